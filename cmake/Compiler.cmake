@@ -1,0 +1,22 @@
+# Language level, warnings and sanitizers for everything in this tree.
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+add_compile_options(
+  -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
+  -Wno-missing-field-initializers -fno-math-errno -fno-semantic-interposition
+  $<$<BOOL:${NESTIM_WARNINGS_AS_ERRORS}>:-Werror>)
+
+if(NESTIM_SANITIZE)
+  add_compile_options(-fsanitize=${NESTIM_SANITIZE} -fno-sanitize-recover=all -O1 -g1 -UNDEBUG)
+  add_link_options(-fsanitize=${NESTIM_SANITIZE})
+endif()

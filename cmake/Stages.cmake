@@ -1,0 +1,35 @@
+# Headers are included as <nestim/STAGE/FILE>, in this tree as when installed. Plugins get an
+# include root of their own that shows nothing but the ABI and the SDK.
+
+set(NESTIM_INCLUDE_ROOT ${PROJECT_BINARY_DIR}/include/all)
+set(NESTIM_SDK_ROOT ${PROJECT_BINARY_DIR}/include/sdk)
+file(MAKE_DIRECTORY ${NESTIM_INCLUDE_ROOT} ${NESTIM_SDK_ROOT}/nestim)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/framework ${NESTIM_INCLUDE_ROOT}/nestim SYMBOLIC)
+foreach(folder abi sdk)
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/framework/${folder} ${NESTIM_SDK_ROOT}/nestim/${folder}
+       SYMBOLIC)
+endforeach()
+
+add_library(nestim_sdk INTERFACE)
+add_library(nestim::sdk ALIAS nestim_sdk)
+target_include_directories(nestim_sdk INTERFACE $<BUILD_INTERFACE:${NESTIM_SDK_ROOT}>)
+target_compile_features(nestim_sdk INTERFACE cxx_std_20)
+
+# nestim_add_stage(NAME SOURCES file... [AFTER stage...] [USES library...])
+# One folder of the framework as the static library nestim_NAME. AFTER names the stages it reads.
+function(nestim_add_stage name)
+  cmake_parse_arguments(PARSE_ARGV 1 stage "" "" "SOURCES;AFTER;USES")
+  list(TRANSFORM stage_AFTER PREPEND nestim_)
+  add_library(nestim_${name} STATIC ${stage_SOURCES})
+  target_include_directories(nestim_${name} PUBLIC $<BUILD_INTERFACE:${NESTIM_INCLUDE_ROOT}>)
+  target_link_libraries(nestim_${name} PUBLIC ${stage_AFTER} PRIVATE ${stage_USES})
+endfunction()
+
+# The bundled plugins sit where the program looks first: ../lib/nestim beside bin/.
+set(NESTIM_PLUGIN_DIR ${PROJECT_BINARY_DIR}/lib/nestim)
+add_custom_target(nestim_plugins)
+
+function(nestim_bundle_plugin kind name)
+  nestim_add_plugin(${name} KIND ${kind} DIRECTORY ${NESTIM_PLUGIN_DIR} ${ARGN})
+  add_dependencies(nestim_plugins ${kind}-${name})
+endfunction()

@@ -1,0 +1,16 @@
+find_package(fmt REQUIRED)
+
+# In the order that data flow: a stage reads only stages above it.
+add_subdirectory(support)
+add_subdirectory(registry)
+add_subdirectory(formula)
+add_subdirectory(data)
+add_subdirectory(plan)
+add_subdirectory(result)
+add_subdirectory(columns)
+add_subdirectory(problem)
+add_subdirectory(strategy)
+add_subdirectory(inference)
+add_subdirectory(study)
+add_subdirectory(report)
+add_subdirectory(cli)

@@ -1,0 +1,402 @@
+/* The boundary between nestim and its plugins, in plain C.
+ *
+ * A plugin is a shared library named KIND-NAME.so that exports one constant, nestim_entry.
+ *  - A struct that starts with `size` only ever grows at its end.
+ *  - No exception crosses the boundary: every failure is a nestim_status.
+ *  - An instance belongs to one thread at a time; functions without one may run on any thread.
+ *  - Evaluation never allocates. A library is never unloaded.
+ *  - Pointers are valid for the call that receives them, unless a comment says otherwise.
+ */
+#ifndef NESTIM_ABI_NESTIM_H
+#define NESTIM_ABI_NESTIM_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define NESTIM_ABI_VERSION 1
+#define NESTIM_EXPORT __attribute__((visibility("default")))
+
+typedef int32_t nestim_status;
+enum {
+  NESTIM_OK = 0,
+  NESTIM_INFEASIBLE = 1,  /* no finite value at this point; outputs mean nothing; try another */
+  NESTIM_STOP = 2,        /* the budget is spent: return the best point so far */
+  NESTIM_UNSUPPORTED = 3, /* this request cannot be served */
+  NESTIM_FAILED = 4       /* the plugin is broken; nestim_plugin.last_error says how */
+};
+
+/* ---- Columns of derivatives ---------------------------------------------------------------- */
+
+/* A function of k variables at `order` 0 has one column, its value. At order 1 the k first
+ * derivatives follow. At order 2 the second derivative (i, j), j <= i, follows as column
+ * 1 + k + i (i + 1) / 2 + j. */
+
+enum {
+  NESTIM_BLOCK_ROWS = 128,  /* most rows in a call that returns columns, and the columns' stride */
+  NESTIM_MAX_PARAMETERS = 8 /* of a distribution, its shift included */
+};
+
+/* ---- Distributions ------------------------------------------------------------------------- */
+
+/* How a parameter answers a change of the response's units. */
+enum {
+  NESTIM_SHAPE = 0,     /* not at all, or in no simple way */
+  NESTIM_LOCATION = 1,  /* x + c has location + c, and the other parameters of x */
+  NESTIM_SCALE = 2,     /* c x has c scale */
+  NESTIM_LOG_SCALE = 3, /* c x has log_scale + log c */
+  NESTIM_SHIFT = 4      /* a location at which the support starts */
+};
+
+typedef struct nestim_parameter {
+  const char* name;
+  uint32_t role;
+  double lower, upper; /* the open domain; may be infinite */
+} nestim_parameter;
+
+enum { NESTIM_LOG_PDF = 0, NESTIM_LOG_CDF = 1, NESTIM_LOG_SF = 2 };
+
+typedef struct nestim_block {
+  size_t rows;
+  const double* x;                 /* finite */
+  const double* weights;           /* NULL for ones */
+  const double* const* parameters; /* each points to one value, or to one per row */
+  uint32_t varying;                /* bit k is set if parameter k has one value per row */
+} nestim_block;
+
+/* Values with their weighted moments, from which to guess parameters. */
+typedef struct nestim_sample {
+  size_t rows;
+  const double* x;
+  const double* weights; /* NULL for ones */
+  double units;          /* the sum of the weights */
+  double min, max, mean, sd, skewness;
+} nestim_sample;
+
+enum {
+  NESTIM_POSITIVE = 1, /* the support is x > 0, or x > shift */
+  NESTIM_HAS_CDF = 2,  /* `rows` serves NESTIM_LOG_CDF and NESTIM_LOG_SF */
+  NESTIM_GAUSSIAN = 4  /* the parameters are a mean and an sd: its regression is least squares */
+};
+
+typedef struct nestim_distribution {
+  uint32_t size;
+  uint32_t flags;
+  uint32_t parameter_count;
+  /* A model's formula describes the first parameter that is not a shift. */
+  const nestim_parameter* parameters;
+
+  /* The function at each of at most NESTIM_BLOCK_ROWS rows, with derivatives in the parameters.
+   * `columns` has room for order 2 and may be written in full. Weights are ignored. Below the
+   * support, the logs are -inf, -inf and 0, and the derivatives of the last two are 0. */
+  nestim_status (*rows)(uint32_t function, const nestim_block* block, uint32_t order,
+                        double* columns);
+
+  /* Members from here on may be NULL. */
+
+  /* The weighted sum of each column of NESTIM_LOG_PDF, over any number of rows, where no
+   * parameter varies. `totals` has room for order 2. Infeasible if the value is not finite. */
+  nestim_status (*sum)(const nestim_block* block, uint32_t order, double* totals);
+  /* The quantile at each probability block->x in (0, 1), for any number of rows. */
+  nestim_status (*quantile)(const nestim_block* block, double* quantiles);
+  /* A guess of the parameters. A shift is given by the caller, below sample->min, and kept. */
+  nestim_status (*start)(const nestim_sample* sample, double* parameters);
+  /* Sets parameter `index` to its maximum-likelihood value given the others, from the `exact` and
+   * the right-`censored` rows (whose `parameters` are unused). Unsupported where the family knows
+   * no closed form for that parameter with that censoring. */
+  nestim_status (*conditional)(uint32_t index, const nestim_block* exact,
+                               const nestim_block* censored, double* parameters);
+  /* The term that pml adds to the log-likelihood, as totals of order 2. */
+  nestim_status (*penalty)(const double* parameters, double* totals);
+  /* The same family with a shift as its first parameter: shifted-NAME. */
+  const struct nestim_distribution* shifted;
+  /* The distribution that a shifted family tends to as its shift falls without end. */
+  const char* limit;
+
+  uint32_t conditional_mask; /* bit k is set if `conditional` serves parameter k */
+  uint32_t penalty_mask;     /* bit k is set if `penalty` depends on parameter k */
+} nestim_distribution;
+
+/* ---- Curves -------------------------------------------------------------------------------- */
+
+enum {
+  NESTIM_OP_CONSTANT,  /* `constant` */
+  NESTIM_OP_PARAMETER, /* number `left` */
+  NESTIM_OP_PREDICTOR, /* number `left` */
+  NESTIM_OP_ADD,
+  NESTIM_OP_SUBTRACT,
+  NESTIM_OP_MULTIPLY,
+  NESTIM_OP_DIVIDE,
+  NESTIM_OP_POWER,
+  NESTIM_OP_NEGATE,
+  NESTIM_OP_EXP,
+  NESTIM_OP_LOG,
+  NESTIM_OP_SQRT,
+  NESTIM_OP_ABS,
+  NESTIM_OP_SIGN,
+  NESTIM_OP_SIN,
+  NESTIM_OP_COS,
+  NESTIM_OP_TAN,
+  NESTIM_OP_ATAN,
+  NESTIM_OP_TANH,
+  NESTIM_OP_ERF
+};
+
+typedef struct nestim_operation {
+  uint32_t code;
+  uint32_t left, right; /* earlier operations */
+  double constant;
+} nestim_operation;
+
+/* A typed formula with its derivatives, as plain data. */
+typedef struct nestim_program {
+  uint32_t parameter_count, predictor_count, operation_count;
+  const nestim_operation* operations;
+  const int32_t* outputs; /* the operation of each column up to order 2; -1 where it is zero */
+} nestim_program;
+
+enum { NESTIM_LOG_RESPONSE = 1 /* the curve describes the logarithm of the response */ };
+
+typedef struct nestim_curve {
+  uint32_t size;
+  uint32_t flags;
+  /* The formula evaluator leaves these empty: its program says. */
+  uint32_t parameter_count, predictor_count;
+  const char* const* parameters;
+  const char* const* predictors; /* the names of the columns that it reads */
+  uint32_t linear_mask;          /* parameters in which, together, the curve is linear */
+
+  /* The variables of the derivatives are the parameters, followed by the predictors if
+   * `in_predictors` is set. `program` is NULL for a compiled curve, and outlives the instance. */
+  nestim_status (*create)(const nestim_program* program, uint32_t in_predictors, void** instance);
+  void (*destroy)(void* instance);
+  /* The predictors' values stay valid until the next call of bind. */
+  nestim_status (*bind)(void* instance, const double* const* predictors, size_t rows);
+  nestim_status (*set)(void* instance, const double* parameters);
+  /* Points `columns` at the values for `count` <= NESTIM_BLOCK_ROWS rows from `first`, or at NULL
+   * for a derivative that is always zero. They last until the next call, may be infinite or NaN,
+   * and may be read up to the next multiple of 8 rows. */
+  nestim_status (*rows)(void* instance, size_t first, size_t count, uint32_t order,
+                        const double** columns);
+  /* A guess from what the curve describes (the logarithm, if so flagged). May be NULL. */
+  nestim_status (*start)(const double* const* predictors, const double* response, size_t rows,
+                         double* parameters);
+} nestim_curve;
+
+/* ---- Functions to minimize ----------------------------------------------------------------- */
+
+enum { NESTIM_GRADIENT = 1, NESTIM_HESSIAN = 2, NESTIM_ROOT = 4 };
+
+/* A function of n variables at one point, in units of log-likelihood. The caller owns the arrays.
+ * Whoever wants the Hessian or the root wants the gradient too. */
+typedef struct nestim_evaluation {
+  uint32_t size;
+  uint32_t wanted;
+  double value;
+  double rounding;  /* differences of `value` below this are noise */
+  double* gradient; /* n */
+  double* hessian;  /* n by n, symmetric. Wanted with the root, it is only the Hessian less R'R */
+  /* Least squares only: [R z], n by n + 1 by rows, from a QR of the Jacobian and residuals. R is
+   * upper triangular, the gradient is R'z, and R'R is the Gauss-Newton Hessian. */
+  double* root;
+} nestim_evaluation;
+
+/* ---- Estimators ---------------------------------------------------------------------------- */
+
+enum {
+  NESTIM_FIXED = 1,
+  NESTIM_HAS_PRIOR = 2,
+  NESTIM_PENALISED = 4, /* the distribution's penalty depends on it */
+  NESTIM_BOXED = 8      /* both its bounds are finite */
+};
+
+typedef struct nestim_coefficient {
+  const char* name;
+  uint32_t role;
+  uint32_t flags;
+} nestim_coefficient;
+
+/* What a model is, as known from the plan alone. */
+enum {
+  NESTIM_MODEL_IDENTICAL = 1, /* every row has the same parameters */
+  NESTIM_MODEL_EXACT = 2,     /* no censoring or rounding */
+  NESTIM_MODEL_TRUNCATED = 4,
+  NESTIM_MODEL_HAS_CDF = 8,
+  NESTIM_MODEL_SHIFTED = 16,
+  NESTIM_MODEL_SQUARES = 32 /* a least-squares regression */
+};
+
+/* Rows that share one shift. Values are measured from the least of them, as the shift is. */
+typedef struct nestim_edge {
+  uint32_t coefficient;
+  double units_at_min; /* of exactly known values */
+  double mean;
+} nestim_edge;
+
+/* rho(r), rho'(r) and rho''(r) of `count` residuals, each already divided by its sigma. */
+typedef void (*nestim_loss)(void* context, const double* residuals, size_t count, double* value,
+                            double* slope, double* curvature);
+
+/* A model bound to data, as an estimator sees it. `theta` holds every coefficient. The add_
+ * functions add minus a log-probability to an evaluation over all coefficients. */
+typedef struct nestim_model {
+  uint32_t size;
+  uint32_t flags;
+  void* context;
+  uint32_t coefficient_count;
+  const nestim_coefficient* coefficients;
+
+  size_t rows;
+  const double* response; /* of an exact model; measured from the same origin as theta */
+  const double* weights;  /* units that each row stands for; NULL for ones */
+  uint32_t edge_count;
+  const nestim_edge* edges;
+
+  nestim_status (*add_likelihood)(void* context, const double* theta, nestim_evaluation* total);
+  nestim_status (*add_priors)(void* context, const double* theta, nestim_evaluation* total);
+  nestim_status (*add_penalty)(void* context, const double* theta, nestim_evaluation* total);
+
+  /* Identical models. `cuts` rise and divide the support into cut_count + 1 weighted cells. */
+  nestim_status (*add_cells)(void* context, const double* theta, const double* cuts,
+                             size_t cut_count, const double* weights, nestim_evaluation* total);
+  /* As nestim_distribution.rows, at any x. */
+  nestim_status (*distribution_rows)(void* context, uint32_t function, const double* theta,
+                                     const double* x, size_t count, uint32_t order,
+                                     double* columns);
+
+  /* Least-squares models. */
+  uint32_t predictor_count;
+  const double* const* predictors;
+  const double* sigma;                   /* of each response; NULL for ones */
+  const double* const* predictor_sigmas; /* each NULL for ones */
+  const double* pilot;                   /* the least-squares estimate, for NESTIM_NEEDS_PILOT */
+  double pilot_sd;                       /* its residual standard deviation */
+  /* Adds the weighted sum of a loss of the residuals. */
+  nestim_status (*add_loss)(void* context, const double* theta, nestim_loss loss,
+                            void* loss_context, nestim_evaluation* total);
+  /* As nestim_curve.rows, at `count` points that the caller gives, with derivatives in the
+   * coefficients and then the predictors. Identical models only. */
+  nestim_status (*curve_rows)(void* context, const double* theta, const double* const* predictors,
+                              size_t count, uint32_t order, const double** columns);
+} nestim_model;
+
+enum {
+  NESTIM_IS_LIKELIHOOD = 1, /* the criterion is minus the log-likelihood and nothing else */
+  NESTIM_HAS_PROFILE = 2,   /* its curvature gives standard errors, and its rise intervals */
+  NESTIM_NEEDS_PILOT = 4,   /* it starts from, or is scaled by, the least-squares fit */
+  NESTIM_MANY_OPTIMA = 8    /* search it from exact fits to subsets of the rows too */
+};
+
+typedef struct nestim_estimator {
+  uint32_t size;
+  uint32_t flags;
+  /* `options` holds one value for each of nestim_plugin.options. */
+  nestim_status (*create)(const double* options, void** instance);
+  void (*destroy)(void* instance);
+  /* Why it cannot take a model, of which only flags and coefficients are set; NULL if it can. */
+  const char* (*objection)(void* instance, const nestim_model* model);
+  /* The model lasts until the next call of bind. The criterion that users see is `*scale` times
+   * the value that `evaluate` gives. */
+  nestim_status (*bind)(void* instance, const nestim_model* model, double* scale);
+  /* Adds the criterion to an evaluation that starts at zero. */
+  nestim_status (*evaluate)(void* instance, const double* theta, nestim_evaluation* total);
+  /* Whether only the likelihood depends on a coefficient, so that its closed form holds. */
+  uint32_t (*follows_likelihood)(void* instance, const nestim_coefficient* coefficient);
+} nestim_estimator;
+
+/* ---- Minimizers ---------------------------------------------------------------------------- */
+
+/* A function in a box, scaled so that a step of 1 in any variable is large but not absurd. */
+typedef struct nestim_objective {
+  uint32_t size;
+  uint32_t dimension;
+  void* context;
+  const double* lower; /* may be infinite */
+  const double* upper;
+  double tolerance;         /* stop once the value can fall by no more than this */
+  uint64_t max_evaluations; /* after which `evaluate` answers NESTIM_STOP */
+  uint64_t seed;
+  /* `x` must be finite and in the box. On NESTIM_OK, all that was wanted is finite. It may run
+   * other minimizers, on this thread. */
+  nestim_status (*evaluate)(void* context, const double* x, nestim_evaluation* evaluation);
+  /* Moves `x` to the optimum in the box, for methods that need NESTIM_NEEDS_CLOSED_FORM. */
+  nestim_status (*solve)(void* context, double* x);
+} nestim_objective;
+
+enum {
+  /* NESTIM_GRADIENT, NESTIM_HESSIAN, NESTIM_ROOT, and: */
+  NESTIM_NEEDS_BOX = 8,
+  NESTIM_NEEDS_CLOSED_FORM = 16
+};
+
+/* One algorithm of a minimizer: NAME, or NAME:METHOD where `name` is not empty. */
+typedef struct nestim_method {
+  const char* name;
+  const char* summary;
+  uint32_t needs;
+  uint32_t min_dimension, max_dimension;
+} nestim_method;
+
+/* What a minimizer says of its own run. The host judges the point for itself. */
+typedef struct nestim_claim {
+  uint32_t size;
+  uint32_t success;
+  const char* reason; /* a static phrase that completes "it stopped because ..." */
+} nestim_claim;
+
+typedef struct nestim_minimizer {
+  uint32_t size;
+  /* Method number `index`, lasting as long as the library; NULL past the last. */
+  const nestim_method* (*method)(uint32_t index);
+  nestim_status (*create)(uint32_t method, uint32_t dimension, const double* options,
+                          void** instance);
+  void (*destroy)(void* instance);
+  /* `x` is the start, and then the best point, in the box. Infeasible if it met no finite value;
+   * a spent budget is NESTIM_OK with no claim of success. */
+  nestim_status (*minimize)(void* instance, const nestim_objective* objective, double* x,
+                            nestim_claim* claim);
+} nestim_minimizer;
+
+/* ---- The entry ----------------------------------------------------------------------------- */
+
+typedef struct nestim_option {
+  const char* name;
+  const char* summary;
+  double fallback;     /* the default; NaN where the plugin decides from the data */
+  double lower, upper; /* of a number */
+  const char* choices; /* "a|b": the value is then the number of the choice. NULL for a number */
+} nestim_option;
+
+enum {
+  NESTIM_KIND_DISTRIBUTION = 1,
+  NESTIM_KIND_CURVE = 2,
+  NESTIM_KIND_ESTIMATOR = 3,
+  NESTIM_KIND_MINIMIZER = 4,
+  NESTIM_KIND_KERNELS = 5 /* the framework's own vector code */
+};
+
+typedef struct nestim_plugin {
+  uint32_t abi_version; /* first in every version, so that a mismatch can be reported */
+  uint32_t size;
+  uint32_t kind;
+  uint32_t option_count;
+  const char* name;
+  const char* summary;
+  const void* functions; /* the nestim_distribution, nestim_curve, ... that `kind` names */
+  const nestim_option* options;
+  /* The cause of this thread's last NESTIM_FAILED. May be NULL. */
+  const char* (*last_error)(void);
+  /* The extension with a versioned identifier such as "vendor.feature/1", or NULL. May be NULL. */
+  const void* (*extension)(const char* id);
+} nestim_plugin;
+
+extern NESTIM_EXPORT const nestim_plugin nestim_entry;
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,55 @@
+// Columns in memory.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace nestim {
+
+// A column read as labels.
+struct Factor {
+  static constexpr std::uint32_t missing = ~0U;
+
+  std::vector<std::string> levels;   // in order of first appearance
+  std::vector<std::uint32_t> codes;  // one per row: an index into `levels`, or `missing`
+};
+
+// One column may be held both as numbers and as labels. Names match exactly.
+class Table {
+ public:
+  // `source` names the file in messages.
+  explicit Table(std::string source = "data") : source_(std::move(source)) {}
+
+  // NaN is a missing value. Every column must have the same length.
+  Table& add(std::string name, std::vector<double> numbers);
+  Table& add(std::string name, Factor labels);
+  // Records that rows from `row` on stand on consecutive lines from `line`.
+  void mark_line(std::size_t row, std::size_t line);
+
+  const std::string& source() const { return source_; }
+  std::size_t rows() const { return rows_; }
+  std::vector<std::string> names() const;
+  bool has_numbers(std::string_view name) const;
+  bool has_factor(std::string_view name) const;
+  std::span<const double> numbers(std::string_view name) const;
+  const Factor& factor(std::string_view name) const;
+  // The line of the file, or the row counted from 1 where there was no file.
+  std::size_t line_of(std::size_t row) const;
+
+ private:
+  struct Mark {
+    std::size_t row, line;
+  };
+
+  std::string source_;
+  std::size_t rows_ = 0;
+  std::vector<std::pair<std::string, std::vector<double>>> numbers_;
+  std::vector<std::pair<std::string, Factor>> factors_;
+  std::vector<Mark> marks_;
+};
+
+}  // namespace nestim

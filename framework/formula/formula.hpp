@@ -1,0 +1,46 @@
+// Formulas as users type them: models, covariates and derived quantities.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <nestim/abi/nestim.h>
+
+namespace nestim {
+
+// A name in a formula, or a call such as quantile(0.1) of a function that the caller supplies.
+struct Symbol {
+  std::string name;
+  bool is_call = false;
+  double argument = 0;  // of a call: a constant expression
+};
+
+// Arithmetic over symbols, as a graph in which operands come before their uses and equal
+// subexpressions are one node. NESTIM_OP_PARAMETER stands for any symbol, `left` being its index.
+struct Formula {
+  std::vector<nestim_operation> nodes;  // the last is the result
+  std::vector<Symbol> symbols;          // in order of first appearance
+
+  // With one value per symbol, in plain scalar arithmetic.
+  double evaluate(std::span<const double> values) const;
+  // Over the same symbols.
+  Formula derivative(std::size_t symbol) const;
+  // With every use of the name replaced. Symbols of equal name become one.
+  Formula substituted(std::string_view name, const Formula& replacement) const;
+};
+
+struct ModelFormula {
+  Formula response;  // left of ~
+  Formula location;
+};
+
+// Mistakes throw an Error at `place` that shows the text with a caret under the fault.
+// `calls` are the extra functions that this formula may use.
+Formula parse_formula(std::string_view text, std::string_view place,
+                      std::span<const std::string> calls = {});
+ModelFormula parse_model_formula(std::string_view text, std::string_view place);
+
+}  // namespace nestim

@@ -1,0 +1,110 @@
+// A plan as the user wrote it. Names are still text: the problem stage resolves them.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include <nestim/data/source.hpp>
+
+namespace nestim {
+
+// Keys of a TOML table, in the order written.
+template <class Value>
+using Entries = std::vector<std::pair<std::string, Value>>;
+
+struct EventPlan {
+  std::string column;
+  std::string observed;  // the label as text: 1 is "1", true is "true"
+};
+
+struct DataPlan {
+  std::string file;  // already relative to the working directory; "-" is standard input
+  FileFormat format;
+  std::string response;
+  std::vector<std::string> by;
+  std::string where;
+  std::optional<EventPlan> event;
+  std::optional<std::pair<std::string, std::string>> interval;
+  std::string count;
+  std::optional<double> truncate_lower, truncate_upper;
+  std::optional<double> resolution;
+  std::string sigma;
+  Entries<std::string> sigma_x;
+};
+
+struct ModelPlan {
+  std::vector<std::string> distributions;  // empty: normal, with a formula or a curve
+  std::string formula;
+  std::string curve;
+};
+
+struct PriorPlan {
+  std::string distribution;
+  Entries<double> parameters;
+};
+
+struct ParameterPlan {
+  std::optional<double> start, lower, upper, fixed;
+  std::optional<PriorPlan> prior;
+  std::string per;
+  std::string formula;
+};
+
+// An estimator or a minimizer with its options.
+struct PluginPlan {
+  std::string name;  // empty: inherit, or let the framework choose
+  Entries<std::variant<double, std::string>> options;
+};
+
+struct LevelPlan {
+  std::vector<std::string> parameters;
+  PluginPlan estimator, minimizer;
+};
+
+struct StrategyPlan {
+  std::string name = "default";
+  PluginPlan estimator, minimizer;
+  std::vector<LevelPlan> levels;  // outermost first; empty for flat
+};
+
+enum class Intervals { none, wald, profile, bootstrap };
+
+struct InferencePlan {
+  std::optional<Intervals> intervals;  // if unset, profile for fit and none for simulate
+  double level = 0.95;
+  std::size_t resamples = 1000;
+  Entries<std::string> derived;
+  Entries<std::variant<double, std::string>> at;  // covariates' values and columns' levels
+  bool orthogonal_error = false;
+};
+
+struct SimulatePlan {
+  Entries<std::vector<double>> truth;
+  std::vector<std::size_t> n;
+  std::size_t replications = 1000;
+};
+
+struct Plan {
+  std::string name;  // the file's name without .toml
+  DataPlan data;
+  ModelPlan model;
+  Entries<ParameterPlan> parameters;
+  std::vector<StrategyPlan> strategies;  // empty: one default strategy
+  InferencePlan inference;
+  std::optional<SimulatePlan> simulate;
+  std::uint64_t seed = 1;  // simulate.seed, inference.seed or --seed
+
+  // Where each key was written ("plan.toml:12", or a flag), by its path, such as
+  // "parameters.shape.start" or "strategy.0.levels.1.minimizer". The empty path names the plan.
+  std::map<std::string, std::string, std::less<>> places;
+  // The place of the key, or of the nearest table that holds it.
+  std::string place(std::string_view path) const;
+};
+
+}  // namespace nestim

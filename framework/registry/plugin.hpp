@@ -1,0 +1,46 @@
+// Loaded plugins, as the rest of the framework holds them.
+#pragma once
+
+#include <filesystem>
+#include <span>
+#include <string>
+
+#include <nestim/abi/nestim.h>
+#include <nestim/registry/cpu_level.hpp>
+
+namespace nestim {
+
+struct Library {
+  const nestim_plugin* entry;
+  std::filesystem::path path;
+  CpuLevel level;
+
+  std::span<const nestim_option> options() const { return {entry->options, entry->option_count}; }
+
+  // Passes a status on, but throws an Error with the plugin's own words if it has failed.
+  nestim_status checked(nestim_status status) const {
+    if (status == NESTIM_FAILED) throw_failure();
+    return status;
+  }
+  [[noreturn]] void throw_failure() const;
+};
+
+template <class Functions>
+struct Plugin {
+  std::string name;  // as a plan spells it: "shifted-weibull", "nlopt:LN_BOBYQA"
+  const Library* library = nullptr;
+  const Functions* functions = nullptr;
+
+  const Functions* operator->() const { return functions; }
+};
+
+using Distribution = Plugin<nestim_distribution>;
+using CurvePlugin = Plugin<nestim_curve>;
+using EstimatorPlugin = Plugin<nestim_estimator>;
+
+struct MinimizerPlugin : Plugin<nestim_minimizer> {
+  std::uint32_t method_index = 0;
+  const nestim_method* method = nullptr;
+};
+
+}  // namespace nestim

@@ -1,0 +1,48 @@
+// Finds plugins by file name and loads each one when it is first asked for.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <nestim/registry/cpu_level.hpp>
+#include <nestim/registry/plugin.hpp>
+
+namespace nestim {
+
+struct RegistrySettings {
+  // Searched in order, before NESTIM_PLUGIN_PATH and the bundled plugins. The first match wins.
+  std::vector<std::filesystem::path> directories;
+  // The highest level to use. By default NESTIM_CPU_LEVEL, or else the best that this CPU runs.
+  std::optional<CpuLevel> level;
+};
+
+// Safe to use from several threads. What it returns lasts as long as the process.
+// A name that cannot be served throws an Error at `place`, with the nearest valid name.
+class Registry {
+ public:
+  explicit Registry(RegistrySettings settings = {});
+
+  Distribution distribution(std::string_view name, std::string_view place = {}) const;
+  CurvePlugin curve(std::string_view name, std::string_view place = {}) const;
+  EstimatorPlugin estimator(std::string_view name, std::string_view place = {}) const;
+  MinimizerPlugin minimizer(std::string_view name, std::string_view place = {}) const;
+
+  // The evaluator of typed formulas: the curve plugin "formula", which curve() does not offer.
+  CurvePlugin formula_evaluator() const;
+  const Library& kernels(std::string_view name) const;
+
+  // The plugins of a kind (NESTIM_KIND_...) on the search path, sorted, without loading any.
+  std::vector<std::string> installed(std::uint32_t kind) const;
+  // Every name that a plan may use for a kind, with shifted-NAME and NAME:METHOD. Loads them all.
+  std::vector<std::string> names(std::uint32_t kind) const;
+
+ private:
+  struct State;
+  std::shared_ptr<State> state_;
+};
+
+}  // namespace nestim

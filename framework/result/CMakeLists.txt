@@ -1,0 +1,1 @@
+nestim_add_stage(result SOURCES fit.cpp)

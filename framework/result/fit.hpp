@@ -1,0 +1,71 @@
+// What fitting gives back. A number that does not exist is NaN.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include <nestim/result/status.hpp>
+#include <nestim/sdk/plugin.hpp>
+
+namespace nestim {
+
+struct Estimate {
+  std::string name;
+  double estimate = not_a_number;
+  double std_error = not_a_number;
+  double lower = not_a_number;
+  double upper = not_a_number;
+  bool fixed = false;
+};
+
+// How many units of each kind a fit used.
+struct Units {
+  double exact = 0, right_censored = 0, left_censored = 0, interval_censored = 0;
+
+  double total() const { return exact + right_censored + left_censored + interval_censored; }
+};
+
+// One model fitted to one group by one strategy.
+struct Fit {
+  std::vector<std::string> group;  // one label for each of Fits::by
+  std::string model;               // the distribution, the curve, or the formula
+  std::string strategy;
+  Status status = Status::not_converged;
+  std::string message;  // whole sentences; empty for a plain converged fit
+
+  Units units;
+  std::size_t dropped = 0;  // rows left out for a missing value
+
+  std::vector<Estimate> parameters, derived;
+  std::vector<double> covariance;  // of `parameters`, by rows; empty if there is none
+
+  double objective = not_a_number;
+  double loglik = not_a_number, aic = not_a_number, bic = not_a_number;
+  std::uint64_t evaluations = 0;
+  double rss = not_a_number, residual_sd = not_a_number, orthogonal_error = not_a_number;
+
+  // Among the models of a list, for the same group and strategy. 0: not ranked.
+  std::size_t rank = 0;
+  double delta_aic = not_a_number;
+  double ks_distance = not_a_number;  // largest gap between the fitted and the empirical cdf
+
+  // Throws std::out_of_range for a name that is neither a parameter nor derived.
+  const Estimate& operator[](std::string_view name) const;
+};
+
+// Every fit of a plan: by group, then model, then strategy.
+struct Fits {
+  std::string source;  // the data file
+  std::string response;
+  std::vector<std::string> by;
+  std::vector<std::string> predictors;  // names in formulas that were taken as columns
+  std::size_t filtered_out = 0;         // rows that `where` removed
+  std::size_t ungrouped = 0;            // rows left out for a missing `by` label
+  std::string intervals;                // "profile", "wald", "bootstrap" or "none"
+  double level = 0.95;
+  std::vector<Fit> fits;
+  std::vector<std::string> notes;  // for standard error
+};
+
+}  // namespace nestim

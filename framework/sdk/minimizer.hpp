@@ -1,0 +1,149 @@
+// Writing a minimizer:
+//
+//   struct Mine {
+//     static constexpr auto name = "mine";
+//     static constexpr auto summary = "...";
+//     static constexpr unsigned needs = NESTIM_GRADIENT;     // optional
+//     static constexpr unsigned max_dimension = 1;           // optional
+//     explicit Mine(const nestim::MinimizerSetup& setup);    // allocate here
+//     nestim::Claim minimize(nestim::Objective& objective, std::span<double> x);
+//   };
+//   NESTIM_MINIMIZER(Mine)
+//
+// A plugin with several algorithms has `static std::span<const nestim_method> methods()`.
+#pragma once
+
+#include <algorithm>
+#include <span>
+#include <vector>
+
+#include <nestim/sdk/plugin.hpp>
+
+namespace nestim {
+
+struct MinimizerSetup {
+  std::size_t method;
+  std::size_t dimension;
+  const double* options;
+};
+
+struct Claim {
+  bool success;
+  const char* reason;  // completes "it stopped because ..."
+};
+
+inline constexpr Claim budget_spent{false, "it used up its evaluations"};
+inline constexpr Claim bad_start{false, "the criterion is not finite at the start"};
+
+// A point with room for the derivatives that a method wants there.
+struct Trial {
+  Trial(std::size_t dimension, unsigned wanted_derivatives)
+      : wanted(wanted_derivatives),
+        x(dimension),
+        gradient(wanted ? dimension : 0),
+        hessian(wanted & NESTIM_HESSIAN ? dimension * dimension : 0),
+        root(wanted & NESTIM_ROOT ? dimension * (dimension + 1) : 0) {}
+
+  unsigned wanted;
+  double value = infinity;
+  double rounding = 0;
+  std::vector<double> x, gradient, hessian, root;
+};
+
+class Objective {
+ public:
+  explicit Objective(const nestim_objective& host) : host_(host) {}
+
+  std::size_t dimension() const { return host_.dimension; }
+  double lower(std::size_t i) const { return host_.lower[i]; }
+  double upper(std::size_t i) const { return host_.upper[i]; }
+  double clamp(std::size_t i, double x) const { return std::clamp(x, lower(i), upper(i)); }
+  double tolerance() const { return host_.tolerance; }
+  std::uint64_t max_evaluations() const { return host_.max_evaluations; }
+  std::uint64_t seed() const { return host_.seed; }
+
+  // Evaluates at trial.x. Where there is no finite value, it is infinity and the result false.
+  bool evaluate(Trial& trial) {
+    nestim_evaluation evaluation{.size = sizeof(nestim_evaluation),
+                                 .wanted = trial.wanted,
+                                 .gradient = trial.gradient.data(),
+                                 .hessian = trial.hessian.data(),
+                                 .root = trial.root.data()};
+    const bool finite = note(host_.evaluate(host_.context, trial.x.data(), &evaluation));
+    trial.value = finite ? evaluation.value : infinity;
+    trial.rounding = evaluation.rounding;
+    return finite;
+  }
+
+  bool solve(std::span<double> x) { return note(host_.solve(host_.context, x.data())); }
+
+  // Once true, nothing more is evaluated: return the best point so far.
+  bool stopped() const { return stopped_; }
+  bool met_finite_value() const { return met_finite_value_; }
+
+ private:
+  bool note(nestim_status status) {
+    stopped_ |= status != NESTIM_OK && status != NESTIM_INFEASIBLE;
+    met_finite_value_ |= status == NESTIM_OK;
+    return status == NESTIM_OK;
+  }
+
+  const nestim_objective& host_;
+  bool stopped_ = false;
+  bool met_finite_value_ = false;
+};
+
+namespace detail {
+
+template <class Minimizer>
+struct MinimizerExport {
+  static constexpr nestim_method only_method() {
+    nestim_method method{.name = "", .summary = "", .min_dimension = 1, .max_dimension = ~0U};
+    if constexpr (requires { Minimizer::needs; }) method.needs = Minimizer::needs;
+    if constexpr (requires { Minimizer::max_dimension; })
+      method.max_dimension = Minimizer::max_dimension;
+    return method;
+  }
+
+  static const nestim_method* method(std::uint32_t index) noexcept {
+    if constexpr (requires { Minimizer::methods(); }) {
+      const std::span<const nestim_method> methods = Minimizer::methods();
+      return index < methods.size() ? &methods[index] : nullptr;
+    } else {
+      static constexpr nestim_method only = only_method();
+      return index == 0 ? &only : nullptr;
+    }
+  }
+
+  static nestim_status create(std::uint32_t method, std::uint32_t dimension, const double* options,
+                              void** instance) noexcept {
+    return guarded([&] {
+      *instance = new Minimizer(MinimizerSetup{method, dimension, options});
+      return NESTIM_OK;
+    });
+  }
+
+  static void destroy(void* instance) noexcept { delete static_cast<Minimizer*>(instance); }
+
+  static nestim_status minimize(void* instance, const nestim_objective* host, double* x,
+                                nestim_claim* claim) noexcept {
+    return guarded([&] {
+      Objective objective(*host);
+      const Claim said =
+          static_cast<Minimizer*>(instance)->minimize(objective, std::span(x, host->dimension));
+      claim->success = said.success && !objective.stopped();
+      claim->reason = objective.stopped() ? budget_spent.reason : said.reason;
+      return objective.met_finite_value() ? NESTIM_OK : NESTIM_INFEASIBLE;
+    });
+  }
+
+  static constexpr nestim_minimizer functions{sizeof(nestim_minimizer), method, create, destroy,
+                                              minimize};
+};
+
+}  // namespace detail
+}  // namespace nestim
+
+#define NESTIM_MINIMIZER(Type)                                               \
+  extern "C" const nestim_plugin nestim_entry = nestim::detail::entry<Type>( \
+      NESTIM_KIND_MINIMIZER, &nestim::detail::MinimizerExport<Type>::functions);

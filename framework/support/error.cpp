@@ -1,0 +1,11 @@
+#include <fmt/core.h>
+
+#include <nestim/support/error.hpp>
+
+namespace nestim {
+
+Error::Error(std::string_view place, std::string_view cause, std::string_view remedy)
+    : std::runtime_error(fmt::format("{}{}{}{}{}", place, place.empty() ? "" : ": ", cause,
+                                     remedy.empty() ? "" : "\n  ", remedy)) {}
+
+}  // namespace nestim

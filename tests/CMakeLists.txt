@@ -1,0 +1,33 @@
+find_package(doctest REQUIRED)
+
+add_library(nestim_test_main STATIC main.cpp)
+target_link_libraries(nestim_test_main PUBLIC doctest::doctest)
+target_include_directories(nestim_test_main PUBLIC ${NESTIM_INCLUDE_ROOT} ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_definitions(nestim_test_main PUBLIC
+  NESTIM_PLUGIN_DIR="${NESTIM_PLUGIN_DIR}" DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
+# Tests spend their time in the code they call, so compiling them quickly matters more.
+target_compile_options(nestim_test_main PUBLIC -O0)
+
+# nestim_add_test(NAME SOURCES file... [USES library...] [NEEDS target...])
+function(nestim_add_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 test "" "" "SOURCES;USES;NEEDS")
+  add_executable(test_${name} ${test_SOURCES})
+  target_link_libraries(test_${name} PRIVATE nestim_test_main ${test_USES})
+  if(test_NEEDS)
+    add_dependencies(test_${name} ${test_NEEDS})
+  endif()
+  add_test(NAME ${name} COMMAND test_${name})
+endfunction()
+
+add_subdirectory(support)
+add_subdirectory(sdk)
+add_subdirectory(distributions)
+add_subdirectory(curves)
+add_subdirectory(minimizers)
+add_subdirectory(registry)
+add_subdirectory(formula)
+add_subdirectory(data)
+add_subdirectory(plan)
+add_subdirectory(fit)
+add_subdirectory(report)
+add_subdirectory(cli)
