@@ -24,7 +24,8 @@ struct RegistrySettings {
 // A name that cannot be served throws an Error at `place`, with the nearest valid name.
 class Registry {
  public:
-  explicit Registry(RegistrySettings settings = {});
+  Registry() : Registry(RegistrySettings{}) {}
+  explicit Registry(RegistrySettings settings);
 
   Distribution distribution(std::string_view name, std::string_view place = {}) const;
   CurvePlugin curve(std::string_view name, std::string_view place = {}) const;

@@ -17,8 +17,8 @@ struct Resources {
 
 // A mistake in the plan, the data or a plugin throws an Error. A group that cannot be fitted
 // does not: its fit has a status that says why.
-Fits fit(const Plan& plan, const Resources& resources = Resources{});
+Fits fit(const Plan& plan, const Resources& resources = {});
 // The same on columns in memory, in place of the plan's file.
-Fits fit(const Plan& plan, Table table, const Resources& resources = Resources{});
+Fits fit(const Plan& plan, Table table, const Resources& resources = {});
 
 }  // namespace nestim
