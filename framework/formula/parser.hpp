@@ -1,0 +1,54 @@
+// The one grammar of models, derived quantities and filters.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace nestim {
+
+inline constexpr std::size_t deepest_nesting = 100;  // of brackets, signs and powers
+
+struct Term {
+  enum class Kind {
+    number,
+    name,
+    call,        // of a function that the caller supplies, `text`, at `number`
+    arithmetic,  // `code`
+    text,
+    // Conditions, from here on.
+    equal,
+    less,
+    less_or_equal,
+    both,
+    either,
+    negation
+  };
+
+  Kind kind = Kind::number;
+  std::uint32_t code = 0;
+  std::size_t left = 0, right = 0;  // earlier terms; the same one if there is one operand
+  double number = 0;
+  std::string text;
+  std::size_t offset = 0;  // in what was typed
+
+  bool is_condition() const { return kind >= Kind::equal; }
+};
+
+// What was typed, with operands before their uses, so that no reader of it needs recursion.
+// Arithmetic on numbers alone is already done. The last term is the result.
+using Syntax = std::vector<Term>;
+
+struct ModelSyntax {
+  Syntax response, location;
+};
+
+Syntax parse_arithmetic(std::string_view text, std::string_view place,
+                        std::span<const std::string> calls);
+ModelSyntax parse_model(std::string_view text, std::string_view place);
+Syntax parse_condition(std::string_view text, std::string_view place);
+
+}  // namespace nestim

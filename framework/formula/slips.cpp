@@ -1,0 +1,58 @@
+#include <algorithm>
+#include <initializer_list>
+
+#include <fmt/core.h>
+
+#include <nestim/formula/slips.hpp>
+#include <nestim/support/names.hpp>
+
+namespace nestim {
+namespace {
+
+bool is_among(std::string_view word, std::initializer_list<std::string_view> words) {
+  return std::ranges::find(words, word) != words.end();
+}
+
+std::string_view remedy_in_condition(std::string_view sign) {
+  if (sign == "=") return "Write == to compare.";
+  if (is_among(sign, {"&&", "&"})) return "Write 'and'.";
+  if (is_among(sign, {"||", "|"})) return "Write 'or'.";
+  if (sign == "!") return "Write 'not'.";
+  if (sign == "<>") return "Write !=.";
+  if (sign == "=<") return "Write <=.";
+  if (sign == "=>") return "Write >=.";
+  if (sign == "%in%") return "Write x in (1, 2).";
+  if (is_among(sign, {"<", "<=", ">", ">=", "==", "!="}))
+    return "Join two comparisons with 'and', as in 1 < x and x < 2.";
+  return "";
+}
+
+}  // namespace
+
+std::string_view remedy_for_sign(std::string_view sign, Dialect dialect) {
+  if (is_among(sign, {"[", "]", "{", "}"})) return "Use round brackets.";
+  if (sign == ",") return "Decimals take a point, and functions take one argument.";
+  if (sign == ")") return "Check that the brackets pair up, with a value inside each pair.";
+  if (dialect == Dialect::condition) return remedy_in_condition(sign);
+  if (is_among(sign, {"=", "==", "~"})) {
+    return dialect == Dialect::model ? "A model has one ~ after its response, as in y ~ a + b*x."
+                                     : "Write only the right-hand side here.";
+  }
+  if (is_among(sign, {"<", "<=", ">", ">=", "!="})) return "Only a filter can compare values.";
+  if (sign == ":") return "Write a product with its coefficient, as in b*x1*x2.";
+  return "";
+}
+
+std::string remedy_for_function(std::string_view name, std::span<const std::string> known) {
+  const std::string lowered = lower_case(name);
+  if (lowered == "ln") return "Write log, which is the natural logarithm.";
+  if (lowered == "log2") return "Write log(x)/log(2).";
+  if (lowered == "arctan") return "Write atan.";
+  if (is_among(lowered, {"pow", "power"})) return "Write a power as x^y.";
+  const bool is_short = name.size() <= 2;
+  if (!is_short && nearest_name(name, known)) return suggestion(name, known);
+  return fmt::format("To multiply, write {}*(...). The functions are {}.", name,
+                     list_in_words(known));
+}
+
+}  // namespace nestim
