@@ -4,11 +4,15 @@
 #include <filesystem>
 #include <span>
 #include <string>
+#include <string_view>
 
 #include <nestim/abi/nestim.h>
 #include <nestim/registry/cpu_level.hpp>
 
 namespace nestim {
+
+// "distribution" for NESTIM_KIND_DISTRIBUTION, and so on: how a plugin's file name starts.
+std::string_view kind_name(std::uint32_t kind);
 
 struct Library {
   const nestim_plugin* entry;

@@ -38,8 +38,12 @@ class Registry {
 
   // The plugins of a kind (NESTIM_KIND_...) on the search path, sorted, without loading any.
   std::vector<std::string> installed(std::uint32_t kind) const;
-  // Every name that a plan may use for a kind, with shifted-NAME and NAME:METHOD. Loads them all.
+  // Every name that a plan may use for a kind, with shifted-NAME and NAME:METHOD. Loads them all,
+  // and leaves out those that are broken.
   std::vector<std::string> names(std::uint32_t kind) const;
+  // The plugin of a name that installed() gives, whatever its kind.
+  const Library& library(std::uint32_t kind, std::string_view name,
+                         std::string_view place = {}) const;
 
  private:
   struct State;

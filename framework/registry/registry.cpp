@@ -1,0 +1,179 @@
+#include <algorithm>
+#include <cctype>
+#include <set>
+
+#include <fmt/core.h>
+
+#include <nestim/registry/loader.hpp>
+#include <nestim/registry/registry.hpp>
+#include <nestim/registry/search_path.hpp>
+#include <nestim/support/error.hpp>
+#include <nestim/support/names.hpp>
+
+namespace nestim {
+namespace {
+
+constexpr std::string_view shift_prefix = "shifted-";
+constexpr std::string_view evaluator_name = "formula";
+
+template <class Functions>
+Plugin<Functions> load_as(const PluginFile& file, std::string_view place) {
+  const Library& library = load_plugin(file, place);
+  return {file.name, &library, static_cast<const Functions*>(library.entry->functions)};
+}
+
+Distribution shifted(const Distribution& base) {
+  return {std::string(shift_prefix) + base.name, base.library, base->shifted};
+}
+
+std::vector<MinimizerPlugin> methods_of(const Plugin<nestim_minimizer>& plugin) {
+  std::vector<MinimizerPlugin> methods;
+  for (std::uint32_t index = 0; const nestim_method* method = plugin->method(index); ++index) {
+    methods.push_back({plugin, index, method});
+    if (*method->name != '\0') methods.back().name += fmt::format(":{}", method->name);
+  }
+  return methods;
+}
+
+std::vector<std::string> names_in(const PluginFile& file) {
+  std::vector<std::string> names;
+  if (file.kind == NESTIM_KIND_MINIMIZER) {
+    for (const MinimizerPlugin& method : methods_of(load_as<nestim_minimizer>(file, {})))
+      names.push_back(method.name);
+    return names;
+  }
+  load_plugin(file, {});
+  names.push_back(file.name);
+  if (file.kind == NESTIM_KIND_DISTRIBUTION) {
+    const Distribution base = load_as<nestim_distribution>(file, {});
+    if (base->shifted != nullptr) names.push_back(shifted(base).name);
+  }
+  return names;
+}
+
+// What is left of a name without its plugin, case and punctuation: "x:L-BFGS" is "lbfgs".
+std::string bare(std::string_view name) {
+  std::string letters = lower_case(name.substr(name.find(':') + 1));
+  std::erase_if(letters, [](unsigned char c) { return std::isalnum(c) == 0; });
+  return letters;
+}
+
+// Failing a near miss, offers the names that contain what was typed.
+std::string remedy_for(std::string_view typed, std::span<const std::string> valid) {
+  const std::string part = bare(typed);
+  std::vector<std::string> containing;
+  for (const std::string& name : valid)
+    if (part.size() >= 3 && bare(name).find(part) != std::string::npos)
+      containing.push_back(fmt::format("'{}'", name));
+  if (containing.empty() || nearest_name(typed, valid)) return suggestion(typed, valid);
+  return fmt::format("Did you mean {}?", list_in_words(containing, "or"));
+}
+
+[[noreturn]] void throw_unknown(const Registry& registry, std::uint32_t kind, std::string_view name,
+                                std::string_view place) {
+  const std::vector<std::string> valid = registry.names(kind);
+  throw Error(place, fmt::format("unknown {} '{}'", kind_name(kind), name),
+              valid.empty() ? "None is installed: name a plugin directory in NESTIM_PLUGIN_PATH."
+                            : remedy_for(name, valid));
+}
+
+}  // namespace
+
+struct Registry::State {
+  std::vector<PluginFile> files;
+
+  const PluginFile* find(std::uint32_t kind, std::string_view name) const {
+    const auto found = std::ranges::find_if(files, [&](const PluginFile& file) {
+      return file.kind == kind && equal_ignoring_case(file.name, name);
+    });
+    return found == files.end() ? nullptr : &*found;
+  }
+
+  // A part of the framework itself, which no plan names.
+  const PluginFile& own(std::uint32_t kind, std::string_view name) const {
+    if (const PluginFile* file = find(kind, name)) return *file;
+    throw Error("", fmt::format("the plugin {}-{}.so is missing", kind_name(kind), name),
+                "Install nestim again, or name its plugin directory in NESTIM_PLUGIN_PATH.");
+  }
+};
+
+Registry::Registry(
+    RegistrySettings settings)  // NOLINT(performance-unnecessary-value-param): a sink
+    : state_(std::make_shared<State>(
+          State{find_plugin_files(settings.directories, chosen_cpu_level(settings.level))})) {}
+
+Distribution Registry::distribution(std::string_view name, std::string_view place) const {
+  constexpr auto kind = NESTIM_KIND_DISTRIBUTION;
+  if (const PluginFile* file = state_->find(kind, name))
+    return load_as<nestim_distribution>(*file, place);
+
+  const bool has_prefix = equal_ignoring_case(name.substr(0, shift_prefix.size()), shift_prefix);
+  const auto* file = has_prefix ? state_->find(kind, name.substr(shift_prefix.size())) : nullptr;
+  if (file == nullptr) throw_unknown(*this, kind, name, place);
+  const Distribution base = load_as<nestim_distribution>(*file, place);
+  if (base->shifted == nullptr) {
+    throw Error(place, fmt::format("there is no '{}': {} has no shifted form", name, base.name),
+                fmt::format("Use '{}', or shift a distribution of positive values.", base.name));
+  }
+  return shifted(base);
+}
+
+CurvePlugin Registry::curve(std::string_view name, std::string_view place) const {
+  const PluginFile* file = state_->find(NESTIM_KIND_CURVE, name);
+  if (file == nullptr || file->name == evaluator_name)
+    throw_unknown(*this, NESTIM_KIND_CURVE, name, place);
+  return load_as<nestim_curve>(*file, place);
+}
+
+EstimatorPlugin Registry::estimator(std::string_view name, std::string_view place) const {
+  const PluginFile* file = state_->find(NESTIM_KIND_ESTIMATOR, name);
+  if (file == nullptr) throw_unknown(*this, NESTIM_KIND_ESTIMATOR, name, place);
+  return load_as<nestim_estimator>(*file, place);
+}
+
+MinimizerPlugin Registry::minimizer(std::string_view name, std::string_view place) const {
+  const PluginFile* file = state_->find(NESTIM_KIND_MINIMIZER, name.substr(0, name.find(':')));
+  if (file == nullptr) throw_unknown(*this, NESTIM_KIND_MINIMIZER, name, place);
+  for (const MinimizerPlugin& method : methods_of(load_as<nestim_minimizer>(*file, place)))
+    if (equal_ignoring_case(method.name, name)) return method;
+  throw Error(place, fmt::format("unknown minimizer '{}'", name),
+              remedy_for(name, names_in(*file)));
+}
+
+CurvePlugin Registry::formula_evaluator() const {
+  return load_as<nestim_curve>(state_->own(NESTIM_KIND_CURVE, evaluator_name), {});
+}
+
+const Library& Registry::kernels(std::string_view name) const {
+  return load_plugin(state_->own(NESTIM_KIND_KERNELS, name), {});
+}
+
+const Library& Registry::library(std::uint32_t kind, std::string_view name,
+                                 std::string_view place) const {
+  const PluginFile* file = state_->find(kind, name);
+  if (file == nullptr) throw_unknown(*this, kind, name, place);
+  return load_plugin(*file, place);
+}
+
+std::vector<std::string> Registry::installed(std::uint32_t kind) const {
+  std::set<std::string> names;
+  for (const PluginFile& file : state_->files)
+    if (file.kind == kind) names.insert(state_->find(kind, file.name)->name);
+  return {names.begin(), names.end()};
+}
+
+std::vector<std::string> Registry::names(std::uint32_t kind) const {
+  std::vector<std::string> names;
+  for (const std::string& name : installed(kind)) {
+    if (kind == NESTIM_KIND_CURVE && name == evaluator_name) continue;
+    try {
+      const std::vector<std::string> offered = names_in(*state_->find(kind, name));
+      names.insert(names.end(), offered.begin(), offered.end());
+    } catch (const Error&) {
+      continue;  // a broken plugin is reported to whoever names it
+    }
+  }
+  return names;
+}
+
+}  // namespace nestim

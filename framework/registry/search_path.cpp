@@ -1,0 +1,80 @@
+#include <algorithm>
+#include <cstdlib>
+#include <optional>
+#include <sstream>
+#include <tuple>
+
+#include <fmt/core.h>
+
+#include <nestim/registry/plugin.hpp>
+#include <nestim/registry/search_path.hpp>
+#include <nestim/support/error.hpp>
+
+namespace nestim {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::optional<CpuLevel> level_of_suffix(std::string_view suffix) {
+  if (suffix == ".so") return CpuLevel::baseline;
+  if (suffix == ".v3.so") return CpuLevel::v3;
+  if (suffix == ".v4.so") return CpuLevel::v4;
+  return {};
+}
+
+// Reads KIND-NAME.so or KIND-NAME.LEVEL.so.
+std::optional<PluginFile> recognise(const fs::path& path, bool bundled) {
+  const std::string file = path.filename();
+  const std::size_t dash = file.find('-');
+  const std::size_t dot = file.find('.');
+  if (dot == std::string::npos || dash >= dot || dash + 1 == dot) return {};
+  const auto level = level_of_suffix(file.substr(dot));
+  for (std::uint32_t kind = NESTIM_KIND_DISTRIBUTION; level && kind <= NESTIM_KIND_KERNELS; ++kind)
+    if (file.compare(0, dash, kind_name(kind)) == 0)
+      return PluginFile{kind, file.substr(dash + 1, dot - dash - 1), *level, path, bundled};
+  return {};
+}
+
+std::error_code add_files(const fs::path& directory, bool bundled, std::vector<PluginFile>& files) {
+  const auto first = std::ssize(files);
+  std::error_code error;
+  const fs::path absolute = fs::absolute(directory, error);
+  if (error) return error;
+  for (const fs::directory_entry& entry : fs::directory_iterator(absolute, error))
+    if (auto file = recognise(entry.path(), bundled)) files.push_back(std::move(*file));
+  std::sort(files.begin() + first, files.end(), [](const PluginFile& a, const PluginFile& b) {
+    return std::tie(b.level, a.name) < std::tie(a.level, b.name);
+  });
+  return error;
+}
+
+// Beside the program, wherever it has been moved; one that embeds the library has none there.
+fs::path bundled_directory() {
+  std::error_code error;
+  const fs::path program = fs::read_symlink("/proc/self/exe", error);
+  const fs::path beside = program.parent_path().parent_path() / "lib" / "nestim";
+  return !error && fs::is_directory(beside, error) ? beside : fs::path(NESTIM_PLUGIN_DIR);
+}
+
+}  // namespace
+
+std::vector<PluginFile> find_plugin_files(std::span<const fs::path> directories, CpuLevel highest) {
+  std::vector<PluginFile> files;
+  for (const fs::path& directory : directories) {
+    if (const std::error_code error = add_files(directory, false, files)) {
+      throw Error(directory.string(),
+                  fmt::format("cannot read this plugin directory: {}", error.message()),
+                  "Name the directory that holds the plugins' .so files.");
+    }
+  }
+  // As in PATH, an entry that does not exist is passed over. Unlike there, so is an empty one.
+  const char* variable = std::getenv("NESTIM_PLUGIN_PATH");
+  std::istringstream entries(variable == nullptr ? "" : variable);
+  for (std::string entry; std::getline(entries, entry, ':');)
+    if (!entry.empty()) add_files(entry, false, files);
+  add_files(bundled_directory(), true, files);
+  std::erase_if(files, [&](const PluginFile& file) { return file.level > highest; });
+  return files;
+}
+
+}  // namespace nestim

@@ -1,0 +1,28 @@
+// Which plugin files there are. Names are only ever compared with a directory's listing, never
+// joined to a path, so no name reaches outside the search path.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <span>
+#include <string>
+#include <vector>
+
+#include <nestim/registry/cpu_level.hpp>
+
+namespace nestim {
+
+struct PluginFile {
+  std::uint32_t kind;
+  std::string name;
+  CpuLevel level;
+  std::string path;
+  bool bundled;
+};
+
+// The files that run at `highest`, the preferred first: those in `directories`, then in
+// NESTIM_PLUGIN_PATH, then the bundled ones, and within a directory from the highest level down.
+std::vector<PluginFile> find_plugin_files(std::span<const std::filesystem::path> directories,
+                                          CpuLevel highest);
+
+}  // namespace nestim
