@@ -1,6 +1,7 @@
 // A plan as the user wrote it. Names are still text: the problem stage resolves them.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -74,6 +75,13 @@ struct StrategyPlan {
 };
 
 enum class Intervals { none, wald, profile, bootstrap };
+
+inline constexpr std::array<std::string_view, 4> intervals_names{"none", "wald", "profile",
+                                                                 "bootstrap"};
+
+constexpr std::string_view name_of(Intervals intervals) {
+  return intervals_names[static_cast<std::size_t>(intervals)];
+}
 
 struct InferencePlan {
   std::optional<Intervals> intervals;  // if unset, profile for fit and none for simulate

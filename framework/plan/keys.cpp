@@ -1,0 +1,59 @@
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include <nestim/plan/keys.hpp>
+#include <nestim/support/error.hpp>
+#include <nestim/support/names.hpp>
+
+namespace nestim {
+namespace {
+
+struct Keys {
+  std::string_view where;
+  std::vector<std::string> names;
+
+  bool has(std::string_view key) const { return std::ranges::find(names, key) != names.end(); }
+};
+
+// In the order of Section.
+const std::vector<Keys>& all_keys() {
+  static const std::vector<Keys> keys{
+      {"at the top of the plan",
+       {"data", "model", "parameters", "strategy", "inference", "simulate"}},
+      {"in [data]",
+       {"file", "response", "by", "where", "event", "interval", "count", "truncate", "resolution",
+        "sigma", "sigma_x", "skip", "columns", "separator", "decimal"}},
+      {"in event = { ... } of [data]", {"column", "observed"}},
+      {"in truncate = { ... } of [data]", {"lower", "upper"}},
+      {"in [model]", {"distribution", "formula", "curve"}},
+      {"in a parameter of [parameters]",
+       {"start", "lower", "upper", "fixed", "prior", "per", "formula"}},
+      {"in [[strategy]]", {"name", "estimator", "minimizer", "levels"}},
+      {"in a level of [[strategy]]", {"parameters", "estimator", "minimizer"}},
+      {"in [inference]",
+       {"intervals", "level", "resamples", "derived", "at", "orthogonal_error", "seed"}},
+      {"in [simulate]", {"truth", "n", "replications", "seed"}}};
+  return keys;
+}
+
+std::string remedy_for(std::string_view key, const Keys& here) {
+  std::vector<std::string> homes;
+  for (const Keys& other : all_keys())
+    if (other.has(key)) homes.emplace_back(other.where);
+  if (homes.empty()) return suggestion(key, here.names);
+  const std::string home = fmt::format("'{}' goes {}.", key, list_in_words(homes, "or"));
+  return nearest_name(key, here.names) ? suggestion(key, here.names) + " " + home : home;
+}
+
+}  // namespace
+
+void check_keys(const Node& table, Section section) {
+  const Keys& keys = all_keys()[static_cast<std::size_t>(section)];
+  for (const Node& child : table.children)
+    if (!keys.has(child.key))
+      throw Error(child.place, fmt::format("unknown key '{}' {}", child.key, keys.where),
+                  remedy_for(child.key, keys));
+}
+
+}  // namespace nestim

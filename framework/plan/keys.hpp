@@ -1,0 +1,24 @@
+// The keys that each table of a plan may have.
+#pragma once
+
+#include <nestim/plan/node.hpp>
+
+namespace nestim {
+
+enum class Section {
+  plan,
+  data,
+  event,
+  truncate,
+  model,
+  parameter,
+  strategy,
+  level,
+  inference,
+  simulate
+};
+
+// Throws for a key that does not belong, with the nearest one that does or the table it goes in.
+void check_keys(const Node& table, Section section);
+
+}  // namespace nestim

@@ -1,0 +1,19 @@
+// What a plan may ask for. Anything larger is refused before any work starts.
+#pragma once
+
+#include <cstddef>
+
+namespace nestim::plan_limits {
+
+inline constexpr std::size_t bytes = std::size_t{256} * 1024;
+inline constexpr std::size_t depth = 16;
+// toml++ recurses once for each part of a dotted key, so dots are counted before it parses.
+inline constexpr std::size_t dots = 10'000;
+inline constexpr std::size_t strategies = 256;
+inline constexpr std::size_t levels = 16;
+inline constexpr std::size_t resamples = 1'000'000;
+inline constexpr std::size_t replications = 1'000'000'000;
+inline constexpr std::size_t sample_size = 100'000'000;
+inline constexpr std::size_t skipped_lines = 1'000'000'000;
+
+}  // namespace nestim::plan_limits

@@ -1,0 +1,87 @@
+#include <cctype>
+
+#include <nestim/plan/limits.hpp>
+#include <nestim/plan/sections.hpp>
+
+namespace nestim {
+namespace {
+
+std::string read_path(const Field& file, const std::filesystem::path& plan_folder) {
+  std::string path = file.text();
+  if (path == "-" || file.node().from_flag) return path;
+  return (plan_folder / path).string();
+}
+
+char read_separator(const Field& separator) {
+  const std::string text = separator.text();
+  if (text == "tab" || text == "\\t" || text == "\t") return '\t';
+  if (text == "space" || text == " ") return ' ';
+  if (text.size() != 1 || !std::ispunct(static_cast<unsigned char>(text[0])) ||
+      text.find_first_of("\".+-") == 0)
+    separator.fail("cannot separate columns", R"(Use ",", ";", "|", "tab" or "space".)");
+  return text[0];
+}
+
+FileFormat read_format(const Field& data) {
+  FileFormat format;
+  if (const auto skip = data.find("skip")) format.skip = skip->count(0, plan_limits::skipped_lines);
+  if (const auto columns = data.find("columns")) format.columns = columns->names();
+  if (const auto separator = data.find("separator")) format.separator = read_separator(*separator);
+  if (const auto decimal = data.find("decimal")) {
+    const std::string mark = decimal->text();
+    if (mark != "." && mark != ",") decimal->fail(R"(must be "." or ",")");
+    format.decimal = mark[0];
+  }
+  return format;
+}
+
+EventPlan read_event(const Field& event) {
+  event.expect(Section::event, R"(event = { column = "status", observed = 1 })");
+  return {event.require("column", "Name the column that tells events from censored rows.").text(),
+          event
+              .require("observed",
+                       "Give the value that marks an event, as in observed = 1: tools disagree on "
+                       "it. The other value is right-censored.")
+              .label()};
+}
+
+std::pair<std::string, std::string> read_interval(const Field& interval) {
+  const std::vector<std::string> ends = interval.names();
+  if (ends.size() != 2)
+    interval.fail("must name two columns", R"(For example, interval = ["lower", "upper"])");
+  return {ends[0], ends[1]};
+}
+
+}  // namespace
+
+DataPlan read_data(const Field& data, const std::filesystem::path& plan_folder) {
+  data.expect(Section::data, R"([data], and under it file = "trials.csv")");
+  data.exclude("interval", {"response", "event", "resolution"},
+               "An interval's two columns already say all that is known of each value.");
+  DataPlan plan{.format = read_format(data),
+                .response = data.text("response"),
+                .where = data.text("where"),
+                .count = data.text("count"),
+                .sigma = data.text("sigma")};
+  if (const auto file = data.find("file")) plan.file = read_path(*file, plan_folder);
+  if (const auto by = data.find("by")) plan.by = by->names();
+  if (const auto event = data.find("event")) plan.event = read_event(*event);
+  if (const auto interval = data.find("interval")) plan.interval = read_interval(*interval);
+  if (const auto truncate = data.find("truncate")) {
+    truncate->expect(Section::truncate, "truncate = { lower = 0.25, upper = 1.2 }");
+    const Bounds bounds = read_bounds(*truncate);
+    plan.truncate_lower = bounds.lower;
+    plan.truncate_upper = bounds.upper;
+  }
+  if (const auto resolution = data.find("resolution")) {
+    plan.resolution = resolution->number();
+    if (*plan.resolution <= 0)
+      resolution->fail("must be above 0", "It is the step that values were rounded to.");
+  }
+  if (const auto sigma_x = data.find("sigma_x"))
+    for (const Field& entry : sigma_x->entries(R"(sigma_x = { x = "sx" })"))
+      plan.sigma_x.emplace_back(entry.key(), entry.text());
+  return plan;
+}
+
+}  // namespace nestim

@@ -1,0 +1,66 @@
+#include <fmt/core.h>
+
+#include <nestim/plan/sections.hpp>
+
+namespace nestim {
+namespace {
+
+PriorPlan read_prior(const Field& prior) {
+  constexpr std::string_view example = R"(prior = { distribution = "normal", mean = 0, sd = 1 })";
+  const std::vector<Field> entries = prior.entries(example);
+  PriorPlan plan{prior.require("distribution", fmt::format("For example, {}", example)).text()};
+  for (const Field& entry : entries)
+    if (entry.key() != "distribution") plan.parameters.emplace_back(entry.key(), entry.number());
+  return plan;
+}
+
+std::optional<double> read_within(const std::optional<Field>& field, const Bounds& bounds) {
+  if (!field) return std::nullopt;
+  const double value = field->number();
+  constexpr std::string_view remedy = "Move the value or the bound.";
+  if (bounds.lower && value < *bounds.lower)
+    field->fail(fmt::format("is {}, below lower = {}", value, *bounds.lower), remedy);
+  if (bounds.upper && value > *bounds.upper)
+    field->fail(fmt::format("is {}, above upper = {}", value, *bounds.upper), remedy);
+  return value;
+}
+
+ParameterPlan read_parameter(const Field& parameter) {
+  const std::string& written = parameter.node().text;
+  parameter.expect(Section::parameter,
+                   fmt::format("{0} = {{ start = {1} }} or {0} = {{ fixed = {1} }}",
+                               parameter.key(), written.empty() ? "1" : written));
+  parameter.exclude("fixed", {"start", "prior", "formula", "per"},
+                    "A fixed parameter is not estimated. Remove one of the two.");
+  parameter.exclude("formula", {"per", "start", "lower", "upper", "prior"},
+                    "The formula's own parameters are estimated instead: set those.");
+  const Bounds bounds = read_bounds(parameter);
+  ParameterPlan plan{.start = read_within(parameter.find("start"), bounds),
+                     .lower = bounds.lower,
+                     .upper = bounds.upper,
+                     .fixed = read_within(parameter.find("fixed"), bounds),
+                     .per = parameter.text("per"),
+                     .formula = parameter.text("formula")};
+  if (const auto prior = parameter.find("prior")) plan.prior = read_prior(*prior);
+  return plan;
+}
+
+}  // namespace
+
+ModelPlan read_model(const Field& model) {
+  model.expect(Section::model, R"([model], and under it distribution = "weibull")");
+  model.exclude("formula", {"curve"}, "A curve is a compiled formula. Keep one of the two.");
+  ModelPlan plan{.formula = model.text("formula"), .curve = model.text("curve")};
+  if (const auto distribution = model.find("distribution"))
+    plan.distributions = distribution->names();
+  return plan;
+}
+
+Entries<ParameterPlan> read_parameters(const Field& parameters) {
+  Entries<ParameterPlan> plans;
+  for (const Field& parameter : parameters.entries("[parameters], and under it b = { start = 2 }"))
+    plans.emplace_back(parameter.key(), read_parameter(parameter));
+  return plans;
+}
+
+}  // namespace nestim

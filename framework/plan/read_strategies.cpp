@@ -1,0 +1,78 @@
+#include <algorithm>
+#include <set>
+
+#include <fmt/core.h>
+
+#include <nestim/plan/limits.hpp>
+#include <nestim/plan/sections.hpp>
+
+namespace nestim {
+namespace {
+
+std::vector<Field> at_most(std::size_t limit, const Field& list) {
+  std::vector<Field> items = list.items();
+  if (items.size() > limit)
+    list.fail(fmt::format("has {} entries, and the limit is {}", items.size(), limit));
+  return items;
+}
+
+PluginPlan read_plugin(const std::optional<Field>& plugin) {
+  if (!plugin) return {};
+  if (plugin->node().kind != Node::Kind::table) return {plugin->text()};
+  PluginPlan plan{plugin->require("name", "Options belong to the plugin that it names.").text()};
+  for (const Field& option : plugin->entries({}))
+    if (option.key() != "name") plan.options.emplace_back(option.key(), option.number_or_label());
+  return plan;
+}
+
+std::vector<LevelPlan> read_levels(const Field& levels) {
+  constexpr std::string_view example = R"({ parameters = ["shift"], minimizer = "brent" })";
+  std::vector<LevelPlan> plans;
+  std::set<std::string> placed;
+  for (const Field& level : at_most(plan_limits::levels, levels)) {
+    level.expect(Section::level, example);
+    const Field parameters = level.require("parameters", fmt::format("For example, {}", example));
+    plans.push_back({parameters.names(), read_plugin(level.find("estimator")),
+                     read_plugin(level.find("minimizer"))});
+    if (plans.back().parameters.empty())
+      parameters.fail("is empty", "A level searches at least one parameter.");
+    for (const std::string& name : plans.back().parameters)
+      if (!placed.insert(name).second)
+        parameters.fail(fmt::format("has '{}', which is already in an outer level", name),
+                        "Each free parameter belongs to exactly one level.");
+  }
+  return plans;
+}
+
+// What tells an unnamed strategy from the others.
+std::string name_from_settings(const StrategyPlan& plan) {
+  std::string name = plan.levels.empty() ? "" : "nested";
+  for (const std::string& part : {plan.estimator.name, plan.minimizer.name})
+    if (!part.empty()) name += (name.empty() ? "" : "+") + part;
+  return name.empty() ? plan.name : name;
+}
+
+}  // namespace
+
+std::vector<StrategyPlan> read_strategies(const Field& strategies) {
+  const std::vector<Field> items = at_most(plan_limits::strategies, strategies);
+  std::vector<StrategyPlan> plans;
+  for (const Field& strategy : items) {
+    strategy.expect(Section::strategy, R"([[strategy]], and under it minimizer = "newton")");
+    StrategyPlan plan{.estimator = read_plugin(strategy.find("estimator")),
+                      .minimizer = read_plugin(strategy.find("minimizer"))};
+    if (const auto levels = strategy.find("levels")) plan.levels = read_levels(*levels);
+    const auto name = strategy.find("name");
+    if (name)
+      plan.name = name->text();
+    else if (items.size() > 1)
+      plan.name = name_from_settings(plan);
+    if (std::ranges::count(plans, plan.name, &StrategyPlan::name) > 0)
+      name.value_or(strategy).fail(fmt::format("repeats the name '{}'", plan.name),
+                                   "Give each strategy a name of its own.");
+    plans.push_back(std::move(plan));
+  }
+  return plans;
+}
+
+}  // namespace nestim

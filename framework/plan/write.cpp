@@ -1,0 +1,200 @@
+#include <algorithm>
+#include <cctype>
+#include <filesystem>
+
+#include <fmt/format.h>
+
+#include <nestim/plan/write.hpp>
+
+namespace nestim {
+namespace {
+
+std::string value_of(const std::string& text) {
+  std::string quoted = "\"";
+  for (const char c : text) {
+    if (c == '"' || c == '\\')
+      quoted += {'\\', c};
+    else if (std::iscntrl(static_cast<unsigned char>(c)))
+      quoted += fmt::format("\\u{:04X}", static_cast<int>(c));
+    else
+      quoted += c;
+  }
+  return quoted + '"';
+}
+
+std::string value_of(char c) { return value_of(std::string(1, c)); }
+std::string value_of(std::size_t count) { return std::to_string(count); }
+std::string value_of(double number) { return fmt::format("{}", number); }
+
+std::string value_of(const std::variant<double, std::string>& either) {
+  return std::visit([](const auto& value) { return value_of(value); }, either);
+}
+
+std::string value_of(const PriorPlan& prior);
+std::string value_of(const ParameterPlan& parameter);
+std::string value_of(const LevelPlan& level);
+
+template <class Item>
+std::string value_of(const std::vector<Item>& list) {
+  std::vector<std::string> items;
+  items.reserve(list.size());
+  for (const Item& item : list) items.push_back(value_of(item));
+  return fmt::format("[{}]", fmt::join(items, ", "));
+}
+
+// Collects the lines "key = value" of one table, leaving out what is empty.
+class Lines {
+ public:
+  Lines& written(const std::string& key, const std::string& value) {
+    const bool bare = std::ranges::all_of(
+        key, [](unsigned char c) { return std::isalnum(c) || c == '_' || c == '-'; });
+    if (!value.empty()) lines_.push_back(fmt::format("{} = {}", bare ? key : value_of(key), value));
+    return *this;
+  }
+
+  template <class Value>
+  Lines& add(const std::string& key, const Value& value) {
+    if constexpr (requires { value.has_value(); })
+      return value ? add(key, *value) : *this;
+    else if constexpr (requires { value.empty(); })
+      return value.empty() ? *this : written(key, value_of(value));
+    else
+      return written(key, value_of(value));
+  }
+
+  template <class Value>
+  Lines& add_each(const Entries<Value>& entries) {
+    for (const auto& [key, value] : entries) add(key, value);
+    return *this;
+  }
+
+  template <class Value>
+  Lines& add_changed(const std::string& key, const Value& value, const Value& usual) {
+    return value == usual ? *this : add(key, value);
+  }
+
+  Lines& add_plugins(const PluginPlan& estimator, const PluginPlan& minimizer) {
+    return add_plugin("estimator", estimator).add_plugin("minimizer", minimizer);
+  }
+
+  std::string in_braces() const {
+    return lines_.empty() ? "" : fmt::format("{{ {} }}", fmt::join(lines_, ", "));
+  }
+
+  std::string under(std::string_view header) const {
+    return lines_.empty() ? "" : fmt::format("\n{}\n{}\n", header, fmt::join(lines_, "\n"));
+  }
+
+ private:
+  Lines& add_plugin(const std::string& key, const PluginPlan& plugin) {
+    if (plugin.options.empty()) return add(key, plugin.name);
+    return written(key, Lines().add("name", plugin.name).add_each(plugin.options).in_braces());
+  }
+
+  std::vector<std::string> lines_;
+};
+
+std::string value_of(const PriorPlan& prior) {
+  return Lines().add("distribution", prior.distribution).add_each(prior.parameters).in_braces();
+}
+
+std::string value_of(const ParameterPlan& parameter) {
+  const std::string settings = Lines()
+                                   .add("start", parameter.start)
+                                   .add("lower", parameter.lower)
+                                   .add("upper", parameter.upper)
+                                   .add("fixed", parameter.fixed)
+                                   .add("prior", parameter.prior)
+                                   .add("per", parameter.per)
+                                   .add("formula", parameter.formula)
+                                   .in_braces();
+  // Merely listing a name makes it a parameter of a formula.
+  return settings.empty() ? "{}" : settings;
+}
+
+std::string value_of(const LevelPlan& level) {
+  return Lines()
+      .add("parameters", level.parameters)
+      .add_plugins(level.estimator, level.minimizer)
+      .in_braces();
+}
+
+Lines data_lines(const DataPlan& data) {
+  const bool is_path = !data.file.empty() && data.file != "-";
+  Lines lines;
+  lines.add("file", is_path ? std::filesystem::absolute(data.file).string() : data.file)
+      .add("skip", data.format.skip)
+      .add("columns", data.format.columns)
+      .add("separator", data.format.separator)
+      .add("decimal", data.format.decimal)
+      .add("response", data.response)
+      .add("by", data.by)
+      .add("where", data.where);
+  if (data.event)
+    lines.written("event", Lines()
+                               .add("column", data.event->column)
+                               .add("observed", data.event->observed)
+                               .in_braces());
+  if (data.interval)
+    lines.add("interval", std::vector{data.interval->first, data.interval->second});
+  return lines.add("count", data.count)
+      .written(
+          "truncate",
+          Lines().add("lower", data.truncate_lower).add("upper", data.truncate_upper).in_braces())
+      .add("resolution", data.resolution)
+      .add("sigma", data.sigma)
+      .written("sigma_x", Lines().add_each(data.sigma_x).in_braces());
+}
+
+Lines model_lines(const ModelPlan& model) {
+  Lines lines;
+  if (model.distributions.size() == 1)
+    lines.add("distribution", model.distributions.front());
+  else
+    lines.add("distribution", model.distributions);
+  return lines.add("formula", model.formula).add("curve", model.curve);
+}
+
+Lines strategy_lines(const StrategyPlan& strategy) {
+  std::string levels;
+  for (const LevelPlan& level : strategy.levels) levels += fmt::format("  {},\n", value_of(level));
+  return Lines()
+      .add("name", strategy.name)
+      .add_plugins(strategy.estimator, strategy.minimizer)
+      .written("levels", levels.empty() ? "" : fmt::format("[\n{}]", levels));
+}
+
+Lines inference_lines(const InferencePlan& inference) {
+  const InferencePlan usual;
+  return Lines()
+      .add("intervals", std::string(inference.intervals ? name_of(*inference.intervals) : ""))
+      .add_changed("level", inference.level, usual.level)
+      .add_changed("resamples", inference.resamples, usual.resamples)
+      .written("derived", Lines().add_each(inference.derived).in_braces())
+      .written("at", Lines().add_each(inference.at).in_braces())
+      .written("orthogonal_error", inference.orthogonal_error ? "true" : "");
+}
+
+Lines simulate_lines(const SimulatePlan& simulate) {
+  return Lines()
+      .written("truth", Lines().add_each(simulate.truth).in_braces())
+      .add("n", simulate.n)
+      .add("replications", simulate.replications);
+}
+
+}  // namespace
+
+std::string to_toml(const Plan& plan) {
+  std::string text = data_lines(plan.data).under("[data]");
+  text += model_lines(plan.model).under("[model]");
+  text += Lines().add_each(plan.parameters).under("[parameters]");
+  for (const StrategyPlan& strategy : plan.strategies)
+    text += strategy_lines(strategy).under("[[strategy]]");
+  Lines inference = inference_lines(plan.inference);
+  Lines simulate = plan.simulate ? simulate_lines(*plan.simulate) : Lines();
+  (plan.simulate ? simulate : inference).add_changed<std::size_t>("seed", plan.seed, Plan().seed);
+  text += inference.under("[inference]") + simulate.under("[simulate]");
+  return text.erase(0, 1);
+}
+
+}  // namespace nestim
