@@ -35,7 +35,7 @@ function(nestim_add_plugin name)
     add_library(${target} MODULE ${plugin_SOURCES})
     add_dependencies(${stem} ${target})
     target_link_libraries(${target} PRIVATE nestim::sdk ${plugin_LIBRARIES})
-    target_compile_options(${target} PRIVATE -O2 -fno-math-errno)
+    target_compile_options(${target} PRIVATE -O2 -fno-math-errno -fno-trapping-math)
     set_target_properties(${target} PROPERTIES
       PREFIX "" SUFFIX .so LIBRARY_OUTPUT_DIRECTORY ${plugin_DIRECTORY}
       C_VISIBILITY_PRESET hidden CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)

@@ -1,0 +1,105 @@
+// The data as a family's `start` and `conditional` see them: weighted, and less any shift.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+
+#include <nestim/sdk/elementary.hpp>
+
+namespace nestim {
+namespace detail {
+
+// Sums restart after this many rows, so that rounding errors do not grow with the whole count.
+inline constexpr std::size_t chunk_rows = 2048;
+
+// The pack at `row` of a column of `rows` values. Lanes past the end repeat the first lane.
+NESTIM_INLINE Pack load_row(const double* column, std::size_t row, std::size_t rows) {
+  if (row + lanes <= rows) [[likely]] {
+    return load(column + row);
+  }
+  return load(column + row, rows - row, column[row]);
+}
+
+// The same for weights, which may be null for ones. Lanes past the end weigh nothing.
+NESTIM_INLINE Pack load_weights(const double* weights, std::size_t row, std::size_t rows) {
+  if (row + lanes <= rows) [[likely]] {
+    return weights == nullptr ? 1.0 : load(weights + row);
+  }
+  if (weights == nullptr) return select(first_lanes(rows - row), 1.0, 0.0);
+  return load(weights + row, rows - row, 0.0);
+}
+
+}  // namespace detail
+
+class Rows {
+ public:
+  // Rows whose value less the shift is not above `floor` are left out.
+  Rows(const double* x, const double* weights, std::size_t rows, double shift, double floor)
+      : x_(x), weights_(weights), rows_(rows), shift_(shift), floor_(floor) {}
+
+  // The weighted sum of term(x), where x is a pack.
+  template <class Term>
+  [[gnu::flatten]] double sum(Term term) const {
+    double total = 0;
+    for (std::size_t first = 0; first < rows_; first += detail::chunk_rows) {
+      Pack chunk = 0.0;
+      visit(first, std::min(rows_, first + detail::chunk_rows),
+            [&](Pack x, Pack weight, Mask kept) {
+              chunk += select(kept, weight * term(select(kept, x, 1.0)), 0.0);
+            });
+      total += sum_lanes(chunk);
+    }
+    return total;
+  }
+
+  double units() const {
+    return sum([](Pack /*x*/) { return 1.0; });
+  }
+
+  template <class Term>
+  double mean(Term term) const {
+    return sum(term) / units();
+  }
+
+  template <class Term>
+  std::array<double, 2> mean_and_sd(Term term) const {
+    const double centre = mean(term);
+    return {centre, sqrt(mean([=](Pack x) { return square(term(x) - centre); }))};
+  }
+
+  // The largest value of term(x); minus infinity if there are no rows.
+  template <class Term>
+  [[gnu::flatten]] double largest(Term term) const {
+    Pack best = -infinity;
+    visit(0, rows_, [&](Pack x, Pack /*weight*/, Mask kept) {
+      best = max(best, select(kept, term(x), -infinity));
+    });
+    double result = best[0];
+    for (std::size_t lane = 1; lane < lanes; ++lane) result = max(result, best[lane]);
+    return result;
+  }
+
+ private:
+  template <class Visitor>
+  void visit(std::size_t first, std::size_t end, Visitor visitor) const {
+    for (std::size_t row = first; row < end; row += lanes) {
+      const Pack x = detail::load_row(x_, row, end) - shift_;
+      const Pack weight = detail::load_weights(weights_, row, end);
+      visitor(x, weight, x > floor_ && weight > 0.0);
+    }
+  }
+
+  const double* x_;
+  const double* weights_;
+  std::size_t rows_;
+  double shift_, floor_;
+};
+
+// Rows with their moments, which cost nothing to read.
+struct Sample {
+  Rows rows;
+  double units, min, max, mean, sd, skewness;
+};
+
+}  // namespace nestim
