@@ -1,0 +1,1 @@
+nestim_bundle_plugin(kernels columns SOURCES kernels.cpp)

@@ -1,0 +1,35 @@
+// The framework's own loops over rows. Like a distribution, they are built once per CPU level and
+// loaded through the registry. Columns are block_rows apart, in the order of the ABI.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include <nestim/abi/nestim.h>
+
+namespace nestim {
+
+struct ColumnKernels {
+  std::uint32_t size;
+
+  // Fills in the range and moments of sample->x, which must not be empty.
+  void (*describe)(nestim_sample* sample);
+  void (*subtract)(const double* x, std::size_t rows, double origin, double* result);
+  // Multiplies each of `count` columns by the weights.
+  void (*weigh)(double* columns, std::size_t count, const double* weights, std::size_t rows);
+  // The sum of a b c, where b and c may be null for ones.
+  double (*sum_product)(const double* a, const double* b, const double* c, std::size_t rows);
+  // Replaces a by log(exp a - exp b), with its derivatives up to `order`. The two may overlap,
+  // with b ahead of a, and b may be read up to 8 values past its last column.
+  void (*log_difference)(double* a, const double* b, std::size_t variables, unsigned order,
+                         std::size_t rows);
+  // (fitted - response) * scale, where scale may be null. Returns the sum of their squares.
+  double (*residuals)(const double* fitted, const double* response, const double* scale,
+                      std::size_t rows, double* result);
+  // Folds a block of rows into the root [R z] of a least-squares problem. The Jacobian's columns
+  // (null for zeros) are multiplied by `scale`. `scratch` holds variables + 1 columns.
+  void (*fold)(double* root, std::size_t variables, const double* const* jacobian,
+               const double* residuals, const double* scale, std::size_t rows, double* scratch);
+};
+
+}  // namespace nestim

@@ -1,0 +1,68 @@
+// Works on the QR root of the Jacobian and never forms J'J, which would square its condition.
+// The trust region is scaled by the largest length that each column has had, as in
+// More (1978), Lecture Notes in Mathematics 630, 105-116.
+#include "trust_region.hpp"
+
+namespace nestim {
+
+class GaussNewtonQuadratic {
+ public:
+  static constexpr unsigned needs = NESTIM_GRADIENT | NESTIM_ROOT;
+  static constexpr bool stretches = false;
+
+  explicit GaussNewtonQuadratic(std::size_t size)
+      : size_(size), selected_(size * (size + 1)), row_(size + 1) {}
+
+  // A variable that adds nothing to the others is held, or steps would wander along the ridge.
+  void prepare(Trial& here, std::vector<std::size_t>& free, std::vector<double>& weights) {
+    const MatrixView root{here.root.data(), size_ + 1};
+    for (std::size_t i = 0; i < size_; ++i) weights[i] = std::max(weights[i], column_norm(root, i));
+    select_root(root, size_, free, selected(), row_.data());
+    for (std::size_t i = 0; i < free.size();) {
+      if (is_dependent(selected(), i)) {
+        free.erase(free.begin() + static_cast<std::ptrdiff_t>(i));
+        select_root(root, size_, free, selected(), row_.data());
+      } else {
+        ++i;
+      }
+    }
+  }
+
+  bool factor(const Trial& /*here*/, std::span<const std::size_t> free,
+              std::span<const double> weights, double damping, MatrixView factor) {
+    const std::size_t count = free.size();
+    for (std::size_t i = 0; i < count; ++i)
+      std::copy_n(selected().row(i), count + 1, factor.row(i));
+    for (std::size_t i = 0; damping > 0 && i < count; ++i) {
+      std::ranges::fill(row_, 0);
+      row_[i] = std::sqrt(damping) * weights[free[i]];
+      fold_row(factor, count, row_.data());
+    }
+    return true;
+  }
+
+  double curvature_along(const Trial& here, std::span<const double> step) const {
+    double sum = 0;
+    for (std::size_t i = 0; i < size_; ++i) {
+      const double change = dot(&here.root[i * (size_ + 1) + i], &step[i], size_ - i);
+      sum += change * change;
+    }
+    return sum;
+  }
+
+ private:
+  MatrixView selected() { return {selected_.data(), size_ + 1}; }
+
+  std::size_t size_;
+  std::vector<double> selected_, row_;
+};
+
+struct LevenbergMarquardt : TrustRegion<GaussNewtonQuadratic> {
+  static constexpr auto name = "levenberg-marquardt";
+  static constexpr auto summary = "Levenberg-Marquardt on QR, bounded; for least squares";
+  using TrustRegion::TrustRegion;
+};
+
+}  // namespace nestim
+
+NESTIM_MINIMIZER(nestim::LevenbergMarquardt)
