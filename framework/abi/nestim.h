@@ -142,7 +142,8 @@ enum {
   NESTIM_OP_TAN,
   NESTIM_OP_ATAN,
   NESTIM_OP_TANH,
-  NESTIM_OP_ERF
+  NESTIM_OP_ERF,
+  NESTIM_OP_CHAIN /* a product that is 0 if either factor is, even if the other is not finite */
 };
 
 typedef struct nestim_operation {

@@ -10,10 +10,14 @@
 
 namespace nestim {
 
+inline constexpr std::size_t most_formula_parameters = 64;
+inline constexpr std::size_t most_formula_predictors = 64;
+
 class Program {
  public:
   // `parameters` and `predictors` list every symbol once, by index, in the order that the
-  // evaluator takes them. `in_predictors` is as for nestim_curve.create.
+  // evaluator takes them. `in_predictors` is as for nestim_curve.create. Throws an Error past the
+  // limits above, or if the derivatives take too many operations.
   Program(const Formula& formula, std::span<const std::size_t> parameters,
           std::span<const std::size_t> predictors, bool in_predictors);
 

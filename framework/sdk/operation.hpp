@@ -35,6 +35,7 @@ inline double operate(std::uint32_t code, double a, double b) {
     case NESTIM_OP_ATAN:     return std::atan(a);
     case NESTIM_OP_TANH:     return std::tanh(a);
     case NESTIM_OP_ERF:      return std::erf(a);
+    case NESTIM_OP_CHAIN:    return a == 0 || b == 0 ? 0 : a * b;
     default:                 return not_a_number;
   }
   // clang-format on

@@ -1,0 +1,119 @@
+// Forward differentiation of a graph. Two habits keep derivatives finite wherever the value is:
+//  - Every product is a chain, which a zero factor settles, and every quotient is a chain with a
+//    reciprocal. So (x/c)^b at x = 0 has the derivatives 0, and not 0 times infinity.
+//  - Factors are multiplied from the outside in. In a logistic, 1/(1 + exp u) then meets exp u
+//    before u' can make it overflow, and all the variables inside u share that product.
+
+#include <numbers>
+
+#include <nestim/formula/derivative.hpp>
+#include <nestim/sdk/operation.hpp>
+
+namespace nestim {
+namespace {
+
+// Keeps the work for a long product in proportion to its length.
+constexpr unsigned deepest_regrouping = 6;
+
+Node scaled(Graph& graph, Node factor, Node slope) {
+  for (unsigned depth = 0; depth < deepest_regrouping; ++depth) {
+    const nestim_operation inner = graph[slope];
+    if (inner.code == NESTIM_OP_NEGATE)
+      factor = graph.negate(factor);
+    else if (inner.code == NESTIM_OP_CHAIN)
+      factor = graph.chain(factor, inner.left);
+    else
+      break;
+    slope = inner.right;
+  }
+  return graph.chain(factor, slope);
+}
+
+// The derivative of `node`, a function of one operand, in that operand.
+Node outer_slope(Graph& graph, Node node) {
+  const Node a = graph[node].left;
+  switch (graph[node].code) {
+    case NESTIM_OP_EXP:
+      return node;
+    case NESTIM_OP_LOG:
+      return graph.reciprocal(a);
+    case NESTIM_OP_SQRT:
+      return graph.divide(graph.constant(0.5), node);
+    case NESTIM_OP_ABS:
+      return graph.apply(NESTIM_OP_SIGN, a);
+    case NESTIM_OP_SIN:
+      return graph.apply(NESTIM_OP_COS, a);
+    case NESTIM_OP_COS:
+      return graph.negate(graph.apply(NESTIM_OP_SIN, a));
+    case NESTIM_OP_TAN:
+      return graph.add(Graph::one, graph.multiply(node, node));
+    case NESTIM_OP_ATAN:
+      return graph.reciprocal(graph.add(Graph::one, graph.multiply(a, a)));
+    case NESTIM_OP_TANH:
+      return graph.subtract(Graph::one, graph.multiply(node, node));
+    case NESTIM_OP_ERF:
+      return graph.chain(graph.constant(2 * std::numbers::inv_sqrtpi),
+                         graph.apply(NESTIM_OP_EXP, graph.negate(graph.multiply(a, a))));
+    default:  // the sign
+      return Graph::zero;
+  }
+}
+
+Node power_slope(Graph& graph, Node node, Node base_slope, Node exponent_slope) {
+  const Node base = graph[node].left;
+  const Node exponent = graph[node].right;
+  // Verbatim, so that the evaluator sees it and divides where it can.
+  const Node lowered = graph.verbatim(NESTIM_OP_POWER, base,
+                                      graph.verbatim(NESTIM_OP_SUBTRACT, exponent, Graph::one));
+  const Node in_base = scaled(graph, graph.chain(exponent, lowered), base_slope);
+  const Node logarithm = graph.apply(NESTIM_OP_LOG, base);
+  return graph.add(in_base, scaled(graph, graph.chain(node, logarithm), exponent_slope));
+}
+
+// From the derivatives of the node's operands.
+Node slope_of(Graph& graph, Node node, Node da, Node db) {
+  const Node a = graph[node].left;
+  const Node b = graph[node].right;
+  switch (const std::uint32_t code = graph[node].code) {
+    case NESTIM_OP_NEGATE:
+    case NESTIM_OP_ADD:
+    case NESTIM_OP_SUBTRACT:
+      return graph.apply(code, da, db);
+    case NESTIM_OP_MULTIPLY:
+    case NESTIM_OP_CHAIN: {
+      if (a == b) return scaled(graph, graph.chain(graph.constant(2), a), da);
+      const Node in_a = scaled(graph, b, da);
+      return graph.add(in_a, scaled(graph, a, db));
+    }
+    case NESTIM_OP_DIVIDE: {
+      // Never the square of the denominator, which overflows long before the quotient does.
+      const Node inverse = graph.reciprocal(b);
+      const Node in_a = scaled(graph, inverse, da);
+      return graph.subtract(in_a, graph.chain(node, scaled(graph, inverse, db)));
+    }
+    case NESTIM_OP_POWER:
+      return power_slope(graph, node, da, db);
+    default:
+      return scaled(graph, outer_slope(graph, node), da);
+  }
+}
+
+}  // namespace
+
+std::vector<Node> differentiate(Graph& graph, std::span<const Node> roots, Node variable) {
+  const std::vector<bool> needed = graph.needed_by(roots);
+  std::vector<Node> slopes(needed.size(), Graph::zero);
+  slopes[variable] = Graph::one;
+  for (Node node = variable; node < needed.size(); ++node) {
+    const nestim_operation operation = graph[node];
+    if (!needed[node] || operand_count(operation.code) == 0) continue;
+    const Node da = slopes[operation.left];
+    const Node db = slopes[operation.right];
+    if (da != Graph::zero || db != Graph::zero) slopes[node] = slope_of(graph, node, da, db);
+  }
+  std::vector<Node> derivatives;
+  for (const Node root : roots) derivatives.push_back(slopes[root]);
+  return derivatives;
+}
+
+}  // namespace nestim

@@ -1,0 +1,107 @@
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include <nestim/formula/derivative.hpp>
+#include <nestim/formula/formula.hpp>
+#include <nestim/formula/graph.hpp>
+#include <nestim/formula/parser.hpp>
+#include <nestim/formula/program.hpp>
+#include <nestim/sdk/operation.hpp>
+#include <nestim/support/error.hpp>
+
+namespace nestim {
+namespace {
+
+constexpr std::size_t most_symbols = most_formula_parameters + most_formula_predictors;
+
+// A graph, with the symbols that its leaves stand for.
+struct Builder {
+  Graph graph;
+  std::vector<Symbol> symbols;
+
+  Node leaf(const Symbol& symbol) {
+    const auto is_same = [&](const Symbol& other) {
+      return other.name == symbol.name && other.is_call == symbol.is_call &&
+             other.argument == symbol.argument;
+    };
+    const std::size_t index = std::ranges::find_if(symbols, is_same) - symbols.begin();
+    if (index == symbols.size()) symbols.push_back(symbol);
+    return graph.leaf(NESTIM_OP_PARAMETER, index);
+  }
+
+  Node insert(const Formula& formula) {
+    std::vector<Node> leaves;
+    for (const Symbol& symbol : formula.symbols) leaves.push_back(leaf(symbol));
+    return graph.insert(formula.nodes, leaves);
+  }
+
+  Formula finish(Node result) { return {graph.extract({&result, 1}), std::move(symbols)}; }
+};
+
+Formula from_syntax(const Syntax& syntax, std::string_view place) {
+  Builder builder;
+  std::vector<Node> nodes;
+  for (const Term& term : syntax) {
+    if (term.kind == Term::Kind::number)
+      nodes.push_back(builder.graph.constant(term.number));
+    else if (term.kind == Term::Kind::arithmetic)
+      nodes.push_back(builder.graph.apply(term.code, nodes[term.left], nodes[term.right]));
+    else
+      nodes.push_back(builder.leaf({term.text, term.kind == Term::Kind::call, term.number}));
+    if (builder.symbols.size() > most_symbols)
+      throw Error(place,
+                  fmt::format("the formula has too many names: the limit is {}", most_symbols));
+  }
+  return builder.finish(nodes.back());
+}
+
+}  // namespace
+
+double Formula::evaluate(std::span<const double> values) const {
+  // A response is transformed row by row, so short formulas stay off the heap.
+  std::array<double, 64> few;
+  std::vector<double> many(nodes.size() > few.size() ? nodes.size() : 0);
+  double* results = many.empty() ? few.data() : many.data();
+  double result = not_a_number;
+  for (std::size_t i = 0; i < nodes.size(); ++i) {
+    const auto& [code, left, right, constant] = nodes[i];
+    if (operand_count(code) == 0)
+      result = code == NESTIM_OP_CONSTANT ? constant : values[left];
+    else
+      result = operate(code, results[left], results[right]);
+    results[i] = result;
+  }
+  return result;
+}
+
+Formula Formula::derivative(std::size_t symbol) const {
+  Builder builder;
+  const Node root = builder.insert(*this);
+  const Node variable = builder.leaf(symbols[symbol]);
+  return builder.finish(differentiate(builder.graph, {&root, 1}, variable).front());
+}
+
+Formula Formula::substituted(std::string_view name, const Formula& replacement) const {
+  Builder builder;
+  std::vector<Node> leaves;
+  for (const Symbol& symbol : symbols) {
+    const bool is_replaced = !symbol.is_call && symbol.name == name;
+    leaves.push_back(is_replaced ? builder.insert(replacement) : builder.leaf(symbol));
+  }
+  return builder.finish(builder.graph.insert(nodes, leaves));
+}
+
+Formula parse_formula(std::string_view text, std::string_view place,
+                      std::span<const std::string> calls) {
+  return from_syntax(parse_arithmetic(text, place, calls), place);
+}
+
+ModelFormula parse_model_formula(std::string_view text, std::string_view place) {
+  const ModelSyntax syntax = parse_model(text, place);
+  return {from_syntax(syntax.response, place), from_syntax(syntax.location, place)};
+}
+
+}  // namespace nestim
