@@ -34,6 +34,7 @@ struct Rows {
   Table table;
   std::size_t filtered_out = 0;
   std::vector<std::string> notes;  // what was assumed or skipped, for standard error
+  std::size_t undecided = 0;       // left out because a value that the filter needs is missing
 };
 
 class Source {
@@ -47,6 +48,8 @@ class Source {
   virtual std::vector<std::string> numeric_columns() const = 0;
   // May be called once. Faults throw an Error with the file, line, cause and remedy.
   virtual Rows read(const Selection& selection) = 0;
+  // What else could explain a column that is not found; empty if nothing.
+  virtual std::string layout_hint() const { return {}; }
 };
 
 // "-" is standard input. `place` is where the file was named.

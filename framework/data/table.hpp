@@ -43,13 +43,22 @@ class Table {
  private:
   struct Mark {
     std::size_t row, line;
+    std::size_t first_step;
   };
+  // A filter can break the run of lines at every row, so most marks are held as small steps.
+  struct Step {
+    std::uint8_t rows, lines;
+  };
+
+  void set_rows(std::string_view column, std::size_t rows);
 
   std::string source_;
   std::size_t rows_ = 0;
   std::vector<std::pair<std::string, std::vector<double>>> numbers_;
   std::vector<std::pair<std::string, Factor>> factors_;
   std::vector<Mark> marks_;
+  std::vector<Step> steps_;
+  Mark last_mark_{0, 1, 0};
 };
 
 }  // namespace nestim

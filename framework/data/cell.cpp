@@ -1,0 +1,78 @@
+#include <algorithm>
+#include <array>
+
+#include <fmt/core.h>
+
+#include <nestim/data/cell.hpp>
+#include <nestim/support/names.hpp>
+
+namespace nestim {
+namespace {
+
+using namespace std::string_view_literals;
+
+// The last is a byte-order mark, which joining files leaves in the middle of one.
+constexpr std::array spaces{" "sv,      "\t"sv,     "\u00A0"sv, "\u202F"sv,
+                            "\u2009"sv, "\u200B"sv, "\u3000"sv, "\uFEFF"sv};
+constexpr std::array missing_labels{""sv, "NA"sv, "NaN"sv, "N/A"sv, "n/a"sv, "#N/A"sv, "<NA>"sv};
+constexpr std::array other_missing_numbers{"-nan"sv, "null"sv, "."sv};
+constexpr std::size_t longest_shown = 40;
+
+std::size_t trailing_space(std::string_view text) {
+  for (const std::string_view space : spaces)
+    if (text.ends_with(space)) return space.size();
+  return 0;
+}
+
+}  // namespace
+
+std::size_t leading_space(std::string_view text) {
+  for (const std::string_view space : spaces)
+    if (text.starts_with(space)) return space.size();
+  return 0;
+}
+
+std::string_view trimmed(std::string_view text) {
+  while (const std::size_t size = leading_space(text)) text.remove_prefix(size);
+  while (const std::size_t size = trailing_space(text)) text.remove_suffix(size);
+  return text;
+}
+
+bool is_missing_label(std::string_view cell) {
+  return std::ranges::find(missing_labels, cell) != missing_labels.end();
+}
+
+bool is_missing_number(std::string_view cell) {
+  const auto matches = [&](std::string_view word) { return equal_ignoring_case(cell, word); };
+  return std::ranges::any_of(missing_labels, matches) ||
+         std::ranges::any_of(other_missing_numbers, matches);
+}
+
+std::string printable(std::string_view text) {
+  std::string shown;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const auto byte = static_cast<unsigned char>(text[i]);
+    const bool starts_character = (byte & 0xC0) != 0x80;
+    if (i >= longest_shown && starts_character) return shown + "...";
+    const bool is_c1_control =
+        byte == 0xC2 && i + 1 < text.size() && static_cast<unsigned char>(text[i + 1]) < 0xA0;
+    if (is_c1_control) ++i;
+    if (byte < 0x20 || byte == 0x7F || is_c1_control)
+      shown += fmt::format("\\x{:02x}", static_cast<unsigned char>(text[i]));
+    else
+      shown += text[i];
+  }
+  return shown;
+}
+
+std::string in_quotes(std::string_view text) { return fmt::format("'{}'", printable(text)); }
+
+std::string place_of(std::string_view file, std::size_t line) {
+  return fmt::format("{}:{}", file, line);
+}
+
+std::string count_of(std::size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+}  // namespace nestim

@@ -1,0 +1,26 @@
+// The text of one cell: its edges, whether it stands for a missing value, and how to show it.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+namespace nestim {
+
+// The bytes of the space that `text` starts with, non-breaking ones included; 0 if there is none.
+std::size_t leading_space(std::string_view text);
+std::string_view trimmed(std::string_view text);
+
+// Labels are matched in their exact case, as "Na" is sodium.
+bool is_missing_label(std::string_view cell);
+bool is_missing_number(std::string_view cell);
+
+// Safe for a terminal: cut short, with control characters escaped.
+std::string printable(std::string_view text);
+std::string in_quotes(std::string_view text);
+
+std::string place_of(std::string_view file, std::size_t line);
+// "1 row", "2 rows".
+std::string count_of(std::size_t count, std::string_view noun);
+
+}  // namespace nestim

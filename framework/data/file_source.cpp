@@ -1,0 +1,75 @@
+// A text file as a Source: its layout from the first rows, then one pass over all of it.
+#include <algorithm>
+
+#include <nestim/data/cell.hpp>
+#include <nestim/data/collector.hpp>
+#include <nestim/data/input.hpp>
+#include <nestim/data/layout.hpp>
+#include <nestim/data/source.hpp>
+#include <nestim/data/splitter.hpp>
+
+namespace nestim {
+namespace {
+
+class FileSource final : public Source {
+ public:
+  FileSource(const std::string& path, const FileFormat& format, std::string_view place)
+      : input_(path, place), layout_(find_layout(input_, format)), splitter_(layout_.separator) {
+    for (const FileColumn& column : layout_.columns)
+      if (!column.name.empty()) columns_.push_back(column.name);
+  }
+
+  const std::string& name() const override { return input_.name(); }
+  const std::vector<std::string>& columns() const override { return columns_; }
+  std::string layout_hint() const override { return layout_.hint; }
+
+  std::vector<std::string> numeric_columns() const override {
+    std::vector<std::string> names;
+    for (const FileColumn& column : layout_.columns)
+      if (column.is_numeric && !column.name.empty()) names.push_back(column.name);
+    return names;
+  }
+
+  Rows read(const Selection& selection) override {
+    Collector collector(*this, layout_, selection);
+    for (Record record;; input_.advance(splitter_.consumed(), splitter_.line())) {
+      splitter_.start(input_.window(), input_.first_line(), input_.is_last());
+      while (splitter_.line() < layout_.data_line && splitter_.skip_line()) continue;
+      while (splitter_.next(record)) {
+        if (record.is_comment())
+          require_remark(record);
+        else if (!record.is_blank())
+          collector.add(record);
+      }
+      if (input_.is_last()) return collector.finish();
+      if (const auto progress = input_.progress()) collector.reserve(*progress);
+    }
+  }
+
+ private:
+  // "#1,0.52" under a column of labels may be a row.
+  void require_remark(const Record& comment) {
+    const std::string_view text = trimmed(comment.text).substr(1);
+    if (layout_.columns.size() == 1 || layout_.columns[0].is_numeric || leading_space(text) > 0)
+      return;
+    const Record row = splitter_.split_comment(comment);
+    if (row.cells.size() == layout_.columns.size() && std::ranges::any_of(row.cells, is_number))
+      throw Error(place_of(name(), comment.line),
+                  in_quotes(comment.text) + " could be a comment or a row",
+                  "Put a space after the # for a comment, or quotes around the label for a row.");
+  }
+
+  Input input_;
+  Layout layout_;
+  Splitter splitter_;
+  std::vector<std::string> columns_;
+};
+
+}  // namespace
+
+std::unique_ptr<Source> open_file(const std::string& path, const FileFormat& format,
+                                  std::string_view place) {
+  return std::make_unique<FileSource>(path, format, place);
+}
+
+}  // namespace nestim

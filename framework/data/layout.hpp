@@ -1,0 +1,32 @@
+// Working out from a file's first rows how it is laid out.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include <nestim/data/input.hpp>
+#include <nestim/data/number.hpp>
+#include <nestim/data/source.hpp>
+
+namespace nestim {
+
+struct FileColumn {
+  std::string name;  // empty if the header gives none
+  bool is_numeric = false;
+  NumberReader numbers;
+};
+
+struct Layout {
+  char separator = ',';
+  std::vector<FileColumn> columns;  // one for each cell of a row
+  std::size_t header_line = 0;      // 0 without a header
+  std::size_t data_line = 0;        // rows start here, or after blanks and comments
+  std::vector<std::string> notes;
+  std::string hint;  // how to point to another header, if this one is in doubt
+};
+
+// Leaves `input` at or above the first row.
+Layout find_layout(Input& input, const FileFormat& format);
+
+}  // namespace nestim

@@ -1,0 +1,50 @@
+// Numbers as people write them, where 1,234 and 1.234 can each mean two things.
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include <nestim/support/error.hpp>
+
+namespace nestim {
+
+// A quick test of the first letter, which turns most text away.
+bool may_be_number(std::string_view cell);
+// Whether the cell is a number with either decimal mark.
+bool is_number(std::string_view cell);
+
+// What some cells prove about how their numbers are written: 0,5 proves a decimal comma, and
+// 1,234 nothing.
+struct NumberEvidence {
+  bool point = false;
+  bool comma = false;
+  bool thousands = false;
+
+  void add(std::string_view cell);
+};
+
+// Reads the cells of one column, all with the same decimal mark.
+class NumberReader {
+ public:
+  // The user named the mark, so the other one can only separate thousands.
+  explicit NumberReader(char decimal) : decimal_(decimal), thousands_(true) {}
+  NumberReader(const NumberEvidence& column, const NumberEvidence& file, char separator);
+
+  // NaN for a missing value; nothing for a cell that cannot be read beyond doubt.
+  std::optional<double> read(std::string_view cell);
+
+  // For a cell that read() refused. `text_remedy` is for one that is no kind of number.
+  Error error(std::string_view cell, std::string_view column, std::string_view place,
+              std::string_view text_remedy) const;
+
+ private:
+  std::optional<double> read_unusual(std::string_view cell);
+
+  char decimal_ = 0;  // 0 until a cell shows it
+  bool thousands_ = false;
+  bool doubts_point_ = false;  // 1.234 may be a thousand and more
+};
+
+Error infinite_value(std::string_view column, std::string_view place);
+
+}  // namespace nestim

@@ -1,0 +1,134 @@
+#include <algorithm>
+#include <utility>
+
+#include <nestim/data/cell.hpp>
+#include <nestim/data/input.hpp>
+#include <nestim/data/splitter.hpp>
+
+namespace nestim {
+namespace {
+
+bool is_line_end(char c) { return c == '\n' || c == '\r'; }
+
+// Spares nearly every cell the search for wide spaces.
+std::string_view trimmed_cell(const char* begin, const char* end) {
+  const auto is_visible_ascii = [](char c) { return static_cast<signed char>(c) > ' '; };
+  const std::string_view cell(begin, end);
+  return cell.empty() || (is_visible_ascii(*begin) && is_visible_ascii(end[-1])) ? cell
+                                                                                 : trimmed(cell);
+}
+
+// Spreadsheets write a failed formula as a cell that starts with #.
+bool starts_with_error_value(std::string_view text) {
+  constexpr std::array values{"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"};
+  return std::ranges::any_of(values, [&](const char* value) { return text.starts_with(value); });
+}
+
+}  // namespace
+
+Splitter::Splitter(char separator) : separator_(separator) {
+  for (const char c : {'\n', '\r', separator, separator == ' ' ? '\t' : separator})
+    ends_cell_[static_cast<unsigned char>(c)] = true;
+}
+
+void Splitter::start(std::string_view text, std::size_t line, bool is_last) {
+  begin_ = at_ = text.data();
+  end_ = begin_ + text.size();
+  line_ = line;
+  is_last_ = is_last;
+  unescaped_.clear();
+}
+
+bool Splitter::next(Record& record) {
+  if (at_ == end_) return false;
+  record.cells.clear();
+  record.line = line_;
+  record.has_open_quote = has_quotes_ = false;
+  const char* at = after_padding(at_);
+  if (*at == '#' && !starts_with_error_value({at, end_}))
+    at = std::find_if(at, end_, is_line_end);
+  else if (!split(at, record))
+    return false;
+  record.text = {at_, at};
+  if (has_quotes_) line_ += count_line_ends(record.text);
+  end_line(at);
+  return true;
+}
+
+bool Splitter::skip_line() {
+  if (at_ == end_) return false;
+  end_line(std::find_if(at_, end_, is_line_end));
+  return true;
+}
+
+Record Splitter::split_comment(const Record& comment) {
+  Record record = comment;
+  const char* at = comment.text.data() + comment.text.find('#') + 1;
+  // Quotes must not reach past the comment's own line.
+  const char* const end = std::exchange(end_, comment.text.data() + comment.text.size() + 1);
+  const bool is_last = std::exchange(is_last_, true);
+  split(at, record);
+  end_ = end;
+  is_last_ = is_last;
+  return record;
+}
+
+// The text ends with a line end, which stops every scan.
+bool Splitter::split(const char*& at, Record& record) {
+  for (const char* p = at;; ++p) {
+    p = after_padding(p);
+    const bool is_over = separator_ == ' ' && !record.cells.empty() &&
+                         (is_line_end(*p) || (*p == '#' && p[1] == ' '));
+    if (is_over) {
+      at = std::find_if(p, end_, is_line_end);
+      return true;
+    }
+    const Quote quote = *p == '"' ? take_quoted(p, record) : Quote::stray;
+    if (quote == Quote::open && !is_last_) return false;
+    if (quote != Quote::closed) {
+      const char* const begin = p;
+      while (!ends_cell(*p)) ++p;
+      record.cells.push_back(trimmed_cell(begin, p));
+    }
+    if (is_line_end(*p)) {
+      at = p;
+      return true;
+    }
+  }
+}
+
+Splitter::Quote Splitter::take_quoted(const char*& at, Record& record) {
+  const char* close = std::find(at + 1, end_, '"');
+  bool has_doubled = false;
+  for (; close != end_ && close[1] == '"'; has_doubled = true)
+    close = std::find(close + 2, end_, '"');
+  if (close == end_) {
+    record.has_open_quote = true;
+    return Quote::open;
+  }
+  const char* const after = separator_ == ' ' ? close + 1 : after_padding(close + 1);
+  if (!ends_cell(*after)) return Quote::stray;
+
+  std::string_view cell = trimmed_cell(at + 1, close);
+  if (has_doubled) {
+    std::string& single = unescaped_.emplace_back();
+    for (std::size_t i = 0; i < cell.size(); i += cell[i] == '"' ? 2 : 1) single += cell[i];
+    cell = single;
+  }
+  record.cells.push_back(cell);
+  has_quotes_ = true;
+  at = after;
+  return Quote::closed;
+}
+
+const char* Splitter::after_padding(const char* at) const {
+  while (*at == ' ' || (*at == '\t' && separator_ != '\t')) ++at;
+  return at;
+}
+
+void Splitter::end_line(const char* at) {
+  at_ = at + (*at == '\r' && at + 1 != end_ && at[1] == '\n' ? 2 : 1);
+  ++line_;
+}
+
+}  // namespace nestim
