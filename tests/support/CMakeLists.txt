@@ -1,0 +1,1 @@
+nestim_add_test(support SOURCES parallel.cpp random.cpp USES nestim_support)

@@ -1,0 +1,56 @@
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <set>
+#include <vector>
+
+#include <doctest/doctest.h>
+
+#include <nestim/support/random.hpp>
+
+using namespace nestim;
+
+TEST_CASE("the generator gives Random123's known answer for a zero key and counter") {
+  RandomStream stream(0);
+  CHECK(stream.bits() == 0x16554d9eca36314c);
+  CHECK(stream.bits() == 0xdb20fe9d672d0fdc);
+}
+
+TEST_CASE("each of a stream's three numbers matters") {
+  std::set<double> firsts;
+  for (std::uint64_t i = 0; i < 64; ++i)
+    firsts.insert(RandomStream(i % 4, i / 4 % 4, i / 16).uniform());
+  CHECK(firsts.size() == 64);
+}
+
+TEST_CASE("filling gives the values of single draws, in pieces of any length") {
+  RandomStream bulk(1, 2, 3);
+  RandomStream single(1, 2, 3);
+  for (std::size_t length = 0; length < 20; ++length) {
+    std::vector<double> values(length);
+    bulk.fill(values);
+    for (const double value : values) CHECK(value == single.uniform());
+  }
+}
+
+TEST_CASE("uniform values pass a Kolmogorov-Smirnov test") {
+  constexpr double n = 50000;
+  std::vector<double> values(static_cast<std::size_t>(n));
+  RandomStream(7).fill(values);
+  std::ranges::sort(values);
+  double distance = 0;
+  for (double rank = 0; const double value : values)
+    distance = std::max(distance, std::abs(value - ++rank / n));
+  CHECK(values.front() > 0);
+  CHECK(values.back() < 1);
+  CHECK(distance * std::sqrt(n) < 1.63);  // the 1% point
+}
+
+TEST_CASE("below is even where a plain remainder would not be") {
+  constexpr std::uint64_t third = std::uint64_t{1} << 62;
+  RandomStream stream(3);
+  std::array<int, 3> counts{};
+  for (int i = 0; i < 30000; ++i) ++counts.at(stream.below(3 * third) / third);
+  for (const int count : counts) CHECK(std::abs(count - 10000) < 300);
+  CHECK(stream.below(1) == 0);
+}
