@@ -78,8 +78,11 @@ struct Rehearsal {
     _exit(0);
   });
   alarm(patience_in_seconds);
+  // dlopen is declared not to throw, so around a direct call the compiler would drop this handler,
+  // and the child would unwind into its parent's work.
+  void* (*const volatile open_library)(const char*, int) = dlopen;
   try {
-    dlopen(path.c_str(), RTLD_NOW);
+    open_library(path.c_str(), RTLD_NOW);
   } catch (...) {
     std::terminate();
   }

@@ -14,6 +14,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <span>
 #include <vector>
 
@@ -44,11 +45,18 @@ struct Trial {
         hessian(wanted & NESTIM_HESSIAN ? dimension * dimension : 0),
         root(wanted & NESTIM_ROOT ? dimension * (dimension + 1) : 0) {}
 
+  // Differences of `value` below this mean nothing.
+  double noise() const { return std::max(rounding, 2 * epsilon * std::abs(value)); }
+
   unsigned wanted;
   double value = infinity;
   double rounding = 0;
   std::vector<double> x, gradient, hessian, root;
 };
+
+// The longest step for a local search that has come this far from its start: too short to leap
+// over a near minimum, yet growing, so that a distant one takes logarithmically many steps.
+constexpr double longest_step(double travelled) { return std::max(0.5, travelled / 4); }
 
 class Objective {
  public:

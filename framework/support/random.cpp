@@ -7,6 +7,9 @@
 namespace nestim {
 namespace {
 
+// The fewest with which Philox passes BigCrush; the customary ten take half as long again.
+constexpr unsigned rounds = 7;
+
 // The midpoint of one of 2^52 equal cells: the top bits as a number in [1, 2), moved down exactly.
 double to_uniform(std::uint64_t bits) {
   return std::bit_cast<double>(bits >> 12 | std::bit_cast<std::uint64_t>(1.0)) - (1 - 0x1p-53);
@@ -17,7 +20,7 @@ double to_uniform(std::uint64_t bits) {
 [[gnu::always_inline]] inline RandomStream::Block RandomStream::next_block() {
   const philox4x64_ctr_t counter{{blocks_drawn_++, stream_, substream_, 0}};
   const philox4x64_key_t key{{seed_, 0}};
-  const philox4x64_ctr_t words = philox4x64(counter, key);
+  const philox4x64_ctr_t words = philox4x64_R(rounds, counter, key);
   return {words[0], words[1], words[2], words[3]};
 }
 

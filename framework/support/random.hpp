@@ -1,4 +1,4 @@
-// Counter-based random numbers (Philox4x64-10). A stream is a pure function of its three numbers,
+// Counter-based random numbers (Philox4x64-7). A stream is a pure function of its three numbers,
 // so a job that names its own stream draws the same values on any thread or process.
 #pragma once
 
