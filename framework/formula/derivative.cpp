@@ -15,18 +15,13 @@ namespace {
 // Keeps the work for a long product in proportion to its length.
 constexpr unsigned deepest_regrouping = 6;
 
-Node scaled(Graph& graph, Node factor, Node slope) {
-  for (unsigned depth = 0; depth < deepest_regrouping; ++depth) {
-    const nestim_operation inner = graph[slope];
-    if (inner.code == NESTIM_OP_NEGATE)
-      factor = graph.negate(factor);
-    else if (inner.code == NESTIM_OP_CHAIN)
-      factor = graph.chain(factor, inner.left);
-    else
-      break;
-    slope = inner.right;
-  }
-  return graph.chain(factor, slope);
+// factor * ((p * q) * r) as ((factor * p) * q) * r.
+Node scaled(Graph& graph, Node factor, Node slope, unsigned depth = 0) {
+  const nestim_operation inner = graph[slope];
+  if (inner.code == NESTIM_OP_NEGATE) return graph.negate(scaled(graph, factor, inner.left, depth));
+  if (inner.code != NESTIM_OP_CHAIN || depth == deepest_regrouping)
+    return graph.chain(factor, slope);
+  return graph.chain(scaled(graph, factor, inner.left, depth + 1), inner.right);
 }
 
 // The derivative of `node`, a function of one operand, in that operand.

@@ -17,3 +17,4 @@ function(nestim_add_fuzzer name)
 endfunction()
 
 nestim_add_fuzzer(reader STAGES data)
+nestim_add_fuzzer(formula STAGES formula)

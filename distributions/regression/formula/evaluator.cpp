@@ -7,7 +7,6 @@
 #include <vector>
 
 #include <nestim/sdk/curve_instance.hpp>
-#include <nestim/sdk/operation.hpp>
 #include <nestim/sdk/pack.hpp>
 
 #include "schedule.hpp"
@@ -54,10 +53,8 @@ class Evaluator {
   }
 
   void rows(std::size_t first, std::size_t count, unsigned order, const double** columns) {
-    for (; scalars_done_ < schedule_.scalar.ends[order]; ++scalars_done_) {
-      const ScalarStep& step = schedule_.scalar.steps[scalars_done_];
-      *step.result = operate(step.code, *step.left, *step.right);
-    }
+    for (; scalars_done_ < schedule_.scalar.ends[order]; ++scalars_done_)
+      schedule_.scalar.steps[scalars_done_].run();
     if (first != loaded_first_ || count != loaded_count_) load_block(first, count);
     run(schedule_.mixed.steps, schedule_.mixed.ends[order], count);
     std::copy_n(schedule_.outputs.begin(), column_count(variables_, order), columns);
@@ -112,6 +109,5 @@ constexpr nestim_curve functions = detail::curve_functions<Evaluator>();
 }  // namespace
 }  // namespace nestim::evaluator
 
-extern "C" const nestim_plugin nestim_entry =
-    nestim::detail::entry<nestim::evaluator::Evaluator>(NESTIM_KIND_CURVE,
-                                                        &nestim::evaluator::functions);
+extern "C" const nestim_plugin nestim_entry = nestim::detail::entry<nestim::evaluator::Evaluator>(
+    NESTIM_KIND_CURVE, &nestim::evaluator::functions);

@@ -78,8 +78,12 @@ void Schedule::lay_out_scalars(const Listing& listing, const std::vector<double*
     for (std::size_t i = 0; i < places.size(); ++i) {
       const Instruction& next = listing.instructions[i];
       if (next.per_row || next.operands.empty() || next.order != order) continue;
-      scalar.steps.push_back(
-          {next.code, places[i], places[next.operands.front()], places[next.operands.back()]});
+      const ScalarStep step{next.code, places[i], places[next.operands.front()],
+                            places[next.operands.back()]};
+      if (next.reads_parameters)
+        scalar.steps.push_back(step);
+      else
+        step.run();  // now, since steps on data may need it
     }
     scalar.ends[order] = scalar.steps.size();
   }

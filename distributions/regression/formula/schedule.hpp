@@ -8,7 +8,7 @@
 #include <vector>
 
 #include <nestim/abi/nestim.h>
-#include <nestim/sdk/plugin.hpp>
+#include <nestim/sdk/operation.hpp>
 
 #include "instructions.hpp"
 #include "kernels.hpp"
@@ -19,6 +19,8 @@ struct ScalarStep {
   std::uint32_t code;
   double* result;
   const double *left, *right;
+
+  void run() const { *result = operate(code, *left, *right); }
 };
 
 // Each order runs a longer prefix of the same steps.
