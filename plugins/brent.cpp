@@ -80,6 +80,13 @@ class Search {
 
   void take(Point point) {
     const bool has_best = best_.value < infinity;
+    // A tie with a bound a hair's breadth away says nothing about the slope.
+    const bool is_bound = point.x == objective_.lower(0) || point.x == objective_.upper(0);
+    if (is_bound && std::abs(point.x - best_.x) < bound_probe / 2 &&
+        std::abs(point.value - best_.value) <= tolerance_) {
+      best_ = point;
+      return;
+    }
     if (point.value < best_.value) {
       tolerance_ = std::max(objective_.tolerance(), trial_.noise());
       std::swap(point, best_);
@@ -125,9 +132,8 @@ class Search {
   // One side has not been tried, and all that is known says that it is downhill.
   double walk(const std::optional<Parabola>& model) const {
     const double direction = has_room(right_) ? 1 : -1;
-    if (second_.value == infinity) return direction * std::max(first_step, 2 * least_step());
-    if (third_.value == infinity) return direction * 2 * last_step_;
-    double length = 4 * last_step_;
+    if (third_.value == infinity) return direction * std::max(first_step, 2 * least_step());
+    double length = std::max(4 * last_step_, first_step);
     if (model) {
       length = std::max(direction * model->step, model->resolution);
       // Parabolas that do not close in are creeping along a tail.

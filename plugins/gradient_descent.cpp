@@ -90,7 +90,7 @@ class GradientDescent {
       if (caution * rate.flattest() * slope * slope / 2 <= objective.tolerance())
         return {here_.value <= best + objective.tolerance() + here_.noise(),
                 "the gradient had vanished"};
-      const double length = std::min(rate.next() * slope, longest_step(travelled()));
+      const double length = std::min(rate.next() * slope, longest_step(distance(start_, here_.x)));
       if (!search_line(objective, length, values.greatest()))
         return {false, "no step along the gradient lowered the value"};
 
@@ -116,13 +116,6 @@ class GradientDescent {
     }
     for (double& component : direction_) component /= slope;
     return slope;
-  }
-
-  double travelled() const {
-    double distance = 0;
-    for (std::size_t i = 0; i < start_.size(); ++i)
-      distance = std::max(distance, std::abs(here_.x[i] - start_[i]));
-    return distance;
   }
 
   // Shortens the step until trial_ is sufficiently below `ceiling`.

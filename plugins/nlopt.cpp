@@ -40,8 +40,6 @@ Claim claim_of(nlopt_result result) {
       return budget_spent;
     case NLOPT_ROUNDOFF_LIMITED:
       return {false, "rounding errors limited its progress"};
-    case NLOPT_FORCED_STOP:
-      return {false, "it overran its evaluations or stepped to a point that is not finite"};
     case NLOPT_INVALID_ARGS:
       return {false, "this build of NLopt lacks the algorithm, or refused the problem"};
     default:
@@ -72,9 +70,10 @@ class Nlopt {
       : algorithm_(algorithms.at(setup.method)),
         restarts_(static_cast<int>(setup.options[0])),
         global_budget_(static_cast<std::uint64_t>(setup.options[1]) * setup.dimension),
-        optimizer_(make_optimizer(algorithm_.method.name, setup.dimension)),
+        optimizer_(make_optimizer(algorithm_.implementation, setup.dimension)),
         best_(setup.dimension, algorithm_.method.needs & NESTIM_GRADIENT),
         trial_(best_),
+        start_(setup.dimension),
         lower_(setup.dimension),
         upper_(setup.dimension),
         steps_(setup.dimension) {
@@ -99,18 +98,22 @@ class Nlopt {
   Claim run_until_settled(Objective& objective, Guard& guard, std::span<double> x) {
     if (best_.value == infinity) return bad_start;
     double step = first_step;
+    Claim claim{};
     for (int restart = 0;; ++restart) {
       const double before = best_.value;
-      const Claim claim = run(objective, guard, x, step, INT_MAX);
+      start_ = best_.x;
+      const Claim latest = run(objective, guard, x, step, INT_MAX);
+      const bool gained = before - best_.value > std::max(objective.tolerance(), best_.noise());
+      if (gained || !claim.success) claim = latest;
       if (restart == restarts_ || objective.stopped()) return claim;
 
-      const bool gained = before - best_.value > std::max(objective.tolerance(), best_.noise());
       // A first step that overshoots can hide a minimum beside a bound or an infeasible region.
       const bool doubtful = guard.troubled() || is_on_bound(objective);
       const bool can_look_closer = !algorithm_.uses_gradient() && step > least_restart_step;
       const bool is_simple = x.size() == 1 && claim.success && !doubtful && !was_steep_;
       if (is_simple || !(gained || (doubtful && can_look_closer))) return claim;
-      step = std::max(step / 30, least_restart_step);
+      step = std::clamp(gained ? distance(start_, best_.x) / 4 : step / 30, least_restart_step,
+                        first_step);
     }
   }
 
@@ -133,9 +136,11 @@ class Nlopt {
         std::clamp<std::uint64_t>(std::min(budget, objective.max_evaluations()), 1, INT_MAX / 8);
     nlopt_set_maxeval(optimizer, static_cast<int>(budget));
 
-    guard.begin(optimizer, unit, budget);
+    // Some local algorithms cycle for ever once they have arrived.
+    guard.begin(optimizer, unit, budget, algorithm_.is_global() ? budget : 100 * x.size());
     double value = 0;
-    return claim_of(nlopt_optimize(optimizer, x.data(), &value));
+    const nlopt_result result = nlopt_optimize(optimizer, x.data(), &value);
+    return guard.interruption().value_or(claim_of(result));
   }
 
   void set_box(const Objective& objective, double step) {
@@ -182,7 +187,7 @@ class Nlopt {
   Optimizer optimizer_;
   Optimizer local_{nullptr, nlopt_destroy};
   Trial best_, trial_;
-  std::vector<double> lower_, upper_, steps_;
+  std::vector<double> start_, lower_, upper_, steps_;
   bool was_steep_ = false;
 };
 

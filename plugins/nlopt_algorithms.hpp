@@ -19,6 +19,7 @@ enum Trait : unsigned {
 struct Algorithm {
   nestim_method method;
   unsigned traits;
+  const char* implementation = method.name;
 
   bool has(Trait trait) const { return traits & trait; }
   bool is_global() const { return method.needs & NESTIM_NEEDS_BOX; }
@@ -41,13 +42,21 @@ constexpr Algorithm global(const char* name, const char* summary, unsigned trait
   return algorithm;
 }
 
+constexpr Algorithm served_by(const char* implementation, Algorithm algorithm) {
+  algorithm.implementation = implementation;
+  return algorithm;
+}
+
 inline constexpr std::array algorithms{
     local("LN_NELDERMEAD", "Nelder and Mead's simplex"),
     local("LN_SBPLX", "Subplex: simplex searches in subspaces"),
     local("LN_BOBYQA", "quadratic models in a trust region, with bounds"),
     local("LN_COBYLA", "linear models in a trust region"),
     local("LN_NEWUOA", "quadratic models in a trust region", ignores_bounds, 2),
-    local("LN_NEWUOA_BOUND", "NEWUOA with bounded subproblems", 0, 2),
+    // NLopt's own can loop for ever on a finite function, without once calling it.
+    served_by("LN_NEWUOA",
+              local("LN_NEWUOA_BOUND", "the same as LN_NEWUOA, with bounds kept by nestim",
+                    ignores_bounds, 2)),
     local("LN_PRAXIS", "Brent's principal axes", random | ignores_bounds),
     local("LD_LBFGS", "limited-memory BFGS"),
     local("LD_VAR1", "shifted limited-memory variable metric, rank 1"),

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <cmath>
+#include <optional>
 
 #include <nlopt.h>
 
@@ -42,19 +43,25 @@ class Guard {
   }
 
   // Prepares a run of `optimizer` from the best point, in which values are divided by `unit`.
-  void begin(nlopt_opt optimizer, double unit, std::uint64_t budget) {
+  // It ends after `budget` calls, or `patience` calls in a row that gain nothing.
+  void begin(nlopt_opt optimizer, double unit, std::uint64_t budget, std::uint64_t patience) {
     optimizer_ = optimizer;
     unit_ = unit;
     remaining_ = budget;
     origin_ = std::abs(best_.value) < 1e10 ? best_.value : 0;
     penalty_ = best_.value < infinity ? 1 : 1e3 * linear_range;
-    troubled_ = halted_ = false;
+    patience_ = patience;
+    idle_ = 0;
+    troubled_ = false;
+    interruption_.reset();
     nlopt_set_min_objective(optimizer, call, this);
     if (generator_ != nullptr) generator_->take_over();
   }
 
   // Whether this run has met what may have misled the algorithm.
   bool troubled() const { return troubled_; }
+  // Why the guard ended this run, if it did.
+  std::optional<Claim> interruption() const { return interruption_; }
 
  private:
   // Beyond this, values grow only as their logarithm, and so stay below 1000 times it.
@@ -64,16 +71,24 @@ class Guard {
     return static_cast<Guard*>(guard)->value({x, n}, {gradient, gradient == nullptr ? 0 : n});
   }
 
+  std::optional<Claim> reason_to_stop(std::span<const double> x) const {
+    if (remaining_ == 0 || objective_.stopped()) return budget_spent;
+    if (idle_ == patience_) return Claim{false, "the value had ceased to fall"};
+    if (!std::ranges::all_of(x, [](double xi) { return std::abs(xi) < 1e100; }))
+      return Claim{false, "it stepped to a point that is not finite"};
+    return {};
+  }
+
   double value(std::span<const double> x, std::span<double> gradient) {
     std::ranges::fill(gradient, 0);
-    const bool is_sane = std::ranges::all_of(x, [](double xi) { return std::abs(xi) < 1e100; });
-    troubled_ |= !is_sane;
-    halted_ |= !is_sane || remaining_ == 0 || objective_.stopped();
-    if (halted_) {
+    if (!interruption_) interruption_ = reason_to_stop(x);
+    if (interruption_) {
+      troubled_ = true;
       nlopt_force_stop(optimizer_);
       return penalty_;
     }
     --remaining_;
+    ++idle_;
     for (std::size_t i = 0; i < x.size(); ++i) trial_.x[i] = objective_.clamp(i, x[i]);
     // Every run begins by asking for its start.
     if (trial_.x == best_.x && best_.value < infinity) return shown(best_, x, gradient);
@@ -85,6 +100,7 @@ class Guard {
       return penalty_;
     }
     if (trial_.value >= best_.value) return shown(trial_, x, gradient);
+    idle_ = 0;
     std::swap(best_, trial_);
     return shown(best_, x, gradient);
   }
@@ -116,11 +132,13 @@ class Guard {
   Generator* generator_;
   nlopt_opt optimizer_ = nullptr;
   std::uint64_t remaining_ = 0;
+  std::uint64_t patience_ = 0;
+  std::uint64_t idle_ = 0;
   double unit_ = 1;
   double origin_ = 0;
   double penalty_ = 0;
   bool troubled_ = false;
-  bool halted_ = false;
+  std::optional<Claim> interruption_;
 };
 
 }  // namespace nestim::nlopt

@@ -54,6 +54,13 @@ struct Trial {
   std::vector<double> x, gradient, hessian, root;
 };
 
+// The greatest difference in any one variable.
+inline double distance(std::span<const double> a, std::span<const double> b) {
+  double greatest = 0;
+  for (std::size_t i = 0; i < a.size(); ++i) greatest = std::max(greatest, std::abs(a[i] - b[i]));
+  return greatest;
+}
+
 // The longest step for a local search that has come this far from its start: too short to leap
 // over a near minimum, yet growing, so that a distant one takes logarithmically many steps.
 constexpr double longest_step(double travelled) { return std::max(0.5, travelled / 4); }

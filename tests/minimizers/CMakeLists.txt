@@ -1,0 +1,7 @@
+get_directory_property(minimizer_targets DIRECTORY ${PROJECT_SOURCE_DIR}/plugins BUILDSYSTEM_TARGETS)
+nestim_add_test(minimizers
+  SOURCES host.cpp contract.cpp accuracy.cpp
+  USES nestim_registry
+  NEEDS ${minimizer_targets})
+# The host's arithmetic runs millions of times.
+set_source_files_properties(host.cpp PROPERTIES COMPILE_OPTIONS -O1)
