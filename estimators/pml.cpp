@@ -13,7 +13,9 @@ struct PenalisedLikelihood {
   static constexpr unsigned flags = NESTIM_HAS_PROFILE;
 
   static const char* objection(const BoundModel& model) {
-    return model.is(NESTIM_MODEL_SHIFTED) ? nullptr : "it needs a distribution with a plain shift";
+    return model.is(NESTIM_MODEL_SHIFTED)
+               ? nullptr
+               : "it needs a shifted distribution whose shift and shape are not formulas";
   }
 
   static bool follows_likelihood(const nestim_coefficient& coefficient) {

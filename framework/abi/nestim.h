@@ -226,8 +226,9 @@ enum {
   NESTIM_MODEL_EXACT = 2,     /* no censoring or rounding */
   NESTIM_MODEL_TRUNCATED = 4,
   NESTIM_MODEL_HAS_CDF = 8,
-  NESTIM_MODEL_SHIFTED = 16,
-  NESTIM_MODEL_SQUARES = 32 /* a least-squares regression */
+  NESTIM_MODEL_SHIFTED = 16, /* and neither the shift nor a penalised parameter is a formula */
+  NESTIM_MODEL_SQUARES = 32, /* a least-squares regression */
+  NESTIM_MODEL_ONE_CELL = 64 /* no parameter has a value per level */
 };
 
 /* Rows that share one shift. Values are measured from the least of them, as the shift is. */
@@ -279,7 +280,7 @@ typedef struct nestim_model {
   nestim_status (*add_loss)(void* context, const double* theta, nestim_loss loss,
                             void* loss_context, nestim_evaluation* total);
   /* As nestim_curve.rows, at `count` points that the caller gives, with derivatives in the
-   * coefficients and then the predictors. Identical models only. */
+   * coefficients and then the predictors. Models of one cell only. */
   nestim_status (*curve_rows)(void* context, const double* theta, const double* const* predictors,
                               size_t count, uint32_t order, const double** columns);
 } nestim_model;

@@ -97,6 +97,12 @@ void subtract(const double* x, std::size_t rows, double origin, double* result) 
   each_pack(rows, [=](auto at) { at.write(result, at(x) - origin); });
 }
 
+bool all_between(const double* x, std::size_t rows, double lower, double upper) {
+  Mask inside = first_lanes(lanes);
+  each_pack(rows, [&](auto at) { inside = inside && at(x, x[0]) > lower && at(x, x[0]) < upper; });
+  return all(inside);
+}
+
 void weigh(double* columns, std::size_t count, const double* weights, std::size_t rows) {
   for (double* column = columns; column < columns + count * block_rows; column += block_rows)
     each_pack(rows, [=](auto at) { store(column + at.first, at(column) * at(weights)); });
@@ -184,8 +190,9 @@ void fold(double* root, std::size_t variables, const double* const* jacobian,
 struct Columns {
   static constexpr auto name = "columns";
   static constexpr auto summary = "the framework's loops over rows";
-  static constexpr ColumnKernels functions{sizeof(ColumnKernels), describe,       subtract,  weigh,
-                                           sum_product,           log_difference, residuals, fold};
+  static constexpr ColumnKernels functions{sizeof(ColumnKernels), describe,  subtract,
+                                           all_between,           weigh,     sum_product,
+                                           log_difference,        residuals, fold};
 };
 
 }  // namespace

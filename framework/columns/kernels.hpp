@@ -15,6 +15,8 @@ struct ColumnKernels {
   // Fills in the range and moments of sample->x, which must not be empty.
   void (*describe)(nestim_sample* sample);
   void (*subtract)(const double* x, std::size_t rows, double origin, double* result);
+  // Whether every value is strictly between the two; NaN is not.
+  bool (*all_between)(const double* x, std::size_t rows, double lower, double upper);
   // Multiplies each of `count` columns by the weights.
   void (*weigh)(double* columns, std::size_t count, const double* weights, std::size_t rows);
   // The sum of a b c, where b and c may be null for ones.

@@ -19,6 +19,14 @@ namespace nestim {
 template <class Value>
 using Entries = std::vector<std::pair<std::string, Value>>;
 
+// Null if the key is not there.
+template <class Value>
+const Value* find_entry(const Entries<Value>& entries, std::string_view key) {
+  for (const auto& entry : entries)
+    if (entry.first == key) return &entry.second;
+  return nullptr;
+}
+
 struct EventPlan {
   std::string column;
   std::string observed;  // the label as text: 1 is "1", true is "true"

@@ -1,0 +1,3 @@
+nestim_add_stage(problem
+  SOURCES builder.cpp columns.cpp compile.cpp curve_instance.cpp dataset.cpp parameter.cpp refusal.cpp
+  AFTER registry formula data plan result)

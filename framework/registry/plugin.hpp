@@ -26,6 +26,10 @@ struct Library {
     if (status == NESTIM_FAILED) throw_failure();
     return status;
   }
+  // The same for a call that must succeed.
+  void require(nestim_status status) const {
+    if (status != NESTIM_OK) throw_failure();
+  }
   [[noreturn]] void throw_failure() const;
 };
 

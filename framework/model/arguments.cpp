@@ -1,0 +1,103 @@
+#include <algorithm>
+
+#include <nestim/model/arguments.hpp>
+
+namespace nestim {
+
+Arguments::Arguments(const Problem& problem, const Layout& layout, const Observations& observations)
+    : problem_(problem), layout_(layout), observations_(observations) {
+  for (std::size_t k = 0; k < problem.arguments.size(); ++k) {
+    const Argument& argument = problem.arguments[k];
+    curves_.emplace_back();
+    if (!argument.curve) {
+      slots_.push_back({k, argument.parameter, 0});
+      continue;
+    }
+    curves_.back().emplace(*argument.curve);
+    varying_ |= 1U << k;
+    for (std::size_t variable = 0; variable < argument.curve->parameters.size(); ++variable)
+      slots_.push_back({k, argument.curve->parameters[variable], variable});
+  }
+  curve_parameters_.resize(slots_.size() + 1);
+  totals_.resize(column_count(slots_.size(), 2));
+}
+
+void Arguments::bind() {
+  for (auto& curve : curves_)
+    if (curve) curve->bind(observations_.predictors(), observations_.rows());
+}
+
+bool Arguments::set(const double* theta, std::size_t cell) {
+  coefficients_ = layout_.cells[cell].data();
+  std::ranges::fill(totals_, 0);
+  for (std::size_t k = 0; k < curves_.size(); ++k) {
+    const Argument& argument = problem_.arguments[k];
+    if (!curves_[k]) {
+      values_[k] = theta + coefficients_[argument.parameter];
+      continue;
+    }
+    double* value = curve_parameters_.data();
+    for (const std::size_t parameter : argument.curve->parameters)
+      *value++ = theta[coefficients_[parameter]] + observations_.origin(coefficients_[parameter]);
+    if (!curves_[k]->set(curve_parameters_.data())) return false;
+  }
+  return true;
+}
+
+bool Arguments::load(std::size_t first, std::size_t count, unsigned order) {
+  for (std::size_t k = 0; k < curves_.size(); ++k) {
+    if (!curves_[k]) continue;
+    loaded_[k] = curves_[k]->rows(first, count, order);
+    if (!loaded_[k]) return false;
+    values_[k] = loaded_[k][0];
+    const nestim_parameter& declared = problem_.distribution->parameters[k];
+    const Interval domain{declared.lower, declared.upper};
+    if (problem_.squares || domain.is_everything()) continue;
+    if (!problem_.kernels->all_between(values_[k], count, domain.lower, domain.upper)) return false;
+  }
+  return true;
+}
+
+void Arguments::accumulate(const double* columns, std::size_t count, unsigned order) {
+  const auto sum = [&](std::size_t column, const double* b, const double* c) {
+    return problem_.kernels->sum_product(columns + column * block_rows, b, c, count);
+  };
+  totals_[0] += sum(0, nullptr, nullptr);
+  for (std::size_t i = 0; order > 0 && i < slots_.size(); ++i) {
+    const Slot& a = slots_[i];
+    if (is_inert(a)) continue;
+    totals_[1 + i] += sum(1 + a.argument, slope_of(a), nullptr);
+    for (std::size_t j = 0; order == 2 && j <= i; ++j) {
+      const Slot& b = slots_[j];
+      if (is_inert(b)) continue;
+      double& total = totals_[second_column(slots_.size(), i, j)];
+      total += sum(second_column(curves_.size(), a.argument, b.argument), slope_of(a), slope_of(b));
+      if (a.argument != b.argument || !curves_[a.argument]) continue;
+      const std::size_t variables = problem_.arguments[a.argument].curve->parameters.size();
+      if (const double* bend =
+              loaded_[a.argument][second_column(variables, a.variable, b.variable)])
+        total += sum(1 + a.argument, bend, nullptr);
+    }
+  }
+}
+
+void Arguments::add_to(nestim_evaluation& total, double factor) const {
+  const unsigned order = order_of(total);
+  const std::size_t size = layout_.coefficients.size();
+  const double* second = totals_.data() + 1 + slots_.size();
+  total.value += factor * totals_[0];
+  for (std::size_t i = 0; order > 0 && i < slots_.size(); ++i) {
+    const std::size_t row = coefficients_[slots_[i].parameter];
+    total.gradient[row] += factor * totals_[1 + i];
+    if (order < 2) continue;
+    for (std::size_t j = 0; j < i; ++j) {
+      const std::size_t column = coefficients_[slots_[j].parameter];
+      const double term = factor * *second++;
+      total.hessian[row * size + column] += term;
+      total.hessian[column * size + row] += term;
+    }
+    total.hessian[row * size + row] += factor * *second++;
+  }
+}
+
+}  // namespace nestim

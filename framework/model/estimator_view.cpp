@@ -1,0 +1,138 @@
+#include <algorithm>
+#include <cmath>
+
+#include <nestim/model/estimator_view.hpp>
+
+namespace nestim {
+
+std::uint32_t flags_of(const Problem& problem) {
+  const std::uint32_t penalised =
+      problem.distribution->penalty ? problem.distribution->penalty_mask : 0;
+  bool plain_shift = problem.has_shift() && !problem.squares;
+  for (std::size_t k = 0; k < problem.arguments.size(); ++k)
+    if (problem.arguments[k].curve && (k == 0 || (penalised >> k & 1U))) plain_shift = false;
+  const auto flag = [](bool holds, std::uint32_t bit) { return holds ? bit : 0; };
+  return flag(problem.is_identical(), NESTIM_MODEL_IDENTICAL) |
+         flag(!problem.has_factors(), NESTIM_MODEL_ONE_CELL) |
+         flag(!problem.censored, NESTIM_MODEL_EXACT) |
+         flag(!problem.window.is_everything(), NESTIM_MODEL_TRUNCATED) |
+         flag(problem.distribution->flags & NESTIM_HAS_CDF, NESTIM_MODEL_HAS_CDF) |
+         flag(plain_shift, NESTIM_MODEL_SHIFTED) |
+         flag(problem.squares.has_value(), NESTIM_MODEL_SQUARES);
+}
+
+nestim_coefficient describe(const Problem& problem, const Parameter& parameter, const char* name) {
+  nestim_coefficient coefficient{name, parameter.role, 0};
+  if (parameter.fixed) coefficient.flags |= NESTIM_FIXED;
+  if (parameter.prior) coefficient.flags |= NESTIM_HAS_PRIOR;
+  if (parameter.argument && (problem.distribution->penalty_mask >> *parameter.argument & 1U))
+    coefficient.flags |= NESTIM_PENALISED;
+  const bool has_lower = std::isfinite(std::max(parameter.domain.lower, parameter.bounds.lower));
+  const bool has_upper = std::isfinite(std::min(parameter.domain.upper, parameter.bounds.upper));
+  if (has_lower && (has_upper || parameter.role == NESTIM_SHIFT)) coefficient.flags |= NESTIM_BOXED;
+  return coefficient;
+}
+
+template <class Callback>
+nestim_status EstimatorView::serve(void* context, Callback callback) {
+  EstimatorView& self = *static_cast<EstimatorView*>(context);
+  return self.relay_.run([&] { return callback(self) ? NESTIM_OK : NESTIM_INFEASIBLE; });
+}
+
+EstimatorView::EstimatorView(Model& model) : model_(model) {
+  const Problem& problem = model.problem();
+  for (std::size_t i = 0; i < model.size(); ++i)
+    coefficients_.push_back(describe(problem, model.parameter(i), model.name(i).c_str()));
+  view_ = {.size = sizeof(nestim_model),
+           .flags = flags_of(problem),
+           .context = this,
+           .coefficient_count = static_cast<std::uint32_t>(coefficients_.size()),
+           .coefficients = coefficients_.data()};
+
+  using Self = EstimatorView&;
+  using Total = nestim_evaluation*;
+  view_.add_likelihood = [](void* context, const double* theta, Total total) {
+    return serve(context, [=](Self self) { return self.model_.add_likelihood(theta, *total); });
+  };
+  view_.add_priors = [](void* context, const double* theta, Total total) {
+    return serve(context, [=](Self self) { return self.model_.add_priors(theta, *total); });
+  };
+  view_.add_penalty = [](void* context, const double* theta, Total total) {
+    return serve(context, [=](Self self) { return self.model_.add_penalty(theta, *total); });
+  };
+  if (problem.is_identical()) {
+    view_.add_cells = [](void* context, const double* theta, const double* cuts, std::size_t count,
+                         const double* weights, Total total) {
+      return serve(context, [=](Self self) {
+        return self.model_.likelihood().add_cells(theta, {cuts, count}, weights, *total);
+      });
+    };
+    view_.distribution_rows = [](void* context, std::uint32_t function, const double* theta,
+                                 const double* x, std::size_t count, std::uint32_t order,
+                                 double* columns) {
+      return serve(context, [=](Self self) {
+        return self.model_.arguments().set(theta, 0) &&
+               self.model_.likelihood().rows(function, x, count, order, columns);
+      });
+    };
+  }
+  if (!problem.squares) return;
+  view_.add_loss = [](void* context, const double* theta, nestim_loss loss, void* loss_context,
+                      Total total) {
+    return serve(context, [=](Self self) {
+      return self.model_.squares().add_loss(theta, loss, loss_context, *total);
+    });
+  };
+  if (problem.has_factors()) return;
+  view_.curve_rows = [](void* context, const double* theta, const double* const* predictors,
+                        std::size_t count, std::uint32_t order, const double** columns) {
+    return serve(context, [=](Self self) {
+      return self.curve_rows(theta, predictors, count, order, columns);
+    });
+  };
+}
+
+const nestim_model& EstimatorView::bind(bool with_edges) {
+  const Observations& observations = model_.observations();
+  view_.rows = observations.rows();
+  view_.response = observations.summary().x;
+  view_.weights = observations.summary().weights;
+  if (with_edges) {
+    view_.edge_count = static_cast<std::uint32_t>(observations.edges().size());
+    view_.edges = observations.edges().data();
+  }
+  if (!model_.problem().squares) return view_;
+
+  predictors_.clear();
+  predictor_sigmas_.clear();
+  for (const std::size_t index : model_.problem().arguments[0].curve->predictors) {
+    predictors_.push_back(observations.predictors()[index]);
+    predictor_sigmas_.push_back(observations.predictor_sigmas()[index]);
+  }
+  given_predictors_.resize(model_.sample().predictors.size());
+  view_.predictor_count = static_cast<std::uint32_t>(predictors_.size());
+  view_.predictors = predictors_.data();
+  view_.predictor_sigmas = predictor_sigmas_.data();
+  view_.sigma = observations.sigma();
+  return view_;
+}
+
+void EstimatorView::set_pilot(std::span<const double> theta, double sd) {
+  pilot_.assign(theta.begin(), theta.end());
+  view_.pilot = pilot_.data();
+  view_.pilot_sd = sd;
+}
+
+bool EstimatorView::curve_rows(const double* theta, const double* const* predictors,
+                               std::size_t count, unsigned order, const double** columns) {
+  const Curve& curve = *model_.problem().arguments[0].curve;
+  if (!curve_) curve_.emplace(curve, true);
+  for (std::size_t i = 0; i < curve.predictors.size(); ++i)
+    given_predictors_[curve.predictors[i]] = predictors[i];
+  curve_->bind(given_predictors_.data(), count);
+  const double* const* result = curve_->set(theta) ? curve_->rows(0, count, order) : nullptr;
+  if (result) std::copy_n(result, column_count(model_.size() + predictors_.size(), order), columns);
+  return result != nullptr;
+}
+
+}  // namespace nestim

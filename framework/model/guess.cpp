@@ -1,0 +1,64 @@
+#include <algorithm>
+#include <cmath>
+
+#include <nestim/model/guess.hpp>
+
+namespace nestim {
+namespace {
+
+double guess_from_role(const nestim_parameter& parameter, const nestim_sample& values,
+                       bool positive, double shift) {
+  const double scale = positive ? values.mean - shift : values.sd;
+  if (parameter.role == NESTIM_LOCATION) return values.mean;
+  if (parameter.role == NESTIM_SCALE) return scale;
+  if (parameter.role == NESTIM_LOG_SCALE) return std::log(scale);
+  if (std::isfinite(parameter.lower) && std::isfinite(parameter.upper))
+    return (parameter.lower + parameter.upper) / 2;
+  if (std::isfinite(parameter.lower)) return parameter.lower + 1;
+  return std::isfinite(parameter.upper) ? parameter.upper - 1 : 0;
+}
+
+Guess guess_at_shift(const Distribution& distribution, const nestim_sample& values, double shift) {
+  const bool shifted = distribution->parameters[0].role == NESTIM_SHIFT;
+  Guess guess{shift};
+  const bool guessed = distribution->start && distribution.library->checked(distribution->start(
+                                                  &values, guess.data())) == NESTIM_OK;
+  for (std::size_t k = shifted ? 1 : 0; k < distribution->parameter_count; ++k) {
+    const nestim_parameter& parameter = distribution->parameters[k];
+    if (guessed && guess[k] > parameter.lower && guess[k] < parameter.upper) continue;
+    guess[k] = guess_from_role(parameter, values, distribution->flags & NESTIM_POSITIVE, shift);
+  }
+  return guess;
+}
+
+// The least of n values lies about as far above the shift as the quantile at 1 / n does.
+double guess_shift(const Distribution& distribution, const nestim_sample& values) {
+  const double rough_gap = 1.5 * values.sd / std::sqrt(values.units + 1);
+  if (!distribution->quantile) return values.min - rough_gap;
+  Guess guess = guess_at_shift(distribution, values, values.min - rough_gap);
+  guess[0] = 0;
+  std::array<const double*, NESTIM_MAX_PARAMETERS> parameters{};
+  for (std::size_t k = 0; k < parameters.size(); ++k) parameters[k] = &guess[k];
+  const double probability = 0.6 / (values.units + 1);
+  const nestim_block block{.rows = 1, .x = &probability, .parameters = parameters.data()};
+  double gap = not_a_number;
+  distribution.library->checked(distribution->quantile(&block, &gap));
+  return values.min - (gap > 1e-6 * rough_gap && gap < 10 * values.sd ? gap : rough_gap);
+}
+
+}  // namespace
+
+double spread_of(const nestim_sample& values) {
+  if (values.sd > 0) return values.sd;
+  return values.mean != 0 ? std::abs(values.mean) : 1;
+}
+
+Guess guess_parameters(const Distribution& distribution, nestim_sample values, double shift) {
+  values.sd = spread_of(values);
+  if (distribution->parameters[0].role != NESTIM_SHIFT)
+    return guess_at_shift(distribution, values, 0);
+  return guess_at_shift(distribution, values,
+                        std::isnan(shift) ? guess_shift(distribution, values) : shift);
+}
+
+}  // namespace nestim

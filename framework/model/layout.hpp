@@ -1,0 +1,32 @@
+// The coefficients of one fit: the problem's parameters, each expanded by the levels that occur.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include <nestim/problem/problem.hpp>
+#include <nestim/problem/sample.hpp>
+
+namespace nestim {
+
+inline constexpr std::size_t most_coefficients = 2000;
+
+struct Coefficient {
+  std::size_t parameter;
+  std::string name;  // "scale", or "scale[speed]"
+
+  bool operator==(const Coefficient&) const = default;
+};
+
+// A cell is the rows that have the same level of every factor.
+struct Layout {
+  std::vector<Coefficient> coefficients;
+  std::vector<std::vector<std::size_t>> cells;  // for each cell, the coefficient of each parameter
+  std::vector<std::uint32_t> cell_of_row;       // empty without factors
+
+  bool operator==(const Layout&) const = default;
+};
+
+Layout lay_out(const Problem& problem, const Sample& sample);
+
+}  // namespace nestim

@@ -1,0 +1,133 @@
+#include <algorithm>
+#include <cmath>
+
+#include <nestim/model/likelihood.hpp>
+
+namespace nestim {
+
+Likelihood::Likelihood(const Problem& problem, const Observations& observations,
+                       Arguments& arguments)
+    : problem_(problem),
+      observations_(observations),
+      arguments_(arguments),
+      has_fused_sum_(problem.distribution->sum && !problem.has_curves()),
+      columns_((columns_at(2) + 1) * block_rows),
+      other_columns_(columns_.size()),
+      spare_columns_(columns_.size()),
+      carried_(columns_at(2)) {}
+
+bool Likelihood::add(const double* theta, nestim_evaluation& total) {
+  for (const Segment& segment : observations_.segments()) {
+    if (!arguments_.set(theta, segment.cell) || !sum_segment(segment, order_of(total)))
+      return false;
+    total.rounding += 8 * epsilon * std::abs(arguments_.totals()[0]);
+    arguments_.add_to(total, -1);
+  }
+  return finish(total);
+}
+
+// Rows' terms may cancel in the sum, so the rounding error also allows for their number.
+bool Likelihood::finish(nestim_evaluation& total) const {
+  total.rounding += 32 * epsilon * observations_.summary().units;
+  return std::isfinite(total.value);
+}
+
+bool Likelihood::sum_segment(const Segment& segment, unsigned order) {
+  if (has_fused_sum_ && segment.known == Known::exactly) {
+    const nestim_block block = arguments_.block(segment.x, segment.count, segment.weights);
+    const Distribution& distribution = problem_.distribution;
+    return distribution.library->checked(distribution->sum(&block, order, arguments_.totals())) ==
+           NESTIM_OK;
+  }
+  for (std::size_t first = 0; first < segment.count; first += block_rows) {
+    const std::size_t count = std::min(block_rows, segment.count - first);
+    if (!arguments_.load(segment.first + first, count, order) ||
+        !segment_rows(segment, first, count, order))
+      return false;
+    if (segment.weights)
+      problem_.kernels->weigh(columns_.data(), columns_at(order), segment.weights + first, count);
+    arguments_.accumulate(columns_.data(), count, order);
+  }
+  return true;
+}
+
+bool Likelihood::segment_rows(const Segment& segment, std::size_t first, std::size_t count,
+                              unsigned order) {
+  const double* const x = segment.x + first;
+  switch (segment.known) {
+    case Known::exactly:
+      return rows(NESTIM_LOG_PDF, x, count, order, columns_.data());
+    case Known::above:
+      return rows(NESTIM_LOG_SF, x, count, order, columns_.data());
+    case Known::below:
+      return rows(NESTIM_LOG_CDF, x, count, order, columns_.data());
+    default:
+      return interval_rows(x, segment.upper + first, count, order);
+  }
+}
+
+// The logarithm of the survival function is accurate in both tails, until the cdf underflows.
+// Only rows that far out take the difference of the cdf instead.
+bool Likelihood::interval_rows(const double* lower, const double* upper, std::size_t count,
+                               unsigned order) {
+  const auto difference = [&](std::uint32_t function, const double* more, const double* less,
+                              double* result) {
+    if (!rows(function, more, count, order, result) ||
+        !rows(function, less, count, order, other_columns_.data()))
+      return false;
+    problem_.kernels->log_difference(result, other_columns_.data(), problem_.arguments.size(),
+                                     order, count);
+    return true;
+  };
+  constexpr double underflow = -600;
+  if (!difference(NESTIM_LOG_SF, lower, upper, columns_.data())) return false;
+  if (problem_.kernels->all_between(columns_.data(), count, underflow, infinity)) return true;
+  if (!difference(NESTIM_LOG_CDF, upper, lower, spare_columns_.data())) return false;
+  for (std::size_t row = 0; row < count; ++row) {
+    if (columns_[row] > underflow || !std::isfinite(spare_columns_[row])) continue;
+    for (std::size_t at = row; at < columns_at(order) * block_rows; at += block_rows)
+      columns_[at] = spare_columns_[at];
+  }
+  return true;
+}
+
+bool Likelihood::rows(std::uint32_t function, const double* x, std::size_t count, unsigned order,
+                      double* columns) const {
+  const nestim_block block = arguments_.block(x, count);
+  const Distribution& distribution = problem_.distribution;
+  return distribution.library->checked(distribution->rows(function, &block, order, columns)) ==
+         NESTIM_OK;
+}
+
+// Each cut is evaluated once, and serves the cells on both its sides: row 0 of a block is carried
+// over from the last, and is at first the start of the support, where the log survival is 0.
+bool Likelihood::add_cells(const double* theta, std::span<const double> cuts, const double* weights,
+                           nestim_evaluation& total) {
+  constexpr std::size_t cuts_per_block = block_rows - 8;
+  const unsigned order = order_of(total);
+  const std::size_t width = columns_at(order);
+  double* const columns = columns_.data();
+  if (!arguments_.set(theta, 0)) return false;
+  std::ranges::fill(carried_, 0);
+  for (std::size_t first = 0; first < cuts.size(); first += cuts_per_block) {
+    const std::size_t count = std::min(cuts_per_block, cuts.size() - first);
+    if (!rows(NESTIM_LOG_SF, &cuts[first], count, order, columns + 1)) return false;
+    for (std::size_t column = 0; column < width; ++column) {
+      columns[column * block_rows] = carried_[column];
+      carried_[column] = columns[column * block_rows + count];
+    }
+    problem_.kernels->log_difference(columns, columns + 1, problem_.arguments.size(), order, count);
+    for (std::size_t column = 0; column < width; ++column)
+      arguments_.totals()[column] += problem_.kernels->sum_product(columns + column * block_rows,
+                                                                   weights + first, nullptr, count);
+  }
+  for (std::size_t column = 0; column < width; ++column)
+    arguments_.totals()[column] += weights[cuts.size()] * carried_[column];
+  // A spacing is the difference of two numbers about n times its size.
+  total.rounding +=
+      8 * epsilon * std::abs(arguments_.totals()[0]) * static_cast<double>(cuts.size());
+  arguments_.add_to(total, -1);
+  return finish(total);
+}
+
+}  // namespace nestim

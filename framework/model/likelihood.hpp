@@ -1,0 +1,42 @@
+// Minus the log-probability of the observations under any distribution. Censoring, counts and
+// truncation are handled here, once.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include <nestim/model/arguments.hpp>
+
+namespace nestim {
+
+class Likelihood {
+ public:
+  Likelihood(const Problem& problem, const Observations& observations, Arguments& arguments);
+
+  // Each adds to `total`, and gives false where the result is not finite.
+  bool add(const double* theta, nestim_evaluation& total);
+  // As nestim_model.add_cells.
+  bool add_cells(const double* theta, std::span<const double> cuts, const double* weights,
+                 nestim_evaluation& total);
+
+  // The function's columns for rows whose arguments are loaded.
+  bool rows(std::uint32_t function, const double* x, std::size_t count, unsigned order,
+            double* columns) const;
+
+ private:
+  bool sum_segment(const Segment& segment, unsigned order);
+  bool segment_rows(const Segment& segment, std::size_t first, std::size_t count, unsigned order);
+  bool interval_rows(const double* lower, const double* upper, std::size_t count, unsigned order);
+  bool finish(nestim_evaluation& total) const;
+  std::size_t columns_at(unsigned order) const {
+    return column_count(problem_.arguments.size(), order);
+  }
+
+  const Problem& problem_;
+  const Observations& observations_;
+  Arguments& arguments_;
+  bool has_fused_sum_;
+  std::vector<double> columns_, other_columns_, spare_columns_, carried_;
+};
+
+}  // namespace nestim

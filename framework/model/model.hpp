@@ -1,0 +1,77 @@
+// A problem bound to one sample: the functions of the coefficients that estimators combine.
+// It belongs to one thread, and once it has seen a sample of some size it no longer allocates.
+//
+// `theta` is always every coefficient, fixed ones too, each measured from its origin.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include <nestim/model/likelihood.hpp>
+#include <nestim/model/squares.hpp>
+
+namespace nestim {
+
+class Model {
+ public:
+  // The problem must outlive it.
+  Model(const Problem& problem, Layout layout);
+  Model(const Model&) = delete;
+  Model& operator=(const Model&) = delete;
+
+  // Takes a sample with this layout, which must stay valid; or says why it cannot be fitted.
+  std::optional<std::string> bind(const Sample& sample);
+  // Leaves out the values at which the given shifts end, until it is called with none.
+  std::optional<std::string> trim(std::span<const std::size_t> shifts);
+
+  const Problem& problem() const { return problem_; }
+  const Layout& layout() const { return layout_; }
+  const Sample& sample() const { return *sample_; }
+  const Observations& observations() const { return observations_; }
+  Arguments& arguments() { return arguments_; }
+  Likelihood& likelihood() { return *likelihood_; }
+  Squares& squares() { return *squares_; }
+
+  std::size_t size() const { return layout_.coefficients.size(); }
+  const std::string& name(std::size_t coefficient) const {
+    return layout_.coefficients[coefficient].name;
+  }
+  const Parameter& parameter(std::size_t coefficient) const {
+    return problem_.parameters[layout_.coefficients[coefficient].parameter];
+  }
+  double origin(std::size_t coefficient) const { return observations_.origin(coefficient); }
+  // The coefficients that are not fixed. Those per level come first: eliminating them first keeps
+  // the Hessian's zeros.
+  const std::vector<std::size_t>& free() const { return free_; }
+  // What AIC counts: also the standard deviation of a least-squares regression.
+  std::size_t estimated_count() const {
+    return free_.size() + (problem_.squares && problem_.squares->is_estimated() ? 1 : 0);
+  }
+
+  // Each adds minus a logarithm to `total`, and gives false where that is not finite.
+  bool add_likelihood(const double* theta, nestim_evaluation& total) {
+    return squares_ ? squares_->add(theta, total) : likelihood_->add(theta, total);
+  }
+  bool add_priors(const double* theta, nestim_evaluation& total);
+  bool add_penalty(const double* theta, nestim_evaluation& total);
+
+  // Sets one coefficient to the distribution's closed-form optimum given the others.
+  bool solve_conditional(std::size_t coefficient, double* theta);
+
+ private:
+  std::optional<std::string> arrange(std::span<const std::size_t> trimmed);
+  std::optional<std::string> outside_support() const;
+  std::optional<std::string> too_little_information(std::size_t unknowns) const;
+
+  const Problem& problem_;
+  Layout layout_;
+  std::vector<std::size_t> free_;
+  const Sample* sample_ = nullptr;
+  Observations observations_;
+  Arguments arguments_;
+  std::optional<Likelihood> likelihood_;
+  std::optional<Squares> squares_;
+  std::vector<double> prior_columns_;
+};
+
+}  // namespace nestim

@@ -1,0 +1,217 @@
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include <nestim/model/observations.hpp>
+
+namespace nestim {
+namespace {
+
+constexpr std::uint32_t kinds = 4;
+
+Known known_of_ends(Interval ends) {
+  if (ends.lower == ends.upper) return Known::exactly;
+  if (ends.upper == infinity) return Known::above;
+  return ends.lower == -infinity ? Known::below : Known::between;
+}
+
+double& units_of(Units& units, Known known) {
+  if (known == Known::exactly) return units.exact;
+  if (known == Known::above) return units.right_censored;
+  return known == Known::below ? units.left_censored : units.interval_censored;
+}
+
+}  // namespace
+
+Observations::Observations(const Problem& problem, const Layout& layout)
+    : problem_(problem), layout_(layout), origins_(layout.coefficients.size()) {
+  for (const Argument& argument : problem.arguments) {
+    const bool plain = !argument.curve;
+    const std::uint32_t role = plain ? problem.parameters[argument.parameter].role : 0;
+    if (!anchor_ && (role == NESTIM_SHIFT || role == NESTIM_LOCATION)) anchor_ = argument.parameter;
+  }
+}
+
+void Observations::bind(const Sample& sample, std::span<const std::size_t> trimmed) {
+  segments_.clear();
+  edges_.clear();
+  order_.clear();
+  units_ = {};
+  if (sample.upper.empty() && sample.counts.empty() && layout_.cell_of_row.empty() &&
+      trimmed.empty()) {
+    take_in_place(sample);
+  } else {
+    find_origins(sample);
+    sort_rows(sample, trimmed);
+    copy_response(sample);
+  }
+  take_covariates(sample);
+  if (!problem_.window.is_everything()) add_truncation();
+}
+
+void Observations::take_in_place(const Sample& sample) {
+  summary_ = {.rows = sample.size(), .x = sample.response.data()};
+  problem_.kernels->describe(&summary_);
+  least_ = summary_.min;
+  units_.exact = summary_.units;
+  if (anchor_) {
+    const double origin = is_shifted() ? least_ : std::min(std::max(0.0, least_), summary_.max);
+    origins_[layout_.cells[0][*anchor_]] = origin;
+    x_.resize(sample.size());
+    problem_.kernels->subtract(summary_.x, x_.size(), origin, x_.data());
+    summary_.x = x_.data();
+    for (double* value : {&summary_.min, &summary_.max, &summary_.mean}) *value -= origin;
+  }
+  segments_.push_back({.known = Known::exactly, .count = sample.size(), .x = summary_.x});
+}
+
+// What is known of a value, given that it was recorded at all.
+Interval Observations::ends_of(const Sample& sample, std::size_t row) const {
+  return {std::max(sample.response[row], problem_.window.lower),
+          std::min(sample.upper_end(row), problem_.window.upper)};
+}
+
+// A shift lies below every upper end. A location is measured from the value nearest to zero.
+void Observations::find_origins(const Sample& sample) {
+  std::ranges::fill(origins_, infinity);
+  least_ = infinity;
+  for (std::size_t row = 0; row < sample.size(); ++row) {
+    if (sample.count(row) == 0) continue;
+    const double upper = ends_of(sample, row).upper;
+    least_ = std::min(least_, upper);
+    if (!anchor_) continue;
+    double& origin = origins_[layout_.cells[cell_of(row)][*anchor_]];
+    if (is_shifted() ? upper < origin : std::abs(upper) < std::abs(origin)) origin = upper;
+  }
+  std::ranges::replace(origins_, infinity, 0.0);
+}
+
+void Observations::sort_rows(const Sample& sample, std::span<const std::size_t> trimmed) {
+  const auto left_out = static_cast<std::uint32_t>(kinds * layout_.cells.size());
+  keys_.resize(sample.size());
+  ends_.assign(left_out + 2, 0);
+  for (std::size_t row = 0; row < sample.size(); ++row) {
+    const Interval ends = ends_of(sample, row);
+    const std::size_t cell = cell_of(row);
+    const bool is_trimmed = !trimmed.empty() && ends.upper == origin_of_cell(cell) &&
+                            std::ranges::count(trimmed, layout_.cells[cell][*anchor_]) > 0;
+    const auto key = kinds * cell + static_cast<std::size_t>(known_of_ends(ends));
+    keys_[row] = is_trimmed || sample.count(row) == 0 ? left_out : static_cast<std::uint32_t>(key);
+    ++ends_[keys_[row] + 1];
+  }
+  std::partial_sum(ends_.begin(), ends_.end(), ends_.begin());
+  for (std::uint32_t key = 0; key < left_out; ++key)
+    if (ends_[key + 1] > ends_[key])
+      segments_.push_back({.known = static_cast<Known>(key % kinds),
+                           .cell = key / kinds,
+                           .first = ends_[key],
+                           .count = ends_[key + 1] - ends_[key]});
+  const std::size_t kept = ends_[left_out];
+  order_.resize(sample.size());
+  for (std::uint32_t row = 0; row < sample.size(); ++row) order_[ends_[keys_[row]]++] = row;
+  order_.resize(kept);
+}
+
+void Observations::copy_response(const Sample& sample) {
+  const bool censored = !sample.upper.empty();
+  const bool counted = !sample.counts.empty();
+  // Typical values lie inside the support, wherever the search starts.
+  const bool positive = problem_.distribution->flags & NESTIM_POSITIVE;
+  const double floor = is_shifted() ? 0 : (positive ? 1e-3 * least_ : -infinity);
+  x_.resize(order_.size());
+  upper_.resize(censored ? x_.size() : 0);
+  typical_.resize(upper_.size());
+  weights_.resize(counted ? x_.size() : 0);
+
+  for (Segment& segment : segments_) {
+    const double origin = origin_of_cell(segment.cell);
+    double units = 0;
+    for (std::size_t i = segment.first; i < segment.first + segment.count; ++i) {
+      const Interval ends = ends_of(sample, order_[i]);
+      x_[i] = (segment.known == Known::below ? ends.upper : ends.lower) - origin;
+      units += sample.count(order_[i]);
+      if (counted) weights_[i] = sample.counts[order_[i]];
+      if (!censored) continue;
+      upper_[i] = ends.upper - origin;
+      typical_[i] =
+          std::max(floor, segment.known == Known::between ? (x_[i] + upper_[i]) / 2 : x_[i]);
+    }
+    units_of(units_, segment.known) += units;
+    segment.x = &x_[segment.first];
+    segment.upper = censored ? &upper_[segment.first] : nullptr;
+    segment.weights = counted ? &weights_[segment.first] : nullptr;
+  }
+  summary_ = {.rows = x_.size(),
+              .x = censored ? typical_.data() : x_.data(),
+              .weights = counted ? weights_.data() : nullptr};
+  if (!x_.empty()) problem_.kernels->describe(&summary_);
+}
+
+void Observations::take_covariates(const Sample& sample) {
+  covariates_.resize(1 + sample.predictors.size() + sample.predictor_sigmas.size());
+  auto storage = covariates_.begin();
+  const auto arranged = [&](std::span<const double> column) -> const double* {
+    if (column.empty()) return nullptr;
+    if (order_.empty()) return column.data();
+    std::vector<double>& copy = *storage++;
+    copy.resize(order_.size());
+    for (std::size_t i = 0; i < copy.size(); ++i) copy[i] = column[order_[i]];
+    return copy.data();
+  };
+  sigma_ = arranged(sample.sigma);
+  predictors_.resize(sample.predictors.size());
+  std::ranges::transform(sample.predictors, predictors_.begin(), arranged);
+  predictor_sigmas_.assign(sample.predictors.size(), nullptr);
+  std::ranges::transform(sample.predictor_sigmas, predictor_sigmas_.begin(), arranged);
+}
+
+// Each unit's probability is divided by that of the window. Without curves that is the same for a
+// whole segment, and one row stands for it.
+void Observations::add_truncation() {
+  const bool by_row = problem_.has_curves();
+  const std::size_t observed = segments_.size();
+  const Known known = known_of_ends(problem_.window);
+  for (auto* column : {&window_x_, &window_upper_, &window_weights_})
+    column->assign(by_row ? rows() : observed, 0);
+  for (std::size_t index = 0; index < observed; ++index) {
+    Segment segment = segments_[index];
+    const std::size_t at = by_row ? segment.first : index;
+    const double origin = origin_of_cell(segment.cell);
+    for (std::size_t i = 0; i < segment.count; ++i) {
+      const std::size_t row = by_row ? at + i : at;
+      window_upper_[row] = problem_.window.upper - origin;
+      window_x_[row] = known == Known::below ? window_upper_[row] : problem_.window.lower - origin;
+      window_weights_[row] -= segment.weights ? segment.weights[i] : 1;
+    }
+    segments_.push_back({known, segment.cell, segment.first, by_row ? segment.count : 1,
+                         &window_x_[at], &window_upper_[at], &window_weights_[at]});
+  }
+}
+
+std::span<const nestim_edge> Observations::edges() const {
+  if (!is_shifted() || !edges_.empty()) return edges_;
+  std::vector<double> units;
+  std::size_t first = origins_.size();
+  for (std::size_t coefficient = 0; coefficient < origins_.size(); ++coefficient) {
+    if (layout_.coefficients[coefficient].parameter != *anchor_) continue;
+    first = std::min(first, coefficient);
+    edges_.push_back({.coefficient = static_cast<std::uint32_t>(coefficient)});
+  }
+  units.resize(edges_.size());
+  for (const Segment& segment : segments_) {
+    if (segment.weights && segment.weights[0] < 0) break;
+    const std::size_t index = layout_.cells[segment.cell][*anchor_] - first;
+    const ColumnKernels& kernels = *problem_.kernels;
+    edges_[index].mean +=
+        kernels.sum_product(summary_.x + segment.first, segment.weights, nullptr, segment.count);
+    units[index] += segment.weights
+                        ? kernels.sum_product(segment.weights, nullptr, nullptr, segment.count)
+                        : static_cast<double>(segment.count);
+    for (std::size_t i = 0; segment.known == Known::exactly && i < segment.count; ++i)
+      if (segment.x[i] == 0) edges_[index].units_at_min += segment.weights ? segment.weights[i] : 1;
+  }
+  for (std::size_t index = 0; index < edges_.size(); ++index) edges_[index].mean /= units[index];
+  return edges_;
+}
+
+}  // namespace nestim

@@ -1,0 +1,183 @@
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include <nestim/model/squares.hpp>
+#include <nestim/sdk/dense.hpp>
+
+namespace nestim {
+
+Squares::Squares(const Problem& problem, const Layout& layout, const Observations& observations,
+                 Arguments& arguments)
+    : problem_(problem),
+      layout_(layout),
+      observations_(observations),
+      arguments_(arguments),
+      size_(layout.coefficients.size()),
+      variables_(problem.parameters.size()),
+      root_(size_ * (size_ + 1)),
+      remainder_(size_ * size_),
+      segment_root_(variables_ * (variables_ + 1)),
+      segment_remainder_(variables_ * (variables_ + 1) / 2),
+      row_(size_ + 1),
+      residuals_(block_rows),
+      scratch_(std::max<std::size_t>(variables_ + 1, 3) * block_rows) {}
+
+void Squares::bind() {
+  const nestim_sample& response = observations_.summary();
+  const double* const sigma = observations_.sigma();
+  log_sigmas_ = terms_norm_ = 0;
+  response_norm_ = std::sqrt(response.units) * std::hypot(response.mean, response.sd);
+  row_scales_.resize(sigma || response.weights ? response.rows : 0);
+  double sum = 0;
+  for (std::size_t row = 0; row < row_scales_.size(); ++row) {
+    const double count = response.weights ? response.weights[row] : 1;
+    row_scales_[row] = std::sqrt(count) / (sigma ? sigma[row] : 1);
+    if (sigma) log_sigmas_ += count * std::log(sigma[row]);
+    sum += row_scales_[row] * response.x[row] * row_scales_[row] * response.x[row];
+  }
+  if (sigma) response_norm_ = std::sqrt(sum);
+}
+
+bool Squares::add(const double* theta, nestim_evaluation& total) {
+  if (!sum_rows(theta, order_of(total))) return false;
+  const Noise& noise = *problem_.squares;
+  const double units = observations_.summary().units;
+  // The floor keeps the logarithm finite where the curve goes through every point.
+  const double floor = std::pow(0.01 * epsilon * response_norm_, 2) + 1e-300;
+  const double variance =
+      noise.is_estimated() ? (rss_ + floor) / units : std::pow(noise.fixed.value_or(1), 2);
+  const double misfit = noise.is_estimated() ? units : rss_ / variance;
+  const double value =
+      (units * std::log(2 * std::numbers::pi * variance) + misfit) / 2 + log_sigmas_;
+  const double blur = noise_of_residuals(theta, total.wanted != 0);
+  total.value += value;
+  total.rounding += blur * (2 * std::sqrt(rss_ / units) + blur) / variance +
+                    4 * epsilon * (std::abs(value) + units);
+  if (total.wanted) add_derivatives(total, variance);
+  return std::isfinite(value);
+}
+
+// The length of the rounding error in the residuals. The terms of a curve can be far larger than
+// their sum, as in a polynomial of calendar years.
+double Squares::noise_of_residuals(const double* theta, bool root_is_current) {
+  if (root_is_current) {
+    terms_norm_ = 0;
+    for (std::size_t j = 0; j < size_; ++j)
+      terms_norm_ += std::abs(theta[j]) * column_norm({root_.data(), size_ + 1}, j);
+  }
+  return epsilon * (response_norm_ + terms_norm_);
+}
+
+double Squares::rss(const double* theta) { return sum_rows(theta, 0) ? rss_ : not_a_number; }
+
+bool Squares::sum_rows(const double* theta, unsigned order) {
+  rss_ = 0;
+  if (order > 0) std::ranges::fill(root_, 0);
+  if (order > 1) std::ranges::fill(remainder_, 0);
+  const bool one_cell = layout_.cells.size() == 1;
+  for (const Segment& segment : observations_.segments()) {
+    if (!one_cell) std::ranges::fill(segment_root_, 0);
+    if (order > 1) std::ranges::fill(segment_remainder_, 0);
+    if (!arguments_.set(theta, segment.cell) ||
+        !sum_segment(segment, order, one_cell ? root_.data() : segment_root_.data()))
+      return false;
+    merge_segment(segment, order);
+  }
+  return true;
+}
+
+bool Squares::sum_segment(const Segment& segment, unsigned order, double* root) {
+  const ColumnKernels& kernels = *problem_.kernels;
+  for (std::size_t first = 0; first < segment.count; first += block_rows) {
+    const std::size_t count = std::min(block_rows, segment.count - first);
+    if (!arguments_.load(segment.first + first, count, order)) return false;
+    const double* const* curve = arguments_.curve_columns(0);
+    const double* const scale = row_scales_.empty() ? nullptr : &row_scales_[segment.first + first];
+    rss_ += kernels.residuals(curve[0], segment.x + first, scale, count, residuals_.data());
+    if (!std::isfinite(rss_)) return false;
+    if (order > 0)
+      kernels.fold(root, variables_, curve + 1, residuals_.data(), scale, count, scratch_.data());
+    for (std::size_t i = 0; order > 1 && i < segment_remainder_.size(); ++i)
+      if (const double* bend = curve[1 + variables_ + i])
+        segment_remainder_[i] += kernels.sum_product(residuals_.data(), bend, scale, count);
+  }
+  return true;
+}
+
+void Squares::merge_segment(const Segment& segment, unsigned order) {
+  const std::vector<std::size_t>& coefficient = layout_.cells[segment.cell];
+  for (std::size_t i = 0; order > 0 && layout_.cells.size() > 1 && i < variables_; ++i) {
+    const double* const source = &segment_root_[i * (variables_ + 1)];
+    std::ranges::fill(row_, 0);
+    for (std::size_t j = i; j < variables_; ++j) row_[coefficient[j]] = source[j];
+    row_[size_] = source[variables_];
+    fold_row({root_.data(), size_ + 1}, size_, row_.data());
+  }
+  const double* bend = segment_remainder_.data();
+  for (std::size_t i = 0; order > 1 && i < variables_; ++i)
+    for (std::size_t j = 0; j <= i; ++j)
+      remainder_[coefficient[i] * size_ + coefficient[j]] += *bend++;
+}
+
+void Squares::add_derivatives(nestim_evaluation& total, double variance) {
+  const double per_sd = 1 / std::sqrt(variance);
+  const MatrixView root{root_.data(), size_ + 1};
+  for (double& entry : root_) entry *= per_sd;
+  std::vector<double>& gradient = row_;
+  std::ranges::fill(gradient, 0);
+  for (std::size_t i = 0; i < size_; ++i)
+    for (std::size_t j = i; j < size_; ++j) gradient[j] += root(i, j) * root(i, size_);
+  for (std::size_t j = 0; j < size_; ++j) total.gradient[j] += gradient[j];
+  if (total.wanted & NESTIM_ROOT) std::ranges::copy(root_, total.root);
+  if (!(total.wanted & NESTIM_HESSIAN)) return;
+
+  // The variance follows the coefficients, which flattens the criterion away from its minimum.
+  const double flattening =
+      problem_.squares->is_estimated() ? 2 / observations_.summary().units : 0;
+  const MatrixView lower{remainder_.data(), size_};
+  for (std::size_t i = 0; i < size_; ++i)
+    for (std::size_t j = 0; j <= i; ++j)
+      lower(i, j) = lower(i, j) * per_sd * per_sd - flattening * gradient[i] * gradient[j];
+  for (std::size_t k = 0; !(total.wanted & NESTIM_ROOT) && k < size_; ++k)
+    for (std::size_t i = k; i < size_; ++i)
+      for (std::size_t j = k; root(k, i) != 0 && j <= i; ++j)
+        lower(i, j) += root(k, i) * root(k, j);
+  for (std::size_t i = 0; i < size_; ++i)
+    for (std::size_t j = 0; j < size_; ++j)
+      total.hessian[i * size_ + j] += lower(std::max(i, j), std::min(i, j));
+}
+
+bool Squares::add_loss(const double* theta, nestim_loss loss, void* context,
+                       nestim_evaluation& total) {
+  const ColumnKernels& kernels = *problem_.kernels;
+  const unsigned order = order_of(total);
+  const double* const sigma = observations_.sigma();
+  double* const value = scratch_.data();
+  double* const slope = value + block_rows;
+  double* const curvature = slope + block_rows;
+  for (const Segment& segment : observations_.segments()) {
+    if (!arguments_.set(theta, segment.cell)) return false;
+    for (std::size_t first = 0; first < segment.count; first += block_rows) {
+      const std::size_t count = std::min(block_rows, segment.count - first);
+      const std::size_t row = segment.first + first;
+      if (!arguments_.load(row, count, order)) return false;
+      const double* const fitted = arguments_.curve_columns(0)[0];
+      if (!std::isfinite(
+              kernels.residuals(fitted, segment.x + first, nullptr, count, residuals_.data())))
+        return false;
+      for (std::size_t i = 0; sigma && i < count; ++i) residuals_[i] /= sigma[row + i];
+      loss(context, residuals_.data(), count, value, slope, curvature);
+      for (std::size_t i = 0; sigma && i < count; ++i) {
+        slope[i] /= sigma[row + i];
+        curvature[i] /= sigma[row + i] * sigma[row + i];
+      }
+      if (segment.weights) kernels.weigh(value, 3, segment.weights + first, count);
+      arguments_.accumulate(value, count, order);
+    }
+    arguments_.add_to(total, 1);
+  }
+  return std::isfinite(total.value);
+}
+
+}  // namespace nestim

@@ -1,0 +1,51 @@
+// Minus the log-likelihood of a regression with normal errors, whose standard deviation is known
+// or at its best value. Rows are folded block by block into the root of a QR factorisation, so the
+// Jacobian is never held whole and its condition is never squared.
+#pragma once
+
+#include <vector>
+
+#include <nestim/model/arguments.hpp>
+
+namespace nestim {
+
+class Squares {
+ public:
+  Squares(const Problem& problem, const Layout& layout, const Observations& observations,
+          Arguments& arguments);
+
+  // After the observations have changed.
+  void bind();
+
+  // Each adds to `total`, and gives false where the result is not finite.
+  bool add(const double* theta, nestim_evaluation& total);
+  // As nestim_model.add_loss.
+  bool add_loss(const double* theta, nestim_loss loss, void* context, nestim_evaluation& total);
+
+  // The weighted sum of squared residuals; NaN where there is none.
+  double rss(const double* theta);
+  // The same at the point last given to add().
+  double last_rss() const { return rss_; }
+
+ private:
+  bool sum_rows(const double* theta, unsigned order);
+  bool sum_segment(const Segment& segment, unsigned order, double* root);
+  void merge_segment(const Segment& segment, unsigned order);
+  void add_derivatives(nestim_evaluation& total, double variance);
+  double noise_of_residuals(const double* theta, bool root_is_current);
+
+  const Problem& problem_;
+  const Layout& layout_;
+  const Observations& observations_;
+  Arguments& arguments_;
+  std::size_t size_, variables_;  // coefficients in all, and in one cell
+
+  std::vector<double> row_scales_;  // sqrt(count) / sigma; empty for ones
+  double log_sigmas_ = 0, response_norm_ = 0, terms_norm_ = 0;
+
+  double rss_ = 0;
+  std::vector<double> root_, remainder_;  // the latter is the sum of r times the curve's Hessian
+  std::vector<double> segment_root_, segment_remainder_, row_, residuals_, scratch_;
+};
+
+}  // namespace nestim

@@ -1,0 +1,39 @@
+// Which columns of the data a plan reads, and as what.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <nestim/data/source.hpp>
+#include <nestim/formula/formula.hpp>
+#include <nestim/plan/plan.hpp>
+
+namespace nestim {
+
+// Names are spelt as the data spell them, and empty where the plan uses no such column.
+struct Columns {
+  std::string response_text;        // for output, such as "log(y)"
+  std::optional<Formula> response;  // its symbols are columns
+  std::string lower, upper;         // instead of a response
+  std::string event, count, sigma;
+  std::vector<std::string> by, predictors, factors;
+  std::vector<std::string> predictor_sigmas;  // one for each predictor
+
+  // Each returns the column's index, adding it if it is new.
+  std::size_t use_predictor(const std::string& column);
+  std::size_t use_factor(const std::string& column);
+
+  Selection selection(const Plan& plan) const;
+};
+
+// The columns that [data] names, apart from the response and sigma_x.
+Columns named_columns(const Plan& plan, const Source& source);
+
+// These two complete `columns` once its predictors are known.
+void choose_predictor_sigmas(Columns& columns, const Plan& plan, const Source& source);
+// `left_side` is that of the model's formula, if there is one.
+void choose_response(Columns& columns, const Plan& plan, const Source& source,
+                     const std::optional<Formula>& left_side, bool logarithm);
+
+}  // namespace nestim

@@ -1,0 +1,55 @@
+// The rows that a plan reads, split into groups.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include <nestim/problem/columns.hpp>
+#include <nestim/problem/sample.hpp>
+#include <nestim/registry/registry.hpp>
+
+namespace nestim {
+
+// The memory behind a Sample, reused from one group to the next.
+struct SampleStorage {
+  Sample sample;
+  std::vector<std::vector<double>> numbers;
+  std::vector<std::vector<std::uint32_t>> codes;
+};
+
+class Dataset {
+ public:
+  struct Group {
+    std::vector<std::string> labels;
+    std::size_t first = 0, count = 0;  // in the rows as sorted by group
+    std::size_t dropped = 0;           // for a missing value
+  };
+
+  // Without a response in `columns`, samples hold the design alone and a response of zeros.
+  Dataset(const Plan& plan, const Columns& columns, Source& source, const Registry& registry);
+  Dataset(const Dataset&) = delete;
+  Dataset& operator=(const Dataset&) = delete;
+
+  // In order of first appearance.
+  const std::vector<Group>& groups() const { return groups_; }
+  // Lasts until `storage` is used again.
+  const Sample& sample(const Group& group, SampleStorage& storage) const;
+
+  const Rows& rows() const { return rows_; }
+  // Rows that belong to no group, for want of a label.
+  std::size_t ungrouped() const { return ungrouped_; }
+
+ private:
+  void read_response(const Plan& plan, const Columns& columns, const Registry& registry);
+  std::vector<bool> incomplete_rows(const Plan& plan, const Columns& columns) const;
+  void split(const Columns& columns, const std::vector<bool>& incomplete);
+
+  Rows rows_;
+  std::vector<double> lower_, upper_;  // where the response is not a column as it stands
+  Sample whole_;
+  std::vector<std::uint32_t> order_;  // empty if there is one group with every row
+  std::vector<Group> groups_;
+  std::size_t ungrouped_ = 0;
+};
+
+}  // namespace nestim

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include <nestim/data/table.hpp>
+
+namespace nestim {
+
+struct Labels {
+  std::span<const std::uint32_t> codes;
+  const std::vector<std::string>* levels = nullptr;
+};
+
+// The rows of one fit, none with a missing value, in memory that someone else owns.
+// A span that does not apply is empty.
+struct Sample {
+  // Row i lies between response[i] and upper[i]: equal ends are an exact value, and an infinite
+  // end is open. Without `upper` every value is exact.
+  std::span<const double> response, upper;
+  std::span<const double> counts, sigma;
+  std::vector<std::span<const double>> predictors, predictor_sigmas;  // as in Columns
+  std::vector<Labels> factors;
+
+  // Where the rows came from, for messages. Without `rows` they are the table's, in order.
+  const Table* table = nullptr;
+  std::span<const std::uint32_t> rows;
+
+  std::size_t size() const { return response.size(); }
+  double upper_end(std::size_t row) const { return upper.empty() ? response[row] : upper[row]; }
+  double count(std::size_t row) const { return counts.empty() ? 1 : counts[row]; }
+};
+
+}  // namespace nestim
