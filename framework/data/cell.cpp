@@ -24,6 +24,13 @@ std::size_t trailing_space(std::string_view text) {
   return 0;
 }
 
+// Turns nearly every other cell away before the words are compared.
+bool may_be_missing(std::string_view cell) {
+  const char first = cell.empty() ? 'n' : cell[0];
+  return cell.size() <= 4 && (first == 'n' || first == 'N' || first == '#' || first == '<' ||
+                              first == '-' || first == '.');
+}
+
 }  // namespace
 
 std::size_t leading_space(std::string_view text) {
@@ -39,10 +46,11 @@ std::string_view trimmed(std::string_view text) {
 }
 
 bool is_missing_label(std::string_view cell) {
-  return std::ranges::find(missing_labels, cell) != missing_labels.end();
+  return may_be_missing(cell) && std::ranges::find(missing_labels, cell) != missing_labels.end();
 }
 
 bool is_missing_number(std::string_view cell) {
+  if (!may_be_missing(cell)) return false;
   const auto matches = [&](std::string_view word) { return equal_ignoring_case(cell, word); };
   return std::ranges::any_of(missing_labels, matches) ||
          std::ranges::any_of(other_missing_numbers, matches);

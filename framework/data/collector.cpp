@@ -9,6 +9,15 @@
 #include <nestim/support/names.hpp>
 
 namespace nestim {
+namespace {
+
+// Labels with the same plain form, such as Speed and speed or 1.0 and 1, are likely one group.
+std::string plain_form(std::string_view label) {
+  if (label.ends_with(".0") && is_number(label)) label.remove_suffix(2);
+  return lower_case(label);
+}
+
+}  // namespace
 
 Collector::Collector(const Source& source, const Layout& layout, const Selection& selection)
     : source_(source),
@@ -90,16 +99,19 @@ void Collector::add_label(LabelColumn& column, const Record& row) {
     column.builder.add_missing();
     return;
   }
-  // Numbers, the usual labels of very many groups, have no case.
-  const bool is_new = column.builder.add(cell);
-  if (!is_new || std::ranges::all_of(cell, [](char c) { return c < 'A'; })) return;
-  const auto [known, is_first] = column.spellings.emplace(lower_case(cell), cell);
-  if (!is_first)
+  if (!column.builder.add(cell)) return;
+  // Most labels are their own plain form, and the builder already holds those.
+  const std::string plain = plain_form(cell);
+  const auto known = column.spellings.find(plain);
+  const bool has_plain_twin = plain != cell && column.builder.has(plain);
+  if (has_plain_twin || known != column.spellings.end())
     throw Error(place_of(source_.name(), row.line),
-                fmt::format("the labels {} and {} in column {} differ only in letter case",
-                            in_quotes(known->second), in_quotes(cell),
-                            in_quotes(layout_.columns[column.index].name)),
+                fmt::format("the labels {} and {} in column {} differ only in {}",
+                            in_quotes(has_plain_twin ? plain : known->second), in_quotes(cell),
+                            in_quotes(layout_.columns[column.index].name),
+                            is_number(cell) ? "how the number is written" : "letter case"),
                 "Spell them alike if they are one group, or rename one if they are two.");
+  if (plain != cell) column.spellings.emplace(plain, cell);
 }
 
 Error Collector::ragged(const Record& row) const {

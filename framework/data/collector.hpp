@@ -36,7 +36,7 @@ class Collector {
   struct LabelColumn {
     std::size_t index;
     FactorBuilder builder;
-    std::unordered_map<std::string, std::string> spellings;  // by their lower case
+    std::unordered_map<std::string, std::string> spellings;  // by their plain form, if another
   };
 
   std::size_t index_of(const std::string& name) const;

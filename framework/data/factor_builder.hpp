@@ -15,6 +15,7 @@ class FactorBuilder {
  public:
   // Returns whether the label is a new level.
   bool add(std::string_view label);
+  bool has(std::string_view label) const { return codes_.contains(label); }
   void add_missing() { factor_.codes.push_back(Factor::missing); }
   void reserve(std::size_t rows) { factor_.codes.reserve(rows); }
   Factor take() { return std::move(factor_); }

@@ -42,6 +42,10 @@ class FileSource final : public Source {
           collector.add(record);
       }
       if (input_.is_last()) return collector.finish();
+      if (input_.window().size() - splitter_.consumed() > longest_row)
+        throw Error(place_of(name(), splitter_.line()),
+                    "a quote opens in this row and is not closed within 1 MiB",
+                    "Close the quote, or remove it.");
       if (const auto progress = input_.progress()) collector.reserve(*progress);
     }
   }

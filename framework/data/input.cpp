@@ -101,9 +101,7 @@ void Input::advance(std::size_t bytes, std::size_t line) {
   buffer_.erase(0, bytes);
   first_line_ = line;
   const std::size_t kept = window_size_ -= bytes;
-  if (kept > longest_row)
-    throw Error(place_at(0), "a quote opens in this row and is not closed within 1 MiB",
-                "Close the quote, or remove it.");
+
   while (window_size_ == kept && !(is_last_ && kept == buffer_.size())) {
     if (!is_last_) read_chunk();
     // A CR at the very end may be half of a CRLF.

@@ -59,45 +59,69 @@ std::list<Sample> take_samples(const Input& input, const FileFormat& format) {
   return samples;
 }
 
-bool has_width(const Record& row, std::size_t width) {
-  return row.cells.size() >= width && row.filled() <= width;
+// Whether the names, from the header or the plan, suit the first row as this separator cuts it.
+bool has_names(const Sample& sample, const FileFormat& format) {
+  const Record& first = sample.rows().front();
+  if (const std::size_t width = format.columns.size(); width > 0)
+    return first.cells.size() >= width && first.filled() <= width;
+  if (!sample.header()) return false;
+  // A title that splits by chance has the true header, in one piece, below it.
+  return sample.width() == 1 || sample.body().empty() || sample.body().front().cells.size() > 1 ||
+         is_number(sample.body().front().text);
 }
 
 const Sample& choose(const std::list<Sample>& samples, const FileFormat& format) {
-  const auto splits = [&](const Sample& sample) {
-    return sample.width() > 1 || &sample == &samples.back();
-  };
-  // 1,5 under no header is one number, so a single column wins a tie.
-  const Sample* most = &samples.back();
+  const Sample& last = samples.back();
+  std::vector<const Sample*> candidates;
   for (const Sample& sample : samples)
-    if (splits(sample) && sample.agreeing() > most->agreeing()) most = &sample;
-
-  for (const Sample& sample : samples) {
-    if (sample.rows().empty()) continue;
-    const Record& first = sample.rows().front();
-    if (most->agreeing() == 0) {
-      if (first.cells.size() > 1 && sample.separator() != ' ') return sample;
-    } else if (splits(sample) && 2 * sample.agreeing() >= most->agreeing()) {
-      const bool fits = format.columns.empty() ? sample.header().has_value()
-                                               : has_width(first, format.columns.size());
-      if (fits) return sample;
-    }
+    if (sample.width() > 1 || (&sample == &last && sample.width() == 1))
+      candidates.push_back(&sample);
+  if (candidates.empty()) {
+    const auto splitting = std::ranges::find_if(samples, [](const Sample& sample) {
+      return sample.separator() != ' ' && !sample.rows().empty() &&
+             sample.rows()[0].cells.size() > 1;
+    });
+    return splitting == samples.end() ? last : *splitting;
   }
-  return *most;
+
+  // In a tie, 1,5 is one number and 1 109 is two, unless a name of one word stands above it.
+  const Sample* most = *std::ranges::max_element(candidates, {}, [](const Sample* sample) {
+    return std::pair(sample->agreeing(), sample->separator() != ',');
+  });
+  const bool has_columns_by_spaces = most->separator() == ' ' && format.columns.empty();
+  const Sample* chosen = nullptr;
+  for (const Sample* sample : candidates) {
+    if (2 * sample->agreeing() < most->agreeing() || !has_names(*sample, format)) continue;
+    if (sample == &last && has_columns_by_spaces && sample->header() &&
+        sample->header()->cells[0].find(' ') != npos)
+      continue;
+    const bool aligns_tabs = chosen && chosen->separator() == '\t' && sample->separator() == ' ' &&
+                             sample->agreeing() > chosen->agreeing();
+    if (!chosen || aligns_tabs) chosen = sample;
+  }
+  return chosen ? *chosen : *most;
+}
+
+bool has_comma(const Record& row) {
+  const std::size_t comma = row.text.find(',');
+  return comma != npos && comma + 1 < row.text.size();
 }
 
 // "Time, ms" over 0,52 is either one column or two.
 void refuse_doubtful_comma(const Input& input, const Sample& sample) {
-  if (sample.separator() != ',' || sample.width() != 2 || !sample.header()) return;
+  const std::string_view header = sample.header()->text;
+  const std::span<const Record> body = sample.body();
   const auto is_one_number = [](const Record& row) { return is_number(row.text); };
-  const auto has_leading_zero = [](const Record& row) {
+  const auto is_odd_as_two = [](const Record& row) {
     return row.cells.back().size() > 1 && row.cells.back()[0] == '0';
   };
-  const bool is_doubtful = sample.header()->text.find(", ") != npos ||
-                           std::ranges::any_of(sample.body(), has_leading_zero);
-  if (is_doubtful && std::ranges::all_of(sample.body(), is_one_number))
-    throw Error(place_of(input.name(), sample.body().front().line),
-                in_quotes(sample.body().front().text) + " could be one number or two",
+  const auto example = std::ranges::find_if(body, has_comma);
+  if (!has_comma(*sample.header()) || header.starts_with('"') || example == body.end()) return;
+  if (sample.separator() == no_separator ||
+      (std::ranges::all_of(body, is_one_number) &&
+       (header.find(", ") != npos || std::ranges::any_of(body, is_odd_as_two))))
+    throw Error(place_of(input.name(), example->line),
+                in_quotes(example->text) + " could be one number or two",
                 R"(In [data], set separator = "," for two columns or separator = ";" for one.)");
 }
 
@@ -218,7 +242,6 @@ Layout find_layout(Input& input, const FileFormat& given) {
     body = body.subspan(1);
   } else if (std::ranges::all_of(body, [](const Record& row) { return row.filled() == 1; })) {
     names = {"x"};
-    const auto has_comma = [](const Record& row) { return row.cells[0].find(',') != npos; };
     if (!format.decimal && std::ranges::any_of(body, has_comma))
       layout.notes.push_back(input.name() +
                              ": read one column of numbers with commas in them; if there are two "

@@ -42,7 +42,7 @@ std::span<const Record> Sample::body() const {
 
 void Sample::find_body() {
   // Squaring the share of numbers keeps prose that has some from outvoting a short table.
-  std::map<std::size_t, double> votes;
+  std::map<std::size_t, double, std::greater<>> votes;
   std::vector<const Record*> with_numbers;
   for (const Record& row : rows_) {
     const double share = static_cast<double>(std::ranges::count_if(row.cells, is_number)) /
@@ -96,12 +96,20 @@ bool Sample::is_title_above(const Record& upper, const Record& lower) const {
     if (filled_width_ == 1) return row.cells[0].find(' ') != npos;
     return separator_ != ' ' && row.text.find(std::string{separator_, ' '}) != npos;
   };
-  const auto is_apart = [&](const Record& row) {
-    return &row != &rows_.back() && (&row)[1].line > row.line + 1;
+  const auto has_blank_between = [](const Record& from, const Record& to) {
+    return to.line - from.line > static_cast<std::size_t>(&to - &from);
   };
+  const bool stands_apart = has_blank_between(upper, lower) && &lower != &rows_.back() &&
+                            !has_blank_between(lower, (&lower)[1]);
+  // A row that groups the columns leaves gaps above some of their names.
+  const auto has_gaps = [&](const Record& row) {
+    return std::any_of(row.cells.begin() + 1,
+                       row.cells.begin() + static_cast<std::ptrdiff_t>(filled_width_),
+                       [](std::string_view cell) { return cell.empty(); });
+  };
+  const auto only_upper = [&](const auto& test) { return test(upper) && !test(lower); };
   const bool has_units = lower.cells[lower.filled() - 1].find_first_of("([") == 0;
-  return !has_units &&
-         ((is_prose(upper) && !is_prose(lower)) || (is_apart(upper) && !is_apart(lower)));
+  return !has_units && (only_upper(is_prose) || stands_apart || only_upper(has_gaps));
 }
 
 void Sample::find_header(bool starts_at_header) {

@@ -107,7 +107,10 @@ Splitter::Quote Splitter::take_quoted(const char*& at, Record& record) {
     return Quote::open;
   }
   const char* const after = separator_ == ' ' ? close + 1 : after_padding(close + 1);
-  if (!ends_cell(*after)) return Quote::stray;
+  if (!ends_cell(*after)) {
+    if (std::any_of(at, close, is_line_end)) record.has_open_quote = true;
+    return Quote::stray;
+  }
 
   std::string_view cell = trimmed_cell(at + 1, close);
   if (has_doubled) {

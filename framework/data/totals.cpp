@@ -16,16 +16,6 @@ constexpr double rounding = 1e-3;
 constexpr double exact = 1e-9;
 constexpr std::size_t longest_footer = 6;  // rows
 
-bool is_near(double value, double sum, double tolerance) {
-  return std::abs(value - sum) < tolerance * std::abs(sum);
-}
-
-bool names_a_sum(std::string_view cell) {
-  const std::string lowered = lower_case(cell);
-  return lowered.find("total") != std::string::npos || lowered.starts_with("sum") ||
-         lowered.starts_with("gesamt") || lowered == "all";
-}
-
 bool is_summary_label(std::string_view cell) {
   static constexpr std::array<std::string_view, 11> words{
       "total",   "totals", "grand total", "subtotal", "sum",       "mean",
@@ -38,50 +28,62 @@ bool is_summary_label(std::string_view cell) {
   });
 }
 
+// Also as a pivot table writes it: "All", "speed Total".
+bool names_a_sum(std::string_view cell) {
+  const std::string lowered = lower_case(cell);
+  return is_summary_label(cell) || lowered.find("total") != std::string::npos || lowered == "all";
+}
+
 }  // namespace
 
 void TotalsWatch::see(const Record& row, std::span<const double> numbers, bool is_kept) {
   if (rows_++ == 0) {
     sums_.resize(numbers.size());
-    for (const std::string_view cell : row.cells) is_filled_at_first_.push_back(!cell.empty());
+    first_row_.assign(row.cells.begin(), row.cells.end());
   }
   const auto label = std::ranges::find_if_not(row.cells, &std::string_view::empty);
   if (label != row.cells.end() && is_summary_label(*label)) see_label(row, *label, is_kept);
 
-  bool has_sum = false;
-  for (std::size_t j = 0; j < sums_.size(); ++j)
-    has_sum = has_sum || is_near(numbers[j], sums_[j], rounding);
-  if (has_sum && summed_rows_ >= 2) {
-    if (const auto word = std::ranges::find_if(row.cells, names_a_sum); word != row.cells.end()) {
-      if (is_kept)
-        throw error(row.line, fmt::format("it has the label {} and the sum of the rows above",
-                                          in_quotes(*word)));
-      std::ranges::fill(sums_, 0);
-      summed_rows_ = 0;
-      return;
-    }
-    if (is_kept) see_sum(row, numbers);
+  if (is_sum(numbers, rounding) && see_sum(row, numbers, is_kept)) {
+    std::ranges::fill(sums_, 0);
+    summed_rows_ = 0;
+    return;
   }
   for (std::size_t j = 0; j < sums_.size(); ++j)
     if (std::isfinite(numbers[j])) sums_[j] += numbers[j];
   ++summed_rows_;
 }
 
-// Small counts match a sum by chance, so without a word for it more evidence is needed.
-void TotalsWatch::see_sum(const Record& row, std::span<const double> numbers) {
-  bool is_exact = true;
+bool TotalsWatch::is_sum(std::span<const double> numbers, double tolerance) const {
+  bool has_number = false;
   for (std::size_t j = 0; j < sums_.size(); ++j) {
     if (std::isnan(numbers[j])) continue;
-    if (!is_near(numbers[j], sums_[j], rounding)) return;
-    is_exact = is_exact && is_near(numbers[j], sums_[j], exact);
+    if (std::abs(numbers[j] - sums_[j]) >= tolerance * std::abs(sums_[j])) return false;
+    has_number = true;
   }
+  return has_number && summed_rows_ >= 2;
+}
+
+// Small counts match a sum by chance, so something else must set the row apart from the first.
+bool TotalsWatch::see_sum(const Record& row, std::span<const double> numbers, bool is_kept) {
   bool has_gap = false;
-  for (std::size_t j = 0; j < std::min(row.cells.size(), is_filled_at_first_.size()); ++j)
-    has_gap = has_gap || (is_filled_at_first_[j] && row.cells[j].empty());
+  for (std::size_t j = 0; j < std::min(row.cells.size(), first_row_.size()); ++j) {
+    const std::string_view cell = row.cells[j];
+    if (cell == first_row_[j]) continue;
+    has_gap = has_gap || cell.empty();
+    if (!names_a_sum(cell)) continue;
+    if (!is_kept) return true;
+    throw error(row.line,
+                fmt::format("it has the label {} and the sum of the rows above", in_quotes(cell)));
+  }
+  // A gap among the numbers is a missing value or an open end.
+  if (!is_kept || std::ranges::any_of(numbers, [](double x) { return std::isnan(x); }))
+    return false;
   if (has_gap)
     unlabelled_ = {rows_, row.line};
-  else if (is_exact && summed_rows_ >= 3)
+  else if (summed_rows_ >= 3 && is_sum(numbers, exact))
     coincident_ = {rows_, row.line};
+  return false;
 }
 
 // A word that also occurs above the footer is a level like any other.

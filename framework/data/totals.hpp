@@ -27,7 +27,9 @@ class TotalsWatch {
     std::string label;
   };
 
-  void see_sum(const Record& row, std::span<const double> numbers);
+  bool is_sum(std::span<const double> numbers, double tolerance) const;
+  // Returns whether the row is a subtotal that the filter removed.
+  bool see_sum(const Record& row, std::span<const double> numbers, bool is_kept);
   void see_label(const Record& row, std::string_view label, bool is_kept);
   Error error(std::size_t line, std::string_view evidence) const;
 
@@ -35,7 +37,7 @@ class TotalsWatch {
   std::size_t rows_ = 0;
   std::vector<double> sums_;  // since the last subtotal
   std::size_t summed_rows_ = 0;
-  std::vector<bool> is_filled_at_first_;
+  std::vector<std::string> first_row_;
   std::optional<Suspect> unlabelled_, coincident_;
   std::vector<Suspect> labelled_;  // the first row with each word; `line` is 0 if it is harmless
 };

@@ -1,0 +1,1 @@
+nestim_add_test(data SOURCES layouts.cpp refusals.cpp where.cpp table.cpp USES nestim_data)
