@@ -183,6 +183,20 @@ std::vector<std::string> take_header(const Input& input, const Sample& sample, c
   layout.data_line = header.line + count_line_ends(header.text) + 1;
   const std::string place = place_of(input.name(), header.line);
   const Record& first = sample.rows().front();
+  // A title may hold a lone number, such as a year, but not a table of them.
+  std::size_t numbers = 0;
+  for (const Record& row : sample.rows()) {
+    if (row.line >= header.line) break;
+    if (static_cast<std::size_t>(std::ranges::count_if(row.cells, is_number)) == row.filled())
+      numbers += row.filled();
+    if (numbers > 1)
+      throw Error(
+          place_of(input.name(), row.line),
+          fmt::format("there are numbers above line {}, which looks like the header", header.line),
+          fmt::format(
+              "Keep one table in the file, or in [data] set skip = {} to read the lower one.",
+              header.line - 1));
+  }
   if (first.line != header.line)
     layout.notes.push_back(
         fmt::format("{}: took this {} as the header", place,

@@ -107,6 +107,7 @@ bool is_number(std::string_view cell) {
 }
 
 void NumberEvidence::add(std::string_view cell) {
+  hundreds = hundreds || (cell.size() == 3 && leading_digits(cell) == 3);
   if (!may_be_number(cell) || leading_digits(cell) == cell.size()) return;
   const Readings readings(cell);
   if (readings.point.value.has_value() == readings.comma.value.has_value()) return;
@@ -115,7 +116,7 @@ void NumberEvidence::add(std::string_view cell) {
 }
 
 NumberReader::NumberReader(const NumberEvidence& column, const NumberEvidence& file, char separator)
-    : doubts_point_(separator == ';' || file.comma) {
+    : doubts_point_(separator == ';' || file.comma || (separator != ',' && column.hundreds)) {
   const NumberEvidence& evidence = column.point || column.comma ? column : file;
   if (evidence.point == evidence.comma) return;
   decimal_ = evidence.point ? '.' : ',';

@@ -19,6 +19,7 @@ struct NumberEvidence {
   bool point = false;
   bool comma = false;
   bool thousands = false;
+  bool hundreds = false;  // a whole number such as 987, beside which 1.234 may be whole too
 
   void add(std::string_view cell);
 };

@@ -26,7 +26,7 @@ TEST_CASE("numbers that could be read in two ways") {
   CHECK_SAYS(outcome("x\n987\n1,234\n", just_x),
              ":3: '1,234' in column 'x' could be 1234 or 1.234");
   for (const char* text : {"g,x\na,\"1,234\"\n", "x\n12.5\n1,234\n", "g;x\na;987\nb;1.234\n",
-                           "x\ty\n1.234\t0,5\n", "x\n0,5\n1.234\n"})
+                           "x\ty\n1.234\t0,5\n", "x\n0,5\n1.234\n", "x\n987\n1.250\n"})
     CHECK_SAYS(outcome(text, just_x), "set decimal = \".\"");
   CHECK_SAYS(outcome("x\n1.5\n2,5\n", just_x), ":3: '2,5' in column 'x' does not fit");
   CHECK_SAYS(outcome("x, y\n1,5\n2,7\n", just_x), "set separator");
@@ -47,6 +47,8 @@ TEST_CASE("rows that do not fit the header") {
   CHECK_SAYS(outcome("g,x,\na,987,\nb,1,234,\nc,5,\n", just_x), ":3: the row");
   CHECK_SAYS(outcome("g,x\n1,0,52\n2,0,61\n", just_x), "needs quotes");
   CHECK_SAYS(outcome("x,y\n1,2\nx,y\n3,4\n", just_x), ":3: the header is repeated");
+  CHECK_SAYS(outcome("x,y\n1,2\n\nx,y,z\n1,2,3\n4,5,6\n", just_x),
+             "set skip = 3 to read the lower");
   CHECK_SAYS(outcome("x,y\ns,m\n1,2\n", just_x), "holds units, set skip = 2");
   CHECK_SAYS(outcome("x\n(ms)\n1\n", just_x), "holds units");
   CHECK_SAYS(outcome("x,g\n1,\"a\n2,b\n", x_by_g), ":2: a quote opens");
