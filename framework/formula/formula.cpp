@@ -34,6 +34,7 @@ struct Builder {
 
   Node insert(const Formula& formula) {
     std::vector<Node> leaves;
+    leaves.reserve(formula.symbols.size());
     for (const Symbol& symbol : formula.symbols) leaves.push_back(leaf(symbol));
     return graph.insert(formula.nodes, leaves);
   }

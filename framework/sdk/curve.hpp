@@ -190,7 +190,7 @@ constexpr bool check_curve() {
     { Curve::predictors.front() } -> std::convertible_to<const char*>;
   };
   static_assert(has_parameters,
-                "a curve needs: static constexpr std::array parameters{\"a\", \"b\"};");
+                R"(a curve needs: static constexpr std::array parameters{"a", "b"};)");
   static_assert(has_predictors, "a curve needs: static constexpr std::array predictors{\"x\"};");
   if constexpr (has_parameters && has_predictors) {
     return check_curve_functions<Curve>(std::make_index_sequence<Curve::predictors.size()>{},

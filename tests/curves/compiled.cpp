@@ -51,6 +51,26 @@ Values values_at(const TypedCurve& typed, const Values& parameters, const Column
   return values;
 }
 
+void check_start(const Example& example, const CurvePlugin& plugin, std::size_t rows, double x_unit,
+                 double y_unit) {
+  INFO(example.name, ", ", rows, " rows, units ", x_unit, " and ", y_unit);
+  const TypedCurve typed = typed_form(example, *plugin.functions, false);
+  Columns predictors = draw_predictors(example, *plugin.functions, rows);
+  Values response = values_at(typed, example.truth, predictors);
+  for (double& y : response) y *= y_unit;
+  for (Values& column : predictors)
+    for (double& x : column) x *= x_unit;
+
+  Values start(example.truth.size());
+  REQUIRE(plugin->start(pointers_to(predictors).data(), response.data(), rows, start.data()) ==
+          NESTIM_OK);
+  const Values fitted = values_at(typed, start, predictors);
+  double worst = 0;
+  for (std::size_t row = 0; row < rows; ++row)
+    worst = std::max(worst, std::abs(fitted[row] - response[row]));
+  CHECK(worst < 0.1 * (std::ranges::max(response) - std::ranges::min(response)));
+}
+
 }  // namespace
 
 TEST_CASE("compiled curves agree with the same formulas typed") {
@@ -84,31 +104,11 @@ TEST_CASE("the compiled logistic is right at its midpoint and far in its tails")
 
 TEST_CASE("a start follows the data closely, in any units") {
   const Registry registry({{NESTIM_PLUGIN_DIR}});
-  for (const Example& example : examples) {
-    const CurvePlugin plugin = registry.curve(example.name);
-    const TypedCurve typed = typed_form(example, *plugin.functions, false);
-    for (const std::size_t rows : {12, 500}) {
-      for (const double x_unit : {1e-6, 1.0, 1e6}) {
-        for (const double y_unit : {1e-9, -1.0, 1e9}) {
-          INFO(example.name, ", ", rows, " rows, units ", x_unit, " and ", y_unit);
-          Columns predictors = draw_predictors(example, *plugin.functions, rows);
-          Values response = values_at(typed, example.truth, predictors);
-          for (double& y : response) y *= y_unit;
-          for (Values& column : predictors)
-            for (double& x : column) x *= x_unit;
-
-          Values start(example.truth.size());
-          REQUIRE(plugin->start(pointers_to(predictors).data(), response.data(), rows,
-                                start.data()) == NESTIM_OK);
-          const Values fitted = values_at(typed, start, predictors);
-          double worst = 0;
-          for (std::size_t row = 0; row < rows; ++row)
-            worst = std::max(worst, std::abs(fitted[row] - response[row]));
-          CHECK(worst < 0.1 * (std::ranges::max(response) - std::ranges::min(response)));
-        }
-      }
-    }
-  }
+  for (const Example& example : examples)
+    for (const std::size_t rows : {12, 500})
+      for (const double x_unit : {1e-6, 1.0, 1e6})
+        for (const double y_unit : {1e-9, -1.0, 1e9})
+          check_start(example, registry.curve(example.name), rows, x_unit, y_unit);
 }
 
 TEST_CASE("data that allow no guess give none") {
