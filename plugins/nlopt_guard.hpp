@@ -47,11 +47,11 @@ class Guard {
   void begin(nlopt_opt optimizer, double unit, std::uint64_t budget, std::uint64_t patience) {
     optimizer_ = optimizer;
     unit_ = unit;
-    remaining_ = budget;
+    budget_ = budget;
     origin_ = std::abs(best_.value) < 1e10 ? best_.value : 0;
     penalty_ = best_.value < infinity ? 1 : 1e3 * linear_range;
     patience_ = patience;
-    idle_ = 0;
+    calls_ = idle_ = 0;
     troubled_ = false;
     interruption_.reset();
     nlopt_set_min_objective(optimizer, call, this);
@@ -72,7 +72,7 @@ class Guard {
   }
 
   std::optional<Claim> reason_to_stop(std::span<const double> x) const {
-    if (remaining_ == 0 || objective_.stopped()) return budget_spent;
+    if (calls_ > budget_ || objective_.stopped()) return budget_spent;
     if (idle_ == patience_) return Claim{false, "the value had ceased to fall"};
     if (!std::ranges::all_of(x, [](double xi) { return std::abs(xi) < 1e100; }))
       return Claim{false, "it stepped to a point that is not finite"};
@@ -81,13 +81,14 @@ class Guard {
 
   double value(std::span<const double> x, std::span<double> gradient) {
     std::ranges::fill(gradient, 0);
+    ++calls_;
     if (!interruption_) interruption_ = reason_to_stop(x);
     if (interruption_) {
       troubled_ = true;
-      nlopt_force_stop(optimizer_);
+      // Stopped among its first 2n + 1 samples, ORIG_DIRECT uses an index that it has not set.
+      if (calls_ > 2 * x.size() + 1) nlopt_force_stop(optimizer_);
       return penalty_;
     }
-    --remaining_;
     ++idle_;
     for (std::size_t i = 0; i < x.size(); ++i) trial_.x[i] = objective_.clamp(i, x[i]);
     // Every run begins by asking for its start.
@@ -131,8 +132,9 @@ class Guard {
   Trial& trial_;
   Generator* generator_;
   nlopt_opt optimizer_ = nullptr;
-  std::uint64_t remaining_ = 0;
+  std::uint64_t budget_ = 0;
   std::uint64_t patience_ = 0;
+  std::uint64_t calls_ = 0;
   std::uint64_t idle_ = 0;
   double unit_ = 1;
   double origin_ = 0;

@@ -15,6 +15,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -85,7 +86,8 @@ class Objective {
                                  .hessian = trial.hessian.data(),
                                  .root = trial.root.data()};
     const bool finite = note(host_.evaluate(host_.context, trial.x.data(), &evaluation));
-    trial.value = finite ? evaluation.value : infinity;
+    trial.value = infinity;
+    if (finite) trial.value = evaluation.value;
     trial.rounding = evaluation.rounding;
     return finite;
   }
@@ -133,7 +135,7 @@ struct MinimizerExport {
   static nestim_status create(std::uint32_t method, std::uint32_t dimension, const double* options,
                               void** instance) noexcept {
     return guarded([&] {
-      *instance = new Minimizer(MinimizerSetup{method, dimension, options});
+      *instance = std::make_unique<Minimizer>(MinimizerSetup{method, dimension, options}).release();
       return NESTIM_OK;
     });
   }

@@ -30,7 +30,8 @@ class Host {
     std::copy_n(x, n_, point_.begin());
     const double sum =
         problem_.function(point_).real() + (problem_.extra ? problem_.extra({x, n_}) : 0);
-    return std::isfinite(sum) ? sum : inf;
+    if (!std::isfinite(sum)) return inf;
+    return sum;
   }
 
   nestim_status evaluate(const double* x, nestim_evaluation& out) {
