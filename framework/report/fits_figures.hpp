@@ -1,0 +1,47 @@
+// The numbers of a fit, under the names that JSON and CSV share.
+#pragma once
+
+#include <array>
+#include <string_view>
+
+#include <nestim/result/fit.hpp>
+
+namespace nestim {
+
+struct Figure {
+  std::string_view name;
+  double value;
+};
+
+inline auto figures_of(const Estimate& term) {
+  return std::to_array<Figure>({{"estimate", term.estimate},
+                                {"std_error", term.std_error},
+                                {"lower", term.lower},
+                                {"upper", term.upper}});
+}
+
+inline auto figures_of(const Units& units) {
+  return std::to_array<Figure>({{"exact", units.exact},
+                                {"right_censored", units.right_censored},
+                                {"left_censored", units.left_censored},
+                                {"interval_censored", units.interval_censored}});
+}
+
+inline auto figures_of(const Fit& fit) {
+  return std::to_array<Figure>(
+      {{"n", fit.units.total()},
+       {"dropped", static_cast<double>(fit.dropped)},
+       {"objective", fit.objective},
+       {"loglik", fit.loglik},
+       {"aic", fit.aic},
+       {"bic", fit.bic},
+       {"evaluations", static_cast<double>(fit.evaluations)},
+       {"rss", fit.rss},
+       {"residual_sd", fit.residual_sd},
+       {"orthogonal_error", fit.orthogonal_error},
+       {"rank", fit.rank > 0 ? static_cast<double>(fit.rank) : not_a_number},
+       {"delta_aic", fit.delta_aic},
+       {"ks_distance", fit.ks_distance}});
+}
+
+}  // namespace nestim

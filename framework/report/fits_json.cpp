@@ -1,0 +1,65 @@
+#include <nestim/report/fits.hpp>
+#include <nestim/report/fits_figures.hpp>
+#include <nestim/report/json_writer.hpp>
+
+namespace nestim {
+namespace {
+
+constexpr auto lines = JsonWriter::Layout::lines;
+
+void write_figures(std::span<const Figure> figures, JsonWriter& json) {
+  for (const Figure& figure : figures) json.key(figure.name).number(figure.value);
+}
+
+void write_terms(const std::vector<Estimate>& terms, JsonWriter& json) {
+  json.begin_object(lines);
+  for (const Estimate& term : terms) {
+    write_figures(figures_of(term), json.key(term.name).begin_object());
+    if (term.fixed) json.key("fixed").boolean(true);
+    json.end();
+  }
+  json.end();
+}
+
+void write_covariance(const Fit& fit, JsonWriter& json) {
+  const std::size_t size = fit.parameters.size();
+  if (fit.covariance.empty()) {
+    json.null();
+    return;
+  }
+  json.begin_list(lines);
+  for (std::size_t row = 0; row < size; ++row) {
+    json.begin_list();
+    for (std::size_t column = 0; column < size; ++column)
+      json.number(fit.covariance.at(row * size + column));
+    json.end();
+  }
+  json.end();
+}
+
+void write_fit(const Fit& fit, const std::vector<std::string>& by, JsonWriter& json) {
+  json.begin_object(lines).key("group").begin_object();
+  for (std::size_t i = 0; i < by.size(); ++i) json.key(by[i]).text(fit.group.at(i));
+  json.end().key("model").text(fit.model).key("strategy").text(fit.strategy);
+  json.key("status").text(name_of(fit.status)).key("message").text(fit.message);
+  write_terms(fit.parameters, json.key("parameters"));
+  write_terms(fit.derived, json.key("derived"));
+  write_figures(figures_of(fit), json);
+  write_figures(figures_of(fit.units), json.key("units").begin_object());
+  write_covariance(fit, json.end().key("covariance"));
+  json.end();
+}
+
+}  // namespace
+
+void write_fits_json(const Fits& fits, const Sink& sink) {
+  JsonWriter json(sink);
+  json.begin_object(lines).key("format").integer(1);
+  json.key("intervals").text(fits.intervals).key("level").number(fits.level);
+  json.key("filtered_out").integer(fits.filtered_out).key("ungrouped").integer(fits.ungrouped);
+  json.key("fits").begin_list(lines);
+  for (const Fit& fit : fits.fits) write_fit(fit, fits.by, json);
+  json.end().end();
+}
+
+}  // namespace nestim

@@ -1,0 +1,179 @@
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include <fmt/core.h>
+
+#include <nestim/report/fits.hpp>
+#include <nestim/report/fits_columns.hpp>
+#include <nestim/report/text.hpp>
+#include <nestim/support/names.hpp>
+
+namespace nestim {
+namespace {
+
+constexpr std::size_t widest_table = 120;
+constexpr std::size_t rows_to_try_a_layout = 200;
+
+using Rows = std::vector<const Fit*>;
+
+// The rows that share a model, or a strategy, in order of first appearance.
+std::vector<Rows> split_by(FitRows rows, std::string Fit::*name) {
+  std::vector<Rows> parts;
+  std::map<std::string_view, std::size_t> numbers;
+  for (const Fit* fit : rows) {
+    const auto [entry, is_new] = numbers.emplace(fit->*name, parts.size());
+    if (is_new) parts.emplace_back();
+    parts[entry->second].push_back(fit);
+  }
+  return parts;
+}
+
+FitColumns operator+(FitColumns left, const FitColumns& right) {
+  left.insert(left.end(), right.begin(), right.end());
+  return left;
+}
+
+class FitsTable {
+ public:
+  FitsTable(const Fits& fits, const Sink& sink) : fits_(fits), sink_(sink) {}
+
+  void write() {
+    Rows all;
+    for (const Fit& fit : fits_.fits) all.push_back(&fit);
+    const std::vector<Rows> models = split_by(all, &Fit::model);
+    sink_(introduction(fits_, models.size()));
+    if (all.size() == 1) return write_single(all);
+
+    if (models.size() > 1)
+      for (const Rows& rows : split_by(all, &Fit::strategy))
+        write_ranking(rows, rows.size() < all.size());
+    for (const Rows& rows : models) {
+      sink_(models.size() > 1 ? "\n" + paragraph(rows.front()->model) : "\n");
+      write_estimates(rows);
+    }
+    notes_.write(sink_);
+    sink_("\n" + status_summary(fits_));
+  }
+
+ private:
+  void write_single(FitRows rows) const {
+    const Fit& fit = *rows.front();
+    TextTable terms;
+    add_term_columns(terms, interval_title(fits_));
+    for (const Estimate* term : terms_of(fit)) add_term_cells(terms, *term);
+    if (std::ranges::any_of(fit.parameters,
+                            [](auto& term) { return !std::isnan(term.estimate); })) {
+      sink_("\n");
+      terms.write(sink_);
+    }
+
+    TextTable figures;
+    figures.add_column("");
+    figures.add_column("", Align::point);
+    for (const FitColumn& column :
+         key_columns(fits_, rows) + size_columns(rows) + figure_columns(rows, Detail::full)) {
+      figures.add(column.title);
+      figures.add(column.cell(fit));
+    }
+    sink_("\n");
+    figures.write(sink_);
+    sink_(fmt::format("\n{}: {}.\n", name_of(fit.status), meaning_of(fit.status)));
+    if (!fit.message.empty()) sink_(paragraph(fit.message, "  "));
+  }
+
+  // A row for each fit if that is narrow enough, and otherwise a row for each term.
+  void write_estimates(FitRows rows) {
+    const FitColumns before = key_columns(fits_, rows) + size_columns(rows);
+    const FitColumns after = figure_columns(rows, Detail::brief) + status_columns(rows, notes_);
+    const FitRows trial = rows.first(std::min(rows.size(), rows_to_try_a_layout));
+    std::optional<TermsAcross> terms = rows.size() > 1 ? TermsAcross::of(rows) : std::nullopt;
+    const auto too_wide = [&] {
+      return across(trial, before, *terms, after).width() > widest_table;
+    };
+    if (terms && too_wide()) terms->prefer_intervals();
+    if (!terms || too_wide()) return down(rows, before, after).write(sink_);
+    across(rows, before, *terms, after).write(sink_);
+    sink_(terms->legend(rows, interval_title(fits_)));
+  }
+
+  static TextTable across(FitRows rows, const FitColumns& before, const TermsAcross& terms,
+                          const FitColumns& after) {
+    TextTable table;
+    add_columns(table, before);
+    terms.add_columns(table);
+    add_columns(table, after);
+    for (const Fit* fit : rows) {
+      add_cells(table, before, fit);
+      terms.add_cells(table, *fit);
+      add_cells(table, after, fit);
+    }
+    return table;
+  }
+
+  TextTable down(FitRows rows, const FitColumns& before, const FitColumns& after) const {
+    TextTable table;
+    add_columns(table, before);
+    add_term_columns(table, interval_title(fits_));
+    add_columns(table, after);
+    const Estimate absent;
+    for (const Fit* fit : rows) {
+      std::vector<const Estimate*> terms = terms_of(*fit);
+      if (terms.empty()) terms.push_back(&absent);
+      for (const Estimate* term : terms) {
+        const Fit* once = term == terms.front() ? fit : nullptr;
+        add_cells(table, before, once);
+        add_term_cells(table, *term);
+        add_cells(table, after, once);
+      }
+    }
+    return table;
+  }
+
+  void write_ranking(Rows rows, bool names_strategy) {
+    const FitColumns keys = key_columns(fits_, rows);
+    const FitColumns figures = ranking_columns(rows) + status_columns(rows, notes_);
+    TextTable table;
+    add_columns(table, keys + figures);
+    std::size_t groups = 0;
+    for (auto first = rows.begin(); first != rows.end(); ++groups) {
+      const auto last =
+          std::find_if(first, rows.end(), [&](auto* fit) { return fit->group != (*first)->group; });
+      std::ranges::stable_sort(first, last, {},
+                               [](const Fit* fit) { return std::pair(fit->rank == 0, fit->rank); });
+      for (auto row = first; row != last; ++row) {
+        add_cells(table, keys, row == first ? *row : nullptr);
+        add_cells(table, figures, *row);
+      }
+      first = last;
+    }
+    sink_(names_strategy ? "\n" + paragraph("Strategy " + rows.front()->strategy) : "\n");
+    table.write(sink_);
+    if (groups > 1) write_wins(rows, groups);
+  }
+
+  void write_wins(FitRows rows, std::size_t groups) const {
+    std::vector<std::pair<std::ptrdiff_t, std::string_view>> wins;
+    for (const Rows& model : split_by(rows, &Fit::model))
+      wins.emplace_back(std::ranges::count(model, 1U, &Fit::rank), model.front()->model);
+    std::ranges::stable_sort(wins, std::greater(), [](const auto& entry) { return entry.first; });
+    std::vector<std::string> parts;
+    parts.reserve(wins.size());
+    for (const auto& [count, model] : wins) parts.push_back(fmt::format("{} in {}", model, count));
+    sink_("\n" +
+          paragraph(fmt::format("Best by AIC, of {} groups: {}.", groups, list_in_words(parts))));
+  }
+
+  const Fits& fits_;
+  const Sink& sink_;
+  Notes notes_;
+};
+
+}  // namespace
+
+void write_fits_table(const Fits& fits, const Sink& sink) {
+  if (fits.fits.empty()) return sink("There is nothing to fit.\n");
+  FitsTable(fits, sink).write();
+}
+
+}  // namespace nestim

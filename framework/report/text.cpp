@@ -1,0 +1,110 @@
+#include <algorithm>
+#include <clocale>
+#include <cstdint>
+#include <cwchar>
+
+#include <fmt/core.h>
+
+#include <nestim/report/text.hpp>
+
+namespace nestim {
+namespace {
+
+bool is_plain(std::string_view text) {
+  return std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~'; });
+}
+
+// These reverse the text that follows them, and with it the rest of a table's row.
+bool sets_direction(char32_t code) {
+  return (code >= 0x202A && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
+}
+
+std::string escape(const Character& character) {
+  const auto code = static_cast<std::uint32_t>(character.code);
+  if (code == '\n') return "\\n";
+  if (code == '\r') return "\\r";
+  if (code == '\t') return "\\t";
+  return character.bytes == 1 ? fmt::format("\\x{:02x}", code) : fmt::format("\\u{:04x}", code);
+}
+
+template <class Visit>
+void for_each_piece(std::string_view text, char separator, Visit visit) {
+  for (std::size_t start = 0; start <= text.size();) {
+    const std::size_t end = std::min(text.find(separator, start), text.size());
+    visit(text.substr(start, end - start));
+    start = end + 1;
+  }
+}
+
+}  // namespace
+
+Character first_character(std::string_view text) {
+  const auto byte = static_cast<unsigned char>(text.front());
+  if (byte < 0x80) return {byte, 1, is_plain(text.substr(0, 1)) ? 1 : -1, true};
+
+  static auto* const utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+  auto* const previous = uselocale(utf8);
+  std::mbstate_t state{};
+  wchar_t code = 0;
+  const std::size_t bytes = std::mbrtowc(&code, text.data(), text.size(), &state);
+  const int width = wcwidth(code);
+  uselocale(previous);
+  if (bytes > text.size() || code > 0x10FFFF) return {byte, 1, -1, false};
+  return {static_cast<char32_t>(code), bytes, width, true};
+}
+
+std::string printable(std::string_view text) {
+  if (is_plain(text)) return std::string(text);
+  std::string shown;
+  while (!text.empty()) {
+    const Character character = first_character(text);
+    if (character.width < 0 || sets_direction(character.code))
+      shown += escape(character);
+    else
+      shown += text.substr(0, character.bytes);
+    text.remove_prefix(character.bytes);
+  }
+  return shown;
+}
+
+std::string printable_lines(std::string_view text) {
+  std::string shown;
+  for_each_piece(text, '\n', [&](std::string_view line) { shown += printable(line) + '\n'; });
+  return shown;
+}
+
+std::size_t display_width(std::string_view text) {
+  if (is_plain(text)) return text.size();
+  std::size_t width = 0;
+  while (!text.empty()) {
+    const Character character = first_character(text);
+    width += std::max(character.width, 0);
+    text.remove_prefix(character.bytes);
+  }
+  return width;
+}
+
+std::string paragraph(std::string_view text, std::string_view lead) {
+  std::string lines(lead);
+  const std::size_t indent = display_width(lead);
+  std::size_t used = indent;
+  for_each_piece(printable(text), ' ', [&](std::string_view word) {
+    const std::size_t width = display_width(word);
+    if (used > indent && used + 1 + width > prose_width) {
+      lines += '\n' + std::string(indent, ' ');
+      used = indent;
+    } else if (used > indent) {
+      lines += ' ';
+      ++used;
+    }
+    lines += word;
+    used += width;
+  });
+  return lines + '\n';
+}
+
+std::string counted(double count, std::string_view noun) {
+  return fmt::format("{:.15g} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+}  // namespace nestim

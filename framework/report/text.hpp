@@ -1,0 +1,36 @@
+// UTF-8 text on a terminal, whatever the locale.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+namespace nestim {
+
+inline constexpr std::size_t prose_width = 100;
+
+struct Character {
+  char32_t code;
+  std::size_t bytes;
+  int width;   // in terminal columns; negative if it does not print
+  bool valid;  // if not, `code` is a stray byte
+};
+
+// `text` must not be empty.
+Character first_character(std::string_view text);
+
+// Writes control characters and stray bytes as escapes, so that they cannot drive the terminal.
+std::string printable(std::string_view text);
+// The same for each line of a message.
+std::string printable_lines(std::string_view text);
+
+// The terminal columns that printable text takes.
+std::size_t display_width(std::string_view text);
+
+// Printable lines of about prose_width: the first after `lead`, and the rest indented to match.
+std::string paragraph(std::string_view text, std::string_view lead = {});
+
+// "1 row", "2 rows".
+std::string counted(double count, std::string_view noun);
+
+}  // namespace nestim
