@@ -22,7 +22,7 @@ struct Normal {
   static auto quantile(auto p, auto mean, auto sd) { return mean + sd * ndtri(p); }
 
   static double conditional(For<0> /*mean*/, const Rows& exact, double /*mean*/, double /*sd*/) {
-    return exact.mean([](Pack x) { return x; });
+    return exact.mean(itself);
   }
   static double conditional(For<1> /*sd*/, const Rows& exact, double mean, double /*sd*/) {
     return sqrt(exact.mean([=](Pack x) { return square(x - mean); }));

@@ -14,7 +14,7 @@ struct Weibull {
   static constexpr std::array parameters{positive("scale", NESTIM_SCALE), positive("shape")};
   static constexpr auto limit = "gumbel-min";
 
-  // The logarithm of the cumulative hazard.
+  // Of the cumulative hazard.
   static auto log_hazard(auto x, auto scale, auto shape) { return shape * (log(x) - log(scale)); }
 
   static auto log_pdf(auto x, auto scale, auto shape) {
@@ -32,7 +32,6 @@ struct Weibull {
 
   static double conditional(For<0> /*scale*/, const Rows& exact, const Rows& censored,
                             double /*scale*/, double shape) {
-    const auto itself = [](Pack x) { return x; };
     const double top = max(exact.largest(itself), censored.largest(itself));
     const auto power = [shape, unit = 1 / top](Pack x) { return exp(shape * log(x * unit)); };
     return top * pow((exact.sum(power) + censored.sum(power)) / exact.units(), 1 / shape);
@@ -41,9 +40,8 @@ struct Weibull {
   static std::array<double, 2> start(const Sample& sample) {
     const auto [scale, shape] =
         sample.sd < 1.2 * sample.mean ? by_moments(sample) : by_logs(sample);
-    // At the maximum no row's hazard exceeds the number of rows; an outlier's must not overflow.
     const double reach = log(max(sample.max / scale, 1.0));
-    return {scale, min(shape, log(20 * (sample.units + 1)) / reach)};
+    return {scale, min(shape, largest_log_hazard(sample) / reach)};
   }
 
   // Quadratics, good to 1%, stand for 1/shape and 1/gamma(1 + 1/shape).
@@ -55,7 +53,7 @@ struct Weibull {
 
   // With a long tail the moments of log x, which is Gumbel, are the steadier.
   static std::array<double, 2> by_logs(const Sample& sample) {
-    const auto [mean, sd] = sample.rows.mean_and_sd([](Pack x) { return log(x); });
+    const auto [mean, sd] = sample.rows.mean_and_sd(logarithm);
     const double t = gumbel_scale_per_sd * sd;
     return {exp(mean + std::numbers::egamma * t), 1 / t};
   }

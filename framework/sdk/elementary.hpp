@@ -32,6 +32,18 @@ NESTIM_INLINE auto log(const Jet<T, slots>& a) {
   return chain(Taylor<T>{log(value_of(a)), 1.0, -1.0}, a / value_of(a));
 }
 
+// A jet whose logarithm has been worked out ahead.
+template <Slots slots>
+struct WithLog : Jet<Pack, slots> {
+  using Base = Jet<Pack, slots>;
+  Pack logarithm;
+};
+
+template <Slots slots>
+NESTIM_INLINE auto log(const WithLog<slots>& a) {
+  return chain(Taylor<Pack>{a.logarithm, 1.0, -1.0}, a / value_of(a));
+}
+
 template <class T, Slots slots>
 NESTIM_INLINE auto log1p(const Jet<T, slots>& a) {
   return chain(Taylor<T>{log1p(value_of(a)), 1.0, -1.0}, a / (1.0 + value_of(a)));

@@ -106,13 +106,6 @@ struct Form {
     }(std::make_index_sequence<own_count>{});
   }
 
-  template <std::uint32_t function>
-  NESTIM_INLINE static auto evaluate(const auto& x, auto parameter) {
-    return with_own(parameter, [&](const auto&... own) NESTIM_INLINE_LAMBDA {
-      return log_function<Family, function>(x, own...);
-    });
-  }
-
   static bool allows(std::size_t k, double value) {
     return value > parameters[k].lower && value < parameters[k].upper;
   }

@@ -93,6 +93,10 @@ struct Traits<Jet<T, jet_slots>> {
 };
 
 template <class A>
+  requires requires { typename A::Base; }
+struct Traits<A> : Traits<typename A::Base> {};
+
+template <class A>
 inline constexpr Slots slots_of = Traits<A>::slots;
 
 // Pack if any of the types has lanes, and double otherwise.

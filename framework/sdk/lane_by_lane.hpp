@@ -33,36 +33,40 @@ NESTIM_INLINE auto chain(const Jet<T, two_variables>& f, const A& a, const B& b)
 
 template <class Function, Slots slots, class T>
 [[gnu::const, gnu::noinline, gnu::flatten]] Jet<T, slots> evaluate_pair(T a, T b) noexcept {
-  using Number = Jet<T, slots>;
   if constexpr (slots == 1) {
-    return Function{}(Number(a), Number(b));
+    return Function{}(Constant<T>(a), Constant<T>(b));
   } else {
-    return Function{}(Number(variable<0>(a)), Number(variable<1>(b)));
+    return Function{}(variable<0>(a), variable<1>(b));
   }
 }
 
 template <class Function>
 struct EachLane {
-  template <Slots slots>
-  Jet<double, slots> operator()(const Jet<double, slots>& a, const Jet<double, slots>& b) const {
-    return evaluate_pair<Function, slots>(value_of(a), value_of(b));
-  }
-
-  template <Slots slots>
-  Jet<Pack, slots> operator()(const Jet<Pack, slots>& a, const Jet<Pack, slots>& b) const {
-    Jet<Pack, slots> result = 0.0;
-    for (std::size_t lane = 0; lane < lanes; ++lane) {
-      const auto one = evaluate_pair<Function, slots>(value_of(a)[lane], value_of(b)[lane]);
-      for (std::size_t n = 0; n < result.size; ++n) result.parts[n].raw[lane] = one.parts[n];
+  template <class A, class B>
+  auto operator()(const A& a, const B& b) const {
+    constexpr Slots slots = slots_of<A> == 1 ? 1 : two_variables;
+    if constexpr (std::is_same_v<PartOf<A>, double>) {
+      return evaluate_pair<Function, slots>(value_of(a), value_of(b));
+    } else {
+      Jet<Pack, slots> result = 0.0;
+      for (std::size_t lane = 0; lane < lanes; ++lane) {
+        const auto one = evaluate_pair<Function, slots>(value_of(a)[lane], value_of(b)[lane]);
+        for (std::size_t n = 0; n < result.size; ++n) result.parts[n].raw[lane] = one.parts[n];
+      }
+      return result;
     }
-    return result;
   }
 };
 
 }  // namespace detail
 
+// The type that holds any function of jets of these types.
+template <class A, class B>
+using JetOf =
+    decltype(std::declval<A>() * std::declval<B>() * std::declval<A>() * std::declval<B>());
+
 // function(a, b), compiled once whatever its arguments depend on. The function has no state, and
-// takes two jets of one type, to which its result must convert.
+// takes two jets. Where it needs one type for its variables, that is JetOf<A, B>.
 template <class Function, class A, class B>
   requires WithJet<A, B>
 NESTIM_INLINE auto out_of_line(Function /*function*/, const A& a, const B& b) {

@@ -1,7 +1,9 @@
 // The standard normal's log-cdf and quantile, and Mills' ratio M(u) = Phi(-u) / phi(u).
 #pragma once
 
+#include <array>
 #include <numbers>
+#include <utility>
 
 #include <nestim/sdk/lane_by_lane.hpp>
 #include <nestim/sdk/special.hpp>
@@ -9,23 +11,33 @@
 namespace nestim {
 
 // From here on, log_scaled_mills is exact to rounding.
-inline constexpr double far_tail = 8;
+inline constexpr double far_tail = 5;
 
 namespace detail {
 
 inline constexpr double sqrt_half = std::numbers::sqrt2 / 2;
 
+// Laplace's fraction is u M(u) = 1 / (1 + w / (1 + 2 w / (1 + ...))), with w = 1 / u^2. Cut at 32
+// levels, that is 1 / (1 + w lower(w) / upper(w)), for two polynomials with positive coefficients.
+struct LaplaceFraction {
+  std::array<double, 17> lower{1}, upper{1};
+
+  constexpr LaplaceFraction() {
+    for (int level = 32; level > 1; --level) {
+      auto next = upper;
+      for (std::size_t k = 1; k < next.size(); ++k) next[k] += level * lower[k - 1];
+      lower = std::exchange(upper, next);
+    }
+  }
+};
+
 struct LogScaledMills {
   template <class T>
   static Taylor<T> at(T v) {
-    // Laplace's fraction u M(u) = 1 / (1 + w / (1 + 2 w / (1 + ...))), w = v^2, from its far end.
-    const auto w = square(variable<0>(v));
-    auto upper = decltype(w)(1.0);
-    auto lower = upper;
-    for (int level = 20; level > 1; --level) {
-      lower = std::exchange(upper, upper + level * w * lower);
-    }
-    return taylor(-log1p(w * lower / upper));
+    static constexpr LaplaceFraction fraction;
+    const auto w = variable<0>(v * v);
+    const auto rest = w * polynomial(w, fraction.lower) / polynomial(w, fraction.upper);
+    return taylor(chain(taylor(-log1p(rest)), square(variable<0>(v))));
   }
 };
 
@@ -73,17 +85,52 @@ struct LogMills {
   }
 };
 
+// The derivative of log M(u), which is u - 1 / M(u).
+struct LogMillsSlope {
+  template <class T>
+  static Taylor<T> at(T x) {
+    const auto u = variable<0>(x);
+    return taylor(choose(
+        u > far_tail, [&] { return -u * expm1(-log_scaled_mills(1.0 / u)); },
+        [&] { return u - exp(-apply<LogMills>(u)); }));
+  }
+};
+
+// log(M(u + gap) / M(u)), which is negative.
 struct LogMillsDrop {
-  template <class Number>
-  Number operator()(const Number& u, const Number& gap) const {
-    const Number end = u + gap;
+  auto operator()(const auto& u, const auto& gap) const {
+    const auto end = u + gap;
     const auto both_far = [&] {
       return log_scaled_mills(1.0 / end) - log_scaled_mills(1.0 / u) - log1p(gap / abs(u));
     };
     const auto one_far = [&] { return apply<LogMills>(end) - apply<LogMills>(u); };
     const auto none_far = [&] { return gap * (u + 0.5 * gap) + (log_ndtr(-end) - log_ndtr(-u)); };
-    return choose(u > far_tail, both_far,
-                  [&] { return choose(end > far_tail, one_far, none_far); });
+    const auto wide = [&] { return choose(end > far_tail, one_far, none_far); };
+    // Across a narrow gap a difference would cancel, so Gauss's two-point rule integrates the
+    // slope.
+    const auto narrow = [&] {
+      const auto slope = [&](double node) { return apply<LogMillsSlope>(u + node * gap); };
+      constexpr double offset = std::numbers::inv_sqrt3 / 2;
+      return 0.5 * gap * (slope(0.5 - offset) + slope(0.5 + offset));
+    };
+    return choose(gap < 0.01, narrow, [&] { return choose(u > far_tail, both_far, wide); });
+  }
+};
+
+struct LessDrop {
+  auto operator()(const auto& u, const auto& gap) const {
+    return log_ndtr(-u) + log1mexp(out_of_line(LogMillsDrop{}, u, gap));
+  }
+};
+
+struct PlusDrop {
+  auto operator()(const auto& u, const auto& gap) const {
+    const auto whole = log_ndtr(-u);
+    const auto drop = out_of_line(LogMillsDrop{}, u, gap);
+    const auto complement = whole + log1mexp(drop);
+    return choose(
+        complement < -0.01, [&] { return log1mexp(complement); },
+        [&] { return log_add_exp(log_ndtr(u), whole + drop); });
   }
 };
 
@@ -95,10 +142,16 @@ NESTIM_INLINE auto log_mills(const A& u) {
   return detail::apply<detail::LogMills>(u);
 }
 
-// log(M(u + gap) / M(u)) for gap > 0, which is negative.
+// With D = Phi(-u) M(u + gap) / M(u) and gap > 0, these are log(Phi(-u) - D) and log(Phi(u) + D):
+// the two tails of first passages, and of normals convolved with exponentials.
 template <Real A, Real B>
-NESTIM_INLINE auto log_mills_drop(const A& u, const B& gap) {
-  return out_of_line(detail::LogMillsDrop{}, u, gap);
+NESTIM_INLINE auto log_ndtr_less_drop(const A& u, const B& gap) {
+  return out_of_line(detail::LessDrop{}, u, gap);
+}
+
+template <Real A, Real B>
+NESTIM_INLINE auto log_ndtr_plus_drop(const A& u, const B& gap) {
+  return out_of_line(detail::PlusDrop{}, u, gap);
 }
 
 // The z at which Phi(z) = p, without derivatives.

@@ -34,7 +34,7 @@ Pack first_guess(Pack p, const auto&... parameters) {
   }
 }
 
-// Newton's method on the log-odds, which are nearly straight in both tails, against x or, on
+// Halley's method on the log-odds, which are nearly straight in both tails, against x or, on
 // positive values, log x. Halving takes over where a step leaves the bracket or progress is slow.
 template <class Family>
 Pack invert_cdf(Pack p, const auto&... parameters) {
@@ -49,7 +49,7 @@ Pack invert_cdf(Pack p, const auto&... parameters) {
   Mask done = first_lanes(0);
   for (int step = 0; step < patience + 2 * 66 && !all(done); ++step) {
     const Constant<Pack> at = x;
-    const Pack log_pdf = value_of(log_function<Family, NESTIM_LOG_PDF>(at, parameters...));
+    const auto log_pdf = log_function<Family, NESTIM_LOG_PDF>(variable<0>(x), parameters...);
     const Pack log_cdf = value_of(log_function<Family, NESTIM_LOG_CDF>(at, parameters...));
     const Pack log_sf = log1mexp(log_cdf);
     const Pack excess = log_cdf - log_sf - target;
@@ -58,9 +58,13 @@ Pack invert_cdf(Pack p, const auto&... parameters) {
     high = select(above, x, high);
     low = select(above, low, x);
 
-    const Pack move = -excess * exp(log_cdf + log_sf - log_pdf);
-    Pack next = is_positive ? x * exp(move / x) : x + move;
-    const Mask arrived = abs(excess) < 1e-8;
+    const Pack stretch = is_positive ? x : 1.0;
+    const Pack slope = stretch * exp(value_of(log_pdf) - log_cdf - log_sf);
+    const Pack bend = (is_positive ? 1.0 : 0.0) + stretch * stored(part<1>(log_pdf)) +
+                      slope * (2.0 * exp(log_cdf) - 1.0);
+    const Pack move = -excess / max(0.5 * slope, slope - 0.5 * excess * bend);
+    Pack next = is_positive ? x * exp(move) : x + move;
+    const Mask arrived = abs(excess) < 4e-6;  // the error left is about the cube of this
     const Mask useful = arrived || (next > low && next < high);
     if (const Mask halve = step >= patience && step % 2 == 0 ? !arrived : !useful; any(halve)) {
       next = select(halve, each_lane(middle_double, low, high), next);
@@ -81,7 +85,7 @@ NESTIM_INLINE Pack own_quantile(Pack p, const auto&... parameters) {
 }
 
 template <class Family, std::uint32_t packed>
-[[gnu::flatten, gnu::noinline]] void quantile_loop(const nestim_block block, double* quantiles) {
+[[gnu::flatten, gnu::noinline]] void quantile_loop(const nestim_block& block, double* quantiles) {
   using Unshifted = Form<Family, false>;
   const BlockParameters<Unshifted, packed> parameters(block);
   for (std::size_t row = 0; row < block.rows; row += lanes) {

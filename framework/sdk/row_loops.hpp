@@ -60,39 +60,73 @@ class BlockParameters {
 
 inline constexpr std::uint32_t every_parameter = ~0U;
 
+// Most densities of positive values start with log(x), so that is taken in a loop of its own: the
+// processor overlaps the rounds of two short loops far better than those of one long loop. The
+// compiler drops what a family does not use. False if a row is below the support.
+template <class Form>
+NESTIM_INLINE bool take_logs(const nestim_block& block, const auto& parameters, auto& logs) {
+  Pack least = infinity;
+  if constexpr (Form::is_positive) {
+    for (std::size_t row = 0; row < block.rows; row += lanes) {
+      const Pack x = value_of(
+          Form::less_shift(load_row(block.x, row, block.rows), parameters.template at<false>(row)));
+      least = min(least, x);
+      logs[row / lanes] = log(x);
+    }
+  }
+  return all(least > 0.0);
+}
+
+// Unless `supported`, lanes below the support are given a harmless value.
+template <class Form, std::uint32_t function>
+NESTIM_INLINE auto evaluate_pack(Pack values, const Pack* logarithm, bool supported,
+                                 auto parameter) {
+  const auto x = Form::less_shift(Constant<Pack>(values), parameter);
+  return Form::with_own(parameter, [&](const auto&... own) NESTIM_INLINE_LAMBDA {
+    using Family = typename Form::Family;
+    if constexpr (Form::is_positive) {
+      WithLog<slots_of<std::remove_const_t<decltype(x)>>> variate{x, *logarithm};
+      if (!supported) [[unlikely]] {
+        variate.parts[0] = select(x > 0.0, value_of(x), 1.0);
+        variate.logarithm = select(x > 0.0, *logarithm, 0.0);
+      }
+      return log_function<Family, function>(variate, own...);
+    } else {
+      return log_function<Family, function>(x, own...);
+    }
+  });
+}
+
 // Gives the rows at or below the shift their constant values.
-[[gnu::noinline]] inline void fill_below_support(Mask below, std::uint32_t function,
-                                                 std::size_t count, double* columns) {
-  for (std::size_t column = 0; column < count; ++column) {
-    const double value = column == 0 && function != NESTIM_LOG_SF ? -infinity : 0.0;
-    double* cells = columns + column * block_rows;
-    store(cells, select(below, value, load(cells)));
+template <class Form>
+[[gnu::noinline]] void fill_below_support(const nestim_block& block, std::uint32_t function,
+                                          std::uint32_t order, double* columns) {
+  for (std::size_t row = 0; row < block.rows; ++row) {
+    const double shift = Form::shifted ? block.parameters[0][(block.varying & 1U) * row] : 0.0;
+    if (block.x[row] > shift) continue;
+    for (std::size_t column = 0; column < column_count(Form::count, order); ++column) {
+      columns[column * block_rows + row] = 0;
+    }
+    if (function != NESTIM_LOG_SF) columns[row] = -infinity;
   }
 }
 
+// False if a row is below the support.
 template <class Form, std::uint32_t function, bool derivatives, std::uint32_t packed>
-[[gnu::flatten, gnu::noinline]] void rows_loop(const nestim_block block, double* columns) {
+[[gnu::flatten, gnu::noinline]] bool rows_loop(const nestim_block& given, double* columns) {
+  const nestim_block block = given;  // which the stores cannot alias
   const BlockParameters<Form, packed> parameters(block);
-  std::array<Mask, block_rows / lanes> below;
+  std::array<Pack, block_rows / lanes> logs;
+  const bool supported = take_logs<Form>(block, parameters, logs);
   for (std::size_t row = 0; row < block.rows; row += lanes) {
-    const auto parameter = parameters.template at<derivatives>(row);
-    auto x = Form::less_shift(Constant<Pack>(load_row(block.x, row, block.rows)), parameter);
-    if constexpr (Form::is_positive) {
-      below[row / lanes] = x <= 0.0;
-      x.parts[0] = select(x <= 0.0, 1.0, value_of(x));
-    }
-    each_column<Form::count, derivatives>(Form::template evaluate<function>(x, parameter),
-                                          [&](std::size_t column, Pack part) NESTIM_INLINE_LAMBDA {
-                                            store(columns + column * block_rows + row, part);
-                                          });
+    const auto term =
+        evaluate_pack<Form, function>(load_row(block.x, row, block.rows), &logs[row / lanes],
+                                      supported, parameters.template at<derivatives>(row));
+    each_column<Form::count, derivatives>(
+        term, [&](std::size_t column, Pack part)
+                  NESTIM_INLINE_LAMBDA { store(columns + column * block_rows + row, part); });
   }
-  if constexpr (Form::is_positive) {
-    for (std::size_t row = 0; row < block.rows; row += lanes) {
-      if (!any(below[row / lanes])) continue;
-      fill_below_support(below[row / lanes], function,
-                         column_count(Form::count, derivatives ? 2 : 0), columns + row);
-    }
-  }
+  return supported;
 }
 
 // Each loop costs compile time, so a function has two: one for any block, and one for its usual
@@ -102,12 +136,12 @@ nestim_status function_rows(const nestim_block& block, std::uint32_t order, doub
   constexpr std::uint32_t usual = function == NESTIM_LOG_PDF ? 1U << Form::first_own : 0U;
   if (block.rows == 0) return NESTIM_OK;
   if (!Form::allows(block)) return NESTIM_INFEASIBLE;
+  auto* loop = rows_loop<Form, function, true, every_parameter>;
   if ((block.varying & ~usual) == 0) {
-    (order == 0 ? rows_loop<Form, function, false, usual>
-                : rows_loop<Form, function, true, usual>)(block, columns);
-  } else {
-    rows_loop<Form, function, true, every_parameter>(block, columns);
+    loop = order == 0 ? rows_loop<Form, function, false, usual>
+                      : rows_loop<Form, function, true, usual>;
   }
+  if (!loop(block, columns)) fill_below_support<Form>(block, function, order, columns);
   return NESTIM_OK;
 }
 
@@ -127,26 +161,33 @@ nestim_status rows(std::uint32_t function, const nestim_block* block, std::uint3
   return NESTIM_UNSUPPORTED;
 }
 
-// Adds the rows from `first` to `end` to the totals. False if one is below the support.
+// Adds at most chunk_rows rows to the totals. False if one is below the support.
 template <class Form, bool derivatives>
-[[gnu::flatten, gnu::noinline]] bool sum_loop(const nestim_block block, std::size_t first,
-                                              std::size_t end, double* totals) {
+[[gnu::flatten, gnu::noinline]] bool sum_loop(const nestim_block& block, double* totals) {
   constexpr std::size_t count = column_count(Form::count, derivatives ? 2 : 0);
   const BlockParameters<Form, 0> parameters(block);
+  std::array<Pack, chunk_rows / lanes> logs;
+  if (!take_logs<Form>(block, parameters, logs)) return false;
   const auto parameter = parameters.template at<derivatives>(0);
+  const std::size_t unweighted = block.weights == nullptr ? block.rows / lanes * lanes : 0;
   std::array<Pack, count> sums{};
-  Pack least = infinity;
-  for (std::size_t row = first; row < end; row += lanes) {
-    const auto x = Form::less_shift(Constant<Pack>(load_row(block.x, row, end)), parameter);
-    const Pack weight = load_weights(block.weights, row, end);
-    least = min(least, value_of(x));
-    each_column<Form::count, derivatives>(
-        Form::template evaluate<NESTIM_LOG_PDF>(x, parameter),
-        [&](std::size_t column, Pack part) NESTIM_INLINE_LAMBDA { sums[column] += weight * part; });
+  for (std::size_t row = 0; row < block.rows; row += lanes) {
+    const auto term = evaluate_pack<Form, NESTIM_LOG_PDF>(load_row(block.x, row, block.rows),
+                                                          &logs[row / lanes], true, parameter);
+    const auto add = [&](Pack weight) NESTIM_INLINE_LAMBDA {
+      each_column<Form::count, derivatives>(
+          term, [&](std::size_t column, Pack part)
+                    NESTIM_INLINE_LAMBDA { sums[column] += weight * part; });
+    };
+    if (row < unweighted) [[likely]] {
+      add(1.0);
+    } else {
+      add(load_weights(block.weights, row, block.rows));
+    }
   }
 #pragma GCC unroll 64
   for (std::size_t column = 0; column < count; ++column) totals[column] += sum_lanes(sums[column]);
-  return !Form::is_positive || all(least > 0.0);
+  return true;
 }
 
 template <class Form>
@@ -156,9 +197,12 @@ nestim_status sum(const nestim_block* block, std::uint32_t order, double* totals
   std::fill_n(totals, column_count(Form::count, 2), 0.0);
   const auto loop = order == 0 ? sum_loop<Form, false> : sum_loop<Form, true>;
   for (std::size_t first = 0; first < block->rows; first += chunk_rows) {
-    if (!loop(*block, first, std::min(block->rows, first + chunk_rows), totals)) {
-      return NESTIM_INFEASIBLE;
-    }
+    const nestim_block chunk{
+        .rows = std::min(block->rows - first, chunk_rows),
+        .x = block->x + first,
+        .weights = block->weights == nullptr ? nullptr : block->weights + first,
+        .parameters = block->parameters};
+    if (!loop(chunk, totals)) return NESTIM_INFEASIBLE;
   }
   return std::isfinite(totals[0]) ? NESTIM_OK : NESTIM_INFEASIBLE;
 }

@@ -11,7 +11,7 @@ namespace nestim {
 namespace detail {
 
 // Sums restart after this many rows, so that rounding errors do not grow with the whole count.
-inline constexpr std::size_t chunk_rows = 2048;
+inline constexpr std::size_t chunk_rows = 1024;
 
 // The pack at `row` of a column of `rows` values. Lanes past the end repeat the first lane.
 NESTIM_INLINE Pack load_row(const double* column, std::size_t row, std::size_t rows) {
@@ -32,8 +32,13 @@ NESTIM_INLINE Pack load_weights(const double* weights, std::size_t row, std::siz
 
 }  // namespace detail
 
+// Terms for Rows::sum and its like.
+inline constexpr auto itself = [](Pack x) { return x; };
+inline constexpr auto logarithm = [](Pack x) { return log(x); };
+
 class Rows {
  public:
+  Rows() = default;
   // Rows whose value less the shift is not above `floor` are left out.
   Rows(const double* x, const double* weights, std::size_t rows, double shift, double floor)
       : x_(x), weights_(weights), rows_(rows), shift_(shift), floor_(floor) {}
@@ -90,10 +95,11 @@ class Rows {
     }
   }
 
-  const double* x_;
-  const double* weights_;
-  std::size_t rows_;
-  double shift_, floor_;
+  const double* x_ = nullptr;
+  const double* weights_ = nullptr;
+  std::size_t rows_ = 0;
+  double shift_ = 0;
+  double floor_ = 0;
 };
 
 // Rows with their moments, which cost nothing to read.
@@ -101,5 +107,9 @@ struct Sample {
   Rows rows;
   double units, min, max, mean, sd, skewness;
 };
+
+// Where a scale is at its best, the rows' cumulative hazards add up to their number. A start that
+// gives an outlier a far larger one may overflow, and costs Newton a step for each factor of e.
+inline double largest_log_hazard(const Sample& sample) { return log(20 * (sample.units + 1)); }
 
 }  // namespace nestim

@@ -3,7 +3,8 @@
 #pragma once
 
 #include <array>
-#include <numbers>
+#include <cstddef>
+#include <type_traits>
 
 #include <nestim/sdk/elementary.hpp>
 
@@ -14,16 +15,19 @@ inline constexpr double gumbel_scale_per_sd = 0.77969680123367610791;  // sqrt(6
 
 namespace detail {
 
-// Rules are compiled once, out of line. The compiler moves a call out of a loop only if it returns
-// a plain number, so a function of a parameter is asked for one part at a time.
-template <class Rule, double Taylor<double>::*member>
-[[gnu::const, gnu::noinline, gnu::flatten]] double scalar_rule(double x) noexcept {
-  return Rule::at(x).*member;
+// Rules are compiled once, out of line.
+template <class Rule, class T>
+[[gnu::const, gnu::noinline, gnu::flatten]] T rule_value(T x) noexcept {
+  return Rule::at(x).value;
 }
 
+// The compiler moves a call out of a loop only if it returns a register: a struct will not do.
 template <class Rule>
-[[gnu::const, gnu::noinline, gnu::flatten]] Pack pack_value(Pack x) noexcept {
-  return Rule::at(x).value;
+[[gnu::const, gnu::noinline, gnu::flatten]] Doubles rule_in_lanes(double x) noexcept {
+  const auto [value, slope, curvature] = Rule::at(x);
+  Doubles parts{slope, curvature};
+  if constexpr (lanes > 2) parts[lanes - 1] = value;
+  return parts;
 }
 
 template <class Rule>
@@ -34,13 +38,12 @@ template <class Rule>
 template <class Rule, Real A>
 NESTIM_INLINE auto apply(const A& a) {
   const auto x = value_of(a);
-  if constexpr (std::is_same_v<PartOf<A>, double>) {
-    using Parts = Taylor<double>;
-    return chain(Parts{scalar_rule<Rule, &Parts::value>(x), scalar_rule<Rule, &Parts::slope>(x),
-                       scalar_rule<Rule, &Parts::curvature>(x)},
-                 a);
-  } else if constexpr (slots_of<A> == 1) {
-    return A(pack_value<Rule>(x));
+  if constexpr (slots_of<A> == 1) {
+    return chain(Taylor<PartOf<A>>{rule_value<Rule>(x)}, a);
+  } else if constexpr (std::is_same_v<PartOf<A>, double>) {
+    const Doubles parts = rule_in_lanes<Rule>(x);
+    const double value = lanes > 2 ? parts[lanes - 1] : rule_value<Rule>(x);
+    return chain(Taylor<double>{value, parts[0], parts[1]}, a);
   } else {
     return chain(pack_rule<Rule>(x), a);
   }
@@ -52,15 +55,30 @@ NESTIM_INLINE Taylor<T> taylor(const Jet<T, slots>& jet) {
   return {part<0>(jet), part<1>(jet), part<second_column(max_variables, 0, 0)>(jet)};
 }
 
+// The coefficients start with the constant.
+template <Real A, std::size_t count>
+NESTIM_INLINE auto polynomial(const A& x, const std::array<double, count>& coefficients) {
+  using T = PartOf<A>;
+  Taylor<T> p{coefficients.back(), 0.0, 0.0};
+  const T at = value_of(x);
+#pragma GCC unroll 32
+  for (std::size_t k = count - 1; k > 0; --k) {
+    p = {p.value * at + coefficients[k - 1], p.slope * at + p.value, p.curvature * at + p.slope};
+  }
+  p.curvature *= 2.0;
+  return chain(p, x);
+}
+
 struct Log1mexp {
   template <class T>
   static Taylor<T> at(T x) {
     const T power = exp(x);
-    const T rest = -expm1(x);
-    const T odds = power / rest;
-    const T value = choose(
-        x > -std::numbers::ln2, [&] { return log(rest); }, [&] { return log1p(-power); });
-    return {value, -odds, -odds / rest};
+    const auto is_near = x > -0.34;
+    const T rest = select(is_near, -small_expm1(x), 1.0 - power);
+    const T lost = select(is_near, 0.0, (1.0 - rest) - power);  // in rounding 1 - power
+    const T inverse = 1.0 / rest;
+    const T odds = power * inverse;
+    return {log(rest) + lost, -odds, -odds * inverse};
   }
 };
 
@@ -97,18 +115,16 @@ struct StirlingRemainder {
     const auto raised = a + select(is_small, T(threshold), T(0.0));
     const auto inverse = 1.0 / raised;
     const auto w = square(inverse);
-    using Full = std::remove_const_t<decltype(w)>;
-    Full sum = 1.0 / 156;
-    for (const double coefficient :
-         {-691.0 / 360360, 1.0 / 1188, -1.0 / 1680, 1.0 / 1260, -1.0 / 360, 1.0 / 12}) {
-      sum = sum * w + coefficient;
-    }
-    sum = sum * inverse;
+    static constexpr std::array bernoulli_terms{
+        1.0 / 12, -1.0 / 360, 1.0 / 1260, -1.0 / 1680, 1.0 / 1188, -691.0 / 360360, 1.0 / 156};
+    const auto sum = inverse * polynomial(w, bernoulli_terms);
     if (!any(is_small)) return taylor(sum);
 
-    Full product = 1.0;
-    for (int step = 1; step < threshold; ++step) product = product * ((a + step) * inverse);
-    const auto lowered = sum + (a + 0.5) * log(raised / a) - log(product) - threshold;
+    // (a + 1) ... (a + 9), in pairs.
+    const auto s = a * raised;
+    const auto product = ((s + 9) * (s + 16)) * ((s + 21) * (s + 24)) * (a + 5);
+    const auto ninth_power = square(square(w)) * inverse;
+    const auto lowered = sum + (a + 0.5) * log(raised / a) - log(product * ninth_power) - threshold;
     return taylor(select(is_small, lowered, sum));
   }
 };

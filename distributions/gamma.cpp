@@ -1,0 +1,53 @@
+// Johnson, Kotz and Balakrishnan (1994), Continuous Univariate Distributions 1, chapter 17.
+#include <array>
+
+#include <nestim/sdk/distribution.hpp>
+#include <nestim/sdk/incomplete.hpp>
+
+namespace nestim {
+namespace {
+
+struct Gamma {
+  static constexpr auto name = "gamma";
+  static constexpr auto summary = "gamma, with mean scale*shape";
+  static constexpr auto support = Support::positive;
+  static constexpr std::array parameters{positive("scale", NESTIM_SCALE), positive("shape")};
+  static constexpr auto limit = "normal";
+
+  static auto log_pdf(auto x, auto scale, auto shape) {
+    // In x over its mean, no large terms cancel when the shape is large.
+    const auto t = x / (scale * shape);
+    const auto constant =
+        log(scale) + 0.5 * log(shape) + log_sqrt_two_pi + stirling_remainder(shape);
+    return (shape - 1) * log(t) - shape * (t - 1) - constant;
+  }
+  static auto log_cdf(auto x, auto scale, auto shape) { return log_gamma_p(shape, x / scale); }
+  static auto log_sf(auto x, auto scale, auto shape) { return log_gamma_q(shape, x / scale); }
+
+  // Wilson and Hilferty's cube, or the cdf's leading term near 0, which bounds it from below.
+  static auto rough_quantile(auto p, auto scale, auto shape) {
+    const auto root = 1 - 1 / (9 * shape) + ndtri(p) / sqrt(9 * shape);
+    const auto cube = shape * root * square(root);
+    const auto least = exp((log(p) + lgamma(shape + 1)) / shape);
+    return scale * select(cube > least, cube, least);
+  }
+
+  static double conditional(For<0> /*scale*/, const Rows& exact, double /*scale*/, double shape) {
+    return exact.mean(itself) / shape;
+  }
+
+  // Minka (2002), "Estimating a gamma distribution": within 1.5% of the maximum at usual shapes.
+  static std::array<double, 2> start(const Sample& sample) {
+    const double s = sample.rows.mean([unit = 1 / sample.mean](Pack x) {
+      const Pack t = x * unit;
+      return (t - 1) - log(t);
+    });
+    const double shape = (3 - s + sqrt(square(s - 3) + 24 * s)) / (12 * s);
+    return {sample.mean / shape, shape};
+  }
+};
+
+}  // namespace
+}  // namespace nestim
+
+NESTIM_DISTRIBUTION(nestim::Gamma)

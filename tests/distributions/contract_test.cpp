@@ -1,0 +1,319 @@
+// What the ABI promises of every distribution, at every CPU level.
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <functional>
+#include <random>
+
+#include <doctest/doctest.h>
+
+#include <nestim/sdk/plugin.hpp>
+
+#include "library.hpp"
+
+namespace nestim::testing {
+namespace {
+
+constexpr std::array<std::uint32_t, 3> functions{NESTIM_LOG_PDF, NESTIM_LOG_CDF, NESTIM_LOG_SF};
+constexpr double shift = 0.75;
+
+struct Case {
+  std::string name;
+  Values parameters;
+};
+
+const std::vector<Case> ordinary{
+    {"weibull", {2, 1.7}},     {"gamma", {2, 3.5}},    {"loglogistic", {2, 4}},
+    {"lognormal", {0.5, 0.6}}, {"wald", {2, 7}},       {"exponential", {2}},
+    {"exgaussian", {4, 1, 2}}, {"normal", {1, 2}},     {"exgaussian", {4, 1, 0.125}},
+    {"gumbel-max", {1, 2}},    {"gumbel-min", {1, 2}}, {"student", {1, 2, 5}},
+    {"bare-rayleigh", {2}}};
+
+Values draws(std::size_t count, unsigned seed) {
+  std::mt19937_64 engine(seed);
+  Values p(count);
+  for (double& value : p) value = (static_cast<double>(engine() >> 12) + 0.5) * 0x1p-52;
+  return p;
+}
+
+struct Subject {
+  Distribution family, baseline;
+  Values parameters;
+
+  Values sample(std::size_t count) const {
+    return family.quantiles(draws(count, 1), uniform(parameters));
+  }
+  double distance(const Values& found, const Values& expected) const {
+    return family.distance(found, expected, parameters);
+  }
+};
+
+// Visits each family, and its shifted form if it has one, at each level.
+void for_each(const std::function<void(const Subject&)>& check) {
+  for (const std::string& level : runnable_levels()) {
+    const auto visit = [&](const std::string& name, const Values& parameters) {
+      INFO(name, level);
+      check({Distribution(name, level), Distribution(name, ""), parameters});
+    };
+    for (Case entry : ordinary) {
+      visit(entry.name, entry.parameters);
+      if ((Distribution(entry.name, level)->flags & NESTIM_POSITIVE) == 0) continue;
+      entry.parameters.insert(entry.parameters.begin(), shift);
+      visit("shifted-" + entry.name, entry.parameters);
+    }
+  }
+}
+
+void add(Values& totals, double weight, const Values& row) {
+  totals.resize(row.size());
+  for (std::size_t column = 0; column < row.size(); ++column)
+    totals[column] += weight * row[column];
+}
+
+// The columns at `parameters`, with each derivative replaced by a difference of the one before.
+Values differenced(const std::function<Values(const Values&)>& columns, const Values& parameters,
+                   const Values& units) {
+  Values result = columns(parameters);
+  for (std::size_t i = 0; i < parameters.size(); ++i) {
+    const double step = 1e-5 * units[i];
+    Values slopes;
+    for (const auto& [side, weight] : {std::pair{-2, 1}, {-1, -8}, {1, 8}, {2, -1}}) {
+      Values moved = parameters;
+      moved[i] += side * step;
+      add(slopes, weight / (12 * step), columns(moved));
+    }
+    result[1 + i] = slopes[0];
+    for (std::size_t j = 0; j <= i; ++j)
+      result[second_column(parameters.size(), i, j)] = slopes[1 + j];
+  }
+  return result;
+}
+
+TEST_CASE("derivatives match differences") {
+  for_each([](const Subject& subject) {
+    for (const double x : subject.sample(12)) {
+      for (const std::uint32_t function : functions) {
+        const auto columns = [&](const Values& at) { return subject.family.row(function, x, at); };
+        const Values expected =
+            differenced(columns, subject.parameters, subject.family.units(subject.parameters));
+        CHECK(subject.distance(columns(subject.parameters), expected) < 1e-7);
+      }
+    }
+  });
+}
+
+TEST_CASE("every block length and order gives the baseline level's rows, and their sum") {
+  for_each([](const Subject& subject) {
+    const Values x = subject.sample(130);
+    const Values weights = draws(130, 2);
+    std::array<std::vector<Values>, 3> expected;
+    Values plain;
+    Values weighted;
+    for (std::ptrdiff_t count = 1; count <= 130; ++count) {
+      CAPTURE(count);
+      const Values head(x.begin(), x.begin() + count);
+      const auto order = static_cast<std::uint32_t>(count % 3);
+      for (const std::uint32_t function : functions) {
+        expected[function].push_back(
+            subject.baseline.row(function, head.back(), subject.parameters));
+        if (count > NESTIM_BLOCK_ROWS) continue;
+        const auto found = subject.family.rows(function, head, uniform(subject.parameters), order);
+        CHECK(subject.distance(found.back(), expected[function].back()) < 1e-11);
+        CHECK(subject.distance(found[count / 2], expected[function][count / 2]) < 1e-11);
+      }
+      add(plain, 1, expected[NESTIM_LOG_PDF].back());
+      add(weighted, weights[count - 1], expected[NESTIM_LOG_PDF].back());
+      const Values head_weights(weights.begin(), weights.begin() + count);
+      CHECK(subject.distance(subject.family.sum(head, {}, subject.parameters, order), plain) <
+            1e-12);
+      CHECK(subject.distance(subject.family.sum(head, head_weights, subject.parameters), weighted) <
+            1e-12);
+    }
+  });
+}
+
+TEST_CASE("parameters that vary give each row its own distribution") {
+  for_each([](const Subject& subject) {
+    constexpr std::size_t count = 11;
+    const Values p = draws(count, 3);
+    for (unsigned varying = 1; varying < 1U << subject.parameters.size(); ++varying) {
+      auto columns = uniform(subject.parameters);
+      std::vector<Values> by_row(count, subject.parameters);
+      for (std::size_t k = 0; k < columns.size(); ++k) {
+        if ((varying >> k & 1U) == 0) continue;
+        columns[k] = draws(count, 4 + varying);
+        for (std::size_t row = 0; row < count; ++row)
+          columns[k][row] = by_row[row][k] += columns[k][row];
+      }
+      const Values x = subject.family.quantiles(p, columns);
+      for (const std::uint32_t function : functions) {
+        const auto found = subject.family.rows(function, x, columns);
+        for (std::size_t row = 0; row < count; ++row) {
+          CHECK(subject.distance(found[row], subject.family.row(function, x[row], by_row[row])) <
+                1e-11);
+          if (function == NESTIM_LOG_CDF) CHECK(std::abs(found[row][0] - std::log(p[row])) < 1e-11);
+        }
+      }
+    }
+  });
+}
+
+TEST_CASE("a long sum keeps its digits") {
+  const Distribution family("shifted-weibull", runnable_levels().back());
+  const Values parameters{shift, 2, 1.7};
+  constexpr std::size_t count = 2'000'003;
+  Values expected;
+  add(expected, 3.0 * count, family.row(NESTIM_LOG_PDF, 2.1, parameters));
+  const Values found = family.sum(Values(count, 2.1), Values(count, 3), parameters);
+  CHECK(family.distance(found, expected, parameters) < 1e-13);
+}
+
+TEST_CASE("rows at or below the start of the support have constant values") {
+  for_each([](const Subject& subject) {
+    if ((subject.family->flags & NESTIM_POSITIVE) == 0) return;
+    const double edge = subject.family->shifted == nullptr ? shift : 0;
+    const Values x{edge - 1, edge + 2, edge};
+    CHECK(subject.family.sum({edge + 2, edge}, {}, subject.parameters).empty());
+    for (const std::uint32_t function : functions) {
+      const auto found = subject.family.rows(function, x, uniform(subject.parameters));
+      Values expected(found[0].size(), 0);
+      if (function != NESTIM_LOG_SF) expected[0] = -infinity;
+      CHECK(found[0] == expected);
+      CHECK(found[2] == expected);
+      CHECK(subject.distance(found[1], subject.family.row(function, x[1], subject.parameters)) <
+            1e-14);
+    }
+  });
+}
+
+TEST_CASE("a parameter outside its domain is infeasible") {
+  for_each([](const Subject& subject) {
+    for (const double wrong : {0.0, -1.0, infinity, not_a_number}) {
+      Values parameters = subject.parameters;
+      parameters.back() = wrong;
+      CHECK(subject.family.sum({2, 3}, {}, parameters).empty());
+
+      const Values x{2, 3, 4};
+      const Values column{1, 1, wrong};
+      const std::vector<const double*> pointers(parameters.size(), column.data());
+      const nestim_block block{3, x.data(), nullptr, pointers.data(),
+                               1U << (parameters.size() - 1)};
+      Values columns(block_rows * column_count(parameters.size(), 2));
+      CHECK(subject.family->rows(NESTIM_LOG_SF, &block, 2, columns.data()) == NESTIM_INFEASIBLE);
+    }
+  });
+}
+
+TEST_CASE("quantiles invert the cdf, at extreme shapes and in any units") {
+  std::vector<Case> cases{
+      {"gamma", {1, 0.05}},         {"gamma", {1e-12, 1e6}},      {"gamma", {1e12, 0.7}},
+      {"wald", {1, 1e6}},           {"wald", {1e12, 1e9}},        {"wald", {1e-12, 1e-12}},
+      {"exgaussian", {0, 1, 1e-6}}, {"exgaussian", {0, 1e-3, 1}}, {"exgaussian", {0, 1e12, 3e12}},
+      {"student", {0, 1e-12, 0.3}}, {"student", {0, 1, 1e7}},     {"student", {0, 1e12, 1}},
+      {"bare-rayleigh", {1e-12}}};
+  cases.insert(cases.end(), ordinary.begin(), ordinary.end());
+  const Values p{1e-14, 1e-6, 0.01, 0.2, 0.5, 0.7, 0.99, 1 - 1e-7, 1 - 0x1p-53};
+  for (const std::string& level : runnable_levels()) {
+    for (const Case& entry : cases) {
+      const Distribution family(entry.name, level);
+      const Values x = family.quantiles(p, uniform(entry.parameters));
+      for (std::size_t row = 0; row < p.size(); ++row) {
+        INFO(entry.name, level, " ", entry.parameters.back(), " at ", p[row]);
+        const bool lower = p[row] < 0.5;
+        const double found =
+            family.row(lower ? NESTIM_LOG_CDF : NESTIM_LOG_SF, x[row], entry.parameters)[0];
+        CHECK(std::abs(found - std::log(lower ? p[row] : 1 - p[row])) < 1e-10);
+      }
+    }
+  }
+}
+
+// The slope of the log-likelihood in parameter k at its closed form; NaN if there is none.
+double slope_at_closed_form(const Subject& subject, std::uint32_t k, const Values& x,
+                            const Values& censored) {
+  const Values weights = draws(x.size(), 5);
+  const nestim_block exact{x.size(), x.data(), weights.data()};
+  const nestim_block survivors{censored.size(), censored.data()};
+  Values parameters = subject.parameters;
+  const nestim_status status =
+      subject.family->conditional(k, &exact, &survivors, parameters.data());
+  if (status == NESTIM_UNSUPPORTED) return not_a_number;
+  REQUIRE(status == NESTIM_OK);
+  Values totals = subject.family.sum(x, weights, parameters);
+  for (const double value : censored)
+    add(totals, 1, subject.family.row(NESTIM_LOG_SF, value, parameters));
+  return std::abs(totals.at(1 + k) * subject.family.units(parameters)[k]);
+}
+
+TEST_CASE("closed forms are stationary, and are those that the mask names") {
+  std::size_t with_censoring = 0;
+  for_each([&](const Subject& subject) {
+    if (subject.family->conditional == nullptr) return;
+    const Values x = subject.sample(37);
+    for (std::uint32_t k = 0; k < subject.parameters.size(); ++k) {
+      const bool declared = (subject.family->conditional_mask >> k & 1U) != 0;
+      const double slope = slope_at_closed_form(subject, k, x, {});
+      CHECK((declared ? slope < 1e-11 : std::isnan(slope)));
+      const double censored = slope_at_closed_form(subject, k, x, {-1, 0.5, 2, 3, 6});
+      if (std::isnan(censored)) continue;
+      ++with_censoring;
+      CHECK(censored < 1e-11);
+    }
+  });
+  CHECK(with_censoring == 5 * runnable_levels().size());
+}
+
+TEST_CASE("the Weibull's closed form survives a shape at which powers overflow") {
+  const Subject subject{{"weibull", ""}, {"weibull", ""}, {1e12, 500}};
+  CHECK(slope_at_closed_form(subject, 0, subject.sample(20), {1e3}) < 1e-6);
+}
+
+TEST_CASE("starts are near the truth") {
+  for_each([](const Subject& subject) {
+    if (subject.family->start == nullptr) return;
+    const Values x = subject.sample(500);
+    const Values guess = subject.family.start(x, shift);
+    if (subject.family->parameters[0].role == NESTIM_SHIFT) CHECK(guess[0] == shift);
+    CHECK(subject.family.sum(x, {}, guess).at(0) >
+          subject.family.sum(x, {}, subject.parameters).at(0) - 10);
+  });
+}
+
+TEST_CASE("starts are feasible for awkward samples") {
+  Values outlier(3000, 1);
+  outlier.back() = 1.5;
+  Values low_outlier(3000, 1e6);
+  low_outlier.back() = 1;
+  const std::vector<Values> samples{
+      {1, 2},           {1e-12, 3e-12, 4e-12},       {1e12, 1e13}, {1, 1 + 1e-15},
+      {1, 1e-30, 1e30}, {1e9 + 1, 1e9 + 2, 1e9 + 4}, outlier,      low_outlier};
+  for_each([&](const Subject& subject) {
+    if (subject.family->start == nullptr) return;
+    for (const Values& x : samples) {
+      CAPTURE(x.back());
+      const Values totals = subject.family.sum(x, {}, subject.family.start(x, 0));
+      CHECK(!totals.empty());
+      CHECK(std::ranges::all_of(totals, [](double total) { return std::isfinite(total); }));
+    }
+  });
+}
+
+TEST_CASE("a family declares what it has") {
+  const Distribution weibull("shifted-weibull", "");
+  CHECK(weibull->limit == std::string("gumbel-min"));
+  CHECK(weibull->penalty_mask == 0b100);
+  const Values parameters{1, 2, 4};
+  Values totals(10, not_a_number);
+  REQUIRE(weibull->penalty(parameters.data(), totals.data()) == NESTIM_OK);
+  CHECK(totals == Values{-2 * std::log(4.0), 0, 0, -0.5, 0, 0, 0, 0, 0, 0.125});
+
+  CHECK(Distribution("normal", "")->flags == (NESTIM_GAUSSIAN | NESTIM_HAS_CDF));
+  const Distribution bare("bare-rayleigh", "");
+  CHECK(bare->flags == (NESTIM_POSITIVE | NESTIM_HAS_CDF));
+  CHECK((bare->start == nullptr));
+  CHECK((bare->conditional == nullptr));
+  CHECK((bare->penalty == nullptr));
+}
+
+}  // namespace
+}  // namespace nestim::testing
