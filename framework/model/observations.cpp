@@ -23,6 +23,14 @@ double& units_of(Units& units, Known known) {
 
 }  // namespace
 
+Units units_in(const Sample& sample) {
+  Units units;
+  for (std::size_t row = 0; row < sample.size(); ++row)
+    units_of(units, known_of_ends({sample.response[row], sample.upper_end(row)})) +=
+        std::max(0.0, sample.count(row));
+  return units;
+}
+
 Observations::Observations(const Problem& problem, const Layout& layout)
     : problem_(problem), layout_(layout), origins_(layout.coefficients.size()) {
   for (const Argument& argument : problem.arguments) {
@@ -45,6 +53,7 @@ void Observations::bind(const Sample& sample, std::span<const std::size_t> trimm
     sort_rows(sample, trimmed);
     copy_response(sample);
   }
+  observed_ = segments_.size();
   take_covariates(sample);
   if (!problem_.window.is_everything()) add_truncation();
 }
@@ -169,11 +178,10 @@ void Observations::take_covariates(const Sample& sample) {
 // whole segment, and one row stands for it.
 void Observations::add_truncation() {
   const bool by_row = problem_.has_curves();
-  const std::size_t observed = segments_.size();
   const Known known = known_of_ends(problem_.window);
   for (auto* column : {&window_x_, &window_upper_, &window_weights_})
-    column->assign(by_row ? rows() : observed, 0);
-  for (std::size_t index = 0; index < observed; ++index) {
+    column->assign(by_row ? rows() : observed_, 0);
+  for (std::size_t index = 0; index < observed_; ++index) {
     Segment segment = segments_[index];
     const std::size_t at = by_row ? segment.first : index;
     const double origin = origin_of_cell(segment.cell);
@@ -198,8 +206,7 @@ std::span<const nestim_edge> Observations::edges() const {
     edges_.push_back({.coefficient = static_cast<std::uint32_t>(coefficient)});
   }
   units.resize(edges_.size());
-  for (const Segment& segment : segments_) {
-    if (segment.weights && segment.weights[0] < 0) break;
+  for (const Segment& segment : observed_segments()) {
     const std::size_t index = layout_.cells[segment.cell][*anchor_] - first;
     const ColumnKernels& kernels = *problem_.kernels;
     edges_[index].mean +=

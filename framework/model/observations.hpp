@@ -23,6 +23,8 @@ struct Segment {
   const double* weights;  // null for ones
 };
 
+Units units_in(const Sample& sample);
+
 class Observations {
  public:
   Observations(const Problem& problem, const Layout& layout);
@@ -33,6 +35,7 @@ class Observations {
 
   // Truncation appears as further segments, of negative weight.
   std::span<const Segment> segments() const { return segments_; }
+  std::span<const Segment> observed_segments() const { return segments().first(observed_); }
   std::size_t rows() const { return summary_.rows; }
   const Units& units() const { return units_; }
   // Of one typical value for each row: the value itself where it is exact.
@@ -74,6 +77,7 @@ class Observations {
   std::optional<std::size_t> anchor_;
 
   std::vector<Segment> segments_;
+  std::size_t observed_ = 0;
   Units units_;
   nestim_sample summary_{};
   double least_ = 0;

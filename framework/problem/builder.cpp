@@ -137,6 +137,10 @@ Curve ProblemBuilder::typed_curve(Formula formula, const std::vector<Symbol>& be
     const Parameter& parameter = problem_.parameters[curve.parameters.back()];
     if (!parameter.fixed) free.push_back(symbol);
     varies |= parameter.factor.has_value();
+    // As a constant it has no derivative, which for x^n at negative x would not exist.
+    for (nestim_operation& node : formula.nodes)
+      if (parameter.fixed && node.code == NESTIM_OP_PARAMETER && node.left == symbol)
+        node = {.code = NESTIM_OP_CONSTANT, .constant = *parameter.fixed};
   }
   if (!varies)
     throw Error(

@@ -1,0 +1,5 @@
+nestim_add_stage(strategy
+  SOURCES chain.cpp chain_derivatives.cpp criterion.cpp curve_search.cpp curve_start.cpp descent.cpp elimination.cpp judge.cpp landscape.cpp
+          options.cpp point.cpp search.cpp shift_scan.cpp solver.cpp start.cpp stationarity.cpp strategy.cpp
+          verdict.cpp
+  AFTER model)

@@ -1,0 +1,1 @@
+nestim_add_stage(study SOURCES fit.cpp fitter.cpp prepared.cpp AFTER strategy)

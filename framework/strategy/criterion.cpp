@@ -1,0 +1,62 @@
+#include <algorithm>
+#include <cmath>
+
+#include <nestim/strategy/criterion.hpp>
+
+namespace nestim {
+namespace {
+
+// Zero times a finite number is zero, and times any other NaN.
+bool all_finite(const std::vector<double>& values) {
+  double sum = 0;
+  for (const double value : values) sum += 0 * value;
+  return sum == 0;
+}
+
+}  // namespace
+
+PluginInstance instantiate(const Estimator& estimator) {
+  void* instance = nullptr;
+  estimator.plugin.library->require(estimator.plugin->create(estimator.options.data(), &instance));
+  return {instance, estimator.plugin->destroy};
+}
+
+Criterion::Criterion(const Estimator& estimator, Model& model)
+    : estimator_(estimator),
+      view_(model),
+      instance_(instantiate(estimator)),
+      local_(model.size(), model.problem().squares && estimator.is(NESTIM_IS_LIKELIHOOD)) {}
+
+void Criterion::bind() {
+  const nestim_model& model = view_.bind(!estimator_.is(NESTIM_IS_LIKELIHOOD));
+  const nestim_status status = estimator_.plugin->bind(instance_.get(), &model, &scale_);
+  view_.rethrow();
+  estimator_.plugin.library->require(status);
+  version_ = 0;
+}
+
+const Local* Criterion::evaluate(const Point& point, unsigned wanted) {
+  if (version_ == point.version() && local_.covers(wanted) && (finite_ || wanted == local_.held))
+    return finite_ ? &local_ : nullptr;
+  if (wanted & NESTIM_GRADIENT) std::ranges::fill(local_.gradient, 0);
+  if (wanted & NESTIM_HESSIAN) std::ranges::fill(local_.hessian, 0);
+  nestim_evaluation total{.size = sizeof(nestim_evaluation),
+                          .wanted = wanted,
+                          .gradient = local_.gradient.data(),
+                          .hessian = local_.hessian.data(),
+                          .root = local_.root.data()};
+  const nestim_status status =
+      estimator_.plugin->evaluate(instance_.get(), point.theta().data(), &total);
+  view_.rethrow();
+  ++evaluations_;
+  version_ = point.version();
+  local_.held = wanted;
+  local_.value = total.value;
+  local_.rounding = std::max(total.rounding, 4 * epsilon * std::abs(total.value));
+  finite_ = estimator_.plugin.library->checked(status) == NESTIM_OK && std::isfinite(total.value) &&
+            (!(wanted & NESTIM_GRADIENT) || all_finite(local_.gradient)) &&
+            (!(wanted & NESTIM_HESSIAN) || all_finite(local_.hessian));
+  return finite_ ? &local_ : nullptr;
+}
+
+}  // namespace nestim

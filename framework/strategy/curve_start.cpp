@@ -1,0 +1,97 @@
+#include <algorithm>
+#include <cmath>
+
+#include <nestim/problem/compile.hpp>
+#include <nestim/strategy/curve_start.hpp>
+
+namespace nestim {
+
+CurveStart::Part::Part(const Problem& whole, const Strategy& other, std::size_t of_argument)
+    : argument(of_argument),
+      problem(least_squares_of(whole, argument)),
+      strategy(plain_strategy(problem, other)),
+      solver(problem, strategy) {}
+
+CurveStart::CurveStart(Model& model, const Strategy& strategy) : model_(model) {
+  const Problem& problem = model.problem();
+  for (std::size_t k = 0; k < problem.arguments.size(); ++k)
+    if (problem.arguments[k].curve && !problem.arguments[k].curve->parameters.empty())
+      parts_.emplace_back(problem, strategy, k);
+}
+
+void CurveStart::fit_curves(Guess& guess, std::vector<double>& theta) {
+  const auto described =
+      std::ranges::find(parts_, model_.problem().described_argument(), &Part::argument);
+  const bool follows = described != parts_.end() && follow_response(*described, guess, theta);
+  for (Part& part : parts_) {
+    if (follows && &part == &*described) continue;
+    targets_.assign(model_.observations().rows(), guess[part.argument]);
+    fit(part, theta);
+  }
+}
+
+bool CurveStart::follow_response(Part& part, Guess& guess, std::vector<double>& theta) {
+  const Problem& problem = model_.problem();
+  const std::uint32_t role = problem.distribution->parameters[part.argument].role;
+  const bool positive = problem.distribution->flags & NESTIM_POSITIVE;
+  if (role != NESTIM_LOCATION && !(positive && (role == NESTIM_SCALE || role == NESTIM_LOG_SCALE)))
+    return false;
+
+  nestim_sample values = model_.observations().summary();
+  const double shift = problem.has_shift() ? guess[0] : 0;
+  const double overall = guess[part.argument];
+  targets_.resize(values.rows);
+  for (std::size_t i = 0; i < values.rows; ++i) {
+    const double x = values.x[i] - shift;
+    if (role == NESTIM_LOCATION) targets_[i] = x - values.mean + overall;
+    if (role == NESTIM_SCALE) targets_[i] = x / (values.mean - shift) * overall;
+    if (role == NESTIM_LOG_SCALE) targets_[i] = std::log(x);
+  }
+  if (!fit(part, theta)) return false;
+
+  for (std::size_t i = 0; i < values.rows; ++i) {
+    const double x = values.x[i] - shift;
+    if (role == NESTIM_LOCATION) targets_[i] = x - fitted_[i];
+    if (role == NESTIM_SCALE) targets_[i] = shift + x / fitted_[i] * overall;
+    if (role == NESTIM_LOG_SCALE) targets_[i] = shift + x * std::exp(overall - fitted_[i]);
+  }
+  values.x = targets_.data();
+  problem.kernels->describe(&values);
+  if (std::isfinite(values.sd)) guess = guess_parameters(problem.distribution, values, shift);
+  return true;
+}
+
+bool CurveStart::fit(Part& part, std::vector<double>& theta) {
+  const Observations& observations = model_.observations();
+  response_.assign(model_.sample().size(), targets_.front());
+  for (std::size_t i = 0; i < targets_.size(); ++i)
+    response_[observations.source_row(i)] = targets_[i];
+  sample_ = model_.sample();
+  sample_.response = response_;
+  sample_.upper = sample_.sigma = {};
+  const bool refused = part.solver.solve(sample_).status == Status::refused;
+
+  Model& squares = part.solver.landscape().model();
+  const auto found = part.solver.landscape().point().theta();
+  const auto& coefficients = model_.layout().coefficients;
+  for (std::size_t i = 0; i < squares.size(); ++i)
+    theta[std::ranges::find(coefficients, squares.name(i), &Coefficient::name) -
+          coefficients.begin()] = refused ? 1 : found[i];
+  if (refused) return false;
+
+  // The two models arrange their rows differently.
+  const bool finite = squares.each_block(
+      found.data(), 0, [&](const Segment&, std::size_t first, std::size_t count) {
+        for (std::size_t i = 0; i < count; ++i)
+          response_[squares.observations().source_row(first + i)] =
+              squares.arguments().curve_columns(0)[0][i];
+      });
+  fitted_.resize(targets_.size());
+  for (std::size_t i = 0; i < fitted_.size(); ++i)
+    fitted_[i] = response_[observations.source_row(i)];
+  const nestim_parameter& domain = model_.problem().distribution->parameters[part.argument];
+  return finite && model_.problem().kernels->all_between(fitted_.data(), fitted_.size(),
+                                                         domain.lower, domain.upper);
+}
+
+}  // namespace nestim

@@ -1,0 +1,129 @@
+#include <nestim/sdk/plugin.hpp>
+#include <nestim/strategy/elimination.hpp>
+
+namespace nestim {
+
+Elimination::Elimination(std::size_t most_variables)
+    : matrix_(most_variables * (most_variables + 1)), row_(most_variables + 1) {
+  order_.reserve(most_variables);
+  dependent_.reserve(most_variables);
+}
+
+void Elimination::run(const Local& local, std::span<const std::size_t> inner,
+                      std::span<const std::size_t> outer) {
+  order_.clear();
+  for (const std::size_t variable : inner) order_.push_back(variable);
+  for (const std::size_t variable : outer) order_.push_back(variable);
+  kept_ = inner.size();
+  dependent_.clear();
+  from_root_ = (local.held & NESTIM_ROOT) != 0;
+  while (!(from_root_ ? factor_root(local) : factor_hessian(local))) {
+  }
+}
+
+void Elimination::drop(std::size_t position) {
+  dependent_.push_back(order_[position]);
+  order_.erase(order_.begin() + static_cast<std::ptrdiff_t>(position));
+  --kept_;
+}
+
+bool Elimination::factor_root(const Local& local) {
+  select_root(local.root_matrix(), local.size, order_, matrix(), row_.data());
+  least_pivot_ = 1;
+  for (std::size_t i = 0; i < kept_; ++i) {
+    if (!is_dependent(matrix(), i)) continue;
+    drop(i);
+    return false;
+  }
+  return true;
+}
+
+bool Elimination::factor_hessian(const Local& local) {
+  const std::size_t size = order_.size();
+  const MatrixView a = matrix();
+  for (std::size_t i = 0; i < size; ++i) {
+    const double* const from = &local.hessian[order_[i] * local.size];
+    for (std::size_t j = i; j < size; ++j) a(i, j) = from[order_[j]];
+    a(i, size) = local.gradient[order_[i]];
+    row_[i] = a(i, i);
+  }
+  least_pivot_ = 1;
+  for (std::size_t i = 0; i < kept_; ++i) {
+    if (!(a(i, i) > 4 * epsilon * std::abs(row_[i]))) {
+      drop(i);
+      return false;
+    }
+    least_pivot_ = std::min(least_pivot_, a(i, i) / row_[i]);
+    cholesky_step(a, i, size, size + 1);
+  }
+  return true;
+}
+
+double Elimination::gain() const {
+  double sum = 0;
+  for (std::size_t i = 0; i < kept_; ++i)
+    sum += matrix()(i, order_.size()) * matrix()(i, order_.size());
+  return sum / 2;
+}
+
+void Elimination::solve_against(std::size_t column, double* result) const {
+  for (std::size_t i = 0; i < kept_; ++i) result[i] = -matrix()(i, column);
+  solve_upper(matrix(), kept_, result);
+}
+
+void Elimination::reduce(Local& result) const {
+  const std::size_t size = result.size;
+  const MatrixView rest{&matrix()(kept_, kept_), matrix().stride};
+  result.held = from_root_ ? with_root : with_hessian;
+  if (from_root_) {
+    std::ranges::fill(result.gradient, 0);
+    for (std::size_t i = 0; i < size; ++i) {
+      std::copy_n(rest.row(i), size + 1, result.root_matrix().row(i));
+      for (std::size_t j = i; j < size; ++j) result.gradient[j] += rest(i, j) * rest(i, size);
+    }
+    return;
+  }
+  for (std::size_t i = 0; i < size; ++i) {
+    result.gradient[i] = rest(i, size);
+    for (std::size_t j = i; j < size; ++j)
+      result.hessian[i * size + j] = result.hessian[j * size + i] = rest(i, j);
+  }
+}
+
+void Elimination::invert(std::vector<double>& result) const {
+  result.assign(kept_ * kept_, 0);
+  for (std::size_t i = 0; i < kept_; ++i) {
+    double* const row = &result[i * kept_];
+    row[i] = 1;
+    solve_upper_transposed(matrix(), kept_, row);
+    solve_upper(matrix(), kept_, row);
+  }
+}
+
+// The Hessian is R'R + S = R' (I + R'^-1 S R^-1) R. The middle factor is near the identity however
+// ill-conditioned R is.
+double Elimination::exact_step(const Local& local, double* result) {
+  const std::size_t size = kept_;
+  correction_.resize(size * (size + 1));
+  const MatrixView middle{correction_.data(), size + 1};
+  for (std::size_t i = 0; i < size; ++i) {
+    for (std::size_t j = 0; j < size; ++j)
+      middle(i, j) = local.hessian[order_[i] * local.size + order_[j]];
+    solve_upper_transposed(matrix(), size, middle.row(i));
+  }
+  for (std::size_t i = 0; i < size; ++i)
+    for (std::size_t j = 0; j < i; ++j) std::swap(middle(i, j), middle(j, i));
+  for (std::size_t i = 0; i < size; ++i) {
+    solve_upper_transposed(matrix(), size, middle.row(i));
+    middle(i, i) += 1;
+    middle(i, size) = matrix()(i, size);
+  }
+  if (!cholesky(middle, size, size + 1)) return not_a_number;
+  for (std::size_t i = 0; i < size; ++i) result[i] = -middle(i, size);
+  const double gain = dot(result, result, size) / 2;
+  solve_upper(middle, size, result);
+  solve_upper(matrix(), size, result);
+  return gain;
+}
+
+}  // namespace nestim

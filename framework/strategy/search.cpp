@@ -1,0 +1,131 @@
+#include <algorithm>
+#include <cmath>
+
+#include <nestim/strategy/search.hpp>
+#include <nestim/support/random.hpp>
+
+namespace nestim {
+
+using Kind = Finding::Kind;
+using Outcome = ShiftScan::Outcome;
+
+Search::Search(Landscape& landscape, Start& start, Judge& judge)
+    : landscape_(landscape),
+      start_(start),
+      judge_(judge),
+      descent_(landscape, judge),
+      scan_(landscape, start),
+      curve_search_(landscape, descent_) {
+  if (landscape.model().free().empty()) return;
+  for (const std::size_t coefficient : landscape.stages().coefficients())
+    if (landscape.model().parameter(coefficient).role == NESTIM_SHIFT)
+      shifts_.push_back(coefficient);
+}
+
+void Search::run(Verdict& verdict) {
+  if (landscape_.is_least_squares()) return curve_search_.run(verdict);
+  landscape_.point().save(at_start_);
+  if (shifts_.empty()) return run_with_restarts(verdict);
+  run_with_shifts(verdict);
+}
+
+void Search::run_with_restarts(Verdict& verdict) {
+  constexpr std::uint64_t restarts = 6;
+  const auto is_done = [&] { return is_optimum(verdict.status) && !verdict.has(Kind::at_edge); };
+  descent_.run(verdict);
+  if (is_done()) return;
+  Point& point = landscape_.point();
+  Best best(point, false);
+  best.offer(verdict);
+  for (std::uint64_t restart = 0; restart < restarts; ++restart) {
+    RandomStream random(landscape_.strategy().seed, restart);
+    point.restore(at_start_);
+    for (const std::size_t coefficient : landscape_.model().free()) {
+      const Axis& axis = point.axis(coefficient);
+      const double reach = axis.logarithmic
+                               ? 1.5
+                               : (landscape_.model().parameter(coefficient).argument ? 0.5 : 0.05);
+      point.move(coefficient,
+                 axis.clamp(point.u(coefficient) + reach * (2 * random.uniform() - 1)));
+    }
+    descent_.run(verdict);
+    best.offer(verdict);
+  }
+  best.take(verdict);
+}
+
+// Most samples have one optimum, which Newton's method finds in a few steps. Only if it heads for
+// either end is the profile scanned.
+void Search::run_with_shifts(Verdict& verdict) {
+  constexpr Interval usual_range{-4.5, 5};
+  Point& point = landscape_.point();
+  Chain& chain = landscape_.best();
+  if (shifts_.size() == 1) chain.fence(shifts_[0], usual_range);
+  const bool arrived = descent_.minimize() && chain.claim().success;
+  chain.remove_fence();
+  if (arrived && judge_.certify(verdict)) return;
+
+  point.restore(at_start_);
+  findings_.clear();
+  for (const std::size_t shift : shifts_) {
+    std::vector<std::size_t> others = shifts_.size() > 1 ? shifts_ : std::vector<std::size_t>();
+    std::erase(others, shift);
+    const auto among_others = others.empty() ? nullptr : landscape_.holding({&shift, 1}, others);
+    const Outcome outcome =
+        scan_.run(shift, among_others ? *among_others : landscape_.profile(shift));
+    const double least = landscape_.model().origin(shift);
+    if (outcome == Outcome::corner) findings_.push_back({Kind::at_corner, shift});
+    if (outcome == Outcome::edge) findings_.push_back({Kind::at_edge, shift, least});
+    if (outcome == Outcome::pole) findings_.push_back({Kind::pole, shift, least});
+    if (outcome == Outcome::far_limit) findings_.push_back({Kind::runs_away, shift, -infinity});
+    if (outcome == Outcome::pole || outcome == Outcome::far_limit || outcome == Outcome::failed)
+      point.restore(at_start_);
+    point.save(at_start_);
+  }
+  if (findings_.empty()) return descent_.run(verdict);
+  settle(findings_, verdict);
+}
+
+void Search::settle(std::span<const Finding> findings, Verdict& verdict) {
+  verdict.reset(Status::unbounded);
+  verdict.findings.assign(findings.begin(), findings.end());
+  stuck_.clear();
+  for (const Finding& finding : findings) stuck_.push_back(finding.coefficient);
+  if (verdict.has(Kind::runs_away)) {
+    verdict.has_estimates = false;
+  } else if (verdict.has(Kind::pole)) {
+    estimate_at_boundary(verdict);
+  } else {
+    verdict.status = solve_others(stuck_, verdict) ? Status::at_bound : Status::not_converged;
+    if (verdict.status == Status::at_bound) judge_.note_bounds(verdict);
+  }
+}
+
+// The shift is the least value, and the rest are fitted to the values above it.
+void Search::estimate_at_boundary(Verdict& verdict) {
+  Model& model = landscape_.model();
+  std::vector<std::size_t> poles;
+  for (const Finding& finding : verdict.findings)
+    if (finding.kind == Kind::pole) poles.push_back(finding.coefficient);
+  verdict.has_estimates = !model.trim(poles);
+  if (verdict.has_estimates) {
+    landscape_.bind_criteria();
+    for (const std::size_t shift : poles) landscape_.point().pin_to_edge(shift);
+    start_.follow_shift();
+    verdict.has_estimates = solve_others(stuck_, verdict);
+  }
+  verdict.value = not_a_number;
+  model.trim({});
+  landscape_.bind_criteria();
+}
+
+bool Search::solve_others(std::span<const std::size_t> shifts, Verdict& verdict) {
+  const auto several = shifts.size() > 1 ? landscape_.holding(shifts) : nullptr;
+  Chain& chain = several ? *several : landscape_.profile(shifts[0]);
+  Stationarity& here = judge_.stationarity();
+  if (!chain.minimize(1e-11) || !here.test(shifts)) return false;
+  verdict.value = here.value();
+  return here.is_certain();
+}
+
+}  // namespace nestim

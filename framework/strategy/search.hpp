@@ -1,0 +1,37 @@
+// The default search: whatever finds the estimate best, or shows that there is none.
+#pragma once
+
+#include <nestim/strategy/curve_search.hpp>
+#include <nestim/strategy/shift_scan.hpp>
+
+namespace nestim {
+
+class Search {
+ public:
+  Search(Landscape& landscape, Start& start, Judge& judge);
+
+  // The point must stand at the start, and is left at the estimates.
+  void run(Verdict& verdict);
+
+  // The free shifts of the outermost stage.
+  std::span<const std::size_t> shifts() const { return shifts_; }
+
+ private:
+  void run_with_restarts(Verdict& verdict);
+  void run_with_shifts(Verdict& verdict);
+  void settle(std::span<const Finding> findings, Verdict& verdict);
+  void estimate_at_boundary(Verdict& verdict);
+  bool solve_others(std::span<const std::size_t> shifts, Verdict& verdict);
+
+  Landscape& landscape_;
+  Start& start_;
+  Judge& judge_;
+  Descent descent_;
+  ShiftScan scan_;
+  CurveSearch curve_search_;
+  std::vector<std::size_t> shifts_, stuck_;
+  std::vector<Finding> findings_;
+  Point::Saved at_start_;
+};
+
+}  // namespace nestim

@@ -1,0 +1,52 @@
+// Where a search begins: at the plan's starts, and otherwise where the plugins and the data
+// suggest.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include <nestim/model/guess.hpp>
+#include <nestim/strategy/landscape.hpp>
+
+namespace nestim {
+
+class CurveStart;
+class Solver;
+
+class Start {
+ public:
+  explicit Start(Landscape& landscape);
+  ~Start();
+
+  // Lays out the point's axes and puts it at the start. Call before the criteria are bound: some
+  // of them need the least-squares fit that this finds.
+  void place();
+  // Moves all but the shift to the plugin's guess for the shift where it now stands. False for a
+  // model whose rows differ, where one guess cannot serve.
+  bool follow_shift();
+
+  // The solver of the least-squares fit, for estimators with NESTIM_NEEDS_PILOT.
+  Solver* pilot() { return pilot_.get(); }
+
+ private:
+  void guess_distribution();
+  void adjust_levels();
+  void guess_curve();
+  void take_pilot();
+  void take_plan();
+  void choose_scales();
+
+  Landscape& landscape_;
+  Model& model_;
+  std::vector<double> theta_, scales_;
+  std::unique_ptr<CurveStart> curve_start_;
+  Strategy pilot_strategy_;
+  std::unique_ptr<Solver> pilot_;
+};
+
+// For each coefficient of a curve, the change that would move the curve by `sizes[argument]`, in
+// root mean square. Others, and those without effect at `theta`, keep their entry of `scales`.
+void measure_scales(Model& model, std::span<const double> theta, const Guess& sizes,
+                    std::span<double> scales);
+
+}  // namespace nestim

@@ -1,0 +1,139 @@
+#include <algorithm>
+#include <cmath>
+
+#include <nestim/strategy/stationarity.hpp>
+
+namespace nestim {
+namespace {
+
+double curvature_of(const Local& local, std::size_t variable) {
+  if (local.held & NESTIM_ROOT) return std::pow(column_norm(local.root_matrix(), variable), 2);
+  return local.hessian[variable * (local.size + 1)];
+}
+
+}  // namespace
+
+Stationarity::Stationarity(Landscape& landscape)
+    : landscape_(landscape),
+      wanted_(landscape.is_least_squares() ? with_root | with_hessian : with_hessian),
+      elimination_(landscape.model().free().size()),
+      step_(landscape.model().size()),
+      solution_(step_.size()) {}
+
+bool Stationarity::test(std::span<const std::size_t> ignored) {
+  Point& point = landscape_.point();
+  if (version_ == point.version() && ignored.empty()) return true;
+  version_ = 0;
+  held_.clear();
+  dependent_.clear();
+  std::ranges::fill(step_, 0);
+  gain_ = rounding_ = 0;
+  least_pivot_ = 1;
+  definite_ = true;
+  // Testing an outer stage solves the inner ones afresh, so they are tested first.
+  const std::size_t stages = landscape_.stages().depth();
+  if (stages > 1) point.save(saved_);
+  bool finite = true;
+  for (std::size_t stage = stages; finite && stage-- > 0;) {
+    if (stages > 1) landscape_.stages().forget();
+    landscape_.stages().set_tolerance(1e-11);
+    finite = test_stage(stage, ignored);
+  }
+  if (stages > 1) point.restore(saved_);
+  if (finite && ignored.empty()) version_ = point.version();
+  return finite;
+}
+
+bool Stationarity::test_stage(std::size_t stage, std::span<const std::size_t> ignored) {
+  const Point& point = landscape_.point();
+  const Local* local = landscape_.stages().evaluate(wanted_, stage);
+  if (!local) return false;
+  value_ = local->value;
+  rounding_ = std::max(rounding_, local->rounding);
+  const std::span coefficients = landscape_.stages().coefficients(stage);
+
+  // A coefficient is on a bound if the slope presses it there and the way is all but gone.
+  free_.clear();
+  for (std::size_t i = 0; i < coefficients.size(); ++i) {
+    if (std::ranges::count(ignored, coefficients[i]) > 0) continue;
+    const double push = std::abs(local->gradient[i]);
+    const double direction = local->gradient[i] > 0 ? -1 : 1;
+    const double way =
+        std::abs(point.axis(coefficients[i]).end(direction).u - point.u(coefficients[i]));
+    if (way == 0 ||
+        (way < 1e-3 && way * push < negligible_gain && way * curvature_of(*local, i) < push)) {
+      held_.push_back({coefficients[i], direction});
+      gain_ += way * push;
+    } else {
+      free_.push_back(i);
+    }
+  }
+
+  elimination_.run(*local, free_, {});
+  least_pivot_ = std::min(least_pivot_, elimination_.least_pivot());
+  double gain = elimination_.gain();
+  elimination_.step(solution_.data());
+  // Where the residuals are rounding error, so is the Hessian's remainder.
+  if ((wanted_ & NESTIM_ROOT) && local->rounding < 0.01) {
+    const double exact = elimination_.exact_step(*local, solution_.data());
+    definite_ = definite_ && !std::isnan(exact);
+    gain = std::fmax(gain, exact);
+  }
+  gain_ += gain;
+  for (std::size_t i = 0; i < elimination_.kept().size(); ++i)
+    step_[coefficients[elimination_.kept()[i]]] = solution_[i];
+  for (const std::size_t i : elimination_.dependent()) {
+    definite_ = false;
+    dependent_.push_back(coefficients[i]);
+    step_[coefficients[i]] = local->gradient[i] > 0 ? -1 : 1;
+  }
+  return true;
+}
+
+double Stationarity::relative_step(std::size_t coefficient) const {
+  const Point& point = landscape_.point();
+  const double size =
+      point.axis(coefficient).logarithmic ? 1 : std::max(1.0, std::abs(point.u(coefficient)));
+  return std::abs(step_[coefficient]) / size;
+}
+
+bool Stationarity::is_certain() const {
+  if (!definite_ || !is_stationary()) return false;
+  // The gain that Gauss-Newton predicts does not vanish on the way to infinity.
+  if (wanted_ & NESTIM_ROOT) return rounding_ < 1 || relative_step(loosest()) < 0.01;
+  return least_pivot_ > 1e-8 && relative_step(loosest()) < 0.01;
+}
+
+std::size_t Stationarity::loosest() const {
+  const Model& model = landscape_.model();
+  const auto looseness = [&](std::size_t coefficient) {
+    if (std::ranges::count(held_, coefficient, &Held::coefficient) > 0) return -1.0;
+    const bool is_dependent = std::ranges::count(dependent_, coefficient) > 0;
+    // A linear coefficient only follows the others.
+    return (is_dependent ? 1e100 : relative_step(coefficient)) *
+           (model.parameter(coefficient).linear ? 0.1 : 1);
+  };
+  return *std::ranges::max_element(model.free(), {}, looseness);
+}
+
+std::vector<std::size_t> Stationarity::moving_with(std::size_t coefficient) {
+  const std::span coefficients = landscape_.stages().coefficients();
+  const Local* local = landscape_.stages().evaluate(wanted_);
+  const auto variable =
+      static_cast<std::size_t>(std::ranges::find(coefficients, coefficient) - coefficients.begin());
+  std::vector<std::size_t> moving{coefficient};
+  if (!local || variable == coefficients.size()) return moving;
+  std::vector<std::size_t> others(elimination_.kept().begin(), elimination_.kept().end());
+  std::erase(others, variable);
+  Elimination ridge(local->size);
+  ridge.run(*local, others, {&variable, 1});
+  ridge.sensitivity(0, solution_.data());
+  for (std::size_t i = 0; i < ridge.kept().size(); ++i) {
+    const double effect = solution_[i] * solution_[i] * curvature_of(*local, ridge.kept()[i]);
+    if (effect > 1e-8 * std::abs(curvature_of(*local, variable)))
+      moving.push_back(coefficients[ridge.kept()[i]]);
+  }
+  return moving;
+}
+
+}  // namespace nestim

@@ -1,0 +1,49 @@
+// A plan's strategy, checked against one problem. It never changes and is shared by all threads.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <nestim/problem/problem.hpp>
+#include <nestim/strategy/options.hpp>
+
+namespace nestim {
+
+// The plugins that the framework uses where a plan names none.
+struct Toolkit {
+  Estimator likelihood;
+  Minimizer newton;
+  Minimizer levenberg_marquardt, closed_form;  // loaded only for a problem with curves
+};
+
+struct Strategy {
+  struct Level {
+    std::vector<std::size_t> parameters;  // free ones only; never empty
+    std::size_t estimator = 0;            // an index into `estimators`
+    std::optional<Minimizer> minimizer;
+  };
+
+  std::string name;
+  std::vector<Estimator> estimators;  // each once; the first is that of the outermost level
+  std::vector<Level> levels;          // outermost first; none if every parameter is fixed
+  Toolkit toolkit;
+  std::uint64_t seed = 1;
+
+  bool is_mixed() const { return estimators.size() > 1; }
+  bool names_a_minimizer() const;
+  bool any_estimator_is(std::uint32_t flag) const;
+};
+
+// One for each strategy of the plan, or the default one. Mistakes throw an Error with their place.
+std::vector<Strategy> compile_strategies(const Plan& plan, const Problem& problem,
+                                         const Registry& registry);
+
+// Maximum likelihood by the default search, with the toolkit and seed of another strategy.
+Strategy plain_strategy(const Problem& problem, const Strategy& other);
+
+// Why a minimizer cannot take so many variables, in words that follow its name.
+std::optional<std::string> objection_to_dimension(const Minimizer& minimizer,
+                                                  std::size_t dimension);
+
+}  // namespace nestim

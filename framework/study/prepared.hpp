@@ -1,0 +1,36 @@
+// A plan compiled once against the names of the data's columns, to be fitted many times.
+#pragma once
+
+#include <vector>
+
+#include <nestim/problem/compile.hpp>
+#include <nestim/strategy/strategy.hpp>
+
+namespace nestim {
+
+// One model with one strategy.
+struct Job {
+  const Problem* problem;
+  Strategy strategy;
+};
+
+// It never changes, and is shared by all threads.
+class PreparedPlan {
+ public:
+  PreparedPlan(Plan plan, const Source& source, const Registry& registry,
+               Response response = Response::observed);
+  PreparedPlan(const PreparedPlan&) = delete;
+  PreparedPlan& operator=(const PreparedPlan&) = delete;
+
+  const Plan& plan() const { return plan_; }
+  const Columns& columns() const { return problems_.columns; }
+  // By model, then strategy.
+  const std::vector<Job>& jobs() const { return jobs_; }
+
+ private:
+  Plan plan_;
+  Problems problems_;
+  std::vector<Job> jobs_;
+};
+
+}  // namespace nestim
