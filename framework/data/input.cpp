@@ -102,7 +102,7 @@ void Input::advance(std::size_t bytes, std::size_t line) {
   first_line_ = line;
   const std::size_t kept = window_size_ -= bytes;
 
-  while (window_size_ == kept && !(is_last_ && kept == buffer_.size())) {
+  while (window_size_ == kept && (!is_last_ || kept < buffer_.size())) {
     if (!is_last_) read_chunk();
     // A CR at the very end may be half of a CRLF.
     const std::size_t searched = buffer_.size() - (!is_last_ && buffer_.ends_with('\r'));

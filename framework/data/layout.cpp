@@ -228,8 +228,7 @@ void reach_first_row(Input& input) {
 
 }  // namespace
 
-Layout find_layout(Input& input, const FileFormat& given) {
-  FileFormat format = given;
+Layout find_layout(Input& input, FileFormat format) {
   const std::optional<char> declared = declared_separator(input);
   if (!format.separator) format.separator = declared;
   skip_lines(input, format.skip.value_or(0));

@@ -27,6 +27,6 @@ struct Layout {
 };
 
 // Leaves `input` at or above the first row.
-Layout find_layout(Input& input, const FileFormat& format);
+Layout find_layout(Input& input, FileFormat format);
 
 }  // namespace nestim

@@ -58,7 +58,7 @@ bool take_thousands(std::string_view& text, char decimal, std::string& plain) {
     whole += rest.substr(gap.size(), 3);
     rest.remove_prefix(gap.size() + 3);
   }
-  if (whole.size() == lead || !(rest.empty() || rest[0] == decimal)) return false;
+  if (whole.size() == lead || (!rest.empty() && rest[0] != decimal)) return false;
   plain += whole;
   text = rest;
   return true;
