@@ -1,0 +1,64 @@
+#include <algorithm>
+#include <cstdio>
+#include <filesystem>
+#include <limits>
+
+#include <fmt/core.h>
+
+#include <nestim/cli/common_flags.hpp>
+#include <nestim/report/text.hpp>
+#include <nestim/support/names.hpp>
+
+namespace nestim {
+namespace {
+
+constexpr std::uint64_t most_threads = 65'536;
+
+}  // namespace
+
+Overrides overrides_from(const Arguments& arguments) {
+  Overrides overrides;
+  if (const auto file = arguments.value(flags::data))
+    overrides.push_back(Override::text("data.file", *file, flags::data.spelling()));
+  if (const auto seed = arguments.count(flags::seed, 0, std::numeric_limits<std::int64_t>::max())) {
+    overrides.push_back(Override::removal("simulate.seed"));
+    overrides.push_back(Override::assignment(fmt::format("inference.seed={}", *seed)));
+  }
+  for (const std::string& assignment : arguments.values(flags::set))
+    overrides.push_back(Override::assignment(assignment));
+  return overrides;
+}
+
+Format format_from(const Arguments& arguments) {
+  const std::vector<std::string> names(format_names.begin(), format_names.end());
+  const std::optional<std::string> typed = arguments.value(flags::format);
+  const std::string extension =
+      std::filesystem::path(arguments.value(flags::output).value_or("")).extension();
+  const std::string name = typed.value_or(extension.substr(extension.empty() ? 0 : 1));
+  const auto found = std::ranges::find(names, lower_case(name));
+  if (found != names.end()) return static_cast<Format>(found - names.begin());
+  if (!typed) return Format::table;
+  throw Error(flags::format.spelling(), fmt::format("unknown format '{}'", name),
+              suggestion(name, names));
+}
+
+OutputFile output_from(const Arguments& arguments, std::span<const std::string> inputs) {
+  return OutputFile(arguments.value(flags::output).value_or("-"), inputs);
+}
+
+Resources resources_from(const Arguments& arguments) {
+  const std::vector<std::string> directories = arguments.values(flags::plugin_dir);
+  return {Registry({.directories = {directories.begin(), directories.end()}}),
+          arguments.count(flags::threads, 0, most_threads).value_or(0)};
+}
+
+void print_notes(std::span<const std::string> notes, const Arguments& arguments) {
+  if (arguments.has(flags::quiet)) return;
+  for (const std::string& note : notes) print_to_standard_error(printable_lines("note: " + note));
+}
+
+void print_to_standard_error(std::string_view text) {
+  std::fwrite(text.data(), 1, text.size(), stderr);
+}
+
+}  // namespace nestim

@@ -1,0 +1,47 @@
+// The flags that several commands share, and what they stand for.
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+
+#include <nestim/cli/arguments.hpp>
+#include <nestim/plan/overrides.hpp>
+#include <nestim/report/format.hpp>
+#include <nestim/report/output_file.hpp>
+#include <nestim/study/fit.hpp>
+
+namespace nestim {
+namespace flags {
+
+inline constexpr Flag data{"data", "FILE", "Data in place of the plan's; - is standard input"};
+inline constexpr Flag set{"set", "KEY=VALUE", "Change a key of the plan; may be repeated", '\0',
+                          true};
+inline constexpr Flag seed{"seed", "N", "Seed of all random numbers (default: the plan's, or 1)"};
+inline constexpr Flag format{"format", "FORMAT",
+                             "table, json or csv (default: by --output's extension, or table)"};
+inline constexpr Flag output{"output", "FILE", "Write results to FILE, whole or not at all", 'o'};
+inline constexpr Flag threads{"threads", "N", "Threads to use (default: all available cores)"};
+inline constexpr Flag plugin_dir{"plugin-dir", "DIR",
+                                 "Look here for plugins first; may be repeated", '\0', true};
+inline constexpr Flag quiet{"quiet", "", "No notes on standard error", 'q'};
+inline constexpr Flag help{"help", "", "Show this help", 'h'};
+inline constexpr Flag version{"version", "", "Show the version"};
+
+}  // namespace flags
+
+// --data, --seed, and then each --set.
+Overrides overrides_from(const Arguments& arguments);
+// --format, or else the extension of --output.
+Format format_from(const Arguments& arguments);
+// --output, which may not be one of `inputs`.
+OutputFile output_from(const Arguments& arguments, std::span<const std::string> inputs = {});
+// --plugin-dir and --threads.
+Resources resources_from(const Arguments& arguments);
+
+// Unless --quiet.
+void print_notes(std::span<const std::string> notes, const Arguments& arguments);
+// A failure to write there is not worth ending the program for.
+void print_to_standard_error(std::string_view text);
+
+}  // namespace nestim

@@ -1,0 +1,107 @@
+#include <initializer_list>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include <nestim/report/plugins.hpp>
+#include <nestim/support/error.hpp>
+
+namespace nestim {
+namespace {
+
+std::vector<std::string> those_true(std::initializer_list<std::pair<bool, const char*>> claims) {
+  std::vector<std::string> names;
+  for (const auto& [holds, name] : claims)
+    if (holds) names.emplace_back(name);
+  return names;
+}
+
+PluginRow row_of(const std::string& name, const Library& library) {
+  PluginRow row{.kind = std::string(kind_name(library.entry->kind)),
+                .name = name,
+                .summary = library.entry->summary ? library.entry->summary : "",
+                .cpu_level = std::string(name_of(library.level)),
+                .path = library.path};
+  for (const nestim_option& option : library.options()) row.options.emplace_back(option.name);
+  return row;
+}
+
+PluginRow row_of(const Distribution& plugin) {
+  PluginRow row = row_of(plugin.name, *plugin.library);
+  for (const nestim_parameter& parameter : std::span(plugin->parameters, plugin->parameter_count))
+    row.parameters.emplace_back(parameter.name);
+  row.capabilities = those_true({{plugin->flags & NESTIM_HAS_CDF, "cdf"},
+                                 {plugin->quantile, "quantile"},
+                                 {plugin->start, "start"},
+                                 {plugin->conditional, "closed-form"},
+                                 {plugin->penalty, "penalty"}});
+  return row;
+}
+
+PluginRow row_of(const CurvePlugin& plugin) {
+  PluginRow row = row_of(plugin.name, *plugin.library);
+  row.parameters.assign(plugin->parameters, plugin->parameters + plugin->parameter_count);
+  row.capabilities =
+      those_true({{plugin->start, "start"}, {plugin->flags & NESTIM_LOG_RESPONSE, "log-response"}});
+  for (const char* column : std::span(plugin->predictors, plugin->predictor_count))
+    row.capabilities.push_back(fmt::format("reads-{}", column));
+  return row;
+}
+
+PluginRow row_of(const EstimatorPlugin& plugin) {
+  PluginRow row = row_of(plugin.name, *plugin.library);
+  row.capabilities = those_true({{plugin->flags & NESTIM_IS_LIKELIHOOD, "likelihood"},
+                                 {plugin->flags & NESTIM_HAS_PROFILE, "profile"},
+                                 {plugin->flags & NESTIM_MANY_OPTIMA, "global-search"}});
+  return row;
+}
+
+PluginRow row_of(const MinimizerPlugin& plugin) {
+  PluginRow row = row_of(plugin.name, *plugin.library);
+  const nestim_method& method = *plugin.method;
+  if (method.summary) row.summary = method.summary;
+  row.capabilities = those_true({{method.needs & NESTIM_GRADIENT, "gradient"},
+                                 {method.needs & NESTIM_HESSIAN, "hessian"},
+                                 {method.needs & NESTIM_ROOT, "least-squares"},
+                                 {method.needs & NESTIM_NEEDS_BOX, "needs-bounds"},
+                                 {method.needs & NESTIM_NEEDS_CLOSED_FORM, "needs-closed-form"},
+                                 {method.max_dimension == 1, "one-parameter"}});
+  return row;
+}
+
+PluginRow row_of(const Registry& registry, std::uint32_t kind, const std::string& name) {
+  switch (kind) {
+    case NESTIM_KIND_DISTRIBUTION:
+      return row_of(registry.distribution(name));
+    case NESTIM_KIND_CURVE:
+      return row_of(registry.curve(name));
+    case NESTIM_KIND_ESTIMATOR:
+      return row_of(registry.estimator(name));
+    default:
+      return row_of(registry.minimizer(name));
+  }
+}
+
+}  // namespace
+
+std::vector<PluginRow> describe_plugins(const Registry& registry) {
+  std::vector<PluginRow> rows;
+  std::vector<PluginRow> broken;
+  for (const std::uint32_t kind : {NESTIM_KIND_DISTRIBUTION, NESTIM_KIND_CURVE,
+                                   NESTIM_KIND_ESTIMATOR, NESTIM_KIND_MINIMIZER}) {
+    for (const std::string& name : registry.names(kind))
+      rows.push_back(row_of(registry, kind, name));
+    for (const std::string& name : registry.installed(kind)) {
+      try {
+        registry.library(kind, name);
+      } catch (const Error& error) {
+        broken.push_back(
+            {.kind = std::string(kind_name(kind)), .name = name, .error = error.what()});
+      }
+    }
+  }
+  rows.insert(rows.end(), broken.begin(), broken.end());
+  return rows;
+}
+
+}  // namespace nestim
