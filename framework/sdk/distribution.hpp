@@ -117,15 +117,14 @@ nestim_status penalty(const double* parameters, double* totals) noexcept {
 }
 
 template <class Form>
-constexpr nestim_distribution describe(const nestim_distribution* shifted) {
+constexpr nestim_distribution describe() {
   using Family = typename Form::Family;
   using Has = Members<Family>;
   nestim_distribution table{.size = sizeof(nestim_distribution),
                             .parameter_count = Form::count,
                             .parameters = Form::parameters.data(),
                             .rows = rows<Form>,
-                            .sum = sum<Form>,
-                            .shifted = shifted};
+                            .sum = sum<Form>};
   if constexpr (Form::is_positive) table.flags |= NESTIM_POSITIVE;
   if constexpr (Has::cdf) table.flags |= NESTIM_HAS_CDF;
   if constexpr (requires { requires Family::gaussian; }) table.flags |= NESTIM_GAUSSIAN;
@@ -147,7 +146,7 @@ constexpr nestim_distribution describe(const nestim_distribution* shifted) {
 }
 
 template <class Family>
-inline constexpr nestim_distribution shifted_table = describe<Form<Family, true>>(nullptr);
+inline constexpr nestim_distribution shifted_table = describe<Form<Family, true>>();
 
 // A name that both of its bases have is ambiguous, which reveals a member of any signature.
 struct OptionalNames {
@@ -207,15 +206,17 @@ constexpr bool check_family() {
 }
 
 template <class Family>
-inline constexpr nestim_distribution distribution_table = [] {
-  if constexpr (!check_family<Family>()) {
-    return nestim_distribution{};
-  } else if constexpr (Family::support == Support::positive) {
-    return describe<Form<Family, false>>(&shifted_table<Family>);
-  } else {
-    return describe<Form<Family, false>>(nullptr);
+constexpr nestim_distribution describe_family() {
+  if constexpr (check_family<Family>()) {
+    nestim_distribution table = describe<Form<Family, false>>();
+    if constexpr (Family::support == Support::positive) table.shifted = &shifted_table<Family>;
+    return table;
   }
-}();
+  return {};
+}
+
+template <class Family>
+inline constexpr nestim_distribution distribution_table = describe_family<Family>();
 
 }  // namespace nestim::detail
 

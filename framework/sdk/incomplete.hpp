@@ -5,8 +5,8 @@
 #include <array>
 #include <cstddef>
 
-#include <nestim/sdk/lane_by_lane.hpp>
 #include <nestim/sdk/normal_tail.hpp>
+#include <nestim/sdk/out_of_line.hpp>
 
 namespace nestim {
 
@@ -21,7 +21,8 @@ NESTIM_INLINE auto log_student_pdf(const A& t, const B& df) {
 
 namespace detail {
 
-// 1 + r(1) + r(1) r(2) + ..., until neither the sum nor its derivatives change.
+// 1 + r(1) + r(1) r(2) + ..., until neither the sum nor its derivatives change in any lane.
+// Callers give ratios of 0 to the lanes that another method serves.
 template <class Number, class Ratio>
 Number sum_series(Ratio ratio) {
   constexpr int most_terms = 1000;  // several times what any use here needs
@@ -30,9 +31,10 @@ Number sum_series(Ratio ratio) {
   for (int n = 1; n < most_terms; ++n) {
     term = term * ratio(n);
     sum = sum + term;
-    double size = 0;
-    for (const double part : term.parts) size += abs(part);
-    if (!(size > epsilon / 4)) break;
+    PartOf<Number> size = 0.0;
+#pragma GCC unroll 8
+    for (const auto part : term.parts) size += abs(part);
+    if (!any(size > epsilon / 4)) break;
   }
   return sum;
 }
@@ -42,8 +44,12 @@ template <class Number, class Numerator>
 Number continued_fraction(Numerator k) {
   Number ratio = 0.0;
   return sum_series<Number>([&](int n) {
-    const Number product = k(n) * (1.0 + ratio);
-    return ratio = -product / (1.0 + product);
+    const auto product = k(n) * (1.0 + ratio);
+    const auto share = 1.0 / (1.0 + value_of(product));
+    using Parts = Taylor<PartOf<Number>>;  // of -product / (1 + product)
+    return ratio =
+               chain(Parts{-value_of(product) * share, -share * share, 2.0 * share * share * share},
+                     product);
   });
 }
 
@@ -63,17 +69,11 @@ inline constexpr auto temme_coefficients = [] {
   return inverse;
 }();
 
-// The logarithm of one tail's probability: of whichever is the easier, which is not very near 1.
-template <class Number>
-struct Tail {
-  Number log_probability;
-  bool is_upper;
-};
-
 // Near the middle of a gamma of large shape, series need sqrt(a) terms. This is Temme's uniform
 // expansion (8.12), summed as in Gil, Segura and Temme (2012), SIAM J. Sci. Comput. 34, A2965.
+// It gives the tail on the side of the mean where y = a (1 + mu) lies.
 template <class A, class Number>
-Tail<Number> gamma_tail_by_expansion(const A& a, const Number& mu) {
+Number gamma_tail_by_expansion(const A& a, const Number& mu) {
   const auto ratio = [&](int n) { return mu * (-(n + 1.0) / (n + 2.0)); };
   const Number eta = mu * sqrt(sum_series<Number>(ratio));
   using OfShape = JetOf<A, A>;
@@ -86,35 +86,51 @@ Tail<Number> gamma_tail_by_expansion(const A& a, const Number& mu) {
     sum = sum * eta + beta;
     after = std::exchange(next, beta);
   }
-  const double side = mu > 0.0 ? 1 : -1;
-  const auto root = side * sqrt(a);
+  const auto root = select(mu > 0.0, 1.0, -1.0) * sqrt(a);
   const Number z = eta * root;
-  return {log_ndtr(-z) + log1p(sum * root / (a + after) * exp(-log_mills(z))), side > 0};
+  return log_ndtr(-z) + log1p(sum * root / (a + after) * exp(-log_mills(z)));
 }
 
-template <class A, class B, class Number = JetOf<A, B>>
-[[gnu::noinline, gnu::flatten]] Tail<Number> gamma_tail(const A& a, const B& y) {
-  const Number t = y / a;
-  if (a > 50.0 && abs(t - 1.0) < 0.4) return gamma_tail_by_expansion(a, t - 1.0);
-  const bool is_upper = y > a + 2.0;
-  Number factor;
-  if (is_upper) {  // 8.9.2, contracted
+// Each method gives one tail, which is not very near 1, and so the other too.
+struct GammaTail {
+  static auto is_central(auto a, auto y) { return a > 50.0 && abs(y - a) < 0.4 * a; }
+  static auto is_upper(auto a, auto y) { return y > a + select(is_central(a, y), 0.0, 2.0); }
+
+  template <class A, class B, class Number = JetOf<A, B>>
+  Number operator()(const A& a, const B& y) const {
+    const auto central = is_central(value_of(a), value_of(y));
+    const auto upper = is_upper(value_of(a), value_of(y));
     const auto gap = y - a;
-    const auto k = [&](int n) { return n * (a - n) / (square(gap + 2 * n) - 1.0); };
-    factor = continued_fraction<Number>(k) / (gap + 1.0);
-  } else {  // 8.7.1
-    factor = sum_series<Number>([&](int n) { return y / (a + n); }) / a;
+    const auto by_fraction = [&] {  // 8.9.2, contracted
+      const auto excess = select(upper && !central, a, 0.0);
+      const auto unit = select(upper && !central, 1.0, 0.0);
+      const auto width = select(upper, gap, 1.0);
+      const auto k = [&](int n) { return n * (excess - n * unit) / (square(width + 2 * n) - 1.0); };
+      return continued_fraction<Number>(k) / (width + 1.0);
+    };
+    const auto by_series = [&] {  // 8.7.1
+      const auto used = select(upper || central, 0.0, y);
+      return sum_series<Number>([&](int n) { return used / (a + n); }) / a;
+    };
+    const auto outer = [&] {
+      // y^a exp(-y) / gamma(a), written so that no large terms cancel when a is large.
+      const auto t = y / a;
+      const auto constant = 0.5 * log(a) - log_sqrt_two_pi - stirling_remainder(a);
+      return a * (log(t) - (t - 1.0)) + constant + log(choose(upper, by_fraction, by_series));
+    };
+    const auto inner = [&] {
+      return gamma_tail_by_expansion(a, Number(select(central, gap / a, 0.0)));
+    };
+    return choose(central, inner, outer);
   }
-  // y^a exp(-y) / gamma(a), written so that no large terms cancel when a is large.
-  const auto constant = 0.5 * log(a) - log_sqrt_two_pi - stirling_remainder(a);
-  return {a * (log(t) - (t - 1.0)) + constant + log(factor), is_upper};
-}
+};
 
 template <bool upper>
 struct LogGammaTail {
   auto operator()(const auto& a, const auto& y) const {
-    const auto [tail, is_upper] = gamma_tail(a, y);
-    return is_upper == upper ? tail : log1mexp(tail);
+    const auto tail = out_of_line(GammaTail{}, a, y);
+    const auto is_upper = GammaTail::is_upper(value_of(a), value_of(y));
+    return select(upper ? is_upper : !is_upper, tail, log1mexp(tail));
   }
 };
 
@@ -123,19 +139,23 @@ struct LogStudentSf {
   Number operator()(const A& t, const B& df) const {
     const Number log_pdf = log_student_pdf(t, df);
     const auto t2 = square(t);
-    if (t2 < min(value_of(df), 6.0)) {  // 8.17.8, for the area between 0 and t
-      const Number share = t2 / (df + t2);
-      const auto ratio = [&](int n) { return share * (df + (2 * n - 1)) / (2 * n + 1); };
+    const auto central = t2 < min(value_of(df), 6.0);
+    const auto by_series = [&] {  // 8.17.8, for the area between 0 and t
+      const Number share = select(central, t2 / (df + t2), 0.0);
+      const auto ratio = [&](int n) { return share * ((df + (2 * n - 1)) / (2 * n + 1)); };
       return log(0.5 - t * exp(log_pdf) * sum_series<Number>(ratio));
-    }
-    // Gauss's fraction for 8.17.9. All its terms are positive, and as df grows it becomes
-    // Laplace's.
-    const Number odds = df / t2;
-    const auto k = [&](int n) {
-      return odds * n * (df + (n - 1)) / ((df + (2 * n - 2)) * (df + 2 * n));
     };
-    const Number tail = log_pdf + log((1.0 + t2 / df) / abs(t) * continued_fraction<Number>(k));
-    return t > 0.0 ? tail : log1mexp(tail);
+    // Gauss's fraction for 8.17.9. Its terms are all positive, and as df grows it becomes
+    // Laplace's.
+    const auto by_fraction = [&] {
+      const Number odds = select(central, 0.0, df / t2);
+      const auto k = [&](int n) {
+        return odds * (n * (df + (n - 1)) / ((df + (2 * n - 2)) * (df + 2 * n)));
+      };
+      const Number tail = log_pdf + log((1.0 + t2 / df) / abs(t) * continued_fraction<Number>(k));
+      return select(t > 0.0, tail, log1mexp(tail));
+    };
+    return choose(central, by_series, by_fraction);
   }
 };
 
@@ -144,18 +164,18 @@ struct LogStudentSf {
 // The logarithms of the regularized incomplete gamma functions P(a, y) and Q(a, y).
 template <Real A, Real B>
 NESTIM_INLINE auto log_gamma_p(const A& a, const B& y) {
-  return lane_by_lane(detail::LogGammaTail<false>{}, a, y);
+  return out_of_line(detail::LogGammaTail<false>{}, a, y);
 }
 
 template <Real A, Real B>
 NESTIM_INLINE auto log_gamma_q(const A& a, const B& y) {
-  return lane_by_lane(detail::LogGammaTail<true>{}, a, y);
+  return out_of_line(detail::LogGammaTail<true>{}, a, y);
 }
 
 // The logarithm of the probability that Student's t exceeds `t`.
 template <Real A, Real B>
 NESTIM_INLINE auto log_student_sf(const A& t, const B& df) {
-  return lane_by_lane(detail::LogStudentSf{}, t, df);
+  return out_of_line(detail::LogStudentSf{}, t, df);
 }
 
 }  // namespace nestim

@@ -5,7 +5,7 @@
 #include <numbers>
 #include <utility>
 
-#include <nestim/sdk/lane_by_lane.hpp>
+#include <nestim/sdk/out_of_line.hpp>
 #include <nestim/sdk/special.hpp>
 
 namespace nestim {

@@ -102,11 +102,11 @@ nestim_status quantile(const nestim_block* block, double* quantiles) noexcept {
   using Family = typename Form::Family;
   if (block->rows == 0) return NESTIM_OK;
   if (!Form::allows(*block)) return NESTIM_INFEASIBLE;
+  constexpr std::uint32_t every_own = every_parameter<Form> >> Form::first_own;
   nestim_block own = *block;
   own.parameters += Form::first_own;
   own.varying >>= Form::first_own;
-  (own.varying == 0 ? quantile_loop<Family, 0> : quantile_loop<Family, every_parameter>)(own,
-                                                                                         quantiles);
+  (own.varying == 0 ? quantile_loop<Family, 0> : quantile_loop<Family, every_own>)(own, quantiles);
   if constexpr (Form::shifted) {
     const double* shift = block->parameters[0];
     const std::size_t rows = block->rows;

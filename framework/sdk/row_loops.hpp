@@ -58,7 +58,18 @@ class BlockParameters {
   std::array<double, Form::count> first_;
 };
 
-inline constexpr std::uint32_t every_parameter = ~0U;
+// Sets of parameters to read as packs.
+template <class Form>
+inline constexpr std::uint32_t every_parameter = (1U << Form::count) - 1;
+
+template <class Form>
+inline constexpr std::uint32_t all_but_shapes = [] {
+  std::uint32_t set = 1U << Form::first_own;
+  for (std::size_t k = 0; k < Form::count; ++k) {
+    if (Form::parameters[k].role != NESTIM_SHAPE) set |= 1U << k;
+  }
+  return set;
+}();
 
 // Most densities of positive values start with log(x), so that is taken in a loop of its own: the
 // processor overlaps the rounds of two short loops far better than those of one long loop. The
@@ -129,14 +140,19 @@ template <class Form, std::uint32_t function, bool derivatives, std::uint32_t pa
   return supported;
 }
 
-// Each loop costs compile time, so a function has two: one for any block, and one for its usual
-// block. That is a regression for the density, and the cells of one distribution for the tails.
+// Each loop costs compile time, so there are few: one for any block, and one for the usual block,
+// which is a regression for the density and the cells of one distribution for the tails. The
+// density has a third, which keeps the special functions of constant shapes out of the loop.
 template <class Form, std::uint32_t function>
 nestim_status function_rows(const nestim_block& block, std::uint32_t order, double* columns) {
   constexpr std::uint32_t usual = function == NESTIM_LOG_PDF ? 1U << Form::first_own : 0U;
   if (block.rows == 0) return NESTIM_OK;
   if (!Form::allows(block)) return NESTIM_INFEASIBLE;
-  auto* loop = rows_loop<Form, function, true, every_parameter>;
+  auto* loop = rows_loop<Form, function, true, every_parameter<Form>>;
+  if constexpr (function == NESTIM_LOG_PDF) {
+    constexpr std::uint32_t packed = all_but_shapes<Form>;
+    if ((block.varying & ~packed) == 0) loop = rows_loop<Form, function, true, packed>;
+  }
   if ((block.varying & ~usual) == 0) {
     loop = order == 0 ? rows_loop<Form, function, false, usual>
                       : rows_loop<Form, function, true, usual>;

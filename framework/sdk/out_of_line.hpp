@@ -1,4 +1,4 @@
-// The escape from vector code, for series and other work whose course depends on its arguments.
+// Functions of two arguments that are too long to repeat in every loop, or that must branch.
 #pragma once
 
 #include <nestim/sdk/jet.hpp>
