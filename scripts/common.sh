@@ -12,7 +12,6 @@ build_packages=(
   doctest-dev
   libboost-dev
   libboost-program-options-dev
-  libcsv-dev
   libeigen3-dev
   libfmt-dev
   libnlopt-cxx-dev

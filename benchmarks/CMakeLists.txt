@@ -1,0 +1,16 @@
+# nestim_add_benchmark(NAME SOURCES file... [USES library...]) builds bin/benchmark-NAME.
+function(nestim_add_benchmark name)
+  cmake_parse_arguments(PARSE_ARGV 1 benchmark "" "" "SOURCES;USES")
+  add_executable(benchmark-${name} ${benchmark_SOURCES})
+  target_link_libraries(benchmark-${name} PRIVATE nestim_study ${benchmark_USES})
+  set_target_properties(benchmark-${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+  add_dependencies(benchmark-${name} nestim_plugins)
+endfunction()
+
+# Peers are built as their users would build them, for this very CPU.
+find_library(NESTIM_BASELINE_NLOPT NAMES nlopt_cxx nlopt REQUIRED)
+add_library(weibull_baseline STATIC weibull_baseline.cpp)
+target_compile_options(weibull_baseline PRIVATE -O2 -march=native -fmath-errno)
+target_link_libraries(weibull_baseline PRIVATE ${NESTIM_BASELINE_NLOPT})
+
+nestim_add_benchmark(weibull SOURCES weibull.cpp USES weibull_baseline)
