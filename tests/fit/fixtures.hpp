@@ -41,8 +41,7 @@ inline Table table_of(const Column& x) { return Table().add("x", x); }
 
 // `plan` needs no [data]: the table stands in for the file.
 inline Fits fit_all(const std::string& plan, Table table, const Resources& resources = {}) {
-  Overrides overrides;
-  overrides.data = "memory";
+  const Overrides overrides{Override::text("data.file", "memory", "table")};
   return fit(parse_plan(plan, "plan.toml", overrides), std::move(table), resources);
 }
 
