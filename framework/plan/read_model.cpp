@@ -49,7 +49,7 @@ ParameterPlan read_parameter(const Field& parameter) {
 
 ModelPlan read_model(const Field& model) {
   model.expect(Section::model, R"([model], and under it distribution = "weibull")");
-  model.exclude("formula", {"curve"}, "A curve is a compiled formula. Keep one of the two.");
+  model.exclude("curve", {"formula"}, "A curve is a compiled formula. Keep one of the two.");
   ModelPlan plan{.formula = model.text("formula"), .curve = model.text("curve")};
   if (const auto distribution = model.find("distribution"))
     plan.distributions = distribution->names();

@@ -80,7 +80,7 @@ std::string rows_left_out(const Fits& fits, std::size_t dropped) {
 
 std::string_view meaning_of(Status status) {
   constexpr std::array<std::string_view, status_names.size()> meanings{
-      "the estimates are a local optimum",
+      "the slope and curvature at these estimates confirm an optimum",
       "an optimum, with a parameter on the edge of its range",
       "no finite optimum exists, so any estimates shown are not one",
       "the data cannot tell some parameters apart",

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -94,7 +95,8 @@ class FitsTable {
     if (terms && too_wide()) terms->prefer_intervals();
     if (!terms || too_wide()) return down(rows, before, after).write(sink_);
     across(rows, before, *terms, after).write(sink_);
-    sink_(terms->legend(rows, interval_title(fits_)));
+    const std::string legend = terms->legend(rows, interval_title(fits_));
+    if (std::exchange(last_legend_, legend) != legend) sink_(legend);
   }
 
   static TextTable across(FitRows rows, const FitColumns& before, const TermsAcross& terms,
@@ -167,6 +169,7 @@ class FitsTable {
   const Fits& fits_;
   const Sink& sink_;
   Notes notes_;
+  std::string last_legend_;
 };
 
 }  // namespace

@@ -10,8 +10,8 @@ namespace {
 constexpr std::size_t widest_column = 60;
 
 std::size_t tail_of(std::string_view cell, Align align) {
-  if (align != Align::point) return 0;
-  const std::size_t point = cell.find_first_of(".e)");
+  if (align != Align::point || cell.find_first_of("-0123456789") != 0) return 0;
+  const std::size_t point = cell.find_first_of(".e");
   return point == std::string_view::npos ? 0 : display_width(cell.substr(point));
 }
 
