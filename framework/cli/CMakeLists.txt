@@ -1,7 +1,3 @@
-if(NOT TARGET nestim_study)
-  return()
-endif()
-
 # Linked statically: one library fewer to load at each start.
 set(Boost_USE_STATIC_LIBS ON)
 find_package(Boost 1.74 REQUIRED COMPONENTS program_options)

@@ -1,7 +1,3 @@
-if(NOT TARGET nestim_program)
-  return()
-endif()
-
 find_package(nlohmann_json REQUIRED)
 
 nestim_add_test(cli SOURCES fit.cpp usage.cpp USES nlohmann_json::nlohmann_json
