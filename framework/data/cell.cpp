@@ -56,7 +56,7 @@ bool is_missing_number(std::string_view cell) {
          std::ranges::any_of(other_missing_numbers, matches);
 }
 
-std::string printable(std::string_view text) {
+std::string excerpt(std::string_view text) {
   std::string shown;
   for (std::size_t i = 0; i < text.size(); ++i) {
     const auto byte = static_cast<unsigned char>(text[i]);
@@ -73,7 +73,7 @@ std::string printable(std::string_view text) {
   return shown;
 }
 
-std::string in_quotes(std::string_view text) { return fmt::format("'{}'", printable(text)); }
+std::string in_quotes(std::string_view text) { return fmt::format("'{}'", excerpt(text)); }
 
 std::string place_of(std::string_view file, std::size_t line) {
   return fmt::format("{}:{}", file, line);

@@ -16,7 +16,7 @@ bool is_missing_label(std::string_view cell);
 bool is_missing_number(std::string_view cell);
 
 // Safe for a terminal: cut short, with control characters escaped.
-std::string printable(std::string_view text);
+std::string excerpt(std::string_view text);
 std::string in_quotes(std::string_view text);
 
 std::string place_of(std::string_view file, std::size_t line);

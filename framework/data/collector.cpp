@@ -133,11 +133,11 @@ Error Collector::unreadable(const NumberColumn& column, const Record& row) const
   const std::string place = place_of(source_.name(), row.line);
   if (seen_ > 1 && equal_ignoring_case(cell, name))
     return {place, "the header is repeated here",
-            fmt::format("Delete this line, or in [data] set where = \"{} != {}\".", printable(name),
+            fmt::format("Delete this line, or in [data] set where = \"{} != {}\".", excerpt(name),
                         in_quotes(cell))};
   std::string remedy =
       fmt::format("Correct it, write NA if it is missing, or in [data] set where = \"{} != {}\".",
-                  printable(name), in_quotes(cell));
+                  excerpt(name), in_quotes(cell));
   if (seen_ == 1 && layout_.header_line == 0)
     remedy += fmt::format(" If the data start below this line, set skip = {}.", row.line);
   else if (seen_ == 1)

@@ -73,7 +73,7 @@ bool RowFilter::keeps(std::span<const std::string_view> cells, std::size_t line)
     throw column.numbers.error(
         cell, column.name, place_of(source_, line),
         fmt::format("The filter needs a number here. Correct it, or add to where: and {} != {}",
-                    printable(column.name), in_quotes(cell)));
+                    excerpt(column.name), in_quotes(cell)));
   }
   kept_ += decision.outcome == Filter::Outcome::kept;
   removed_ += decision.outcome == Filter::Outcome::removed;
@@ -101,7 +101,7 @@ void RowFilter::finish(Rows& rows) const {
   if (kept_ == 0 && removed_ + undecided_ > 0)
     throw Error(place_,
                 fmt::format("the filter where = \"{}\" keeps no rows of the {} in {}",
-                            printable(where_), removed_ + undecided_, source_),
+                            excerpt(where_), removed_ + undecided_, source_),
                 absent.empty() && undecided_ > 0 ? undecided : absent);
   if (undecided_ > 0) rows.notes.push_back(fmt::format("{}: {}, left out", source_, undecided));
   rows.filtered_out = removed_;
