@@ -16,22 +16,17 @@ inline double middle_double(double low, double high) {
   return (low < 0 ? -1 : 1) * std::bit_cast<double>(sum / 2);
 }
 
-// Where the search starts: the family's guess, or else its location or scale.
+// A value in the body of the distribution, as far as the parameters' roles tell.
 template <class Family>
-Pack first_guess(Pack p, const auto&... parameters) {
-  if constexpr (Members<Family>::rough_quantile) {
-    return value_of(Family::rough_quantile(Constant<Pack>(p), parameters...));
-  } else {
-    constexpr bool is_positive = Family::support == Support::positive;
-    Pack guess = is_positive ? 1.0 : 0.0;
-    std::size_t k = 0;
-    for (const Pack value : {Pack(value_of(parameters))...}) {
-      if (Family::parameters[k++].role == (is_positive ? NESTIM_SCALE : NESTIM_LOCATION)) {
-        guess = value;
-      }
-    }
-    return guess;
+Pack centre_of(const auto&... parameters) {
+  constexpr bool is_positive = Family::support == Support::positive;
+  Pack centre = is_positive ? 1.0 : 0.0;
+  std::size_t k = 0;
+  for (const Pack value : {Pack(value_of(parameters))...}) {
+    const std::uint32_t role = Family::parameters[k++].role;
+    if (role == (is_positive ? NESTIM_SCALE : NESTIM_LOCATION)) centre = value;
   }
+  return centre;
 }
 
 // Halley's method on the log-odds, which are nearly straight in both tails, against x or, on
@@ -44,8 +39,11 @@ Pack invert_cdf(Pack p, const auto&... parameters) {
   const Pack target = log(p / (1.0 - p));
   Pack low = is_positive ? std::numeric_limits<double>::min() : -largest;
   Pack high = largest;
-  const Pack guess = min(high, max(low, first_guess<Family>(p, parameters...)));
-  Pack x = guess;
+  const Pack centre = centre_of<Family>(parameters...);
+  Pack x = centre;
+  if constexpr (Members<Family>::rough_quantile) {
+    x = min(high, max(low, value_of(Family::rough_quantile(Constant<Pack>(p), parameters...))));
+  }
   Mask done = first_lanes(0);
   for (int step = 0; step < patience + 2 * 66 && !all(done); ++step) {
     const Constant<Pack> at = x;
@@ -53,8 +51,8 @@ Pack invert_cdf(Pack p, const auto&... parameters) {
     const Pack log_cdf = value_of(log_function<Family, NESTIM_LOG_CDF>(at, parameters...));
     const Pack log_sf = log1mexp(log_cdf);
     const Pack excess = log_cdf - log_sf - target;
-    // A cdf that is NaN has overflowed, far out on one side of the guess.
-    const Mask above = excess > 0.0 || (!(excess <= 0.0) && x > guess);
+    // A cdf that is NaN has overflowed, far out on one side of the centre.
+    const Mask above = excess > 0.0 || (!(excess <= 0.0) && x > centre);
     high = select(above, x, high);
     low = select(above, low, x);
 

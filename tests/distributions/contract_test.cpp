@@ -210,7 +210,7 @@ TEST_CASE("quantiles invert the cdf, at extreme shapes and in any units") {
       {"wald", {1, 1e6}},           {"wald", {1e12, 1e9}},        {"wald", {1e-12, 1e-12}},
       {"exgaussian", {0, 1, 1e-6}}, {"exgaussian", {0, 1e-3, 1}}, {"exgaussian", {0, 1e12, 3e12}},
       {"student", {0, 1e-12, 0.3}}, {"student", {0, 1, 1e7}},     {"student", {0, 1e12, 1}},
-      {"bare-rayleigh", {1e-12}}};
+      {"student", {0, 2, 0.125}},   {"bare-rayleigh", {1e-12}}};
   cases.insert(cases.end(), ordinary.begin(), ordinary.end());
   const Values p{1e-14, 1e-6, 0.01, 0.2, 0.5, 0.7, 0.99, 1 - 1e-7, 1 - 0x1p-53};
   for (const std::string& level : runnable_levels()) {

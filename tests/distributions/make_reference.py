@@ -145,7 +145,7 @@ def columns(family: str, x: float, parameters: Sequence[float]) -> list[list[Num
         up, down = (moves[:k] + (moves[k] + side,) + moves[k + 1:] for side in (1, -1))
         return (derivative(rest, up) - derivative(rest, down)) / (2 * steps[k])
 
-    wanted = [[], *([i] for i in range(count))]
+    wanted: list[list[int]] = [[], *([i] for i in range(count))]
     wanted += [[i, j] for i in range(count) for j in range(i + 1)]
     results = [derivative(variables) for variables in wanted]
     return [[result[function] for result in results] for function in range(3)]

@@ -26,7 +26,8 @@ double worst_ulps(Pack (*function)(Pack), Long (*exact)(Long), double (*point)(d
       if (found[lane] == expected) continue;
       const double ulp = std::ldexp(epsilon, std::ilogb(expected));
       const auto error = static_cast<double>(std::abs(found[lane] - expected) / ulp);
-      if (!(error <= worst)) worst = std::isnan(error) ? infinity : error;
+      if (std::isnan(error)) return infinity;
+      worst = max(worst, error);
     }
   }
   return worst;
