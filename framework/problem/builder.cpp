@@ -24,6 +24,7 @@ Problem ProblemBuilder::build(Distribution distribution, const Description& desc
   problem_.window = {data.truncate_lower.value_or(-infinity),
                      data.truncate_upper.value_or(infinity)};
   problem_.censored = data.event || data.interval || data.resolution;
+  problem_.resolution = data.resolution.value_or(0);
   const bool gaussian = problem_.distribution->flags & NESTIM_GAUSSIAN;
   if (!columns_.sigma.empty() && !gaussian)
     throw Error(plan_.place("data.sigma"),

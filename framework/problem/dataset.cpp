@@ -196,8 +196,13 @@ void Dataset::split(const Columns& columns, const std::vector<bool>& incomplete)
 
 const Sample& Dataset::sample(const Group& group, SampleStorage& storage) const {
   if (group.count == whole_.size()) return whole_;
-  Sample& sample = storage.sample = whole_;
-  sample.rows = std::span(order_).subspan(group.first, group.count);
+  return gather_rows(whole_, std::span(order_).subspan(group.first, group.count), storage);
+}
+
+const Sample& gather_rows(const Sample& whole, std::span<const std::uint32_t> rows,
+                          SampleStorage& storage) {
+  Sample& sample = storage.sample = whole;
+  sample.rows = rows;
   storage.numbers.resize(4 + sample.predictors.size() + sample.predictor_sigmas.size());
   storage.codes.resize(sample.factors.size());
   auto numbers = storage.numbers.begin();

@@ -17,6 +17,10 @@ struct SampleStorage {
   std::vector<std::vector<std::uint32_t>> codes;
 };
 
+// Copies the given rows of a sample. They must last as long as the result.
+const Sample& gather_rows(const Sample& whole, std::span<const std::uint32_t> rows,
+                          SampleStorage& storage);
+
 class Dataset {
  public:
   struct Group {

@@ -73,7 +73,8 @@ struct Problem {
   std::optional<Noise> squares;     // set for a least-squares regression
   Interval window;                  // values outside could not have been recorded
   bool censored = false;
-  std::string caution;  // said with every fit
+  double resolution = 0;  // the step to which values are rounded, if they are
+  std::string caution;    // said with every fit
 
   bool has_curves() const {
     for (const Argument& argument : arguments)

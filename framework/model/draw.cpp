@@ -1,0 +1,205 @@
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include <fmt/core.h>
+
+#include <nestim/model/draw.hpp>
+#include <nestim/problem/curve_instance.hpp>
+#include <nestim/support/error.hpp>
+
+namespace nestim {
+namespace {
+
+using Pointers = std::array<const double*, NESTIM_MAX_PARAMETERS>;
+
+Pointers from_row(const std::vector<std::vector<double>>& arguments, std::size_t row) {
+  Pointers pointers{};
+  for (std::size_t k = 0; k < arguments.size(); ++k)
+    pointers[k] = &arguments[k][arguments[k].size() == 1 ? 0 : row];
+  return pointers;
+}
+
+// A count of 0 keeps its row, and so its level's coefficients.
+double rows_for(double count) { return std::max(1.0, std::ceil(count)); }
+
+}  // namespace
+
+Drawer::Drawer(const Problem& problem, std::string place)
+    : problem_(problem),
+      place_(std::move(place)),
+      recorder_(problem.resolution),
+      arguments_(problem.distribution->parameter_count) {
+  if (!problem.distribution->quantile)
+    throw Error(place_,
+                fmt::format("drawing samples needs a quantile, and '{}' has none",
+                            problem.distribution.name),
+                "Add a quantile, log_cdf or log_sf member to the plugin.");
+}
+
+void Drawer::bind(const Sample& design) {
+  double units = 0;
+  for (std::size_t row = 0; row < design.size(); ++row) units += rows_for(design.count(row));
+  if (!(units <= most_drawn_units))
+    throw Error(place_, fmt::format("a sample would have {:.0f} units, and the limit is {}", units,
+                                    most_drawn_units));
+  std::vector<std::uint32_t> rows;
+  std::vector<double> weights;
+  for (std::uint32_t row = 0; row < design.size(); ++row) {
+    const double copies = rows_for(design.count(row));
+    rows.insert(rows.end(), static_cast<std::size_t>(copies), row);
+    weights.resize(rows.size(), 1);
+    weights.back() = design.count(row) - (copies - 1);
+  }
+  gather_rows(design, rows, storage_);
+  design_.table = nullptr;
+  design_.rows = {};
+  design_.counts = {};
+  if (std::ranges::any_of(weights, [](double weight) { return weight != 1; }))
+    design_.counts = storage_.numbers.emplace_back(std::move(weights));
+  prepare();
+}
+
+void Drawer::bind(std::size_t rows) {
+  values_.resize(rows);
+  design_ = {.response = values_};
+  prepare();
+}
+
+void Drawer::prepare() {
+  layout_ = lay_out(problem_, design_);
+  recorder_.bind(design_);
+  probabilities_.resize(rows());
+  values_.resize(rows());
+  upper_.resize(recorder_.is_exact() ? 0 : rows());
+  predictors_.resize(design_.predictor_sigmas.size());
+  drawn_ = design_;
+  drawn_.response = values_;
+  drawn_.upper = upper_;
+}
+
+std::optional<std::string> Drawer::set(std::span<const double> coefficients) {
+  for (std::size_t k = 0; k < problem_.arguments.size(); ++k) {
+    const Argument& argument = problem_.arguments[k];
+    std::vector<double>& values = arguments_[k];
+    if (argument.curve) {
+      evaluate_curve(*argument.curve, coefficients, values);
+      continue;
+    }
+    values.resize(problem_.parameters[argument.parameter].factor ? rows() : 1);
+    for (std::size_t row = 0; row < values.size(); ++row)
+      values[row] = coefficients[layout_.cells[cell_of(row)][argument.parameter]];
+  }
+  if (problem_.squares) {
+    const auto sd = design_.sigma.empty() ? coefficients.last(1) : design_.sigma;
+    arguments_[1].assign(sd.begin(), sd.end());
+  }
+  varying_ = 0;
+  for (std::size_t k = 0; k < arguments_.size(); ++k)
+    if (arguments_[k].size() > 1) varying_ |= 1U << k;
+  if (auto fault = outside_domain()) return fault;
+  if (problem_.window.is_everything()) return std::nullopt;
+
+  constexpr double least_mass = 1e-9;  // relative to the cdf, whose rounding would show below it
+  cdf_at_lower_ = cdf_at(problem_.window.lower);
+  cdf_at_upper_ = cdf_at(problem_.window.upper);
+  for (std::size_t row = 0; row < cdf_at_lower_.size(); ++row)
+    if (!(cdf_at_upper_[row] - cdf_at_lower_[row] > least_mass * cdf_at_upper_[row]))
+      return "next to no values would lie in the range of `truncate`";
+  return std::nullopt;
+}
+
+void Drawer::evaluate_curve(const Curve& curve, std::span<const double> coefficients,
+                            std::vector<double>& values) const {
+  std::vector<const double*> columns;
+  columns.reserve(design_.predictors.size());
+  for (const auto column : design_.predictors) columns.push_back(column.data());
+  CurveInstance instance(curve);
+  instance.bind(columns.data(), rows());
+  std::vector<double> parameters(curve.parameters.size());
+  values.assign(rows(), not_a_number);
+  for (std::size_t first = 0, end = 0; first < rows(); first = end) {
+    const std::size_t cell = cell_of(first);
+    while (end < std::min(rows(), first + block_rows) && cell_of(end) == cell) ++end;
+    for (std::size_t i = 0; i < parameters.size(); ++i)
+      parameters[i] = coefficients[layout_.cells[cell][curve.parameters[i]]];
+    if (!instance.set(parameters.data())) continue;
+    if (const double* const* block = instance.rows(first, end - first, 0))
+      std::copy_n(block[0], end - first, &values[first]);
+  }
+}
+
+std::optional<std::string> Drawer::outside_domain() const {
+  for (std::size_t k = 0; k < arguments_.size(); ++k) {
+    const nestim_parameter& declared = problem_.distribution->parameters[k];
+    for (const double value : arguments_[k])
+      if (!(value > declared.lower && value < declared.upper))
+        return fmt::format("the {} of {} would be {}, outside its domain ({}, {})", declared.name,
+                           problem_.distribution.name, value, declared.lower, declared.upper);
+  }
+  return std::nullopt;
+}
+
+// One value if no argument varies.
+std::vector<double> Drawer::cdf_at(double x) const {
+  std::vector<double> cdf(varying_ ? rows() : 1, x > 0 ? 1 : 0);
+  if (!std::isfinite(x)) return cdf;
+  const std::vector<double> at(block_rows, x);
+  std::vector<double> columns(column_count(arguments_.size(), 2) * block_rows);
+  const Distribution& distribution = problem_.distribution;
+  for (std::size_t first = 0; first < cdf.size(); first += block_rows) {
+    const Pointers parameters = from_row(arguments_, first);
+    const nestim_block block{std::min(block_rows, cdf.size() - first), at.data(), nullptr,
+                             parameters.data(), varying_};
+    const bool is_feasible = distribution.library->checked(distribution->rows(
+                                 NESTIM_LOG_CDF, &block, 0, columns.data())) == NESTIM_OK;
+    for (std::size_t i = 0; i < block.rows; ++i)
+      cdf[first + i] = is_feasible ? std::exp(columns[i]) : not_a_number;
+  }
+  return cdf;
+}
+
+void Drawer::take_quantiles(std::span<const double* const> parameters, std::uint32_t varying,
+                            std::vector<double>& quantiles) const {
+  quantiles.resize(rows());
+  const nestim_block block{rows(), probabilities_.data(), nullptr, parameters.data(), varying};
+  problem_.distribution.library->require(problem_.distribution->quantile(&block, quantiles.data()));
+}
+
+std::span<double> Drawer::draw_values(RandomStream& random) {
+  const Interval window = problem_.window;
+  random.fill(probabilities_);
+  for (std::size_t row = 0; !window.is_everything() && row < rows(); ++row) {
+    const std::size_t at = varying_ ? row : 0;
+    const double p = std::lerp(cdf_at_lower_[at], cdf_at_upper_[at], probabilities_[row]);
+    probabilities_[row] = std::min(p, 1 - 0x1p-53);
+  }
+  take_quantiles(from_row(arguments_, 0), varying_, values_);
+  if (!window.is_everything())
+    for (double& value : values_) value = std::clamp(value, window.lower, window.upper);
+  if (problem_.squares) draw_predictors(random);
+  return values_;
+}
+
+// A predictor that has a sigma is recorded with a normal error; the response follows its true
+// value.
+void Drawer::draw_predictors(RandomStream& random) {
+  for (std::size_t i = 0; i < predictors_.size(); ++i) {
+    if (design_.predictor_sigmas[i].empty()) continue;
+    random.fill(probabilities_);
+    take_quantiles(std::array{design_.predictors[i].data(), design_.predictor_sigmas[i].data()},
+                   0b11, predictors_[i]);
+    drawn_.predictors[i] = predictors_[i];
+  }
+}
+
+const Sample& Drawer::record(RandomStream& random) {
+  for (std::size_t row = 0; row < upper_.size(); ++row) {
+    const Interval ends = recorder_.record(row, values_[row], random);
+    values_[row] = ends.lower;
+    upper_[row] = ends.upper;
+  }
+  return drawn_;
+}
+
+}  // namespace nestim

@@ -1,0 +1,76 @@
+// Draws sample after sample from a problem. It belongs to one thread, and reuses its memory.
+//
+//   Drawer drawer(problem);  drawer.bind(design);  drawer.set(coefficients);  drawer.draw(random);
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include <nestim/model/layout.hpp>
+#include <nestim/model/recorder.hpp>
+#include <nestim/problem/dataset.hpp>
+
+namespace nestim {
+
+inline constexpr std::size_t most_drawn_units = 100'000'000;
+
+class Drawer {
+ public:
+  // The problem must outlive it. Throws an Error at `place` if its distribution has no quantile.
+  explicit Drawer(const Problem& problem, std::string place = {});
+  Drawer(const Drawer&) = delete;
+  Drawer& operator=(const Drawer&) = delete;
+
+  // Samples will have the design's predictors, factors and censoring, and a row for each unit that
+  // it counts. The design is copied, but not its factors' levels. Throws an Error for too many.
+  void bind(const Sample& design);
+  // Samples will have so many rows, all alike. The problem must be identical.
+  void bind(std::size_t rows);
+  const Layout& layout() const { return layout_; }
+  std::size_t rows() const { return design_.size(); }
+
+  // The coefficients of the layout as users see them, then a least-squares regression's sd unless
+  // its sigma is known: the order of Fit::parameters. Says why not, if nothing can be drawn there.
+  std::optional<std::string> set(std::span<const double> coefficients);
+
+  // Lasts until the next call.
+  const Sample& draw(RandomStream& random) {
+    draw_values(random);
+    return record(random);
+  }
+  // The two halves of draw(), between which the values may be changed.
+  std::span<double> draw_values(RandomStream& random);
+  const Sample& record(RandomStream& random);
+
+ private:
+  void prepare();
+  std::size_t cell_of(std::size_t row) const {
+    return layout_.cell_of_row.empty() ? 0 : layout_.cell_of_row[row];
+  }
+  void evaluate_curve(const Curve& curve, std::span<const double> coefficients,
+                      std::vector<double>& values) const;
+  std::optional<std::string> outside_domain() const;
+  std::vector<double> cdf_at(double x) const;
+  void draw_predictors(RandomStream& random);
+  void take_quantiles(std::span<const double* const> parameters, std::uint32_t varying,
+                      std::vector<double>& quantiles) const;
+
+  const Problem& problem_;
+  std::string place_;
+  SampleStorage storage_;
+  Sample& design_ = storage_.sample;
+  Layout layout_;
+  Recorder recorder_;
+
+  std::vector<std::vector<double>> arguments_;  // each one value, or one for each row
+  std::uint32_t varying_ = 0;
+  std::vector<double> cdf_at_lower_, cdf_at_upper_;  // of the window of truncation
+
+  Sample drawn_;
+  std::vector<double> probabilities_, values_, upper_;
+  std::vector<std::vector<double>> predictors_;
+};
+
+}  // namespace nestim
