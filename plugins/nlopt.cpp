@@ -124,7 +124,10 @@ class Nlopt {
     set_box(objective, step);
     const double unit = unit_of_value();
     was_steep_ = unit > 1e4;
-    const double tolerance = objective.tolerance() / unit / 100;
+    // NLopt stops on the last gain, which can be far less than what remains. Below the noise,
+    // though, it would never stop.
+    const double noise = std::abs(best_.value) < 1e10 ? best_.noise() : 0;
+    const double tolerance = std::max(objective.tolerance() / 100, noise) / unit;
     nlopt_opt optimizer = optimizer_.get();
     if (local_) {
       nlopt_set_ftol_abs(local_.get(), tolerance);
