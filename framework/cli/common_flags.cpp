@@ -6,8 +6,8 @@
 #include <fmt/core.h>
 
 #include <nestim/cli/common_flags.hpp>
-#include <nestim/report/text.hpp>
 #include <nestim/support/names.hpp>
+#include <nestim/support/text.hpp>
 
 namespace nestim {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <nestim/cli/commands.hpp>
 #include <nestim/cli/common_flags.hpp>
-#include <nestim/report/text.hpp>
+#include <nestim/support/text.hpp>
 
 namespace {
 

@@ -57,30 +57,16 @@ bool is_missing_number(std::string_view cell) {
 }
 
 std::string excerpt(std::string_view text) {
-  std::string shown;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    const auto byte = static_cast<unsigned char>(text[i]);
-    const bool starts_character = (byte & 0xC0) != 0x80;
-    if (i >= longest_shown && starts_character) return shown + "...";
-    const bool is_c1_control =
-        byte == 0xC2 && i + 1 < text.size() && static_cast<unsigned char>(text[i + 1]) < 0xA0;
-    if (is_c1_control) ++i;
-    if (byte < 0x20 || byte == 0x7F || is_c1_control)
-      shown += fmt::format("\\x{:02x}", static_cast<unsigned char>(text[i]));
-    else
-      shown += text[i];
-  }
-  return shown;
+  std::size_t size = 0;
+  while (size < text.size() && size < longest_shown)
+    size += first_character(text.substr(size)).bytes;
+  return printable(text.substr(0, size)) + (size < text.size() ? "..." : "");
 }
 
 std::string in_quotes(std::string_view text) { return fmt::format("'{}'", excerpt(text)); }
 
 std::string place_of(std::string_view file, std::size_t line) {
   return fmt::format("{}:{}", file, line);
-}
-
-std::string count_of(std::size_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
 }  // namespace nestim

@@ -5,6 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include <nestim/support/text.hpp>
+
 namespace nestim {
 
 // The bytes of the space that `text` starts with, non-breaking ones included; 0 if there is none.
@@ -20,7 +22,5 @@ std::string excerpt(std::string_view text);
 std::string in_quotes(std::string_view text);
 
 std::string place_of(std::string_view file, std::size_t line);
-// "1 row", "2 rows".
-std::string count_of(std::size_t count, std::string_view noun);
 
 }  // namespace nestim

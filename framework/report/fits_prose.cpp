@@ -5,8 +5,8 @@
 
 #include <nestim/report/fits_figures.hpp>
 #include <nestim/report/fits_prose.hpp>
-#include <nestim/report/text.hpp>
 #include <nestim/support/names.hpp>
+#include <nestim/support/text.hpp>
 
 namespace nestim {
 namespace {
@@ -61,14 +61,13 @@ std::string kinds_of_units(const Units& units) {
     std::ranges::replace(name, '_', '-');
     if (kind.value > 0) kinds.push_back(fmt::format("{:.15g} {}", kind.value, name));
   }
-  return paragraph(fmt::format("{}: {}.", counted(units.total(), "unit"), list_in_words(kinds)));
+  return paragraph(fmt::format("{:.15g} units: {}.", units.total(), list_in_words(kinds)));
 }
 
 std::string rows_left_out(const Fits& fits, std::size_t dropped) {
   std::vector<std::string> causes;
   const auto add = [&](std::size_t rows, std::string_view cause) {
-    if (rows > 0)
-      causes.push_back(fmt::format("{} {}", counted(static_cast<double>(rows), "row"), cause));
+    if (rows > 0) causes.push_back(fmt::format("{} {}", count_of(rows, "row"), cause));
   };
   add(fits.filtered_out, "by the filter");
   add(dropped, "for a missing value");

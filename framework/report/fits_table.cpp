@@ -7,8 +7,8 @@
 
 #include <nestim/report/fits.hpp>
 #include <nestim/report/fits_columns.hpp>
-#include <nestim/report/text.hpp>
 #include <nestim/support/names.hpp>
+#include <nestim/support/text.hpp>
 
 namespace nestim {
 namespace {

@@ -6,7 +6,7 @@
 
 #include <nestim/report/json_writer.hpp>
 #include <nestim/report/numbers.hpp>
-#include <nestim/report/text.hpp>
+#include <nestim/support/text.hpp>
 
 namespace nestim {
 namespace {

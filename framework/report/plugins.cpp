@@ -6,8 +6,8 @@
 #include <nestim/report/csv_writer.hpp>
 #include <nestim/report/json_writer.hpp>
 #include <nestim/report/plugins.hpp>
-#include <nestim/report/text.hpp>
 #include <nestim/report/text_table.hpp>
+#include <nestim/support/text.hpp>
 
 namespace nestim {
 namespace {

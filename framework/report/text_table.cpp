@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include <nestim/report/text.hpp>
 #include <nestim/report/text_table.hpp>
+#include <nestim/support/text.hpp>
 
 namespace nestim {
 namespace {

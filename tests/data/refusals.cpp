@@ -129,7 +129,7 @@ TEST_CASE("limits") {
 
 TEST_CASE("cells in messages are short and harmless") {
   const std::string message = outcome("x\n1\n\x1B[2J\u009B" + repeated("\u00E9", 500), just_x);
-  CHECK_SAYS(message, "'\\x1b[2J\\x9b\u00E9");
+  CHECK_SAYS(message, "'\\x1b[2J\\u009b\u00E9");
   CHECK_SAYS(message, "\u00E9...'");
   CHECK(message.size() < 400);
 }

@@ -5,8 +5,8 @@
 #include <doctest/doctest.h>
 
 #include <nestim/report/numbers.hpp>
-#include <nestim/report/text.hpp>
 #include <nestim/report/text_table.hpp>
+#include <nestim/support/text.hpp>
 
 namespace nestim {
 namespace {

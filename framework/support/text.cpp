@@ -5,7 +5,7 @@
 
 #include <fmt/core.h>
 
-#include <nestim/report/text.hpp>
+#include <nestim/support/text.hpp>
 
 namespace nestim {
 namespace {
@@ -103,8 +103,8 @@ std::string paragraph(std::string_view text, std::string_view lead) {
   return lines + '\n';
 }
 
-std::string counted(double count, std::string_view noun) {
-  return fmt::format("{:.15g} {}{}", count, noun, count == 1 ? "" : "s");
+std::string count_of(std::size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
 }  // namespace nestim

@@ -31,6 +31,6 @@ std::size_t display_width(std::string_view text);
 std::string paragraph(std::string_view text, std::string_view lead = {});
 
 // "1 row", "2 rows".
-std::string counted(double count, std::string_view noun);
+std::string count_of(std::size_t count, std::string_view noun);
 
 }  // namespace nestim
