@@ -14,6 +14,8 @@ struct Student {
   static constexpr std::array parameters{real("location", NESTIM_LOCATION),
                                          positive("scale", NESTIM_SCALE), positive("df")};
 
+  static constexpr auto limit = "normal";
+
   static auto log_pdf(auto x, auto location, auto scale, auto df) {
     return log_student_pdf((x - location) / scale, df) - log(scale);
   }

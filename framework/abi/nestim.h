@@ -113,7 +113,8 @@ typedef struct nestim_distribution {
   nestim_status (*penalty)(const double* parameters, double* totals);
   /* The same family with a shift as its first parameter: shifted-NAME. */
   const struct nestim_distribution* shifted;
-  /* The distribution that a shifted family tends to as its shift falls without end. */
+  /* The distribution that the family tends to as its shift falls, or its shape grows, without end.
+   */
   const char* limit;
 
   uint32_t conditional_mask; /* bit k is set if `conditional` serves parameter k */

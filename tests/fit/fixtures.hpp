@@ -40,9 +40,12 @@ inline Column weibull_sample(std::size_t count, double shape, std::uint64_t seed
 inline Table table_of(const Column& x) { return Table().add("x", x); }
 
 // `plan` needs no [data]: the table stands in for the file.
+inline Plan plan_of(const std::string& text) {
+  return parse_plan(text, "plan.toml", {Override::text("data.file", "memory", "table")});
+}
+
 inline Fits fit_all(const std::string& plan, Table table, const Resources& resources = {}) {
-  const Overrides overrides{Override::text("data.file", "memory", "table")};
-  return fit(parse_plan(plan, "plan.toml", overrides), std::move(table), resources);
+  return fit(plan_of(plan), std::move(table), resources);
 }
 
 inline Fit fit_one(const std::string& plan, Table table) {

@@ -1,0 +1,66 @@
+// Mistakes that show only once a plan meets its plugins and its data.
+#include "weibull_reference.hpp"
+
+namespace nestim::test {
+namespace {
+
+void check_mistake(const std::string& second_line, std::initializer_list<std::string_view> words) {
+  const std::string message =
+      mistake_in(shifted_weibull + second_line, Table().add("time", Column{1, 2, 4, 8}));
+  CAPTURE(message);
+  CHECK(says(message, "plan.toml:2"));
+  for (const std::string_view word : words) CHECK(says(message, word));
+}
+
+std::string strategy(const std::string& keys) {
+  return "strategy = [{ name = 's', " + keys + " }]";
+}
+
+}  // namespace
+
+TEST_CASE("unknown names come with the nearest valid one") {
+  check_mistake("data.response = 'tiem'", {"tiem", "time"});
+  check_mistake("parameters.shap.upper = 5", {"'shap'", "'shape'"});
+  check_mistake("parameters.gamma.upper = 5", {"gamma", "shift, scale and shape"});
+  check_mistake(strategy("estimator = 'mpz'"), {"mpz", "mps"});
+  check_mistake(strategy("estimator = { name = 'qmp', bin = 4 }"), {"'bin'", "'bins'"});
+  check_mistake(strategy("minimizer = { name = 'newton', max_evaluation = 4 }"),
+                {"max_evaluations"});
+  check_mistake(strategy("levels = [{ parameters = ['shift', 'scale', 'sahpe'] }]"),
+                {"sahpe", "'shape'"});
+  check_mistake("parameters.shape.prior = { distribution = 'lognormal', mean = 0, sdlog = 1 }",
+                {"meanlog"});
+}
+
+TEST_CASE("values outside a parameter's domain") {
+  check_mistake("parameters.shape.start = -1", {"shape", "above 0"});
+  check_mistake("parameters.scale.fixed = 0", {"scale", "above 0"});
+  check_mistake("parameters.scale.upper = -2", {"upper bound", "above 0"});
+  check_mistake(strategy("minimizer = { name = 'newton', max_evaluations = -3 }"),
+                {"max_evaluations"});
+}
+
+TEST_CASE("a level that its minimizer or estimator cannot take") {
+  check_mistake(strategy("levels = [{ parameters = ['shift'] }, { parameters = ['shape'] }]"),
+                {"scale"});
+  check_mistake(strategy("minimizer = 'brent'"), {"brent", "levels"});
+  check_mistake(strategy("minimizer = 'nlopt:GN_DIRECT'"), {"bounds on shift, scale and shape"});
+  check_mistake(strategy("minimizer = 'levenberg-marquardt'"), {"least-squares"});
+  check_mistake(strategy("levels = [{ parameters = ['shift', 'scale'] }, { parameters = ['shape'], "
+                         "minimizer = 'closed-form' }]"),
+                {"no closed form for 'shape'"});
+  check_mistake(strategy("levels = [{ parameters = ['shift', 'shape'] }, { parameters = ['scale'], "
+                         "estimator = 'mps', minimizer = 'closed-form' }]"),
+                {"under mps"});
+  check_mistake(strategy("estimator = 'map'"), {"prior"});
+}
+
+TEST_CASE("an unclear response or event column") {
+  const Table two = table_of({1, 2, 3}).add("y", Column{0, 1, 2});
+  CHECK(says(mistake_in(shifted_weibull, two), "x or y"));
+  CHECK(says(
+      mistake_in(std::string(shifted_weibull) + "data.event = { column = 'y', observed = 1 }", two),
+      "0 and 2"));
+}
+
+}  // namespace nestim::test
