@@ -81,7 +81,7 @@ std::string_view meaning_of(Status status) {
   constexpr std::array<std::string_view, status_names.size()> meanings{
       "the slope and curvature at these estimates confirm an optimum",
       "an optimum, with a parameter on the edge of its range",
-      "no finite optimum exists, so any estimates shown are not one",
+      "the fit can always be improved, so no best estimate exists",
       "the data cannot tell some parameters apart",
       "the search stopped short of an optimum, so do not use the estimates",
       "these data cannot be fitted"};

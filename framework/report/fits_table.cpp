@@ -151,7 +151,7 @@ class FitsTable {
     }
     sink_(names_strategy ? "\n" + paragraph("Strategy " + rows.front()->strategy) : "\n");
     table.write(sink_);
-    if (groups > 1) write_wins(rows, groups);
+    if (groups > 1 && std::ranges::any_of(rows, &Fit::rank)) write_wins(rows, groups);
   }
 
   void write_wins(FitRows rows, std::size_t groups) const {

@@ -72,7 +72,9 @@ void add_term_columns(TextTable& table, std::string_view interval_title) {
 }
 
 void add_term_cells(TextTable& table, const Estimate& term) {
-  const Digits digits(term.estimate, own_place(term));
+  std::optional<int> place = own_place(term);
+  if (place) --*place;  // there is room for a third digit of the error
+  const Digits digits(term.estimate, place);
   table.add(term.fixed ? term.name + " (fixed)" : term.name);
   table.add(digits(term.estimate));
   table.add(term.fixed || std::isnan(term.std_error) ? "" : digits(term.std_error));

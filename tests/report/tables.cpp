@@ -32,10 +32,10 @@ Columns: age. Parameters: scale, shape and shift.
 Left out: 20 rows by the filter and 1 row for a missing value.
 
 parameter      estimate  std. error  95% profile interval
-scale            101.2         6.8   [88.4, 115.5]
-shape              1.99        0.19  [1.63, 2.38]
-shift (fixed)    300
-b10              332.6         4.9   [323.2, none]
+scale           101.23        6.79   [88.44, 115.51]
+shape             1.988       0.191  [1.632, 2.380]
+shift (fixed)   300
+b10             332.61        4.90   [323.20, none]
 
 n                 70
 censored           6
@@ -62,7 +62,7 @@ Each estimate has its (standard error) and [95% profile interval].
 [1] The shape runs away.
 
 3 fits: 1 converged and 2 unbounded.
-  unbounded: no finite optimum exists, so any estimates shown are not one.
+  unbounded: the fit can always be improved, so no best estimate exists.
 )");
 }
 
@@ -115,7 +115,7 @@ TEST_CASE("a table gives up standard errors, and then its row for each fit, to s
   add_terms({"p", "q"});
   CHECK(table_of(fits).find("10.123 [10.080, 10.160]  10.123 [") != std::string::npos);
   add_terms({"r", "s"});
-  CHECK(table_of(fits).find("s            10.123       0.020  [10.080") != std::string::npos);
+  CHECK(table_of(fits).find("s           10.1230      0.0200  [10.0800") != std::string::npos);
 }
 
 }  // namespace
