@@ -183,7 +183,7 @@ nestim_status Chain::serve_closed_form(Level& level, double* x) {
   return NESTIM_OK;
 }
 
-bool Chain::solve_linear(Level& level) {
+bool Chain::solve_linear(Level& level, bool may_start_over) {
   const Local* local = evaluate(with_root, level.index);
   if (!local) return false;
   eliminate(level);
@@ -195,10 +195,15 @@ bool Chain::solve_linear(Level& level) {
     const double units = model_.observations().summary().units;
     if (level.elimination.gain() < std::min(0.02 * outer_gain, 0.005 * units)) return true;
   }
-  for (std::size_t i = 0; i < level.count; ++i)
+  bool cancels = false;
+  for (std::size_t i = 0; i < level.count; ++i) {
     scratch_[i] = point_.u(order_[level.first + i]) + level.step[i];
+    cancels |= std::abs(scratch_[i]) < 1e-6 * std::abs(level.step[i]);
+  }
+  // From a curve far above the data, the step leaves little but its own rounding error.
+  if (cancels && may_start_over) std::fill_n(scratch_.begin(), level.count, 0.0);
   move(level, scratch_.data());
-  return true;
+  return !(cancels && may_start_over) || solve_linear(level, false);
 }
 
 // Each closed form holds given the other parameters, so several are taken in turn until none moves.

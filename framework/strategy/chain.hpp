@@ -101,7 +101,7 @@ class Chain {
 
   nestim_status serve_evaluation(Level& level, const double* x, nestim_evaluation& evaluation);
   nestim_status serve_closed_form(Level& level, double* x);
-  bool solve_linear(Level& level);
+  bool solve_linear(Level& level, bool may_start_over = true);
   bool solve_conditionals(const Level& level);
 
   Model& model_;

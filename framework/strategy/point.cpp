@@ -29,8 +29,18 @@ Point::Point(const Model& model)
       now_{std::vector<double>(model.size()), std::vector<double>(model.size())} {}
 
 void Point::reset(std::span<const double> theta, std::span<const double> scales) {
+  ++now_.resets;
   for (std::size_t coefficient = 0; coefficient < axes_.size(); ++coefficient)
     lay_axis(coefficient, theta[coefficient], scales[coefficient]);
+}
+
+void Point::restore(const Saved& saved) {
+  if (saved.resets == now_.resets) {
+    now_ = saved;
+    return;
+  }
+  for (const std::size_t coefficient : model_.free())
+    move_to_theta(coefficient, saved.theta[coefficient]);
 }
 
 void Point::lay_axis(std::size_t coefficient, double theta, double scale) {

@@ -36,6 +36,7 @@ class Point {
   struct Saved {
     std::vector<double> u, theta;
     std::uint64_t version = 0;
+    std::uint64_t resets = 0;  // tells on which axes u was measured
   };
 
   explicit Point(const Model& model);
@@ -55,7 +56,7 @@ class Point {
   }
 
   void save(Saved& saved) const { saved = now_; }
-  void restore(const Saved& saved) { now_ = saved; }
+  void restore(const Saved& saved);
   // Two moments with the same version have the same point and the same data.
   std::uint64_t version() const { return now_.version; }
   void note_new_data() { now_.version = ++versions_; }

@@ -12,6 +12,10 @@ class Search {
 
   // The point must stand at the start, and is left at the estimates.
   void run(Verdict& verdict);
+  // For levels or minimizers that the plan chose: improves on a start that is only a placeholder.
+  void complete_start() {
+    if (curve_search_) curve_search_->complete_start();
+  }
 
   // The free shifts of the outermost stage.
   std::span<const std::size_t> shifts() const { return shifts_; }
@@ -28,7 +32,7 @@ class Search {
   Judge& judge_;
   Descent descent_;
   ShiftScan scan_;
-  CurveSearch curve_search_;
+  std::optional<CurveSearch> curve_search_;
   std::vector<std::size_t> shifts_, stuck_;
   std::vector<Finding> findings_;
   Point::Saved at_start_;

@@ -82,6 +82,8 @@ const Verdict& Solver::solve(const Sample& sample) {
 void Solver::run_planned() {
   Landscape& ground = landscape();
   Chain& chain = ground.planned();
+  parts_->search.complete_start();
+  ground.restart_count();
   ground.point().save(at_start_);
   chain.minimize(ground.is_least_squares() ? 1e-14 : 1e-10);
   const nestim_claim claim = chain.claim();
