@@ -90,6 +90,7 @@ std::vector<Field> Field::entries(std::string_view example) const {
 std::vector<Field> Field::items() const {
   if (node_->kind != Kind::list) return {*this};
   std::vector<Field> fields;
+  fields.reserve(node_->children.size());
   for (const Node& node : node_->children)
     fields.emplace_back(node, fmt::format("{}.{}", path_, fields.size()));
   return fields;

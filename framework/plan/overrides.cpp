@@ -136,7 +136,7 @@ Override Override::assignment(std::string_view typed) {
   if (written.starts_with('[') || written.starts_with('{')) {
     if (!value)
       throw Error(place, fmt::format("{} is not a TOML value", written),
-                  "Inside a list or a table, text needs quotes: 'data.by=[\"id\", \"day\"]'");
+                  R"(Inside a list or a table, text needs quotes: 'data.by=["id", "day"]')");
   } else if (!value || value->kind == Kind::date) {
     value = text_node(std::string(written), place);
   } else if (value->kind != Kind::text) {
