@@ -23,6 +23,8 @@ class Model {
   std::optional<std::string> bind(const Sample& sample);
   // Leaves out the values at which the given shifts end, until it is called with none.
   std::optional<std::string> trim(std::span<const std::size_t> shifts);
+  // Evaluates a regression on some of its arranged rows only, until it is called with none.
+  void focus(std::span<const std::size_t> rows) { observations_.focus(rows); }
 
   const Problem& problem() const { return problem_; }
   const Layout& layout() const { return layout_; }

@@ -42,6 +42,7 @@ Observations::Observations(const Problem& problem, const Layout& layout)
 
 void Observations::bind(const Sample& sample, std::span<const std::size_t> trimmed) {
   segments_.clear();
+  focused_.clear();
   edges_.clear();
   order_.clear();
   units_ = {};
@@ -56,6 +57,15 @@ void Observations::bind(const Sample& sample, std::span<const std::size_t> trimm
   observed_ = segments_.size();
   take_covariates(sample);
   if (!problem_.window.is_everything()) add_truncation();
+}
+
+void Observations::focus(std::span<const std::size_t> rows) {
+  focused_.clear();
+  for (const std::size_t row : rows) {
+    const Segment& whole = std::ranges::upper_bound(segments_, row, {}, &Segment::first)[-1];
+    const double* const weight = summary_.weights ? summary_.weights + row : nullptr;
+    focused_.push_back({whole.known, whole.cell, row, 1, summary_.x + row, nullptr, weight});
+  }
 }
 
 void Observations::take_in_place(const Sample& sample) {

@@ -34,8 +34,10 @@ class Observations {
   void bind(const Sample& sample, std::span<const std::size_t> trimmed = {});
 
   // Truncation appears as further segments, of negative weight.
-  std::span<const Segment> segments() const { return segments_; }
-  std::span<const Segment> observed_segments() const { return segments().first(observed_); }
+  std::span<const Segment> segments() const { return focused_.empty() ? segments_ : focused_; }
+  std::span<const Segment> observed_segments() const { return {segments_.data(), observed_}; }
+  // Confines segments() to some rows of a regression, until it is called with none.
+  void focus(std::span<const std::size_t> rows);
   std::size_t rows() const { return summary_.rows; }
   const Units& units() const { return units_; }
   // Of one typical value for each row: the value itself where it is exact.
@@ -76,7 +78,7 @@ class Observations {
   const Layout& layout_;
   std::optional<std::size_t> anchor_;
 
-  std::vector<Segment> segments_;
+  std::vector<Segment> segments_, focused_;
   std::size_t observed_ = 0;
   Units units_;
   nestim_sample summary_{};

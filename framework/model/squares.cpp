@@ -156,6 +156,10 @@ bool Squares::add_loss(const double* theta, nestim_loss loss, void* context,
   double* const value = scratch_.data();
   double* const slope = value + block_rows;
   double* const curvature = slope + block_rows;
+  // The size of the curve's terms is measured once, at the first point.
+  const double blur = noise_of_residuals(theta, terms_norm_ == 0 && sum_rows(theta, 1));
+  double squared_slopes = 0;
+  double curvatures = 0;
   for (const Segment& segment : observations_.segments()) {
     if (!arguments_.set(theta, segment.cell)) return false;
     for (std::size_t first = 0; first < segment.count; first += block_rows) {
@@ -168,15 +172,22 @@ bool Squares::add_loss(const double* theta, nestim_loss loss, void* context,
         return false;
       for (std::size_t i = 0; sigma && i < count; ++i) residuals_[i] /= sigma[row + i];
       loss(context, residuals_.data(), count, value, slope, curvature);
+      const double* const weights = segment.weights ? segment.weights + first : nullptr;
+      squared_slopes += kernels.sum_product(slope, slope, weights, count);
+      curvatures += kernels.sum_product(curvature, weights, nullptr, count);
       for (std::size_t i = 0; sigma && i < count; ++i) {
         slope[i] /= sigma[row + i];
         curvature[i] /= sigma[row + i] * sigma[row + i];
       }
-      if (segment.weights) kernels.weigh(value, 3, segment.weights + first, count);
+      if (weights) kernels.weigh(value, 3, weights, count);
       arguments_.accumulate(value, count, order);
     }
     arguments_.add_to(total, 1);
   }
+  const double units = observations_.summary().units;
+  total.rounding += 2 * blur * std::sqrt(squared_slopes / units) +
+                    blur * blur * std::abs(curvatures) / units +
+                    4 * epsilon * std::abs(total.value) * std::sqrt(units);
   return std::isfinite(total.value);
 }
 

@@ -3,27 +3,59 @@
 //   struct Mine {
 //     static constexpr auto name = "mine";
 //     static constexpr auto summary = "...";
-//     static constexpr unsigned flags = NESTIM_HAS_PROFILE;                  // optional
-//     explicit Mine(const double* options);                                  // optional
-//     const char* objection(const nestim::BoundModel& model) const;          // optional
-//     void bind(const nestim::BoundModel& model);                            // optional; allocate
-//     here double scale() const;                                                  // optional bool
-//     follows_likelihood(const nestim_coefficient& coefficient) const;  // optional bool
-//     evaluate(const nestim::BoundModel& model, const double* theta, nestim::Total& total);
+//     bool evaluate(const BoundModel& model, const double* theta, Total& total);
+//
+//     // The rest is optional.
+//     static constexpr unsigned flags = NESTIM_HAS_PROFILE;
+//     explicit Mine(const double* options);
+//     const char* objection(const BoundModel& model) const;
+//     void bind(const BoundModel& model);  // the place to allocate
+//     double scale() const;
+//     bool follows_likelihood(const nestim_coefficient& coefficient) const;
 //   };
 //   NESTIM_ESTIMATOR(Mine)
 //
 // `evaluate` adds the criterion to `total`, and returns false where it is not finite.
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <type_traits>
+#include <vector>
 
 #include <nestim/sdk/plugin.hpp>
 
 namespace nestim {
 
 using Total = nestim_evaluation;
+
+// A function of one variable at a point.
+struct Term {
+  double value, slope, curvature;
+};
+
+// A Total with memory of its own, for a criterion that is more than a sum.
+class Subtotal {
+ public:
+  void resize(std::size_t coefficients) {
+    gradient_.resize(coefficients);
+    hessian_.resize(coefficients * coefficients);
+  }
+  // Begins again from zero.
+  Total& start(std::uint32_t wanted) {
+    std::ranges::fill(gradient_, 0);
+    std::ranges::fill(hessian_, 0);
+    total_ = {.size = sizeof(Total),
+              .wanted = wanted,
+              .gradient = gradient_.data(),
+              .hessian = hessian_.data()};
+    return total_;
+  }
+
+ private:
+  Total total_{};
+  std::vector<double> gradient_, hessian_;
+};
 
 // nestim_model, with its callbacks as members. Each gives false where its result is not finite.
 class BoundModel {
@@ -37,6 +69,12 @@ class BoundModel {
   }
   std::span<const nestim_edge> edges() const { return {host_->edges, host_->edge_count}; }
   double weight(std::size_t row) const { return host_->weights ? host_->weights[row] : 1; }
+  double sigma(std::size_t row) const { return host_->sigma ? host_->sigma[row] : 1; }
+  double units() const {
+    double sum = 0;
+    for (std::size_t row = 0; row < host_->rows; ++row) sum += weight(row);
+    return sum;
+  }
 
   bool add_likelihood(const double* theta, Total& total) const {
     return host_->add_likelihood(host_->context, theta, &total) == NESTIM_OK;
@@ -53,6 +91,25 @@ class BoundModel {
            NESTIM_OK;
   }
 
+  // `loss` takes a residual, already divided by its sigma, and returns a Term.
+  template <class Loss>
+  bool add_loss(const double* theta, Total& total, Loss loss) const {
+    const nestim_loss of_block = [](void* context, const double* residuals, std::size_t count,
+                                    double* value, double* slope, double* curvature) {
+      for (std::size_t row = 0; row < count; ++row) {
+        const Term term = (*static_cast<Loss*>(context))(residuals[row]);
+        value[row] = term.value;
+        slope[row] = term.slope;
+        curvature[row] = term.curvature;
+      }
+    };
+    return host_->add_loss(host_->context, theta, of_block, &loss, &total) == NESTIM_OK;
+  }
+  bool curve_rows(const double* theta, const double* const* predictors, std::size_t count,
+                  unsigned order, const double** columns) const {
+    return host_->curve_rows(host_->context, theta, predictors, count, order, columns) == NESTIM_OK;
+  }
+
   // Adds a term that depends on one coefficient.
   void add_term(Total& total, std::size_t coefficient, double value, double slope,
                 double curvature) const {
@@ -65,6 +122,15 @@ class BoundModel {
  private:
   const nestim_model* host_;
 };
+
+// The objection of every estimator that works on residuals.
+inline const char* objection_to_regression(const BoundModel& model) {
+  if (model.is(NESTIM_MODEL_SQUARES)) return nullptr;
+  if (!model.is(NESTIM_MODEL_EXACT)) return "it needs exact values, without censoring or rounding";
+  if (model.is(NESTIM_MODEL_TRUNCATED)) return "it does not allow for truncation";
+  return "it needs a formula or curve with normal errors, whose sd has no bound, prior, formula or "
+         "'per'";
+}
 
 namespace detail {
 

@@ -3,5 +3,5 @@ nestim_add_stage(strategy
           curve_symmetry.cpp landmarks.cpp projection.cpp subsample.cpp
           curve_start.cpp descent.cpp elimination.cpp judge.cpp landscape.cpp
           options.cpp point.cpp search.cpp shift_scan.cpp solver.cpp start.cpp stationarity.cpp strategy.cpp
-          verdict.cpp
+          subset_search.cpp verdict.cpp
   AFTER model)

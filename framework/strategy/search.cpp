@@ -14,7 +14,8 @@ Search::Search(Landscape& landscape, Start& start, Judge& judge)
       start_(start),
       judge_(judge),
       descent_(landscape, judge),
-      scan_(landscape, start) {
+      scan_(landscape, start),
+      subset_search_(landscape, start, descent_) {
   if (landscape.is_least_squares()) curve_search_.emplace(landscape, descent_, judge);
   if (landscape.model().free().empty()) return;
   for (const std::size_t coefficient : landscape.stages().coefficients())
@@ -24,6 +25,7 @@ Search::Search(Landscape& landscape, Start& start, Judge& judge)
 
 void Search::run(Verdict& verdict) {
   if (curve_search_) return curve_search_->run(verdict);
+  if (subset_search_.applies()) return subset_search_.run(verdict);
   landscape_.point().save(at_start_);
   if (shifts_.empty()) return run_with_restarts(verdict);
   run_with_shifts(verdict);

@@ -3,6 +3,7 @@
 
 #include <nestim/strategy/curve_search.hpp>
 #include <nestim/strategy/shift_scan.hpp>
+#include <nestim/strategy/subset_search.hpp>
 
 namespace nestim {
 
@@ -33,6 +34,7 @@ class Search {
   Descent descent_;
   ShiftScan scan_;
   std::optional<CurveSearch> curve_search_;
+  SubsetSearch subset_search_;
   std::vector<std::size_t> shifts_, stuck_;
   std::vector<Finding> findings_;
   Point::Saved at_start_;

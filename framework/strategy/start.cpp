@@ -136,7 +136,7 @@ void Start::choose_scales() {
     scales_[coefficient] = role == NESTIM_LOCATION || role == NESTIM_SCALE ? spread_of(values) : 1;
   }
   if (!problem.has_curves()) return;
-  if (!problem.squares || std::ranges::count(theta_, 0.0) > 0) {
+  if (!problem.squares || pilot_ || std::ranges::count(theta_, 0.0) > 0) {
     Guess sizes{};
     for (std::size_t k = 0; k < problem.arguments.size(); ++k) {
       const std::uint32_t role = problem.distribution->parameters[k].role;
@@ -148,7 +148,7 @@ void Start::choose_scales() {
   for (std::size_t coefficient = 0; coefficient < theta_.size(); ++coefficient) {
     if (model_.parameter(coefficient).argument || theta_[coefficient] == 0) continue;
     const double size = std::abs(theta_[coefficient]);
-    scales_[coefficient] = problem.squares ? size : std::max(size, scales_[coefficient]);
+    scales_[coefficient] = problem.squares && !pilot_ ? size : std::max(size, scales_[coefficient]);
   }
 }
 

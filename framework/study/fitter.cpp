@@ -11,6 +11,7 @@ Fitter::Fitter(const PreparedPlan& prepared, const Job& job)
       solver_(problem_, strategy_) {
   fit_.model = problem_.name;
   fit_.strategy = strategy_.name;
+  if (job.orthogonal_measure) orthogonal_error_.emplace(problem_, *job.orthogonal_measure);
 }
 
 const Fit& Fitter::fit(const Sample& sample) {
@@ -79,6 +80,11 @@ void Fitter::write_figures() {
     const auto estimated = static_cast<double>(model.estimated_count());
     fit_.aic = 2 * estimated - 2 * fit_.loglik;
     fit_.bic = std::log(units) * estimated - 2 * fit_.loglik;
+  }
+  if (strategy_.estimators[0].plugin.name == orthogonal_estimator) {
+    fit_.orthogonal_error = fit_.objective;
+  } else if (orthogonal_error_) {
+    fit_.orthogonal_error = orthogonal_error_->at(fit_, model.sample());
   }
   if (!problem_.squares) return;
   fit_.rss = model.squares().rss(theta);

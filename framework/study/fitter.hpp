@@ -3,6 +3,7 @@
 
 #include <nestim/result/fit.hpp>
 #include <nestim/strategy/solver.hpp>
+#include <nestim/study/orthogonal_error.hpp>
 #include <nestim/study/prepared.hpp>
 
 namespace nestim {
@@ -26,6 +27,7 @@ class Fitter {
   const Problem& problem_;
   const Strategy& strategy_;
   Solver solver_;
+  std::optional<OrthogonalError> orthogonal_error_;
   Fit fit_;
   std::vector<double> covariance_;
 };

@@ -12,6 +12,7 @@ namespace nestim {
 struct Job {
   const Problem* problem;
   Strategy strategy;
+  std::optional<Estimator> orthogonal_measure{};  // if the plan asks for the orthogonal error
 };
 
 // It never changes, and is shared by all threads.

@@ -1,0 +1,165 @@
+// The sum of squared distances to given feet, with its derivatives in the coefficients.
+//
+// As coefficient i changes, a foot slides by S_i and its residual r changes by t_i = r_i + g'S_i.
+// With d the foot's offsets, half the gradient is r t_i + d'S_i, and half the Hessian is
+//
+//   t_i t_j + S_i'S_j + r (r_ij + C_i'S_j + C_j'S_i + S_i'B S_j)
+//
+// where g, B and C are the slope, bend and twist of r. Unlike the usual Schur complement, this
+// loses no digits on a steep curve.
+#pragma once
+
+#include "newton.hpp"
+
+namespace nestim::odr {
+
+class Distances {
+ public:
+  void bind(const BoundModel& model) {
+    model_ = model;
+    size_ = model->coefficient_count;
+    axes_ = model->predictor_count;
+    curvature_.resize(axes_);
+    offsets_.resize(axes_);
+    lifts_.resize(size_);
+    slides_.resize(size_ * axes_);
+    pulls_.resize(size_ * axes_);
+    squared_blur_ = 0;
+  }
+
+  // Adds `factor` times the sum over the probe's block, which starts at row `first`.
+  void add(Probe& probe, const Feet& feet, std::size_t first, double factor, Total& total) {
+    for (std::size_t row = 0; row < probe.rows(); ++row) probe.place(row, row, feet);
+    probe.evaluate(probe.rows());
+    std::size_t corners = 0;
+    for (std::size_t row = 0; row < probe.rows(); ++row)
+      if (!add_smooth(probe, row, factor * model_.weight(first + row), total))
+        corners_[corners++] = {row, steepest_axis(probe, row)};
+    for (const Corner& corner : std::span(corners_.data(), corners))
+      add_corner(probe, feet, corner, factor * model_.weight(first + corner.row), total);
+  }
+
+  // What rounding alone would make of everything added since bind().
+  double squared_blur() const { return squared_blur_; }
+
+ private:
+  // A foot on a kink or an end of the curve, which holds it along one axis.
+  struct Corner {
+    std::size_t row, axis;
+  };
+
+  double* slide(std::size_t i) { return &slides_[i * axes_]; }
+  double* pull(std::size_t i) { return &pulls_[i * axes_]; }
+
+  // False unless the foot is where the line to the row's point meets the curve at right angles.
+  bool add_smooth(const Probe& probe, std::size_t lane, double weight, Total& total) {
+    double residual = probe.residual(lane);
+    if (!curvature_.factor(probe, lane, residual) && !curvature_.factor(probe, lane, 0))
+      return false;
+    // One more Newton step, on paper, goes where the spacing of numbers in x does not allow.
+    curvature_.step(probe, lane, offsets_.data());
+    const double rise = curvature_.rise(offsets_.data());
+    const double move = rise * rise + dot(offsets_.data(), offsets_.data(), axes_);
+    if (!(move <= 1e-10 * probe.distance(lane) + std::pow(16 * probe.blur(lane), 2))) return false;
+    residual += rise;
+    double steepness = 1;
+    for (std::size_t a = 0; a < axes_; ++a) {
+      offsets_[a] += probe.offset(lane, a);
+      steepness += probe.slope(lane, a) * probe.slope(lane, a);
+    }
+    if (total.wanted && !curvature_.factor(probe, lane, residual))
+      curvature_.factor(probe, lane, 0);
+    for (std::size_t i = 0; total.wanted && i < size_; ++i) {
+      for (std::size_t a = 0; a < axes_; ++a) slide(i)[a] = residual * probe.twist(lane, a, i);
+      curvature_.solve(probe.effect(lane, i), slide(i));
+      lifts_[i] = probe.effect(lane, i) + curvature_.rise(slide(i));
+      // The pull, C + B S / 2, makes the Hessian's last three terms two.
+      for (std::size_t a = 0; a < axes_; ++a) {
+        pull(i)[a] = probe.twist(lane, a, i);
+        for (std::size_t b = 0; b < axes_; ++b)
+          pull(i)[a] += probe.bend(lane, a, b) * slide(i)[b] / 2;
+      }
+    }
+    const auto second = [&](std::size_t i, std::size_t j) {
+      return probe.joint_effect(lane, i, j) + dot(pull(i), slide(j), axes_) +
+             dot(pull(j), slide(i), axes_);
+    };
+    add_row(residual, probe.blur(lane) / std::sqrt(steepness), weight, second, total);
+    return true;
+  }
+
+  std::size_t steepest_axis(const Probe& probe, std::size_t lane) const {
+    const auto push = [&](std::size_t a) {
+      return std::fmin(
+          std::abs(probe.residual(lane) * probe.slope(lane, a) + probe.offset(lane, a)), infinity);
+    };
+    std::size_t steepest = 0;
+    for (std::size_t a = 1; a < axes_; ++a)
+      if (push(a) > push(steepest)) steepest = a;
+    return steepest;
+  }
+
+  // The foot slides with the corner, which is found from how the derivatives jump across it. The
+  // gradient is exact. The Hessian lacks the bend of the corner's own path, if it has one.
+  void add_corner(Probe& probe, const Feet& feet, Corner corner, double weight, Total& total) {
+    const std::size_t axis = corner.axis;
+    const double distance = feet.distance[corner.row];
+    const double x = feet.x[axis][corner.row];
+    const double aside =
+        1e-7 * std::sqrt(distance) * probe.sigma(corner.row, axis) + 16 * epsilon * std::abs(x);
+    for (std::size_t lane = 0; lane < 3; ++lane) probe.place(lane, corner.row, feet);
+    probe.x(1, axis) -= aside;
+    probe.x(2, axis) += aside;
+    probe.evaluate(3);
+    const std::size_t left = probe.distance(1) < infinity ? 1 : 0;
+    const std::size_t right = probe.distance(2) < infinity ? 2 : 0;
+    const double jump = probe.slope(right, axis) - probe.slope(left, axis);
+    const bool slides = x != 0 && std::isnormal(jump);
+    const bool is_asymptote = probe.distance(0) > distance * (1 + 1e-9);
+
+    for (std::size_t a = 0; a < axes_; ++a) offsets_[a] = probe.offset(0, a);
+    std::ranges::fill(slides_, 0);
+    for (std::size_t i = 0; i < size_; ++i) {
+      lifts_[i] = probe.effect(0, i);
+      if (slides) {
+        slide(i)[axis] = (probe.effect(left, i) - probe.effect(right, i)) / jump;
+        lifts_[i] += probe.slope(0, axis) * slide(i)[axis];
+      }
+      if (is_asymptote) lifts_[i] = 0;
+    }
+    const auto second = [&](std::size_t i, std::size_t j) {
+      return slides || is_asymptote ? 0 : probe.joint_effect(0, i, j);
+    };
+    const double blur = std::min(probe.blur(0), 1e-7 * std::sqrt(distance));
+    add_row(is_asymptote ? 0 : probe.residual(0), std::max(blur, 1e-9 * std::sqrt(distance)),
+            weight, second, total);
+  }
+
+  template <class Second>
+  void add_row(double residual, double blur, double weight, Second second, Total& total) {
+    const double distance = residual * residual + dot(offsets_.data(), offsets_.data(), axes_);
+    total.value += weight * distance;
+    total.rounding += weight * blur * (2 * std::sqrt(distance) + blur);
+    squared_blur_ += weight * blur * blur;
+    for (std::size_t i = 0; total.wanted && i < size_; ++i) {
+      total.gradient[i] +=
+          2 * weight * (residual * lifts_[i] + dot(offsets_.data(), slide(i), axes_));
+      for (std::size_t j = 0; (total.wanted & NESTIM_HESSIAN) && j <= i; ++j) {
+        const double term =
+            2 * weight *
+            (lifts_[i] * lifts_[j] + dot(slide(i), slide(j), axes_) + residual * second(i, j));
+        total.hessian[i * size_ + j] += term;
+        if (j < i) total.hessian[j * size_ + i] += term;
+      }
+    }
+  }
+
+  BoundModel model_;
+  std::size_t size_ = 0, axes_ = 0;
+  Curvature curvature_;
+  std::vector<double> offsets_, lifts_, slides_, pulls_;  // d, t, S and the pulls, of one row
+  std::array<Corner, block_rows> corners_{};
+  double squared_blur_ = 0;
+};
+
+}  // namespace nestim::odr
