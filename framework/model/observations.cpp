@@ -136,7 +136,8 @@ void Observations::copy_response(const Sample& sample) {
   const bool counted = !sample.counts.empty();
   // Typical values lie inside the support, wherever the search starts.
   const bool positive = problem_.distribution->flags & NESTIM_POSITIVE;
-  const double floor = is_shifted() ? 0 : (positive ? 1e-3 * least_ : -infinity);
+  double floor = -infinity;
+  if (positive) floor = is_shifted() || least_ == infinity ? 0 : 1e-3 * least_;
   x_.resize(order_.size());
   upper_.resize(censored ? x_.size() : 0);
   typical_.resize(upper_.size());

@@ -59,7 +59,7 @@ void Best::offer(const Verdict& verdict) {
   bool is_better = !verdict_;
   if (verdict_) {
     const bool values_decide = std::abs(verdict.value - verdict_->value) > 10 * negligible_gain &&
-                               (limits_count_ || merit(verdict) == merit(*verdict_));
+                               (limits_count_ || (merit(verdict) > 0) == (merit(*verdict_) > 0));
     is_better = values_decide ? verdict.value < verdict_->value : merit(verdict) > merit(*verdict_);
   }
   if (!is_better) return;

@@ -25,7 +25,8 @@ class Descent {
 // The best result of several descents.
 class Best {
  public:
-  // Without `limits_count`, an optimum beats a lower value that is only approached, such as a pole.
+  // Without `limits_count`, a lower value does not count if its search came to no end, as it may
+  // be on the way to a pole.
   Best(Point& point, bool limits_count) : point_(point), limits_count_(limits_count) {}
 
   void offer(const Verdict& verdict);

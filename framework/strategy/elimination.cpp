@@ -29,7 +29,6 @@ void Elimination::drop(std::size_t position) {
 
 bool Elimination::factor_root(const Local& local) {
   select_root(local.root_matrix(), local.size, order_, matrix(), row_.data());
-  least_pivot_ = 1;
   for (std::size_t i = 0; i < kept_; ++i) {
     if (!is_dependent(matrix(), i)) continue;
     drop(i);
@@ -47,13 +46,11 @@ bool Elimination::factor_hessian(const Local& local) {
     a(i, size) = local.gradient[order_[i]];
     row_[i] = a(i, i);
   }
-  least_pivot_ = 1;
   for (std::size_t i = 0; i < kept_; ++i) {
     if (!(a(i, i) > 4 * epsilon * std::abs(row_[i]))) {
       drop(i);
       return false;
     }
-    least_pivot_ = std::min(least_pivot_, a(i, i) / row_[i]);
     cholesky_step(a, i, size, size + 1);
   }
   return true;

@@ -27,8 +27,10 @@ class Elimination {
   // curvature was left to them.
   std::span<const std::size_t> kept() const { return std::span(order_).first(kept_); }
   std::span<const std::size_t> dependent() const { return dependent_; }
-  // The least share of a variable's curvature that those before it do not explain.
-  double least_pivot() const { return least_pivot_; }
+  // The curvature of a kept variable that those before it do not explain.
+  double pivot(std::size_t position) const {
+    return matrix()(position, position) * matrix()(position, position);
+  }
 
   // What moving the kept variables to their optimum gains, and that move.
   double gain() const;
@@ -56,7 +58,6 @@ class Elimination {
   std::vector<std::size_t> order_, dependent_;
   std::size_t kept_ = 0;
   bool from_root_ = false;
-  double least_pivot_ = 1;
   std::vector<double> matrix_, row_, correction_;
 };
 

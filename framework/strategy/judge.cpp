@@ -132,6 +132,7 @@ void Judge::conclude_drift(std::size_t coefficient, double direction, const Walk
   }
   verdict.status = Status::unbounded;
   verdict.has_estimates = false;
+  if (!walk.levels && !landscape_.is_least_squares()) verdict.value = not_a_number;
   const bool is_pole = model.parameter(coefficient).role == NESTIM_SHIFT && std::isfinite(limit);
   verdict.findings.push_back({is_pole ? Kind::pole : Kind::runs_away, coefficient, limit});
   if (!is_pole) std::ranges::copy(companions, std::back_inserter(verdict.findings));

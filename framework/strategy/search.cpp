@@ -31,24 +31,29 @@ void Search::run(Verdict& verdict) {
   run_with_shifts(verdict);
 }
 
+// With a shape as well as a location and a scale, few values can leave several optima.
 void Search::run_with_restarts(Verdict& verdict) {
-  constexpr std::uint64_t restarts = 6;
-  const auto is_done = [&] { return is_optimum(verdict.status) && !verdict.has(Kind::at_edge); };
+  constexpr std::uint64_t restarts = 8;
+  const Model& model = landscape_.model();
+  const auto unknowns = static_cast<double>(model.free().size());
+  const bool is_sparse =
+      unknowns > 2 && unknowns < 10 && model.observations().units().total() < 10 * unknowns;
   descent_.run(verdict);
-  if (is_done()) return;
+  if (is_optimum(verdict.status) && !verdict.has(Kind::at_edge) && !is_sparse) return;
+
   Point& point = landscape_.point();
   Best best(point, false);
   best.offer(verdict);
   for (std::uint64_t restart = 0; restart < restarts; ++restart) {
     RandomStream random(landscape_.strategy().seed, restart);
     point.restore(at_start_);
-    for (const std::size_t coefficient : landscape_.model().free()) {
+    for (const std::size_t coefficient : model.free()) {
       const Axis& axis = point.axis(coefficient);
-      const double reach = axis.logarithmic
-                               ? 1.5
-                               : (landscape_.model().parameter(coefficient).argument ? 0.5 : 0.05);
-      point.move(coefficient,
-                 axis.clamp(point.u(coefficient) + reach * (2 * random.uniform() - 1)));
+      const double draw = random.uniform();
+      double move = (model.parameter(coefficient).argument ? 2 : 0.1) * (draw - 0.5);
+      // Sharp optima, which lie at small values, are the easier to miss.
+      if (axis.logarithmic) move = 1 - 3.5 * draw;
+      point.move(coefficient, axis.clamp(point.u(coefficient) + move));
     }
     descent_.run(verdict);
     best.offer(verdict);
@@ -84,8 +89,24 @@ void Search::run_with_shifts(Verdict& verdict) {
       point.restore(at_start_);
     point.save(at_start_);
   }
-  if (findings_.empty()) return descent_.run(verdict);
-  settle(findings_, verdict);
+  if (findings_.empty()) {
+    descent_.run(verdict);
+    for (const std::size_t shift : shifts_)
+      if (verdict.status == Status::not_converged && is_on_corner(shift))
+        findings_.push_back({Kind::at_corner, shift});
+  }
+  if (!findings_.empty()) settle(findings_, verdict);
+}
+
+// Where a shift passes the end of an interval, the curvature can be infinite.
+bool Search::is_on_corner(std::size_t shift) const {
+  const Observations& observations = landscape_.model().observations();
+  const double theta = landscape_.point().theta()[shift];
+  const auto is_here = [&](double end) { return std::abs(end - theta) < 1e-6 * std::abs(theta); };
+  return std::ranges::any_of(observations.segments(), [&](const Segment& segment) {
+    return segment.known != Known::exactly &&
+           std::any_of(segment.x, segment.x + segment.count, is_here);
+  });
 }
 
 void Search::settle(std::span<const Finding> findings, Verdict& verdict) {

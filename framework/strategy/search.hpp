@@ -24,6 +24,7 @@ class Search {
  private:
   void run_with_restarts(Verdict& verdict);
   void run_with_shifts(Verdict& verdict);
+  bool is_on_corner(std::size_t shift) const;
   void settle(std::span<const Finding> findings, Verdict& verdict);
   void estimate_at_boundary(Verdict& verdict);
   bool solve_others(std::span<const std::size_t> shifts, Verdict& verdict);

@@ -53,7 +53,11 @@ std::optional<ShiftScan::Station> ShiftScan::visit(double u) {
   // Far out the other parameters must match the data's mean to a tiny share of the gap, which the
   // plugin's guess does and extrapolation does not. The slope is small there, and needs care.
   const double remoteness = u - u_of_spread_;
-  if (remoteness > 1 && jump > 0.5 && start_.follow_shift()) profile_->forget();
+  // A parameter that has run far at one shift would not come back by itself at the next.
+  const bool has_run_off = std::ranges::any_of(landscape_.model().free(), [&](std::size_t other) {
+    return other != shift_ && point.axis(other).logarithmic && std::abs(point.u(other)) > 12;
+  });
+  if (((remoteness > 1 && jump > 0.5) || has_run_off) && start_.follow_shift()) profile_->forget();
   profile_->set_tolerance(remoteness > 0 ? std::max(1e-3 * std::exp(-2 * remoteness), 1e-11)
                                          : 1e-3);
   const Local* local = profile_->evaluate(with_hessian);

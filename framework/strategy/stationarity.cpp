@@ -28,7 +28,7 @@ bool Stationarity::test(std::span<const std::size_t> ignored) {
   dependent_.clear();
   std::ranges::fill(step_, 0);
   gain_ = rounding_ = 0;
-  least_pivot_ = 1;
+  may_be_ridge_ = false;
   definite_ = true;
   // Testing an outer stage solves the inner ones afresh, so they are tested first.
   const std::size_t stages = landscape_.stages().depth();
@@ -70,7 +70,13 @@ bool Stationarity::test_stage(std::size_t stage, std::span<const std::size_t> ig
   }
 
   elimination_.run(*local, free_, {});
-  least_pivot_ = std::min(least_pivot_, elimination_.least_pivot());
+  // Beside a curved ridge, what is left of the gradient passes for curvature along it.
+  double steepest = 0;
+  for (const std::size_t i : free_) steepest = std::max(steepest, std::abs(local->gradient[i]));
+  for (std::size_t i = 0; !(wanted_ & NESTIM_ROOT) && i < elimination_.kept().size(); ++i) {
+    const double share = elimination_.pivot(i) / curvature_of(*local, elimination_.kept()[i]);
+    may_be_ridge_ |= share < 1e-8 || (share < 1e-3 && elimination_.pivot(i) < 100 * steepest);
+  }
   double gain = elimination_.gain();
   elimination_.step(solution_.data());
   // Where the residuals are rounding error, so is the Hessian's remainder.
@@ -101,7 +107,7 @@ bool Stationarity::is_certain() const {
   if (!definite_ || !is_stationary()) return false;
   // The gain that Gauss-Newton predicts does not vanish on the way to infinity.
   if (wanted_ & NESTIM_ROOT) return rounding_ < 1 || relative_step(loosest()) < 0.01;
-  return least_pivot_ > 1e-8 && relative_step(loosest()) < 0.01;
+  return !may_be_ridge_ && relative_step(loosest()) < 0.01;
 }
 
 std::size_t Stationarity::loosest() const {

@@ -57,8 +57,8 @@ class Stationarity {
   std::uint64_t version_ = 0;
   Elimination elimination_;
   Point::Saved saved_;
-  double value_ = 0, rounding_ = 0, gain_ = 0, least_pivot_ = 1;
-  bool definite_ = false;
+  double value_ = 0, rounding_ = 0, gain_ = 0;
+  bool definite_ = false, may_be_ridge_ = false;
   std::vector<Held> held_;
   std::vector<std::size_t> free_, dependent_;
   std::vector<double> step_, solution_;

@@ -28,7 +28,7 @@ struct Verdict {
   Status status = Status::not_converged;
   std::vector<Finding> findings;
   bool has_estimates = true;
-  double value = infinity;     // of the outermost criterion
+  double value = infinity;     // of the outermost criterion; NaN where it falls without limit
   double gain = not_a_number;  // still predicted; NaN where the Hessian is not positive definite
   std::string cause;           // a refusal, or why a named minimizer stopped
 
