@@ -1,0 +1,91 @@
+// What comparing minimizers or strategies gives back. A number that does not exist is NaN.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include <nestim/result/status.hpp>
+#include <nestim/sdk/plugin.hpp>
+
+namespace nestim {
+
+// One model on one group of one plan.
+struct ComparedProblem {
+  std::string plan;                       // the file's name without .toml
+  std::vector<std::string> by, group;     // the plan's grouping columns, and a label for each
+  std::string model;                      // the distribution, the curve, or the formula
+  std::string label;                      // no other problem has it: "boxbod", "trials id=3"
+  std::size_t parameters = 0;             // that are searched
+  Status status = Status::not_converged;  // an optimum if one is known, else the default search's
+  std::string message;                    // why none is known
+};
+
+// A strategy of the plans, with its own minimizers or with one that was put in their place.
+struct Contender {
+  std::string strategy;
+  std::string minimizer;  // "auto" for the default search; those of several levels joined by " > "
+  std::string label;      // no other contender has it: whichever of the two tells them apart
+};
+
+// The best value so far, after so many evaluations.
+struct TracePoint {
+  std::uint64_t evaluations = 0;
+  // Above the best known, in log-likelihood or a criterion scaled to match. Zero if it is lost in
+  // rounding, and negative on the way into a pole.
+  double gap = 0;
+};
+
+// One contender on one problem from one start.
+struct Run {
+  enum class Outcome {
+    solved,      // a certified optimum, as good as the best known
+    missed,      // anything else, where an optimum is known
+    no_optimum,  // none is known for its criterion, so the run does not count in the ranking
+    unsuited,    // the minimizer cannot take the problem, and was not run
+    failed       // the minimizer reported an error, crashed or ran out of time
+  };
+
+  std::size_t problem = 0, contender = 0;  // indices into the comparison's lists
+  std::size_t start = 0;                   // 0 is the plan's, and the others are perturbed
+  Outcome outcome = Outcome::missed;
+  bool ranked = false;  // whether an optimum is known for its criterion
+  Status status = Status::not_converged;
+  std::string message;  // whole sentences: why it is not solved
+  bool claimed_success = false;
+  bool false_claim = false;  // it claimed success at a point that is no optimum at all
+
+  double objective = not_a_number, best_known = not_a_number;  // as `fit` prints them
+  double digits = not_a_number;  // that its least accurate parameter shares with the best known
+  std::uint64_t evaluations = 0;
+  double seconds = not_a_number;
+  // Until it first came as low as the best known. Only for a run that is solved.
+  double evaluations_to_target = not_a_number, seconds_to_target = not_a_number;
+  std::vector<TracePoint> trace;  // thinned; evaluations rise and the gap never does
+
+  bool solved() const { return outcome == Outcome::solved; }
+};
+
+// One contender's record over the runs that are ranked. Averages are over those that it solved.
+struct Standing {
+  std::size_t contender = 0;
+  std::size_t runs = 0, solved = 0, false_claims = 0, unsuited = 0, failed = 0;
+  double median_digits = not_a_number;
+  double median_evaluations = not_a_number, median_seconds = not_a_number;  // to the target
+  // The geometric mean of its evaluations to the target over the fewest that any contender took.
+  double cost_ratio = not_a_number;
+};
+
+struct Comparison {
+  std::vector<ComparedProblem> problems;
+  std::vector<Contender> contenders;
+  // By problem, then start, then contender. A problem has none for the strategy of another plan.
+  std::vector<Run> runs;
+  std::vector<Standing> ranking;  // the most solved first, and then the lowest cost ratio
+  std::size_t starts = 1;
+  std::uint64_t budget = 0;        // of evaluations, for each run
+  std::uint64_t seed = 1;          // of the first plan
+  std::vector<std::string> notes;  // for standard error
+};
+
+}  // namespace nestim
