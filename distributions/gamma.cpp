@@ -12,6 +12,7 @@ struct Gamma {
   static constexpr auto summary = "gamma, with mean scale*shape";
   static constexpr auto support = Support::positive;
   static constexpr std::array parameters{positive("scale", NESTIM_SCALE), positive("shape")};
+  static constexpr std::array pole_below{-infinity, 1.0};
   static constexpr auto limit = "normal";
 
   static auto log_pdf(auto x, auto scale, auto shape) {

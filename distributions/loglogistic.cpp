@@ -12,6 +12,7 @@ struct Loglogistic {
   static constexpr auto summary = "log-logistic: survival 1/(1 + (x/scale)^shape)";
   static constexpr auto support = Support::positive;
   static constexpr std::array parameters{positive("scale", NESTIM_SCALE), positive("shape")};
+  static constexpr std::array pole_below{-infinity, 1.0};
 
   static auto log_odds(auto x, auto scale, auto shape) { return shape * (log(x) - log(scale)); }
 

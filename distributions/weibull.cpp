@@ -12,6 +12,7 @@ struct Weibull {
   static constexpr auto summary = "Weibull: survival exp(-(x/scale)^shape)";
   static constexpr auto support = Support::positive;
   static constexpr std::array parameters{positive("scale", NESTIM_SCALE), positive("shape")};
+  static constexpr std::array pole_below{-infinity, 1.0};
   static constexpr auto limit = "gumbel-min";
 
   // Of the cumulative hazard.

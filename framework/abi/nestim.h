@@ -119,6 +119,10 @@ typedef struct nestim_distribution {
 
   uint32_t conditional_mask; /* bit k is set if `conditional` serves parameter k */
   uint32_t penalty_mask;     /* bit k is set if `penalty` depends on parameter k */
+
+  /* The density is infinite at the start of the support where parameter k is below pole_below[k].
+   * NULL if it never is; otherwise one for each parameter, -infinity for those without a say. */
+  const double* pole_below;
 } nestim_distribution;
 
 /* ---- Curves -------------------------------------------------------------------------------- */

@@ -21,6 +21,8 @@
 //                                  the maximum-likelihood value of parameter k, given the others
 //   penalty(...)                   what pml adds to the log-likelihood
 //   limit                          the distribution reached as the shift falls without end
+//   pole_below = {-infinity, 1.0}  for each parameter, the value below which the density is
+//                                  infinite at 0, as a std::array<double, N>
 //   gaussian = true                the parameters are a mean and an sd
 #pragma once
 
@@ -117,6 +119,15 @@ nestim_status penalty(const double* parameters, double* totals) noexcept {
 }
 
 template <class Form>
+inline constexpr auto pole_below = [] {
+  static_assert(Form::Family::pole_below.size() == Form::own_count,
+                "`pole_below` needs one entry for each parameter");
+  std::array<double, Form::count> values{-infinity};
+  std::ranges::copy(Form::Family::pole_below, values.begin() + Form::first_own);
+  return values;
+}();
+
+template <class Form>
 constexpr nestim_distribution describe() {
   using Family = typename Form::Family;
   using Has = Members<Family>;
@@ -142,6 +153,7 @@ constexpr nestim_distribution describe() {
         slots_of<decltype(penalty_jet<Form>(nullptr))> >> 1 & (only(max_variables) - 1);
   }
   if constexpr (Form::shifted && requires { Family::limit; }) table.limit = Family::limit;
+  if constexpr (requires { Family::pole_below; }) table.pole_below = pole_below<Form>.data();
   return table;
 }
 
