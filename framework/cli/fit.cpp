@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include <nestim/cli/band_files.hpp>
 #include <nestim/cli/commands.hpp>
 #include <nestim/cli/common_flags.hpp>
 #include <nestim/plan/read.hpp>
@@ -109,8 +110,11 @@ Exit run(const Arguments& arguments) {
     throw Error(plan.place("data"), "the plan names no data file",
                 "Add file = \"...\" under [data], or give --data FILE.");
 
-  const Fits fits = fit(plan, resources_from(arguments));
+  BandFiles band_files(arguments, inputs);
+  const Fits fits = fit(plan, resources_from(arguments),
+                        [&](std::size_t index, Fitter& fitter) { band_files.take(index, fitter); });
   print_notes(fits.notes, arguments);
+  band_files.write(fits);
   write_fits(fits, format, output.sink());
   output.commit();
   return std::ranges::all_of(fits.fits, is_optimum, &Fit::status) ? Exit::done
@@ -123,8 +127,9 @@ Command fit_command() {
   std::vector<Flag> known;
   known.reserve(key_flags.size());
   for (const KeyFlag& entry : key_flags) known.push_back(entry.flag);
-  known.insert(known.end(), {flags::data, flags::set, flags::seed, print_plan, flags::format,
-                             flags::output, flags::threads, flags::plugin_dir, flags::quiet});
+  known.insert(known.end(),
+               {flags::data, flags::set, flags::seed, print_plan, flags::format, flags::output,
+                flags::fitted, flags::bands, flags::threads, flags::plugin_dir, flags::quiet});
   return {.name = "fit",
           .summary = "Estimate each model in each group of the data, by each strategy",
           .forms = {"PLAN.toml [FLAGS]", "DATA --distribution NAMES [FLAGS]",

@@ -33,7 +33,7 @@ std::optional<int> place_in_column(const Estimate& term, std::optional<int> usua
 }
 
 std::string interval_of(const Estimate& term, const Digits& digits) {
-  const auto end = [&](double value) { return std::isnan(value) ? "none" : digits(value); };
+  const auto end = [&](double value) { return std::isfinite(value) ? digits(value) : "none"; };
   return has_interval(term) ? fmt::format("[{}, {}]", end(term.lower), end(term.upper)) : "";
 }
 

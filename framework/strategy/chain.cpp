@@ -33,12 +33,8 @@ void Chain::prepare(Level& level, std::uint64_t seed) {
   level.anchor.resize(variables);
   if (!level.setup.minimizer) return;
 
-  const MinimizerPlugin& plugin = level.setup.minimizer->plugin;
   const auto dimension = static_cast<std::uint32_t>(level.count);
-  void* instance = nullptr;
-  plugin.library->require(plugin->create(plugin.method_index, dimension,
-                                         level.setup.minimizer->options.data(), &instance));
-  level.instance = {instance, plugin->destroy};
+  level.instance = instantiate(*level.setup.minimizer, dimension);
   level.objective = {.size = sizeof(nestim_objective),
                      .dimension = dimension,
                      .context = &level,

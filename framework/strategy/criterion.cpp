@@ -21,6 +21,14 @@ PluginInstance instantiate(const Estimator& estimator) {
   return {instance, estimator.plugin->destroy};
 }
 
+PluginInstance instantiate(const Minimizer& minimizer, std::size_t dimension) {
+  const MinimizerPlugin& plugin = minimizer.plugin;
+  void* instance = nullptr;
+  plugin.library->require(plugin->create(plugin.method_index, static_cast<std::uint32_t>(dimension),
+                                         minimizer.options.data(), &instance));
+  return {instance, plugin->destroy};
+}
+
 Criterion::Criterion(const Estimator& estimator, Model& model)
     : estimator_(estimator),
       view_(model),

@@ -12,6 +12,7 @@ namespace nestim {
 using PluginInstance = std::unique_ptr<void, void (*)(void*)>;
 
 PluginInstance instantiate(const Estimator& estimator);
+PluginInstance instantiate(const Minimizer& minimizer, std::size_t dimension);
 
 // An estimator bound to a model: the function of all coefficients that a level minimizes.
 class Criterion {

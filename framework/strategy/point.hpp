@@ -64,6 +64,10 @@ class Point {
   double u(std::size_t coefficient) const { return now_.u[coefficient]; }
   std::span<const double> theta() const { return now_.theta; }
   const Axis& axis(std::size_t coefficient) const { return axes_[coefficient]; }
+  // For narrowing the box: coordinates keep their meaning.
+  void set_end(std::size_t coefficient, double direction, const Axis::End& end) {
+    (direction < 0 ? axes_[coefficient].lower : axes_[coefficient].upper) = end;
+  }
   // d theta / d u; on a logarithmic axis also the second derivative.
   double slope(std::size_t coefficient) const {
     const Axis& on = axes_[coefficient];

@@ -1,1 +1,3 @@
-nestim_add_stage(study SOURCES fit.cpp fitter.cpp orthogonal_error.cpp prepared.cpp AFTER strategy)
+nestim_add_stage(study
+  SOURCES bands.cpp fit.cpp fitter.cpp orthogonal_error.cpp prepared.cpp
+  AFTER inference)

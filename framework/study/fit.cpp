@@ -1,5 +1,8 @@
-#include <deque>
+#include <algorithm>
+#include <cmath>
+#include <memory>
 
+#include <nestim/inference/distance.hpp>
 #include <nestim/problem/dataset.hpp>
 #include <nestim/study/fit.hpp>
 #include <nestim/study/fitter.hpp>
@@ -14,11 +17,33 @@ struct Worker {
   std::vector<std::unique_ptr<Fitter>> fitters;  // one for each job, made when first needed
 };
 
-Fits fit_source(const Plan& plan, Source& source, const Resources& resources) {
+std::vector<std::string> notes_on(const Dataset& dataset, const PreparedPlan& prepared) {
+  std::vector<std::string> notes = dataset.rows().notes;
+  std::ranges::copy(prepared.notes(), std::back_inserter(notes));
+  return notes;
+}
+
+// One group's fits, by model and then strategy. Only an optimum has an AIC.
+void rank_models(std::span<Fit> fits, std::size_t strategies) {
+  for (std::size_t strategy = 0; strategy < strategies; ++strategy) {
+    std::vector<Fit*> ranked;
+    for (std::size_t index = strategy; index < fits.size(); index += strategies)
+      if (std::isfinite(fits[index].aic)) ranked.push_back(&fits[index]);
+    std::ranges::stable_sort(ranked, {}, &Fit::aic);
+    for (std::size_t place = 0; place < ranked.size(); ++place) {
+      ranked[place]->rank = place + 1;
+      ranked[place]->delta_aic = ranked[place]->aic - ranked.front()->aic;
+    }
+  }
+}
+
+Fits fit_source(const Plan& plan, Source& source, const Resources& resources,
+                const FitVisitor& visit) {
   const PreparedPlan prepared(plan, source, resources.registry);
   const Columns& columns = prepared.columns();
   const Dataset dataset(plan, columns, source, resources.registry);
   const std::vector<Job>& jobs = prepared.jobs();
+  check_levels(jobs.front().request->setting, plan, columns, dataset.rows().table);
 
   Fits fits{.source = source.name(),
             .response = columns.response_text,
@@ -26,35 +51,47 @@ Fits fit_source(const Plan& plan, Source& source, const Resources& resources) {
             .predictors = columns.predictors,
             .filtered_out = dataset.rows().filtered_out,
             .ungrouped = dataset.ungrouped(),
-            .intervals = "none",
+            .intervals = std::string(name_of(prepared.intervals())),
             .level = plan.inference.level,
             .fits = std::vector<Fit>(dataset.groups().size() * jobs.size()),
-            .notes = dataset.rows().notes};
+            .notes = notes_on(dataset, prepared)};
+  const std::size_t models = std::max<std::size_t>(1, plan.model.distributions.size());
+  // Its sort takes longer than a bare fit does.
+  const bool measures_distance = models > 1 || prepared.intervals() == Intervals::profile ||
+                                 prepared.intervals() == Intervals::bootstrap;
   std::vector<Worker> workers(worker_count(resources.threads));
   parallel_for(fits.fits.size(), resources.threads, [&](std::size_t index, std::size_t worker) {
     const Dataset::Group& group = dataset.groups()[index / jobs.size()];
     workers[worker].fitters.resize(jobs.size());
     std::unique_ptr<Fitter>& fitter = workers[worker].fitters[index % jobs.size()];
-    if (!fitter) fitter = std::make_unique<Fitter>(prepared, jobs[index % jobs.size()]);
-    Fit& fit = fits.fits[index] = fitter->fit(dataset.sample(group, workers[worker].storage));
+    if (!fitter)
+      fitter = std::make_unique<Fitter>(prepared, jobs[index % jobs.size()], resources.threads);
+    Fit& fit = fits.fits[index] =
+        fitter->fit(dataset.sample(group, workers[worker].storage), index);
     fit.group = group.labels;
     fit.dropped = group.dropped;
+    if (measures_distance && is_optimum(fit.status))
+      fit.ks_distance = ks_distance(place_rows(fitter->solver().landscape(), fit));
+    if (visit) visit(index, *fitter);
   });
+  if (models > 1)
+    for (std::size_t first = 0; first < fits.fits.size(); first += jobs.size())
+      rank_models(std::span(fits.fits).subspan(first, jobs.size()), jobs.size() / models);
   return fits;
 }
 
 }  // namespace
 
-Fits fit(const Plan& plan, const Resources& resources) {
+Fits fit(const Plan& plan, const Resources& resources, const FitVisitor& visit) {
   if (plan.data.file.empty())
     throw Error(plan.place("data"), "the plan names no data file",
                 "Give `file` in [data], or --data FILE.");
   return fit_source(plan, *open_file(plan.data.file, plan.data.format, plan.place("data.file")),
-                    resources);
+                    resources, visit);
 }
 
-Fits fit(const Plan& plan, Table table, const Resources& resources) {
-  return fit_source(plan, *open_table(std::move(table)), resources);
+Fits fit(const Plan& plan, Table table, const Resources& resources, const FitVisitor& visit) {
+  return fit_source(plan, *open_table(std::move(table)), resources, visit);
 }
 
 }  // namespace nestim

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 
 #include <nestim/data/table.hpp>
 #include <nestim/plan/plan.hpp>
@@ -15,10 +16,17 @@ struct Resources {
   std::size_t threads = 0;  // 0: the cores that this process may use
 };
 
+class Fitter;
+
+// Sees each fit while its fitter still stands at the estimates, to take bands or profiles from it.
+// `index` is into Fits::fits. Calls come from several threads at once, in no order.
+using FitVisitor = std::function<void(std::size_t index, Fitter& fitter)>;
+
 // A mistake in the plan, the data or a plugin throws an Error. A group that cannot be fitted
 // does not: its fit has a status that says why.
-Fits fit(const Plan& plan, const Resources& resources = {});
+Fits fit(const Plan& plan, const Resources& resources = {}, const FitVisitor& visit = {});
 // The same on columns in memory, in place of the plan's file.
-Fits fit(const Plan& plan, Table table, const Resources& resources = {});
+Fits fit(const Plan& plan, Table table, const Resources& resources = {},
+         const FitVisitor& visit = {});
 
 }  // namespace nestim

@@ -4,17 +4,19 @@
 
 namespace nestim {
 
-Fitter::Fitter(const PreparedPlan& prepared, const Job& job)
+Fitter::Fitter(const PreparedPlan& prepared, const Job& job, std::size_t threads)
     : prepared_(prepared),
       problem_(*job.problem),
       strategy_(job.strategy),
-      solver_(problem_, strategy_) {
+      request_(*job.request),
+      solver_(problem_, strategy_),
+      inference_(problem_, strategy_, request_, threads) {
   fit_.model = problem_.name;
   fit_.strategy = strategy_.name;
   if (job.orthogonal_measure) orthogonal_error_.emplace(problem_, *job.orthogonal_measure);
 }
 
-const Fit& Fitter::fit(const Sample& sample) {
+const Fit& Fitter::fit(const Sample& sample, std::uint64_t stream) {
   const Verdict& verdict = solver_.solve(sample);
   fit_.status = verdict.status;
   fit_.message = verdict.status == Status::refused ? verdict.cause
@@ -27,12 +29,9 @@ const Fit& Fitter::fit(const Sample& sample) {
   fit_.evaluations = solver_.evaluations();
   fit_.objective = fit_.loglik = fit_.aic = fit_.bic = not_a_number;
   fit_.rss = fit_.residual_sd = fit_.orthogonal_error = not_a_number;
-  fit_.covariance.clear();
   write_parameters();
   if (verdict.has_estimates && verdict.status != Status::unbounded) write_figures();
-  if (is_optimum(verdict.status) && !strategy_.is_mixed() &&
-      strategy_.estimators[0].is(NESTIM_HAS_PROFILE))
-    write_standard_errors();
+  inference_.complete(solver_, fit_, stream);
   return fit_;
 }
 
@@ -91,31 +90,6 @@ void Fitter::write_figures() {
   fit_.residual_sd = std::sqrt(fit_.rss / (units - static_cast<double>(model.free().size())));
   if (problem_.squares->is_estimated())
     fit_.parameters.back().estimate = std::sqrt(fit_.rss / units);
-}
-
-void Fitter::write_standard_errors() {
-  solver_.covariance(covariance_);
-  const Model& model = solver_.landscape().model();
-  const std::size_t size = model.size();
-  const std::size_t width = fit_.parameters.size();
-  const double units = fit_.units.total();
-  // As NIST and R have it, an estimated variance is corrected for the coefficients that were
-  // fitted.
-  const bool is_corrected = problem_.squares && problem_.squares->is_estimated();
-  const double factor =
-      is_corrected ? units / (units - static_cast<double>(model.free().size())) : 1;
-  fit_.covariance.assign(width * width, not_a_number);
-  for (std::size_t i = 0; i < size; ++i)
-    for (std::size_t j = 0; j < size; ++j)
-      fit_.covariance[i * width + j] = factor * covariance_[i * size + j];
-  if (is_corrected) {
-    for (std::size_t i = 0; i < size; ++i)
-      if (!std::isnan(covariance_[i * size + i]))
-        fit_.covariance[i * width + size] = fit_.covariance[size * width + i] = 0;
-    fit_.covariance.back() = fit_.rss / units / (2 * units);
-  }
-  for (std::size_t i = 0; i < width; ++i)
-    fit_.parameters[i].std_error = std::sqrt(fit_.covariance[i * width + i]);
 }
 
 }  // namespace nestim

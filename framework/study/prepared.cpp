@@ -1,15 +1,56 @@
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include <nestim/inference/inference.hpp>
 #include <nestim/study/orthogonal_error.hpp>
 #include <nestim/study/prepared.hpp>
 
 namespace nestim {
+namespace {
+
+std::string note_on(const Job& job) {
+  const Intervals intervals = job.request->intervals;
+  if (intervals == Intervals::none || intervals == Intervals::bootstrap) return "";
+  if (!has_profile(job.strategy))
+    return fmt::format(
+        "The strategy '{}' has no standard errors or {} intervals, as {}. Ask for intervals = "
+        "\"bootstrap\" in [inference].",
+        job.strategy.name, name_of(intervals),
+        job.strategy.is_mixed() ? "it mixes estimators" : "its criterion is no likelihood");
+  const auto is_free_shift = [](const Parameter& parameter) {
+    return parameter.role == NESTIM_SHIFT && !parameter.fixed;
+  };
+  if (intervals == Intervals::wald && std::ranges::any_of(job.problem->parameters, is_free_shift))
+    return "A shift gets its profile interval, since a Wald interval would miss it far too often.";
+  return "";
+}
+
+}  // namespace
 
 PreparedPlan::PreparedPlan(Plan plan, const Source& source, const Registry& registry,
                            Response response)
     : plan_(std::move(plan)), problems_(compile_problems(plan_, source, registry, response)) {
-  for (const Problem& problem : problems_.models)
+  const InferencePlan& inference = plan_.inference;
+  const Intervals usual = response == Response::observed ? Intervals::profile : Intervals::none;
+  const Setting setting = compile_setting(plan_, columns());
+  for (auto& derived : compile_derived(plan_, columns(), setting, problems_.models))
+    requests_.push_back({inference.intervals.value_or(usual), inference.level, inference.resamples,
+                         setting, std::move(derived), plan_.place("inference.intervals")});
+  for (std::size_t model = 0; model < requests_.size(); ++model) {
+    const Problem& problem = problems_.models[model];
     for (Strategy& strategy : compile_strategies(plan_, problem, registry))
-      jobs_.push_back(
-          {&problem, std::move(strategy), orthogonal_measure(plan_, problem, registry)});
+      jobs_.push_back({&problem, std::move(strategy), &requests_[model],
+                       orthogonal_measure(plan_, problem, registry)});
+  }
+}
+
+std::vector<std::string> PreparedPlan::notes() const {
+  std::vector<std::string> notes;
+  for (const Job& job : jobs_)
+    if (std::string note = note_on(job); !note.empty() && std::ranges::count(notes, note) == 0)
+      notes.push_back(std::move(note));
+  return notes;
 }
 
 }  // namespace nestim

@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include <nestim/inference/request.hpp>
 #include <nestim/problem/compile.hpp>
 #include <nestim/strategy/strategy.hpp>
 
@@ -12,6 +13,7 @@ namespace nestim {
 struct Job {
   const Problem* problem;
   Strategy strategy;
+  const Request* request;
   std::optional<Estimator> orthogonal_measure{};  // if the plan asks for the orthogonal error
 };
 
@@ -27,10 +29,15 @@ class PreparedPlan {
   const Columns& columns() const { return problems_.columns; }
   // By model, then strategy.
   const std::vector<Job>& jobs() const { return jobs_; }
+  // The plan's or, if it is silent, profile intervals for observed data and none for simulated.
+  Intervals intervals() const { return requests_.front().intervals; }
+  // What users should know of the intervals that they will get.
+  std::vector<std::string> notes() const;
 
  private:
   Plan plan_;
   Problems problems_;
+  std::vector<Request> requests_;  // one for each model
   std::vector<Job> jobs_;
 };
 

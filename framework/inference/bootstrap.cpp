@@ -1,0 +1,175 @@
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <numeric>
+
+#include <fmt/core.h>
+
+#include <nestim/inference/bootstrap.hpp>
+#include <nestim/model/draw.hpp>
+#include <nestim/support/parallel.hpp>
+
+namespace nestim {
+namespace {
+
+// Interpolates at position (n + 1) p, where the expected share of the law below is p.
+double percentile(std::span<const double> sorted, double probability) {
+  if (sorted.size() < 2) return not_a_number;
+  const auto count = static_cast<double>(sorted.size());
+  const double at = std::clamp((count + 1) * probability - 1, 0.0, count - 1);
+  const double below = sorted[static_cast<std::size_t>(at)];
+  const double above = sorted[static_cast<std::size_t>(std::ceil(at))];
+  return std::isinf(above) ? above : std::lerp(below, above, at - std::floor(at));
+}
+
+double mean_of(std::span<const double> values) {
+  return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
+}
+
+}  // namespace
+
+struct Bootstrap::Worker {
+  Worker(const Problem& problem, const Strategy& strategy, const std::string& place)
+      : drawer(problem, place), solver(problem, strategy), marginal(problem) {}
+
+  Drawer drawer;
+  Solver solver;
+  Marginal marginal;
+  std::vector<Quantity> quantities;
+  bool is_bound = false;  // to the current fit
+};
+
+Bootstrap::Bootstrap(const Problem& problem, const Strategy& strategy, const Request& request,
+                     std::size_t threads)
+    : problem_(problem),
+      strategy_(strategy),
+      request_(request),
+      threads_(threads),
+      workers_(worker_count(threads)) {}
+
+Bootstrap::~Bootstrap() = default;
+
+void Bootstrap::resample(Worker& worker, RandomStream random, std::span<double> row) const {
+  if (!is_optimum(worker.solver.solve(worker.drawer.draw(random)).status)) return;
+  Landscape& landscape = worker.solver.landscape();
+  Model& model = landscape.model();
+  std::ranges::copy(truth_, row.begin());
+  std::ranges::copy(worker.solver.estimates(), row.begin());
+  if (problem_.squares && problem_.squares->is_estimated())
+    row[model.size()] = std::sqrt(model.squares().rss(landscape.point().theta().data()) /
+                                  model.observations().units().total());
+  auto next = row.begin() + std::ssize(truth_);
+  std::vector<double> usable(row.begin(), next);
+  step_off_edges(landscape, usable);
+  for (Quantity& quantity : worker.quantities) *next++ = quantity.evaluate(usable, worker.marginal);
+  for (const std::size_t shift : shifts_) *next++ = model.origin(shift);
+}
+
+std::string Bootstrap::write(const Landscape& landscape, std::span<const Quantity> quantities,
+                             const Rule& rule, std::uint64_t stream, Fit& fit) {
+  const Model& model = landscape.model();
+  truth_ = usable_estimates(landscape, fit);
+  shifts_.clear();
+  for (const std::size_t coefficient : model.free())
+    if (model.parameter(coefficient).role == NESTIM_SHIFT) shifts_.push_back(coefficient);
+  // Least squares leaves residuals that are smaller than the errors.
+  if (problem_.squares && problem_.squares->is_estimated()) truth_.back() = fit.residual_sd;
+  // Where the sd is estimated the percentiles are widened, to be Student's for a linear model.
+  tail_ = std::erfc(rule.critical() / std::numbers::sqrt2) / 2;
+
+  const auto bind = [&](std::unique_ptr<Worker>& worker) {
+    if (!worker) worker = std::make_unique<Worker>(problem_, strategy_, request_.place);
+    worker->is_bound = true;
+    worker->quantities.assign(quantities.begin(), quantities.end());
+    worker->drawer.bind(model.sample());
+    return worker->drawer.set(truth_);
+  };
+  for (const auto& worker : workers_)
+    if (worker) worker->is_bound = false;
+  if (const auto why = bind(workers_.front())) return " The bootstrap has nothing to draw: " + *why;
+
+  width_ = truth_.size() + quantities.size() + shifts_.size();
+  table_.assign(request_.resamples * width_, not_a_number);
+  parallel_for(request_.resamples, threads_, [&](std::size_t index, std::size_t number) {
+    std::unique_ptr<Worker>& worker = workers_[number];
+    if (!worker || !worker->is_bound) bind(worker);
+    resample(*worker, RandomStream(strategy_.seed, ~stream, index),
+             std::span(table_).subspan(index * width_, width_));
+  });
+
+  for (std::size_t i = 0; i < fit.parameters.size(); ++i)
+    if (!fit.parameters[i].fixed) write_percentiles(i, fit.parameters[i]);
+  for (const std::size_t shift : shifts_) write_shift(model, shift, fit.parameters[shift]);
+  for (std::size_t i = 0; i < quantities.size(); ++i)
+    write_percentiles(truth_.size() + i, fit.derived[i]);
+  if (fit.covariance.empty()) write_covariance(fit);
+
+  const std::size_t failed = request_.resamples - sorted(0).size();
+  if (failed == 0) return "";
+  return fmt::format(" {} of the {} resamples had no estimate, and were left out.", failed,
+                     request_.resamples);
+}
+
+std::vector<double> Bootstrap::sorted(std::size_t column) const {
+  std::vector<double> values;
+  for (std::size_t at = column; at < table_.size(); at += width_)
+    if (!std::isnan(table_[at])) values.push_back(table_[at]);
+  std::ranges::sort(values);
+  return values;
+}
+
+void Bootstrap::write_percentiles(std::size_t column, Estimate& estimate) const {
+  const std::vector<double> values = sorted(column);
+  estimate.lower = percentile(values, tail_);
+  estimate.upper = percentile(values, 1 - tail_);
+}
+
+// A shift's estimate cannot pass the least value, so its percentiles would lie all to one side. The
+// ratio of the true gap below the least value to the fitted gap is nearly a pivot. Where the fit
+// has no gap, the true one stands alone.
+void Bootstrap::write_shift(const Model& model, std::size_t coefficient, Estimate& estimate) const {
+  const double least = model.origin(coefficient);
+  const double gap = least - estimate.estimate;
+  const auto from_last =
+      static_cast<std::size_t>(shifts_.end() - std::ranges::find(shifts_, coefficient));
+  std::vector<double> gaps;
+  for (std::size_t row = 0; row < table_.size(); row += width_) {
+    const double its_least = table_[row + width_ - from_last];
+    const double true_gap = its_least - truth_[coefficient];
+    const double scaled =
+        gap > 0 ? gap * true_gap / (its_least - table_[row + coefficient]) : true_gap;
+    if (!std::isnan(scaled)) gaps.push_back(scaled);
+  }
+  std::ranges::sort(gaps);
+  const Interval bounds = model.parameter(coefficient).bounds;
+  estimate.lower = std::clamp(least - percentile(gaps, 1 - tail_), bounds.lower, bounds.upper);
+  estimate.upper = std::clamp(least - percentile(gaps, tail_), bounds.lower, bounds.upper);
+}
+
+void Bootstrap::write_covariance(Fit& fit) const {
+  const std::size_t size = fit.parameters.size();
+  std::vector<double> means;
+  for (std::size_t column = 0; column < width_; ++column) means.push_back(mean_of(sorted(column)));
+  const auto covariance = [&](std::size_t i, std::size_t j) {
+    double sum = 0;
+    double count = 0;
+    for (std::size_t row = 0; row < table_.size(); row += width_) {
+      const double product = (table_[row + i] - means[i]) * (table_[row + j] - means[j]);
+      if (std::isnan(product)) continue;
+      sum += product;
+      ++count;
+    }
+    return count > 1 ? sum / (count - 1) : not_a_number;
+  };
+  fit.covariance.assign(size * size, not_a_number);
+  for (std::size_t i = 0; i < size; ++i) {
+    for (std::size_t j = 0; j <= i; ++j)
+      if (!fit.parameters[i].fixed && !fit.parameters[j].fixed)
+        fit.covariance[i * size + j] = fit.covariance[j * size + i] = covariance(i, j);
+    fit.parameters[i].std_error = std::sqrt(fit.covariance[i * size + i]);
+  }
+  for (std::size_t i = 0; i < fit.derived.size(); ++i)
+    fit.derived[i].std_error = std::sqrt(covariance(size + i, size + i));
+}
+
+}  // namespace nestim

@@ -1,0 +1,161 @@
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <exception>
+
+#include <fmt/core.h>
+
+#include <nestim/inference/derived.hpp>
+#include <nestim/support/error.hpp>
+#include <nestim/support/names.hpp>
+
+namespace nestim {
+namespace {
+
+using Kind = Derived::Operand::Kind;
+
+// A mistake only if it holds of every distribution in the list.
+class Unsuited : public Error {
+ public:
+  using Error::Error;
+};
+
+// A parameter that has a formula stands for it. Such formulas are known to form no cycle.
+Formula with_definitions(Formula formula, const Plan& plan) {
+  for (std::size_t round = 0; round < plan.parameters.size(); ++round)
+    for (const auto& [name, settings] : plan.parameters)
+      if (!settings.formula.empty() && std::ranges::count(formula.symbols, name, &Symbol::name) > 0)
+        formula = formula.substituted(name, parse_formula(settings.formula, plan.place("")));
+  return formula;
+}
+
+class Resolver {
+ public:
+  Resolver(const Problem& problem, const Columns& columns, const Setting& setting,
+           std::string place)
+      : problem_(problem), columns_(columns), setting_(setting), place_(std::move(place)) {
+    for (const Parameter& parameter : problem.parameters) names_.push_back(parameter.name);
+    if (problem.squares && !problem.squares->name.empty()) names_.push_back(problem.squares->name);
+  }
+
+  Derived resolve(const std::string& name, const Formula& formula) {
+    if (std::ranges::count(names_, name) > 0)
+      throw Error(place_, fmt::format("'{}' is already the name of a parameter", name),
+                  "Give the derived quantity another name.");
+    derived_ = {.name = name, .formula = formula};
+    for (const Symbol& symbol : formula.symbols) {
+      derived_.slopes.push_back(formula.derivative(derived_.operands.size()));
+      derived_.operands.push_back(symbol.is_call ? call(symbol) : named(symbol.name));
+    }
+    if (formula.nodes.back().code == NESTIM_OP_PARAMETER)
+      derived_.link = link_of(derived_.operands[formula.nodes.back().left]);
+    return std::move(derived_);
+  }
+
+ private:
+  Derived::Operand call(const Symbol& symbol) {
+    const bool is_quantile = symbol.name == "quantile";
+    if (is_quantile && !(symbol.argument > 0 && symbol.argument < 1))
+      throw Error(place_,
+                  fmt::format("quantile({}) needs a probability between 0 and 1", symbol.argument),
+                  "B10 life is quantile(0.1).");
+    if (!std::isfinite(symbol.argument)) throw Error(place_, "survival() needs a finite number");
+    if (!(problem_.distribution->flags & NESTIM_HAS_CDF) ||
+        (is_quantile && !problem_.distribution->quantile))
+      throw Unsuited(place_, fmt::format("{}() needs the cdf of {}", symbol.name, problem_.name),
+                     "Give the plugin a member log_cdf or log_sf.");
+    for (std::size_t k = 0; k < problem_.arguments.size(); ++k) read_argument(k);
+    if (problem_.squares && problem_.squares->name.empty()) require(setting_.sigma, columns_.sigma);
+    derived_.reads_sd = problem_.squares.has_value();
+    return {is_quantile ? Kind::quantile : Kind::survival};
+  }
+
+  Derived::Operand named(const std::string& name) {
+    const auto index = static_cast<std::size_t>(std::ranges::find(names_, name) - names_.begin());
+    if (index < problem_.parameters.size()) read_parameter(index);
+    if (index < names_.size()) {
+      derived_.reads_sd = derived_.reads_sd || index == problem_.parameters.size();
+      return {Kind::parameter, index};
+    }
+    for (const Parameter& parameter : problem_.parameters)
+      if (parameter.factor && name.starts_with(parameter.name + "[") && name.ends_with(']'))
+        return {Kind::coefficient};
+    for (std::size_t k = 0; k < problem_.arguments.size(); ++k) {
+      if (name != problem_.distribution->parameters[k].name) continue;
+      read_argument(k);
+      return {Kind::argument, k};
+    }
+    const std::vector<std::string>& predictors = columns_.predictors;
+    const std::optional<std::string> column = find_column(name, predictors);
+    if (!column)
+      throw Unsuited(place_, fmt::format("{} has no parameter '{}'", problem_.name, name),
+                     suggestion(name, names_));
+    const auto at =
+        static_cast<std::size_t>(std::ranges::find(predictors, *column) - predictors.begin());
+    require(setting_.predictors[at], *column);
+    return {Kind::predictor, at};
+  }
+
+  void read_parameter(std::size_t index) {
+    if (std::ranges::count(derived_.parameters, index) == 0) derived_.parameters.push_back(index);
+  }
+
+  void read_argument(std::size_t index) {
+    const Argument& argument = problem_.arguments[index];
+    if (!argument.curve) return read_parameter(argument.parameter);
+    for (const std::size_t parameter : argument.curve->parameters) read_parameter(parameter);
+    for (const std::size_t predictor : argument.curve->predictors)
+      require(setting_.predictors[predictor], columns_.predictors[predictor]);
+  }
+
+  void require(double given, const std::string& column) const {
+    if (std::isnan(given))
+      throw Error(place_, fmt::format("'{}' depends on the column '{}'", derived_.name, column),
+                  fmt::format("Say at which value in [inference]: at = {{ {} = ... }}", column));
+  }
+
+  Link link_of(const Derived::Operand& operand) const {
+    if (operand.kind == Kind::quantile) return link_of_quantiles(problem_);
+    if (operand.kind == Kind::survival) return {{0, 1}};
+    if (operand.kind == Kind::parameter && operand.index < problem_.parameters.size())
+      return {problem_.parameters[operand.index].domain};
+    return {};
+  }
+
+  const Problem& problem_;
+  const Columns& columns_;
+  const Setting& setting_;
+  std::string place_;
+  std::vector<std::string> names_;
+  Derived derived_;
+};
+
+}  // namespace
+
+Link link_of_quantiles(const Problem& problem) {
+  const bool is_positive = (problem.distribution->flags & NESTIM_POSITIVE) && !problem.has_shift();
+  return {{is_positive ? 0 : -infinity, infinity}};
+}
+
+std::vector<std::vector<Derived>> compile_derived(const Plan& plan, const Columns& columns,
+                                                  const Setting& setting,
+                                                  std::span<const Problem> problems) {
+  const std::array<std::string, 2> calls{"quantile", "survival"};
+  std::vector<std::vector<Derived>> lists(problems.size());
+  for (const auto& [name, text] : plan.inference.derived) {
+    const std::string place = plan.place("inference.derived." + name);
+    const Formula formula = with_definitions(parse_formula(text, place, calls), plan);
+    std::vector<std::exception_ptr> objections;
+    for (std::size_t i = 0; i < problems.size(); ++i) {
+      try {
+        lists[i].push_back(Resolver(problems[i], columns, setting, place).resolve(name, formula));
+      } catch (const Unsuited&) {
+        objections.push_back(std::current_exception());
+      }
+    }
+    if (objections.size() == problems.size()) std::rethrow_exception(objections.front());
+  }
+  return lists;
+}
+
+}  // namespace nestim

@@ -1,0 +1,47 @@
+// The formulas of `inference.derived`, resolved against one problem. They never change, and are
+// shared by all threads.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include <nestim/formula/formula.hpp>
+#include <nestim/inference/link.hpp>
+#include <nestim/inference/setting.hpp>
+
+namespace nestim {
+
+struct Derived {
+  // What a symbol of the formula stands for.
+  struct Operand {
+    enum class Kind {
+      parameter,    // number `index`, as Marginal numbers them
+      coefficient,  // of one level, by the symbol's name
+      argument,     // number `index` of the distribution
+      predictor,    // number `index`
+      quantile,
+      survival
+    };
+
+    Kind kind;
+    std::size_t index = 0;
+  };
+
+  std::string name;
+  Formula formula;
+  std::vector<Operand> operands;        // one for each symbol
+  std::vector<Formula> slopes;          // likewise
+  std::vector<std::size_t> parameters;  // those of the problem that it reads
+  bool reads_sd = false;                // of a least-squares regression
+  Link link;
+};
+
+// For each problem, the quantities that suit it. One that suits none throws an Error.
+std::vector<std::vector<Derived>> compile_derived(const Plan& plan, const Columns& columns,
+                                                  const Setting& setting,
+                                                  std::span<const Problem> problems);
+
+// The scale for intervals of a quantile.
+Link link_of_quantiles(const Problem& problem);
+
+}  // namespace nestim

@@ -1,0 +1,40 @@
+// Profile intervals: where the estimator's own criterion, at its best in everything else, has risen
+// as far as the rule says.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include <nestim/inference/quantity.hpp>
+#include <nestim/inference/region.hpp>
+
+namespace nestim {
+
+class ProfileIntervals {
+ public:
+  // The solver's last sample must have an optimum.
+  ProfileIntervals(Solver& solver, const Rule& rule);
+
+  // False if the criterion's rounding error hides the rise, as when a curve fits exactly.
+  bool is_possible() const { return region_.rounding() < 0.01 * rule_.rise(); }
+
+  // An end that does not exist is the edge of the domain; one that cannot be found is NaN.
+  void write(std::size_t coefficient, Estimate& estimate);
+  void write(Quantity& quantity, Marginal& marginal, std::span<const double> estimates,
+             Estimate& estimate);
+
+  // Whole sentences on whatever went amiss, each after a space.
+  std::string remarks();
+
+ private:
+  template <class Walker>
+  void write_ends(Walker& profile, Estimate& estimate);
+  bool corner_is_inside();
+
+  Region region_;
+  const Rule& rule_;
+  std::optional<Point::Saved> corner_;  // if it lies inside the region
+  std::vector<std::string> into_pole_, broken_;
+};
+
+}  // namespace nestim

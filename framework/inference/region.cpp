@@ -1,0 +1,108 @@
+#include <algorithm>
+#include <cmath>
+
+#include <nestim/inference/region.hpp>
+
+namespace nestim {
+namespace {
+
+// A gap this small, in the logarithm of its starting size, leaves only the leading term.
+constexpr double next_to_least_value = -40;
+constexpr double clear_of_edge = -3;
+
+}  // namespace
+
+Region::Region(Solver& solver) : landscape_(solver.landscape()), verdict_(solver.verdict()) {
+  Point& point = landscape_.point();
+  point.save(optimum_);
+  if (const Local* local = landscape_.criteria().front().evaluate(point, 0))
+    rounding_ = local->rounding;
+  for (const std::size_t coefficient : landscape_.model().free())
+    if (landscape_.model().parameter(coefficient).role == NESTIM_SHIFT &&
+        !point.axis(coefficient).lower.is_bound)
+      shifts_.push_back(coefficient);
+  if (!shifts_.empty() && landscape_.model().problem().distribution->pole_below) keep_pole_out();
+}
+
+Region::~Region() {
+  for (const Guard& guard : guards_)
+    landscape_.point().set_end(guard.coefficient, -1, guard.replaced);
+  go_to_optimum();
+}
+
+// The plugin says where its density has a pole. Whether the criterion has one too, which also
+// depends on the estimator and on how the least value was recorded, is simply tried.
+void Region::keep_pole_out() {
+  const Model& model = landscape_.model();
+  Point& point = landscape_.point();
+  const auto threshold = [&](std::size_t coefficient) {
+    const std::optional<std::size_t> argument = model.parameter(coefficient).argument;
+    return argument ? model.problem().distribution->pole_below[*argument] : -infinity;
+  };
+  for (const std::size_t coefficient : model.free()) {
+    const Axis& axis = point.axis(coefficient);
+    const double u = axis.u_at(threshold(coefficient));
+    if (!(u > axis.lower.u && u <= point.u(coefficient))) continue;
+    guards_.push_back({coefficient, axis.lower});
+    point.move(coefficient, axis.clamp(u - 0.1));
+  }
+  if (guards_.empty()) return;
+  for (const std::size_t shift : shifts_) point.move(shift, next_to_least_value);
+  if (std::ranges::none_of(shifts_, [&](auto shift) { return falls_towards_least_value(shift); }))
+    guards_.clear();
+  for (const Guard& guard : guards_) {
+    const double theta = threshold(guard.coefficient);
+    point.set_end(guard.coefficient, -1, {point.axis(guard.coefficient).u_at(theta), theta, true});
+  }
+  go_to_optimum();
+}
+
+bool Region::falls_towards_least_value(std::size_t shift) {
+  const Point& point = landscape_.point();
+  const Local* local = landscape_.criteria().front().evaluate(point, NESTIM_GRADIENT);
+  return local && local->gradient[shift] * point.slope(shift) > 1e-4;
+}
+
+bool Region::is_guarded(std::size_t coefficient) const {
+  return std::ranges::count(guards_, coefficient, &Guard::coefficient) > 0;
+}
+
+void Region::leave_edges(std::optional<std::size_t> held) {
+  Point& point = landscape_.point();
+  for (const Finding& finding : verdict_.findings) {
+    const Axis& axis = point.axis(finding.coefficient);
+    if (finding.kind != Finding::Kind::at_edge || !axis.logarithmic) continue;
+    const double least = finding.coefficient == held ? axis.lower.u : clear_of_edge;
+    point.move(finding.coefficient, axis.clamp(std::max(point.u(finding.coefficient), least)));
+  }
+}
+
+void Region::go_to_corner() {
+  Point& point = landscape_.point();
+  go_to_optimum();
+  for (const std::size_t shift : shifts_) point.move(shift, next_to_least_value);
+  for (const Guard& guard : guards_)
+    point.move(guard.coefficient, point.axis(guard.coefficient).lower.u);
+}
+
+Station Region::station(double position, double value, double slope) {
+  const Point& point = landscape_.point();
+  const auto is_in_pole = [&](std::size_t shift) {
+    return point.u(shift) < next_to_least_value && falls_towards_least_value(shift);
+  };
+  if (std::ranges::any_of(shifts_, is_in_pole)) return {.position = position, .is_pole = true};
+
+  const Station station{position, rise(value), slope};
+  const auto has_come_nearer = [&](std::size_t shift) {
+    return point.u(shift) < optimum_.u[shift];
+  };
+  if (station.rise < (better_ ? better_->rise : -std::max(1e-3, 10 * rounding_)) &&
+      std::ranges::none_of(shifts_, has_come_nearer)) {
+    better_ = {station.rise, {point.theta().begin(), point.theta().end()}};
+    for (std::size_t i = 0; i < better_->coefficients.size(); ++i)
+      better_->coefficients[i] += landscape_.model().origin(i);
+  }
+  return station;
+}
+
+}  // namespace nestim

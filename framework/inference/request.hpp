@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include <nestim/inference/derived.hpp>
+
+namespace nestim {
+
+// What [inference] asks of the fits of one problem. It never changes, and is shared by all threads.
+struct Request {
+  Intervals intervals = Intervals::none;
+  double level = 0.95;
+  std::size_t resamples = 0;
+  Setting setting;
+  std::vector<Derived> derived;
+  std::string place;  // of `intervals` in the plan
+};
+
+}  // namespace nestim

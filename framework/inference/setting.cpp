@@ -1,0 +1,90 @@
+#include <algorithm>
+#include <charconv>
+#include <set>
+
+#include <fmt/core.h>
+
+#include <nestim/inference/setting.hpp>
+#include <nestim/support/error.hpp>
+#include <nestim/support/names.hpp>
+
+namespace nestim {
+namespace {
+
+bool is_level(const Setting::Level& level, std::string_view label) {
+  if (const auto* text = std::get_if<std::string>(&level)) return *text == label;
+  double number = not_a_number;
+  const char* const end = label.data() + label.size();
+  return std::from_chars(label.data(), end, number).ptr == end && number == std::get<double>(level);
+}
+
+}  // namespace
+
+Setting compile_setting(const Plan& plan, const Columns& columns) {
+  Setting setting{std::vector(columns.predictors.size(), not_a_number),
+                  std::vector<std::optional<Setting::Level>>(columns.factors.size())};
+  std::vector<std::string> known = columns.predictors;
+  known.insert(known.end(), columns.factors.begin(), columns.factors.end());
+  if (!columns.sigma.empty()) known.push_back(columns.sigma);
+
+  for (const auto& [typed, value] : plan.inference.at) {
+    const std::string place = plan.place("inference.at." + typed);
+    const std::optional<std::string> column = find_column(typed, known);
+    if (!column)
+      throw Error(place, fmt::format("the model does not depend on a column '{}'", typed),
+                  known.empty() ? "It has no covariates: remove `at`." : suggestion(typed, known));
+    const auto number = [&, &given = value] {
+      if (const double* found = std::get_if<double>(&given)) return *found;
+      throw Error(place, fmt::format("the covariate '{}' needs a number, not text", *column));
+    };
+    for (std::size_t i = 0; i < columns.predictors.size(); ++i)
+      if (columns.predictors[i] == *column) setting.predictors[i] = number();
+    for (std::size_t i = 0; i < columns.factors.size(); ++i)
+      if (columns.factors[i] == *column) setting.levels[i] = value;
+    if (columns.sigma == *column) setting.sigma = number();
+  }
+  return setting;
+}
+
+void check_levels(const Setting& setting, const Plan& plan, const Columns& columns,
+                  const Table& table) {
+  for (std::size_t i = 0; i < columns.factors.size(); ++i) {
+    const std::optional<Setting::Level>& level = setting.levels[i];
+    if (!level) continue;
+    const std::vector<std::string>& labels = table.factor(columns.factors[i]).levels;
+    if (std::ranges::any_of(labels, [&](auto& label) { return is_level(*level, label); })) continue;
+    const std::string typed = std::visit([](auto& as) { return fmt::format("{}", as); }, *level);
+    throw Error(plan.place("inference.at." + columns.factors[i]),
+                fmt::format("the column '{}' has no level '{}'", columns.factors[i], typed),
+                suggestion(typed, labels));
+  }
+}
+
+std::string_view level_of(const Problem& problem, const Coefficient& coefficient) {
+  const std::size_t first = problem.parameters[coefficient.parameter].name.size() + 1;
+  return std::string_view(coefficient.name).substr(first, coefficient.name.size() - first - 1);
+}
+
+std::vector<std::size_t> cells_within(const Setting& setting, const Problem& problem,
+                                      const Layout& layout,
+                                      std::span<const std::size_t> parameters) {
+  std::vector<std::size_t> cells;
+  std::set<std::vector<std::size_t>> seen;
+  for (std::size_t cell = 0; cell < layout.cells.size(); ++cell) {
+    std::vector<std::size_t> coefficients;
+    for (const std::size_t parameter : parameters)
+      coefficients.push_back(layout.cells[cell][parameter]);
+    const auto is_within = [&](std::size_t index) {
+      const Coefficient& coefficient = layout.coefficients[index];
+      const std::optional<std::size_t> factor = problem.parameters[coefficient.parameter].factor;
+      if (!factor) return true;
+      const std::optional<Setting::Level>& level = setting.levels[*factor];
+      return !level || is_level(*level, level_of(problem, coefficient));
+    };
+    if (std::ranges::all_of(coefficients, is_within) && seen.insert(coefficients).second)
+      cells.push_back(cell);
+  }
+  return cells;
+}
+
+}  // namespace nestim
