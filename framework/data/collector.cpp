@@ -19,7 +19,7 @@ std::string plain_form(std::string_view label) {
 
 }  // namespace
 
-Collector::Collector(const Source& source, const Layout& layout, const Selection& selection)
+Collector::Collector(const Source& source, const FileLayout& layout, const Selection& selection)
     : source_(source),
       layout_(layout),
       named_width_(layout.columns.size()),

@@ -19,7 +19,7 @@ namespace nestim {
 
 class Collector {
  public:
-  Collector(const Source& source, const Layout& layout, const Selection& selection);
+  Collector(const Source& source, const FileLayout& layout, const Selection& selection);
 
   void add(const Record& row);
   // Makes room for the whole file, judging by the part of it that has been added.
@@ -46,7 +46,7 @@ class Collector {
   Error unreadable(const NumberColumn& column, const Record& row) const;
 
   const Source& source_;
-  const Layout& layout_;
+  const FileLayout& layout_;
   std::size_t named_width_;  // the cells up to the last that has a name
   std::vector<NumberColumn> numbers_;
   std::vector<LabelColumn> labels_;

@@ -64,7 +64,7 @@ class FileSource final : public Source {
   }
 
   Input input_;
-  Layout layout_;
+  FileLayout layout_;
   Splitter splitter_;
   std::vector<std::string> columns_;
 };

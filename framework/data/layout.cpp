@@ -42,8 +42,8 @@ std::optional<char> declared_separator(Input& input) {
 }
 
 // One sample for each separator worth trying. With none given, the last has a single column.
-std::list<Sample> take_samples(const Input& input, const FileFormat& format) {
-  std::list<Sample> samples;
+std::list<FileSample> take_samples(const Input& input, const FileFormat& format) {
+  std::list<FileSample> samples;
   const bool starts_at_header = format.skip.has_value();
   if (format.separator) {
     samples.emplace_back(input, *format.separator, starts_at_header);
@@ -60,7 +60,7 @@ std::list<Sample> take_samples(const Input& input, const FileFormat& format) {
 }
 
 // Whether the names, from the header or the plan, suit the first row as this separator cuts it.
-bool has_names(const Sample& sample, const FileFormat& format) {
+bool has_names(const FileSample& sample, const FileFormat& format) {
   const Record& first = sample.rows().front();
   if (const std::size_t width = format.columns.size(); width > 0)
     return first.cells.size() >= width && first.filled() <= width;
@@ -70,14 +70,14 @@ bool has_names(const Sample& sample, const FileFormat& format) {
          is_number(sample.body().front().text);
 }
 
-const Sample& choose(const std::list<Sample>& samples, const FileFormat& format) {
-  const Sample& last = samples.back();
-  std::vector<const Sample*> candidates;
-  for (const Sample& sample : samples)
+const FileSample& choose(const std::list<FileSample>& samples, const FileFormat& format) {
+  const FileSample& last = samples.back();
+  std::vector<const FileSample*> candidates;
+  for (const FileSample& sample : samples)
     if (sample.width() > 1 || (&sample == &last && sample.width() == 1))
       candidates.push_back(&sample);
   if (candidates.empty()) {
-    const auto splitting = std::ranges::find_if(samples, [](const Sample& sample) {
+    const auto splitting = std::ranges::find_if(samples, [](const FileSample& sample) {
       return sample.separator() != ' ' && !sample.rows().empty() &&
              sample.rows()[0].cells.size() > 1;
     });
@@ -85,12 +85,12 @@ const Sample& choose(const std::list<Sample>& samples, const FileFormat& format)
   }
 
   // In a tie, 1,5 is one number and 1 109 is two, unless a name of one word stands above it.
-  const Sample* most = *std::ranges::max_element(candidates, {}, [](const Sample* sample) {
+  const FileSample* most = *std::ranges::max_element(candidates, {}, [](const FileSample* sample) {
     return std::pair(sample->agreeing(), sample->separator() != ',');
   });
   const bool has_columns_by_spaces = most->separator() == ' ' && format.columns.empty();
-  const Sample* chosen = nullptr;
-  for (const Sample* sample : candidates) {
+  const FileSample* chosen = nullptr;
+  for (const FileSample* sample : candidates) {
     if (2 * sample->agreeing() < most->agreeing() || !has_names(*sample, format)) continue;
     if (sample == &last && has_columns_by_spaces && sample->header() &&
         sample->header()->cells[0].find(' ') != npos)
@@ -108,7 +108,7 @@ bool has_comma(const Record& row) {
 }
 
 // "Time, ms" over 0,52 is either one column or two.
-void refuse_doubtful_comma(const Input& input, const Sample& sample) {
+void refuse_doubtful_comma(const Input& input, const FileSample& sample) {
   const std::string_view header = sample.header()->text;
   const std::span<const Record> body = sample.body();
   const auto is_one_number = [](const Record& row) { return is_number(row.text); };
@@ -125,7 +125,7 @@ void refuse_doubtful_comma(const Input& input, const Sample& sample) {
                 R"(In [data], set separator = "," for two columns or separator = ";" for one.)");
 }
 
-[[noreturn]] void refuse_missing_header(const Input& input, const Sample& sample) {
+[[noreturn]] void refuse_missing_header(const Input& input, const FileSample& sample) {
   const std::size_t first =
       sample.first_typical() < sample.rows().size() ? sample.first_typical() : 0;
   const Record& row = sample.rows()[first];
@@ -177,8 +177,8 @@ std::vector<FileColumn> describe_columns(const std::vector<std::string>& names,
   return columns;
 }
 
-std::vector<std::string> take_header(const Input& input, const Sample& sample, const Record& header,
-                                     Layout& layout) {
+std::vector<std::string> take_header(const Input& input, const FileSample& sample,
+                                     const Record& header, FileLayout& layout) {
   layout.header_line = header.line;
   layout.data_line = header.line + count_line_ends(header.text) + 1;
   const std::string place = place_of(input.name(), header.line);
@@ -228,20 +228,20 @@ void reach_first_row(Input& input) {
 
 }  // namespace
 
-Layout find_layout(Input& input, FileFormat format) {
+FileLayout find_layout(Input& input, FileFormat format) {
   const std::optional<char> declared = declared_separator(input);
   if (!format.separator) format.separator = declared;
   skip_lines(input, format.skip.value_or(0));
   reach_first_row(input);
 
-  const std::list<Sample> samples = take_samples(input, format);
-  const Sample& sample = choose(samples, format);
+  const std::list<FileSample> samples = take_samples(input, format);
+  const FileSample& sample = choose(samples, format);
   if (sample.rows().empty())
     throw Error(input.name(), format.skip.value_or(0) > 0
                                   ? fmt::format("there are no data after skip = {}", *format.skip)
                                   : "the file is empty: it has no rows of data");
 
-  Layout layout{.separator = sample.separator(), .data_line = input.first_line()};
+  FileLayout layout{.separator = sample.separator(), .data_line = input.first_line()};
   std::vector<std::string> names = format.columns;
   std::span<const Record> body = sample.rows();
   if (!names.empty()) {

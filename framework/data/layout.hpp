@@ -17,7 +17,7 @@ struct FileColumn {
   NumberReader numbers;
 };
 
-struct Layout {
+struct FileLayout {
   char separator = ',';
   std::vector<FileColumn> columns;  // one for each cell of a row
   std::size_t header_line = 0;      // 0 without a header
@@ -27,6 +27,6 @@ struct Layout {
 };
 
 // Leaves `input` at or above the first row.
-Layout find_layout(Input& input, FileFormat format);
+FileLayout find_layout(Input& input, FileFormat format);
 
 }  // namespace nestim

@@ -22,7 +22,7 @@ bool starts_like_number(std::string_view cell) { return cell.find_first_of("0123
 
 }  // namespace
 
-Sample::Sample(const Input& input, char separator, bool starts_at_header)
+FileSample::FileSample(const Input& input, char separator, bool starts_at_header)
     : separator_(separator), splitter_(separator) {
   splitter_.start(input.window(), input.first_line(), true);
   for (Record record; rows_.size() < most_rows && splitter_.next(record);) {
@@ -35,12 +35,12 @@ Sample::Sample(const Input& input, char separator, bool starts_at_header)
   if (!header_) find_commented_header();
 }
 
-std::span<const Record> Sample::body() const {
+std::span<const Record> FileSample::body() const {
   const std::size_t header_line = header_ ? header_->line : 0;
   return {std::ranges::upper_bound(rows_, header_line, {}, &Record::line), rows_.end()};
 }
 
-void Sample::find_body() {
+void FileSample::find_body() {
   // Squaring the share of numbers keeps prose that has some from outvoting a short table.
   std::map<std::size_t, double, std::greater<>> votes;
   std::vector<const Record*> with_numbers;
@@ -67,7 +67,7 @@ void Sample::find_body() {
                    rows_.begin();
 }
 
-bool Sample::is_typical(const Record& row) const {
+bool FileSample::is_typical(const Record& row) const {
   if (row.cells.size() != width_) return false;
   bool has_number = false;
   for (std::size_t j = 0; j < width_; ++j) {
@@ -79,7 +79,7 @@ bool Sample::is_typical(const Record& row) const {
 }
 
 // How many columns of numbers the row would name; 0 if it cannot be the header.
-std::size_t Sample::header_score(const Record& row) const {
+std::size_t FileSample::header_score(const Record& row) const {
   const std::size_t size = row.cells.size();
   const bool fits = size == width_ || (size >= filled_width_ && row.filled() <= width_);
   if (!fits || (filled_width_ > 1 ? row.filled() == 1 : starts_like_number(row.cells[0]))) return 0;
@@ -90,7 +90,7 @@ std::size_t Sample::header_score(const Record& row) const {
 
 // Of two rows that could each be the header the upper one is, so that a row of units or a faulty
 // first row is met and reported, unless the upper one reads as prose or stands apart.
-bool Sample::is_title_above(const Record& upper, const Record& lower) const {
+bool FileSample::is_title_above(const Record& upper, const Record& lower) const {
   const auto is_prose = [&](const Record& row) {
     if (row.cells[0].ends_with(':')) return true;
     if (filled_width_ == 1) return row.cells[0].find(' ') != npos;
@@ -112,7 +112,7 @@ bool Sample::is_title_above(const Record& upper, const Record& lower) const {
   return !has_units && (only_upper(is_prose) || stands_apart || only_upper(has_gaps));
 }
 
-void Sample::find_header(bool starts_at_header) {
+void FileSample::find_header(bool starts_at_header) {
   const Record* best = nullptr;
   std::size_t best_score = 0;
   const std::size_t end = starts_at_header ? 1 : first_typical_;
@@ -143,7 +143,7 @@ void Sample::find_header(bool starts_at_header) {
 }
 
 // An unquoted decimal comma also gives each row one cell too many, so ask for more than that.
-bool Sample::starts_with_row_names(std::size_t from) const {
+bool FileSample::starts_with_row_names(std::size_t from) const {
   std::set<std::string_view> names;
   for (const Record& row : std::span(rows_).subspan(from)) {
     const std::string_view name = row.cells[0];
@@ -157,7 +157,7 @@ bool Sample::starts_with_row_names(std::size_t from) const {
   return true;
 }
 
-void Sample::find_commented_header() {
+void FileSample::find_commented_header() {
   const auto below = std::ranges::upper_bound(comments_, rows_[0].line, {}, &Record::line);
   if (filled_width_ == 1 || first_typical_ > 0 || below == comments_.begin()) return;
   const Record row = splitter_.split_comment(*std::prev(below));

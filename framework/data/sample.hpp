@@ -11,12 +11,12 @@
 
 namespace nestim {
 
-class Sample {
+class FileSample {
  public:
   // With `starts_at_header`, nothing above the header is a title.
-  Sample(const Input& input, char separator, bool starts_at_header);
-  Sample(const Sample&) = delete;
-  Sample& operator=(const Sample&) = delete;
+  FileSample(const Input& input, char separator, bool starts_at_header);
+  FileSample(const FileSample&) = delete;
+  FileSample& operator=(const FileSample&) = delete;
 
   char separator() const { return separator_; }
   // Neither blank nor comments.
