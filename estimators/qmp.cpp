@@ -17,7 +17,13 @@ class QuantileProbability {
 
   explicit QuantileProbability(const double* values) : bins_(std::round(values[0])) {}
 
-  static const char* objection(const BoundModel& model) { return objection_to_cells(model); }
+  const char* objection(const BoundModel& model) const {
+    if (const char* objection = objection_to_cells(model)) return objection;
+    const auto free = std::ranges::count_if(model.coefficients(), [](const auto& coefficient) {
+      return !(coefficient.flags & NESTIM_FIXED);
+    });
+    return bins_ <= static_cast<double>(free) ? "it needs more bins than free parameters" : nullptr;
+  }
 
   void bind(const BoundModel& model) {
     tally_.count(model);
@@ -29,9 +35,12 @@ class QuantileProbability {
       below += tally_.units[i - 1];
       // Tied values stay together, in the bin that holds their middle.
       const auto bin = [&](double rank) { return std::floor(rank * bins_ / total); };
-      if (std::isnan(bins_) ||
-          bin(below - tally_.units[i - 1] / 2) != bin(below + tally_.units[i] / 2)) {
-        cuts_.push_back((tally_.values[i - 1] + tally_.values[i]) / 2);
+      const bool is_new_bin = std::isnan(bins_) || bin(below - tally_.units[i - 1] / 2) !=
+                                                       bin(below + tally_.units[i] / 2);
+      // Between neighbouring numbers, two cuts may round to one.
+      const double cut = (tally_.values[i - 1] + tally_.values[i]) / 2;
+      if (is_new_bin && (cuts_.empty() || cut > cuts_.back())) {
+        cuts_.push_back(cut);
         units_.push_back(0);
       }
       units_.back() += tally_.units[i];

@@ -99,6 +99,24 @@ bool Likelihood::rows(std::uint32_t function, const double* x, std::size_t count
          NESTIM_OK;
 }
 
+// Across a narrow cell the log survival, which `spare_columns_` has at its lower end, changes too
+// little to show in its digits. The cell's probability is then its width times the density.
+bool Likelihood::mend_narrow_cells(std::span<const double> cuts, std::size_t first,
+                                   std::size_t count, unsigned order) {
+  constexpr double narrow = 1e-7;
+  spare_columns_[count] = carried_[0];
+  for (std::size_t row = 0; row < count; ++row) {
+    if (!(spare_columns_[row] - spare_columns_[row + 1] < -narrow * spare_columns_[row])) continue;
+    const double width = cuts[first + row] - cuts[first + row - 1];
+    const double middle = cuts[first + row] - width / 2;
+    if (!rows(NESTIM_LOG_PDF, &middle, 1, order, other_columns_.data())) return false;
+    other_columns_[0] += std::log(width);
+    for (std::size_t at = 0; at < columns_at(order) * block_rows; at += block_rows)
+      columns_[at + row] = other_columns_[at];
+  }
+  return true;
+}
+
 // Each cut is evaluated once, and serves the cells on both its sides: row 0 of a block is carried
 // over from the last, and is at first the start of the support, where the log survival is 0.
 bool Likelihood::add_cells(const double* theta, std::span<const double> cuts, const double* weights,
@@ -116,7 +134,9 @@ bool Likelihood::add_cells(const double* theta, std::span<const double> cuts, co
       columns[column * block_rows] = carried_[column];
       carried_[column] = columns[column * block_rows + count];
     }
+    std::copy_n(columns, count, spare_columns_.begin());
     problem_.kernels->log_difference(columns, columns + 1, problem_.arguments.size(), order, count);
+    if (!mend_narrow_cells(cuts, first, count, order)) return false;
     for (std::size_t column = 0; column < width; ++column)
       arguments_.totals()[column] += problem_.kernels->sum_product(columns + column * block_rows,
                                                                    weights + first, nullptr, count);

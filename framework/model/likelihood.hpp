@@ -27,6 +27,8 @@ class Likelihood {
   bool sum_segment(const Segment& segment, unsigned order);
   bool segment_rows(const Segment& segment, std::size_t first, std::size_t count, unsigned order);
   bool interval_rows(const double* lower, const double* upper, std::size_t count, unsigned order);
+  bool mend_narrow_cells(std::span<const double> cuts, std::size_t first, std::size_t count,
+                         unsigned order);
   bool finish(nestim_evaluation& total) const;
   std::size_t columns_at(unsigned order) const {
     return column_count(problem_.arguments.size(), order);

@@ -28,6 +28,9 @@ ShiftScan::Outcome ShiftScan::run(std::size_t shift, Chain& profile) {
   landscape_.point().restore(saved_[first->saved]);
   profile.forget();
   sweep(*first, 1);
+  // On a level profile, as with too few cells, the slopes are noise.
+  const auto [lowest, highest] = std::ranges::minmax(stations_, {}, &Station::value);
+  if (stations_.size() > 4 && highest.value - lowest.value < 1e-3) return Outcome::failed;
   look_between();
   return choose();
 }

@@ -18,7 +18,7 @@ class ShiftScan {
     edge,       // the criterion levels off at the least value
     pole,       // it falls without limit there
     far_limit,  // it falls all the way as the shift goes down
-    failed      // it is not finite
+    failed      // it is not finite, or does not depend on the shift
   };
 
   ShiftScan(Landscape& landscape, Start& start) : landscape_(landscape), start_(start) {}
