@@ -21,6 +21,8 @@ class Distances {
     axes_ = model->predictor_count;
     curvature_.resize(axes_);
     offsets_.resize(axes_);
+    step_.resize(axes_);
+    pushes_.resize(size_);
     lifts_.resize(size_);
     slides_.resize(size_ * axes_);
     pulls_.resize(size_ * axes_);
@@ -33,7 +35,8 @@ class Distances {
     probe.evaluate(probe.rows());
     std::size_t corners = 0;
     for (std::size_t row = 0; row < probe.rows(); ++row)
-      if (!add_smooth(probe, row, factor * model_.weight(first + row), total))
+      if (is_asymptote(probe, row, feet.distance[row]) ||
+          !add_smooth(probe, row, factor * model_.weight(first + row), total))
         corners_[corners++] = {row, steepest_axis(probe, row)};
     for (const Corner& corner : std::span(corners_.data(), corners))
       add_corner(probe, feet, corner, factor * model_.weight(first + corner.row), total);
@@ -51,28 +54,31 @@ class Distances {
   double* slide(std::size_t i) { return &slides_[i * axes_]; }
   double* pull(std::size_t i) { return &pulls_[i * axes_]; }
 
+  // The scan has found the curve to pass the row's height between two neighbouring numbers.
+  static bool is_asymptote(const Probe& probe, std::size_t lane, double distance) {
+    return probe.distance(lane) > distance * (1 + 1e-9);
+  }
+
   // False unless the foot is where the line to the row's point meets the curve at right angles.
   bool add_smooth(const Probe& probe, std::size_t lane, double weight, Total& total) {
-    double residual = probe.residual(lane);
-    if (!curvature_.factor(probe, lane, residual) && !curvature_.factor(probe, lane, 0))
-      return false;
+    const double before = probe.residual(lane);
+    if (!curvature_.factor(probe, lane, before) && !curvature_.factor(probe, lane, 0)) return false;
     // One more Newton step, on paper, goes where the spacing of numbers in x does not allow.
-    curvature_.step(probe, lane, offsets_.data());
-    const double rise = curvature_.rise(offsets_.data());
-    const double move = rise * rise + dot(offsets_.data(), offsets_.data(), axes_);
+    const double residual = curvature_.step(probe, lane, step_.data());
+    const double rise = residual - before;
+    const double move = rise * rise + dot(step_.data(), step_.data(), axes_);
     if (!(move <= 1e-10 * probe.distance(lane) + std::pow(16 * probe.blur(lane), 2))) return false;
-    residual += rise;
     double steepness = 1;
     for (std::size_t a = 0; a < axes_; ++a) {
-      offsets_[a] += probe.offset(lane, a);
+      offsets_[a] = probe.offset(lane, a) + step_[a];
       steepness += probe.slope(lane, a) * probe.slope(lane, a);
     }
     if (total.wanted && !curvature_.factor(probe, lane, residual))
       curvature_.factor(probe, lane, 0);
     for (std::size_t i = 0; total.wanted && i < size_; ++i) {
       for (std::size_t a = 0; a < axes_; ++a) slide(i)[a] = residual * probe.twist(lane, a, i);
-      curvature_.solve(probe.effect(lane, i), slide(i));
-      lifts_[i] = probe.effect(lane, i) + curvature_.rise(slide(i));
+      pushes_[i] = residual * probe.effect(lane, i) + dot(slide(i), step_.data(), axes_);
+      lifts_[i] = curvature_.solve(probe.effect(lane, i), slide(i));
       // The pull, C + B S / 2, makes the Hessian's last three terms two.
       for (std::size_t a = 0; a < axes_; ++a) {
         pull(i)[a] = probe.twist(lane, a, i);
@@ -99,23 +105,39 @@ class Distances {
     return steepest;
   }
 
+  // Evaluates the foot in lane 0, and returns two lanes between which the slope jumps. At an end
+  // one of them is the foot. The closest numbers serve best, but the foot may be a little off a
+  // kink.
+  static std::pair<std::size_t, std::size_t> straddle(Probe& probe, const Feet& feet,
+                                                      Corner corner) {
+    const auto [row, axis] = corner;
+    const double close = 16 * epsilon * std::abs(feet.x[axis][row]);
+    const double wide = close + 1e-7 * std::sqrt(feet.distance[row]) * probe.sigma(row, axis);
+    std::size_t lanes = 0;
+    for (const double aside : {0.0, -close, close, -wide, wide}) {
+      probe.place(lanes, row, feet);
+      probe.x(lanes++, axis) += aside;
+    }
+    probe.evaluate(lanes);
+    const auto or_foot = [&](std::size_t lane) {
+      return probe.distance(lane) < infinity ? lane : 0;
+    };
+    if (std::abs(probe.slope(or_foot(2), axis) - probe.slope(or_foot(1), axis)) > 1)
+      return {or_foot(1), or_foot(2)};
+    return {or_foot(3), or_foot(4)};
+  }
+
   // The foot slides with the corner, which is found from how the derivatives jump across it. The
   // gradient is exact. The Hessian lacks the bend of the corner's own path, if it has one.
   void add_corner(Probe& probe, const Feet& feet, Corner corner, double weight, Total& total) {
     const std::size_t axis = corner.axis;
     const double distance = feet.distance[corner.row];
     const double x = feet.x[axis][corner.row];
-    const double aside =
-        1e-7 * std::sqrt(distance) * probe.sigma(corner.row, axis) + 16 * epsilon * std::abs(x);
-    for (std::size_t lane = 0; lane < 3; ++lane) probe.place(lane, corner.row, feet);
-    probe.x(1, axis) -= aside;
-    probe.x(2, axis) += aside;
-    probe.evaluate(3);
-    const std::size_t left = probe.distance(1) < infinity ? 1 : 0;
-    const std::size_t right = probe.distance(2) < infinity ? 2 : 0;
+    const auto [left, right] = straddle(probe, feet, corner);
     const double jump = probe.slope(right, axis) - probe.slope(left, axis);
     const bool slides = x != 0 && std::isnormal(jump);
-    const bool is_asymptote = probe.distance(0) > distance * (1 + 1e-9);
+    const bool is_level = is_asymptote(probe, 0, distance);
+    const double residual = is_level ? 0 : probe.residual(0);
 
     for (std::size_t a = 0; a < axes_; ++a) offsets_[a] = probe.offset(0, a);
     std::ranges::fill(slides_, 0);
@@ -125,14 +147,14 @@ class Distances {
         slide(i)[axis] = (probe.effect(left, i) - probe.effect(right, i)) / jump;
         lifts_[i] += probe.slope(0, axis) * slide(i)[axis];
       }
-      if (is_asymptote) lifts_[i] = 0;
+      if (is_level) lifts_[i] = 0;
+      pushes_[i] = residual * lifts_[i] + offsets_[axis] * slide(i)[axis];
     }
     const auto second = [&](std::size_t i, std::size_t j) {
-      return slides || is_asymptote ? 0 : probe.joint_effect(0, i, j);
+      return slides || is_level ? 0 : probe.joint_effect(0, i, j);
     };
     const double blur = std::min(probe.blur(0), 1e-7 * std::sqrt(distance));
-    add_row(is_asymptote ? 0 : probe.residual(0), std::max(blur, 1e-9 * std::sqrt(distance)),
-            weight, second, total);
+    add_row(residual, std::max(blur, 1e-9 * std::sqrt(distance)), weight, second, total);
   }
 
   template <class Second>
@@ -142,8 +164,7 @@ class Distances {
     total.rounding += weight * blur * (2 * std::sqrt(distance) + blur);
     squared_blur_ += weight * blur * blur;
     for (std::size_t i = 0; total.wanted && i < size_; ++i) {
-      total.gradient[i] +=
-          2 * weight * (residual * lifts_[i] + dot(offsets_.data(), slide(i), axes_));
+      total.gradient[i] += 2 * weight * pushes_[i];
       for (std::size_t j = 0; (total.wanted & NESTIM_HESSIAN) && j <= i; ++j) {
         const double term =
             2 * weight *
@@ -157,7 +178,8 @@ class Distances {
   BoundModel model_;
   std::size_t size_ = 0, axes_ = 0;
   Curvature curvature_;
-  std::vector<double> offsets_, lifts_, slides_, pulls_;  // d, t, S and the pulls, of one row
+  // Of one row: d, the last Newton step, half the gradient, t, S and the pulls.
+  std::vector<double> offsets_, step_, pushes_, lifts_, slides_, pulls_;
   std::array<Corner, block_rows> corners_{};
   double squared_blur_ = 0;
 };

@@ -39,23 +39,22 @@ class Curvature {
     return false;
   }
 
-  // v = -H^-1 (height g + v)
-  void solve(double height, double* v) {
+  // Sets v = -H^-1 (height g + v), and returns height + g'v without the cancellation.
+  double solve(double height, double* v) {
     divide(v);
     const double share = (height - apart_ * rise(v)) / (1 + apart_ * rise(along_.data()));
     for (std::size_t a = 0; a < slope_.size(); ++a) v[a] = -(v[a] + share * along_[a]);
+    return apart_ == 1 ? share : height + rise(v);
   }
 
-  // The Newton step from where a lane stands.
-  void step(const Probe& probe, std::size_t lane, double* result) {
+  // Sets the Newton step from where a lane stands, and returns the residual after it.
+  double step(const Probe& probe, std::size_t lane, double* result) {
     for (std::size_t a = 0; a < slope_.size(); ++a) result[a] = probe.offset(lane, a);
-    solve(probe.residual(lane), result);
+    return solve(probe.residual(lane), result);
   }
-
-  // What a move adds to the residual.
-  double rise(const double* move) const { return dot(slope_.data(), move, slope_.size()); }
 
  private:
+  double rise(const double* move) const { return dot(slope_.data(), move, slope_.size()); }
   MatrixView root() { return {root_.data(), slope_.size()}; }
   void divide(double* v) {
     solve_upper_transposed(root(), slope_.size(), v);
@@ -101,14 +100,17 @@ class Newton {
     const std::size_t row = active_[lane];
     const std::size_t axes = probe.axes();
     double* const step = &steps_[row * axes];
-    if (const double distance = probe.distance(lane); distance <= feet.distance[row]) {
+    // The last steps gain less than rounding hides.
+    const double noise = 4 * probe.blur(lane) * std::sqrt(feet.distance[row]);
+    const double allowed = feet.distance[row] + std::fmin(noise, 1e-10 * feet.distance[row]);
+    if (const double distance = probe.distance(lane); distance <= allowed) {
       probe.keep(lane, distance, feet);
       if (!curvature_.factor(probe, lane, probe.residual(lane)) &&
           !curvature_.factor(probe, lane, 0))
         return false;
-      curvature_.step(probe, lane, step);
-      const double gain = std::pow(curvature_.rise(step), 2) + dot(step, step, axes);
-      return gain > 1e-14 * distance + std::pow(probe.blur(lane), 2);
+      const double rise = curvature_.step(probe, lane, step) - probe.residual(lane);
+      return rise * rise + dot(step, step, axes) >
+             1e-16 * distance + std::pow(4 * probe.blur(lane), 2);
     }
     for (std::size_t a = 0; a < axes; ++a) step[a] /= 4;
     return dot(step, step, axes) > 1e-22 * feet.distance[row];

@@ -101,7 +101,7 @@ class Probe {
 
   // The rounding error of the residual, from the curve's terms and the spacing of numbers in x.
   double blur(std::size_t lane) const {
-    double sum = std::abs(at(0, lane));
+    double sum = std::abs(at(0, lane)) + std::abs(residual(lane));
     for (std::size_t i = 0; i < coefficients_; ++i) sum += std::abs(theta_[i] * effect(lane, i));
     for (std::size_t axis = 0; axis < axes(); ++axis)
       if (x_[axis][lane] != 0) sum += std::abs(x_[axis][lane] * at(1 + coefficients_ + axis, lane));

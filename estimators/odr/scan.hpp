@@ -123,47 +123,46 @@ class Scan {
     if (!is_whole && left.x < 0 && right.x > 0) return 0;
     if (width > line.widest) return middle;
     if (!left.is_on_curve && !right.is_on_curve) return std::nullopt;
-    if (!is_whole) return middle;
+    return is_whole ? cut_by_chord(stretch, to_beat) : middle;
+  }
 
-    const double run = right.offset - left.offset;
+  // The same for a stretch with both ends on the curve.
+  std::optional<double> cut_by_chord(const Stretch& stretch, double to_beat) const {
+    const Node& left = stretch.left;
+    const Node& right = stretch.right;
+    const double width = right.x - left.x;
+    const double run = width / probe_->sigma(stretch.row, axis_);
     const double chord = (right.residual - left.residual) / run;
     const double turn_in = chord - left.slope;
     const double turn_out = right.slope - chord;
     const double band = run * std::max(std::abs(turn_in), std::abs(turn_out)) / 2;
     const auto [least, most] = std::minmax({turn_in, turn_out, left.bend, right.bend});
     const bool is_straight = band <= 8 * (left.blur + right.blur);
-    if (!std::isfinite(band) || (least < 0 && most > 0 && !is_straight)) return middle;
+    if (!std::isfinite(band) || (least < 0 && most > 0 && !is_straight)) return left.x + width / 2;
 
+    // The nearest point of the band, `along` from the left end, is on the edge that faces the row.
     const double margin = is_straight ? 0 : band;
-    const auto gap = [&](double height) {
-      return std::copysign(std::max(0.0, std::abs(height) - margin), height);
-    };
-    const double intercept = left.residual - chord * left.offset;
-    const double offset =
-        std::clamp(-gap(intercept) * chord / (1 + chord * chord), left.offset, right.offset);
-    const double rise = gap(left.residual + chord * (offset - left.offset));
-    if (offset * offset + rise * rise >= to_beat) return std::nullopt;
-    const double share = (offset - left.offset) / run;
-    if (is_straight) return take_once(stretch, share);
-    return left.x + width * std::clamp(share, 0.05, 0.95);
-  }
+    const double edge =
+        left.residual - std::clamp(left.residual - chord * left.offset, -margin, margin);
+    const double along = std::clamp(-(left.offset + edge * chord) / (1 + chord * chord), 0.0, run);
+    const double rise = std::max(0.0, std::abs(left.residual + chord * along) - margin);
+    if (std::pow(left.offset + along, 2) + rise * rise >= to_beat) return std::nullopt;
+    if (!is_straight) return left.x + width * std::clamp(along / run, 0.05, 0.95);
 
-  // On a straight stretch the nearest point is known at once, unless it is an end.
-  static std::optional<double> take_once(const Stretch& stretch, double share) {
-    const double x = stretch.left.x + share * (stretch.right.x - stretch.left.x);
-    const double resolution = 8 * stretch.left.blur / std::hypot(1.0, stretch.left.slope);
-    const double room = std::min(share, 1 - share) * (stretch.right.offset - stretch.left.offset);
-    if (room > resolution && stretch.left.x < x && x < stretch.right.x) return x;
-    return std::nullopt;
+    // On a straight stretch that point is the curve's, and new unless it is an end.
+    const double x = left.x + width * along / run;
+    const bool is_new = std::min(along, run - along) * std::hypot(1.0, chord) > 8 * left.blur;
+    return is_new && left.x < x && x < right.x ? std::optional(x) : std::nullopt;
   }
 
   // A logarithm passes the row's height closer to its asymptote than numbers can tell.
   void take_asymptote(const Stretch& stretch) {
     const Node& inside = stretch.left.is_on_curve ? stretch.left : stretch.right;
     const double distance = lines_[stretch.row].elsewhere + inside.offset * inside.offset;
-    if (!inside.is_on_curve || stretch.left.residual * stretch.right.residual != -infinity ||
-        distance >= feet_->distance[stretch.row])
-      return;
+    const double outward = stretch.left.is_on_curve ? 1 : -1;
+    const bool passes = inside.residual * inside.slope * outward < 0 &&
+                        stretch.left.residual * stretch.right.residual == -infinity;
+    if (!inside.is_on_curve || !passes || distance >= feet_->distance[stretch.row]) return;
     feet_->distance[stretch.row] = distance;
     feet_->x[axis_][stretch.row] = inside.x;
   }

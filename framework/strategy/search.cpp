@@ -25,6 +25,8 @@ Search::Search(Landscape& landscape, Start& start, Judge& judge)
 
 void Search::run(Verdict& verdict) {
   if (curve_search_) return curve_search_->run(verdict);
+  if (start_.pilot() && start_.pilot()->verdict().status == Status::not_identified)
+    return run_on_ridge(verdict);
   if (subset_search_.applies()) return subset_search_.run(verdict);
   landscape_.point().save(at_start_);
   if (shifts_.empty()) return run_with_restarts(verdict);
@@ -32,6 +34,16 @@ void Search::run(Verdict& verdict) {
 }
 
 // With a shape as well as a location and a scale, few values can leave several optima.
+// Coefficients that give the same curve do so under any criterion, and least squares, which works
+// on the Jacobian, tells a ridge from a narrow valley best.
+void Search::run_on_ridge(Verdict& verdict) {
+  subset_search_.applies() ? subset_search_.run(verdict) : descent_.run(verdict);
+  if (!std::isfinite(verdict.value)) return;
+  const double value = verdict.value;
+  verdict = start_.pilot()->verdict();
+  verdict.value = value;
+}
+
 void Search::run_with_restarts(Verdict& verdict) {
   constexpr std::uint64_t restarts = 8;
   const Model& model = landscape_.model();

@@ -36,6 +36,12 @@ void Start::place() {
   landscape_.point().reset(theta_, scales_);
 }
 
+void Start::place_at(std::span<const double> theta) {
+  theta_.assign(theta.begin(), theta.end());
+  choose_scales();
+  landscape_.point().reset(theta_, scales_);
+}
+
 void Start::guess_distribution() {
   const Problem& problem = model_.problem();
   const nestim_sample& values = model_.observations().summary();
@@ -148,7 +154,10 @@ void Start::choose_scales() {
   for (std::size_t coefficient = 0; coefficient < theta_.size(); ++coefficient) {
     if (model_.parameter(coefficient).argument || theta_[coefficient] == 0) continue;
     const double size = std::abs(theta_[coefficient]);
-    scales_[coefficient] = problem.squares && !pilot_ ? size : std::max(size, scales_[coefficient]);
+    // A nonlinear coefficient on a plateau has so little effect that its measure is absurd.
+    const bool is_own_measure =
+        problem.squares && !(pilot_ && model_.parameter(coefficient).linear);
+    scales_[coefficient] = is_own_measure ? size : std::max(size, scales_[coefficient]);
   }
 }
 

@@ -21,6 +21,8 @@ class Start {
   // Lays out the point's axes and puts it at the start. Call before the criteria are bound: some
   // of them need the least-squares fit that this finds.
   void place();
+  // Lays out the axes anew about another start. Points saved before no longer hold.
+  void place_at(std::span<const double> theta);
   // Moves all but the shift to the plugin's guess for the shift where it now stands. False for a
   // model whose rows differ, where one guess cannot serve.
   bool follow_shift();

@@ -3,14 +3,14 @@
 #include <compare>
 #include <numeric>
 
-#include <nestim/strategy/solver.hpp>
+#include <nestim/problem/dataset.hpp>
 #include <nestim/strategy/subset_search.hpp>
 #include <nestim/support/random.hpp>
 
 namespace nestim {
 namespace {
 
-constexpr std::size_t most_subsets = 250;
+constexpr std::size_t most_subsets = 250, searched_subsets = 20;
 constexpr std::size_t draws_from_box = 50;
 // Beyond the first number of rows, starts are ranked on the second.
 constexpr std::size_t most_rows_screened = 8000, jury_size = 1000;
@@ -33,25 +33,28 @@ bool SubsetSearch::applies() const {
 }
 
 void SubsetSearch::run(Verdict& verdict) {
-  Point& point = landscape_.point();
+  const auto theta = [&] { return landscape_.point().theta(); };
   starts_.clear();
   order_rows();
   fit_subsets();
+  if (start_.pilot()->verdict().status == Status::unbounded) search_subsets();
   draw_from_box();
 
   descent_.minimize();
   double least = value_here();
-  point.save(best_);
+  best_.assign(theta().begin(), theta().end());
   screen();
   for (const Candidate& candidate : candidates_) {
-    stand_at(candidate);
+    stand_at(start_of(candidate));
+    rescale();
     if (!descent_.minimize()) continue;
     if (const double value = value_here(); value < least - tie) {
       least = value;
-      point.save(best_);
+      best_.assign(theta().begin(), theta().end());
     }
   }
-  point.restore(best_);
+  stand_at(best_);
+  rescale();
   descent_.run(verdict);
 }
 
@@ -102,6 +105,25 @@ void SubsetSearch::fit_subsets() {
   point.note_new_data();
 }
 
+// An outlier can drive least squares onto a plateau, from which no descent returns. Some larger
+// subsets then get the whole search for starts.
+void SubsetSearch::search_subsets() {
+  const Model& model = landscape_.model();
+  subset_.resize(2 * model.free().size() + 1);
+  if (model.problem().has_factors() || points_.size() <= subset_.size()) return;
+  if (!solver_)
+    solver_ = std::make_unique<Solver>(model.problem(), start_.pilot()->landscape().strategy());
+  std::vector<std::uint32_t> rows(subset_.size());
+  SampleStorage storage;
+  for (std::size_t number = 0; number < searched_subsets; ++number) {
+    choose_subset(number, false);
+    for (std::size_t i = 0; i < rows.size(); ++i)
+      rows[i] = static_cast<std::uint32_t>(model.observations().source_row(points_[subset_[i]]));
+    if (is_optimum(solver_->solve(gather_rows(model.sample(), rows, storage)).status))
+      starts_.insert(starts_.end(), solver_->estimates().begin(), solver_->estimates().end());
+  }
+}
+
 // Moves to the next subset; false after the last.
 bool SubsetSearch::choose_subset(std::size_t number, bool takes_all) {
   if (!takes_all) {
@@ -146,7 +168,7 @@ void SubsetSearch::screen() {
   model.focus(jury_);
   for (std::size_t index = 0; index * model.size() < starts_.size(); ++index) {
     Candidate candidate{index, 0};
-    stand_at(candidate);
+    stand_at(start_of(candidate));
     // Rounded, so that the order of a sum does not decide between equals.
     candidate.value = std::round(value_here() / tie);
     if (std::isfinite(candidate.value)) candidates_.push_back(candidate);
@@ -167,12 +189,21 @@ double SubsetSearch::value_here() {
   return local ? local->value : infinity;
 }
 
-void SubsetSearch::stand_at(const Candidate& candidate) {
-  const Model& model = landscape_.model();
-  for (const std::size_t coefficient : model.free())
-    landscape_.point().move_to_theta(coefficient,
-                                     starts_[candidate.index * model.size() + coefficient]);
+std::span<const double> SubsetSearch::start_of(const Candidate& candidate) const {
+  const std::size_t size = landscape_.model().size();
+  return std::span(starts_).subspan(candidate.index * size, size);
+}
+
+void SubsetSearch::stand_at(std::span<const double> theta) {
+  for (const std::size_t coefficient : landscape_.model().free())
+    landscape_.point().move_to_theta(coefficient, theta[coefficient]);
   landscape_.point().note_new_data();
+}
+
+// Outliers may have left the least-squares fit, and so the axes, orders of magnitude away. But the
+// result of a minimizer that the plan names is kept on the old axes while this search checks it.
+void SubsetSearch::rescale() {
+  if (!landscape_.strategy().names_a_minimizer()) start_.place_at(landscape_.point().theta());
 }
 
 }  // namespace nestim

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include <nestim/strategy/descent.hpp>
+#include <nestim/strategy/solver.hpp>
 #include <nestim/strategy/start.hpp>
 
 namespace nestim {
@@ -28,11 +29,14 @@ class SubsetSearch {
 
   void order_rows();
   void fit_subsets();
+  void search_subsets();
   bool choose_subset(std::size_t number, bool takes_all);
   void draw_from_box();
   void screen();
   double value_here();
-  void stand_at(const Candidate& candidate);
+  std::span<const double> start_of(const Candidate& candidate) const;
+  void stand_at(std::span<const double> theta);
+  void rescale();
 
   Landscape& landscape_;
   Start& start_;
@@ -44,7 +48,9 @@ class SubsetSearch {
   std::vector<std::size_t> focused_;  // their rows
   std::vector<double> starts_;        // every coefficient of each start
   std::vector<Candidate> candidates_;
-  Point::Saved at_pilot_, best_;
+  std::vector<double> best_;
+  Point::Saved at_pilot_;
+  std::unique_ptr<Solver> solver_;  // of subsets, made when first needed
 };
 
 }  // namespace nestim
