@@ -9,12 +9,22 @@
 
 namespace nestim {
 
+namespace {
+
 using Kind = Crossing::Kind;
+
+constexpr std::size_t many_coefficients = 40;
+
+}  // namespace
 
 ProfileIntervals::ProfileIntervals(Solver& solver, const Rule& rule)
     : region_(solver), rule_(rule) {
   if (region_.has_corner() && corner_is_inside())
     region_.landscape().point().save(corner_.emplace());
+  region_.go_to_optimum();
+  if (!corner_ && solver.verdict().status == Status::converged &&
+      region_.landscape().model().free().size() >= many_coefficients)
+    wide_.emplace(region_);
 }
 
 bool ProfileIntervals::corner_is_inside() {
@@ -50,6 +60,11 @@ void ProfileIntervals::write_ends(Walker& profile, Estimate& estimate) {
 }
 
 void ProfileIntervals::write(std::size_t coefficient, Estimate& estimate) {
+  if (const auto ends = wide_ ? wide_->interval(coefficient, rule_) : std::nullopt) {
+    estimate.lower = ends->lower;
+    estimate.upper = ends->upper;
+    return;
+  }
   CoefficientProfile profile(region_, coefficient);
   write_ends(profile, estimate);
 }

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include <nestim/inference/quantity.hpp>
-#include <nestim/inference/region.hpp>
+#include <nestim/inference/wide_profile.hpp>
 
 namespace nestim {
 
@@ -34,6 +34,7 @@ class ProfileIntervals {
   Region region_;
   const Rule& rule_;
   std::optional<Point::Saved> corner_;  // if it lies inside the region
+  std::optional<WideProfile> wide_;
   std::vector<std::string> into_pole_, broken_;
 };
 
