@@ -1,0 +1,3 @@
+nestim_add_test(inference
+  SOURCES bands.cpp intervals.cpp
+  USES nestim_study NEEDS nestim_plugins)
