@@ -80,7 +80,7 @@ class Probe {
     for (std::size_t axis = 0; axis < axes(); ++axis)
       if (!std::isfinite(slope(lane, axis)) && x_[axis][lane] != 0) return infinity;
     const double sum = residual(lane) * residual(lane) + squared_offset(lane);
-    return std::isnan(sum) ? infinity : sum;
+    return std::fmin(sum, infinity);  // also for NaN
   }
 
   // Derivatives of the residual: in offsets, in coefficients, and in one of each.

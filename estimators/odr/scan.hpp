@@ -114,7 +114,7 @@ class Scan {
     if (!(nearest * nearest < to_beat) || line.visits > most_visits) return std::nullopt;
     const double width = right.x - left.x;
     const double middle = left.x + width / 2;
-    if (depth == most_depth || !(left.x < middle && middle < right.x)) {
+    if (depth == most_depth || middle <= left.x || middle >= right.x) {
       take_asymptote(stretch);
       return std::nullopt;
     }

@@ -186,7 +186,8 @@ double SubsetSearch::value_here() {
   landscape_.stages().forget();
   landscape_.stages().set_tolerance(1e-9);
   const Local* local = landscape_.stages().evaluate(0);
-  return local ? local->value : infinity;
+  if (!local) return infinity;
+  return local->value;
 }
 
 std::span<const double> SubsetSearch::start_of(const Candidate& candidate) const {
