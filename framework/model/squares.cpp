@@ -2,6 +2,7 @@
 #include <cmath>
 #include <numbers>
 
+#include <nestim/formula/rounding.hpp>
 #include <nestim/model/squares.hpp>
 #include <nestim/sdk/dense.hpp>
 
@@ -21,7 +22,12 @@ Squares::Squares(const Problem& problem, const Layout& layout, const Observation
       segment_remainder_(variables_ * (variables_ + 1) / 2),
       row_(size_ + 1),
       residuals_(block_rows),
-      scratch_(std::max<std::size_t>(variables_ + 1, 3) * block_rows) {}
+      scratch_(std::max<std::size_t>(variables_ + 1, 3) * block_rows) {
+  const Curve& curve = *problem.arguments[0].curve;
+  if (curve.program)
+    leaves_.resize(variables_ + curve.predictors.size() +
+                   std::size_t{2} * curve.program->view().operation_count);
+}
 
 void Squares::bind() {
   const nestim_sample& response = observations_.summary();
@@ -52,8 +58,10 @@ bool Squares::add(const double* theta, nestim_evaluation& total) {
       (units * std::log(2 * std::numbers::pi * variance) + misfit) / 2 + log_sigmas_;
   const double blur = noise_of_residuals(theta, total.wanted != 0);
   total.value += value;
-  total.rounding += blur * (2 * std::sqrt(rss_ / units) + blur) / variance +
-                    4 * epsilon * (std::abs(value) + units);
+  double rounding = blur * (2 * std::sqrt(rss_ / units) + blur) / variance;
+  // The criterion is then a logarithm of the sum of squares.
+  if (noise.is_estimated() && rounding > 1) rounding = units / 2 * std::log1p(2 * rounding / units);
+  total.rounding += rounding + 4 * epsilon * (std::abs(value) + units);
   if (total.wanted) add_derivatives(total, variance);
   return std::isfinite(value);
 }
@@ -62,14 +70,42 @@ bool Squares::add(const double* theta, nestim_evaluation& total) {
 // their sum, as in a polynomial of calendar years.
 double Squares::noise_of_residuals(const double* theta, bool root_is_current) {
   if (root_is_current) {
+    const MatrixView root{root_.data(), size_ + 1};
     terms_norm_ = 0;
-    for (std::size_t j = 0; j < size_; ++j)
-      terms_norm_ += std::abs(theta[j]) * column_norm({root_.data(), size_ + 1}, j);
+    bool is_nearly_singular = false;
+    for (std::size_t j = 0; j < size_; ++j) {
+      const double length = column_norm(root, j);
+      terms_norm_ += std::abs(theta[j]) * length;
+      is_nearly_singular |= std::abs(root(j, j)) < 1e-4 * length;
+    }
+    if (is_nearly_singular && !leaves_.empty())
+      terms_norm_ = std::max(terms_norm_, noise_within_formula(theta) / epsilon);
   }
   return epsilon * (response_norm_ + terms_norm_);
 }
 
+// A formula that is on its way to a limit may cancel inside. One row stands for all.
+double Squares::noise_within_formula(const double* theta) {
+  const Curve& curve = *problem_.arguments[0].curve;
+  const Segment& segment = observations_.segments().front();
+  const std::size_t row = segment.first + segment.count / 2;
+  const std::span parameters = std::span(leaves_).first(variables_);
+  const std::span predictors = std::span(leaves_).subspan(variables_, curve.predictors.size());
+  for (std::size_t i = 0; i < variables_; ++i)
+    parameters[i] = theta[layout_.cells[segment.cell][i]];
+  for (std::size_t i = 0; i < predictors.size(); ++i)
+    predictors[i] = observations_.predictors()[curve.predictors[i]][row];
+  const double error = rounding_error(curve.program->view(), parameters, predictors,
+                                      std::span(leaves_).subspan(variables_ + predictors.size()));
+  return error * std::sqrt(observations_.summary().units) /
+         (observations_.sigma() ? observations_.sigma()[row] : 1);
+}
+
 double Squares::rss(const double* theta) { return sum_rows(theta, 0) ? rss_ : not_a_number; }
+
+bool Squares::is_exact(const double* theta) {
+  return std::sqrt(rss(theta)) <= 1e-10 * response_norm_;
+}
 
 bool Squares::sum_rows(const double* theta, unsigned order) {
   rss_ = 0;

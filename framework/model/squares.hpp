@@ -24,8 +24,8 @@ class Squares {
 
   // The weighted sum of squared residuals; NaN where there is none.
   double rss(const double* theta);
-  // The same at the point last given to add().
-  double last_rss() const { return rss_; }
+  // Whether the curve goes through every point, to ten digits.
+  bool is_exact(const double* theta);
 
  private:
   bool sum_rows(const double* theta, unsigned order);
@@ -33,6 +33,7 @@ class Squares {
   void merge_segment(const Segment& segment, unsigned order);
   void add_derivatives(nestim_evaluation& total, double variance);
   double noise_of_residuals(const double* theta, bool root_is_current);
+  double noise_within_formula(const double* theta);
 
   const Problem& problem_;
   const Layout& layout_;
@@ -46,6 +47,7 @@ class Squares {
   double rss_ = 0;
   std::vector<double> root_, remainder_;  // the latter is the sum of r times the curve's Hessian
   std::vector<double> segment_root_, segment_remainder_, row_, residuals_, scratch_;
+  std::vector<double> leaves_;  // and scratch, for rounding_error(); empty for a compiled curve
 };
 
 }  // namespace nestim

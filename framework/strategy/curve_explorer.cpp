@@ -34,6 +34,11 @@ const Candidate& CurveExplorer::best_optimum(const Candidate& start, ParameterSe
   best_ = start;
   best_.value = infinity;
   valleys_.clear();
+  std::vector<std::size_t> kept = model_.free();
+  std::erase_if(kept, [&](std::size_t coefficient) {
+    return (drawn | anatomy_.linear) & only(model_.layout().coefficients[coefficient].parameter);
+  });
+  const auto holding = kept.empty() ? nullptr : landscape_.holding({}, kept);
   const std::uint64_t limit = landscape_.evaluations() + affordable_evaluations();
   const bool has_parts = std::popcount(drawn) > 1 || model_.layout().cells.size() > 1;
   for (std::size_t heat = 0, idle = 0; idle < patience(drawn); ++heat, ++idle) {
@@ -43,13 +48,14 @@ const Candidate& CurveExplorer::best_optimum(const Candidate& start, ParameterSe
     } else {
       screen(start, drawn, field_size(drawn), false);
     }
-    descend();
-    const double margin = same_valley + 4 * winner_.rounding;
+    descend(holding ? *holding : landscape_.best());
+    const double margin = same_valley + 2 * winner_.rounding;
     const auto is_same = [&](double value) { return std::abs(value - winner_.value) < margin; };
     if (std::ranges::none_of(valleys_, is_same)) valleys_.push_back(winner_.value);
     if (winner_.value < best_.value - margin) idle = 0;
     if (winner_.value < best_.value) best_ = winner_;
-    const bool is_exact = std::isfinite(best_.value) && best_.rounding > 1;
+    const bool is_exact =
+        best_.rounding > 1 && landscape_.model().squares().is_exact(best_.theta.data());
     if (is_exact || (heat > 2 && landscape_.evaluations() > limit)) break;
   }
   return best_;
@@ -113,15 +119,16 @@ void CurveExplorer::screen(const Candidate& base, ParameterSet drawn, std::size_
   }
 }
 
-void CurveExplorer::descend() {
+void CurveExplorer::descend(Chain& chain) {
   if (!std::isfinite(winner_.value)) return;
   landscape_.point().reset(winner_.theta, winner_.scales);
-  Chain& chain = landscape_.best();
   if (!chain.minimize(1e-5, 50)) return;
-  read_point(chain.evaluate(0), winner_);
+  read_point(chain.evaluate(with_root), winner_);
   // A long valley is worth following only if it leads.
   if (!chain.claim().success && winner_.value < best_.value && chain.minimize(1e-5, 300))
-    read_point(chain.evaluate(0), winner_);
+    read_point(chain.evaluate(with_root), winner_);
+  // Huge terms that cancel can fit the noise with their rounding errors.
+  winner_.value += winner_.rounding;
 }
 
 void CurveExplorer::read_point(const Local* local, Candidate& candidate) const {

@@ -20,7 +20,7 @@ class CurveExplorer {
   // `landmarks` must have the landscape's cells.
   CurveExplorer(Landscape& landscape, const CurveAnatomy& anatomy, const Landmarks& landmarks);
 
-  // Both take the parameters that are not `drawn` from `start`.
+  // In both, nonlinear parameters that are not `drawn` stay as in `start`.
   const Candidate& best_draw(const Candidate& start, ParameterSet drawn);
   const Candidate& best_optimum(const Candidate& start, ParameterSet drawn);
 
@@ -29,7 +29,7 @@ class CurveExplorer {
   std::size_t patience(ParameterSet drawn) const;
   std::uint64_t affordable_evaluations() const;
   void screen(const Candidate& base, ParameterSet drawn, std::size_t count, bool one_cell);
-  void descend();
+  void descend(Chain& chain);
   ParameterSet some_feature(ParameterSet among);
   void read_point(const Local* local, Candidate& candidate) const;
 

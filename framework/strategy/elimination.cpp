@@ -74,9 +74,15 @@ void Elimination::reduce(Local& result) const {
   result.held = from_root_ ? with_root : with_hessian;
   if (from_root_) {
     std::ranges::fill(result.gradient, 0);
-    for (std::size_t i = 0; i < size; ++i) {
-      std::copy_n(rest.row(i), size + 1, result.root_matrix().row(i));
-      for (std::size_t j = i; j < size; ++j) result.gradient[j] += rest(i, j) * rest(i, size);
+    const MatrixView root = result.root_matrix();
+    for (std::size_t j = 0; j < size; ++j) {
+      // What is left of a column that the inner ones explain is noise, and would pass for a slope.
+      const double noise = 2e-13 * column_norm(matrix(), kept_ + j);
+      for (std::size_t i = 0; i < size; ++i) {
+        root(i, j) = std::abs(rest(i, j)) > noise ? rest(i, j) : 0;
+        result.gradient[j] += root(i, j) * rest(i, size);
+      }
+      root(j, size) = rest(j, size);
     }
     return;
   }
