@@ -14,9 +14,15 @@ class GaussNewtonQuadratic {
       : size_(size), selected_(size * (size + 1)), row_(size + 1) {}
 
   // A variable that adds nothing to the others is held, or steps would wander along the ridge.
-  void prepare(Trial& here, std::vector<std::size_t>& free, std::vector<double>& weights) {
+  // Residuals come in units of their own spread, so all columns grow together as the fit improves.
+  double prepare(Trial& here, std::vector<std::size_t>& free, std::vector<double>& weights) {
     const MatrixView root{here.root.data(), size_ + 1};
-    for (std::size_t i = 0; i < size_; ++i) weights[i] = std::max(weights[i], column_norm(root, i));
+    double common_growth = infinity;
+    for (std::size_t i = 0; i < size_; ++i) {
+      const double weight = std::max(weights[i], column_norm(root, i));
+      if (weights[i] > 0) common_growth = std::min(common_growth, weight / weights[i]);
+      weights[i] = weight;
+    }
     select_root(root, size_, free, selected(), row_.data());
     for (std::size_t i = 0; i < free.size();) {
       if (is_dependent(selected(), i)) {
@@ -26,6 +32,7 @@ class GaussNewtonQuadratic {
         ++i;
       }
     }
+    return common_growth < infinity ? common_growth : 1;
   }
 
   bool factor(const Trial& /*here*/, std::span<const std::size_t> free,

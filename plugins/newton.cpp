@@ -9,9 +9,10 @@ struct ExactQuadratic {
   std::size_t size;
 
   // The host has scaled the variables, so the trust region is a ball.
-  static void prepare(const Trial& /*here*/, std::vector<std::size_t>& /*free*/,
-                      std::vector<double>& weights) {
+  static double prepare(const Trial& /*here*/, std::vector<std::size_t>& /*free*/,
+                        std::vector<double>& weights) {
     std::ranges::fill(weights, 1);
+    return 1;
   }
 
   bool factor(const Trial& here, std::span<const std::size_t> free,

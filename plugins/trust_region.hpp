@@ -3,8 +3,9 @@
 // Sorensen (1983), SIAM Journal on Scientific and Statistical Computing 4, 553-572.
 //
 // A Quadratic has:
-//   void prepare(const Trial&, std::vector<size_t>& free, std::vector<double>& weights);
-//       may drop variables from `free`, and change the weights of the trust region's norm
+//   double prepare(const Trial&, std::vector<size_t>& free, std::vector<double>& weights);
+//       may drop variables from `free`, and change the weights of the trust region's norm;
+//       returns the factor by which the radius must follow them
 //   bool factor(const Trial&, free, weights, double damping, MatrixView factor);
 //       [R z] with R'R = H + damping weights^2 and R'z = g; false if that is not positive definite
 //   double curvature_along(const Trial&, const std::vector<double>& step);   // step' H step
@@ -87,7 +88,7 @@ class TrustRegion {
     for (std::size_t i = 0; i < size_; ++i)
       if (!is_blocked(i, -here_.gradient[i])) free_.push_back(i);
     for (;;) {
-      quadratic_.prepare(here_, free_, weights_);
+      radius_ *= quadratic_.prepare(here_, free_, weights_);
       if (radius_ == 0) radius_ = std::sqrt(dot(weights_.data(), weights_.data(), size_));
       const bool damped = step_within_radius();
       if (std::erase_if(free_, [&](std::size_t i) { return is_blocked(i, step_[i]); }) == 0)
