@@ -1,0 +1,110 @@
+#include "curves.hpp"
+#include "lab_models.hpp"
+
+namespace nestim::test {
+namespace {
+
+const std::string two_decays = "y ~ a*exp(-k*x)+b*exp(-m*x)";
+
+Table decays() {
+  const Column x = grid(60, 0, 20);
+  return points(
+      x, noisy(x, 0.01, [](double t) { return 5 * std::exp(-2 * t) + 2 * std::exp(-0.2 * t); }));
+}
+
+double peak(double x, double centre) { return 4 * std::exp(-std::pow((x - centre) / 2, 2)); }
+
+TEST_CASE("without starts and in odd units, common curves fit as well as from the truth") {
+  std::uint64_t seed = 0;
+  for (const LabModel& model : lab_models()) {
+    CAPTURE(std::string(model.formula));
+    Experiment experiment = simulate(model, ++seed);
+    const Fit from_truth = fit_one(experiment.plan + experiment.starts, experiment.table());
+    const double growth = disguise(experiment, model, seed);
+    const Fit fit = fit_one(experiment.plan, experiment.table());
+    CHECK(fit.status == Status::converged);
+    CHECK(fit.rss < from_truth.rss * growth * (1 + 1e-6));
+  }
+}
+
+TEST_CASE("good starts cost one descent") {
+  const Fit fit = fit_one(curve_plan(two_decays, "k.start = 1\nm.start = 0.1"), decays());
+  CHECK(fit.status == Status::converged);
+  CHECK(fit.evaluations < 20);
+}
+
+TEST_CASE("terms keep the order of their starts, and without starts ascend") {
+  for (const char* starts : {"k.start = 50\nm.start = 40", "k.start = 3", "m.start = 0.1",
+                             "k.start = -1e4\nm.start = -2e4"}) {
+    CAPTURE(std::string(starts));
+    CHECK(fit_one(curve_plan(two_decays, starts), decays())["k"].estimate == near(2, 0.02));
+  }
+  for (const char* starts : {"", "k.start = 40\nm.start = 50"})
+    CHECK(fit_one(curve_plan(two_decays, starts), decays())["k"].estimate == near(0.2, 0.02));
+}
+
+TEST_CASE("signs are those of the starts, or else positive") {
+  const Column x = grid(80, 0, 40);
+  const Table table = points(x, noisy(x, 0.05, [](double t) { return peak(t, 22); }));
+  const std::string formula = "y ~ a/s*exp(-((x-m)/s)^2)";
+  CHECK(fit_one(curve_plan(formula), table)["s"].estimate == near(2, 0.02));
+  CHECK(fit_one(curve_plan(formula, "s.start = -1"), table)["s"].estimate == near(-2, 0.02));
+}
+
+TEST_CASE("a wave has a positive amplitude and frequency, and a phase within half a turn") {
+  const Column x = grid(100, 0, 40);
+  const Table table = points(x, noisy(x, 0.05, [](double t) { return 2 * std::sin(3 * t - 2.5); }));
+  for (int seed = 1; seed <= 8; ++seed) {
+    const Fit fit =
+        fit_one(fmt::format("inference.seed = {}\n", seed) + curve_plan("y ~ a*sin(w*x+p)"), table);
+    CHECK(fit["a"].estimate == near(2, 0.02));
+    CHECK(fit["w"].estimate == near(3, 0.02));
+    CHECK(fit["p"].estimate == near(-2.5, 0.02));
+  }
+}
+
+TEST_CASE("a start for one parameter, or a bound, chooses among optima") {
+  const Column x = grid(200, 0, 100);
+  const Table table =
+      points(x, noisy(x, 0.05, [](double t) { return peak(t, 20) + peak(t, 70) / 2; }));
+  const auto centre = [&](const char* settings) {
+    return fit_one(curve_plan("y ~ a*exp(-((x-m)/s)^2)", settings), table)["m"].estimate;
+  };
+  CHECK(centre("") == near(20, 0.01));
+  CHECK(centre("m.start = 69") == near(70, 0.01));
+  CHECK(centre("m.lower = 50\na.lower = 0") == near(70, 0.01));
+  CHECK(centre("a.fixed = 2\ns.fixed = 2\nm = { lower = 40, upper = 100 }") == near(70, 0.01));
+  CHECK(centre("m.start = 1e4\ns.start = 1") == near(20, 0.01));
+}
+
+TEST_CASE("each level finds its own peak, among few rows and many") {
+  for (const std::size_t rows : {400, 8000}) {
+    const Column x = grid(rows, 0, 100);
+    const Column level =
+        generate(rows, [](std::size_t row) { return static_cast<double>(row % 4); });
+    Column y = noisy(x, 0.1, [](double) { return 1.0; });
+    Factor labels{.levels = {"0", "1", "2", "3"}};
+    for (std::size_t row = 0; row < rows; ++row) {
+      y[row] += peak(x[row], 15 + 22 * level[row]);
+      labels.codes.push_back(row % 4);
+    }
+    const Fit fit = fit_one(curve_plan("y ~ a*exp(-((x-m)/s)^2)+c", "m.per = 'g'"),
+                            points(x, y).add("g", labels));
+    CHECK(fit.status == Status::converged);
+    for (int i = 0; i < 4; ++i)
+      CHECK(fit[fmt::format("m[{}]", i)].estimate == near(15 + 22 * i, 0.01));
+  }
+}
+
+TEST_CASE("the order of the rows does not change the search") {
+  Experiment experiment = simulate(lab_models()[13], 1);
+  const Fit forward = fit_one(experiment.plan, experiment.table());
+  std::ranges::reverse(experiment.x);
+  std::ranges::reverse(experiment.y);
+  const Fit backward = fit_one(experiment.plan, experiment.table());
+  for (std::size_t i = 0; i < forward.parameters.size(); ++i)
+    CHECK(backward.parameters[i].estimate == near(forward.parameters[i].estimate));
+}
+
+}  // namespace
+}  // namespace nestim::test

@@ -1,0 +1,62 @@
+#include "curves.hpp"
+
+namespace nestim::test {
+namespace {
+
+TEST_CASE("redundant parameters are named, and no others") {
+  const Column x = grid(30, 0, 8);
+  const Table table =
+      points(x, noisy(x, 0.02, [](double t) { return 3 * std::exp(-0.6 * t) + 1; }));
+  const double least = fit_one(curve_plan("y ~ a*exp(-k*x)+c"), table).rss;
+  for (const auto& [formula, names] : {std::pair{"y ~ a*b*exp(-k*x)+c", "a and b trade off"},
+                                       {"y ~ a*exp(b-k*x)+c", "a and b trade off"},
+                                       {"y ~ a*exp(-k*(x-m))+c", "a and m trade off"},
+                                       {"y ~ a*exp(-k*x/t)+c", "k and t trade off"},
+                                       {"y ~ a*exp(-k*x)+c+d", "c and d trade off"}}) {
+    CAPTURE(std::string(formula));
+    const Fit fit = fit_one(curve_plan(formula), table);
+    CAPTURE(fit.message);
+    CHECK(fit.status == Status::not_identified);
+    CHECK(fit.message.starts_with(names));
+    CHECK(fit.rss == near(least));
+  }
+}
+
+TEST_CASE("a saturating curve has no optimum on a straight line") {
+  const Column x = grid(12, 1, 12);
+  // Residuals with no trend and no curvature, or one that the bound forbids.
+  const Column straight = noisy(x, 0, [](double t) { return 2 * t; });
+  const Column convex = noisy(x, 0.01, [](double t) { return 2 * t + 0.01 * t * t; });
+  for (const char* formula : {"y ~ v*x/(k+x)", "y ~ v*(1-exp(-x/k))"}) {
+    CAPTURE(std::string(formula));
+    CHECK(fit_one(curve_plan(formula, "k.lower = 0"), points(x, convex)).status ==
+          Status::unbounded);
+    CHECK(fit_one(curve_plan(formula), points(x, straight)).status == Status::unbounded);
+  }
+}
+
+TEST_CASE("data that the curve goes through converge") {
+  const Column x = grid(20, 0, 8);
+  const Column y = noisy(x, 0, [](double t) { return 3 * std::exp(-0.5 * t); });
+  for (const char* formula : {"y ~ a*exp(-k*x)", "y ~ a*exp(-k*x)+c", "y ~ exp(b-k*x)"}) {
+    CAPTURE(std::string(formula));
+    const Fit fit = fit_one(curve_plan(formula), points(x, y));
+    CHECK(fit.status == Status::converged);
+    CHECK(fit["k"].estimate == near(0.5, 1e-12));
+  }
+}
+
+TEST_CASE("a bound holds a linear coefficient or a nonlinear one") {
+  const Column x = grid(30, 0, 8);
+  const Table table =
+      points(x, noisy(x, 0.02, [](double t) { return 3 * std::exp(-0.6 * t) - 0.1; }));
+  for (const auto& [bound, fixed] :
+       {std::pair{"c.lower = 0", "c.fixed = 0"}, {"k.upper = 0.4", "k.fixed = 0.4"}}) {
+    const Fit fit = fit_one(curve_plan("y ~ a*exp(-k*x)+c", bound), table);
+    CHECK(fit.status == Status::at_bound);
+    CHECK(fit.rss == near(fit_one(curve_plan("y ~ a*exp(-k*x)+c", fixed), table).rss));
+  }
+}
+
+}  // namespace
+}  // namespace nestim::test
