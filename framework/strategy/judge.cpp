@@ -187,9 +187,11 @@ Judge::Walk Judge::walk(std::size_t coefficient, double direction, int least_ste
     walk.rises = here ? here->value > lowest + std::max(flat_, 4 * here->rounding) : step < 3;
     if (!here || walk.rises) break;
     point.save(last_);
-    lowest = std::min(lowest, here->value);
-    if (here->value < least_value_) {
-      least_value_ = here->value;
+    // Far along a ridge, rounding alone can lower the value.
+    const double assured = here->value + here->rounding;
+    lowest = std::min(lowest, assured);
+    if (assured < least_value_) {
+      least_value_ = assured;
       point.save(best_);
     }
     walk.levels = previous - here->value < std::max(0.1 * negligible_gain, 4 * here->rounding);
