@@ -19,11 +19,11 @@ if(NESTIM_TESTS)
   nestim_add_benchmark(reliability SOURCES reliability.cpp USES nestim_reliability)
 endif()
 
-
 # Hidden symbols keep this CPU's Eigen apart from the one inside the installed Ceres.
 find_package(Ceres REQUIRED)
 add_library(regression_peers STATIC regression_peers.cpp)
-target_compile_options(regression_peers PRIVATE -O2 -march=native -fvisibility=hidden -Wno-maybe-uninitialized)
+target_compile_options(regression_peers PRIVATE -O2 -march=native -fvisibility=hidden
+  $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 target_link_libraries(regression_peers PRIVATE Ceres::ceres)
 
 nestim_add_benchmark(regression SOURCES regression.cpp nist_file.cpp USES regression_peers Ceres::ceres)
