@@ -15,6 +15,7 @@ class GaussNewtonQuadratic {
 
   // A variable that adds nothing to the others is held, or steps would wander along the ridge.
   // Residuals come in units of their own spread, so all columns grow together as the fit improves.
+  // A radius that ignored this would choke the steps; one that followed it in full overshoots.
   double prepare(Trial& here, std::vector<std::size_t>& free, std::vector<double>& weights) {
     const MatrixView root{here.root.data(), size_ + 1};
     double common_growth = infinity;
@@ -32,7 +33,7 @@ class GaussNewtonQuadratic {
         ++i;
       }
     }
-    return common_growth < infinity ? common_growth : 1;
+    return common_growth < infinity ? std::sqrt(common_growth) : 1;
   }
 
   bool factor(const Trial& /*here*/, std::span<const std::size_t> free,

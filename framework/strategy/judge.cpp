@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include <nestim/strategy/judge.hpp>
+#include <nestim/strategy/start.hpp>
 
 namespace nestim {
 namespace {
@@ -71,6 +72,7 @@ void Judge::investigate(std::size_t coefficient, double direction, Verdict& verd
       !(verdict.gain > negligible_gain && !landscape_.is_least_squares()))
     direction = std::copysign(1.0, axis.logarithmic ? strides : point.theta()[coefficient]);
 
+  longest_step_ = longest_step(coefficient);
   const Walk back = walk(coefficient, -direction, 2 + std::abs(strides));
   const Walk ahead = walk(coefficient, direction, 2);
   const double negligible = std::max(2 * negligible_gain, flat_);
@@ -159,7 +161,21 @@ double Judge::next_stop(std::size_t coefficient, double direction) const {
   const bool is_location = landscape_.model().parameter(coefficient).role == NESTIM_LOCATION;
   if (std::abs(theta) < 1e-3 * axis.scale || (is_location && std::abs(point.u(coefficient)) < 1))
     return axis.clamp(point.u(coefficient) + direction);
-  return axis.clamp(axis.u_at(theta * std::exp(direction * theta > 0 ? stride : -stride)));
+  const double scaled = theta * std::exp(direction * theta > 0 ? stride : -stride);
+  return axis.clamp(axis.u_at(std::clamp(scaled, theta - longest_step_, theta + longest_step_)));
+}
+
+// On a ridge such as that of a exp(x - m), tripling a large m would overflow and look like a rise.
+double Judge::longest_step(std::size_t coefficient) {
+  if (!landscape_.is_least_squares() ||
+      std::ranges::count(stationarity_.dependent(), coefficient) == 0)
+    return infinity;
+  Model& model = landscape_.model();
+  const nestim_sample& response = model.observations().summary();
+  std::vector<double> scales(model.size(), infinity);
+  measure_scales(model, landscape_.point().theta(), {std::hypot(response.mean, response.sd)},
+                 scales);
+  return 15 * scales[coefficient];
 }
 
 Judge::Walk Judge::walk(std::size_t coefficient, double direction, int least_steps) {

@@ -37,10 +37,12 @@ class Judge {
   void conclude_ridge(std::size_t coefficient, Verdict& verdict);
   Walk walk(std::size_t coefficient, double direction, int least_steps);
   double next_stop(std::size_t coefficient, double direction) const;
+  double longest_step(std::size_t coefficient);
 
   Landscape& landscape_;
   Stationarity stationarity_;
   double flat_ = 0;  // a change of the criterion that counts as none
+  double longest_step_ = infinity;
   double least_value_ = 0, judged_value_ = 0;
   Point::Saved judged_, best_, last_;
 };

@@ -22,6 +22,20 @@ TEST_CASE("redundant parameters are named, and no others") {
   }
 }
 
+TEST_CASE("a ridge is a ridge far from the origin too") {
+  const Column x = grid(30, 1990, 2019);
+  const Table table =
+      points(x, noisy(x, 0.02, [](double t) { return std::exp(0.1 * (t - 2000)); }));
+  for (const char* formula : {"y ~ a*exp(k*(x-m))", "y ~ a*exp(b+k*x)"})
+    CHECK(fit_one(curve_plan(formula), table).status == Status::not_identified);
+}
+
+TEST_CASE("a logistic has no optimum on growth that does not slow") {
+  const Column x = grid(20, 0, 10);
+  const Column y = noisy(x, 0.01, [](double t) { return std::exp(0.3 * t + 0.005 * t * t); });
+  CHECK(fit_one(curve_plan("y ~ a/(1+exp(-k*(x-m)))"), points(x, y)).status == Status::unbounded);
+}
+
 TEST_CASE("a saturating curve has no optimum on a straight line") {
   const Column x = grid(12, 1, 12);
   // Residuals with no trend and no curvature, or one that the bound forbids.
