@@ -10,3 +10,4 @@ set_target_properties(nestim_program PROPERTIES
   OUTPUT_NAME nestim RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set_source_files_properties(help.cpp PROPERTIES
   COMPILE_DEFINITIONS NESTIM_VERSION="${PROJECT_VERSION}")
+target_sources(nestim_program PRIVATE compare.cpp)

@@ -60,7 +60,9 @@ Exit print(std::string_view text) {
 
 }  // namespace
 
-std::vector<Command> all_commands() { return {fit_command(), plugin_list_command()}; }
+std::vector<Command> all_commands() {
+  return {fit_command(), compare_command(), plugin_list_command()};
+}
 
 Exit dispatch(Words words) {
   const std::vector<Command> commands = all_commands();

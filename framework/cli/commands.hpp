@@ -21,6 +21,7 @@ struct Command {
 };
 
 Command fit_command();
+Command compare_command();
 Command plugin_list_command();
 
 std::vector<Command> all_commands();

@@ -3,3 +3,4 @@ nestim_add_stage(report
           fits_table.cpp fits_terms.cpp json_writer.cpp numbers.cpp output_file.cpp plugins.cpp
           plugins_describe.cpp temporary_file.cpp text_table.cpp
   AFTER support registry result)
+target_sources(nestim_report PRIVATE comparison.cpp comparison_table.cpp)

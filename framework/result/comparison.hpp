@@ -1,8 +1,10 @@
 // What comparing minimizers or strategies gives back. A number that does not exist is NaN.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include <nestim/result/status.hpp>
@@ -65,6 +67,12 @@ struct Run {
 
   bool solved() const { return outcome == Outcome::solved; }
 };
+
+constexpr std::string_view name_of(Run::Outcome outcome) {
+  constexpr std::array<std::string_view, 5> names{"solved", "missed", "no_optimum", "unsuited",
+                                                  "failed"};
+  return names[static_cast<std::size_t>(outcome)];
+}
 
 // One contender's record over the runs that are ranked. Averages are over those that it solved.
 struct Standing {

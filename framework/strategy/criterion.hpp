@@ -6,6 +6,7 @@
 #include <nestim/strategy/local.hpp>
 #include <nestim/strategy/options.hpp>
 #include <nestim/strategy/point.hpp>
+#include <nestim/strategy/referee.hpp>
 
 namespace nestim {
 
@@ -32,6 +33,7 @@ class Criterion {
   // What turns a value into the criterion that users see.
   double scale() const { return scale_; }
   std::uint64_t evaluations() const { return evaluations_; }
+  void report_to(Referee* referee) { referee_ = referee; }
 
  private:
   const Estimator& estimator_;
@@ -42,6 +44,7 @@ class Criterion {
   bool finite_ = false;
   double scale_ = 1;
   std::uint64_t evaluations_ = 0;  // since it was made
+  Referee* referee_ = nullptr;
 };
 
 }  // namespace nestim

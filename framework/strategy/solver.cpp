@@ -23,8 +23,8 @@ struct Solver::Parts {
   Search search;
 };
 
-Solver::Solver(const Problem& problem, const Strategy& strategy)
-    : problem_(problem), strategy_(strategy) {}
+Solver::Solver(const Problem& problem, const Strategy& strategy, Referee* referee)
+    : problem_(problem), strategy_(strategy), referee_(referee) {}
 
 Solver::~Solver() = default;
 
@@ -72,9 +72,10 @@ const Verdict& Solver::solve(const Sample& sample) {
   } else if (strategy_.names_a_minimizer() || strategy_.levels.size() > ground.stages().depth()) {
     run_planned();
   } else {
+    if (referee_) referee_->begin(ground);
     parts_->search.run(verdict_);
   }
-  if (!strategy_.names_a_minimizer()) evaluations_ = ground.evaluations();
+  if (!strategy_.names_a_minimizer()) end_count();
   write_estimates(!strategy_.names_a_minimizer() && !strategy_.is_mixed());
   return verdict_;
 }
@@ -84,6 +85,7 @@ void Solver::run_planned() {
   Chain& chain = ground.planned();
   parts_->search.complete_start();
   ground.restart_count();
+  if (referee_) referee_->begin(ground);
   ground.point().save(at_start_);
   chain.minimize(ground.is_least_squares() ? 1e-14 : 1e-10);
   const nestim_claim claim = chain.claim();
@@ -94,7 +96,7 @@ void Solver::run_planned() {
     return;
   }
   claimed_success_ = claim.success;
-  evaluations_ = ground.evaluations();
+  end_count();
   if (parts_->judge.certify(verdict_)) return;
   diagnose();
   const std::optional<Minimizer>& outermost = strategy_.levels.front().minimizer;
@@ -102,13 +104,22 @@ void Solver::run_planned() {
     verdict_.cause = fmt::format("{} stopped because {}.", outermost->plugin.name, claim.reason);
 }
 
+void Solver::end_count() {
+  evaluations_ = landscape().evaluations();
+  if (referee_) referee_->end();
+}
+
 // Nothing rescues the result of a minimizer that the plan names. But only the default search can
 // tell whether it missed an optimum or there is none.
 void Solver::diagnose() {
   Point& point = landscape().point();
   point.save(at_result_);
-  point.restore(at_start_);
-  parts_->search.run(diagnosis_);
+  if (referee_) {
+    diagnosis_ = referee_->diagnosis();
+  } else {
+    point.restore(at_start_);
+    parts_->search.run(diagnosis_);
+  }
   if (diagnosis_.status == Status::unbounded) {
     verdict_ = diagnosis_;
     return;

@@ -12,8 +12,8 @@ namespace nestim {
 
 class Solver {
  public:
-  // The problem and the strategy must outlive it.
-  Solver(const Problem& problem, const Strategy& strategy);
+  // All three must outlive it.
+  Solver(const Problem& problem, const Strategy& strategy, Referee* referee = nullptr);
   ~Solver();
 
   // The sample must stay valid for as long as the results are read.
@@ -39,11 +39,13 @@ class Solver {
 
   std::optional<std::string> bind(const Sample& sample);
   void run_planned();
+  void end_count();
   void diagnose();
   void write_estimates(bool take_last_step);
 
   const Problem& problem_;
   const Strategy& strategy_;
+  Referee* referee_;
   std::unique_ptr<Parts> parts_;
   Verdict verdict_, diagnosis_;
   std::vector<double> estimates_, inverse_;

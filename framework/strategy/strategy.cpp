@@ -124,9 +124,9 @@ class StrategyCompiler {
     const Strategy::Level& level = strategy_.levels[index];
     if (!level.minimizer) return;
     const auto refuse = [&](std::string_view objection, std::string_view remedy) {
-      throw Error(minimizer_places_[index],
-                  fmt::format("the minimizer '{}' {}", level.minimizer->plugin.name, objection),
-                  remedy);
+      throw UnsuitedMinimizer(minimizer_places_[index],
+                              fmt::format("'{}' {}", level.minimizer->plugin.name, objection),
+                              remedy);
     };
     const std::uint32_t needs = level.minimizer->plugin.method->needs;
     const auto has_levels = [&](std::size_t i) {
@@ -194,15 +194,20 @@ bool Strategy::any_estimator_is(std::uint32_t flag) const {
                              [=](const Estimator& estimator) { return estimator.is(flag); });
 }
 
+Strategy compile_strategy(const Plan& plan, const Problem& problem, const Registry& registry,
+                          const StrategyPlan& written, std::size_t index) {
+  return StrategyCompiler(plan, problem, registry, written, fmt::format("strategy.{}", index))
+      .compile();
+}
+
 std::vector<Strategy> compile_strategies(const Plan& plan, const Problem& problem,
                                          const Registry& registry) {
   const std::vector<StrategyPlan> written =
       plan.strategies.empty() ? std::vector<StrategyPlan>(1) : plan.strategies;
   std::vector<Strategy> strategies;
-  for (const StrategyPlan& strategy : written) {
-    const std::string path = fmt::format("strategy.{}", strategies.size());
-    strategies.push_back(StrategyCompiler(plan, problem, registry, strategy, path).compile());
-  }
+  strategies.reserve(written.size());
+  for (const StrategyPlan& strategy : written)
+    strategies.push_back(compile_strategy(plan, problem, registry, strategy, strategies.size()));
   return strategies;
 }
 

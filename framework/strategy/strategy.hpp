@@ -7,6 +7,7 @@
 
 #include <nestim/problem/problem.hpp>
 #include <nestim/strategy/options.hpp>
+#include <nestim/support/error.hpp>
 
 namespace nestim {
 
@@ -35,6 +36,17 @@ struct Strategy {
   bool any_estimator_is(std::uint32_t flag) const;
 };
 
+// The plan is sound, but one of its minimizers cannot take this problem.
+struct UnsuitedMinimizer : Error {
+  UnsuitedMinimizer(std::string_view place, const std::string& why, std::string_view remedy)
+      : Error(place, "the minimizer " + why, remedy), reason("The minimizer " + why + ".") {}
+
+  std::string reason;
+};
+
+// `written` stands in the place of the plan's strategy number `index`.
+Strategy compile_strategy(const Plan& plan, const Problem& problem, const Registry& registry,
+                          const StrategyPlan& written, std::size_t index);
 // One for each strategy of the plan, or the default one. Mistakes throw an Error with their place.
 std::vector<Strategy> compile_strategies(const Plan& plan, const Problem& problem,
                                          const Registry& registry);

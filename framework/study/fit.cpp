@@ -82,12 +82,15 @@ Fits fit_source(const Plan& plan, Source& source, const Resources& resources,
 
 }  // namespace
 
-Fits fit(const Plan& plan, const Resources& resources, const FitVisitor& visit) {
+std::unique_ptr<Source> open_data(const Plan& plan) {
   if (plan.data.file.empty())
     throw Error(plan.place("data"), "the plan names no data file",
                 "Give `file` in [data], or --data FILE.");
-  return fit_source(plan, *open_file(plan.data.file, plan.data.format, plan.place("data.file")),
-                    resources, visit);
+  return open_file(plan.data.file, plan.data.format, plan.place("data.file"));
+}
+
+Fits fit(const Plan& plan, const Resources& resources, const FitVisitor& visit) {
+  return fit_source(plan, *open_data(plan), resources, visit);
 }
 
 Fits fit(const Plan& plan, Table table, const Resources& resources, const FitVisitor& visit) {

@@ -16,6 +16,9 @@ struct Resources {
   std::size_t threads = 0;  // 0: the cores that this process may use
 };
 
+// The plan's data file. Throws an Error if it names none.
+std::unique_ptr<Source> open_data(const Plan& plan);
+
 class Fitter;
 
 // Sees each fit while its fitter still stands at the estimates, to take bands or profiles from it.

@@ -1,0 +1,133 @@
+// JSON and CSV, which have the same figures for each run.
+#include <algorithm>
+#include <array>
+
+#include <nestim/report/comparison.hpp>
+#include <nestim/report/csv_writer.hpp>
+#include <nestim/report/fits_figures.hpp>
+#include <nestim/report/json_writer.hpp>
+
+namespace nestim {
+namespace {
+
+constexpr auto lines = JsonWriter::Layout::lines;
+
+auto answers_of(const Run& run) {
+  return std::to_array<std::pair<std::string_view, bool>>({{"solved", run.solved()},
+                                                           {"ranked", run.ranked},
+                                                           {"claimed_success", run.claimed_success},
+                                                           {"false_claim", run.false_claim}});
+}
+
+auto figures_of(const Run& run) {
+  return std::to_array<Figure>({{"objective", run.objective},
+                                {"best_known", run.best_known},
+                                {"digits", run.digits},
+                                {"evaluations", static_cast<double>(run.evaluations)},
+                                {"evaluations_to_target", run.evaluations_to_target},
+                                {"seconds", run.seconds},
+                                {"seconds_to_target", run.seconds_to_target}});
+}
+
+void write_names(const ComparedProblem& problem, JsonWriter& json) {
+  json.key("problem").text(problem.plan).key("group").begin_object();
+  for (std::size_t i = 0; i < problem.by.size(); ++i)
+    json.key(problem.by[i]).text(problem.group.at(i));
+  json.end().key("model").text(problem.model).key("label").text(problem.label);
+}
+
+void write_names(const Contender& contender, JsonWriter& json) {
+  json.key("minimizer").text(contender.minimizer).key("strategy").text(contender.strategy);
+}
+
+void write_standing(const Comparison& comparison, const Standing& standing, JsonWriter& json) {
+  write_names(comparison.contenders[standing.contender], json.begin_object());
+  json.key("runs").integer(standing.runs).key("solved").integer(standing.solved);
+  json.key("false_claims").integer(standing.false_claims);
+  json.key("unsuited").integer(standing.unsuited).key("failed").integer(standing.failed);
+  json.key("cost_ratio").number(standing.cost_ratio);
+  json.key("median_digits").number(standing.median_digits);
+  json.key("median_evaluations").number(standing.median_evaluations);
+  json.key("median_seconds").number(standing.median_seconds).end();
+}
+
+void write_run(const Comparison& comparison, const Run& run, JsonWriter& json) {
+  write_names(comparison.problems[run.problem], json.begin_object(lines));
+  write_names(comparison.contenders[run.contender], json);
+  json.key("start").integer(run.start).key("status").text(name_of(run.status));
+  json.key("outcome").text(name_of(run.outcome));
+  for (const auto& [name, answer] : answers_of(run)) json.key(name).boolean(answer);
+  for (const Figure& figure : figures_of(run)) json.key(figure.name).number(figure.value);
+  json.key("message").text(run.message).key("trace").begin_list();
+  for (const TracePoint& point : run.trace)
+    json.begin_list().integer(point.evaluations).number(point.gap).end();
+  json.end().end();
+}
+
+void write_json(const Comparison& comparison, const Sink& sink) {
+  JsonWriter json(sink);
+  json.begin_object(lines).key("format").integer(1).key("starts").integer(comparison.starts);
+  json.key("budget").integer(comparison.budget).key("seed").integer(comparison.seed);
+  json.key("ranking").begin_list(lines);
+  for (const Standing& standing : comparison.ranking) write_standing(comparison, standing, json);
+  json.end().key("problems").begin_list(lines);
+  for (const ComparedProblem& problem : comparison.problems) {
+    write_names(problem, json.begin_object());
+    json.key("parameters").integer(problem.parameters).key("status").text(name_of(problem.status));
+    json.key("message").text(problem.message).end();
+  }
+  json.end().key("runs").begin_list(lines);
+  for (const Run& run : comparison.runs) write_run(comparison, run, json);
+  json.end().end();
+}
+
+// Those of every plan, each once.
+std::vector<std::string> grouping_columns(const Comparison& comparison) {
+  std::vector<std::string> columns;
+  for (const ComparedProblem& problem : comparison.problems)
+    for (const std::string& column : problem.by)
+      if (std::ranges::count(columns, column) == 0) columns.push_back(column);
+  return columns;
+}
+
+void write_csv(const Comparison& comparison, const Sink& sink) {
+  const std::vector<std::string> by = grouping_columns(comparison);
+  std::vector<std::string_view> ours{"problem",  "model", "label",  "parameters", "minimizer",
+                                     "strategy", "start", "status", "outcome"};
+  for (const auto& answer : answers_of({})) ours.push_back(answer.first);
+  for (const Figure& figure : figures_of(Run())) ours.push_back(figure.name);
+  ours.emplace_back("message");
+  CsvWriter csv(sink);
+  csv.header(by, ours);
+
+  for (const Run& run : comparison.runs) {
+    const ComparedProblem& problem = comparison.problems[run.problem];
+    const Contender& contender = comparison.contenders[run.contender];
+    for (const std::string& column : by) {
+      const auto found = std::ranges::find(problem.by, column);
+      csv.text(found == problem.by.end() ? "" : problem.group.at(found - problem.by.begin()));
+    }
+    csv.text(problem.plan).text(problem.model).text(problem.label);
+    csv.number(static_cast<double>(problem.parameters));
+    csv.text(contender.minimizer).text(contender.strategy).number(static_cast<double>(run.start));
+    csv.text(name_of(run.status)).text(name_of(run.outcome));
+    for (const auto& answer : answers_of(run)) csv.text(answer.second ? "true" : "false");
+    for (const Figure& figure : figures_of(run)) csv.number(figure.value);
+    csv.text(run.message).end_row();
+  }
+}
+
+}  // namespace
+
+void write_comparison(const Comparison& comparison, Format format, const Sink& sink) {
+  switch (format) {
+    case Format::table:
+      return write_comparison_table(comparison, sink);
+    case Format::json:
+      return write_json(comparison, sink);
+    case Format::csv:
+      return write_csv(comparison, sink);
+  }
+}
+
+}  // namespace nestim

@@ -1,0 +1,157 @@
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include <fmt/core.h>
+
+#include <nestim/report/comparison.hpp>
+#include <nestim/report/numbers.hpp>
+#include <nestim/report/text_table.hpp>
+#include <nestim/support/names.hpp>
+#include <nestim/support/text.hpp>
+
+namespace nestim {
+namespace {
+
+using Outcome = Run::Outcome;
+
+std::string time_in_words(double seconds) {
+  if (std::isnan(seconds)) return "-";
+  if (seconds < 0.9995e-3) return fmt::format("{:.3g} us", 1e6 * seconds);
+  if (seconds < 0.9995) return fmt::format("{:.3g} ms", 1e3 * seconds);
+  return fmt::format("{:.1f} s", seconds);
+}
+
+// So that a column of zeros is left out.
+std::string unless_zero(std::size_t count) { return count > 0 ? std::to_string(count) : ""; }
+
+std::string heading_of(const Comparison& comparison) {
+  std::string heading = fmt::format("{} on {}", count_of(comparison.contenders.size(), "contender"),
+                                    count_of(comparison.problems.size(), "problem"));
+  if (comparison.starts > 1) heading += fmt::format(" from {} starts", comparison.starts);
+  return fmt::format("{}, with at most {} a run", heading,
+                     count_of(comparison.budget, "evaluation"));
+}
+
+void write_ranking(const Comparison& comparison, const Sink& sink) {
+  const std::string& first_strategy = comparison.contenders.front().strategy;
+  const bool shows_strategy = std::ranges::any_of(
+      comparison.contenders,
+      [&](const auto& contender) { return contender.strategy != first_strategy; });
+  TextTable table;
+  table.add_column("rank", Align::right, 0);
+  table.add_column("strategy");
+  table.add_column("minimizer");
+  for (const char* title :
+       {"solved", "false claims", "unsuited", "failed", "cost", "evals", "time", "digits"})
+    table.add_column(title, Align::right);
+  std::size_t rank = 0;
+  for (const Standing& standing : comparison.ranking) {
+    const Contender& contender = comparison.contenders[standing.contender];
+    table.add(standing.solved > 0 ? std::to_string(++rank) : "-");
+    table.add(shows_strategy ? contender.strategy : "");
+    table.add(contender.minimizer);
+    table.add(fmt::format("{}/{}", standing.solved, standing.runs));
+    table.add(std::to_string(standing.false_claims));
+    table.add(unless_zero(standing.unsuited));
+    table.add(unless_zero(standing.failed));
+    table.add(with_decimals(standing.cost_ratio, 2));
+    table.add(with_decimals(standing.median_evaluations, 0));
+    table.add(time_in_words(standing.median_seconds));
+    table.add(with_decimals(standing.median_digits, 1));
+  }
+  table.write(sink);
+  sink(paragraph(
+      "Solved is a certified optimum as good as the best known. Over the solved runs, evals and "
+      "time to reach it and correct digits are medians; cost is evals over the fewest that any "
+      "contender took, as a geometric mean."));
+}
+
+std::string some_of(std::vector<std::string> names) {
+  constexpr std::size_t most_named = 5;
+  if (const std::size_t count = names.size(); count > most_named + 1) {
+    names.resize(most_named);
+    names.push_back(fmt::format("{} more", count - most_named));
+  }
+  return list_in_words(names);
+}
+
+// The problems on which something happened, and why.
+class Remark {
+ public:
+  void add(const std::string& label, const std::string& reason) {
+    if (labels_.empty()) reason_ = reason;
+    reasons_differ_ |= reason != reason_;
+    if (labels_.empty() || labels_.back() != label) labels_.push_back(label);
+  }
+
+  bool empty() const { return labels_.empty(); }
+  // JSON and CSV have every reason.
+  std::string text(bool needs_reason) const {
+    const std::string list = some_of(labels_) + ".";
+    if (!reasons_differ_) return list + " " + reason_;
+    return needs_reason ? list + " The first: " + reason_ : list;
+  }
+
+ private:
+  std::vector<std::string> labels_;
+  std::string reason_;
+  bool reasons_differ_ = false;
+};
+
+std::string remark_on_unranked(const Comparison& comparison) {
+  Remark remark;
+  for (const Run& run : comparison.runs) {
+    const ComparedProblem& problem = comparison.problems[run.problem];
+    if (!is_optimum(problem.status)) {
+      remark.add(problem.label, problem.message);
+    } else if (run.outcome == Outcome::no_optimum) {
+      remark.add(problem.label + " for " + comparison.contenders[run.contender].strategy,
+                 run.message);
+    }
+  }
+  if (remark.empty()) return "";
+  return paragraph("Not ranked, as no optimum is known: " + remark.text(true), "- ");
+}
+
+// Contenders of which the same is to be said share a remark.
+std::string remarks_on(const Comparison& comparison, Outcome outcome, std::string_view verb) {
+  std::vector<Remark> remarks(comparison.contenders.size());
+  for (const Run& run : comparison.runs) {
+    if (run.outcome != outcome) continue;
+    const std::string name = fmt::format("'{}' ", comparison.contenders[run.contender].minimizer);
+    std::string reason = run.message;
+    if (const std::size_t at = reason.find(name); at != std::string::npos)
+      reason.erase(at, name.size());
+    remarks[run.contender].add(comparison.problems[run.problem].label, reason);
+  }
+  std::vector<std::string> texts;
+  std::map<std::string, std::vector<std::string>> subjects;
+  for (const Standing& standing : comparison.ranking) {
+    if (remarks[standing.contender].empty()) continue;
+    const std::string text = remarks[standing.contender].text(outcome != Outcome::missed);
+    if (!subjects.contains(text)) texts.push_back(text);
+    subjects[text].push_back(comparison.contenders[standing.contender].label);
+  }
+  std::string result;
+  for (const std::string& text : texts)
+    result += paragraph(fmt::format("{} {} {}", some_of(subjects[text]), verb, text), "- ");
+  return result;
+}
+
+}  // namespace
+
+void write_comparison_table(const Comparison& comparison, const Sink& sink) {
+  sink(paragraph(heading_of(comparison)));
+  if (std::ranges::any_of(comparison.runs, &Run::ranked)) {
+    sink("\n");
+    write_ranking(comparison, sink);
+  }
+  const std::string remarks = remark_on_unranked(comparison) +
+                              remarks_on(comparison, Outcome::missed, "missed") +
+                              remarks_on(comparison, Outcome::failed, "failed on") +
+                              remarks_on(comparison, Outcome::unsuited, "cannot take");
+  if (!remarks.empty()) sink("\n" + remarks);
+}
+
+}  // namespace nestim

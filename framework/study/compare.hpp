@@ -1,0 +1,31 @@
+// Comparing minimizers, or the strategies of plans, on every group and model of those plans.
+#pragma once
+
+#include <functional>
+
+#include <nestim/result/comparison.hpp>
+#include <nestim/study/fit.hpp>
+
+namespace nestim {
+
+// Among minimizers, the name of the default search.
+inline constexpr std::string_view default_search = "auto";
+
+struct CompareSettings {
+  // Names, patterns such as "nlopt:LD_*", "all" or "auto". Each takes the place of the outermost
+  // minimizer of every strategy. If there is none, the strategies are compared as they stand.
+  std::vector<std::string> minimizers;
+  std::size_t starts = 1;
+  double spread = 0.5;  // the farthest that a later start lies from the first, in scaled units
+  std::uint64_t budget = 100'000;
+  double patience = 5;  // the seconds that a minimizer may go without a new evaluation
+};
+
+// A mistake in a plan, its data or a name throws an Error before anything is run. Runs take place
+// in child processes, so whatever a minimizer then does is only a row of the result.
+// `progress`, which may be empty, is told the share that is done.
+Comparison compare(std::vector<Plan> plans, const CompareSettings& settings = {},
+                   const Resources& resources = {},
+                   const std::function<void(double)>& progress = {});
+
+}  // namespace nestim
