@@ -102,6 +102,13 @@ std::string Bootstrap::write(const Landscape& landscape, std::span<const Quantit
   for (const std::size_t shift : shifts_) write_shift(model, shift, fit.parameters[shift]);
   for (std::size_t i = 0; i < quantities.size(); ++i)
     write_percentiles(truth_.size() + i, fit.derived[i]);
+  if (problem_.squares && problem_.squares->is_estimated()) {
+    // A fitted sd falls short of the true one, by a ratio that is a pivot.
+    const std::vector<double> fitted = sorted(model.size());
+    Estimate& sd = fit.parameters.back();
+    sd.lower = sd.estimate * truth_.back() / percentile(fitted, 1 - rule.tail());
+    sd.upper = sd.estimate * truth_.back() / percentile(fitted, rule.tail());
+  }
   if (fit.covariance.empty()) write_covariance(fit);
 
   const std::size_t failed = request_.resamples - sorted(0).size();

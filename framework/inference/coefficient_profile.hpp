@@ -23,6 +23,9 @@ class CoefficientProfile final : public Profile {
 
   // Towards lower or higher values, from where the point stands. Nothing if that is outside.
   std::optional<End> end(double side, const Rule& rule);
+  double value_at(const Point::Saved& point) const {
+    return point.theta[coefficient_] + landscape_.model().origin(coefficient_);
+  }
   // The plan's bound on that side, or else the edge of the domain.
   double edge(double side) const;
 

@@ -134,9 +134,10 @@ std::string Inference::write_profiles(Solver& solver, const Rule& rule, Fit& fit
     write_wald(model, rule, fit);
     return "";
   }
-  for (const std::size_t coefficient : model.free())
-    if (!is_wald || model.parameter(coefficient).role == NESTIM_SHIFT)
-      profiles.write(coefficient, fit.parameters[coefficient]);
+  std::vector<std::size_t> coefficients = model.free();
+  std::erase_if(coefficients,
+                [&](auto i) { return is_wald && model.parameter(i).role != NESTIM_SHIFT; });
+  profiles.write(coefficients, fit.parameters);
 
   std::string remarks;
   for (std::size_t i = 0; !is_wald && i < quantities_.size(); ++i) {

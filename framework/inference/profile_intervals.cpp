@@ -35,15 +35,36 @@ bool ProfileIntervals::corner_is_inside() {
 }
 
 template <class Walker>
-void ProfileIntervals::write_ends(Walker& profile, Estimate& estimate) {
+ProfileIntervals::Ends ProfileIntervals::find_ends(Walker& profile, double estimate) {
+  Ends ends;
   for (const double side : {-1.0, 1.0}) {
     region_.go_to_optimum();
-    End end = profile.end(side, rule_).value_or(End{Kind::broken, estimate.estimate});
-    if (corner_ && end.kind == Kind::found) {
-      region_.landscape().point().restore(*corner_);
-      const std::optional<End> other = profile.end(side, rule_);
-      if (other && side * other->value > side * end.value) end = *other;
-    }
+    End& end = ends[side < 0 ? 0 : 1] =
+        profile.end(side, rule_).value_or(End{Kind::broken, estimate});
+    if (!wide_) region_.landscape().point().save(reached_.emplace_back());
+    if (corner_) extend(profile, *corner_, side, end);
+  }
+  return ends;
+}
+
+template <class Walker>
+void ProfileIntervals::extend(Walker& profile, const Point::Saved& from, double side, End& end) {
+  if (end.kind == Kind::open || end.kind == Kind::pole) return;
+  region_.landscape().point().restore(from);
+  const std::optional<End> other = profile.end(side, rule_);
+  if (other && side * other->value > side * end.value) end = *other;
+}
+
+// The search inside a profile is local. Another walk that has ended beyond this one's end shows a
+// second branch, which is followed too.
+template <class Walker>
+void ProfileIntervals::write_ends(Walker& profile, Ends ends, Estimate& estimate) {
+  for (const double side : {-1.0, 1.0}) {
+    End& end = ends[side < 0 ? 0 : 1];
+    for (const Point::Saved& point : reached_)
+      if (side * (profile.value_at(point) - end.value) >
+          0.01 * std::abs(end.value - estimate.estimate))
+        extend(profile, point, side, end);
     const char* const which = side < 0 ? "lower" : "upper";
     if (end.kind == Kind::pole) {
       // A shift that meets the least value has simply come to the edge of its domain.
@@ -59,20 +80,33 @@ void ProfileIntervals::write_ends(Walker& profile, Estimate& estimate) {
   }
 }
 
-void ProfileIntervals::write(std::size_t coefficient, Estimate& estimate) {
-  if (const auto ends = wide_ ? wide_->interval(coefficient, rule_) : std::nullopt) {
-    estimate.lower = ends->lower;
-    estimate.upper = ends->upper;
-    return;
+void ProfileIntervals::write(std::span<const std::size_t> coefficients,
+                             std::span<Estimate> parameters) {
+  std::vector<std::pair<std::size_t, Ends>> found;
+  for (const std::size_t coefficient : coefficients) {
+    Estimate& estimate = parameters[coefficient];
+    if (const auto ends = wide_ ? wide_->interval(coefficient, rule_) : std::nullopt) {
+      estimate.lower = ends->lower;
+      estimate.upper = ends->upper;
+      continue;
+    }
+    CoefficientProfile profile(region_, coefficient);
+    found.emplace_back(coefficient, find_ends(profile, estimate.estimate));
   }
-  CoefficientProfile profile(region_, coefficient);
-  write_ends(profile, estimate);
+  for (const auto& [coefficient, ends] : found) {
+    CoefficientProfile profile(region_, coefficient);
+    write_ends(profile, ends, parameters[coefficient]);
+  }
 }
 
 void ProfileIntervals::write(Quantity& quantity, Marginal& marginal,
                              std::span<const double> estimates, Estimate& estimate) {
   QuantityProfile profile(region_, quantity, marginal, estimates, estimate);
-  write_ends(profile, estimate);
+  // Quantities are kept apart, so that none changes another's interval.
+  const std::size_t shared = reached_.size();
+  const Ends ends = find_ends(profile, estimate.estimate);
+  reached_.resize(shared);
+  write_ends(profile, ends, estimate);
 }
 
 std::string ProfileIntervals::remarks() {

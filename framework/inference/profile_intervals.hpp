@@ -2,9 +2,11 @@
 // as far as the rule says.
 #pragma once
 
+#include <array>
 #include <string>
 #include <vector>
 
+#include <nestim/inference/coefficient_profile.hpp>
 #include <nestim/inference/quantity.hpp>
 #include <nestim/inference/wide_profile.hpp>
 
@@ -19,7 +21,7 @@ class ProfileIntervals {
   bool is_possible() const { return region_.rounding() < 0.01 * rule_.rise(); }
 
   // An end that does not exist is the edge of the domain; one that cannot be found is NaN.
-  void write(std::size_t coefficient, Estimate& estimate);
+  void write(std::span<const std::size_t> coefficients, std::span<Estimate> parameters);
   void write(Quantity& quantity, Marginal& marginal, std::span<const double> estimates,
              Estimate& estimate);
 
@@ -27,13 +29,20 @@ class ProfileIntervals {
   std::string remarks();
 
  private:
+  using Ends = std::array<End, 2>;
+
   template <class Walker>
-  void write_ends(Walker& profile, Estimate& estimate);
+  Ends find_ends(Walker& profile, double estimate);
+  template <class Walker>
+  void extend(Walker& profile, const Point::Saved& from, double side, End& end);
+  template <class Walker>
+  void write_ends(Walker& profile, Ends ends, Estimate& estimate);
   bool corner_is_inside();
 
   Region region_;
   const Rule& rule_;
   std::optional<Point::Saved> corner_;  // if it lies inside the region
+  std::vector<Point::Saved> reached_;   // where walks have ended
   std::optional<WideProfile> wide_;
   std::vector<std::string> into_pole_, broken_;
 };

@@ -113,6 +113,13 @@ double QuantityProfile::measure(std::vector<double>& gradient) {
   return straight_reach * std::asinh(reach);
 }
 
+double QuantityProfile::value_at(const Point::Saved& point) {
+  for (const std::size_t i : coefficients_)
+    estimates_[i] = point.theta[i] + landscape_.model().origin(i);
+  if (moves_sd_) estimates_.back() = fitted_sd_;
+  return quantity_.evaluate(estimates_, marginal_);
+}
+
 double QuantityProfile::value_at(double z) const {
   return link_.inverse(centre_ + unit_ * straight_reach * std::sinh(z / straight_reach));
 }
@@ -163,7 +170,14 @@ bool QuantityProfile::evaluate(const double* x) {
   return is_finite(local_.value) && std::ranges::all_of(local_.hessian, is_finite);
 }
 
+void QuantityProfile::take_point() {
+  for (std::size_t i = 0; i < coefficients_.size(); ++i)
+    now_.x[i] = std::clamp(point_.u(coefficients_[i]), lower_[i], upper_[i]);
+}
+
 bool QuantityProfile::search(double position) {
+  for (std::size_t i = 0; i < coefficients_.size(); ++i) point_.move(coefficients_[i], now_.x[i]);
+  if (region_.leave_edges()) take_point();
   position_ = position;
   z_at_start_ = now_.z;
   evaluations_ = 0;
@@ -212,14 +226,19 @@ Station QuantityProfile::visit(double position) {
   return region_.station(position, criterion_, stiffness * (position - z_) * now_.yield);
 }
 
-// Whether what stopped the quantity, far from its estimate, was only the end of the arithmetic.
-bool QuantityProfile::has_run_away() const {
+// Whether the quantity was still moving where the arithmetic, or an axis, came to an end.
+bool QuantityProfile::has_run_away() {
   if (std::abs(now_.z) > farthest_z) return true;
-  for (std::size_t i = 0; std::abs(now_.z) > 2 * straight_reach && i < coefficients_.size(); ++i)
-    for (const double direction : {-1.0, 1.0})
-      if (const Axis::End& end = point_.axis(coefficients_[i]).end(direction);
-          now_.x[i] == end.u && !end.is_bound)
+  measure(gradient_);
+  for (std::size_t i = 0; i < inputs_.size(); ++i) {
+    const std::size_t variable = inputs_[i].variable;
+    if (variable == coefficients_.size()) continue;
+    const Axis& axis = point_.axis(coefficients_[variable]);
+    for (const Axis::End& end : {axis.lower, axis.upper})
+      if (now_.x[variable] == end.u && !end.is_bound &&
+          std::abs(gradient_[i] * slope_of(inputs_[i])) > 1e-3)
         return true;
+  }
   return false;
 }
 
@@ -227,8 +246,7 @@ std::optional<End> QuantityProfile::end(double side, const Rule& rule) {
   using Kind = Crossing::Kind;
   region_.leave_edges();
   now_ = {std::vector<double>(size_)};
-  for (std::size_t i = 0; i < coefficients_.size(); ++i)
-    now_.x[i] = std::clamp(point_.u(coefficients_[i]), lower_[i], upper_[i]);
+  take_point();
   if (!evaluate(now_.x.data())) return End{Kind::broken, value_at(0)};
   now_.z = z_;
   const Station start = visit(z_);
@@ -238,9 +256,11 @@ std::optional<End> QuantityProfile::end(double side, const Rule& rule) {
   const Course course{side, side * farthest_position,
                       (rule.critical() - rule.root(start.rise)) * (1 + 1 / stiffness)};
   const auto [kind, position] = find_crossing(*this, start, course, rule);
+  take_criterion(now_.x.data());
+  if (region_.ran_out_of_axis(kind) || (kind != Kind::found && has_run_away()))
+    return End{Kind::open, edge(side)};
   if (kind == Kind::found)
     return End{kind, value_at(now_.z + now_.yield * (position - now_.position))};
-  if (has_run_away()) return End{Kind::open, edge(side)};
   return End{kind, value_at(now_.z)};
 }
 

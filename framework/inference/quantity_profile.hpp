@@ -24,6 +24,7 @@ class QuantityProfile final : public Profile {
 
   // As for CoefficientProfile.
   std::optional<End> end(double side, const Rule& rule);
+  double value_at(const Point::Saved& point);
   double edge(double side) const { return side < 0 ? link_.range.lower : link_.range.upper; }
 
  private:
@@ -38,6 +39,7 @@ class QuantityProfile final : public Profile {
     std::size_t index, variable;
   };
 
+  void take_point();
   bool search(double position);
   nestim_status serve(const double* x, nestim_evaluation& evaluation);
   bool evaluate(const double* x);
@@ -47,7 +49,7 @@ class QuantityProfile final : public Profile {
   void add_spring(double z);
   double slope_of(const Input& input) const;
   double value_at(double z) const;
-  bool has_run_away() const;
+  bool has_run_away();
 
   Region& region_;
   Landscape& landscape_;

@@ -57,24 +57,38 @@ void Region::keep_pole_out() {
   go_to_optimum();
 }
 
-bool Region::falls_towards_least_value(std::size_t shift) {
+double Region::slope_along(std::size_t coefficient) {
   const Point& point = landscape_.point();
   const Local* local = landscape_.criteria().front().evaluate(point, NESTIM_GRADIENT);
-  return local && local->gradient[shift] * point.slope(shift) > 1e-4;
+  return local ? local->gradient[coefficient] * point.slope(coefficient) : 0;
+}
+
+bool Region::ran_out_of_axis(Crossing::Kind kind) {
+  const Point& point = landscape_.point();
+  return std::ranges::any_of(landscape_.model().free(), [&](std::size_t coefficient) {
+    const Axis::End& far = point.axis(coefficient).upper;
+    if (landscape_.model().parameter(coefficient).role != NESTIM_SHIFT || far.is_bound)
+      return false;
+    // So far out the searches inside are lost in a narrow valley.
+    if (kind == Crossing::Kind::broken) return point.u(coefficient) > far.u - 3;
+    return point.u(coefficient) > far.u - 1e-3 && slope_along(coefficient) < -0.1;
+  });
 }
 
 bool Region::is_guarded(std::size_t coefficient) const {
   return std::ranges::count(guards_, coefficient, &Guard::coefficient) > 0;
 }
 
-void Region::leave_edges(std::optional<std::size_t> held) {
+bool Region::leave_edges(std::optional<std::size_t> held) {
   Point& point = landscape_.point();
+  const std::uint64_t before = point.version();
   for (const Finding& finding : verdict_.findings) {
     const Axis& axis = point.axis(finding.coefficient);
     if (finding.kind != Finding::Kind::at_edge || !axis.logarithmic) continue;
     const double least = finding.coefficient == held ? axis.lower.u : clear_of_edge;
     point.move(finding.coefficient, axis.clamp(std::max(point.u(finding.coefficient), least)));
   }
+  return point.version() != before;
 }
 
 void Region::go_to_corner() {

@@ -31,14 +31,18 @@ class Region {
 
   void go_to_optimum() { landscape_.point().restore(optimum_); }
   // A coefficient at the edge of a logarithmic axis has no slope there to bring it back. This moves
-  // each such, except the one held, to where it has.
-  void leave_edges(std::optional<std::size_t> held = {});
+  // each such, except the one held, to where it has, and says if any moved.
+  bool leave_edges(std::optional<std::size_t> held = {});
   // The corner at which the shift meets the least value and the pole is just kept out. If it lies
   // inside the region it is a second optimum, from which profiles must be followed too.
   bool has_corner() const { return !guards_.empty(); }
   void go_to_corner();
   // Whether the box was narrowed for this coefficient.
   bool is_guarded(std::size_t coefficient) const;
+
+  // Whether a walk that ends where the point stands was stopped by the far end of a shift's axis,
+  // beyond which the family is its limit, and not by the data.
+  bool ran_out_of_axis(Crossing::Kind kind);
 
   // The station for a search that has ended where the point stands.
   Station station(double position, double value, double slope);
@@ -52,7 +56,8 @@ class Region {
   };
 
   void keep_pole_out();
-  bool falls_towards_least_value(std::size_t shift);
+  double slope_along(std::size_t coefficient);
+  bool falls_towards_least_value(std::size_t shift) { return slope_along(shift) > 1e-4; }
 
   Landscape& landscape_;
   const Verdict& verdict_;
