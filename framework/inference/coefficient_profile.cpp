@@ -91,7 +91,8 @@ std::optional<End> CoefficientProfile::end(double side, const Rule& rule) {
   if (axis.logarithmic) course.longest_step = longest_logarithmic_step;
   if (std::isinf(course.limit)) course.limit = u + direction * farthest * course.first_step;
   const auto [kind, position] = find_crossing(*this, start, course, rule);
-  if (region_.ran_out_of_axis(kind)) return End{Kind::open, edge(side)};
+  const bool is_argument = landscape_.model().parameter(coefficient_).argument.has_value();
+  if (region_.ran_out_of_axis(kind, is_argument)) return End{Kind::open, edge(side)};
   if (kind == Kind::open && side < 0 && region_.is_guarded(coefficient_))
     return End{Kind::pole, axis.lower.theta};
   return End{kind, kind == Kind::open ? edge(side) : axis.theta_at(position) + origin};

@@ -52,7 +52,9 @@ void ProfileIntervals::extend(Walker& profile, const Point::Saved& from, double 
   if (end.kind == Kind::open || end.kind == Kind::pole) return;
   region_.landscape().point().restore(from);
   const std::optional<End> other = profile.end(side, rule_);
-  if (other && side * other->value > side * end.value) end = *other;
+  if (!other || !(side * other->value > side * end.value)) return;
+  end = *other;
+  region_.landscape().point().save(reached_.emplace_back());
 }
 
 // The search inside a profile is local. Another walk that has ended beyond this one's end shows a
@@ -61,10 +63,11 @@ template <class Walker>
 void ProfileIntervals::write_ends(Walker& profile, Ends ends, Estimate& estimate) {
   for (const double side : {-1.0, 1.0}) {
     End& end = ends[side < 0 ? 0 : 1];
-    for (const Point::Saved& point : reached_)
-      if (side * (profile.value_at(point) - end.value) >
-          0.01 * std::abs(end.value - estimate.estimate))
-        extend(profile, point, side, end);
+    for (std::size_t i = 0, known = reached_.size(); i < known; ++i) {
+      const double excess = side * (profile.value_at(reached_[i]) - end.value);
+      if (excess > 0.01 * std::abs(end.value - estimate.estimate))
+        extend(profile, reached_[i], side, end);
+    }
     const char* const which = side < 0 ? "lower" : "upper";
     if (end.kind == Kind::pole) {
       // A shift that meets the least value has simply come to the edge of its domain.
@@ -104,9 +107,8 @@ void ProfileIntervals::write(Quantity& quantity, Marginal& marginal,
   QuantityProfile profile(region_, quantity, marginal, estimates, estimate);
   // Quantities are kept apart, so that none changes another's interval.
   const std::size_t shared = reached_.size();
-  const Ends ends = find_ends(profile, estimate.estimate);
+  write_ends(profile, find_ends(profile, estimate.estimate), estimate);
   reached_.resize(shared);
-  write_ends(profile, ends, estimate);
 }
 
 std::string ProfileIntervals::remarks() {

@@ -257,7 +257,7 @@ std::optional<End> QuantityProfile::end(double side, const Rule& rule) {
                       (rule.critical() - rule.root(start.rise)) * (1 + 1 / stiffness)};
   const auto [kind, position] = find_crossing(*this, start, course, rule);
   take_criterion(now_.x.data());
-  if (region_.ran_out_of_axis(kind) || (kind != Kind::found && has_run_away()))
+  if (region_.ran_out_of_axis(kind, false) || (kind != Kind::found && has_run_away()))
     return End{Kind::open, edge(side)};
   if (kind == Kind::found)
     return End{kind, value_at(now_.z + now_.yield * (position - now_.position))};

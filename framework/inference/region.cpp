@@ -63,7 +63,7 @@ double Region::slope_along(std::size_t coefficient) {
   return local ? local->gradient[coefficient] * point.slope(coefficient) : 0;
 }
 
-bool Region::ran_out_of_axis(Crossing::Kind kind) {
+bool Region::ran_out_of_axis(Crossing::Kind kind, bool carried) {
   const Point& point = landscape_.point();
   return std::ranges::any_of(landscape_.model().free(), [&](std::size_t coefficient) {
     const Axis::End& far = point.axis(coefficient).upper;
@@ -71,6 +71,7 @@ bool Region::ran_out_of_axis(Crossing::Kind kind) {
       return false;
     // So far out the searches inside are lost in a narrow valley.
     if (kind == Crossing::Kind::broken) return point.u(coefficient) > far.u - 3;
+    if (carried) return point.u(coefficient) > std::max(far.u - 0.5, optimum_.u[coefficient]);
     return point.u(coefficient) > far.u - 1e-3 && slope_along(coefficient) < -0.1;
   });
 }

@@ -41,8 +41,9 @@ class Region {
   bool is_guarded(std::size_t coefficient) const;
 
   // Whether a walk that ends where the point stands was stopped by the far end of a shift's axis,
-  // beyond which the family is its limit, and not by the data.
-  bool ran_out_of_axis(Crossing::Kind kind);
+  // beyond which the family is its limit, and not by the data. A family's own parameters are
+  // `carried` along with its shift, while a quantile has a limit.
+  bool ran_out_of_axis(Crossing::Kind kind, bool carried);
 
   // The station for a search that has ended where the point stands.
   Station station(double position, double value, double slope);

@@ -192,6 +192,20 @@ TEST_CASE("an end that does not exist is the bound, the edge of the domain or in
   check_interval(edge["shift"], least - edge["scale"].estimate * std::expm1(rise / 20), least);
 }
 
+TEST_CASE("a parameter that runs away with the shift has no end either") {
+  int open = 0;
+  for (std::uint64_t seed = 1; seed <= 30; ++seed) {
+    CAPTURE(seed);
+    const Fit fit = fit_one(plan_for("shifted-weibull"), table_of(weibull_sample(15, 3.5, seed)));
+    if (fit["shift"].lower != -infinity) continue;
+    ++open;
+    CHECK(fit["scale"].upper == infinity);
+    CHECK(fit["shape"].upper == infinity);
+    CHECK(!says(fit.message, "could not"));
+  }
+  CHECK(open > 3);
+}
+
 TEST_CASE("fits without an optimum have no intervals") {
   const Fit fit = fit_one(plan_for("shifted-weibull") + "inference.derived.m = 'quantile(0.5)'",
                           table_of(weibull_sample(20, 0.5, 1)));
