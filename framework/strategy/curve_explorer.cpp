@@ -78,8 +78,9 @@ std::size_t CurveExplorer::patience(ParameterSet drawn) const {
 // About half a second's worth, counted without a clock so that results can be repeated.
 // A wave among thousands of values gets more.
 std::uint64_t CurveExplorer::affordable_evaluations() const {
-  const std::size_t cost = 1000 + 3 * model_.observations().rows() * (values_.size() + 1) +
-                           20 * model_.size() * model_.size();
+  const std::size_t per_row = std::max(3 * (values_.size() + 1), anatomy_.nodes.size());
+  const std::size_t cost =
+      1000 + per_row * model_.observations().rows() + 20 * model_.size() * model_.size();
   const std::size_t shares =
       anatomy_.periodic ? std::clamp<std::size_t>(landmarks_.resolution() / 1000, 1, 12) : 1;
   return shares * std::max<std::uint64_t>(500'000'000 / cost, 256);
