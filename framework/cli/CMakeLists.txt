@@ -2,8 +2,8 @@
 set(Boost_USE_STATIC_LIBS ON)
 find_package(Boost 1.74 REQUIRED COMPONENTS program_options)
 
-add_executable(nestim_program arguments.cpp band_files.cpp commands.cpp common_flags.cpp fit.cpp help.cpp main.cpp
-                              plugin_list.cpp)
+add_executable(nestim_program arguments.cpp band_files.cpp commands.cpp common_flags.cpp fit.cpp
+                              help.cpp interrupt.cpp main.cpp plugin_list.cpp simulate.cpp)
 target_link_libraries(nestim_program
   PRIVATE nestim_plan nestim_study nestim_report Boost::program_options)
 set_target_properties(nestim_program PROPERTIES

@@ -61,7 +61,7 @@ Exit print(std::string_view text) {
 }  // namespace
 
 std::vector<Command> all_commands() {
-  return {fit_command(), compare_command(), plugin_list_command()};
+  return {fit_command(), simulate_command(), compare_command(), plugin_list_command()};
 }
 
 Exit dispatch(Words words) {

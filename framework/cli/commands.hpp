@@ -22,6 +22,7 @@ struct Command {
 
 Command fit_command();
 Command compare_command();
+Command simulate_command();
 Command plugin_list_command();
 
 std::vector<Command> all_commands();

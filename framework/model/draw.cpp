@@ -37,15 +37,17 @@ Drawer::Drawer(const Problem& problem, std::string place)
                 "Add a quantile, log_cdf or log_sf member to the plugin.");
 }
 
-void Drawer::bind(const Sample& design) {
+void Drawer::bind(const Sample& design, std::size_t repeats) {
   double units = 0;
   for (std::size_t row = 0; row < design.size(); ++row) units += rows_for(design.count(row));
+  units *= static_cast<double>(repeats);
   if (!(units <= most_drawn_units))
     throw Error(place_, fmt::format("a sample would have {:.0f} units, and the limit is {}", units,
                                     most_drawn_units));
   std::vector<std::uint32_t> rows;
   std::vector<double> weights;
-  for (std::uint32_t row = 0; row < design.size(); ++row) {
+  for (std::size_t i = 0; i < repeats * design.size(); ++i) {
+    const auto row = static_cast<std::uint32_t>(i % design.size());
     const double copies = rows_for(design.count(row));
     rows.insert(rows.end(), static_cast<std::size_t>(copies), row);
     weights.resize(rows.size(), 1);

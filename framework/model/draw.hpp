@@ -24,8 +24,9 @@ class Drawer {
   Drawer& operator=(const Drawer&) = delete;
 
   // Samples will have the design's predictors, factors and censoring, and a row for each unit that
-  // it counts. The design is copied, but not its factors' levels. Throws an Error for too many.
-  void bind(const Sample& design);
+  // it counts, `repeats` times over. The design is copied, but not its factors' levels. Throws an
+  // Error for too many units.
+  void bind(const Sample& design, std::size_t repeats = 1);
   // Samples will have so many rows, all alike. The problem must be identical.
   void bind(std::size_t rows);
   const Layout& layout() const { return layout_; }

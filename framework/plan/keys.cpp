@@ -33,7 +33,8 @@ const std::vector<Keys>& all_keys() {
       {"in a level of [[strategy]]", {"parameters", "estimator", "minimizer"}},
       {"in [inference]",
        {"intervals", "level", "resamples", "derived", "at", "orthogonal_error", "seed"}},
-      {"in [simulate]", {"truth", "n", "replications", "seed"}}};
+      {"in [simulate]", {"truth", "n", "replications", "outliers", "seed"}},
+      {"in outliers = { ... } of [simulate]", {"add", "rows", "share"}}};
   return keys;
 }
 

@@ -15,7 +15,8 @@ enum class Section {
   strategy,
   level,
   inference,
-  simulate
+  simulate,
+  outliers
 };
 
 // Throws for a key that does not belong, with the nearest one that does or the table it goes in.

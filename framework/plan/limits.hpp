@@ -14,6 +14,9 @@ inline constexpr std::size_t levels = 16;
 inline constexpr std::size_t resamples = 1'000'000;
 inline constexpr std::size_t replications = 1'000'000'000;
 inline constexpr std::size_t sample_size = 100'000'000;
+inline constexpr std::size_t grid_cells = 10'000;
+inline constexpr std::size_t simulated_rows = 2'000'000;  // cells times strategies times terms
+inline constexpr double fitted_values = 1e14;             // in all the fits of a simulation
 inline constexpr std::size_t skipped_lines = 1'000'000'000;
 
 }  // namespace nestim::plan_limits

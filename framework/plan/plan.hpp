@@ -100,10 +100,18 @@ struct InferencePlan {
   bool orthogonal_error = false;
 };
 
+// Some drawn values are moved before they are recorded.
+struct OutliersPlan {
+  double add = 0;
+  std::vector<std::size_t> rows;  // from 1
+  std::optional<double> share;    // instead of rows: the chance of each
+};
+
 struct SimulatePlan {
   Entries<std::vector<double>> truth;
   std::vector<std::size_t> n;
   std::size_t replications = 1000;
+  std::optional<OutliersPlan> outliers;
 };
 
 struct Plan {

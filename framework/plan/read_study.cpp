@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <functional>
+#include <set>
 
 #include <fmt/core.h>
 
@@ -25,10 +27,46 @@ double read_level(const Field& level) {
   return value;
 }
 
-std::vector<Field> axis_of_grid(const Field& list) {
-  std::vector<Field> items = list.items();
-  if (items.empty()) list.fail("is empty", "Give a value, or a list of values to span a grid.");
-  return items;
+// `read` gives the value of one item.
+auto distinct_values(const Field& list, const auto& read) {
+  std::vector<decltype(read(list))> values;
+  std::set<decltype(read(list))> seen;
+  for (const Field& item : list.items()) {
+    values.push_back(read(item));
+    if (!seen.insert(values.back()).second) list.fail(fmt::format("lists {} twice", values.back()));
+  }
+  if (values.empty()) list.fail("is empty", "Give a value, or a list of values.");
+  return values;
+}
+
+std::vector<std::size_t> read_sizes(const Field& list) {
+  return distinct_values(list,
+                         [](const Field& item) { return item.count(1, plan_limits::sample_size); });
+}
+
+OutliersPlan read_outliers(const Field& outliers) {
+  outliers.expect(Section::outliers, "outliers = { add = 50, rows = [3] }");
+  constexpr auto either = "Give the rows to move, or the share of all rows.";
+  outliers.exclude("rows", {"share"}, either);
+  OutliersPlan plan{.add =
+                        outliers.require("add", "Give the amount to add to an outlier.").number()};
+  if (const auto share = outliers.find("share")) {
+    plan.share = share->number();
+    if (plan.share < 0 || plan.share > 1)
+      share->fail(fmt::format("must be from 0 to 1, not {}", *plan.share), "For 5%, write 0.05.");
+  } else {
+    plan.rows = read_sizes(outliers.require("rows", either));
+  }
+  return plan;
+}
+
+void check_grid_size(const SimulatePlan& plan, const Field& simulate) {
+  auto cells = static_cast<double>(std::max<std::size_t>(1, plan.n.size()));
+  for (const auto& entry : plan.truth) cells *= static_cast<double>(entry.second.size());
+  if (cells > plan_limits::grid_cells)
+    simulate.fail(fmt::format("spans a grid of {:g} cells, and the limit is {}", cells,
+                              plan_limits::grid_cells),
+                  "Shorten the lists, or split the grid among several plans.");
 }
 
 }  // namespace
@@ -56,16 +94,13 @@ SimulatePlan read_simulate(const Field& simulate) {
   simulate.expect(Section::simulate, "[simulate], and under it n = [8, 16]");
   SimulatePlan plan;
   if (const auto truth = simulate.find("truth"))
-    for (const Field& entry : truth->entries("truth = { scale = 100, shape = [1, 2] }")) {
-      std::vector<double> values;
-      for (const Field& value : axis_of_grid(entry)) values.push_back(value.number());
-      plan.truth.emplace_back(entry.key(), std::move(values));
-    }
-  if (const auto n = simulate.find("n"))
-    for (const Field& size : axis_of_grid(*n))
-      plan.n.push_back(size.count(1, plan_limits::sample_size));
+    for (const Field& entry : truth->entries("truth = { scale = 100, shape = [1, 2] }"))
+      plan.truth.emplace_back(entry.key(), distinct_values(entry, std::mem_fn(&Field::number)));
+  if (const auto n = simulate.find("n")) plan.n = read_sizes(*n);
   if (const auto replications = simulate.find("replications"))
     plan.replications = replications->count(1, plan_limits::replications);
+  if (const auto outliers = simulate.find("outliers")) plan.outliers = read_outliers(*outliers);
+  check_grid_size(plan, simulate);
   return plan;
 }
 

@@ -175,11 +175,20 @@ Lines inference_lines(const InferencePlan& inference) {
       .written("orthogonal_error", inference.orthogonal_error ? "true" : "");
 }
 
+std::string outliers_text(const OutliersPlan& outliers) {
+  return Lines()
+      .add("add", outliers.add)
+      .add("rows", outliers.rows)
+      .add("share", outliers.share)
+      .in_braces();
+}
+
 Lines simulate_lines(const SimulatePlan& simulate) {
   return Lines()
       .written("truth", Lines().add_each(simulate.truth).in_braces())
       .add("n", simulate.n)
-      .add("replications", simulate.replications);
+      .add("replications", simulate.replications)
+      .written("outliers", simulate.outliers ? outliers_text(*simulate.outliers) : "");
 }
 
 }  // namespace

@@ -1,1 +1,1 @@
-nestim_add_stage(result SOURCES fit.cpp)
+nestim_add_stage(result SOURCES fit.cpp simulation.cpp)

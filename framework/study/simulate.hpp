@@ -1,0 +1,29 @@
+// Simulating a whole plan: every strategy on the same samples, in every cell of the grid.
+#pragma once
+
+#include <atomic>
+#include <functional>
+
+#include <nestim/result/simulation.hpp>
+#include <nestim/study/fit.hpp>
+
+namespace nestim {
+
+// Each member may be empty. Calls come from any thread, but one at a time.
+struct SimulationWatcher {
+  // With the share of the work that is done.
+  std::function<void(double)> progress;
+  // With the result so far and each fit: by cell, then replication, then strategy.
+  std::function<void(const Simulation&, const Replication&)> replication;
+  // Once it is set, the run ends soon, with the cells that are finished.
+  const std::atomic<bool>* stop = nullptr;
+};
+
+// A mistake in the plan, the design or a plugin throws an Error, before any sample is drawn.
+Simulation simulate(const Plan& plan, const Resources& resources = {},
+                    const SimulationWatcher& watcher = {});
+// The same with a design in memory, in place of the plan's file.
+Simulation simulate(Plan plan, Table design, const Resources& resources = {},
+                    const SimulationWatcher& watcher = {});
+
+}  // namespace nestim
