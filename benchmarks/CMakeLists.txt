@@ -14,6 +14,7 @@ target_compile_options(weibull_baseline PRIVATE -O2 -march=native -fmath-errno)
 target_link_libraries(weibull_baseline PRIVATE ${NESTIM_BASELINE_NLOPT})
 
 nestim_add_benchmark(weibull SOURCES weibull.cpp USES weibull_baseline)
+nestim_add_benchmark(simulate SOURCES simulate.cpp USES weibull_baseline)
 nestim_add_benchmark(fits SOURCES fits.cpp)
 if(NESTIM_TESTS)
   nestim_add_benchmark(reliability SOURCES reliability.cpp USES nestim_reliability)
