@@ -63,7 +63,8 @@ class Walk {
 
   // NaN unless the profile is rising.
   double newton_step(const Station& from) const {
-    if (!(from.slope > 0 && from.rise > 0)) return not_a_number;
+    const bool is_rising = from.slope > 0 && from.rise > 0;
+    if (!is_rising) return not_a_number;
     const double root = rule_.root(from.rise);
     return (rule_.critical() - root) * root / (rule_.root_growth(from.rise) * from.slope);
   }

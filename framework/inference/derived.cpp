@@ -55,7 +55,8 @@ class Resolver {
  private:
   Derived::Operand call(const Symbol& symbol) {
     const bool is_quantile = symbol.name == "quantile";
-    if (is_quantile && !(symbol.argument > 0 && symbol.argument < 1))
+    const bool is_probability = symbol.argument > 0 && symbol.argument < 1;
+    if (is_quantile && !is_probability)
       throw Error(place_,
                   fmt::format("quantile({}) needs a probability between 0 and 1", symbol.argument),
                   "B10 life is quantile(0.1).");

@@ -41,7 +41,8 @@ ProfileIntervals::Ends ProfileIntervals::find_ends(Walker& profile, double estim
     region_.go_to_optimum();
     End& end = ends[side < 0 ? 0 : 1] =
         profile.end(side, rule_).value_or(End{Kind::broken, estimate});
-    if (!wide_) region_.landscape().point().save(reached_.emplace_back());
+    if (!wide_ && end.kind != Kind::broken)
+      region_.landscape().point().save(reached_.emplace_back());
     if (corner_) extend(profile, *corner_, side, end);
   }
   return ends;
@@ -54,7 +55,7 @@ void ProfileIntervals::extend(Walker& profile, const Point::Saved& from, double 
   const std::optional<End> other = profile.end(side, rule_);
   if (!other || !(side * other->value > side * end.value)) return;
   end = *other;
-  region_.landscape().point().save(reached_.emplace_back());
+  if (end.kind != Kind::broken) region_.landscape().point().save(reached_.emplace_back());
 }
 
 // The search inside a profile is local. Another walk that has ended beyond this one's end shows a
@@ -63,10 +64,12 @@ template <class Walker>
 void ProfileIntervals::write_ends(Walker& profile, Ends ends, Estimate& estimate) {
   for (const double side : {-1.0, 1.0}) {
     End& end = ends[side < 0 ? 0 : 1];
-    for (std::size_t i = 0, known = reached_.size(); i < known; ++i) {
-      const double excess = side * (profile.value_at(reached_[i]) - end.value);
-      if (excess > 0.01 * std::abs(end.value - estimate.estimate))
-        extend(profile, reached_[i], side, end);
+    const std::size_t known = reached_.size();  // extending adds more
+    for (std::size_t i = 0; i < known; ++i) {
+      const double value = profile.value_at(reached_[i]);
+      if (!(side * (value - end.value) > 0.01 * std::abs(end.value - estimate.estimate))) continue;
+      if (end.kind == Kind::found) end.value = value;
+      extend(profile, reached_[i], side, end);
     }
     const char* const which = side < 0 ? "lower" : "upper";
     if (end.kind == Kind::pole) {

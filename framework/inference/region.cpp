@@ -42,7 +42,8 @@ void Region::keep_pole_out() {
   for (const std::size_t coefficient : model.free()) {
     const Axis& axis = point.axis(coefficient);
     const double u = axis.u_at(threshold(coefficient));
-    if (!(u > axis.lower.u && u <= point.u(coefficient))) continue;
+    const bool narrows = u > axis.lower.u && u <= point.u(coefficient);
+    if (!narrows) continue;
     guards_.push_back({coefficient, axis.lower});
     point.move(coefficient, axis.clamp(u - 0.1));
   }
