@@ -3,6 +3,7 @@
 
 #include <nestim/strategy/judge.hpp>
 #include <nestim/strategy/start.hpp>
+#include <nestim/strategy/redundancy.hpp>
 
 namespace nestim {
 namespace {
@@ -12,6 +13,13 @@ using Kind = Finding::Kind;
 // Each step of a walk multiplies or divides a coefficient by e to this power.
 constexpr double stride = 1.2;
 constexpr int most_steps = 30;
+
+void declare_ridge(std::span<const std::size_t> involved, Verdict& verdict) {
+  for (const std::size_t coefficient : involved)
+    if (!verdict.concerns(coefficient)) verdict.findings.push_back({Kind::trades_off, coefficient});
+  std::ranges::sort(verdict.findings, {}, &Finding::coefficient);
+  verdict.status = Status::not_identified;
+}
 
 // How many strides a coefficient has come from its start.
 int strides_from_start(const Point& point, std::size_t coefficient, std::span<const double> theta) {
@@ -48,7 +56,7 @@ bool Judge::certify(Verdict& verdict) {
 }
 
 void Judge::decide(Verdict& verdict) {
-  if (certify(verdict) || !std::isfinite(verdict.value)) return;
+  if (certify(verdict) || !std::isfinite(verdict.value) || has_redundant_curves(verdict)) return;
   const Point& point = landscape_.point();
   std::size_t coefficient = stationarity_.loosest();
   double direction = stationarity_.step(coefficient) < 0 ? -1 : 1;
@@ -60,6 +68,11 @@ void Judge::decide(Verdict& verdict) {
   judged_value_ = least_value_ = verdict.value;
   flat_ = std::max(1e-8, 4 * stationarity_.rounding());
   point.save(judged_);
+  if (const Axis::End& end = point.axis(coefficient).end(direction); point.u(coefficient) == end.u && !end.is_bound) {
+    // Still falling at the end of the axis: a pole, around which the rest need not settle.
+    const Walk fall = walk(coefficient, direction, 0);
+    if (!fall.rises && !fall.levels) return conclude_drift(coefficient, direction, fall, verdict);
+  }
   investigate(coefficient, direction, verdict);
 }
 
@@ -145,11 +158,22 @@ void Judge::conclude_ridge(std::size_t coefficient, Verdict& verdict) {
   std::vector<std::size_t> leaders(stationarity_.dependent().begin(),
                                    stationarity_.dependent().end());
   if (leaders.empty()) leaders.push_back(coefficient);
-  for (const std::size_t leader : leaders)
-    for (const std::size_t moving : stationarity_.moving_with(leader))
-      if (!verdict.concerns(moving)) verdict.findings.push_back({Kind::trades_off, moving});
-  std::ranges::sort(verdict.findings, {}, &Finding::coefficient);
-  verdict.status = Status::not_identified;
+  for (const std::size_t leader : leaders) declare_ridge(stationarity_.moving_with(leader), verdict);
+}
+
+// Least squares needs no such test, as its own root shows the rank.
+bool Judge::has_redundant_curves(Verdict& verdict) {
+  Model& model = landscape_.model();
+  if (!model.problem().has_curves() || landscape_.is_least_squares()) return false;
+  const bool priors_count = !landscape_.criteria().front().estimator().is(NESTIM_IS_LIKELIHOOD);
+  const Redundancy found = redundancy_of_curves(model, landscape_.point().theta(), priors_count);
+  if (found.surplus.empty()) return false;
+  if (stationarity_.test(found.surplus) && stationarity_.is_certain()) {
+    declare_ridge(found.involved, verdict);
+    return true;
+  }
+  stationarity_.test();
+  return false;
 }
 
 // On a linear axis a walk scales the coefficient, or else adds the axis's own scale to it.

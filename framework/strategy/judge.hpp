@@ -35,6 +35,7 @@ class Judge {
   void conclude_drift(std::size_t coefficient, double direction, const Walk& walk,
                       Verdict& verdict);
   void conclude_ridge(std::size_t coefficient, Verdict& verdict);
+  bool has_redundant_curves(Verdict& verdict);
   Walk walk(std::size_t coefficient, double direction, int least_steps);
   double next_stop(std::size_t coefficient, double direction) const;
   double longest_step(std::size_t coefficient);

@@ -25,6 +25,11 @@ struct Local {
     return (wanted & ~held) == 0 && (wanted != with_hessian || held == with_hessian);
   }
   bool has_curvature() const { return (held & (NESTIM_HESSIAN | NESTIM_ROOT)) != 0; }
+  // The diagonal of the Hessian, or with a root of R'R.
+  double curvature(std::size_t variable) const {
+    if (held & NESTIM_ROOT) return std::pow(column_norm(root_matrix(), variable), 2);
+    return hessian[variable * (size + 1)];
+  }
   MatrixView root_matrix() const { return {const_cast<double*>(root.data()), size + 1}; }
 
   std::size_t size = 0;

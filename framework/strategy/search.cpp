@@ -28,9 +28,26 @@ void Search::run(Verdict& verdict) {
   if (start_.pilot() && start_.pilot()->verdict().status == Status::not_identified)
     return run_on_ridge(verdict);
   if (subset_search_.applies()) return subset_search_.run(verdict);
-  landscape_.point().save(at_start_);
   if (shifts_.empty()) return run_with_restarts(verdict);
-  run_with_shifts(verdict);
+  if (!shifts_end_at_edge()) return run_with_shifts(verdict);
+  findings_.clear();
+  for (const std::size_t shift : shifts_) {
+    landscape_.point().move(shift, landscape_.point().axis(shift).lower.u);
+    findings_.push_back({Kind::at_edge, shift, landscape_.model().origin(shift)});
+  }
+  start_.follow_shift();
+  settle(findings_, verdict);
+  if (verdict.status != Status::at_bound) run_with_shifts(verdict);
+}
+
+// Under a density that only falls, every exact or right-censored value gains as the shift rises.
+bool Search::shifts_end_at_edge() const {
+  const Model& model = landscape_.model();
+  const Units& units = model.observations().units();
+  const Strategy& strategy = landscape_.strategy();
+  return (model.problem().distribution->flags & NESTIM_FALLING) && !strategy.is_mixed() &&
+         strategy.estimators[0].is(NESTIM_IS_LIKELIHOOD) && model.problem().window.is_everything() &&
+         units.left_censored + units.interval_censored == 0 && model.parameter(shifts_[0]).bounds.upper == infinity;
 }
 
 // With a shape as well as a location and a scale, few values can leave several optima.
@@ -56,10 +73,11 @@ void Search::run_with_restarts(Verdict& verdict) {
   Point& point = landscape_.point();
   Best best(point, false);
   best.offer(verdict);
-  for (std::uint64_t restart = 0; restart < restarts; ++restart) {
+  for (std::uint64_t restart = 0; restart <= restarts; ++restart) {
     RandomStream random(landscape_.strategy().seed, restart);
-    point.restore(at_start_);
+    start_.return_to_guess();
     for (const std::size_t coefficient : model.free()) {
+      if (restart == 0) break;
       const Axis& axis = point.axis(coefficient);
       const double draw = random.uniform();
       double move = (model.parameter(coefficient).argument ? 2 : 0.1) * (draw - 0.5);
@@ -84,7 +102,8 @@ void Search::run_with_shifts(Verdict& verdict) {
   chain.remove_fence();
   if (arrived && judge_.certify(verdict)) return;
 
-  point.restore(at_start_);
+  start_.return_to_guess();
+  point.save(before_scan_);
   findings_.clear();
   for (const std::size_t shift : shifts_) {
     std::vector<std::size_t> others = shifts_.size() > 1 ? shifts_ : std::vector<std::size_t>();
@@ -98,8 +117,8 @@ void Search::run_with_shifts(Verdict& verdict) {
     if (outcome == Outcome::pole) findings_.push_back({Kind::pole, shift, least});
     if (outcome == Outcome::far_limit) findings_.push_back({Kind::runs_away, shift, -infinity});
     if (outcome == Outcome::pole || outcome == Outcome::far_limit || outcome == Outcome::failed)
-      point.restore(at_start_);
-    point.save(at_start_);
+      point.restore(before_scan_);
+    point.save(before_scan_);
   }
   if (findings_.empty()) {
     descent_.run(verdict);

@@ -25,6 +25,7 @@ class Search {
   void run_on_ridge(Verdict& verdict);
   void run_with_restarts(Verdict& verdict);
   void run_with_shifts(Verdict& verdict);
+  bool shifts_end_at_edge() const;
   bool is_on_corner(std::size_t shift) const;
   void settle(std::span<const Finding> findings, Verdict& verdict);
   void estimate_at_boundary(Verdict& verdict);
@@ -39,7 +40,7 @@ class Search {
   SubsetSearch subset_search_;
   std::vector<std::size_t> shifts_, stuck_;
   std::vector<Finding> findings_;
-  Point::Saved at_start_;
+  Point::Saved before_scan_;
 };
 
 }  // namespace nestim

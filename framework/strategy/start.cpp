@@ -34,6 +34,24 @@ void Start::place() {
   if (!pilot_) take_plan();
   choose_scales();
   landscape_.point().reset(theta_, scales_);
+  landscape_.point().save(guessed_);
+  move_to_given_arguments();
+}
+
+// The axes of a distribution's own parameters come from the data, however far off a start is.
+void Start::move_to_given_arguments() {
+  Point& point = landscape_.point();
+  for (const bool shifts : {true, false}) {
+    for (const std::size_t coefficient : model_.free()) {
+      const Parameter& parameter = model_.parameter(coefficient);
+      if (!parameter.argument || !parameter.start || shifts != (parameter.role == NESTIM_SHIFT)) continue;
+      // One start serves all groups, and may not lie below the values of this one.
+      const double theta = *parameter.start - model_.origin(coefficient);
+      if (shifts && theta >= 0) continue;
+      point.move_to_theta(coefficient, theta);
+      if (shifts) follow_shift();
+    }
+  }
 }
 
 void Start::place_at(std::span<const double> theta) {
@@ -49,7 +67,7 @@ void Start::guess_distribution() {
   if (problem.has_shift() && !problem.arguments[0].curve && !problem.has_factors()) {
     const std::size_t at = problem.arguments[0].parameter;
     const Parameter& parameter = problem.parameters[at];
-    shift = parameter.fixed.value_or(parameter.start.value_or(infinity)) - model_.origin(at);
+    shift = parameter.fixed.value_or(infinity) - model_.origin(at);
     if (!(shift < 0) && !parameter.bounds.is_everything()) {
       shift = guess_parameters(problem.distribution, values)[0];
       shift = std::max(shift, (parameter.bounds.lower - model_.origin(at)) / 2);
@@ -126,11 +144,8 @@ void Start::take_pilot() {
 void Start::take_plan() {
   for (std::size_t coefficient = 0; coefficient < theta_.size(); ++coefficient) {
     const Parameter& parameter = model_.parameter(coefficient);
-    const std::optional<double> given = parameter.fixed ? parameter.fixed : parameter.start;
-    if (!given) continue;
-    // One start serves all groups, and may not lie below the values of this one.
-    const double theta = *given - model_.origin(coefficient);
-    if (parameter.role != NESTIM_SHIFT || theta < 0) theta_[coefficient] = theta;
+    if (parameter.start && !parameter.argument) theta_[coefficient] = *parameter.start;
+    if (parameter.fixed) theta_[coefficient] = *parameter.fixed - model_.origin(coefficient);
   }
 }
 

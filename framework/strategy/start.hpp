@@ -23,6 +23,8 @@ class Start {
   void place();
   // Lays out the axes anew about another start. Points saved before no longer hold.
   void place_at(std::span<const double> theta);
+  // Goes back to the start, but with the distribution's own parameters as guessed from the data.
+  void return_to_guess() { landscape_.point().restore(guessed_); }
   // Moves all but the shift to the plugin's guess for the shift where it now stands. False for a
   // model whose rows differ, where one guess cannot serve.
   bool follow_shift();
@@ -37,10 +39,12 @@ class Start {
   void take_pilot();
   void take_plan();
   void choose_scales();
+  void move_to_given_arguments();
 
   Landscape& landscape_;
   Model& model_;
   std::vector<double> theta_, scales_;
+  Point::Saved guessed_;
   std::unique_ptr<CurveStart> curve_start_;
   Strategy pilot_strategy_;
   std::unique_ptr<Solver> pilot_;

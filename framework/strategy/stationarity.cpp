@@ -1,17 +1,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include <nestim/strategy/redundancy.hpp>
 #include <nestim/strategy/stationarity.hpp>
 
 namespace nestim {
-namespace {
-
-double curvature_of(const Local& local, std::size_t variable) {
-  if (local.held & NESTIM_ROOT) return std::pow(column_norm(local.root_matrix(), variable), 2);
-  return local.hessian[variable * (local.size + 1)];
-}
-
-}  // namespace
 
 Stationarity::Stationarity(Landscape& landscape)
     : landscape_(landscape),
@@ -61,7 +54,7 @@ bool Stationarity::test_stage(std::size_t stage, std::span<const std::size_t> ig
     const double way =
         std::abs(point.axis(coefficients[i]).end(direction).u - point.u(coefficients[i]));
     if (way == 0 ||
-        (way < 1e-3 && way * push < negligible_gain && way * curvature_of(*local, i) < push)) {
+        (way < 1e-3 && way * push < negligible_gain && way * local->curvature(i) < push)) {
       held_.push_back({coefficients[i], direction});
       gain_ += way * push;
     } else {
@@ -74,7 +67,7 @@ bool Stationarity::test_stage(std::size_t stage, std::span<const std::size_t> ig
   double steepest = 0;
   for (const std::size_t i : free_) steepest = std::max(steepest, std::abs(local->gradient[i]));
   for (std::size_t i = 0; !(wanted_ & NESTIM_ROOT) && i < elimination_.kept().size(); ++i) {
-    const double share = elimination_.pivot(i) / curvature_of(*local, elimination_.kept()[i]);
+    const double share = elimination_.pivot(i) / local->curvature(elimination_.kept()[i]);
     may_be_ridge_ |= share < 1e-8 || (share < 1e-3 && elimination_.pivot(i) < 100 * steepest);
   }
   double gain = elimination_.gain();
@@ -127,18 +120,11 @@ std::vector<std::size_t> Stationarity::moving_with(std::size_t coefficient) {
   const Local* local = landscape_.stages().evaluate(wanted_);
   const auto variable =
       static_cast<std::size_t>(std::ranges::find(coefficients, coefficient) - coefficients.begin());
-  std::vector<std::size_t> moving{coefficient};
-  if (!local || variable == coefficients.size()) return moving;
+  if (!local || variable == coefficients.size()) return {coefficient};
   std::vector<std::size_t> others(elimination_.kept().begin(), elimination_.kept().end());
   std::erase(others, variable);
-  Elimination ridge(local->size);
-  ridge.run(*local, others, {&variable, 1});
-  ridge.sensitivity(0, solution_.data());
-  for (std::size_t i = 0; i < ridge.kept().size(); ++i) {
-    const double effect = solution_[i] * solution_[i] * curvature_of(*local, ridge.kept()[i]);
-    if (effect > 1e-8 * std::abs(curvature_of(*local, variable)))
-      moving.push_back(coefficients[ridge.kept()[i]]);
-  }
+  std::vector<std::size_t> moving = nestim::moving_with(*local, variable, others);
+  for (std::size_t& each : moving) each = coefficients[each];
   return moving;
 }
 
