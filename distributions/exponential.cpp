@@ -11,6 +11,7 @@ struct Exponential {
   static constexpr auto summary = "exponential: survival exp(-x/scale)";
   static constexpr auto support = Support::positive;
   static constexpr std::array parameters{positive("scale", NESTIM_SCALE)};
+  static constexpr bool falling = true;
 
   static auto log_pdf(auto x, auto scale) { return -log(scale) - x / scale; }
   static auto log_cdf(auto x, auto scale) { return log_gumbel_cdf(log(x / scale)); }

@@ -79,7 +79,8 @@ typedef struct nestim_sample {
 enum {
   NESTIM_POSITIVE = 1, /* the support is x > 0, or x > shift */
   NESTIM_HAS_CDF = 2,  /* `rows` serves NESTIM_LOG_CDF and NESTIM_LOG_SF */
-  NESTIM_GAUSSIAN = 4  /* the parameters are a mean and an sd: its regression is least squares */
+  NESTIM_GAUSSIAN = 4, /* the parameters are a mean and an sd: its regression is least squares */
+  NESTIM_FALLING = 8   /* the density never rises, so the best shift is the least value */
 };
 
 typedef struct nestim_distribution {
@@ -113,8 +114,7 @@ typedef struct nestim_distribution {
   nestim_status (*penalty)(const double* parameters, double* totals);
   /* The same family with a shift as its first parameter: shifted-NAME. */
   const struct nestim_distribution* shifted;
-  /* The distribution that the family tends to as its shift falls, or its shape grows, without end.
-   */
+  /* The distribution that it tends to as its shift, or else its shape, runs off without end. */
   const char* limit;
 
   uint32_t conditional_mask; /* bit k is set if `conditional` serves parameter k */

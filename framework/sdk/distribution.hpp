@@ -15,15 +15,18 @@
 //
 //   summary                        one line for `nestim plugin list`
 //   log_cdf, log_sf (x, ...)       either gives the other; keep relative accuracy near 0 too
-//   quantile(p, ...)               otherwise the cdf is inverted, from rough_quantile(p, ...) if
-//   any start(const Sample&)           a guess, as a std::array<double, N> conditional(For<k>,
-//   const Rows& exact, [const Rows& censored,] double...)
+//   quantile(p, ...)               otherwise the cdf is inverted
+//   rough_quantile(p, ...)         where that inversion starts
+//   start(const Sample&)           a guess, as a std::array<double, N>
+//   conditional(For<k>, const Rows& exact, [const Rows& censored,] double...)
 //                                  the maximum-likelihood value of parameter k, given the others
 //   penalty(...)                   what pml adds to the log-likelihood
-//   limit                          the distribution reached as the shift falls without end
+//   limit                          the distribution reached as the shift, or else the shape,
+//                                  runs off without end
 //   pole_below = {-infinity, 1.0}  for each parameter, the value below which the density is
 //                                  infinite at 0, as a std::array<double, N>
 //   gaussian = true                the parameters are a mean and an sd
+//   falling = true                 the density never rises, whatever the parameters
 #pragma once
 
 #include <algorithm>
@@ -139,6 +142,7 @@ constexpr nestim_distribution describe() {
   if constexpr (Form::is_positive) table.flags |= NESTIM_POSITIVE;
   if constexpr (Has::cdf) table.flags |= NESTIM_HAS_CDF;
   if constexpr (requires { requires Family::gaussian; }) table.flags |= NESTIM_GAUSSIAN;
+  if constexpr (requires { requires Family::falling; }) table.flags |= NESTIM_FALLING;
   if constexpr (Has::quantile || Has::cdf) table.quantile = quantile<Form>;
   if constexpr (requires(Sample sample) { Family::start(sample); }) table.start = start<Form>;
   if constexpr (constexpr auto mask =
@@ -152,7 +156,8 @@ constexpr nestim_distribution describe() {
     table.penalty_mask =
         slots_of<decltype(penalty_jet<Form>(nullptr))> >> 1 & (only(max_variables) - 1);
   }
-  if constexpr (Form::shifted && requires { Family::limit; }) table.limit = Family::limit;
+  if constexpr (Form::shifted == Form::is_positive && requires { Family::limit; })
+    table.limit = Family::limit;
   if constexpr (requires { Family::pole_below; }) table.pole_below = pole_below<Form>.data();
   return table;
 }

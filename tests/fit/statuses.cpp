@@ -99,11 +99,13 @@ TEST_CASE("an optimum at infinity is unbounded") {
 
 TEST_CASE("parameters that trade off are named, in any distribution") {
   const Column z = generate(60, [](auto i) { return static_cast<double>(i % 6); });
-  const Fit fit =
-      fit_one(weibull + "data.response = 'x'\nparameters.scale.formula = 'c*exp(a + b*z)'",
-              table_of(weibull_sample(60, 2, 1, 0)).add("z", z));
-  CHECK(fit.status == Status::not_identified);
-  CHECK(says(fit.message, "c and a trade off"));
+  for (std::uint64_t seed = 1; seed <= 8; ++seed) {
+    const Fit fit =
+        fit_one(weibull + "data.response = 'x'\nparameters.scale.formula = 'c*exp(a + b*z)'",
+                table_of(weibull_sample(60, 2, seed, 0)).add("z", z));
+    CHECK(fit.status == Status::not_identified);
+    CHECK(says(fit.message, "c and a trade off"));
+  }
 }
 
 TEST_CASE("with every parameter fixed, the likelihood is only evaluated") {

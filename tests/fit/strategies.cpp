@@ -131,6 +131,15 @@ TEST_CASE("a mixed strategy solves the inner criterion at the outer one's best s
   }
 }
 
+TEST_CASE("starts in quite other units do not mislead the default search") {
+  const Column x = weibull_sample(40, 2, 3, 0, 1e18);
+  const Fit fit =
+      fit_one("model.distribution = 'weibull'\nparameters = { scale.start = 1, shape.start = 50 }",
+              table_of(x));
+  CHECK(fit.status == Status::converged);
+  CHECK(fit["shape"].estimate == near(weibull_given_shift(x, 0).shape));
+}
+
 TEST_CASE("closed forms alone fit a normal") {
   const Fit fit = fit_one(
       "model.distribution = 'normal'\nstrategy = [{ name = 's', minimizer = 'closed-form' }]\n"
