@@ -68,7 +68,8 @@ void Judge::decide(Verdict& verdict) {
   judged_value_ = least_value_ = verdict.value;
   flat_ = std::max(1e-8, 4 * stationarity_.rounding());
   point.save(judged_);
-  if (const Axis::End& end = point.axis(coefficient).end(direction); point.u(coefficient) == end.u && !end.is_bound) {
+  if (const Axis::End& end = point.axis(coefficient).end(direction);
+      point.u(coefficient) == end.u && !end.is_bound) {
     // Still falling at the end of the axis: a pole, around which the rest need not settle.
     const Walk fall = walk(coefficient, direction, 0);
     if (!fall.rises && !fall.levels) return conclude_drift(coefficient, direction, fall, verdict);
@@ -158,7 +159,8 @@ void Judge::conclude_ridge(std::size_t coefficient, Verdict& verdict) {
   std::vector<std::size_t> leaders(stationarity_.dependent().begin(),
                                    stationarity_.dependent().end());
   if (leaders.empty()) leaders.push_back(coefficient);
-  for (const std::size_t leader : leaders) declare_ridge(stationarity_.moving_with(leader), verdict);
+  for (const std::size_t leader : leaders)
+    declare_ridge(stationarity_.moving_with(leader), verdict);
 }
 
 // Least squares needs no such test, as its own root shows the rank.

@@ -28,7 +28,8 @@ Local root_of_arguments(Model& model, std::span<const double> theta, bool priors
       for (std::size_t i = 0; i < width; ++i) {
         std::ranges::fill(row, 0);
         for (std::size_t j = i; j < width; ++j)
-          row[model.layout().cells[segment.cell][curve->parameters[j]]] = block_root[i * (width + 1) + j];
+          row[model.layout().cells[segment.cell][curve->parameters[j]]] =
+              block_root[i * (width + 1) + j];
         fold_row(local.root_matrix(), size, row.data());
       }
     }
@@ -65,7 +66,8 @@ Redundancy redundancy_of_curves(Model& model, std::span<const double> theta, boo
   rank.run(local, model.free(), {});
   Redundancy redundancy{.surplus = {rank.dependent().begin(), rank.dependent().end()}};
   for (const std::size_t surplus : redundancy.surplus)
-    std::ranges::copy(moving_with(local, surplus, rank.kept()), std::back_inserter(redundancy.involved));
+    std::ranges::copy(moving_with(local, surplus, rank.kept()),
+                      std::back_inserter(redundancy.involved));
   return redundancy;
 }
 

@@ -46,11 +46,12 @@ bool Search::shifts_end_at_edge() const {
   const Units& units = model.observations().units();
   const Strategy& strategy = landscape_.strategy();
   return (model.problem().distribution->flags & NESTIM_FALLING) && !strategy.is_mixed() &&
-         strategy.estimators[0].is(NESTIM_IS_LIKELIHOOD) && model.problem().window.is_everything() &&
-         units.left_censored + units.interval_censored == 0 && model.parameter(shifts_[0]).bounds.upper == infinity;
+         strategy.estimators[0].is(NESTIM_IS_LIKELIHOOD) &&
+         model.problem().window.is_everything() &&
+         units.left_censored + units.interval_censored == 0 &&
+         model.parameter(shifts_[0]).bounds.upper == infinity;
 }
 
-// With a shape as well as a location and a scale, few values can leave several optima.
 // Coefficients that give the same curve do so under any criterion, and least squares, which works
 // on the Jacobian, tells a ridge from a narrow valley best.
 void Search::run_on_ridge(Verdict& verdict) {
@@ -61,6 +62,7 @@ void Search::run_on_ridge(Verdict& verdict) {
   verdict.value = value;
 }
 
+// With a shape as well as a location and a scale, few values can leave several optima.
 void Search::run_with_restarts(Verdict& verdict) {
   constexpr std::uint64_t restarts = 8;
   const Model& model = landscape_.model();
@@ -95,7 +97,6 @@ void Search::run_with_restarts(Verdict& verdict) {
 // either end is the profile scanned.
 void Search::run_with_shifts(Verdict& verdict) {
   constexpr Interval usual_range{-4.5, 5};
-  Point& point = landscape_.point();
   Chain& chain = landscape_.best();
   if (shifts_.size() == 1) chain.fence(shifts_[0], usual_range);
   const bool arrived = descent_.minimize() && chain.claim().success;
@@ -103,6 +104,20 @@ void Search::run_with_shifts(Verdict& verdict) {
   if (arrived && judge_.certify(verdict)) return;
 
   start_.return_to_guess();
+  scan_shifts();
+  // Each shift was scanned with the others at their guesses, and is now with them at their best.
+  if (shifts_.size() > 1 && !findings_.empty()) scan_shifts();
+  if (findings_.empty()) {
+    descent_.run(verdict);
+    for (const std::size_t shift : shifts_)
+      if (verdict.status == Status::not_converged && is_on_corner(shift))
+        findings_.push_back({Kind::at_corner, shift});
+  }
+  if (!findings_.empty()) settle(findings_, verdict);
+}
+
+void Search::scan_shifts() {
+  Point& point = landscape_.point();
   point.save(before_scan_);
   findings_.clear();
   for (const std::size_t shift : shifts_) {
@@ -120,13 +135,6 @@ void Search::run_with_shifts(Verdict& verdict) {
       point.restore(before_scan_);
     point.save(before_scan_);
   }
-  if (findings_.empty()) {
-    descent_.run(verdict);
-    for (const std::size_t shift : shifts_)
-      if (verdict.status == Status::not_converged && is_on_corner(shift))
-        findings_.push_back({Kind::at_corner, shift});
-  }
-  if (!findings_.empty()) settle(findings_, verdict);
 }
 
 // Where a shift passes the end of an interval, the curvature can be infinite.

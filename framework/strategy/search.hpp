@@ -25,6 +25,7 @@ class Search {
   void run_on_ridge(Verdict& verdict);
   void run_with_restarts(Verdict& verdict);
   void run_with_shifts(Verdict& verdict);
+  void scan_shifts();
   bool shifts_end_at_edge() const;
   bool is_on_corner(std::size_t shift) const;
   void settle(std::span<const Finding> findings, Verdict& verdict);

@@ -44,7 +44,8 @@ void Start::move_to_given_arguments() {
   for (const bool shifts : {true, false}) {
     for (const std::size_t coefficient : model_.free()) {
       const Parameter& parameter = model_.parameter(coefficient);
-      if (!parameter.argument || !parameter.start || shifts != (parameter.role == NESTIM_SHIFT)) continue;
+      if (!parameter.argument || !parameter.start || shifts != (parameter.role == NESTIM_SHIFT))
+        continue;
       // One start serves all groups, and may not lie below the values of this one.
       const double theta = *parameter.start - model_.origin(coefficient);
       if (shifts && theta >= 0) continue;

@@ -40,14 +40,13 @@ std::vector<std::string> names_with(Kind kind, const Verdict& verdict, const Mod
 }
 
 std::string explain_pole(const Verdict& verdict, const Model& model) {
-  const std::string shifts = list_in_words(names_with(Kind::pole, verdict, model));
+  const std::string shifts = list_in_words(names_with(Kind::pole, verdict, model), "or");
   std::string text = fmt::format(
       "The likelihood has no maximum: it grows without limit as {} nears the least value.", shifts);
   if (verdict.has_estimates)
-    text += fmt::format(
-        " These are boundary estimates: {} is the least value, and the rest are "
-        "fitted to the values above it.",
-        shifts);
+    text +=
+        " These are boundary estimates: the shift is that value, and the rest are fitted to the "
+        "values above it.";
   const auto edges = model.observations().edges();
   if (std::ranges::any_of(edges, [](const nestim_edge& edge) { return edge.units_at_min > 1; }))
     return text +
@@ -96,6 +95,10 @@ std::string explain_failure(const Verdict& verdict, const Model& model) {
         "{}The search ran into the pole where {} meets the least value, although a "
         "maximum exists away from it.",
         cause, list_in_words(names_with(Kind::pole, verdict, model)));
+  if (model.problem().has_shift() && model.problem().arguments[0].curve)
+    return cause +
+           "The search found no optimum. With a formula for the shift, it may have run into the "
+           "pole where the shift meets a value; a lower bound of 1 on a shape removes that pole.";
   if (!(verdict.gain >= 1e-6))
     return cause +
            "The search ended where the criterion is flat or curves downward, not at an optimum.";
