@@ -2,8 +2,8 @@
 #include <cmath>
 
 #include <nestim/strategy/judge.hpp>
-#include <nestim/strategy/start.hpp>
 #include <nestim/strategy/redundancy.hpp>
+#include <nestim/strategy/start.hpp>
 
 namespace nestim {
 namespace {
@@ -48,7 +48,8 @@ bool Judge::certify(Verdict& verdict) {
   if (!stationarity_.test()) return false;
   verdict.value = stationarity_.value();
   if (stationarity_.is_definite()) verdict.gain = stationarity_.gain();
-  if (!stationarity_.is_certain()) return false;
+  is_redundant_ = has_redundant_curves(verdict);
+  if (is_redundant_ || !stationarity_.is_certain()) return false;
   for (const auto& [coefficient, direction] : stationarity_.held())
     if (!landscape_.point().axis(coefficient).end(direction).is_bound) return false;
   note_bounds(verdict);
@@ -56,7 +57,7 @@ bool Judge::certify(Verdict& verdict) {
 }
 
 void Judge::decide(Verdict& verdict) {
-  if (certify(verdict) || !std::isfinite(verdict.value) || has_redundant_curves(verdict)) return;
+  if (certify(verdict) || !std::isfinite(verdict.value) || is_redundant_) return;
   const Point& point = landscape_.point();
   std::size_t coefficient = stationarity_.loosest();
   double direction = stationarity_.step(coefficient) < 0 ? -1 : 1;
@@ -170,12 +171,11 @@ bool Judge::has_redundant_curves(Verdict& verdict) {
   const bool priors_count = !landscape_.criteria().front().estimator().is(NESTIM_IS_LIKELIHOOD);
   const Redundancy found = redundancy_of_curves(model, landscape_.point().theta(), priors_count);
   if (found.surplus.empty()) return false;
-  if (stationarity_.test(found.surplus) && stationarity_.is_certain()) {
-    declare_ridge(found.involved, verdict);
-    return true;
+  if (stationarity_.test(found.surplus) && stationarity_.is_definite()) {
+    verdict.gain = stationarity_.gain();
+    if (stationarity_.is_stationary()) declare_ridge(found.involved, verdict);
   }
-  stationarity_.test();
-  return false;
+  return true;
 }
 
 // On a linear axis a walk scales the coefficient, or else adds the axis's own scale to it.

@@ -45,6 +45,7 @@ class Judge {
   double flat_ = 0;  // a change of the criterion that counts as none
   double longest_step_ = infinity;
   double least_value_ = 0, judged_value_ = 0;
+  bool is_redundant_ = false;
   Point::Saved judged_, best_, last_;
 };
 

@@ -25,8 +25,6 @@ Search::Search(Landscape& landscape, Start& start, Judge& judge)
 
 void Search::run(Verdict& verdict) {
   if (curve_search_) return curve_search_->run(verdict);
-  if (start_.pilot() && start_.pilot()->verdict().status == Status::not_identified)
-    return run_on_ridge(verdict);
   if (subset_search_.applies()) return subset_search_.run(verdict);
   if (shifts_.empty()) return run_with_restarts(verdict);
   if (!shifts_end_at_edge()) return run_with_shifts(verdict);
@@ -50,16 +48,6 @@ bool Search::shifts_end_at_edge() const {
          model.problem().window.is_everything() &&
          units.left_censored + units.interval_censored == 0 &&
          model.parameter(shifts_[0]).bounds.upper == infinity;
-}
-
-// Coefficients that give the same curve do so under any criterion, and least squares, which works
-// on the Jacobian, tells a ridge from a narrow valley best.
-void Search::run_on_ridge(Verdict& verdict) {
-  subset_search_.applies() ? subset_search_.run(verdict) : descent_.run(verdict);
-  if (!std::isfinite(verdict.value)) return;
-  const double value = verdict.value;
-  verdict = start_.pilot()->verdict();
-  verdict.value = value;
 }
 
 // With a shape as well as a location and a scale, few values can leave several optima.

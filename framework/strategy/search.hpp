@@ -22,7 +22,6 @@ class Search {
   std::span<const std::size_t> shifts() const { return shifts_; }
 
  private:
-  void run_on_ridge(Verdict& verdict);
   void run_with_restarts(Verdict& verdict);
   void run_with_shifts(Verdict& verdict);
   void scan_shifts();

@@ -6,6 +6,15 @@
 
 namespace nestim {
 
+namespace {
+
+// A large change of a coefficient, in u.
+double size_of(const Point& point, std::size_t coefficient) {
+  return point.axis(coefficient).logarithmic ? 1 : std::max(1.0, std::abs(point.u(coefficient)));
+}
+
+}  // namespace
+
 Stationarity::Stationarity(Landscape& landscape)
     : landscape_(landscape),
       wanted_(landscape.is_least_squares() ? with_root | with_hessian : with_hessian),
@@ -69,6 +78,10 @@ bool Stationarity::test_stage(std::size_t stage, std::span<const std::size_t> ig
   for (std::size_t i = 0; !(wanted_ & NESTIM_ROOT) && i < elimination_.kept().size(); ++i) {
     const double share = elimination_.pivot(i) / local->curvature(elimination_.kept()[i]);
     may_be_ridge_ |= share < 1e-8 || (share < 1e-3 && elimination_.pivot(i) < 100 * steepest);
+    // On an exponential tail the step is short, but the curvature is next to nothing.
+    const std::size_t coefficient = coefficients[elimination_.kept()[i]];
+    const double size = size_of(point, coefficient);
+    may_be_ridge_ |= elimination_.pivot(i) * size * size < 1e-4;
   }
   double gain = elimination_.gain();
   elimination_.step(solution_.data());
@@ -90,10 +103,7 @@ bool Stationarity::test_stage(std::size_t stage, std::span<const std::size_t> ig
 }
 
 double Stationarity::relative_step(std::size_t coefficient) const {
-  const Point& point = landscape_.point();
-  const double size =
-      point.axis(coefficient).logarithmic ? 1 : std::max(1.0, std::abs(point.u(coefficient)));
-  return std::abs(step_[coefficient]) / size;
+  return std::abs(step_[coefficient]) / size_of(landscape_.point(), coefficient);
 }
 
 bool Stationarity::is_certain() const {
