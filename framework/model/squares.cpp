@@ -112,6 +112,7 @@ bool Squares::sum_rows(const double* theta, unsigned order) {
   if (order > 0) std::ranges::fill(root_, 0);
   if (order > 1) std::ranges::fill(remainder_, 0);
   const bool one_cell = layout_.cells.size() == 1;
+  // NOLINTNEXTLINE(readability-use-anyofallof): the loop is there for its sums
   for (const Segment& segment : observations_.segments()) {
     if (!one_cell) std::ranges::fill(segment_root_, 0);
     if (order > 1) std::ranges::fill(segment_remainder_, 0);

@@ -25,7 +25,7 @@ CurveExplorer::CurveExplorer(Landscape& landscape, const CurveAnatomy& anatomy,
 
 const Candidate& CurveExplorer::best_draw(const Candidate& start, ParameterSet drawn) {
   random_ = RandomStream(landscape_.strategy().seed);
-  screen(start, drawn, drawn == 0 ? 1 : 8 * std::popcount(drawn) * field_size(drawn), false);
+  screen(start, drawn, drawn == 0 ? 1 : 8 * field_size(drawn) * std::popcount(drawn), false);
   return winner_;
 }
 
