@@ -2,6 +2,7 @@
 #include <nestim/cli/common_flags.hpp>
 #include <nestim/plan/read.hpp>
 #include <nestim/report/comparison.hpp>
+#include <nestim/report/progress.hpp>
 #include <nestim/study/compare.hpp>
 
 namespace nestim {
@@ -29,6 +30,13 @@ CompareSettings settings_from(const Arguments& arguments) {
   return settings;
 }
 
+Comparison run_watched(const std::vector<Plan>& plans, const CompareSettings& settings,
+                       const Arguments& arguments) {
+  ProgressBar bar(!arguments.has(flags::quiet));
+  return compare(plans, settings, resources_from(arguments),
+                 [&](double share) { bar.update(share); });
+}
+
 Exit run(const Arguments& arguments) {
   if (arguments.operands().empty())
     throw Error("", "compare needs at least one plan",
@@ -44,7 +52,7 @@ Exit run(const Arguments& arguments) {
   }
   OutputFile output = output_from(arguments, inputs);
 
-  const Comparison comparison = compare(plans, settings, resources_from(arguments));
+  const Comparison comparison = run_watched(plans, settings, arguments);
   print_notes(comparison.notes, arguments);
   write_comparison(comparison, format, output.sink());
   output.commit();

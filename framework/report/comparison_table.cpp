@@ -68,7 +68,7 @@ void write_ranking(const Comparison& comparison, const Sink& sink) {
 }
 
 std::string some_of(std::vector<std::string> names) {
-  constexpr std::size_t most_named = 5;
+  constexpr std::size_t most_named = 4;
   if (const std::size_t count = names.size(); count > most_named + 1) {
     names.resize(most_named);
     names.push_back(fmt::format("{} more", count - most_named));
@@ -114,28 +114,33 @@ std::string remark_on_unranked(const Comparison& comparison) {
   return paragraph("Not ranked, as no optimum is known: " + remark.text(true), "- ");
 }
 
+std::string without_name(const std::string& reason, const std::string& minimizer) {
+  for (const std::string& subject : {minimizer, "The minimizer '" + minimizer + "'"})
+    if (reason.starts_with(subject + " ")) return "It" + reason.substr(subject.size());
+  return reason;
+}
+
 // Contenders of which the same is to be said share a remark.
 std::string remarks_on(const Comparison& comparison, Outcome outcome, std::string_view verb) {
   std::vector<Remark> remarks(comparison.contenders.size());
   for (const Run& run : comparison.runs) {
     if (run.outcome != outcome) continue;
-    const std::string name = fmt::format("'{}' ", comparison.contenders[run.contender].minimizer);
-    std::string reason = run.message;
-    if (const std::size_t at = reason.find(name); at != std::string::npos)
-      reason.erase(at, name.size());
-    remarks[run.contender].add(comparison.problems[run.problem].label, reason);
+    remarks[run.contender].add(
+        comparison.problems[run.problem].label,
+        without_name(run.message, comparison.contenders[run.contender].minimizer));
   }
   std::vector<std::string> texts;
-  std::map<std::string, std::vector<std::string>> subjects;
+  std::map<std::string, std::string> subjects;
   for (const Standing& standing : comparison.ranking) {
     if (remarks[standing.contender].empty()) continue;
     const std::string text = remarks[standing.contender].text(outcome != Outcome::missed);
-    if (!subjects.contains(text)) texts.push_back(text);
-    subjects[text].push_back(comparison.contenders[standing.contender].label);
+    std::string& subject = subjects[text];
+    if (subject.empty()) texts.push_back(text);
+    subject += (subject.empty() ? "" : ", ") + comparison.contenders[standing.contender].label;
   }
   std::string result;
   for (const std::string& text : texts)
-    result += paragraph(fmt::format("{} {} {}", some_of(subjects[text]), verb, text), "- ");
+    result += paragraph(fmt::format("{} {} {}", subjects[text], verb, text), "- ");
   return result;
 }
 

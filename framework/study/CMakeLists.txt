@@ -1,6 +1,5 @@
 nestim_add_stage(study
-  SOURCES bands.cpp collation.cpp experiment.cpp fit.cpp fitter.cpp orthogonal_error.cpp prepared.cpp
-          replicator.cpp simulate.cpp tally.cpp truth.cpp
+  SOURCES attempt.cpp attempt_bytes.cpp bands.cpp collation.cpp compare.cpp contest.cpp
+          experiment.cpp fit.cpp fitter.cpp lineup.cpp orthogonal_error.cpp prepared.cpp
+          replicator.cpp scoring.cpp simulate.cpp tally.cpp truth.cpp
   AFTER inference)
-target_sources(nestim_study PRIVATE
-  attempt.cpp attempt_bytes.cpp compare.cpp contest.cpp lineup.cpp scoring.cpp)

@@ -116,11 +116,16 @@ class Runner {
     Stationarity here(landscape);
     if (!here.test()) return;
     result_.rounding = here.rounding();
-    // The default search has taken that step itself.
-    if (!here.is_certain() || !strategy_.names_a_minimizer()) return;
+    // The default search of one criterion has taken the last step itself.
+    if (!here.is_certain() || !(strategy_.names_a_minimizer() || strategy_.is_mixed())) return;
     if (here.gain() > here.rounding()) result_.floor -= here.gain();
+    const Point& point = landscape.point();
+    // Inner stages follow the outer ones, which a step of each on its own leaves out.
+    const bool has_moved = strategy_.is_mixed() && landscape.stages().minimize(1e-15);
     for (std::size_t i = 0; i < free.size(); ++i)
-      result_.optimum[i] += landscape.point().slope(free[i]) * here.step(free[i]);
+      result_.optimum[i] = has_moved
+                               ? point.theta()[free[i]] + landscape.model().origin(free[i])
+                               : result_.optimum[i] + point.slope(free[i]) * here.step(free[i]);
   }
 
   void follow_values() {

@@ -17,7 +17,7 @@ struct Attempt {
   double scale = 1;               // turns a value into the criterion that users see
   std::vector<double> estimates;  // of the free parameters
 
-  // If the verdict is an optimum: where exactly it lies, by one more Newton step.
+  // If the verdict is an optimum: where exactly it lies and how low, by a last Newton step.
   std::vector<double> optimum;
   double floor = not_a_number, rounding = 0;
 

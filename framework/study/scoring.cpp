@@ -106,12 +106,12 @@ double median(std::vector<double> values) {
   return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
 }
 
-// For each run that is solved, its evaluations to the target over the fewest on the same criterion
+// For each run that is solved, its evaluations to the target over the fewest on the same problem
 // from the same start. A closed form may take none, and counts as one.
-std::vector<double> cost_ratios(const std::vector<Bout>& bouts, const std::vector<Run>& runs) {
+std::vector<double> cost_ratios(const std::vector<Run>& runs) {
   std::map<std::pair<std::size_t, std::size_t>, double> fewest;
   const auto fewest_for = [&](std::size_t i) -> double& {
-    return fewest.try_emplace({bouts[i].survey, bouts[i].start}, infinity).first->second;
+    return fewest.try_emplace({runs[i].problem, runs[i].start}, infinity).first->second;
   };
   std::vector<double> costs(runs.size(), not_a_number);
   for (std::size_t i = 0; i < runs.size(); ++i) {
@@ -153,8 +153,8 @@ Standing standing_of(std::size_t contender, const std::vector<Run>& runs,
 }
 
 // Times take no part, so that the order is the same on any machine.
-void rank(const Contest& contest, Comparison& comparison) {
-  const std::vector<double> ratios = cost_ratios(contest.bouts(), comparison.runs);
+void rank(Comparison& comparison) {
+  const std::vector<double> ratios = cost_ratios(comparison.runs);
   for (std::size_t contender = 0; contender < comparison.contenders.size(); ++contender)
     comparison.ranking.push_back(standing_of(contender, comparison.runs, ratios));
   std::ranges::stable_sort(comparison.ranking, [](const Standing& a, const Standing& b) {
@@ -181,7 +181,7 @@ Comparison score(const Contest& contest, const std::vector<Attempt>& surveys,
     const Bout& bout = contest.bouts()[i];
     comparison.runs.push_back(judge(bout, attempts[i], surveys[bout.survey], best[bout.survey]));
   }
-  rank(contest, comparison);
+  rank(comparison);
   return comparison;
 }
 

@@ -75,6 +75,7 @@ TEST_CASE_FIXTURE(TwoPlans, "the table ranks, and gives reasons") {
   CHECK(holds(table, "1  newton"));
   CHECK(holds(table, "2  nlopt:LN_NELDERMEAD"));
   CHECK(holds(table, "brent cannot take each condition=speed"));
+  CHECK(holds(table, "It searches"));
 }
 
 TEST_CASE_FIXTURE(TwoPlans, "mistakes in the command end it with status 2") {

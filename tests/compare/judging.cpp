@@ -140,8 +140,21 @@ TEST_CASE("each strategy is judged by its own criterion") {
   CHECK(std::abs(result.runs[2].best_known - result.runs[1].best_known) > 1);
   const Standing& last = result.ranking.back();
   CHECK(last.contender == 0);
-  CHECK(last.cost_ratio ==
-        near(result.runs[0].evaluations_to_target / result.runs[1].evaluations_to_target));
+  const double fewest =
+      std::min(result.runs[1].evaluations_to_target, result.runs[2].evaluations_to_target);
+  CHECK(last.cost_ratio == near(result.runs[0].evaluations_to_target / fewest));
+}
+
+TEST_CASE("a mixed estimator's optimum is known closely enough to count digits") {
+  const Comparison result = compare_on_regular({.minimizers = {"newton"}}, R"(
+[[strategy]]
+name = "mixed"
+levels = [
+  { parameters = ["shift"], estimator = "mps", minimizer = { name = "newton", tolerance = 1e-14 } },
+  { parameters = ["shape", "scale"] }]
+)");
+  CHECK(result.runs.at(0).solved());
+  CHECK(result.runs.at(0).digits > 7.5);
 }
 
 TEST_CASE("the budget holds for one minimizer, for levels together and for the default search") {
