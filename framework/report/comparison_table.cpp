@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <cmath>
-#include <map>
 
 #include <fmt/core.h>
 
@@ -86,6 +85,7 @@ class Remark {
   }
 
   bool empty() const { return labels_.empty(); }
+  bool operator==(const Remark&) const = default;
   // JSON and CSV have every reason.
   std::string text(bool needs_reason) const {
     const std::string list = some_of(labels_) + ".";
@@ -129,18 +129,21 @@ std::string remarks_on(const Comparison& comparison, Outcome outcome, std::strin
         comparison.problems[run.problem].label,
         without_name(run.message, comparison.contenders[run.contender].minimizer));
   }
-  std::vector<std::string> texts;
-  std::map<std::string, std::string> subjects;
+  std::vector<std::pair<Remark, std::string>> shared;
   for (const Standing& standing : comparison.ranking) {
-    if (remarks[standing.contender].empty()) continue;
-    const std::string text = remarks[standing.contender].text(outcome != Outcome::missed);
-    std::string& subject = subjects[text];
-    if (subject.empty()) texts.push_back(text);
-    subject += (subject.empty() ? "" : ", ") + comparison.contenders[standing.contender].label;
+    const Remark& remark = remarks[standing.contender];
+    const std::string& label = comparison.contenders[standing.contender].label;
+    const auto same = std::ranges::find(shared, remark, &std::pair<Remark, std::string>::first);
+    if (same != shared.end()) {
+      same->second += ", " + label;
+    } else if (!remark.empty()) {
+      shared.emplace_back(remark, label);
+    }
   }
   std::string result;
-  for (const std::string& text : texts)
-    result += paragraph(fmt::format("{} {} {}", subjects[text], verb, text), "- ");
+  for (const auto& [remark, subjects] : shared)
+    result += paragraph(
+        fmt::format("{} {} {}", subjects, verb, remark.text(outcome != Outcome::missed)), "- ");
   return result;
 }
 
