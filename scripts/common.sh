@@ -9,6 +9,7 @@ build_packages=(
   g++
   cmake
   make
+  gnuplot-nox
   doctest-dev
   libboost-dev
   libboost-program-options-dev

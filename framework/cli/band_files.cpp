@@ -1,31 +1,17 @@
 #include <algorithm>
-#include <filesystem>
 
 #include <nestim/cli/band_files.hpp>
 #include <nestim/report/bands_csv.hpp>
 #include <nestim/study/bands.hpp>
 
 namespace nestim {
-namespace {
-
-std::filesystem::path destination(const std::string& path) {
-  if (path.empty() || path == "-") return {};
-  std::error_code ignored;  // OutputFile says what is wrong with a path
-  return std::filesystem::weakly_canonical(std::filesystem::absolute(path), ignored);
-}
-
-}  // namespace
 
 BandFiles::BandFiles(const Arguments& arguments, std::span<const std::string> inputs) {
-  std::vector taken{destination(arguments.value(flags::output).value_or(""))};
-  for (const Flag* flag : {&flags::fitted, &flags::bands}) {
-    const std::optional<std::string> path = arguments.value(*flag);
-    if (!path) continue;
-    files_.emplace_back(*path, inputs, flag == &flags::fitted);
-    if (std::ranges::count(taken, destination(*path)) > 0)
-      throw Error(flag->spelling(), "other results already go there", "Name a file of its own.");
-    taken.push_back(destination(*path));
-  }
+  for (const Flag* flag : {&flags::fitted, &flags::bands})
+    if (const auto path = arguments.value(*flag))
+      files_.emplace_back(*path, inputs, flag == &flags::fitted);
+  refuse_shared_output(arguments, flags::fitted, {flags::report});
+  refuse_shared_output(arguments, flags::bands, {flags::report, flags::fitted});
 }
 
 void BandFiles::take(std::size_t index, Fitter& fitter) {

@@ -14,6 +14,12 @@ namespace {
 
 constexpr std::uint64_t most_threads = 65'536;
 
+std::filesystem::path destination(const std::string& path) {
+  std::error_code ignored;  // OutputFile says what is wrong with a path
+  return std::filesystem::weakly_canonical(
+      std::filesystem::absolute(path.empty() || path == "-" ? "/dev/stdout" : path), ignored);
+}
+
 }  // namespace
 
 Overrides overrides_from(const Arguments& arguments) {
@@ -44,6 +50,17 @@ Format format_from(const Arguments& arguments) {
 
 OutputFile output_from(const Arguments& arguments, std::span<const std::string> inputs) {
   return OutputFile(arguments.value(flags::output).value_or("-"), inputs);
+}
+
+void refuse_shared_output(const Arguments& arguments, const Flag& flag,
+                          std::initializer_list<Flag> others) {
+  const std::optional<std::string> path = arguments.value(flag);
+  if (!path) return;
+  std::vector taken{destination(arguments.value(flags::output).value_or(""))};
+  for (const Flag& other : others)
+    if (const auto its = arguments.value(other)) taken.push_back(destination(*its));
+  if (std::ranges::count(taken, destination(*path)) > 0)
+    throw Error(flag.spelling(), "other results already go there", "Name a file of its own.");
 }
 
 Resources resources_from(const Arguments& arguments) {

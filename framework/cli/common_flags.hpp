@@ -21,6 +21,8 @@ inline constexpr Flag seed{"seed", "N", "Seed of all random numbers (default: th
 inline constexpr Flag format{"format", "FORMAT",
                              "table, json or csv (default: by --output's extension, or table)"};
 inline constexpr Flag output{"output", "FILE", "Write results to FILE, whole or not at all", 'o'};
+inline constexpr Flag report{"report", "FILE", "Write a page of tables and plots, as HTML"};
+inline constexpr Flag plots{"plots", "DIR", "Save the report's plots there, as SVG files"};
 inline constexpr Flag threads{"threads", "N", "Threads to use (default: all available cores)"};
 inline constexpr Flag plugin_dir{"plugin-dir", "DIR",
                                  "Look here for plugins first; may be repeated", '\0', true};
@@ -36,6 +38,9 @@ Overrides overrides_from(const Arguments& arguments);
 Format format_from(const Arguments& arguments);
 // --output, which may not be one of `inputs`.
 OutputFile output_from(const Arguments& arguments, std::span<const std::string> inputs = {});
+// Throws if `flag` would write where --output or one of `others` does.
+void refuse_shared_output(const Arguments& arguments, const Flag& flag,
+                          std::initializer_list<Flag> others = {});
 // --plugin-dir and --threads.
 Resources resources_from(const Arguments& arguments);
 

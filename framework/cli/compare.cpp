@@ -1,5 +1,7 @@
 #include <nestim/cli/commands.hpp>
 #include <nestim/cli/common_flags.hpp>
+#include <nestim/cli/report_files.hpp>
+#include <nestim/picture/pages.hpp>
 #include <nestim/plan/read.hpp>
 #include <nestim/report/comparison.hpp>
 #include <nestim/report/progress.hpp>
@@ -51,11 +53,13 @@ Exit run(const Arguments& arguments) {
     inputs.push_back(plans.back().data.file);
   }
   OutputFile output = output_from(arguments, inputs);
+  ReportFiles report(arguments, inputs);
 
   const Comparison comparison = run_watched(plans, settings, arguments);
   print_notes(comparison.notes, arguments);
   write_comparison(comparison, format, output.sink());
   output.commit();
+  if (report.is_wanted()) report.write(page_of(comparison), plans, comparison.notes);
   return Exit::done;
 }
 
@@ -67,7 +71,7 @@ Command compare_command() {
           .forms = {"PLAN.toml... [--minimizers NAMES] [FLAGS]"},
           .flags = {minimizers_flag, starts_flag, spread_flag, budget_flag, patience_flag,
                     flags::data, flags::set, flags::seed, flags::format, flags::output,
-                    flags::threads, flags::plugin_dir, flags::quiet},
+                    flags::report, flags::plots, flags::threads, flags::plugin_dir, flags::quiet},
           .epilogue = R"(Examples:
   nestim compare nested-and-flat.toml
   nestim compare plans/*.toml --minimizers 'auto,newton,nlopt:LD_*' --starts 10

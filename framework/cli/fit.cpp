@@ -7,6 +7,8 @@
 #include <nestim/cli/band_files.hpp>
 #include <nestim/cli/commands.hpp>
 #include <nestim/cli/common_flags.hpp>
+#include <nestim/cli/report_files.hpp>
+#include <nestim/picture/pages.hpp>
 #include <nestim/plan/read.hpp>
 #include <nestim/plan/write.hpp>
 #include <nestim/report/fits.hpp>
@@ -111,12 +113,17 @@ Exit run(const Arguments& arguments) {
                 "Add file = \"...\" under [data], or give --data FILE.");
 
   BandFiles band_files(arguments, inputs);
-  const Fits fits = fit(plan, resources_from(arguments),
-                        [&](std::size_t index, Fitter& fitter) { band_files.take(index, fitter); });
+  ReportFiles report(arguments, inputs);
+  Portraits portraits;
+  const Fits fits = fit(
+      plan, resources_from(arguments),
+      [&](std::size_t index, Fitter& fitter) { band_files.take(index, fitter); },
+      report.is_wanted() ? &portraits : nullptr);
   print_notes(fits.notes, arguments);
   band_files.write(fits);
   write_fits(fits, format, output.sink());
   output.commit();
+  if (report.is_wanted()) report.write(page_of(fits, portraits), {&plan, 1}, fits.notes);
   return std::ranges::all_of(fits.fits, is_optimum, &Fit::status) ? Exit::done
                                                                   : Exit::some_fits_failed;
 }
@@ -127,9 +134,9 @@ Command fit_command() {
   std::vector<Flag> known;
   known.reserve(key_flags.size());
   for (const KeyFlag& entry : key_flags) known.push_back(entry.flag);
-  known.insert(known.end(),
-               {flags::data, flags::set, flags::seed, print_plan, flags::format, flags::output,
-                flags::fitted, flags::bands, flags::threads, flags::plugin_dir, flags::quiet});
+  known.insert(known.end(), {flags::data, flags::set, flags::seed, print_plan, flags::format,
+                             flags::output, flags::report, flags::plots, flags::fitted,
+                             flags::bands, flags::threads, flags::plugin_dir, flags::quiet});
   return {.name = "fit",
           .summary = "Estimate each model in each group of the data, by each strategy",
           .forms = {"PLAN.toml [FLAGS]", "DATA --distribution NAMES [FLAGS]",

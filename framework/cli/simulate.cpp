@@ -1,10 +1,10 @@
-#include <filesystem>
-
 #include <fmt/core.h>
 
 #include <nestim/cli/commands.hpp>
 #include <nestim/cli/common_flags.hpp>
 #include <nestim/cli/interrupt.hpp>
+#include <nestim/cli/report_files.hpp>
+#include <nestim/picture/pages.hpp>
 #include <nestim/plan/read.hpp>
 #include <nestim/report/progress.hpp>
 #include <nestim/report/simulation.hpp>
@@ -14,18 +14,6 @@ namespace nestim {
 namespace {
 
 constexpr Flag estimates_flag{"estimates", "FILE", "Save every replication's estimates as CSV"};
-
-void check_outputs_differ(const Arguments& arguments) {
-  const auto resolved = [&](const Flag& flag) {
-    const std::string path = arguments.value(flag).value_or("-");
-    std::error_code unresolved;
-    return std::filesystem::weakly_canonical(
-        std::filesystem::absolute(path.empty() || path == "-" ? "/dev/stdout" : path), unresolved);
-  };
-  if (resolved(estimates_flag) == resolved(flags::output))
-    throw Error(estimates_flag.spelling(), "the estimates and the results would go to one place",
-                "Give --estimates and --output a file each.");
-}
 
 Simulation run_watched(const Plan& plan, const Arguments& arguments,
                        std::optional<OutputFile>& estimates) {
@@ -43,10 +31,11 @@ Exit run(const Arguments& arguments) {
   const Plan plan = read_plan(arguments.operands().front(), overrides_from(arguments));
   const std::vector<std::string> inputs{arguments.operands().front(), plan.data.file};
   OutputFile output = output_from(arguments, inputs);
+  ReportFiles report(arguments, inputs);
   std::optional<OutputFile> estimates;
   if (const auto path = arguments.value(estimates_flag)) {
     estimates.emplace(*path, inputs);
-    check_outputs_differ(arguments);
+    refuse_shared_output(arguments, estimates_flag, {flags::report});
   }
 
   const Simulation simulation = run_watched(plan, arguments, estimates);
@@ -63,18 +52,20 @@ Exit run(const Arguments& arguments) {
   write_simulation(simulation, format, output.sink());
   output.commit();
   if (estimates) estimates->commit();
+  if (report.is_wanted()) report.write(page_of(simulation), {&plan, 1}, simulation.notes);
   return Exit::done;
 }
 
 }  // namespace
 
 Command simulate_command() {
-  return {.name = "simulate",
-          .summary = "Measure each strategy's bias, spread, RMSE and coverage on drawn samples",
-          .forms = {"PLAN.toml [FLAGS]"},
-          .flags = {estimates_flag, flags::data, flags::set, flags::seed, flags::format,
-                    flags::output, flags::threads, flags::plugin_dir, flags::quiet},
-          .epilogue = R"(The plan needs a table such as this, in which lists span a grid:
+  return {
+      .name = "simulate",
+      .summary = "Measure each strategy's bias, spread, RMSE and coverage on drawn samples",
+      .forms = {"PLAN.toml [FLAGS]"},
+      .flags = {estimates_flag, flags::data, flags::set, flags::seed, flags::format, flags::output,
+                flags::report, flags::plots, flags::threads, flags::plugin_dir, flags::quiet},
+      .epilogue = R"(The plan needs a table such as this, in which lists span a grid:
   [simulate]
   truth = { shift = 300, scale = 100, shape = [1, 1.5, 2] }
   n = [8, 32, 128]
@@ -87,7 +78,7 @@ Examples:
 A plan and a seed give the same bytes on any number of threads. Ctrl-C prints the cells that are
 finished, and writes no file.
 )",
-          .run = run};
+      .run = run};
 }
 
 }  // namespace nestim

@@ -85,8 +85,8 @@ double Marginal::quantile(double probability) {
   return x;
 }
 
-double Marginal::survival(double x) {
-  const double value = std::exp(logarithm(NESTIM_LOG_SF, x, 1));
+double Marginal::exponential(std::uint32_t function, double x) {
+  const double value = std::exp(logarithm(function, x, 1));
   take_gradient_of_logarithm(value);
   return value;
 }

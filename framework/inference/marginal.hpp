@@ -24,7 +24,8 @@ class Marginal {
   // Each gives NaN where it has no value, and leaves its gradient in gradient().
   double argument(std::size_t index);
   double quantile(double probability);
-  double survival(double x);
+  double survival(double x) { return exponential(NESTIM_LOG_SF, x); }
+  double density(double x) { return exponential(NESTIM_LOG_PDF, x); }
   std::span<const double> gradient() const { return gradient_; }
 
  private:
@@ -32,6 +33,7 @@ class Marginal {
 
   nestim_block block_at(const double& x) const { return {1, &x, nullptr, pointers_.data()}; }
   double logarithm(std::uint32_t function, double x, unsigned order);
+  double exponential(std::uint32_t function, double x);
   void take_gradient_of_logarithm(double factor);
   void take_gradient(const Slopes& slopes);
 

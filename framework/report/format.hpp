@@ -10,7 +10,14 @@ enum class Format { table, json, csv };
 
 inline constexpr std::array<std::string_view, 3> format_names{"table", "json", "csv"};
 
+class TextTable;
+
 // Takes output piece by piece, so that a long report is never held whole.
-using Sink = std::function<void(std::string_view)>;
+struct Sink : std::function<void(std::string_view)> {
+  using function::function;
+
+  // If set, it gets each table in place of the table's lines.
+  std::function<void(const TextTable&)> take_table{};
+};
 
 }  // namespace nestim

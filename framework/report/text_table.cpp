@@ -44,36 +44,46 @@ std::size_t TextTable::width() const {
   return total;
 }
 
-// `cell(index)` gives a column's text and the spaces to keep on its right.
-template <class Cell>
-std::string TextTable::line(std::size_t indent, Cell cell) const {
-  std::string text(indent, ' ');
-  bool first = true;
+std::vector<TextTable::Cell> TextTable::titles() const {
+  std::vector<Cell> cells;
+  for (const Column& column : columns_)
+    if (column.used()) cells.push_back({column.title, column.align, 0});
+  return cells;
+}
+
+std::vector<TextTable::Cell> TextTable::row(std::size_t index) const {
+  std::vector<Cell> cells;
+  cells.reserve(columns_.size());
   for (std::size_t i = 0; i < columns_.size(); ++i) {
     const Column& column = columns_[i];
+    const std::string& text = cells_[index * columns_.size() + i];
+    if (column.used())
+      cells.push_back({text, column.align, column.tail - tail_of(text, column.align)});
+  }
+  return cells;
+}
+
+std::string TextTable::line(std::size_t indent, const std::vector<Cell>& cells) const {
+  std::string text(indent, ' ');
+  auto cell = cells.begin();
+  for (const Column& column : columns_) {
     if (!column.used()) continue;
-    const auto [content, kept] = cell(i);
+    const std::size_t gap = cell == cells.begin() ? 0 : column.gap;
+    const auto [content, align, padding] = *cell++;
     const std::size_t width = column.width();
     const std::size_t spare = width - std::min(width, display_width(content));
-    const std::size_t after = column.align == Align::left ? spare : std::min(kept, spare);
-    text.append((first ? 0 : column.gap) + spare - after, ' ').append(content).append(after, ' ');
-    first = false;
+    const std::size_t after = align == Align::left ? spare : std::min(padding, spare);
+    text.append(gap + spare - after, ' ').append(content).append(after, ' ');
   }
   text.erase(text.find_last_not_of(' ') + 1);
   return text += '\n';
 }
 
 void TextTable::write(const Sink& sink, std::size_t indent) const {
-  using Cell = std::pair<std::string_view, std::size_t>;
-  const std::string header = line(indent, [&](std::size_t i) {
-    return Cell{columns_[i].title, 0};
-  });
+  if (sink.take_table) return sink.take_table(*this);
+  const std::string header = line(indent, titles());
   if (header != "\n") sink(header);
-  for (std::size_t row = 0; row < cells_.size(); row += columns_.size())
-    sink(line(indent, [&](std::size_t i) {
-      const std::string& text = cells_.at(row + i);
-      return Cell{text, columns_[i].tail - tail_of(text, columns_[i].align)};
-    }));
+  for (std::size_t index = 0; index < rows(); ++index) sink(line(indent, row(index)));
 }
 
 }  // namespace nestim

@@ -26,6 +26,16 @@ class TextTable {
   std::size_t width() const;
   void write(const Sink& sink, std::size_t indent = 0) const;
 
+  // For a sink that lays tables out itself: the cells of the columns that are shown.
+  struct Cell {
+    std::string_view text;
+    Align align;
+    std::size_t padding;  // on its right, which lines up the decimal points
+  };
+  std::vector<Cell> titles() const;
+  std::size_t rows() const { return cells_.empty() ? 0 : cells_.size() / columns_.size(); }
+  std::vector<Cell> row(std::size_t index) const;
+
  private:
   struct Column {
     std::string title;
@@ -37,8 +47,7 @@ class TextTable {
     std::size_t width() const;
   };
 
-  template <class Cell>
-  std::string line(std::size_t indent, Cell cell) const;
+  std::string line(std::size_t indent, const std::vector<Cell>& cells) const;
 
   std::vector<Column> columns_;
   std::vector<std::string> cells_;

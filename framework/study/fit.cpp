@@ -6,6 +6,7 @@
 #include <nestim/problem/dataset.hpp>
 #include <nestim/study/fit.hpp>
 #include <nestim/study/fitter.hpp>
+#include <nestim/study/portraits.hpp>
 #include <nestim/support/error.hpp>
 #include <nestim/support/parallel.hpp>
 
@@ -38,7 +39,7 @@ void rank_models(std::span<Fit> fits, std::size_t strategies) {
 }
 
 Fits fit_source(const Plan& plan, Source& source, const Resources& resources,
-                const FitVisitor& visit) {
+                const FitVisitor& visit, Portraits* portraits) {
   const PreparedPlan prepared(plan, source, resources.registry);
   const Columns& columns = prepared.columns();
   const Dataset dataset(plan, columns, source, resources.registry);
@@ -77,6 +78,7 @@ Fits fit_source(const Plan& plan, Source& source, const Resources& resources,
   if (models > 1)
     for (std::size_t first = 0; first < fits.fits.size(); first += jobs.size())
       rank_models(std::span(fits.fits).subspan(first, jobs.size()), jobs.size() / models);
+  if (portraits) *portraits = portray(fits, prepared, dataset, resources.threads);
   return fits;
 }
 
@@ -89,12 +91,14 @@ std::unique_ptr<Source> open_data(const Plan& plan) {
   return open_file(plan.data.file, plan.data.format, plan.place("data.file"));
 }
 
-Fits fit(const Plan& plan, const Resources& resources, const FitVisitor& visit) {
-  return fit_source(plan, *open_data(plan), resources, visit);
+Fits fit(const Plan& plan, const Resources& resources, const FitVisitor& visit,
+         Portraits* portraits) {
+  return fit_source(plan, *open_data(plan), resources, visit, portraits);
 }
 
-Fits fit(const Plan& plan, Table table, const Resources& resources, const FitVisitor& visit) {
-  return fit_source(plan, *open_table(std::move(table)), resources, visit);
+Fits fit(const Plan& plan, Table table, const Resources& resources, const FitVisitor& visit,
+         Portraits* portraits) {
+  return fit_source(plan, *open_table(std::move(table)), resources, visit, portraits);
 }
 
 }  // namespace nestim

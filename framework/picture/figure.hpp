@@ -1,0 +1,76 @@
+// What to draw, in words that know neither statistics nor gnuplot. Text is plain, and may be a
+// user's.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <nestim/result/xy.hpp>
+
+namespace nestim {
+
+// An area is the polygon through its points, and bars are an area with an outline.
+enum class Mark { line, dots, rings, rising, falling, crosses, area, bars };
+
+struct Pen {
+  std::uint32_t colour = 0;  // 0xRRGGBB
+  int dashes = 0;            // 0 is solid
+  double weight = 1;         // of a line or a dot, against the usual
+  double opacity = 1;
+};
+
+inline constexpr Pen data_pen{0x333333};
+inline constexpr Pen guide_pen{0x777777, 1, 0.6};
+
+// Okabe and Ito's colours, which the colour-blind can tell apart, and then the same with dashes.
+Pen pen_number(std::size_t index);
+
+struct Series {
+  Mark mark = Mark::line;
+  Pen pen{};
+  std::vector<Xy> points{};  // one that is off the scale, such as NaN, breaks a line
+  std::string label{};       // for the legend
+  bool sets_range = true;
+  std::vector<double> sizes{};  // of each point's symbol, against the pen's; or none
+};
+
+struct Ruler {
+  // A probability is spaced as normal quantiles are, and a share evenly. Both read in percent.
+  enum class Spacing { linear, logarithmic, probability, share };
+
+  std::string title{};
+  Spacing spacing = Spacing::linear;
+  double lower = not_a_number, upper = not_a_number;  // NaN: whatever holds the series
+  std::vector<double> ticks{};                        // empty: round numbers
+  std::vector<double> reaches{};                      // values to hold besides the series
+};
+
+// Heights on a square grid that fills the plot, coloured and with a contour at each level.
+struct Relief {
+  std::string title;
+  std::size_t side = 0;
+  std::vector<double> heights;  // x runs fastest
+  std::vector<double> levels;   // rising from 0
+};
+
+struct Plot {
+  std::string title{};
+  Ruler x{}, y{};
+  std::vector<Series> series{};
+  std::optional<double> baseline{};  // a dashed line across, at this y
+  bool has_diagonal = false;         // likewise where y = x
+  std::optional<Relief> relief{};
+};
+
+// Plots in rows, under one legend.
+struct Figure {
+  std::string caption;
+  std::vector<Plot> plots{};
+  std::size_t columns = 3;
+  double plot_width = 340, plot_height = 270;  // in pixels
+};
+
+}  // namespace nestim

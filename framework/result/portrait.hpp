@@ -1,0 +1,104 @@
+// The numbers behind the pictures of `fit`. They are few, however large the data. A number that
+// does not exist is NaN.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <nestim/result/bands.hpp>
+#include <nestim/result/fit.hpp>
+#include <nestim/result/xy.hpp>
+
+namespace nestim {
+
+struct Histogram {
+  double first = 0, width = 0;
+  std::vector<double> densities;
+  double beyond = 0;  // the share of the distribution that lies in no bar
+};
+
+// A row of a regression.
+struct Dot {
+  double x;             // the predictor, if there is just one
+  double lower, upper;  // of the response
+  double count;
+  bool is_outlier;  // kept for that, where rows are thinned
+};
+
+// What one fit makes of some rows.
+struct Overlay {
+  std::size_t fit = 0;  // an index into Fits::fits
+  // Fitted against observed. In a regression, of the rows' normal scores.
+  std::vector<Xy> quantiles{};
+  std::vector<Xy> density{}, cdf{};
+
+  std::vector<double> fitted{};  // one for each dot
+  std::vector<double> grid{};    // along the predictor, if there is just one
+  std::vector<Band> bands{};     // one for each point of the grid
+};
+
+// The rows of a group that share their levels, with the fits that have estimates.
+struct View {
+  std::string levels;  // "condition = speed"; empty without `per`
+  std::size_t rows = 0;
+  bool is_censored = false;
+
+  // Without covariates: the distribution as the data alone estimate it.
+  Histogram histogram{};
+  std::vector<Xy> probabilities{};
+  std::size_t steps = 0;  // of that estimate, of which `probabilities` may hold only some
+
+  std::vector<Dot> dots{};  // with covariates
+  std::vector<Overlay> overlays{};
+};
+
+// How a parameter is best seen.
+struct Dimension {
+  std::string name;
+  bool is_gap = false;  // a shift, given as its distance below the least value
+  bool is_logarithmic = false;
+  double estimate = not_a_number;
+};
+
+// Heights are the criterion above its value at the optimum or, if there is none, above the least
+// that was seen. Their unit is that of a log-likelihood.
+struct ProfileCurve {
+  Dimension dimension;
+  std::vector<Xy> points{};
+  bool is_conditional = false;  // on the boundary estimate of a shift
+};
+
+struct Surface {
+  Dimension x, y;
+  Xy low{}, high{};  // the corners
+  std::size_t side = 0;
+  std::vector<double> heights{};   // x runs fastest; infinite where the criterion has no value
+  std::size_t evaluated_side = 0;  // if less than `side`, the rest is interpolated
+  bool has_many_optima = false;
+  Xy likelihood_estimate{};  // only then
+};
+
+struct Terrain {
+  std::size_t fit = 0;
+  std::string estimator{};
+  double cut = not_a_number;  // the height at which profile intervals end
+  std::size_t free_parameters = 0;
+  std::vector<ProfileCurve> profiles{};
+  std::optional<Surface> surface{};
+};
+
+struct Portrait {
+  std::size_t first_fit = 0;  // the group's fits follow it
+  std::size_t cells = 0;      // of which the first have a view
+  std::vector<View> views{};
+  std::vector<Terrain> terrains{};
+};
+
+struct Portraits {
+  std::size_t groups = 0, fits_per_group = 0;
+  std::size_t drawn_per_group = 0;
+  std::vector<Portrait> chosen{};  // those that need attention first
+};
+
+}  // namespace nestim
