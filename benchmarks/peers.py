@@ -105,7 +105,8 @@ class Bench:
         listing = self.scratch / "jobs"
         listing.write_text("".join(f"'{file}' {peer} {family}\n" for file, peer, family in jobs))
         script = Path(__file__).with_name("peers.R")
-        return [float(word) for word in subprocess.check_output(["Rscript", script, listing]).split()]
+        output = subprocess.check_output(["Rscript", script, listing])
+        return [float(word) for word in output.split()]
 
     def draw(self, family: Family, n: int, count: int = GROUPS) -> Samples:
         return [family.truth.rvs(n, random_state=self.random) for _ in range(count)]
@@ -132,13 +133,15 @@ class Bench:
         for (peers, job), seconds in zip(r_jobs, self.r_seconds([job for _, job in r_jobs])):
             peers[job[1]] = seconds
 
-        print("\n| family | n = 100: us | fastest peer | ratio | n = 1000: us | fastest peer | ratio |")
+        print("\n| family | n = 100, us | fastest peer | ratio "
+              "| n = 1000, us | fastest peer | ratio |")
         print("|---|--:|---|--:|--:|---|--:|")
         for name in FAMILIES:
             row = f"| {name} |"
             for ours, peers in (cells[name, 100], cells[name, 1000]):
                 peer = min(peers, key=peers.__getitem__)
-                row += f" {1e6 * ours:.1f} | {peer} {1e6 * peers[peer]:.0f} | {peers[peer] / ours:.0f} |"
+                theirs = peers[peer]
+                row += f" {1e6 * ours:.1f} | {peer} {1e6 * theirs:.0f} | {theirs / ours:.1f} |"
             print(row)
 
     def censored_regression(self) -> tuple[float, float]:
@@ -146,8 +149,8 @@ class Bench:
         stress = self.random.uniform(24, 30, n)
         life = np.exp(-13 + 0.8 * stress) * self.random.weibull(3, n)
         end = np.quantile(life, 0.7)
-        data = write_columns(self.scratch / "lives.csv", g=np.zeros(n, int), x=np.minimum(life, end),
-                             event=(life <= end).astype(int), stress=stress)
+        data = write_columns(self.scratch / "lives.csv", g=np.zeros(n, int), stress=stress,
+                             x=np.minimum(life, end), event=(life <= end).astype(int))
         more = ("data.event = { column = 'event', observed = 1 }\n"
                 "parameters.scale.formula = 'exp(a + b*stress)'\n")
         theirs = self.r_seconds([(data, "survreg", "weibull")])[0]

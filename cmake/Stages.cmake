@@ -15,12 +15,18 @@ add_library(nestim::sdk ALIAS nestim_sdk)
 target_include_directories(nestim_sdk INTERFACE $<BUILD_INTERFACE:${NESTIM_SDK_ROOT}>)
 target_compile_features(nestim_sdk INTERFACE cxx_std_20)
 
+# Most of the time that a source takes to compile, or to lint, goes to the same standard headers.
+function(nestim_compile_together target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${NESTIM_UNITY} UNITY_BUILD_BATCH_SIZE 14)
+endfunction()
+
 # nestim_add_stage(NAME SOURCES file... [AFTER stage...] [USES library...])
 # One folder of the framework as the static library nestim_NAME. AFTER names the stages it reads.
 function(nestim_add_stage name)
   cmake_parse_arguments(PARSE_ARGV 1 stage "" "" "SOURCES;AFTER;USES")
   list(TRANSFORM stage_AFTER PREPEND nestim_)
   add_library(nestim_${name} STATIC ${stage_SOURCES})
+  nestim_compile_together(nestim_${name})
   target_include_directories(nestim_${name} PUBLIC $<BUILD_INTERFACE:${NESTIM_INCLUDE_ROOT}>)
   target_link_libraries(nestim_${name} PUBLIC ${stage_AFTER} PRIVATE ${stage_USES})
 endfunction()

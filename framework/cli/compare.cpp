@@ -39,7 +39,7 @@ Comparison run_watched(const std::vector<Plan>& plans, const CompareSettings& se
                  [&](double share) { bar.update(share); });
 }
 
-Exit run(const Arguments& arguments) {
+Exit run_compare(const Arguments& arguments) {
   if (arguments.operands().empty())
     throw Error("", "compare needs at least one plan",
                 "Run 'nestim compare PLAN.toml... --minimizers all'. 'nestim fit ... --print-plan' "
@@ -81,7 +81,7 @@ Each group and model of a plan is a problem, and auto is the default search. A r
 ends at a certified optimum as good as the best known, whatever the minimizer claimed. One that
 cannot take a problem, fails, crashes or hangs is a row with the reason; the exit status is still 0.
 )",
-          .run = run};
+          .run = run_compare};
 }
 
 }  // namespace nestim

@@ -97,7 +97,7 @@ Plan plan_from(const Arguments& arguments) {
   return parse_plan("", "", overrides);
 }
 
-Exit run(const Arguments& arguments) {
+Exit run_fit(const Arguments& arguments) {
   const Format format = format_from(arguments);
   const Plan plan = plan_from(arguments);
   std::vector<std::string> inputs = arguments.operands();
@@ -108,10 +108,6 @@ Exit run(const Arguments& arguments) {
     output.commit();
     return Exit::done;
   }
-  if (plan.data.file.empty())
-    throw Error(plan.place("data"), "the plan names no data file",
-                "Add file = \"...\" under [data], or give --data FILE.");
-
   BandFiles band_files(arguments, inputs);
   ReportFiles report(arguments, inputs);
   Portraits portraits;
@@ -151,7 +147,7 @@ Command fit_command() {
 Flags override the plan. The exit status is 0 if every fit is converged or at_bound, 1 if all was
 printed but some fit has another status, and 2 if nothing useful could be done.
 )",
-          .run = run};
+          .run = run_fit};
 }
 
 }  // namespace nestim

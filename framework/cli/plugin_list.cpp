@@ -7,7 +7,7 @@
 namespace nestim {
 namespace {
 
-Exit run(const Arguments& arguments) {
+Exit run_plugin_list(const Arguments& arguments) {
   if (!arguments.operands().empty())
     throw Error("", fmt::format("'plugin list' does not take '{}'", arguments.operands().front()),
                 "To add a folder of plugins, use --plugin-dir DIR.");
@@ -33,7 +33,7 @@ Command plugin_list_command() {
 Plugins come from each --plugin-dir, then NESTIM_PLUGIN_PATH, then the bundled folder. The first
 of a name wins.
 )",
-      .run = run};
+      .run = run_plugin_list};
 }
 
 }  // namespace nestim

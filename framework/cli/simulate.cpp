@@ -24,7 +24,7 @@ Simulation run_watched(const Plan& plan, const Arguments& arguments,
   return simulate(plan, resources_from(arguments), watcher);
 }
 
-Exit run(const Arguments& arguments) {
+Exit run_simulate(const Arguments& arguments) {
   if (arguments.operands().size() != 1)
     throw Error("", "simulate takes one plan", "Run 'nestim simulate PLAN.toml'.");
   const Format format = format_from(arguments);
@@ -78,7 +78,7 @@ Examples:
 A plan and a seed give the same bytes on any number of threads. Ctrl-C prints the cells that are
 finished, and writes no file.
 )",
-      .run = run};
+      .run = run_simulate};
 }
 
 }  // namespace nestim

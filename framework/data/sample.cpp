@@ -13,7 +13,6 @@ namespace nestim {
 namespace {
 
 constexpr std::size_t most_rows = 200;
-constexpr auto npos = std::string_view::npos;
 
 bool is_text(std::string_view cell) { return !is_number(cell) && !is_missing_number(cell); }
 
@@ -93,8 +92,9 @@ std::size_t FileSample::header_score(const Record& row) const {
 bool FileSample::is_title_above(const Record& upper, const Record& lower) const {
   const auto is_prose = [&](const Record& row) {
     if (row.cells[0].ends_with(':')) return true;
-    if (filled_width_ == 1) return row.cells[0].find(' ') != npos;
-    return separator_ != ' ' && row.text.find(std::string{separator_, ' '}) != npos;
+    if (filled_width_ == 1) return row.cells[0].find(' ') != std::string_view::npos;
+    return separator_ != ' ' &&
+           row.text.find(std::string{separator_, ' '}) != std::string_view::npos;
   };
   const auto has_blank_between = [](const Record& from, const Record& to) {
     return to.line - from.line > static_cast<std::size_t>(&to - &from);

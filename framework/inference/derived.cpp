@@ -12,8 +12,6 @@
 namespace nestim {
 namespace {
 
-using Kind = Derived::Operand::Kind;
-
 // A mistake only if it holds of every distribution in the list.
 class Unsuited : public Error {
  public:
@@ -68,7 +66,7 @@ class Resolver {
     for (std::size_t k = 0; k < problem_.arguments.size(); ++k) read_argument(k);
     if (problem_.squares && problem_.squares->name.empty()) require(setting_.sigma, columns_.sigma);
     derived_.reads_sd = problem_.squares.has_value();
-    return {is_quantile ? Kind::quantile : Kind::survival};
+    return {is_quantile ? Derived::Operand::Kind::quantile : Derived::Operand::Kind::survival};
   }
 
   Derived::Operand named(const std::string& name) {
@@ -76,15 +74,15 @@ class Resolver {
     if (index < problem_.parameters.size()) read_parameter(index);
     if (index < names_.size()) {
       derived_.reads_sd = derived_.reads_sd || index == problem_.parameters.size();
-      return {Kind::parameter, index};
+      return {Derived::Operand::Kind::parameter, index};
     }
     for (const Parameter& parameter : problem_.parameters)
       if (parameter.factor && name.starts_with(parameter.name + "[") && name.ends_with(']'))
-        return {Kind::coefficient};
+        return {Derived::Operand::Kind::coefficient};
     for (std::size_t k = 0; k < problem_.arguments.size(); ++k) {
       if (name != problem_.distribution->parameters[k].name) continue;
       read_argument(k);
-      return {Kind::argument, k};
+      return {Derived::Operand::Kind::argument, k};
     }
     const std::vector<std::string>& predictors = columns_.predictors;
     const std::optional<std::string> column = find_column(name, predictors);
@@ -94,7 +92,7 @@ class Resolver {
     const auto at =
         static_cast<std::size_t>(std::ranges::find(predictors, *column) - predictors.begin());
     require(setting_.predictors[at], *column);
-    return {Kind::predictor, at};
+    return {Derived::Operand::Kind::predictor, at};
   }
 
   void read_parameter(std::size_t index) {
@@ -116,9 +114,10 @@ class Resolver {
   }
 
   Link link_of(const Derived::Operand& operand) const {
-    if (operand.kind == Kind::quantile) return link_of_quantiles(problem_);
-    if (operand.kind == Kind::survival) return {{0, 1}};
-    if (operand.kind == Kind::parameter && operand.index < problem_.parameters.size())
+    if (operand.kind == Derived::Operand::Kind::quantile) return link_of_quantiles(problem_);
+    if (operand.kind == Derived::Operand::Kind::survival) return {{0, 1}};
+    if (operand.kind == Derived::Operand::Kind::parameter &&
+        operand.index < problem_.parameters.size())
       return {problem_.parameters[operand.index].domain};
     return {};
   }

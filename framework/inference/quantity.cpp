@@ -6,8 +6,6 @@
 namespace nestim {
 namespace {
 
-using Kind = Derived::Operand::Kind;
-
 std::string open_levels(const Derived& derived, const Problem& problem, const Setting& setting,
                         const Layout& layout, std::size_t cell) {
   std::string text;
@@ -63,7 +61,7 @@ Quantity::Quantity(const Derived& derived, const Problem& problem, const Setting
   if (derived.reads_sd && places_.size() > problem.parameters.size())
     input_of_parameter_.back() = input_for(places_.back());
   for (std::size_t symbol = 0; symbol < values_.size(); ++symbol) {
-    if (derived.operands[symbol].kind != Kind::coefficient) continue;
+    if (derived.operands[symbol].kind != Derived::Operand::Kind::coefficient) continue;
     const auto found = std::ranges::find(layout.coefficients, derived.formula.symbols[symbol].name,
                                          &Coefficient::name);
     exists_ = exists_ && found != layout.coefficients.end();
@@ -104,18 +102,19 @@ double Quantity::operand(std::size_t symbol, std::span<const double> estimates,
                          Marginal& marginal) {
   const auto [kind, index] = derived_->operands[symbol];
   double* const slopes = jacobian_.data() + symbol * inputs_.size();
-  if (kind == Kind::predictor) return setting_->predictors[index];
-  if (const auto input =
-          kind == Kind::parameter ? input_of_parameter_[index] : input_of_symbol_[symbol]) {
+  if (kind == Derived::Operand::Kind::predictor) return setting_->predictors[index];
+  if (const auto input = kind == Derived::Operand::Kind::parameter ? input_of_parameter_[index]
+                                                                   : input_of_symbol_[symbol]) {
     slopes[*input] = 1;
     return estimates[inputs_[*input]];
   }
   const double at = derived_->formula.symbols[symbol].argument;
   double value = 0;
-  if (kind == Kind::argument) {
+  if (kind == Derived::Operand::Kind::argument) {
     value = marginal.argument(index);
   } else {
-    value = kind == Kind::quantile ? marginal.quantile(at) : marginal.survival(at);
+    value =
+        kind == Derived::Operand::Kind::quantile ? marginal.quantile(at) : marginal.survival(at);
   }
   for (std::size_t i = 0; i < places_.size(); ++i)
     if (const auto input = input_of_parameter_[i]) slopes[*input] = marginal.gradient()[i];

@@ -14,7 +14,7 @@ constexpr double straight_reach = 5;
 // A quantity that has come this far, some million standard errors, has no end.
 constexpr double farthest_z = 65;
 constexpr double farthest_position = 1e6;
-constexpr std::uint64_t budget = 500;
+constexpr std::uint64_t constrained_budget = 500;
 
 }  // namespace
 
@@ -187,7 +187,7 @@ bool QuantityProfile::search(double position) {
                              .lower = lower_.data(),
                              .upper = upper_.data(),
                              .tolerance = 1e-10,
-                             .max_evaluations = budget};
+                             .max_evaluations = constrained_budget};
   objective.evaluate = [](void* context, const double* x, nestim_evaluation* evaluation) {
     auto& self = *static_cast<QuantityProfile*>(context);
     return self.relay_.run([&] { return self.serve(x, *evaluation); });
@@ -196,12 +196,12 @@ bool QuantityProfile::search(double position) {
   nestim_claim claim{.size = sizeof claim, .reason = ""};
   const nestim_status status = plugin->minimize(newton_.get(), &objective, now_.x.data(), &claim);
   relay_.rethrow();
-  return plugin.library->checked(status) == NESTIM_OK && evaluations_ <= budget &&
+  return plugin.library->checked(status) == NESTIM_OK && evaluations_ <= constrained_budget &&
          evaluate(now_.x.data());
 }
 
 nestim_status QuantityProfile::serve(const double* x, nestim_evaluation& evaluation) {
-  if (evaluations_++ >= budget) return NESTIM_STOP;
+  if (evaluations_++ >= constrained_budget) return NESTIM_STOP;
   if (!evaluate(x)) return NESTIM_INFEASIBLE;
   evaluation.value = local_.value;
   evaluation.rounding = local_.rounding;

@@ -4,7 +4,8 @@
 
 namespace nestim {
 
-Arguments::Arguments(const Problem& problem, const Layout& layout, const Observations& observations)
+RowArguments::RowArguments(const Problem& problem, const Layout& layout,
+                           const Observations& observations)
     : problem_(problem), layout_(layout), observations_(observations) {
   for (std::size_t k = 0; k < problem.arguments.size(); ++k) {
     const Argument& argument = problem.arguments[k];
@@ -22,12 +23,12 @@ Arguments::Arguments(const Problem& problem, const Layout& layout, const Observa
   totals_.resize(column_count(slots_.size(), 2));
 }
 
-void Arguments::bind() {
+void RowArguments::bind() {
   for (auto& curve : curves_)
     if (curve) curve->bind(observations_.predictors(), observations_.rows());
 }
 
-bool Arguments::set(const double* theta, std::size_t cell) {
+bool RowArguments::set(const double* theta, std::size_t cell) {
   coefficients_ = layout_.cells[cell].data();
   std::ranges::fill(totals_, 0);
   for (std::size_t k = 0; k < curves_.size(); ++k) {
@@ -44,7 +45,7 @@ bool Arguments::set(const double* theta, std::size_t cell) {
   return true;
 }
 
-bool Arguments::load(std::size_t first, std::size_t count, unsigned order) {
+bool RowArguments::load(std::size_t first, std::size_t count, unsigned order) {
   for (std::size_t k = 0; k < curves_.size(); ++k) {
     if (!curves_[k]) continue;
     loaded_[k] = curves_[k]->rows(first, count, order);
@@ -58,7 +59,7 @@ bool Arguments::load(std::size_t first, std::size_t count, unsigned order) {
   return true;
 }
 
-void Arguments::accumulate(const double* columns, std::size_t count, unsigned order) {
+void RowArguments::accumulate(const double* columns, std::size_t count, unsigned order) {
   const auto sum = [&](std::size_t column, const double* b, const double* c) {
     return problem_.kernels->sum_product(columns + column * block_rows, b, c, count);
   };
@@ -81,7 +82,7 @@ void Arguments::accumulate(const double* columns, std::size_t count, unsigned or
   }
 }
 
-void Arguments::add_to(nestim_evaluation& total, double factor) const {
+void RowArguments::add_to(nestim_evaluation& total, double factor) const {
   const unsigned order = order_of(total);
   const std::size_t size = layout_.coefficients.size();
   const double* second = totals_.data() + 1 + slots_.size();

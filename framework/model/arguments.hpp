@@ -19,9 +19,9 @@ inline unsigned order_of(const nestim_evaluation& evaluation) {
   return evaluation.wanted ? 1 : 0;
 }
 
-class Arguments {
+class RowArguments {
  public:
-  Arguments(const Problem& problem, const Layout& layout, const Observations& observations);
+  RowArguments(const Problem& problem, const Layout& layout, const Observations& observations);
 
   // After the observations have changed.
   void bind();

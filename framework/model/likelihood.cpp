@@ -6,7 +6,7 @@
 namespace nestim {
 
 Likelihood::Likelihood(const Problem& problem, const Observations& observations,
-                       Arguments& arguments)
+                       RowArguments& arguments)
     : problem_(problem),
       observations_(observations),
       arguments_(arguments),

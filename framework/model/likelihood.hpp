@@ -11,7 +11,7 @@ namespace nestim {
 
 class Likelihood {
  public:
-  Likelihood(const Problem& problem, const Observations& observations, Arguments& arguments);
+  Likelihood(const Problem& problem, const Observations& observations, RowArguments& arguments);
 
   // Each adds to `total`, and gives false where the result is not finite.
   bool add(const double* theta, nestim_evaluation& total);
@@ -36,7 +36,7 @@ class Likelihood {
 
   const Problem& problem_;
   const Observations& observations_;
-  Arguments& arguments_;
+  RowArguments& arguments_;
   bool has_fused_sum_;
   std::vector<double> columns_, other_columns_, spare_columns_, carried_;
 };

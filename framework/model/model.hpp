@@ -30,7 +30,7 @@ class Model {
   const Layout& layout() const { return layout_; }
   const Sample& sample() const { return *sample_; }
   const Observations& observations() const { return observations_; }
-  Arguments& arguments() { return arguments_; }
+  RowArguments& arguments() { return arguments_; }
   Likelihood& likelihood() { return *likelihood_; }
   Squares& squares() { return *squares_; }
 
@@ -88,7 +88,7 @@ class Model {
   std::vector<std::size_t> free_;
   const Sample* sample_ = nullptr;
   Observations observations_;
-  Arguments arguments_;
+  RowArguments arguments_;
   std::optional<Likelihood> likelihood_;
   std::optional<Squares> squares_;
   std::vector<double> prior_columns_;

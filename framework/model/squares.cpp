@@ -9,7 +9,7 @@
 namespace nestim {
 
 Squares::Squares(const Problem& problem, const Layout& layout, const Observations& observations,
-                 Arguments& arguments)
+                 RowArguments& arguments)
     : problem_(problem),
       layout_(layout),
       observations_(observations),

@@ -12,7 +12,7 @@ namespace nestim {
 class Squares {
  public:
   Squares(const Problem& problem, const Layout& layout, const Observations& observations,
-          Arguments& arguments);
+          RowArguments& arguments);
 
   // After the observations have changed.
   void bind();
@@ -38,7 +38,7 @@ class Squares {
   const Problem& problem_;
   const Layout& layout_;
   const Observations& observations_;
-  Arguments& arguments_;
+  RowArguments& arguments_;
   std::size_t size_, variables_;  // coefficients in all, and in one cell
 
   std::vector<double> row_scales_;  // sqrt(count) / sigma; empty for ones

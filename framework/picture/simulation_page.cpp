@@ -12,7 +12,7 @@
 namespace nestim {
 namespace {
 
-constexpr std::size_t most_truths = 9, most_terms = 6, most_strategies = 7;
+constexpr std::size_t most_truths = 9, most_charted_terms = 6, most_strategies = 7;
 constexpr std::size_t truths_in_a_figure = 3;
 
 using Cells = std::span<const SimulatedCell>;
@@ -108,7 +108,8 @@ Section section_of(const Simulation& simulation, std::span<const Cells> truths,
     const auto columns = truths.subspan(first, std::min(truths_in_a_figure, truths.size() - first));
     Figure figure{chart.caption, {}, truths.size() > 1 ? columns.size() : truths_in_a_figure};
     figure.plot_height = 230;
-    for (std::size_t term = 0; term < std::min(simulation.terms.size(), most_terms); ++term) {
+    for (std::size_t term = 0; term < std::min(simulation.terms.size(), most_charted_terms);
+         ++term) {
       for (const Cells cells : columns)
         figure.plots.push_back(plot_of(simulation, cells, term, chart));
       share_heights(std::span(figure.plots).last(columns.size()));
@@ -126,7 +127,7 @@ Page page_of(const Simulation& simulation) {
   Page page{fmt::format("Simulation of {}", simulation.model)};
   std::vector<Cells> truths = split_by_truth(simulation.cells);
   page.note_first(most_truths, truths.size(), "truths");
-  page.note_first(most_terms, simulation.terms.size(), "terms");
+  page.note_first(most_charted_terms, simulation.terms.size(), "terms");
   page.note_first(most_strategies, simulation.summary.size(), "strategies");
   truths.resize(std::min(truths.size(), most_truths));
 

@@ -2,6 +2,7 @@
 // changes, and is shared by all threads.
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <optional>
 #include <string>
@@ -77,14 +78,12 @@ struct Problem {
   std::string caution;    // said with every fit
 
   bool has_curves() const {
-    for (const Argument& argument : arguments)
-      if (argument.curve) return true;
-    return false;
+    return std::ranges::any_of(arguments,
+                               [](const Argument& each) { return each.curve.has_value(); });
   }
   bool has_factors() const {
-    for (const Parameter& parameter : parameters)
-      if (parameter.factor) return true;
-    return false;
+    return std::ranges::any_of(parameters,
+                               [](const Parameter& each) { return each.factor.has_value(); });
   }
   bool is_identical() const { return !has_curves() && !has_factors(); }
   bool has_shift() const { return distribution->parameters[0].role == NESTIM_SHIFT; }

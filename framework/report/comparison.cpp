@@ -10,8 +10,6 @@
 namespace nestim {
 namespace {
 
-constexpr auto lines = JsonWriter::Layout::lines;
-
 auto answers_of(const Run& run) {
   return std::to_array<std::pair<std::string_view, bool>>({{"solved", run.solved()},
                                                            {"ranked", run.ranked},
@@ -52,7 +50,7 @@ void write_standing(const Comparison& comparison, const Standing& standing, Json
 }
 
 void write_run(const Comparison& comparison, const Run& run, JsonWriter& json) {
-  write_names(comparison.problems[run.problem], json.begin_object(lines));
+  write_names(comparison.problems[run.problem], json.begin_object(on_lines));
   write_names(comparison.contenders[run.contender], json);
   json.key("start").integer(run.start).key("status").text(name_of(run.status));
   json.key("outcome").text(name_of(run.outcome));
@@ -66,17 +64,17 @@ void write_run(const Comparison& comparison, const Run& run, JsonWriter& json) {
 
 void write_json(const Comparison& comparison, const Sink& sink) {
   JsonWriter json(sink);
-  json.begin_object(lines).key("format").integer(1).key("starts").integer(comparison.starts);
+  json.begin_object(on_lines).key("format").integer(1).key("starts").integer(comparison.starts);
   json.key("budget").integer(comparison.budget).key("seed").integer(comparison.seed);
-  json.key("ranking").begin_list(lines);
+  json.key("ranking").begin_list(on_lines);
   for (const Standing& standing : comparison.ranking) write_standing(comparison, standing, json);
-  json.end().key("problems").begin_list(lines);
+  json.end().key("problems").begin_list(on_lines);
   for (const ComparedProblem& problem : comparison.problems) {
     write_names(problem, json.begin_object());
     json.key("parameters").integer(problem.parameters).key("status").text(name_of(problem.status));
     json.key("message").text(problem.message).end();
   }
-  json.end().key("runs").begin_list(lines);
+  json.end().key("runs").begin_list(on_lines);
   for (const Run& run : comparison.runs) write_run(comparison, run, json);
   json.end().end();
 }

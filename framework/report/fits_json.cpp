@@ -5,14 +5,12 @@
 namespace nestim {
 namespace {
 
-constexpr auto lines = JsonWriter::Layout::lines;
-
 void write_figures(std::span<const Figure> figures, JsonWriter& json) {
   for (const Figure& figure : figures) json.key(figure.name).number(figure.value);
 }
 
 void write_terms(const std::vector<Estimate>& terms, JsonWriter& json) {
-  json.begin_object(lines);
+  json.begin_object(on_lines);
   for (const Estimate& term : terms) {
     write_figures(figures_of(term), json.key(term.name).begin_object());
     if (term.fixed) json.key("fixed").boolean(true);
@@ -27,7 +25,7 @@ void write_covariance(const Fit& fit, JsonWriter& json) {
     json.null();
     return;
   }
-  json.begin_list(lines);
+  json.begin_list(on_lines);
   for (std::size_t row = 0; row < size; ++row) {
     json.begin_list();
     for (std::size_t column = 0; column < size; ++column)
@@ -38,7 +36,7 @@ void write_covariance(const Fit& fit, JsonWriter& json) {
 }
 
 void write_fit(const Fit& fit, const std::vector<std::string>& by, JsonWriter& json) {
-  json.begin_object(lines).key("group").begin_object();
+  json.begin_object(on_lines).key("group").begin_object();
   for (std::size_t i = 0; i < by.size(); ++i) json.key(by[i]).text(fit.group.at(i));
   json.end().key("model").text(fit.model).key("strategy").text(fit.strategy);
   json.key("status").text(name_of(fit.status)).key("message").text(fit.message);
@@ -54,10 +52,10 @@ void write_fit(const Fit& fit, const std::vector<std::string>& by, JsonWriter& j
 
 void write_fits_json(const Fits& fits, const Sink& sink) {
   JsonWriter json(sink);
-  json.begin_object(lines).key("format").integer(1);
+  json.begin_object(on_lines).key("format").integer(1);
   json.key("intervals").text(fits.intervals).key("level").number(fits.level);
   json.key("filtered_out").integer(fits.filtered_out).key("ungrouped").integer(fits.ungrouped);
-  json.key("fits").begin_list(lines);
+  json.key("fits").begin_list(on_lines);
   for (const Fit& fit : fits.fits) write_fit(fit, fits.by, json);
   json.end().end();
 }

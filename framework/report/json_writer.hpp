@@ -49,4 +49,6 @@ class JsonWriter {
   bool after_key_ = false;
 };
 
+inline constexpr auto on_lines = JsonWriter::Layout::lines;
+
 }  // namespace nestim

@@ -14,7 +14,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::size_t piece_size = 1U << 16U;
+constexpr std::size_t buffer_size = 1U << 16U;
 constexpr int most_links = 40;
 
 template <class Result>
@@ -118,7 +118,7 @@ void OutputFile::flush() {
 
 void OutputFile::write(std::string_view text) {
   pending_ += text;
-  if (pending_.size() >= piece_size) reporting([&] { flush(); });
+  if (pending_.size() >= buffer_size) reporting([&] { flush(); });
 }
 
 void OutputFile::commit() {

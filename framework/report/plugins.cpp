@@ -59,14 +59,13 @@ void write_table(std::span<const PluginRow> rows, const Sink& sink) {
 }
 
 void write_json(std::span<const PluginRow> rows, const Sink& sink) {
-  constexpr auto lines = JsonWriter::Layout::lines;
   JsonWriter json(sink);
   const auto text_or_null = [&](std::string_view key, const std::string& value) {
     value.empty() ? json.key(key).null() : json.key(key).text(value);
   };
-  json.begin_object(lines).key("format").integer(1).key("plugins").begin_list(lines);
+  json.begin_object(on_lines).key("format").integer(1).key("plugins").begin_list(on_lines);
   for (const PluginRow& row : rows) {
-    json.begin_object(lines).key("kind").text(row.kind).key("name").text(row.name);
+    json.begin_object(on_lines).key("kind").text(row.kind).key("name").text(row.name);
     text_or_null("summary", row.summary);
     json.key("parameters").texts(row.parameters).key("options").texts(row.options);
     json.key("capabilities").texts(row.capabilities);

@@ -7,8 +7,6 @@
 namespace nestim {
 namespace {
 
-constexpr auto lines = JsonWriter::Layout::lines;
-
 auto figures_of(const Accuracy& term) {
   return std::to_array<Figure>({{"truth", term.truth},
                                 {"used", static_cast<double>(term.used)},
@@ -40,7 +38,7 @@ void write_outcome(const Simulation& simulation, const auto& outcome, JsonWriter
     json.key(status_names[i]).integer(outcome.statuses[i]);
   json.end();
   for (const bool derived : {false, true}) {
-    json.key(derived ? "derived" : "parameters").begin_object(lines);
+    json.key(derived ? "derived" : "parameters").begin_object(on_lines);
     for (std::size_t i = 0; i < simulation.terms.size(); ++i) {
       if (simulation.terms[i].is_derived != derived) continue;
       json.key(simulation.terms[i].name).begin_object();
@@ -54,12 +52,12 @@ void write_outcome(const Simulation& simulation, const auto& outcome, JsonWriter
 
 void write_json(const Simulation& simulation, const Sink& sink) {
   JsonWriter json(sink);
-  json.begin_object(lines).key("format").integer(1);
+  json.begin_object(on_lines).key("format").integer(1);
   json.key("model").text(simulation.model).key("seed").integer(simulation.seed);
   json.key("intervals").text(simulation.intervals).key("level").number(simulation.level);
-  json.key("complete").boolean(simulation.is_complete()).key("cells").begin_list(lines);
+  json.key("complete").boolean(simulation.is_complete()).key("cells").begin_list(on_lines);
   for (const SimulatedCell& cell : simulation.cells) {
-    json.begin_object(lines).key("truth").begin_object();
+    json.begin_object(on_lines).key("truth").begin_object();
     for (std::size_t i = 0; i < cell.truth.size(); ++i)
       json.key(simulation.truth_names[i]).number(cell.truth[i]);
     json.end().key("n").integer(cell.n).key("strategy").text(cell.strategy);
@@ -67,9 +65,9 @@ void write_json(const Simulation& simulation, const Sink& sink) {
     write_outcome(simulation, cell, json);
     json.end();
   }
-  json.end().key("summary").begin_list(lines);
+  json.end().key("summary").begin_list(on_lines);
   for (const StrategySummary& summary : simulation.summary) {
-    json.begin_object(lines).key("strategy").text(summary.strategy);
+    json.begin_object(on_lines).key("strategy").text(summary.strategy);
     write_outcome(simulation, summary, json);
     json.end();
   }

@@ -19,6 +19,7 @@
 #pragma once
 
 #include <algorithm>
+#include <memory>
 #include <span>
 #include <type_traits>
 #include <vector>
@@ -137,6 +138,9 @@ namespace detail {
 template <class Estimator>
 struct EstimatorExport {
   struct Instance {
+    Instance() = default;
+    explicit Instance(const double* options) : estimator(options) {}
+
     Estimator estimator;
     BoundModel model;
   };
@@ -145,9 +149,9 @@ struct EstimatorExport {
   static nestim_status create(const double* options, void** instance) noexcept {
     return guarded([&] {
       if constexpr (std::is_constructible_v<Estimator, const double*>) {
-        *instance = new Instance{Estimator(options), BoundModel()};
+        *instance = std::make_unique<Instance>(options).release();
       } else {
-        *instance = new Instance{Estimator(), BoundModel()};
+        *instance = std::make_unique<Instance>().release();
       }
       return NESTIM_OK;
     });

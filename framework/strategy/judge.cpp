@@ -120,6 +120,16 @@ void Judge::conclude_drift(std::size_t coefficient, double direction, const Walk
                           std::abs(last_.theta[coefficient]) < std::abs(judged_.theta[coefficient]);
   const double limit = nears_zero ? 0 : limit_of(coefficient, direction);
   if (axis.end(direction).is_bound && !nears_zero) return;
+  // At the edge of the arithmetic, a fall says nothing of what lies beyond.
+  const auto is_extreme = [](double theta) {
+    return theta != 0 && std::abs(std::log10(std::abs(theta))) > 120;
+  };
+  if (model.problem().has_curves() && std::ranges::any_of(judged_.theta, is_extreme)) {
+    verdict.cause =
+        "A parameter went past 1e120 or 1e-120, where derivatives overflow: subtract a typical "
+        "value from the predictor, as in exp(b*(year - 2000)).";
+    return;
+  }
 
   // What has come as far as this coefficient is running with it.
   std::vector<Finding> companions;

@@ -190,7 +190,7 @@ bool Start::follow_shift() {
 void measure_scales(Model& model, std::span<const double> theta, const Guess& sizes,
                     std::span<double> scales) {
   const Problem& problem = model.problem();
-  Arguments& arguments = model.arguments();
+  RowArguments& arguments = model.arguments();
   std::vector<double> squares(model.size());
   std::vector<double> rows(model.size());
   model.each_block(

@@ -12,7 +12,7 @@
 namespace nestim {
 namespace {
 
-constexpr std::size_t most_groups = 12, most_fits = 24, most_fits_of_a_group = 7;
+constexpr std::size_t most_groups = 12, most_portraits = 24, most_fits_of_a_group = 7;
 constexpr std::size_t dots_on_a_page = 5000, most_dots_in_a_plot = 1500;
 
 // Fits without an optimum come first, and then those on a bound or with something to say.
@@ -62,7 +62,7 @@ Portraits portray(const Fits& fits, const PreparedPlan& prepared, const Dataset&
   const std::vector<Job>& jobs = prepared.jobs();
   const std::size_t drawn = std::min(jobs.size(), most_fits_of_a_group);
   const std::vector<std::size_t> groups =
-      choose_groups(fits, jobs.size(), std::min(most_groups, most_fits / drawn));
+      choose_groups(fits, jobs.size(), std::min(most_groups, most_portraits / drawn));
   Portraits portraits{dataset.groups().size(), jobs.size(), drawn,
                       std::vector<Portrait>(groups.size())};
 

@@ -7,7 +7,7 @@
 namespace nestim {
 namespace {
 
-Table trials() {
+Table trial_table() {
   Table table;
   table.add("x", std::vector<double>{1.5, 2, NAN, 4});
   table.add("id", std::vector<double>{7, 0.1, 7, NAN});
@@ -16,14 +16,14 @@ Table trials() {
 }
 
 TEST_CASE("a table refuses columns that do not fit") {
-  CHECK_THROWS_AS(trials().add("y", std::vector<double>{1}), Error);
-  CHECK_THROWS_AS(trials().add("x", std::vector<double>(4)), Error);
-  CHECK_THROWS_AS(trials().add("h", Factor{{"a"}, {0, 0, 0, 1}}), Error);
-  CHECK_THROWS_AS(trials().numbers("g"), Error);
+  CHECK_THROWS_AS(trial_table().add("y", std::vector<double>{1}), Error);
+  CHECK_THROWS_AS(trial_table().add("x", std::vector<double>(4)), Error);
+  CHECK_THROWS_AS(trial_table().add("h", Factor{{"a"}, {0, 0, 0, 1}}), Error);
+  CHECK_THROWS_AS(trial_table().numbers("g"), Error);
 }
 
 TEST_CASE("lines are recalled across gaps of any size") {
-  CHECK(trials().line_of(2) == 3);
+  CHECK(trial_table().line_of(2) == 3);
   std::mt19937 random(1);
   for (const unsigned one_in : {1, 3, 400}) {
     Table table;
@@ -40,14 +40,16 @@ TEST_CASE("lines are recalled across gaps of any size") {
 }
 
 TEST_CASE("a table as a source") {
-  CHECK(open_table(trials())->numeric_columns() == std::vector<std::string>{"x", "id"});
-  const Table table = open_table(trials())->read({.numbers = {"x"}, .labels = {"id", "g"}}).table;
+  CHECK(open_table(trial_table())->numeric_columns() == std::vector<std::string>{"x", "id"});
+  const Table table =
+      open_table(trial_table())->read({.numbers = {"x"}, .labels = {"id", "g"}}).table;
   CHECK(contents(table) == "1.5 2 nan 4 | 7 0.1 7 ? | a b ? a");
   CHECK(table.factor("g").levels == std::vector<std::string>{"a", "b"});
 }
 
 TEST_CASE("a table is filtered as a file is") {
-  const Rows rows = open_table(trials())->read({.numbers = {"x"}, .where = "g == 'a' and x > 1"});
+  const Rows rows =
+      open_table(trial_table())->read({.numbers = {"x"}, .where = "g == 'a' and x > 1"});
   CHECK(contents(rows.table) == "1.5 4");
   CHECK(rows.table.line_of(1) == 4);
   CHECK(rows.filtered_out == 1);
@@ -55,7 +57,7 @@ TEST_CASE("a table is filtered as a file is") {
 }
 
 TEST_CASE("a table's numbers are checked as a file's are") {
-  CHECK_THROWS_WITH(open_table(trials())->read({.numbers = {"g"}}),
+  CHECK_THROWS_WITH(open_table(trial_table())->read({.numbers = {"g"}}),
                     "data:1: 'a' in column 'g' is not a number");
   Table table;
   table.add("x", std::vector<double>{1, INFINITY});
