@@ -53,7 +53,9 @@ std::string run_gnuplot(std::string_view commands) {
     posix_spawn_file_actions_adddup2(&actions, streams[number].descriptor(), number);
   std::string program = "gnuplot";
   std::string without_startup_files = "--default-settings";
-  const std::array<char*, 3> words{program.data(), without_startup_files.data(), nullptr};
+  std::string script = "/dev/stdin";  // unless it is named, gnuplot reads it a byte at a time
+  const std::array<char*, 4> words{program.data(), without_startup_files.data(), script.data(),
+                                   nullptr};
   pid_t child = 0;
   const int refusal = posix_spawnp(&child, words[0], &actions, nullptr, words.data(), environ);
   posix_spawn_file_actions_destroy(&actions);

@@ -175,7 +175,13 @@ class Writer {
         "unset label\nset lmargin at screen {:.5f}\nset rmargin at screen {:.5f}\n"
         "set tmargin at screen {:.5f}\nset bmargin at screen {:.5f}",
         left / script_.width, right / script_.width, 1 - top / height_, 1 - bottom / height_));
-    write_ticks("x", x.ticks(right - left, true), "0,0.3");
+    std::vector<Tick> across = x.ticks(right - left, true);
+    // A number that the edge has cut short would read as another.
+    std::erase_if(across, [&](const Tick& tick) {
+      return std::lerp(left, right, tick.position) + width_of(tick.label) / 2 >
+             corner.x + figure_.plot_width;
+    });
+    write_ticks("x", across, "0,0.3");
     write_ticks("y", heights, "0.5,0");
     const Xy middle{(left + right) / 2, (top + bottom) / 2};
     label(plot.title, {middle.x, top - 12}, right - left + 20);

@@ -78,12 +78,10 @@ class Walk {
   }
 
   std::optional<Stop> visit(double u) {
-    const bool is_squares = landscape_.is_least_squares();
     point_.move(coefficient_, u);
-    const Local* local = chain_.evaluate(is_squares ? with_root : with_hessian);
+    const Local* local = chain_.evaluate(landscape_.is_least_squares() ? with_root : with_hessian);
     if (!local || !std::isfinite(local->value)) return std::nullopt;
-    return Stop{u, local->value, local->gradient[0],
-                is_squares ? local->root[0] * local->root[0] : local->hessian[0]};
+    return Stop{u, local->value, local->gradient[0], local->curvature(0)};
   }
 
   // How far from the start it may go, in u.
