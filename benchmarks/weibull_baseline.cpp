@@ -50,7 +50,7 @@ double fit_weibull_by_hand(std::span<const double> x) {
   const double least = std::ranges::min(x);
   Data data{x, least, std::accumulate(x.begin(), x.end(), 0.0) / n - least};
   std::array p{1 / std::sqrt(n), 1.2, 1.8};
-  const std::array lower{1e-9, 1e-3, 0.1};
+  const std::array lower{0.01 / std::sqrt(n), 1e-3, 0.1};
   nlopt_opt optimizer = nlopt_create(nlopt_algorithm_from_string("LD_LBFGS"), 3);
   nlopt_set_min_objective(optimizer, objective, &data);
   nlopt_set_lower_bounds(optimizer, lower.data());

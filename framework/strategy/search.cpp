@@ -58,6 +58,7 @@ void Search::run_with_restarts(Verdict& verdict) {
   const bool is_sparse =
       unknowns > 2 && unknowns < 10 && model.observations().units().total() < 10 * unknowns;
   descent_.run(verdict);
+  if (unknowns > 2) try_sharp_edges(verdict);
   if (is_optimum(verdict.status) && !verdict.has(Kind::at_edge) && !is_sparse) return;
 
   Point& point = landscape_.point();
@@ -75,6 +76,38 @@ void Search::run_with_restarts(Verdict& verdict) {
       if (axis.logarithmic) move = 1 - 3.5 * draw;
       point.move(coefficient, axis.clamp(point.u(coefficient) + move));
     }
+    descent_.run(verdict);
+    best.offer(verdict);
+  }
+  best.take(verdict);
+}
+
+// A family with two scales can shrink one of them to a cliff at the least value, as the
+// ex-Gaussian does. In a small sample that may beat the optimum inside, and no descent leads there.
+void Search::try_sharp_edges(Verdict& verdict) {
+  constexpr double most_units = 500;
+  const Model& model = landscape_.model();
+  const nestim_sample& values = model.observations().summary();
+  const std::optional<std::size_t> location = model.observations().anchor();
+  const auto is_scale = [&](std::size_t each) {
+    return model.parameter(each).role == NESTIM_SCALE;
+  };
+  if (!model.problem().is_identical() || !location || model.parameter(*location).fixed ||
+      values.units > most_units || std::ranges::count_if(model.free(), is_scale) < 2)
+    return;
+
+  Point& point = landscape_.point();
+  Best best(point, false);
+  best.offer(verdict);
+  const double to_beat = verdict.value + 1;
+  for (const std::size_t scale : model.free()) {
+    if (!is_scale(scale)) continue;
+    start_.return_to_guess();
+    point.move_to_theta(scale, 0.01 * values.sd / values.units);
+    point.move_to_theta(*location, values.min - 3 * point.theta()[scale]);
+    const auto rest = landscape_.holding({}, std::array{*location, scale});
+    const Local* reached = rest->minimize(0.01) ? rest->evaluate(0) : nullptr;
+    if (!reached || reached->value > to_beat) continue;
     descent_.run(verdict);
     best.offer(verdict);
   }

@@ -23,6 +23,7 @@ class Search {
 
  private:
   void run_with_restarts(Verdict& verdict);
+  void try_sharp_edges(Verdict& verdict);
   void run_with_shifts(Verdict& verdict);
   void scan_shifts();
   bool shifts_end_at_edge() const;

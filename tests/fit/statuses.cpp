@@ -83,6 +83,21 @@ TEST_CASE("on left-skewed data the ex-Gaussian's tau goes to zero") {
   CHECK(fit.loglik == near(fit_one("model.distribution = 'normal'", table_of(x)).loglik));
 }
 
+TEST_CASE("an ex-Gaussian is never worse than the shifted exponential that it tends to") {
+  int at_that_edge = 0;
+  for (std::uint64_t seed = 1; seed <= 40; ++seed) {
+    RandomStream random(seed);
+    const Column x = generate(
+        10 + seed, [&](auto) { return standard_normal(random) - 5 * std::log(random.uniform()); });
+    const Fits fits = fit_all(
+        "model.distribution = ['exgaussian', 'shifted-exponential']\ninference.intervals = 'none'",
+        table_of(x));
+    CHECK(fits.fits[0].loglik > fits.fits[1].loglik - 1e-5);
+    at_that_edge += says(fits.fits[0].message, "sigma goes to 0") ? 1 : 0;
+  }
+  CHECK(at_that_edge > 5);
+}
+
 TEST_CASE("an optimum at infinity is unbounded") {
   const Fit light_tails =
       fit_one("model.distribution = 'student'",
