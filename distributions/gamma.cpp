@@ -37,13 +37,19 @@ struct Gamma {
     return exact.mean(itself) / shape;
   }
 
-  // Minka (2002), "Estimating a gamma distribution": within 1.5% of the maximum at usual shapes.
+  // Minka (2002), "Estimating a gamma distribution": a guess within 1.5% of the maximum, then
+  // Newton's method in 1/shape on log(shape) - digamma(shape) = s.
   static std::array<double, 2> start(const Sample& sample) {
     const double s = sample.rows.mean([unit = 1 / sample.mean](Pack x) {
       const Pack t = x * unit;
       return (t - 1) - log(t);
     });
-    const double shape = (3 - s + sqrt(square(s - 3) + 24 * s)) / (12 * s);
+    double shape = (3 - s + sqrt(square(s - 3) + 24 * s)) / (12 * s);
+    for (int step = 0; step < 2; ++step) {
+      const auto remainder = detail::StirlingRemainder::at(shape);
+      const double excess = 0.5 / shape - remainder.slope - s;
+      shape = 1 / (1 / shape - excess / (0.5 + square(shape) * remainder.curvature));
+    }
     return {sample.mean / shape, shape};
   }
 };

@@ -54,9 +54,8 @@ NESTIM_INLINE double sum_packs(std::size_t rows, Term term) {
   return sum_lanes(even + odd);
 }
 
-void describe(nestim_sample* sample) {
+NESTIM_INLINE void describe_with(nestim_sample* sample, const double* weights) {
   const double* const x = sample->x;
-  const double* const weights = sample->weights;
   const double some = x[0];
   Pack least = some;
   Pack most = some;
@@ -91,6 +90,12 @@ void describe(nestim_sample* sample) {
   const double sd = sqrt(sum_lanes(squares) / sample->units);
   sample->sd = sd * range;
   sample->skewness = sd > 0 ? sum_lanes(cubes) / (sample->units * sd * sd * sd) : 0;
+}
+
+// Inlined twice, so that the loops without weights do not ask for them.
+void describe(nestim_sample* sample) {
+  if (sample->weights) return describe_with(sample, sample->weights);
+  describe_with(sample, nullptr);
 }
 
 void subtract(const double* x, std::size_t rows, double origin, double* result) {

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <cmath>
 #include <limits>
 
 #include <fmt/core.h>
@@ -20,25 +21,29 @@ struct Parsed {
   bool out_of_range = false;
 };
 
-Parsed parse_plain(std::string_view text) {
-  double value = 0;
+std::errc parse_whole(std::string_view text, double& value) {
   const char* const end = text.data() + text.size();
   const auto [stop, error] = std::from_chars(text.data(), end, value);
   // Words such as "nan(1)" are not numbers, and the missing ones are recognised elsewhere.
-  if (stop != end || value != value) return {};
+  return stop != end || std::isnan(value) ? std::errc::invalid_argument : error;
+}
+
+Parsed parse_plain(std::string_view text) {
+  double value = 0;
+  const std::errc error = parse_whole(text, value);
   if (error != std::errc()) return {.out_of_range = error == std::errc::result_out_of_range};
   return {value};
 }
 
 // The common case with a decimal comma, without allocating.
-std::optional<double> parse_plain_comma(std::string_view text) {
+bool parse_plain_comma(std::string_view text, double& value) {
   std::array<char, 32> copy;
-  if (text.size() > copy.size()) return {};
+  if (text.size() > copy.size()) return false;
   std::ranges::transform(text, copy.begin(), [](char c) {
     if (c == '.') return '?';
     return c == ',' ? '.' : c;
   });
-  return parse_plain({copy.data(), text.size()}).value;
+  return parse_whole({copy.data(), text.size()}, value) == std::errc();
 }
 
 std::size_t leading_digits(std::string_view text) {
@@ -123,13 +128,10 @@ NumberReader::NumberReader(const NumberEvidence& column, const NumberEvidence& f
   thousands_ = column.thousands;
 }
 
-std::optional<double> NumberReader::read(std::string_view cell) {
-  if (decimal_ == ',') {
-    if (const auto value = parse_plain_comma(cell)) return value;
-  } else if (decimal_ == '.' || cell.find('.') == std::string_view::npos) {
-    if (const auto value = parse_plain(cell).value) return value;
-  }
-  return read_unusual(cell);
+bool NumberReader::read_usual(std::string_view cell, double& value) const {
+  if (decimal_ == ',') return parse_plain_comma(cell, value);
+  return (decimal_ == '.' || cell.find('.') == std::string_view::npos) &&
+         parse_whole(cell, value) == std::errc();
 }
 
 std::optional<double> NumberReader::read_unusual(std::string_view cell) {

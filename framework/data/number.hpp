@@ -32,13 +32,20 @@ class NumberReader {
   NumberReader(const NumberEvidence& column, const NumberEvidence& file, char separator);
 
   // NaN for a missing value; nothing for a cell that cannot be read beyond doubt.
-  std::optional<double> read(std::string_view cell);
+  std::optional<double> read(std::string_view cell) {
+    // Inline, because an optional that passes through memory costs as much as the parsing.
+    double value = 0;
+    if (read_usual(cell, value)) return value;
+    if (const std::optional<double> unusual = read_unusual(cell)) return {*unusual};
+    return std::nullopt;
+  }
 
   // For a cell that read() refused. `text_remedy` is for one that is no kind of number.
   Error error(std::string_view cell, std::string_view column, std::string_view place,
               std::string_view text_remedy) const;
 
  private:
+  bool read_usual(std::string_view cell, double& value) const;
   std::optional<double> read_unusual(std::string_view cell);
 
   char decimal_ = 0;  // 0 until a cell shows it

@@ -15,8 +15,7 @@ RowFilter::RowFilter(const Selection& selection, const Source& source)
     : source_(source.name()),
       where_(selection.where),
       place_(selection.where_place),
-      filter_(where_, place_),
-      values_(filter_.names().size()) {
+      filter_(where_, place_) {
   const std::vector<std::string>& names = filter_.names();
   for (const std::string& name : names) {
     try {
@@ -58,15 +57,9 @@ bool RowFilter::keeps(std::span<const std::string_view> cells, std::size_t line)
     else if (label.other_case.empty() && equal_ignoring_case(cell, label.text))
       label.other_case = cell;
   }
-  // Each column has its own decimal mark, and the filter names a cell only by where it lies.
-  for (std::size_t j = 0; j < cells.size(); ++j) values_[j] = read(j, cells[j], line);
-  const auto read_cell = [this, &cells](std::string_view cell) {
-    const auto is_it = [&](std::string_view other) {
-      return other.data() == cell.data() && other.size() == cell.size();
-    };
-    return values_[std::ranges::find_if(cells, is_it) - cells.begin()];
-  };
-  const Filter::Decision decision = filter_.keeps(cells, read_cell);
+  for (std::uint32_t j = 0; j < cells.size(); ++j)
+    filter_.set(j, cells[j], read(j, cells[j], line));
+  const Filter::Decision decision = filter_.decide();
   if (decision.outcome == Filter::Outcome::fault) {
     const Column& column = columns_[decision.column];
     const std::string_view cell = cells[decision.column];

@@ -41,7 +41,6 @@ class RowFilter {
 
   std::string source_, where_, place_;
   Filter filter_;
-  std::vector<Filter::Cell> values_;  // of the current row
   std::vector<Column> columns_;
   std::vector<Label> labels_;
   std::size_t kept_ = 0, removed_ = 0, undecided_ = 0;

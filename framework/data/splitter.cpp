@@ -88,7 +88,8 @@ bool Splitter::split(const char*& at, Record& record) {
     if (quote != Quote::closed) {
       const char* const begin = p;
       while (!ends_cell(*p)) ++p;
-      record.cells.push_back(trimmed_cell(begin, p));
+      const std::string_view cell = trimmed_cell(begin, p);
+      record.cells.emplace_back(cell.data(), cell.size());
     }
     if (is_line_end(*p)) {
       at = p;

@@ -25,68 +25,63 @@ Decision both(Decision a, Decision b) {
 }  // namespace
 
 Filter::Filter(std::string_view text, std::string_view place)
-    : terms_(parse_condition(text, place)), values_(terms_.size()) {
-  for (Term& term : terms_) {
-    if (term.kind != Kind::name) continue;
-    term.left = std::ranges::find(names_, term.text) - names_.begin();
-    if (term.left == names_.size()) names_.push_back(term.text);
+    : terms_(std::make_shared<Syntax>(parse_condition(text, place))) {
+  for (const Term& term : *terms_)
+    if (term.kind == Kind::name && std::ranges::count(names_, term.text) == 0)
+      names_.push_back(term.text);
+  values_.resize(names_.size());
+  std::vector<std::size_t> places;
+  places.reserve(terms_->size());
+  for (const Term& term : *terms_) {
+    if (term.kind == Kind::name) {
+      places.push_back(std::ranges::find(names_, term.text) - names_.begin());
+      continue;
+    }
+    places.push_back(values_.size());
+    values_.push_back({{}, term.number, term.text, term.kind == Kind::text});
+    if (term.kind != Kind::number && term.kind != Kind::text)
+      steps_.push_back(
+          {term.kind, term.code, places[term.left], places[term.right], places.back()});
   }
-  columns_.resize(names_.size());
 }
 
-Decision Filter::keeps(std::span<const std::string_view> cells, const CellReader& read) {
-  for (std::size_t i = 0; i < columns_.size(); ++i) {
-    const Cell cell = read(cells[i]);
-    columns_[i] = {{kept, i}, cell.number, cells[i]};
-    if (cell.kind != Cell::Kind::number)
-      columns_[i].state.outcome = cell.kind == Cell::Kind::text ? fault : unknown;
+Decision Filter::decide() {
+  for (const Step& step : steps_) {
+    const Value& a = values_[step.left];
+    const Value& b = values_[step.right];
+    Value& result = values_[step.result];
+    if (step.kind == Kind::arithmetic) {
+      result.number = operate(step.code, a.number, b.number);
+      result.state = worse(worse(a.state, b.state), {std::isnan(result.number) ? unknown : kept});
+    } else {
+      result.state = judge(step.kind, a, b);
+    }
   }
-  for (std::size_t i = 0; i < terms_.size(); ++i) values_[i] = evaluate(terms_[i]);
   return values_.back().state;
 }
 
-Filter::Value Filter::evaluate(const Term& term) const {
-  if (term.kind == Kind::name) return columns_[term.left];
-  const Value& a = values_[term.left];
-  const Value& b = values_[term.right];
+Decision Filter::judge(Kind kind, const Value& a, const Value& b) {
   const Decision operands = worse(a.state, b.state);
-  switch (term.kind) {
-    case Kind::arithmetic: {
-      const double result = operate(term.code, a.number, b.number);
-      return {worse(operands, {std::isnan(result) ? unknown : kept}), result};
-    }
+  switch (kind) {
     case Kind::equal:
-      return {equality(term)};
+      return equality(a, b);
     case Kind::less:
-      return {operands.outcome == kept ? decided(a.number < b.number) : operands};
+      return operands.outcome == kept ? decided(a.number < b.number) : operands;
     case Kind::less_or_equal:
-      return {operands.outcome == kept ? decided(a.number <= b.number) : operands};
+      return operands.outcome == kept ? decided(a.number <= b.number) : operands;
     case Kind::both:
-      return {both(a.state, b.state)};
+      return both(a.state, b.state);
     case Kind::either:
-      return {opposite(both(opposite(a.state), opposite(b.state)))};
-    case Kind::negation:
-      return {opposite(a.state)};
+      return opposite(both(opposite(a.state), opposite(b.state)));
     default:
-      return {{}, term.number, term.text};
+      return opposite(a.state);
   }
 }
 
-Decision Filter::equality(const Term& term) const {
-  Decision doubt;
-  bool has_text = false;
-  for (const std::size_t side : {term.left, term.right}) {
-    const Kind kind = terms_[side].kind;
-    const Decision state = values_[side].state;
-    if (kind == Kind::text || (kind == Kind::name && state.outcome == fault))
-      has_text = true;
-    else
-      doubt = worse(doubt, state);
-  }
+Decision Filter::equality(const Value& a, const Value& b) {
+  const Decision doubt = worse(a.is_text ? Decision{} : a.state, b.is_text ? Decision{} : b.state);
   if (doubt.outcome != kept) return doubt;
-  const Value& a = values_[term.left];
-  const Value& b = values_[term.right];
-  return decided(has_text ? a.text == b.text : a.number == b.number);
+  return decided(a.is_text || b.is_text ? a.text == b.text : a.number == b.number);
 }
 
 }  // namespace nestim

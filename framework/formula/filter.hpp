@@ -2,8 +2,8 @@
 #pragma once
 
 #include <cstddef>
-#include <functional>
-#include <span>
+#include <cstdint>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -21,7 +21,6 @@ class Filter {
     Kind kind = Kind::missing;
     double number = 0;
   };
-  using CellReader = std::function<Cell(std::string_view)>;
 
   enum class Outcome {
     kept,
@@ -32,7 +31,7 @@ class Filter {
 
   struct Decision {
     Outcome outcome = Outcome::kept;
-    std::size_t column = 0;  // of a fault: an index into names()
+    std::uint32_t column = 0;  // of a fault: an index into names()
   };
 
   // Mistakes throw an Error at `place`.
@@ -41,23 +40,40 @@ class Filter {
   // The columns that it reads, as typed, each once.
   const std::vector<std::string>& names() const { return names_; }
 
-  // `cells` has the row's text for each of names(). Allocates nothing.
-  Decision keeps(std::span<const std::string_view> cells, const CellReader& read);
+  // Gives one of names() its cell in the current row. The text must last until decide().
+  void set(std::uint32_t column, std::string_view text, Cell cell) {
+    Value& value = values_[column];
+    value.is_text = cell.kind == Cell::Kind::text;
+    const Outcome doubt = value.is_text ? Outcome::fault : Outcome::unknown;
+    value.state = {cell.kind == Cell::Kind::number ? Outcome::kept : doubt, column};
+    value.number = cell.number;
+    value.text = text;
+  }
+  // Allocates nothing.
+  Decision decide();
 
  private:
-  // A term's value in the current row. For anything but a condition, `kept` means "is a number".
+  // A value in the current row. For anything but a condition, `kept` means "is a number".
   struct Value {
     Decision state;
     double number = 0;
     std::string_view text;
+    bool is_text = false;
+  };
+  // A term that has operands, with its places in values_.
+  struct Step {
+    Term::Kind kind;
+    std::uint32_t code;
+    std::size_t left, right, result;
   };
 
-  Value evaluate(const Term& term) const;
-  Decision equality(const Term& term) const;
+  static Decision equality(const Value& a, const Value& b);
+  static Decision judge(Term::Kind kind, const Value& a, const Value& b);
 
-  Syntax terms_;  // the `left` of a name is its index in names_
+  std::shared_ptr<const Syntax> terms_;  // owns the text of quoted labels
   std::vector<std::string> names_;
-  std::vector<Value> columns_, values_;
+  std::vector<Value> values_;  // the columns, then the terms
+  std::vector<Step> steps_;
 };
 
 }  // namespace nestim

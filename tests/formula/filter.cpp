@@ -22,10 +22,15 @@ Filter::Cell read_cell(std::string_view text) {
   return {is_number ? Filter::Cell::Kind::number : Filter::Cell::Kind::text, number};
 }
 
+Filter::Decision decide(Filter& filter, const std::vector<std::string_view>& cells) {
+  for (std::uint32_t i = 0; i < cells.size(); ++i) filter.set(i, cells[i], read_cell(cells[i]));
+  return filter.decide();
+}
+
 Filter::Outcome outcome(const std::string& text, const std::vector<std::string_view>& cells) {
   Filter filter(text, "");
   REQUIRE(filter.names().size() == cells.size());
-  return filter.keeps(cells, read_cell).outcome;
+  return decide(filter, cells).outcome;
 }
 
 }  // namespace
@@ -75,8 +80,7 @@ TEST_CASE("a missing value leaves open only what depends on it") {
 
 TEST_CASE("text where a number is needed is a fault that names its column") {
   Filter filter("id == 1 and 2*`reaction time` < 3", "");
-  const Filter::Decision decision =
-      filter.keeps(std::vector<std::string_view>{"1", "slow"}, read_cell);
+  const Filter::Decision decision = decide(filter, {"1", "slow"});
   CHECK(decision.outcome == fault);
   CHECK(filter.names()[decision.column] == "reaction time");
   CHECK(outcome("rt + 1 == 3", {"slow"}) == fault);

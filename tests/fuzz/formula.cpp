@@ -41,11 +41,9 @@ void try_model(std::string_view text) {
 
 void try_filter(std::string_view text) {
   Filter filter(text, "");
-  std::size_t cells_read = text.size();
-  const auto read = [&](std::string_view /*cell*/) {
-    return Filter::Cell{static_cast<Filter::Cell::Kind>(cells_read++ % 3), 1};
-  };
-  const Filter::Decision decision = filter.keeps(std::vector(filter.names().size(), text), read);
+  for (std::uint32_t i = 0; i < filter.names().size(); ++i)
+    filter.set(i, text, {static_cast<Filter::Cell::Kind>((text.size() + i) % 3), 1});
+  const Filter::Decision decision = filter.decide();
   require(decision.outcome != Filter::Outcome::fault || decision.column < filter.names().size());
 }
 
