@@ -17,6 +17,6 @@ add_compile_options(
   $<$<BOOL:${NESTIM_WARNINGS_AS_ERRORS}>:-Werror>)
 
 if(NESTIM_SANITIZE)
-  add_compile_options(-fsanitize=${NESTIM_SANITIZE} -fno-sanitize-recover=all -O1 -g1 -UNDEBUG)
+  add_compile_options(-fsanitize=${NESTIM_SANITIZE} -fno-sanitize-recover=all -O0 -g1 -UNDEBUG)
   add_link_options(-fsanitize=${NESTIM_SANITIZE})
 endif()

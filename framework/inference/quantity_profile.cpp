@@ -243,23 +243,22 @@ bool QuantityProfile::has_run_away() {
 }
 
 std::optional<End> QuantityProfile::end(double side, const Rule& rule) {
-  using Kind = Crossing::Kind;
   region_.leave_edges();
   now_ = {std::vector<double>(size_)};
   take_point();
-  if (!evaluate(now_.x.data())) return End{Kind::broken, value_at(0)};
+  if (!evaluate(now_.x.data())) return End{Crossing::Kind::broken, value_at(0)};
   now_.z = z_;
   const Station start = visit(z_);
-  if (std::isnan(start.rise)) return End{Kind::broken, value_at(0)};
+  if (std::isnan(start.rise)) return End{Crossing::Kind::broken, value_at(0)};
   if (start.rise >= rule.rise()) return std::nullopt;
 
   const Course course{side, side * farthest_position,
                       (rule.critical() - rule.root(start.rise)) * (1 + 1 / stiffness)};
   const auto [kind, position] = find_crossing(*this, start, course, rule);
   take_criterion(now_.x.data());
-  if (region_.ran_out_of_axis(kind, false) || (kind != Kind::found && has_run_away()))
-    return End{Kind::open, edge(side)};
-  if (kind == Kind::found)
+  if (region_.ran_out_of_axis(kind, false) || (kind != Crossing::Kind::found && has_run_away()))
+    return End{Crossing::Kind::open, edge(side)};
+  if (kind == Crossing::Kind::found)
     return End{kind, value_at(now_.z + now_.yield * (position - now_.position))};
   return End{kind, value_at(now_.z)};
 }

@@ -7,6 +7,13 @@
 #include <nestim/problem/refusal.hpp>
 
 namespace nestim {
+namespace {
+
+bool is_penalised(const Distribution& distribution, std::size_t argument) {
+  return (distribution->penalty_mask >> argument & 1U) != 0;
+}
+
+}  // namespace
 
 Model::Model(const Problem& problem, Layout layout)
     : problem_(problem),
@@ -116,38 +123,44 @@ bool Model::add_penalty(const double* theta, nestim_evaluation& total) {
   const Distribution& distribution = problem_.distribution;
   if (!distribution->penalty) return true;
   const std::size_t count = problem_.arguments.size();
-  const auto is_penalised = [&](std::size_t k) { return distribution->penalty_mask >> k & 1U; };
   for (auto cell = layout_.cells.begin(); cell != layout_.cells.end(); ++cell) {
     const auto is_same = [&](const std::vector<std::size_t>& other) {
       for (std::size_t k = 0; k < count; ++k) {
         const std::size_t parameter = problem_.arguments[k].parameter;
-        if (is_penalised(k) && other[parameter] != (*cell)[parameter]) return false;
+        if (is_penalised(distribution, k) && other[parameter] != (*cell)[parameter]) return false;
       }
       return true;
     };
-    if (std::any_of(layout_.cells.begin(), cell, is_same)) continue;
-
-    std::array<double, NESTIM_MAX_PARAMETERS> values;
-    std::array<std::size_t, NESTIM_MAX_PARAMETERS> at;
-    for (std::size_t k = 0; k < count; ++k) {
-      at[k] = (*cell)[problem_.arguments[k].parameter];
-      values[k] = problem_.arguments[k].curve ? 1 : theta[at[k]];
-    }
-    std::array<double, column_count(NESTIM_MAX_PARAMETERS, 2)> terms;
-    if (distribution.library->checked(distribution->penalty(values.data(), terms.data())) !=
-        NESTIM_OK)
+    if (std::none_of(layout_.cells.begin(), cell, is_same) && !add_penalty_of(*cell, theta, total))
       return false;
-    total.value -= terms[0];
-    for (std::size_t k = 0; order_of(total) > 0 && k < count; ++k) {
-      if (!is_penalised(k)) continue;
-      total.gradient[at[k]] -= terms[1 + k];
-      for (std::size_t l = 0; order_of(total) > 1 && l < count; ++l)
-        if (is_penalised(l))
-          total.hessian[at[k] * size() + at[l]] -=
-              terms[second_column(count, std::max(k, l), std::min(k, l))];
-    }
   }
   return std::isfinite(total.value);
+}
+
+bool Model::add_penalty_of(std::span<const std::size_t> cell, const double* theta,
+                           nestim_evaluation& total) const {
+  const Distribution& distribution = problem_.distribution;
+  const std::size_t count = problem_.arguments.size();
+  std::array<double, NESTIM_MAX_PARAMETERS> values;
+  std::array<std::size_t, NESTIM_MAX_PARAMETERS> at;
+  for (std::size_t k = 0; k < count; ++k) {
+    at[k] = cell[problem_.arguments[k].parameter];
+    values[k] = problem_.arguments[k].curve ? 1 : theta[at[k]];
+  }
+  std::array<double, column_count(NESTIM_MAX_PARAMETERS, 2)> terms;
+  if (distribution.library->checked(distribution->penalty(values.data(), terms.data())) !=
+      NESTIM_OK)
+    return false;
+  total.value -= terms[0];
+  for (std::size_t k = 0; order_of(total) > 0 && k < count; ++k) {
+    if (!is_penalised(distribution, k)) continue;
+    total.gradient[at[k]] -= terms[1 + k];
+    for (std::size_t l = 0; order_of(total) > 1 && l < count; ++l)
+      if (is_penalised(distribution, l))
+        total.hessian[at[k] * size() + at[l]] -=
+            terms[second_column(count, std::max(k, l), std::min(k, l))];
+  }
+  return true;
 }
 
 bool Model::solve_conditional(std::size_t coefficient, double* theta) {

@@ -80,6 +80,8 @@ class Model {
 
  private:
   std::optional<std::string> arrange(std::span<const std::size_t> trimmed);
+  bool add_penalty_of(std::span<const std::size_t> cell, const double* theta,
+                      nestim_evaluation& total) const;
   std::optional<std::string> outside_support() const;
   std::optional<std::string> too_little_information(std::size_t unknowns) const;
 

@@ -25,9 +25,12 @@ double& units_of(Units& units, Known known) {
 
 Units units_in(const Sample& sample) {
   Units units;
-  for (std::size_t row = 0; row < sample.size(); ++row)
-    units_of(units, known_of_ends({sample.response[row], sample.upper_end(row)})) +=
-        std::max(0.0, sample.count(row));
+  for (std::size_t row = 0; row < sample.size(); ++row) {
+    const Known known = sample.upper.empty()
+                            ? Known::exactly
+                            : known_of_ends({sample.response[row], sample.upper[row]});
+    units_of(units, known) += std::max(0.0, sample.count(row));
+  }
   return units;
 }
 
@@ -56,7 +59,10 @@ void Observations::bind(const Sample& sample, std::span<const std::size_t> trimm
   }
   observed_ = segments_.size();
   take_covariates(sample);
-  if (!problem_.window.is_everything()) add_truncation();
+  if (problem_.window.is_everything()) return;
+  add_truncation();
+  // The window closes the open ends, but units are counted as they were recorded.
+  if (trimmed.empty()) units_ = units_in(sample);
 }
 
 void Observations::focus(std::span<const std::size_t> rows) {

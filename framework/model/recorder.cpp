@@ -46,7 +46,8 @@ double CensoringLimits::draw(std::size_t unit, RandomStream& random) const {
     const double level = random.uniform() * reaching_[index];
     index += std::ranges::lower_bound(beyond, level, std::greater()) - beyond.begin();
   }
-  return index < limits_.size() ? limits_[index] : infinity;
+  if (index >= limits_.size()) return infinity;
+  return limits_[index];
 }
 
 void Recorder::bind(const Sample& design) {
@@ -103,7 +104,7 @@ Interval Recorder::measured_like(std::size_t unit, double value) const {
   if (!schedule_.empty()) {
     const auto next = std::ranges::lower_bound(schedule_, value);
     return {next == schedule_.begin() ? -infinity : next[-1],
-            next == schedule_.end() ? infinity : *next};
+            next == schedule_.end() ? +infinity : *next};
   }
   // The unit's two inspections, continued at the same spacing.
   const double spacing = own.upper - own.lower;

@@ -19,7 +19,7 @@ std::vector<FitKey> keys_of(std::span<const Fit> group) {
   std::vector<FitKey> keys;
   for (const Fit& fit : group) {
     std::string label = differ(&Fit::strategy) ? fit.strategy : fit.model;
-    if (differ(&Fit::strategy) && differ(&Fit::model)) label = fit.model + ", " + label;
+    if (differ(&Fit::strategy) && differ(&Fit::model)) label.insert(0, fit.model + ", ");
     keys.push_back({label, pen_number(keys.size())});
   }
   return keys;

@@ -145,7 +145,8 @@ std::vector<Tick> Scale::by_probability(std::size_t count) const {
   for (const std::vector<double>& tails : choices) {
     std::vector<double> values = tails;
     values.push_back(0.5);
-    for (auto tail = tails.rbegin(); tail != tails.rend(); ++tail) values.push_back(1 - *tail);
+    std::transform(tails.rbegin(), tails.rend(), std::back_inserter(values),
+                   [](double tail) { return 1 - tail; });
     ticks = inside(values);
     if (ticks.size() <= count) break;
   }

@@ -195,6 +195,7 @@ class Writer {
 
   std::string write_relief(const Relief& relief) {
     std::vector<Tick> ticks;
+    ticks.reserve(relief.levels.size());
     for (const double level : relief.levels)
       ticks.push_back({static_cast<double>(ticks.size()), tick_label(level)});
     write_ticks("cb", ticks, "-0.6,0");

@@ -14,6 +14,16 @@ bool has_symbol(const std::vector<Symbol>& symbols, std::string_view name) {
   return std::ranges::find(symbols, name, &Symbol::name) != symbols.end();
 }
 
+std::string columns_to_offer(const Formula& formula, const Source& source) {
+  std::string remedy =
+      fmt::format("The columns of {} are {}.", source.name(), list_in_words(source.columns()));
+  for (const Symbol& symbol : formula.symbols)
+    if (const auto column = nearest_name(symbol.name, source.columns());
+        column && symbol.name.size() > 1)
+      remedy += fmt::format(" Is '{}' meant to be '{}'?", symbol.name, *column);
+  return remedy;
+}
+
 }  // namespace
 
 Problem ProblemBuilder::build(Distribution distribution, const Description& description) {
@@ -33,9 +43,14 @@ Problem ProblemBuilder::build(Distribution distribution, const Description& desc
 
   std::optional<Curve> location;
   if (description.curve) location = compiled_curve(*description.curve);
-  if (description.formula)
-    location = typed_curve(description.formula->location, description.formula->response.symbols,
-                           plan_.place("model.formula"));
+  if (description.formula) {
+    const std::string place = plan_.place("model.formula");
+    location =
+        typed_curve(description.formula->location, description.formula->response.symbols, place);
+    if (location->parameters.empty())
+      throw Error(place, "the formula has no parameter to estimate",
+                  "Write out the coefficients: a straight line is y ~ a + b*x, not y ~ x.");
+  }
   const std::vector<std::string> taken = names_;
 
   for (std::size_t k = 0; k < problem_.distribution->parameter_count; ++k) {
@@ -63,7 +78,8 @@ Problem ProblemBuilder::build(Distribution distribution, const Description& desc
 }
 
 bool ProblemBuilder::is_least_squares(const std::string& noise) const {
-  if (!problem_.arguments[0].curve || problem_.censored || !problem_.window.is_everything())
+  const std::optional<Curve>& mean = problem_.arguments[0].curve;
+  if (!mean || mean->parameters.empty() || problem_.censored || !problem_.window.is_everything())
     return false;
   const ParameterPlan* settings = settings_of(plan_, noise);
   return !settings || !(settings->lower > 0.0 || settings->upper || settings->prior ||
@@ -73,7 +89,7 @@ bool ProblemBuilder::is_least_squares(const std::string& noise) const {
 Argument ProblemBuilder::own_argument(std::size_t index, const std::string& name) {
   const ParameterPlan* settings = settings_of(plan_, name);
   if (settings && !settings->formula.empty()) {
-    const Formula itself{.nodes = {{.code = NESTIM_OP_PARAMETER}}, .symbols = {{.name = name}}};
+    const Formula itself = formula_of_column(name, false);
     return {.curve = typed_curve(itself, {}, plan_.place("parameters." + name + ".formula"))};
   }
   const std::size_t at = use_parameter(name);
@@ -144,9 +160,8 @@ Curve ProblemBuilder::typed_curve(Formula formula, const std::vector<Symbol>& be
         node = {.code = NESTIM_OP_CONSTANT, .constant = *parameter.fixed};
   }
   if (!varies)
-    throw Error(
-        place, "the formula has no column in it, so every name would be a parameter",
-        fmt::format("The columns of {} are {}.", source_.name(), list_in_words(source_.columns())));
+    throw Error(place, "the formula has no column in it, so every name would be a parameter",
+                columns_to_offer(formula, source_));
   try {
     write_programs(curve, formula, parameters, predictors);
   } catch (const Error& limit) {
@@ -166,7 +181,7 @@ void ProblemBuilder::write_programs(Curve& curve, const Formula& formula,
 }
 
 Curve ProblemBuilder::known_sigma() {
-  const Formula column{.nodes = {{.code = NESTIM_OP_PARAMETER}}, .symbols = {{columns_.sigma}}};
+  const Formula column = formula_of_column(columns_.sigma, false);
   Curve curve{.predictors = {columns_.use_predictor(columns_.sigma)}};
   write_programs(curve, column, {}, std::vector<std::size_t>{0});
   return curve;

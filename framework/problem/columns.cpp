@@ -30,13 +30,13 @@ std::string only_numeric_column(const Columns& columns, const Plan& plan, const 
                           list_in_words(candidates.empty() ? source.columns() : candidates, "or")));
 }
 
+}  // namespace
+
 Formula formula_of_column(const std::string& column, bool logarithm) {
   Formula formula{.nodes = {{.code = NESTIM_OP_PARAMETER}}, .symbols = {{.name = column}}};
   if (logarithm) formula.nodes.push_back({.code = NESTIM_OP_LOG});
   return formula;
 }
-
-}  // namespace
 
 std::size_t Columns::use_predictor(const std::string& column) { return use(predictors, column); }
 std::size_t Columns::use_factor(const std::string& column) { return use(factors, column); }

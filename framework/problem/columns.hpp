@@ -27,6 +27,8 @@ struct Columns {
   Selection selection(const Plan& plan) const;
 };
 
+Formula formula_of_column(const std::string& column, bool logarithm);
+
 // The columns that [data] names, apart from the response and sigma_x.
 Columns named_columns(const Plan& plan, const Source& source);
 

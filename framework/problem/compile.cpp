@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <cmath>
+#include <map>
 #include <numeric>
 
 #include <fmt/core.h>
@@ -38,6 +40,40 @@ void check_needs_no_cdf(const Plan& plan, const Problem& problem) {
               "Add a log_cdf or log_sf member to the plugin.");
 }
 
+// The response as the model sees it, where that is not a column as it stands.
+std::optional<Formula> transformation_of(const Description& description) {
+  if (description.curve && ((*description.curve)->flags & NESTIM_LOG_RESPONSE))
+    return formula_of_column("y", true);
+  if (description.formula && description.formula->response.nodes.size() > 1)
+    return description.formula->response;
+  return std::nullopt;
+}
+
+// `event`, `resolution` and `truncate` speak of the column, in its own units.
+Interval transformed_window(const Plan& plan, const Formula& transformation, Interval window) {
+  const DataPlan& data = plan.data;
+  const std::string_view remedy =
+      "Transform the column in the file, or use a lognormal distribution in place of log(y).";
+  if (data.resolution)
+    throw Error(plan.place("data.resolution"), "rounded values cannot be transformed", remedy);
+  if ((data.event || !window.is_everything()) && transformation.symbols.size() != 1)
+    throw Error(plan.place("model.formula"),
+                "a censored or truncated response must come from one column", remedy);
+  Interval result;
+  for (const double end : {window.lower, window.upper}) {
+    if (std::isinf(end)) continue;
+    const double value = transformation.evaluate({&end, 1});
+    const double slope = transformation.derivative(0).evaluate({&end, 1});
+    if (std::isnan(value) || !(std::abs(slope) > 0))
+      throw Error(
+          plan.place("data.truncate"),
+          fmt::format("the end {} of `truncate` cannot be transformed as the response is", end),
+          remedy);
+    ((end == window.lower) == (slope > 0) ? result.lower : result.upper) = value;
+  }
+  return result;
+}
+
 }  // namespace
 
 Problems compile_problems(const Plan& plan, const Source& source, const Registry& registry,
@@ -55,13 +91,18 @@ Problems compile_problems(const Plan& plan, const Source& source, const Registry
     description.curve = registry.curve(model.curve, plan.place("model.curve"));
 
   Problems problems{.columns = named_columns(plan, source)};
+  const std::optional<Formula> transformation = transformation_of(description);
   std::vector<std::string> known;
+  std::map<std::string, std::vector<std::string>> models_with;
   const std::vector<std::string> usual{std::string(usual_noise)};
   for (const std::string& name : model.distributions.empty() ? usual : model.distributions) {
     ProblemBuilder builder(plan, source, registry, problems.columns);
     Problem problem =
         builder.build(registry.distribution(name, plan.place("model.distribution")), description);
+    if (transformation) problem.window = transformed_window(plan, *transformation, problem.window);
     check_needs_no_cdf(plan, problem);
+    for (const std::string& parameter : builder.names())
+      models_with[parameter].push_back(problem.distribution.name);
     if (!regression || model.distributions.size() > 1) {
       problem.name = problem.distribution.name;
     } else {
@@ -72,6 +113,11 @@ Problems compile_problems(const Plan& plan, const Source& source, const Registry
     problems.models.push_back(std::move(problem));
   }
   check_parameters_exist(plan, source, known);
+  for (const auto& entry : plan.parameters)
+    if (const auto& having = models_with[entry.first]; having.size() < problems.models.size())
+      problems.notes.push_back(fmt::format(
+          "The settings of '{}' apply only to {}: the other distributions have no such parameter.",
+          entry.first, list_in_words(having)));
 
   choose_predictor_sigmas(problems.columns, plan, source);
   if (response == Response::observed) {

@@ -13,6 +13,7 @@ namespace nestim {
 struct Problems {
   Columns columns;
   std::vector<Problem> models;  // one for each distribution of the plan
+  std::vector<std::string> notes;
 };
 
 // A response that is to be simulated need not be in the data.

@@ -127,9 +127,15 @@ void Dataset::read_response(const Plan& plan, const Columns& columns, const Regi
   upper_ = lower;
   const Factor* events = plan.data.event ? &table.factor(columns.event) : nullptr;
   const std::vector<bool> observed = events ? observed_levels(*events, plan) : std::vector<bool>();
+  // A time beyond c is a value below f(c) where the transformation f falls.
+  const std::vector<double> slopes =
+      columns.response->nodes.size() > 1
+          ? transformed(columns.response->derivative(0), table, registry)
+          : std::vector<double>();
   for (std::size_t row = 0; row < lower.size(); ++row) {
     if (events && (events->codes[row] == Factor::missing || !observed[events->codes[row]])) {
-      upper_[row] = infinity;
+      const bool falls = !slopes.empty() && slopes[row] < 0;
+      (falls ? lower[row] : upper_[row]) = falls ? -infinity : infinity;
     } else {
       lower[row] -= half_step;
       upper_[row] += half_step;

@@ -13,7 +13,7 @@ namespace {
 
 using Cells = std::span<const SimulatedCell>;
 
-constexpr std::size_t indent = 2;
+constexpr std::size_t cell_indent = 2;
 
 void add_measured_columns(TextTable& table, std::string_view title) {
   table.add_column(title, Align::point, 3);
@@ -45,7 +45,7 @@ void write_statuses(const auto& outcomes, TextTable table, const auto& label, co
       table.add(largest[i] > 0 ? std::to_string(outcome.statuses[i]) : "");
   }
   sink("\n");
-  table.write(sink, indent);
+  table.write(sink, cell_indent);
 }
 
 // The cells of one truth.
@@ -78,7 +78,7 @@ void write_block(const Simulation& simulation, Cells cells, const Sink& sink) {
       if (!simulation.has_intervals()) table.end_row();
     }
   }
-  table.write(sink, indent);
+  table.write(sink, cell_indent);
   write_statuses(cells, labelled, label, sink);
 }
 
@@ -105,7 +105,7 @@ void write_means(const Simulation& simulation, const std::string& heading, const
       add(table, summary.terms[i]);
     }
   }
-  table.write(sink, indent);
+  table.write(sink, cell_indent);
 }
 
 void write_summary(const Simulation& simulation, const Sink& sink) {
@@ -134,7 +134,7 @@ void write_summary(const Simulation& simulation, const Sink& sink) {
     sink(paragraph(
         cells == 0 ? fmt::format("The true {} is 0, so its RMSE is in its own units.", name)
                    : fmt::format("Cells where the true {} is 0 are left out of its mean.", name),
-        std::string(indent, ' ')));
+        std::string(cell_indent, ' ')));
   }
 }
 

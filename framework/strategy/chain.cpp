@@ -11,10 +11,11 @@ Chain::Chain(Model& model, Point& point, std::vector<LevelSetup> levels, std::ui
     : model_(model), point_(point) {
   for (LevelSetup& setup : levels)
     levels_.push_back({.setup = std::move(setup), .chain = this, .index = levels_.size()});
-  for (auto level = levels_.rbegin(); level != levels_.rend(); ++level) {
-    level->first = order_.size();
-    level->count = level->setup.coefficients.size();
-    order_.insert(order_.end(), level->setup.coefficients.begin(), level->setup.coefficients.end());
+  for (std::size_t index = depth(); index-- > 0;) {
+    Level& level = levels_[index];
+    level.first = order_.size();
+    level.count = level.setup.coefficients.size();
+    order_.insert(order_.end(), level.setup.coefficients.begin(), level.setup.coefficients.end());
   }
   scratch_.resize(model.size() + 1);
   slopes_.resize(order_.size());

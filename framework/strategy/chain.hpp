@@ -39,7 +39,7 @@ class Chain {
 
   // A level's function where the point stands, after solving the levels inside it; null where it
   // is not finite. Its variables are coefficients(level) and then those outside.
-  const Local* evaluate(unsigned wanted, std::size_t level = 0);
+  const Local* evaluate(unsigned wanted, std::size_t index = 0);
   std::span<const std::size_t> coefficients(std::size_t level = 0) const {
     return std::span(order_).subspan(levels_[level].first, levels_[level].count);
   }

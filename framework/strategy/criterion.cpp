@@ -64,7 +64,7 @@ const Local* Criterion::evaluate(const Point& point, unsigned wanted) {
   finite_ = estimator_.plugin.library->checked(status) == NESTIM_OK && std::isfinite(total.value) &&
             (!(wanted & NESTIM_GRADIENT) || all_finite(local_.gradient)) &&
             (!(wanted & NESTIM_HESSIAN) || all_finite(local_.hessian));
-  if (referee_) referee_->note(*this, finite_ ? total.value : infinity);
+  if (referee_) referee_->note(*this, finite_ ? total.value : +infinity);
   return finite_ ? &local_ : nullptr;
 }
 

@@ -37,28 +37,36 @@ bool CurveStart::follow_response(Part& part, Guess& guess, std::vector<double>& 
   if (role != NESTIM_LOCATION && !(positive && (role == NESTIM_SCALE || role == NESTIM_LOG_SCALE)))
     return false;
 
-  nestim_sample values = model_.observations().summary();
+  const nestim_sample& values = model_.observations().summary();
   const double shift = problem.has_shift() ? guess[0] : 0;
-  const double overall = guess[part.argument];
-  targets_.resize(values.rows);
-  for (std::size_t i = 0; i < values.rows; ++i) {
-    const double x = values.x[i] - shift;
-    if (role == NESTIM_LOCATION) targets_[i] = x - values.mean + overall;
-    if (role == NESTIM_SCALE) targets_[i] = x / (values.mean - shift) * overall;
-    if (role == NESTIM_LOG_SCALE) targets_[i] = std::log(x);
-  }
-  if (!fit(part, theta)) return false;
+  // The argument's guess from the residuals says how far it lies from the response's own mean.
+  const auto fit_with = [&](double offset) {
+    targets_.resize(values.rows);
+    for (std::size_t i = 0; i < values.rows; ++i) {
+      const double x = values.x[i] - shift;
+      targets_[i] =
+          role == NESTIM_SCALE ? x * offset : (role == NESTIM_LOCATION ? x : std::log(x)) + offset;
+    }
+    return fit(part, theta);
+  };
+  if (!fit_with(role == NESTIM_SCALE ? 1 : 0)) return false;
 
   for (std::size_t i = 0; i < values.rows; ++i) {
     const double x = values.x[i] - shift;
     if (role == NESTIM_LOCATION) targets_[i] = x - fitted_[i];
-    if (role == NESTIM_SCALE) targets_[i] = shift + x / fitted_[i] * overall;
-    if (role == NESTIM_LOG_SCALE) targets_[i] = shift + x * std::exp(overall - fitted_[i]);
+    if (role == NESTIM_SCALE) targets_[i] = x / fitted_[i];
+    if (role == NESTIM_LOG_SCALE) targets_[i] = x * std::exp(-fitted_[i]);
   }
-  values.x = targets_.data();
-  problem.kernels->describe(&values);
-  if (std::isfinite(values.sd)) guess = guess_parameters(problem.distribution, values, shift);
-  return true;
+  // Back in the response's units, for the parameters that have units.
+  const double unit = role == NESTIM_LOCATION ? 1 : values.mean - shift;
+  for (double& residual : targets_) residual = shift + unit * residual;
+  nestim_sample residuals{.rows = values.rows, .x = targets_.data(), .weights = values.weights};
+  problem.kernels->describe(&residuals);
+  if (!std::isfinite(residuals.sd)) return true;
+  guess = guess_parameters(problem.distribution, residuals, shift);
+  const double found = guess[part.argument];
+  if (role == NESTIM_SCALE) return std::abs(std::log(found / unit)) < 0.3 || fit_with(found / unit);
+  return role == NESTIM_LOG_SCALE || std::abs(found) < 0.5 * residuals.sd || fit_with(found);
 }
 
 bool CurveStart::fit(Part& part, std::vector<double>& theta) {

@@ -10,7 +10,9 @@ constexpr double final_gain = 1e-9;
 
 bool Descent::minimize() {
   Chain& chain = landscape_.best();
-  if (!landscape_.is_least_squares()) return chain.minimize(final_gain);
+  // Without projection, the bent valley of a curve can take a thousand steps.
+  const std::uint64_t budget = landscape_.model().problem().has_curves() ? 2000 : 200;
+  if (!landscape_.is_least_squares()) return chain.minimize(final_gain, budget);
   // Gauss-Newton crawls where residuals are large, so it hands over early.
   if (!chain.minimize(1e-5, 500)) return false;
   if (finish_by_newton()) return true;

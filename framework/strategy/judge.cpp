@@ -48,8 +48,8 @@ bool Judge::certify(Verdict& verdict) {
   if (!stationarity_.test()) return false;
   verdict.value = stationarity_.value();
   if (stationarity_.is_definite()) verdict.gain = stationarity_.gain();
-  is_redundant_ = has_redundant_curves(verdict);
-  if (is_redundant_ || !stationarity_.is_certain()) return false;
+  is_settled_ = is_out_of_range(verdict) || has_redundant_curves(verdict);
+  if (is_settled_ || !stationarity_.is_certain()) return false;
   for (const auto& [coefficient, direction] : stationarity_.held())
     if (!landscape_.point().axis(coefficient).end(direction).is_bound) return false;
   note_bounds(verdict);
@@ -57,7 +57,7 @@ bool Judge::certify(Verdict& verdict) {
 }
 
 void Judge::decide(Verdict& verdict) {
-  if (certify(verdict) || !std::isfinite(verdict.value) || is_redundant_) return;
+  if (certify(verdict) || !std::isfinite(verdict.value) || is_settled_) return;
   const Point& point = landscape_.point();
   std::size_t coefficient = stationarity_.loosest();
   double direction = stationarity_.step(coefficient) < 0 ? -1 : 1;
@@ -97,7 +97,9 @@ void Judge::investigate(std::size_t coefficient, double direction, Verdict& verd
   } else if (ahead.rises) {
     const bool is_minimum = ahead.drop <= negligible && stationarity_.test() &&
                             stationarity_.is_definite() && stationarity_.is_stationary();
-    if (is_minimum) note_bounds(verdict);
+    // Where the Hessian itself says that a stride changes nothing, the rises were noise.
+    const bool is_shift = landscape_.model().parameter(coefficient).role == NESTIM_SHIFT;
+    if (is_minimum && (is_shift || !stationarity_.is_level())) note_bounds(verdict);
   } else if (!back.rises && ahead.drop <= negligible) {
     conclude_ridge(coefficient, verdict);
   } else {
@@ -105,33 +107,18 @@ void Judge::investigate(std::size_t coefficient, double direction, Verdict& verd
   }
 }
 
-void Judge::conclude_drift(std::size_t coefficient, double direction, const Walk& walk,
-                           Verdict& verdict) {
+double Judge::limit_of(std::size_t coefficient, double direction) const {
+  const Axis& axis = landscape_.point().axis(coefficient);
+  if (axis.logarithmic && direction < 0)
+    return axis.anchor + landscape_.model().origin(coefficient);
+  const Interval domain = landscape_.model().parameter(coefficient).domain;
+  return direction * axis.scale < 0 ? domain.lower : domain.upper;
+}
+
+// What has come as far as this coefficient, on the last walk, is running with it.
+std::vector<Finding> Judge::companions_of(std::size_t coefficient) const {
   const Model& model = landscape_.model();
   const Point& point = landscape_.point();
-  const auto limit_of = [&](std::size_t index, double towards) {
-    const Axis& axis = point.axis(index);
-    if (axis.logarithmic && towards < 0) return axis.anchor + model.origin(index);
-    const Interval domain = model.parameter(index).domain;
-    return towards * axis.scale < 0 ? domain.lower : domain.upper;
-  };
-  const Axis& axis = point.axis(coefficient);
-  const bool nears_zero = !axis.logarithmic &&
-                          std::abs(last_.theta[coefficient]) < std::abs(judged_.theta[coefficient]);
-  const double limit = nears_zero ? 0 : limit_of(coefficient, direction);
-  if (axis.end(direction).is_bound && !nears_zero) return;
-  // At the edge of the arithmetic, a fall says nothing of what lies beyond.
-  const auto is_extreme = [](double theta) {
-    return theta != 0 && std::abs(std::log10(std::abs(theta))) > 120;
-  };
-  if (model.problem().has_curves() && std::ranges::any_of(judged_.theta, is_extreme)) {
-    verdict.cause =
-        "A parameter went past 1e120 or 1e-120, where derivatives overflow: subtract a typical "
-        "value from the predictor, as in exp(b*(year - 2000)).";
-    return;
-  }
-
-  // What has come as far as this coefficient is running with it.
   std::vector<Finding> companions;
   for (const std::size_t other : model.free()) {
     const Axis& beside = point.axis(other);
@@ -139,13 +126,29 @@ void Judge::conclude_drift(std::size_t coefficient, double direction, const Walk
     const double from = beside.anchor;
     const double growth =
         std::log(std::abs((last_.theta[other] - from) / (judged_.theta[other] - from)));
-    if (other == coefficient ||
+    const bool is_among_data =
+        model.parameter(other).role == NESTIM_LOCATION && std::abs(last_.u[other]) < 100;
+    if (other == coefficient || is_among_data ||
         !(std::abs(growth) > stride || (growth == 0 && std::abs(strides) > 8)))
       continue;
     const double towards = beside.logarithmic ? strides : last_.theta[other];
     const bool vanishes = !beside.logarithmic && growth < 0;
     companions.push_back({Kind::runs_away, other, vanishes ? 0 : limit_of(other, towards)});
   }
+  return companions;
+}
+
+void Judge::conclude_drift(std::size_t coefficient, double direction, const Walk& walk,
+                           Verdict& verdict) {
+  const Model& model = landscape_.model();
+  const Point& point = landscape_.point();
+  const Axis& axis = point.axis(coefficient);
+  const bool nears_zero = !axis.logarithmic &&
+                          std::abs(last_.theta[coefficient]) < std::abs(judged_.theta[coefficient]);
+  const double limit = nears_zero ? 0 : limit_of(coefficient, direction);
+  if (axis.end(direction).is_bound && !nears_zero) return;
+
+  const std::vector<Finding> companions = companions_of(coefficient);
   const auto is_infinite = [](const Finding& finding) { return std::isinf(finding.value); };
 
   if (std::isfinite(limit) && walk.levels && std::ranges::none_of(companions, is_infinite)) {
@@ -172,6 +175,20 @@ void Judge::conclude_ridge(std::size_t coefficient, Verdict& verdict) {
   if (leaders.empty()) leaders.push_back(coefficient);
   for (const std::size_t leader : leaders)
     declare_ridge(stationarity_.moving_with(leader), verdict);
+}
+
+// At the edge of the arithmetic, neither a fall nor a lost rank says what lies beyond.
+bool Judge::is_out_of_range(Verdict& verdict) const {
+  const auto is_extreme = [](double theta) {
+    return theta != 0 && (std::abs(theta) > 1e120 || std::abs(theta) < 1e-120);
+  };
+  if (stationarity_.is_certain() || !landscape_.model().problem().has_curves() ||
+      std::ranges::none_of(landscape_.point().theta(), is_extreme))
+    return false;
+  verdict.cause =
+      "A parameter went past 1e120 or 1e-120, where derivatives overflow: subtract a typical value "
+      "from the predictor, as in exp(b*(year - 2000)).";
+  return true;
 }
 
 // Least squares needs no such test, as its own root shows the rank.

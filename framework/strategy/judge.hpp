@@ -34,7 +34,10 @@ class Judge {
   void investigate(std::size_t coefficient, double direction, Verdict& verdict);
   void conclude_drift(std::size_t coefficient, double direction, const Walk& walk,
                       Verdict& verdict);
+  double limit_of(std::size_t coefficient, double direction) const;
+  std::vector<Finding> companions_of(std::size_t coefficient) const;
   void conclude_ridge(std::size_t coefficient, Verdict& verdict);
+  bool is_out_of_range(Verdict& verdict) const;
   bool has_redundant_curves(Verdict& verdict);
   Walk walk(std::size_t coefficient, double direction, int least_steps);
   double next_stop(std::size_t coefficient, double direction) const;
@@ -45,7 +48,7 @@ class Judge {
   double flat_ = 0;  // a change of the criterion that counts as none
   double longest_step_ = infinity;
   double least_value_ = 0, judged_value_ = 0;
-  bool is_redundant_ = false;
+  bool is_settled_ = false;  // no optimum, and walks could tell no more
   Point::Saved judged_, best_, last_;
 };
 

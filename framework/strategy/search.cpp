@@ -6,8 +6,12 @@
 
 namespace nestim {
 
+namespace {
+
 using Kind = Finding::Kind;
 using Outcome = ShiftScan::Outcome;
+
+}  // namespace
 
 Search::Search(Landscape& landscape, Start& start, Judge& judge)
     : landscape_(landscape),
@@ -55,8 +59,10 @@ void Search::run_with_restarts(Verdict& verdict) {
   constexpr std::uint64_t restarts = 8;
   const Model& model = landscape_.model();
   const auto unknowns = static_cast<double>(model.free().size());
+  // A guess knows nothing of truncation, which also flattens the likelihood.
+  const double plenty = model.problem().window.is_everything() ? 15 : 500;
   const bool is_sparse =
-      unknowns > 2 && unknowns < 10 && model.observations().units().total() < 10 * unknowns;
+      unknowns > 2 && unknowns < 10 && model.observations().units().total() < plenty * unknowns;
   descent_.run(verdict);
   if (unknowns > 2) try_sharp_edges(verdict);
   if (is_optimum(verdict.status) && !verdict.has(Kind::at_edge) && !is_sparse) return;
@@ -70,7 +76,9 @@ void Search::run_with_restarts(Verdict& verdict) {
     for (const std::size_t coefficient : model.free()) {
       if (restart == 0) break;
       const Axis& axis = point.axis(coefficient);
-      const double draw = random.uniform();
+      // Each coefficient visits each eighth of its range once, in an order of its own.
+      const std::uint64_t eighth = restart * (2 * coefficient + 1) % restarts;
+      const double draw = (static_cast<double>(eighth) + random.uniform()) / restarts;
       double move = (model.parameter(coefficient).argument ? 2 : 0.1) * (draw - 0.5);
       // Sharp optima, which lie at small values, are the easier to miss.
       if (axis.logarithmic) move = 1 - 3.5 * draw;
@@ -148,6 +156,7 @@ void Search::scan_shifts() {
     const Outcome outcome =
         scan_.run(shift, among_others ? *among_others : landscape_.profile(shift));
     const double least = landscape_.model().origin(shift);
+    if (outcome == Outcome::plateau) findings_.push_back({Kind::trades_off, shift});
     if (outcome == Outcome::corner) findings_.push_back({Kind::at_corner, shift});
     if (outcome == Outcome::edge) findings_.push_back({Kind::at_edge, shift, least});
     if (outcome == Outcome::pole) findings_.push_back({Kind::pole, shift, least});
@@ -178,6 +187,8 @@ void Search::settle(std::span<const Finding> findings, Verdict& verdict) {
     verdict.has_estimates = false;
   } else if (verdict.has(Kind::pole)) {
     estimate_at_boundary(verdict);
+  } else if (verdict.has(Kind::trades_off)) {
+    verdict.status = solve_others(stuck_, verdict) ? Status::not_identified : Status::not_converged;
   } else {
     verdict.status = solve_others(stuck_, verdict) ? Status::at_bound : Status::not_converged;
     if (verdict.status == Status::at_bound) judge_.note_bounds(verdict);

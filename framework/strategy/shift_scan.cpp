@@ -30,7 +30,8 @@ ShiftScan::Outcome ShiftScan::run(std::size_t shift, Chain& profile) {
   sweep(*first, 1);
   // On a level profile, as with too few cells, the slopes are noise.
   const auto [lowest, highest] = std::ranges::minmax(stations_, {}, &Station::value);
-  if (stations_.size() > 4 && highest.value - lowest.value < 1e-3) return Outcome::failed;
+  if (stations_.size() > 4 && highest.value - lowest.value < 1e-3 && !find_plateau())
+    return Outcome::failed;
   look_between();
   return choose();
 }
@@ -82,7 +83,7 @@ void ShiftScan::sweep(Station from, double direction) {
     const std::optional<Station> next = visit(axis.clamp(from.u + direction * step));
     if (!next) return;
     const double slope_noise = 4 * epsilon * units * std::exp(2 * (next->u - u_of_spread_));
-    if (direction > 0 && std::abs(next->slope) < slope_noise) return;
+    if (next->u > u_of_spread_ + 3 && std::abs(next->slope) < slope_noise) return;
     stations_.push_back(from = *next);
   }
 }
@@ -145,10 +146,24 @@ ShiftScan::Station ShiftScan::close_in(Station left, Station right) {
   return here;
 }
 
+// Truncation can hide the shift altogether, from some value down.
+std::optional<ShiftScan::Station> ShiftScan::find_plateau() const {
+  const double no_slope = 1e-11 * landscape_.model().observations().summary().units;
+  for (const Station& station : stations_)
+    if (std::abs(station.u - u_of_spread_) < 3 && std::abs(station.slope) < no_slope &&
+        station.value < stations_.front().value + 1e-3)
+      return station;
+  return std::nullopt;
+}
+
 ShiftScan::Outcome ShiftScan::choose() {
   const Axis& axis = landscape_.point().axis(shift_);
   const Station near = stations_.front();
   const Station far = stations_.back();
+  if (const auto plateau = find_plateau()) {
+    landscape_.point().restore(saved_[plateau->saved]);
+    return Outcome::plateau;
+  }
   std::optional<Station> best;
   const auto offer = [&](const Station& station) {
     if (!best || station.value < best->value) best = station;
@@ -162,7 +177,9 @@ ShiftScan::Outcome ShiftScan::choose() {
     landscape_.point().restore(saved_[best->saved]);
     return std::isnan(best->curvature) ? Outcome::corner : Outcome::optimum;
   }
-  if (far.slope >= 0) return near_end();
+  // A last droop that no data could resolve does not outweigh a fall to the near end.
+  const double peak = std::ranges::max(stations_, {}, &Station::value).value;
+  if (far.slope >= 0 || (near.slope > 0 && peak - far.value < 1e-3)) return near_end();
   const bool edge_is_better =
       near.slope > 0 && near.value < far.value && near_end() == Outcome::edge;
   return edge_is_better ? Outcome::edge : Outcome::far_limit;

@@ -14,6 +14,7 @@ class ShiftScan {
  public:
   enum class Outcome {
     optimum,    // inside, or on a bound of the plan
+    plateau,    // the criterion does not depend on the shift
     corner,     // a minimum at which the slope jumps
     edge,       // the criterion levels off at the least value
     pole,       // it falls without limit there
@@ -24,7 +25,7 @@ class ShiftScan {
   ShiftScan(Landscape& landscape, Start& start) : landscape_(landscape), start_(start) {}
 
   // `profile` holds this shift, and nothing else, outside. The point must stand at the start, and
-  // is left at the outcome if that is an optimum, a corner or an edge.
+  // is left at the outcome if that is an optimum, a plateau, a corner or an edge.
   Outcome run(std::size_t shift, Chain& profile);
 
  private:
@@ -38,6 +39,7 @@ class ShiftScan {
   void sweep(Station from, double direction);
   void look_between();
   Station close_in(Station left, Station right);
+  std::optional<Station> find_plateau() const;
   Outcome choose();
   Outcome near_end();
 

@@ -8,6 +8,19 @@
 
 namespace nestim {
 
+namespace {
+
+bool fails_only_at_the_end(const Model& model) {
+  const auto segments = model.observations().observed_segments();
+  if (!model.problem().is_identical() || model.free().size() < 2 || segments.size() != 2 ||
+      segments[0].known != Known::exactly || segments[1].known != Known::above)
+    return false;
+  const auto [first, last] = std::ranges::minmax(std::span(segments[0].x, segments[0].count));
+  return first == last && std::ranges::max(std::span(segments[1].x, segments[1].count)) <= last;
+}
+
+}  // namespace
+
 struct Solver::Parts {
   Parts(const Problem& problem, const Strategy& strategy, Layout layout)
       : landscape(problem, strategy, std::move(layout)),
@@ -74,6 +87,14 @@ const Verdict& Solver::solve(const Sample& sample) {
   } else {
     if (referee_) referee_->begin(ground);
     parts_->search.run(verdict_);
+  }
+  if (!is_optimum(verdict_.status) && fails_only_at_the_end(ground.model())) {
+    verdict_.reset(Status::unbounded);
+    verdict_.has_estimates = false;
+    verdict_.cause =
+        "No finite optimum exists: the only failures come at one time, after all the survivors, so "
+        "the fit keeps improving as the spread shrinks to nothing. Fix the shape or the spread in "
+        "[parameters].";
   }
   if (!strategy_.names_a_minimizer()) end_count();
   write_estimates(!strategy_.names_a_minimizer() && !strategy_.is_mixed());

@@ -31,6 +31,7 @@ bool Stationarity::test(std::span<const std::size_t> ignored) {
   std::ranges::fill(step_, 0);
   gain_ = rounding_ = 0;
   may_be_ridge_ = false;
+  least_bend_ = infinity;
   definite_ = true;
   // Testing an outer stage solves the inner ones afresh, so they are tested first.
   const std::size_t stages = landscape_.stages().depth();
@@ -62,8 +63,10 @@ bool Stationarity::test_stage(std::size_t stage, std::span<const std::size_t> ig
     const double direction = local->gradient[i] > 0 ? -1 : 1;
     const double way =
         std::abs(point.axis(coefficients[i]).end(direction).u - point.u(coefficients[i]));
-    if (way == 0 ||
-        (way < 1e-3 && way * push < negligible_gain && way * local->curvature(i) < push)) {
+    const bool is_there = way == 0 || (way < 1e-3 && way * push < negligible_gain &&
+                                       way * local->curvature(i) < push);
+    const bool has_no_effect = push < 1e-10 && std::abs(local->curvature(i)) < 1e-10;
+    if (is_there && !(has_no_effect && point.axis(coefficients[i]).end(direction).is_bound)) {
       held_.push_back({coefficients[i], direction});
       gain_ += way * push;
     } else {
@@ -81,7 +84,7 @@ bool Stationarity::test_stage(std::size_t stage, std::span<const std::size_t> ig
     // On an exponential tail the step is short, but the curvature is next to nothing.
     const std::size_t coefficient = coefficients[elimination_.kept()[i]];
     const double size = size_of(point, coefficient);
-    may_be_ridge_ |= elimination_.pivot(i) * size * size < 1e-4;
+    least_bend_ = std::min(least_bend_, elimination_.pivot(i) * size * size);
   }
   double gain = elimination_.gain();
   elimination_.step(solution_.data());
@@ -110,7 +113,7 @@ bool Stationarity::is_certain() const {
   if (!definite_ || !is_stationary()) return false;
   // The gain that Gauss-Newton predicts does not vanish on the way to infinity.
   if (wanted_ & NESTIM_ROOT) return rounding_ < 1 || relative_step(loosest()) < 0.01;
-  return !may_be_ridge_ && relative_step(loosest()) < 0.01;
+  return !may_be_ridge_ && least_bend_ > 1e-4 && relative_step(loosest()) < 0.01;
 }
 
 std::size_t Stationarity::loosest() const {

@@ -32,6 +32,8 @@ class Stationarity {
   // Whether the quadratic model alone vouches for a minimum. On the way to an optimum at infinity
   // the gain vanishes too, but the step does not; on a ridge a pivot is lost in rounding.
   bool is_certain() const;
+  // Whether a large change of some coefficient would cost a negligible amount.
+  bool is_level() const { return least_bend_ < negligible_gain; }
 
   std::span<const Held> held() const { return held_; }
   std::span<const std::size_t> dependent() const { return dependent_; }
@@ -57,7 +59,7 @@ class Stationarity {
   std::uint64_t version_ = 0;
   Elimination elimination_;
   Point::Saved saved_;
-  double value_ = 0, rounding_ = 0, gain_ = 0;
+  double value_ = 0, rounding_ = 0, gain_ = 0, least_bend_ = 0;
   bool definite_ = false, may_be_ridge_ = false;
   std::vector<Held> held_;
   std::vector<std::size_t> free_, dependent_;

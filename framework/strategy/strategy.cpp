@@ -107,6 +107,7 @@ class StrategyCompiler {
       if (strategy_.estimators[index].same_as(estimator)) return index;
 
     std::vector<nestim_coefficient> coefficients;
+    coefficients.reserve(problem_.parameters.size());
     for (const Parameter& parameter : problem_.parameters)
       coefficients.push_back(describe(problem_, parameter, parameter.name.c_str()));
     const nestim_model outline{.size = sizeof(nestim_model),

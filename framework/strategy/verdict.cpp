@@ -52,7 +52,7 @@ std::string explain_pole(const Verdict& verdict, const Model& model) {
     return text +
            " Values tie there: if they were rounded, give `resolution`; otherwise use the "
            "estimator pml.";
-  return text + " The estimator pml always has an estimate.";
+  return text + " The estimator pml removes this pole.";
 }
 
 std::string explain_runaway(const Verdict& verdict, const Model& model) {
@@ -89,7 +89,9 @@ std::string explain_failure(const Verdict& verdict, const Model& model) {
   const std::string cause = verdict.cause.empty() ? "" : verdict.cause + " ";
   if (!std::isfinite(verdict.value))
     return cause +
-           "The criterion is not finite at any point that was tried. Give starts in [parameters].";
+           "The criterion is not finite at any point that was tried. Check that every formula has "
+           "a value on every row (no log or root of a negative number, no division by zero), or "
+           "give starts in [parameters].";
   if (verdict.has(Kind::pole))
     return fmt::format(
         "{}The search ran into the pole where {} meets the least value, although a "
@@ -132,6 +134,7 @@ std::string explain(const Verdict& verdict, const Model& model) {
     case Status::converged:
       return "";
     case Status::unbounded:
+      if (verdict.findings.empty()) return verdict.cause;
       return verdict.has(Kind::runs_away) ? explain_runaway(verdict, model)
                                           : explain_pole(verdict, model);
     case Status::not_identified:

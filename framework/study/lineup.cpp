@@ -11,7 +11,7 @@
 namespace nestim {
 namespace {
 
-constexpr std::string_view place = "--minimizers";
+constexpr std::string_view minimizers_place = "--minimizers";
 
 void add_once(std::vector<std::string>& list, const std::string& item) {
   if (std::ranges::count(list, item) == 0) list.push_back(item);
@@ -32,7 +32,7 @@ std::vector<std::string> matching(const std::string& pattern, const Registry& re
   std::vector<std::string> names = registry.names(NESTIM_KIND_MINIMIZER);
   std::erase_if(names, std::not_fn(matches));
   if (names.empty())
-    throw Error(place, fmt::format("no minimizer matches '{}'", pattern),
+    throw Error(minimizers_place, fmt::format("no minimizer matches '{}'", pattern),
                 "'nestim plugin list' shows their names.");
   return names;
 }
@@ -53,7 +53,7 @@ std::vector<std::string> select_minimizers(const std::vector<std::string>& wante
     if (equal_ignoring_case(word, default_search)) {
       add_once(selected, std::string(default_search));
     } else if (pattern.find_first_of("*?[") == std::string::npos) {
-      add_once(selected, registry.minimizer(word, place).name);
+      add_once(selected, registry.minimizer(word, minimizers_place).name);
     } else {
       for (const std::string& name : matching(pattern, registry, notes)) add_once(selected, name);
     }

@@ -46,7 +46,13 @@ PreparedPlan::PreparedPlan(Plan plan, const Source& source, const Registry& regi
 }
 
 std::vector<std::string> PreparedPlan::notes() const {
-  std::vector<std::string> notes;
+  std::vector<std::string> notes = problems_.notes;
+  const auto has_prior = [](const auto& entry) { return entry.second.prior.has_value(); };
+  const auto is_likelihood = [](const Job& job) {
+    return !job.strategy.is_mixed() && job.strategy.estimators[0].is(NESTIM_IS_LIKELIHOOD);
+  };
+  if (std::ranges::any_of(plan_.parameters, has_prior) && std::ranges::all_of(jobs_, is_likelihood))
+    notes.emplace_back("Maximum likelihood takes no notice of a prior: use the estimator map.");
   for (const Job& job : jobs_)
     if (std::string note = note_on(job); !note.empty() && std::ranges::count(notes, note) == 0)
       notes.push_back(std::move(note));

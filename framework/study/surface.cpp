@@ -78,7 +78,7 @@ std::vector<double> stretched(std::span<const double> heights, std::size_t from,
       const double* near = &heights[row * from + middle];
       const double height =
           near[-1] * t * (t - 1) / 2 + near[0] * (1 - t * t) + near[1] * t * (t + 1) / 2;
-      result[i * rows + row] = std::isfinite(height) ? height : infinity;
+      result[i * rows + row] = std::isfinite(height) ? height : +infinity;
     }
   }
   return result;

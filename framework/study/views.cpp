@@ -68,7 +68,7 @@ std::vector<Xy> normal_scores(std::span<const Placed> placed, const Layout& layo
   std::vector<Mass> rows;
   for (const Placed& row : placed)
     if (layout.cell_of_row.empty() || layout.cell_of_row[row.row] == cell)
-      rows.push_back({row.lower, row.survives ? infinity : row.upper, row.count});
+      rows.push_back({row.lower, row.survives ? +infinity : row.upper, row.count});
   std::vector<Xy> scores =
       thin_positions(plotting_positions(estimate_masses(std::move(rows))), most_positions);
   for (Xy& score : scores) score = {ndtri(score.y), ndtri(std::clamp(score.x, 1e-16, 1 - 1e-16))};

@@ -144,6 +144,40 @@ TEST_CASE("every parameter per level is the same as fitting the levels apart") {
   CHECK(together.loglik == near(sum, 1e-10));
 }
 
+TEST_CASE("censoring and truncation follow a transformation of the response") {
+  const std::string plan =
+      "[data]\nevent = { column = 'event', observed = 1 }\ntruncate = { lower = 20, upper = 400 "
+      "}\nwhere = 'x > 20'\n[model]\n";
+  const Fit lognormal =
+      fit_one(plan + "formula = 'x ~ a + b*stress'\ndistribution = 'lognormal'", data.table());
+  const Fit rising = fit_one(plan + "formula = 'log(x) ~ a + b*stress'", data.table());
+  const Fit falling = fit_one(plan + "formula = '-log(x) ~ a + b*stress'", data.table());
+  CHECK(rising["a"].estimate == near(lognormal["a"].estimate));
+  CHECK(falling["a"].estimate == near(-lognormal["a"].estimate));
+  CHECK(falling["sd"].estimate == near(lognormal["sdlog"].estimate));
+  CHECK(rising.units.right_censored > 0);
+  CHECK(falling.units.left_censored == rising.units.right_censored);
+  CHECK(
+      says(mistake_in("data.resolution = 1\nmodel.formula = 'log(x) ~ a + b*stress'", data.table()),
+           "cannot be transformed"));
+}
+
+TEST_CASE("a robust regression starts from the curve, however skewed the response") {
+  RandomStream random(3);
+  const Column x = generate(16, [](auto i) { return 50 + 5 * static_cast<double>(i); });
+  const Column y = generate(16, [&](auto i) {
+    return 0.0056 * std::exp(6181 / (x[i] + 345)) + 200 * standard_normal(random);
+  });
+  const std::string plan =
+      "model = { formula = 'y ~ a*exp(b/(x + c))', distribution = 'student' }\ninference.intervals "
+      "= 'none'\n[parameters]\ndf.fixed = 5\n";
+  const Fit unaided = fit_one(plan, table_of(x).add("y", y));
+  const Fit from_truth =
+      fit_one(plan + "a.start = 0.0056\nb.start = 6181\nc.start = 345", table_of(x).add("y", y));
+  CHECK(unaided.status == Status::converged);
+  CHECK(unaided.loglik == near(from_truth.loglik));
+}
+
 TEST_CASE("an interval far in the lower tail keeps its probability") {
   const Fit fit = fit_one(
       "data = { response = 'x', resolution = 0.001 }\nmodel.distribution = 'normal'\n"

@@ -55,6 +55,14 @@ TEST_CASE("a level that its minimizer or estimator cannot take") {
   check_mistake(strategy("estimator = 'map'"), {"prior"});
 }
 
+TEST_CASE("a formula without coefficients") {
+  const Table table = table_of({1, 2, 3}).add("y", Column{2, 2, 5});
+  CHECK(says(mistake_in("model.formula = 'y ~ x'", table), "a + b*x"));
+  const Fit known_mean = fit_one(
+      "data.response = 'y'\nmodel.distribution = 'normal'\nparameters.mean.formula = 'x'", table);
+  CHECK(known_mean["sd"].estimate == near(std::sqrt(5.0 / 3)));
+}
+
 TEST_CASE("an unclear response or event column") {
   const Table two = table_of({1, 2, 3}).add("y", Column{0, 1, 2});
   CHECK(says(mistake_in(shifted_weibull, two), "x or y"));

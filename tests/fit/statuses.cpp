@@ -109,7 +109,7 @@ TEST_CASE("an optimum at infinity is unbounded") {
   const Fit last_fails =
       fit_one(censored, table_of({3, 4, 5, 6, 9}).add("e", Column{0, 0, 0, 0, 1}));
   CHECK(last_fails.status == Status::unbounded);
-  CHECK(says(last_fails.message, "shape"));
+  CHECK(says(last_fails.message, "after all the survivors"));
 }
 
 TEST_CASE("parameters that trade off are named, in any distribution") {
@@ -121,6 +121,16 @@ TEST_CASE("parameters that trade off are named, in any distribution") {
     CHECK(fit.status == Status::not_identified);
     CHECK(says(fit.message, "c and a trade off"));
   }
+}
+
+TEST_CASE("a shift that truncation hides is not identified") {
+  Column x = weibull_sample(60, 0.7, 4, 5, 2);
+  for (double& value : x) value = std::floor(value) + 0.5;
+  const Fit fit = fit_one(
+      "model.distribution = 'shifted-exponential'\ndata = { resolution = 1, truncate.lower = 5 }",
+      table_of(x));
+  CHECK(fit.status == Status::not_identified);
+  CHECK(says(fit.message, "shift"));
 }
 
 TEST_CASE("with every parameter fixed, the likelihood is only evaluated") {
