@@ -32,12 +32,12 @@ double exponential_cdf(const Fit& fit, double x) { return -std::expm1(-x / fit["
 
 TEST_CASE("the bands of a straight line are the textbook's") {
   const Line line;
-  const Bands rows = bands_of(::plan, line.table(), bands_at_rows);
+  const Bands rows = bands_of(Line::plan, line.table(), bands_at_rows);
   REQUIRE(rows.observed.size() == 12);
   CHECK(rows.observed[3].line == 4);
   CHECK(rows.observed[3].residual == near(line.y[3] - line.at(3)));
 
-  const Bands grid = bands_of(::plan + std::string("inference.at.x = 20"), line.table(),
+  const Bands grid = bands_of(Line::plan + std::string("inference.at.x = 20"), line.table(),
                               [](Fitter& fitter) { return bands_on_grid(fitter, 5); });
   CHECK(grid.predictors[0] == Column{0, 5, 10, 15, 20});
   const Band& band = grid.bands.at(3);
@@ -62,7 +62,7 @@ TEST_CASE("the distance goes through each row's own cdf") {
   const Column probabilities = generate(12, [&](std::size_t row) {
     return std::erfc((line.at(line.x[row]) - line.y[row]) / (sd * std::numbers::sqrt2)) / 2;
   });
-  CHECK(fit_one(::plan, line.table()).ks_distance == near(plain_distance(probabilities)));
+  CHECK(fit_one(Line::plan, line.table()).ks_distance == near(plain_distance(probabilities)));
 
   const Column x = weibull_sample(200, 1, 1, 50);
   const Fit fit = fit_one(plan_for("exponential") + "data.truncate.lower = 50", table_of(x));

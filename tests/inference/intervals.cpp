@@ -65,11 +65,11 @@ TEST_CASE("the profile interval of a normal mean is the closed form") {
 TEST_CASE("a linear regression gets Student's intervals, and chi-square's for its sd") {
   const Line line;
   for (const std::string kind : {"profile", "wald"}) {
-    const Fit fit = fit_one(::plan + ("inference.intervals = '" + kind + "'\n") +
+    const Fit fit = fit_one(Line::plan + ("inference.intervals = '" + kind + "'\n") +
                                 "inference.derived = { y20 = 'mean', root = '-a/b' }\n"
                                 "inference.at.x = 20",
                             line.table());
-    const double margin = t_975 * line.sd / std::sqrt(::spread_x);
+    const double margin = t_975 * line.sd / std::sqrt(Line::spread_x);
     check_interval(fit["b"], line.slope - margin, line.slope + margin);
     CHECK(fit["y20"].std_error == near(line.error_at(20)));
     check_interval(fit["y20"], line.at(20) - t_975 * line.error_at(20),
@@ -85,7 +85,7 @@ TEST_CASE("a linear regression gets Student's intervals, and chi-square's for it
 TEST_CASE("a quantile of a linear regression moves its sd too") {
   const Line line;
   const Fit fit =
-      fit_one(::plan + std::string("inference = { derived.q = 'quantile(0.975)', at.x = 5.5 }"),
+      fit_one(Line::plan + std::string("inference = { derived.q = 'quantile(0.975)', at.x = 5.5 }"),
               line.table());
   for (const double end : {fit["q"].lower, fit["q"].upper}) {
     const auto loglik = [&](double sd) {
@@ -241,7 +241,7 @@ TEST_CASE("intervals do not depend on the units") {
 TEST_CASE("the bootstrap nears Student's interval, the same on any number of threads") {
   const Line line;
   const std::string plan =
-      ::plan + std::string("inference = { intervals = 'bootstrap', resamples = 4000 }");
+      Line::plan + std::string("inference = { intervals = 'bootstrap', resamples = 4000 }");
   const Estimate one = fit_all(plan, line.table(), {.threads = 1}).fits[0]["b"];
   const Estimate two = fit_all(plan, line.table(), {.threads = 2}).fits[0]["b"];
   CHECK(one.lower == two.lower);
