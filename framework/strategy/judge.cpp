@@ -97,9 +97,12 @@ void Judge::investigate(std::size_t coefficient, double direction, Verdict& verd
   } else if (ahead.rises) {
     const bool is_minimum = ahead.drop <= negligible && stationarity_.test() &&
                             stationarity_.is_definite() && stationarity_.is_stationary();
-    // Where the Hessian itself says that a stride changes nothing, the rises were noise.
+    if (!is_minimum) return;
+    // Where the Hessian itself says that a stride changes nothing, the point is as good as its
+    // limit.
     const bool is_shift = landscape_.model().parameter(coefficient).role == NESTIM_SHIFT;
-    if (is_minimum && (is_shift || !stationarity_.is_level())) note_bounds(verdict);
+    if (is_shift || !stationarity_.is_level()) return note_bounds(verdict);
+    conclude_drift(coefficient, direction, {.levels = true}, verdict);
   } else if (!back.rises && ahead.drop <= negligible) {
     conclude_ridge(coefficient, verdict);
   } else {
