@@ -195,7 +195,9 @@ class Bench:
         print(f"| 64 values, profile intervals; whole process | {1e3 * ours:.1f} | | |")
 
         print("\n| reading 3,000,000 rows and fitting a normal; whole process | MB/s |\n|---|--:|")
-        for flags in [[], ["--by", "id,condition"], ["--where", "rt < 3 and excluded == 'FALSE'"]]:
+        by, where = ["--by", "id,condition"], ["--where", "rt < 3 and excluded == 'FALSE'"]
+        none: list[str] = []
+        for flags in (none, by, where):
             print(f"| {' '.join(flags) or 'one column'} | {self.reading_speed(*flags):.0f} |")
 
 

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <unordered_set>
 
 #include <fmt/core.h>
 
@@ -43,13 +44,15 @@ std::string title(const Fits& fits, std::size_t models) {
 
 std::string roles_of_names(const Fits& fits) {
   if (fits.predictors.empty()) return "";
-  const auto named = std::ranges::find_if(fits.fits, [](auto& f) { return !f.parameters.empty(); });
-  std::string text = fmt::format("Columns: {}.", list_in_words(fits.predictors));
-  if (named != fits.fits.end()) {
-    std::vector<std::string> names;
-    for (const Estimate& parameter : named->parameters) names.push_back(parameter.name);
-    text += fmt::format(" Parameters: {}.", list_in_words(names));
+  std::vector<std::string> names;
+  std::unordered_set<std::string_view> seen;
+  for (const Fit& fit : fits.fits) {
+    if (fit.group != fits.fits.front().group) break;
+    for (const Estimate& parameter : fit.parameters)
+      if (seen.insert(parameter.name).second) names.push_back(parameter.name);
   }
+  std::string text = fmt::format("Columns: {}.", list_in_words(fits.predictors));
+  if (!names.empty()) text += fmt::format(" Parameters: {}.", list_in_words(names));
   return paragraph(text);
 }
 

@@ -59,7 +59,7 @@ std::size_t predictor_to_vary(const PreparedPlan& prepared, const Setting& setti
   const std::vector<std::string>& names = prepared.columns().predictors;
   if (names.size() == 1) return 0;
   if (names.empty())
-    throw Error(prepared.plan().place("model"), "the model has no covariate for bands to run along",
+    throw Error("", "the model has no covariate for bands to run along",
                 "Save the fitted values at the data's rows instead.");
   const auto is_open = [](double value) { return std::isnan(value); };
   if (std::ranges::count_if(setting.predictors, is_open) != 1)

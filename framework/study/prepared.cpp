@@ -11,6 +11,13 @@ namespace {
 
 std::string note_on(const Job& job) {
   const Intervals intervals = job.request->intervals;
+  const double in_each_tail =
+      static_cast<double>(job.request->resamples) * (1 - job.request->level) / 2;
+  if (intervals == Intervals::bootstrap && in_each_tail < 5)
+    return fmt::format(
+        "With {} resamples the ends of the intervals are unreliable: at this level, ask for {:.0f} "
+        "or more.",
+        job.request->resamples, 10 / (1 - job.request->level));
   if (intervals == Intervals::none || intervals == Intervals::bootstrap) return "";
   if (!has_profile(job.strategy))
     return fmt::format(
