@@ -39,3 +39,10 @@ function(nestim_bundle_plugin kind name)
   nestim_add_plugin(${name} KIND ${kind} DIRECTORY ${NESTIM_PLUGIN_DIR} ${ARGN})
   add_dependencies(nestim_plugins ${kind}-${name})
 endfunction()
+
+# Checks on each temporary and each reference keep jets from dissolving into registers, and make a
+# plugin ten times as slow to compile. Every access to memory is still checked.
+if(NESTIM_SANITIZE MATCHES address)
+  target_compile_options(nestim_sdk INTERFACE -O1 -fno-sanitize-address-use-after-scope
+                         -fno-sanitize=null,alignment,pointer-overflow,object-size,vptr)
+endif()

@@ -40,6 +40,16 @@ void check_needs_no_cdf(const Plan& plan, const Problem& problem) {
               "Add a log_cdf or log_sf member to the plugin.");
 }
 
+Description description_of(const Plan& plan, const Registry& registry) {
+  const ModelPlan& model = plan.model;
+  Description description;
+  if (!model.formula.empty())
+    description.formula = parse_model_formula(model.formula, plan.place("model.formula"));
+  if (!model.curve.empty())
+    description.curve = registry.curve(model.curve, plan.place("model.curve"));
+  return description;
+}
+
 // The response as the model sees it, where that is not a column as it stands.
 std::optional<Formula> transformation_of(const Description& description) {
   if (description.curve && ((*description.curve)->flags & NESTIM_LOG_RESPONSE))
@@ -84,11 +94,7 @@ Problems compile_problems(const Plan& plan, const Source& source, const Registry
     throw Error(plan.place("model"), "the plan has no model",
                 "Give a distribution, a formula or a curve.");
 
-  Description description;
-  if (!model.formula.empty())
-    description.formula = parse_model_formula(model.formula, plan.place("model.formula"));
-  if (!model.curve.empty())
-    description.curve = registry.curve(model.curve, plan.place("model.curve"));
+  const Description description = description_of(plan, registry);
 
   Problems problems{.columns = named_columns(plan, source)};
   const std::optional<Formula> transformation = transformation_of(description);
