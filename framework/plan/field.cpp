@@ -52,7 +52,7 @@ bool Field::is_scalar() const {
   return is_number() || node_->kind == Kind::text || node_->kind == Kind::boolean;
 }
 
-void Field::expect(Section section, std::string_view example) const {
+void Field::expect(PlanSection section, std::string_view example) const {
   if (node_->kind != Kind::table) wrong_type("a table", as_example(example));
   check_keys(*node_, section);
 }

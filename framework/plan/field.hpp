@@ -25,7 +25,7 @@ class Field {
   [[noreturn]] void fail(std::string_view fault, std::string_view remedy = {}) const;
 
   // A table with the keys of `section` alone. `example` shows one, should this be something else.
-  void expect(Section section, std::string_view example = {}) const;
+  void expect(PlanSection section, std::string_view example = {}) const;
   std::optional<Field> find(std::string_view key) const;
   Field require(std::string_view key, std::string_view remedy) const;
   // Throws if the table has `key` together with one of `others`.

@@ -16,7 +16,7 @@ struct Keys {
   bool has(std::string_view key) const { return std::ranges::find(names, key) != names.end(); }
 };
 
-// In the order of Section.
+// In the order of PlanSection.
 const std::vector<Keys>& all_keys() {
   static const std::vector<Keys> keys{
       {"at the top of the plan",
@@ -49,7 +49,7 @@ std::string remedy_for(std::string_view key, const Keys& here) {
 
 }  // namespace
 
-void check_keys(const Node& table, Section section) {
+void check_keys(const Node& table, PlanSection section) {
   const Keys& keys = all_keys()[static_cast<std::size_t>(section)];
   for (const Node& child : table.children)
     if (!keys.has(child.key))

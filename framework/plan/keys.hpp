@@ -5,7 +5,7 @@
 
 namespace nestim {
 
-enum class Section {
+enum class PlanSection {
   plan,
   data,
   event,
@@ -20,6 +20,6 @@ enum class Section {
 };
 
 // Throws for a key that does not belong, with the nearest one that does or the table it goes in.
-void check_keys(const Node& table, Section section);
+void check_keys(const Node& table, PlanSection section);
 
 }  // namespace nestim

@@ -70,7 +70,7 @@ Plan parse_plan(std::string_view text, const std::string& name, const Overrides&
   Node document = parse_document(text, name);
   for (const Override& change : overrides) change.apply(document);
   const Field root(document, "");
-  root.expect(Section::plan);
+  root.expect(PlanSection::plan);
 
   const std::filesystem::path path(name);
   Plan plan{.name = (path.extension() == ".toml" ? path.stem() : path.filename()).string()};

@@ -36,7 +36,7 @@ FileFormat read_format(const Field& data) {
 }
 
 EventPlan read_event(const Field& event) {
-  event.expect(Section::event, R"(event = { column = "status", observed = 1 })");
+  event.expect(PlanSection::event, R"(event = { column = "status", observed = 1 })");
   return {event.require("column", "Name the column that tells events from censored rows.").text(),
           event
               .require("observed",
@@ -55,7 +55,7 @@ std::pair<std::string, std::string> read_interval(const Field& interval) {
 }  // namespace
 
 DataPlan read_data(const Field& data, const std::filesystem::path& plan_folder) {
-  data.expect(Section::data, R"([data], and under it file = "trials.csv")");
+  data.expect(PlanSection::data, R"([data], and under it file = "trials.csv")");
   data.exclude("interval", {"response", "event", "resolution"},
                "An interval's two columns already say all that is known of each value.");
   DataPlan plan{.format = read_format(data),
@@ -68,7 +68,7 @@ DataPlan read_data(const Field& data, const std::filesystem::path& plan_folder) 
   if (const auto event = data.find("event")) plan.event = read_event(*event);
   if (const auto interval = data.find("interval")) plan.interval = read_interval(*interval);
   if (const auto truncate = data.find("truncate")) {
-    truncate->expect(Section::truncate, "truncate = { lower = 0.25, upper = 1.2 }");
+    truncate->expect(PlanSection::truncate, "truncate = { lower = 0.25, upper = 1.2 }");
     const Bounds bounds = read_bounds(*truncate);
     plan.truncate_lower = bounds.lower;
     plan.truncate_upper = bounds.upper;

@@ -27,7 +27,7 @@ std::optional<double> read_within(const std::optional<Field>& field, const Bound
 
 ParameterPlan read_parameter(const Field& parameter) {
   const std::string& written = parameter.node().text;
-  parameter.expect(Section::parameter,
+  parameter.expect(PlanSection::parameter,
                    fmt::format("{0} = {{ start = {1} }} or {0} = {{ fixed = {1} }}",
                                parameter.key(), written.empty() ? "1" : written));
   parameter.exclude("fixed", {"start", "prior", "formula", "per"},
@@ -48,7 +48,7 @@ ParameterPlan read_parameter(const Field& parameter) {
 }  // namespace
 
 ModelPlan read_model(const Field& model) {
-  model.expect(Section::model, R"([model], and under it distribution = "weibull")");
+  model.expect(PlanSection::model, R"([model], and under it distribution = "weibull")");
   model.exclude("curve", {"formula"}, "A curve is a compiled formula. Keep one of the two.");
   ModelPlan plan{.formula = model.text("formula"), .curve = model.text("curve")};
   if (const auto distribution = model.find("distribution"))

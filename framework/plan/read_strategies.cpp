@@ -30,7 +30,7 @@ std::vector<LevelPlan> read_levels(const Field& levels) {
   std::vector<LevelPlan> plans;
   std::set<std::string> placed;
   for (const Field& level : at_most(plan_limits::levels, levels)) {
-    level.expect(Section::level, example);
+    level.expect(PlanSection::level, example);
     const Field parameters = level.require("parameters", fmt::format("For example, {}", example));
     plans.push_back({parameters.names(), read_plugin(level.find("estimator")),
                      read_plugin(level.find("minimizer"))});
@@ -58,7 +58,7 @@ std::vector<StrategyPlan> read_strategies(const Field& strategies) {
   const std::vector<Field> items = at_most(plan_limits::strategies, strategies);
   std::vector<StrategyPlan> plans;
   for (const Field& strategy : items) {
-    strategy.expect(Section::strategy, R"([[strategy]], and under it minimizer = "newton")");
+    strategy.expect(PlanSection::strategy, R"([[strategy]], and under it minimizer = "newton")");
     StrategyPlan plan{.estimator = read_plugin(strategy.find("estimator")),
                       .minimizer = read_plugin(strategy.find("minimizer"))};
     if (const auto levels = strategy.find("levels")) plan.levels = read_levels(*levels);

@@ -45,7 +45,7 @@ std::vector<std::size_t> read_sizes(const Field& list) {
 }
 
 OutliersPlan read_outliers(const Field& outliers) {
-  outliers.expect(Section::outliers, "outliers = { add = 50, rows = [3] }");
+  outliers.expect(PlanSection::outliers, "outliers = { add = 50, rows = [3] }");
   constexpr auto either = "Give the rows to move, or the share of all rows.";
   outliers.exclude("rows", {"share"}, either);
   OutliersPlan plan{.add =
@@ -72,7 +72,7 @@ void check_grid_size(const SimulatePlan& plan, const Field& simulate) {
 }  // namespace
 
 InferencePlan read_inference(const Field& inference) {
-  inference.expect(Section::inference, R"([inference], and under it intervals = "wald")");
+  inference.expect(PlanSection::inference, R"([inference], and under it intervals = "wald")");
   InferencePlan plan;
   if (const auto intervals = inference.find("intervals"))
     plan.intervals = read_intervals(*intervals);
@@ -91,7 +91,7 @@ InferencePlan read_inference(const Field& inference) {
 }
 
 SimulatePlan read_simulate(const Field& simulate) {
-  simulate.expect(Section::simulate, "[simulate], and under it n = [8, 16]");
+  simulate.expect(PlanSection::simulate, "[simulate], and under it n = [8, 16]");
   SimulatePlan plan;
   if (const auto truth = simulate.find("truth"))
     for (const Field& entry : truth->entries("truth = { scale = 100, shape = [1, 2] }"))

@@ -18,13 +18,13 @@ auto answers_of(const Run& run) {
 }
 
 auto figures_of(const Run& run) {
-  return std::to_array<Figure>({{"objective", run.objective},
-                                {"best_known", run.best_known},
-                                {"digits", run.digits},
-                                {"evaluations", static_cast<double>(run.evaluations)},
-                                {"evaluations_to_target", run.evaluations_to_target},
-                                {"seconds", run.seconds},
-                                {"seconds_to_target", run.seconds_to_target}});
+  return std::to_array<NamedNumber>({{"objective", run.objective},
+                                     {"best_known", run.best_known},
+                                     {"digits", run.digits},
+                                     {"evaluations", static_cast<double>(run.evaluations)},
+                                     {"evaluations_to_target", run.evaluations_to_target},
+                                     {"seconds", run.seconds},
+                                     {"seconds_to_target", run.seconds_to_target}});
 }
 
 void write_names(const ComparedProblem& problem, JsonWriter& json) {
@@ -55,7 +55,7 @@ void write_run(const Comparison& comparison, const Run& run, JsonWriter& json) {
   json.key("start").integer(run.start).key("status").text(name_of(run.status));
   json.key("outcome").text(name_of(run.outcome));
   for (const auto& [name, answer] : answers_of(run)) json.key(name).boolean(answer);
-  for (const Figure& figure : figures_of(run)) json.key(figure.name).number(figure.value);
+  for (const NamedNumber& figure : figures_of(run)) json.key(figure.name).number(figure.value);
   json.key("message").text(run.message).key("trace").begin_list();
   for (const TracePoint& point : run.trace)
     json.begin_list().integer(point.evaluations).number(point.gap).end();
@@ -93,7 +93,7 @@ void write_csv(const Comparison& comparison, const Sink& sink) {
   std::vector<std::string_view> ours{"problem",  "model", "label",  "parameters", "minimizer",
                                      "strategy", "start", "status", "outcome"};
   for (const auto& answer : answers_of({})) ours.push_back(answer.first);
-  for (const Figure& figure : figures_of(Run())) ours.push_back(figure.name);
+  for (const NamedNumber& figure : figures_of(Run())) ours.push_back(figure.name);
   ours.emplace_back("message");
   CsvWriter csv(sink);
   csv.header(by, ours);
@@ -110,7 +110,7 @@ void write_csv(const Comparison& comparison, const Sink& sink) {
     csv.text(contender.minimizer).text(contender.strategy).number(static_cast<double>(run.start));
     csv.text(name_of(run.status)).text(name_of(run.outcome));
     for (const auto& answer : answers_of(run)) csv.text(answer.second ? "true" : "false");
-    for (const Figure& figure : figures_of(run)) csv.number(figure.value);
+    for (const NamedNumber& figure : figures_of(run)) csv.number(figure.value);
     csv.text(run.message).end_row();
   }
 }

@@ -7,15 +7,15 @@ namespace {
 
 template <class Visit>
 void for_each_figure(const Fit& fit, const Estimate& term, Visit visit) {
-  for (const Figure& figure : figures_of(term)) visit(figure);
-  for (const Figure& figure : figures_of(fit)) visit(figure);
-  for (const Figure& figure : figures_of(fit.units)) visit(figure);
+  for (const NamedNumber& figure : figures_of(term)) visit(figure);
+  for (const NamedNumber& figure : figures_of(fit)) visit(figure);
+  for (const NamedNumber& figure : figures_of(fit.units)) visit(figure);
 }
 
 void write_row(const Fit& fit, const Estimate& term, std::string_view kind, CsvWriter& csv) {
   for (const std::string& label : fit.group) csv.text(label);
   csv.text(fit.model).text(fit.strategy).text(name_of(fit.status)).text(term.name);
-  for_each_figure(fit, term, [&](const Figure& figure) { csv.number(figure.value); });
+  for_each_figure(fit, term, [&](const NamedNumber& figure) { csv.number(figure.value); });
   csv.text(kind).text(fit.message).end_row();
 }
 
@@ -23,7 +23,7 @@ void write_row(const Fit& fit, const Estimate& term, std::string_view kind, CsvW
 
 void write_fits_csv(const Fits& fits, const Sink& sink) {
   std::vector<std::string_view> names{"model", "strategy", "status", "term"};
-  for_each_figure({}, {}, [&](const Figure& figure) { names.push_back(figure.name); });
+  for_each_figure({}, {}, [&](const NamedNumber& figure) { names.push_back(figure.name); });
   names.insert(names.end(), {"term_kind", "message"});
   CsvWriter csv(sink);
   csv.header(fits.by, names);

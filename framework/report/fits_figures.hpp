@@ -8,27 +8,27 @@
 
 namespace nestim {
 
-struct Figure {
+struct NamedNumber {
   std::string_view name;
   double value;
 };
 
 inline auto figures_of(const Estimate& term) {
-  return std::to_array<Figure>({{"estimate", term.estimate},
-                                {"std_error", term.std_error},
-                                {"lower", term.lower},
-                                {"upper", term.upper}});
+  return std::to_array<NamedNumber>({{"estimate", term.estimate},
+                                     {"std_error", term.std_error},
+                                     {"lower", term.lower},
+                                     {"upper", term.upper}});
 }
 
 inline auto figures_of(const Units& units) {
-  return std::to_array<Figure>({{"exact", units.exact},
-                                {"right_censored", units.right_censored},
-                                {"left_censored", units.left_censored},
-                                {"interval_censored", units.interval_censored}});
+  return std::to_array<NamedNumber>({{"exact", units.exact},
+                                     {"right_censored", units.right_censored},
+                                     {"left_censored", units.left_censored},
+                                     {"interval_censored", units.interval_censored}});
 }
 
 inline auto figures_of(const Fit& fit) {
-  return std::to_array<Figure>(
+  return std::to_array<NamedNumber>(
       {{"n", fit.units.total()},
        {"dropped", static_cast<double>(fit.dropped)},
        {"objective", fit.objective},

@@ -5,8 +5,8 @@
 namespace nestim {
 namespace {
 
-void write_figures(std::span<const Figure> figures, JsonWriter& json) {
-  for (const Figure& figure : figures) json.key(figure.name).number(figure.value);
+void write_figures(std::span<const NamedNumber> figures, JsonWriter& json) {
+  for (const NamedNumber& figure : figures) json.key(figure.name).number(figure.value);
 }
 
 void write_terms(const std::vector<Estimate>& terms, JsonWriter& json) {

@@ -59,7 +59,7 @@ std::string roles_of_names(const Fits& fits) {
 std::string kinds_of_units(const Units& units) {
   if (units.exact == units.total()) return "";
   std::vector<std::string> kinds;
-  for (const Figure& kind : figures_of(units)) {
+  for (const NamedNumber& kind : figures_of(units)) {
     std::string name(kind.name);
     std::ranges::replace(name, '_', '-');
     if (kind.value > 0) kinds.push_back(fmt::format("{:.15g} {}", kind.value, name));

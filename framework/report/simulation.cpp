@@ -8,27 +8,27 @@ namespace nestim {
 namespace {
 
 auto figures_of(const Accuracy& term) {
-  return std::to_array<Figure>({{"truth", term.truth},
-                                {"used", static_cast<double>(term.used)},
-                                {"bias", term.bias.value},
-                                {"bias_error", term.bias.error},
-                                {"sd", term.sd.value},
-                                {"sd_error", term.sd.error},
-                                {"rmse", term.rmse.value},
-                                {"rmse_error", term.rmse.error},
-                                {"intervals", static_cast<double>(term.intervals)},
-                                {"coverage", term.coverage.value},
-                                {"coverage_error", term.coverage.error}});
+  return std::to_array<NamedNumber>({{"truth", term.truth},
+                                     {"used", static_cast<double>(term.used)},
+                                     {"bias", term.bias.value},
+                                     {"bias_error", term.bias.error},
+                                     {"sd", term.sd.value},
+                                     {"sd_error", term.sd.error},
+                                     {"rmse", term.rmse.value},
+                                     {"rmse_error", term.rmse.error},
+                                     {"intervals", static_cast<double>(term.intervals)},
+                                     {"coverage", term.coverage.value},
+                                     {"coverage_error", term.coverage.error}});
 }
 
 auto figures_of(const MeanAccuracy& term) {
-  return std::to_array<Figure>({{"rmse", term.rmse.value},
-                                {"rmse_error", term.rmse.error},
-                                {"rmse_percent", term.rmse_percent.value},
-                                {"rmse_percent_error", term.rmse_percent.error},
-                                {"percent_cells", static_cast<double>(term.percent_cells)},
-                                {"coverage", term.coverage.value},
-                                {"coverage_error", term.coverage.error}});
+  return std::to_array<NamedNumber>({{"rmse", term.rmse.value},
+                                     {"rmse_error", term.rmse.error},
+                                     {"rmse_percent", term.rmse_percent.value},
+                                     {"rmse_percent_error", term.rmse_percent.error},
+                                     {"percent_cells", static_cast<double>(term.percent_cells)},
+                                     {"coverage", term.coverage.value},
+                                     {"coverage_error", term.coverage.error}});
 }
 
 // `outcome` is a cell or a summary.
@@ -42,7 +42,7 @@ void write_outcome(const Simulation& simulation, const auto& outcome, JsonWriter
     for (std::size_t i = 0; i < simulation.terms.size(); ++i) {
       if (simulation.terms[i].is_derived != derived) continue;
       json.key(simulation.terms[i].name).begin_object();
-      for (const Figure& figure : figures_of(outcome.terms[i]))
+      for (const NamedNumber& figure : figures_of(outcome.terms[i]))
         json.key(figure.name).number(figure.value);
       json.end();
     }
@@ -82,7 +82,7 @@ void write_header(const Simulation& simulation, std::span<const std::string_view
 
 void write_csv(const Simulation& simulation, const Sink& sink) {
   std::vector<std::string_view> names{"n", "strategy", "term"};
-  for (const Figure& figure : figures_of(Accuracy())) names.push_back(figure.name);
+  for (const NamedNumber& figure : figures_of(Accuracy())) names.push_back(figure.name);
   names.emplace_back("replications");
   names.insert(names.end(), status_names.begin(), status_names.end());
   names.emplace_back("term_kind");
@@ -92,7 +92,7 @@ void write_csv(const Simulation& simulation, const Sink& sink) {
     for (std::size_t i = 0; i < cell.terms.size(); ++i) {
       for (const double value : cell.truth) csv.number(value);
       csv.number(static_cast<double>(cell.n)).text(cell.strategy).text(simulation.terms[i].name);
-      for (const Figure& figure : figures_of(cell.terms[i])) csv.number(figure.value);
+      for (const NamedNumber& figure : figures_of(cell.terms[i])) csv.number(figure.value);
       csv.number(static_cast<double>(simulation.replications));
       for (const std::uint64_t count : cell.statuses) csv.number(static_cast<double>(count));
       csv.text(simulation.terms[i].is_derived ? "derived" : "parameter").end_row();
