@@ -38,6 +38,10 @@ add_custom_target(nestim_plugins)
 function(nestim_bundle_plugin kind name)
   nestim_add_plugin(${name} KIND ${kind} DIRECTORY ${NESTIM_PLUGIN_DIR} ${ARGN})
   add_dependencies(nestim_plugins ${kind}-${name})
+  if(NESTIM_INSTALL)
+    get_target_property(levels ${kind}-${name} MANUALLY_ADDED_DEPENDENCIES)
+    install(TARGETS ${levels} DESTINATION lib/nestim)
+  endif()
 endfunction()
 
 # Checks on each temporary and each reference keep jets from dissolving into registers, and make a

@@ -5,6 +5,7 @@ find_package(Boost 1.74 REQUIRED COMPONENTS program_options)
 add_executable(nestim_program arguments.cpp band_files.cpp commands.cpp common_flags.cpp
                               compare.cpp fit.cpp help.cpp interrupt.cpp main.cpp plugin_list.cpp
                               report_files.cpp simulate.cpp)
+add_executable(nestim::program ALIAS nestim_program)
 nestim_compile_together(nestim_program)
 target_link_libraries(nestim_program
   PRIVATE nestim_plan nestim_study nestim_picture Boost::program_options)
