@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-#include <nestim/plan/read.hpp>
+#include <nestim/nestim.hpp>
 #include <nestim/study/fitter.hpp>
 #include <nestim/support/random.hpp>
 
@@ -18,6 +18,9 @@ constexpr auto plan_text = R"(
   data = { response = "x" }
   model = { distribution = "shifted-weibull" }
   inference = { intervals = "none" }
+)";
+
+constexpr auto strategies_text = R"(
   strategy = [
     { name = "default" },
     { name = "pml", estimator = "pml" },
@@ -61,7 +64,8 @@ std::vector<double> microseconds_per_fit(
   return totals;
 }
 
-void against_baseline(Fitter& fitter) {
+void against_baseline() {
+  Refitter refitter(parse_plan(plan_text), {"x"});
   fmt::print("| n | nestim, us | by hand, us | ratio | evaluations | by hand missed |\n");
   fmt::print("|--:|--:|--:|--:|--:|--:|\n");
   for (const auto& [n, count] : {std::pair{32, 1024}, {128, 512}, {1024, 256}, {1'000'000, 3}}) {
@@ -69,13 +73,12 @@ void against_baseline(Fitter& fitter) {
     double evaluations = 0;
     int missed = 0;
     for (const auto& x : samples) {
-      const Sample sample{.response = x};
-      const Fit& fit = fitter.fit(sample);
+      const Fit& fit = refitter.fit({x});
       evaluations += static_cast<double>(fit.evaluations) / count;
       missed += is_optimum(fit.status) && std::abs(fit_weibull_by_hand(x) - fit.loglik) > 1e-3;
     }
-    const auto times = microseconds_per_fit(samples, {[&](auto x) { fitter.fit({.response = x}); },
-                                                      [](auto x) { fit_weibull_by_hand(x); }});
+    const auto times = microseconds_per_fit(
+        samples, {[&](auto x) { refitter.fit({x}); }, [](auto x) { fit_weibull_by_hand(x); }});
     fmt::print("| {} | {:.1f} | {:.1f} | {:.1f} | {:.1f} | {} of {} |\n", n, times[0], times[1],
                times[1] / times[0], evaluations, missed, count);
   }
@@ -106,9 +109,10 @@ void among_strategies(const PreparedPlan& prepared) {
 int main() try {
   using namespace nestim;
   const auto columns = open_table(Table().add("x", std::vector<double>()));
-  const PreparedPlan prepared(parse_plan(benchmark::plan_text), *columns, Registry());
-  Fitter fitter(prepared, prepared.jobs().front());
-  benchmark::against_baseline(fitter);
+  const PreparedPlan prepared(
+      parse_plan(std::string(benchmark::plan_text) + benchmark::strategies_text), *columns,
+      Registry());
+  benchmark::against_baseline();
   benchmark::among_strategies(prepared);
 } catch (const std::exception& error) {
   std::fputs(error.what(), stderr);

@@ -8,6 +8,9 @@ target_compile_definitions(nestim_test_main PUBLIC
 # Tests spend their time in the code they call, so compiling them quickly matters more.
 target_compile_options(nestim_test_main PUBLIC -O0)
 
+# A test looks for plugins in ../lib/nestim, as the program does.
+file(CREATE_LINK ${PROJECT_BINARY_DIR}/lib ${CMAKE_CURRENT_BINARY_DIR}/lib SYMBOLIC)
+
 # nestim_add_test(NAME SOURCES file... [USES library...] [NEEDS target...])
 function(nestim_add_test name)
   cmake_parse_arguments(PARSE_ARGV 1 test "" "" "SOURCES;USES;NEEDS")
@@ -35,6 +38,7 @@ add_subdirectory(inference)
 add_subdirectory(regression)
 add_subdirectory(compare)
 add_subdirectory(simulate)
+add_subdirectory(library)
 add_subdirectory(report)
 add_subdirectory(cli)
 add_subdirectory(fuzz)

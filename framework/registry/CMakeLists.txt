@@ -5,5 +5,3 @@ nestim_add_stage(registry
   AFTER support
   USES Boost::headers ${CMAKE_DL_LIBS})
 target_compile_definitions(nestim_registry PRIVATE BOOST_DLL_USE_STD_FS)
-set_source_files_properties(search_path.cpp PROPERTIES
-  COMPILE_DEFINITIONS NESTIM_PLUGIN_DIR="${NESTIM_PLUGIN_DIR}")

@@ -4,7 +4,9 @@
 #include <sstream>
 #include <tuple>
 
+#include <dlfcn.h>
 #include <fmt/core.h>
+#include <link.h>
 
 #include <nestim/registry/plugin.hpp>
 #include <nestim/registry/search_path.hpp>
@@ -48,12 +50,17 @@ std::error_code add_files(const fs::path& directory, bool bundled, std::vector<P
   return error;
 }
 
-// Beside the program, wherever it has been moved; one that embeds the library has none there.
-fs::path bundled_directory() {
+// Beside the program or the shared library that holds this code, wherever it has been moved.
+fs::path locate_bundled() {
+  Dl_info symbol;
+  link_map* holder = nullptr;
+  dladdr1(reinterpret_cast<void*>(&locate_bundled), &symbol, reinterpret_cast<void**>(&holder),
+          RTLD_DL_LINKMAP);
+  const bool is_library = holder != nullptr && *holder->l_name != '\0';
   std::error_code error;
-  const fs::path program = fs::read_symlink("/proc/self/exe", error);
-  const fs::path beside = program.parent_path().parent_path() / "lib" / "nestim";
-  return !error && fs::is_directory(beside, error) ? beside : fs::path(NESTIM_PLUGIN_DIR);
+  const fs::path file =
+      is_library ? fs::canonical(holder->l_name, error) : fs::read_symlink("/proc/self/exe", error);
+  return error ? fs::path() : file.parent_path().parent_path() / "lib" / "nestim";
 }
 
 }  // namespace
@@ -72,7 +79,8 @@ std::vector<PluginFile> find_plugin_files(std::span<const fs::path> directories,
   std::istringstream entries(variable == nullptr ? "" : variable);
   for (std::string entry; std::getline(entries, entry, ':');)
     if (!entry.empty()) add_files(entry, false, files);
-  add_files(bundled_directory(), true, files);
+  static const fs::path bundled = locate_bundled();
+  add_files(bundled, true, files);
   std::erase_if(files, [&](const PluginFile& file) { return file.level > highest; });
   return files;
 }

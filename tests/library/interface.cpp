@@ -1,0 +1,116 @@
+// The shared library, through its one header.
+#include <cmath>
+#include <fstream>
+#include <future>
+#include <iterator>
+#include <random>
+
+#include <doctest/doctest.h>
+
+#include <nestim/nestim.hpp>
+
+namespace nestim {
+namespace {
+
+using Numbers = std::vector<double>;
+
+Numbers draw(unsigned seed, std::size_t count) {
+  std::mt19937 engine(seed);
+  std::weibull_distribution<double> weibull(2, 100);
+  Numbers values(count);
+  for (double& value : values) value = 300 + weibull(engine);
+  return values;
+}
+
+Numbers estimates(const Fit& fit) {
+  Numbers all{fit.loglik, static_cast<double>(fit.dropped)};
+  for (const Estimate& one : fit.parameters) all.insert(all.end(), {one.estimate, one.upper});
+  return all;
+}
+
+std::string text_of(const std::string& path) {
+  std::ifstream file(NESTIM_SOURCE_DIR "/" + path);
+  REQUIRE(file.is_open());
+  return {std::istreambuf_iterator<char>(file), {}};
+}
+
+TEST_CASE("columns in memory are fitted by their labels") {
+  const Fits result = fit(parse_plan("model.distribution = 'normal'\ndata.by = ['lot']"),
+                          Table()
+                              .add("x", Numbers{1, 10, 2, 20, 6, 60, 99})
+                              .add("lot", labels_from({"a", "b", "a", "b", "a", "b", ""})));
+  REQUIRE(result.fits.size() == 2);
+  CHECK(result.ungrouped == 1);
+  CHECK(result.fits[1].group.front() == "b");
+  CHECK(result.fits[0].parameters[0].estimate == doctest::Approx(3));
+  CHECK(result.fits[1].parameters[0].estimate == doctest::Approx(30));
+}
+
+TEST_CASE("a refit gives what a fresh fit gives, whatever came before") {
+  for (const std::string text : {
+           "model.distribution = 'shifted-weibull'\ndata.response = 'Y'",
+           "model.formula = 'y ~ a + b*k'",
+           "model.formula = 'log(y) ~ a + b*k'",
+           "model.distribution = 'weibull'\ndata = { response = 'y', where = 'y < 450' }",
+           "model.distribution = 'weibull'\ndata = { response = 'y', count = 'k' }",
+           "model.distribution = 'weibull'\ndata = { response = 'y', resolution = 5 }",
+           "model.distribution = 'weibull'\ndata.response = 'y'\nparameters.scale.per = 'k'",
+       }) {
+    CAPTURE(text);
+    const Plan plan = parse_plan(text);
+    Refitter refitter(plan, {"k", "y"});
+    for (unsigned seed = 1; seed <= 4; ++seed) {
+      Numbers y = draw(seed, 120 - seed);
+      Numbers k(y.size());
+      for (std::size_t row = 0; row < k.size(); ++row)
+        k[row] = static_cast<double>(1 + (row + seed) % (2 + seed % 2));
+      if (seed == 3) y[5] = std::nan("");
+      const Fit fresh = fit(plan, Table().add("k", k).add("y", y)).fits.front();
+      REQUIRE(fresh.status == Status::converged);
+      CHECK(estimates(refitter.fit({k, y})) == estimates(fresh));
+    }
+  }
+}
+
+TEST_CASE("a refitter refuses what it cannot fit, and goes on") {
+  CHECK_THROWS_AS(Refitter(parse_plan("model.distribution = ['wald', 'gamma']"), {"x"}), Error);
+  CHECK_THROWS_AS(Refitter(parse_plan("model.distribution = 'weibul'"), {"x"}), Error);
+  const Plan plan = parse_plan("model.distribution = 'weibull'\ndata.response = 'x'");
+  Refitter refitter(plan, {"x", "z"});
+  const Numbers x = draw(1, 3);
+  const Numbers none;
+  const Numbers negative{1, -2, 3};
+  const Numbers endless{1, infinity, 3};
+  CHECK_THROWS_AS(refitter.fit({x}), Error);
+  CHECK_THROWS_AS(refitter.fit({x, none}), Error);
+  CHECK_THROWS_AS(refitter.fit({none, none}), Error);
+  CHECK_THROWS_AS(refitter.fit({endless, x}), Error);
+  CHECK(refitter.fit({negative, x}).status == Status::refused);
+  CHECK(refitter.fit({x, x}).status == Status::converged);
+}
+
+TEST_CASE("threads that share a plan and a registry get what one thread gets") {
+  const Plan plan = parse_plan(
+      "model.distribution = 'shifted-gamma'\n"
+      "inference = { intervals = 'bootstrap', resamples = 100 }");
+  const Resources shared;
+  const auto work = [&](unsigned seed) {
+    const Numbers x = draw(seed, 200);
+    return std::pair(estimates(fit(plan, Table().add("x", x), shared).fits.front()),
+                     estimates(Refitter(plan, {"x"}).fit({x})));
+  };
+  std::vector<std::future<std::pair<Numbers, Numbers>>> running(8);
+  for (unsigned seed = 0; seed < running.size(); ++seed)
+    running[seed] = std::async(std::launch::async, work, seed);
+  for (const auto& one : running) one.wait();
+  for (unsigned seed = 0; seed < running.size(); ++seed) CHECK(running[seed].get() == work(seed));
+}
+
+TEST_CASE("the manual shows the example as it is") {
+  for (const std::string file : {"fit_columns.cpp", "CMakeLists.txt"})
+    CHECK(text_of("docs/library.md").find(text_of("examples/library/" + file)) !=
+          std::string::npos);
+}
+
+}  // namespace
+}  // namespace nestim
