@@ -24,7 +24,8 @@ add_custom_command(OUTPUT nestim.1 DEPENDS manual nestim_program VERBATIM
 add_custom_target(nestim_manual ALL DEPENDS nestim.1)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/nestim.1 DESTINATION share/man/man1)
 install(FILES completion.bash DESTINATION share/bash-completion/completions RENAME nestim)
-install(DIRECTORY ../docs ../examples DESTINATION share/doc/nestim USE_SOURCE_PERMISSIONS)
+install(DIRECTORY ../docs ../examples DESTINATION share/doc/nestim USE_SOURCE_PERMISSIONS
+  PATTERN data EXCLUDE PATTERN build EXCLUDE)
 install(FILES ../LICENSE DESTINATION share/doc/nestim RENAME copyright)
 
 # The CMake package, which the build tree serves too.
