@@ -3,6 +3,7 @@ find_package(fmt REQUIRED)
 # In the order that data flow: a stage reads only stages above it.
 add_subdirectory(support)
 add_subdirectory(registry)
+add_subdirectory(mpi)
 add_subdirectory(formula)
 add_subdirectory(data)
 add_subdirectory(plan)

@@ -22,6 +22,7 @@ class BandFiles {
   // Throws at once if a file cannot be written, is one of `inputs`, or is named for two outputs.
   BandFiles(const Arguments& arguments, std::span<const std::string> inputs);
 
+  bool are_wanted() const { return !files_.empty(); }
   // A FitVisitor.
   void take(std::size_t index, Fitter& fitter);
   void write(const Fits& fits);

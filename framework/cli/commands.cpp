@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <nestim/cli/cluster.hpp>
 #include <nestim/cli/commands.hpp>
 #include <nestim/cli/common_flags.hpp>
 #include <nestim/cli/help.hpp>
@@ -52,6 +53,7 @@ const Command* take_command(Words& words, const std::vector<Command>& commands) 
 }
 
 Exit print(std::string_view text) {
+  if (is_follower()) return Exit::done;
   OutputFile output("-");
   output.write(text);
   output.commit();
@@ -88,6 +90,10 @@ Exit dispatch(Words words) {
     return print(command ? command_help(*command, known) : program_help(commands));
   if (arguments.has(flags::version)) return print(version_line());
   if (!command) throw Error("", "no command was given", "See nestim --help.");
+  if (std::ranges::count(command->flags, flags::mpi.name, &Flag::name) > 0) {
+    note_idle_launcher(arguments);
+    refuse_streams(arguments.operands());
+  }
   return command->run(arguments);
 }
 

@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include <nestim/cli/cluster.hpp>
 #include <nestim/cli/common_flags.hpp>
 #include <nestim/support/names.hpp>
 #include <nestim/support/text.hpp>
@@ -65,8 +66,9 @@ void refuse_shared_output(const Arguments& arguments, const Flag& flag,
 
 Resources resources_from(const Arguments& arguments) {
   const std::vector<std::string> directories = arguments.values(flags::plugin_dir);
+  const std::size_t threads = arguments.count(flags::threads, 0, most_threads).value_or(0);
   return {Registry({.directories = {directories.begin(), directories.end()}}),
-          arguments.count(flags::threads, 0, most_threads).value_or(0)};
+          threads > 0 ? threads : membership().default_threads, membership().team};
 }
 
 void print_notes(std::span<const std::string> notes, const Arguments& arguments) {

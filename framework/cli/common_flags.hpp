@@ -41,7 +41,7 @@ OutputFile output_from(const Arguments& arguments, std::span<const std::string> 
 // Throws if `flag` would write where --output or one of `others` does.
 void refuse_shared_output(const Arguments& arguments, const Flag& flag,
                           std::initializer_list<Flag> others = {});
-// --plugin-dir and --threads.
+// --plugin-dir, --threads and --mpi.
 Resources resources_from(const Arguments& arguments);
 
 // Unless --quiet.

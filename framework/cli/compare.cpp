@@ -1,3 +1,4 @@
+#include <nestim/cli/cluster.hpp>
 #include <nestim/cli/commands.hpp>
 #include <nestim/cli/common_flags.hpp>
 #include <nestim/cli/report_files.hpp>
@@ -52,6 +53,11 @@ Exit run_compare(const Arguments& arguments) {
     plans.push_back(read_plan(path, overrides_from(arguments)));
     inputs.push_back(plans.back().data.file);
   }
+  refuse_streams(inputs);
+  if (is_follower()) {
+    compare(plans, settings, resources_from(arguments));
+    return Exit::done;
+  }
   OutputFile output = output_from(arguments, inputs);
   ReportFiles report(arguments, inputs);
 
@@ -66,13 +72,14 @@ Exit run_compare(const Arguments& arguments) {
 }  // namespace
 
 Command compare_command() {
-  return {.name = "compare",
-          .summary = "Rank minimizers, or the plans' own strategies, on the plans' problems",
-          .forms = {"PLAN.toml... [--minimizers NAMES] [FLAGS]"},
-          .flags = {minimizers_flag, starts_flag, spread_flag, budget_flag, patience_flag,
-                    flags::data, flags::set, flags::seed, flags::format, flags::output,
-                    flags::report, flags::plots, flags::threads, flags::plugin_dir, flags::quiet},
-          .epilogue = R"(Examples:
+  return {
+      .name = "compare",
+      .summary = "Rank minimizers, or the plans' own strategies, on the plans' problems",
+      .forms = {"PLAN.toml... [--minimizers NAMES] [FLAGS]"},
+      .flags = {minimizers_flag, starts_flag, spread_flag, budget_flag, patience_flag, flags::data,
+                flags::set, flags::seed, flags::format, flags::output, flags::report, flags::plots,
+                flags::threads, flags::mpi, flags::plugin_dir, flags::quiet},
+      .epilogue = R"(Examples:
   nestim compare nested-and-flat.toml
   nestim compare plans/*.toml --minimizers 'auto,newton,nlopt:LD_*' --starts 10
   nestim compare trials.toml --minimizers all --budget 2000 --output runs.csv
@@ -81,7 +88,7 @@ Each group and model of a plan is a problem, and auto is the default search. A r
 ends at a certified optimum as good as the best known, whatever the minimizer claimed. One that
 cannot take a problem, fails, crashes or hangs is a row with the reason; the exit status is still 0.
 )",
-          .run = run_compare};
+      .run = run_compare};
 }
 
 }  // namespace nestim

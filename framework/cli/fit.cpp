@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include <nestim/cli/band_files.hpp>
+#include <nestim/cli/cluster.hpp>
 #include <nestim/cli/commands.hpp>
 #include <nestim/cli/common_flags.hpp>
 #include <nestim/cli/report_files.hpp>
@@ -102,6 +103,11 @@ Exit run_fit(const Arguments& arguments) {
   const Plan plan = plan_from(arguments);
   std::vector<std::string> inputs = arguments.operands();
   inputs.push_back(plan.data.file);
+  refuse_streams(inputs);
+  if (is_follower()) {
+    if (!arguments.has(print_plan)) fit(plan, resources_from(arguments));
+    return Exit::done;
+  }
   OutputFile output = output_from(arguments, inputs);
   if (arguments.has(print_plan)) {
     output.write(to_toml(plan));
@@ -111,10 +117,11 @@ Exit run_fit(const Arguments& arguments) {
   BandFiles band_files(arguments, inputs);
   ReportFiles report(arguments, inputs);
   Portraits portraits;
-  const Fits fits = fit(
-      plan, resources_from(arguments),
-      [&](std::size_t index, Fitter& fitter) { band_files.take(index, fitter); },
-      report.is_wanted() ? &portraits : nullptr);
+  FitVisitor visit;
+  if (band_files.are_wanted())
+    visit = [&](std::size_t index, Fitter& fitter) { band_files.take(index, fitter); };
+  const Fits fits =
+      fit(plan, resources_from(arguments), visit, report.is_wanted() ? &portraits : nullptr);
   print_notes(fits.notes, arguments);
   band_files.write(fits);
   write_fits(fits, format, output.sink());
@@ -130,9 +137,10 @@ Command fit_command() {
   std::vector<Flag> known;
   known.reserve(key_flags.size());
   for (const KeyFlag& entry : key_flags) known.push_back(entry.flag);
-  known.insert(known.end(), {flags::data, flags::set, flags::seed, print_plan, flags::format,
-                             flags::output, flags::report, flags::plots, flags::fitted,
-                             flags::bands, flags::threads, flags::plugin_dir, flags::quiet});
+  known.insert(known.end(),
+               {flags::data, flags::set, flags::seed, print_plan, flags::format, flags::output,
+                flags::report, flags::plots, flags::fitted, flags::bands, flags::threads,
+                flags::mpi, flags::plugin_dir, flags::quiet});
   return {.name = "fit",
           .summary = "Estimate each model in each group of the data, by each strategy",
           .forms = {"PLAN.toml [FLAGS]", "DATA --distribution NAMES [FLAGS]",

@@ -2,6 +2,7 @@
 #include <exception>
 #include <new>
 
+#include <nestim/cli/cluster.hpp>
 #include <nestim/cli/commands.hpp>
 #include <nestim/cli/common_flags.hpp>
 #include <nestim/support/text.hpp>
@@ -19,7 +20,7 @@ int main(int argc, char** argv) {
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
   try {
-    return static_cast<int>(nestim::dispatch({argv + (argc > 0), argv + argc}));
+    return static_cast<int>(nestim::dispatch_in_team({argv + (argc > 0), argv + argc}));
   } catch (const nestim::ClosedPipe&) {
     // The reader wanted no more, so there is nothing to tell.
   } catch (const std::bad_alloc&) {

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <nestim/cli/cluster.hpp>
 #include <nestim/cli/commands.hpp>
 #include <nestim/cli/common_flags.hpp>
 #include <nestim/cli/interrupt.hpp>
@@ -18,8 +19,8 @@ constexpr Flag estimates_flag{"estimates", "FILE", "Save every replication's est
 Simulation run_watched(const Plan& plan, const Arguments& arguments,
                        std::optional<OutputFile>& estimates) {
   ProgressBar bar(!arguments.has(flags::quiet));
-  SimulationWatcher watcher{.progress = [&](double share) { bar.update(share); },
-                            .stop = &catch_interrupt()};
+  SimulationWatcher watcher{.progress = [&](double share) { bar.update(share); }};
+  if (membership().team->size() == 1) watcher.stop = &catch_interrupt();
   if (estimates) watcher.replication = EstimatesCsv(estimates->sink());
   return simulate(plan, resources_from(arguments), watcher);
 }
@@ -30,6 +31,11 @@ Exit run_simulate(const Arguments& arguments) {
   const Format format = format_from(arguments);
   const Plan plan = read_plan(arguments.operands().front(), overrides_from(arguments));
   const std::vector<std::string> inputs{arguments.operands().front(), plan.data.file};
+  refuse_streams(inputs);
+  if (is_follower()) {
+    simulate(plan, resources_from(arguments));
+    return Exit::done;
+  }
   OutputFile output = output_from(arguments, inputs);
   ReportFiles report(arguments, inputs);
   std::optional<OutputFile> estimates;
@@ -59,13 +65,13 @@ Exit run_simulate(const Arguments& arguments) {
 }  // namespace
 
 Command simulate_command() {
-  return {
-      .name = "simulate",
-      .summary = "Measure each strategy's bias, spread, RMSE and coverage on drawn samples",
-      .forms = {"PLAN.toml [FLAGS]"},
-      .flags = {estimates_flag, flags::data, flags::set, flags::seed, flags::format, flags::output,
-                flags::report, flags::plots, flags::threads, flags::plugin_dir, flags::quiet},
-      .epilogue = R"(The plan needs a table such as this, in which lists span a grid:
+  return {.name = "simulate",
+          .summary = "Measure each strategy's bias, spread, RMSE and coverage on drawn samples",
+          .forms = {"PLAN.toml [FLAGS]"},
+          .flags = {estimates_flag, flags::data, flags::set, flags::seed, flags::format,
+                    flags::output, flags::report, flags::plots, flags::threads, flags::mpi,
+                    flags::plugin_dir, flags::quiet},
+          .epilogue = R"(The plan needs a table such as this, in which lists span a grid:
   [simulate]
   truth = { shift = 300, scale = 100, shape = [1, 1.5, 2] }
   n = [8, 32, 128]
@@ -78,7 +84,7 @@ Examples:
 A plan and a seed give the same bytes on any number of threads. Ctrl-C prints the cells that are
 finished, and writes no file.
 )",
-      .run = run_simulate};
+          .run = run_simulate};
 }
 
 }  // namespace nestim

@@ -8,6 +8,7 @@
 #include <nestim/inference/bootstrap.hpp>
 #include <nestim/model/draw.hpp>
 #include <nestim/support/parallel.hpp>
+#include <nestim/support/wire.hpp>
 
 namespace nestim {
 namespace {
@@ -40,11 +41,12 @@ struct Bootstrap::Worker {
 };
 
 Bootstrap::Bootstrap(const Problem& problem, const Strategy& strategy, const Request& request,
-                     std::size_t threads)
+                     std::size_t threads, Team& team)
     : problem_(problem),
       strategy_(strategy),
       request_(request),
       threads_(threads),
+      team_(team),
       workers_(worker_count(threads)) {}
 
 Bootstrap::~Bootstrap() = default;
@@ -90,12 +92,17 @@ std::string Bootstrap::write(const Landscape& landscape, std::span<const Quantit
 
   width_ = truth_.size() + quantities.size() + shifts_.size();
   table_.assign(request_.resamples * width_, not_a_number);
-  parallel_for(request_.resamples, threads_, [&](std::size_t index, std::size_t number) {
+  const auto row = [&](std::size_t index) {
+    return std::span(table_).subspan(index * width_, width_);
+  };
+  const Hand hand = team_.deal(request_.resamples);
+  parallel_for(hand.size(), threads_, [&](std::size_t turn, std::size_t number) {
     std::unique_ptr<Worker>& worker = workers_[number];
     if (!worker || !worker->is_bound) bind(worker);
-    resample(*worker, RandomStream(strategy_.seed, ~stream, index),
-             std::span(table_).subspan(index * width_, width_));
+    resample(*worker, RandomStream(strategy_.seed, ~stream, hand[turn]), row(hand[turn]));
   });
+  team_.pool(request_.resamples, Team::Audience::everyone,
+             [&](std::size_t index, Wire& wire) { wire.items(row(index)); });
 
   for (std::size_t i = 0; i < fit.parameters.size(); ++i)
     if (!fit.parameters[i].fixed) write_percentiles(i, fit.parameters[i]);

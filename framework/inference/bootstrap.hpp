@@ -11,6 +11,7 @@
 #include <nestim/inference/rule.hpp>
 #include <nestim/strategy/solver.hpp>
 #include <nestim/support/random.hpp>
+#include <nestim/support/team.hpp>
 
 namespace nestim {
 
@@ -18,7 +19,7 @@ class Bootstrap {
  public:
   // The first three must outlive it.
   Bootstrap(const Problem& problem, const Strategy& strategy, const Request& request,
-            std::size_t threads);
+            std::size_t threads, Team& team);
   ~Bootstrap();
 
   // Writes the intervals of a fit that has an optimum, and its standard errors if it has none.
@@ -40,6 +41,7 @@ class Bootstrap {
   const Strategy& strategy_;
   const Request& request_;
   std::size_t threads_;
+  Team& team_;
   std::vector<std::unique_ptr<Worker>> workers_;
 
   // A row for each resample: the parameters, the derived quantities, and each shift's least value.

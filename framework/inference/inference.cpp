@@ -28,10 +28,10 @@ bool has_profile(const Strategy& strategy) {
 }
 
 Inference::Inference(const Problem& problem, const Strategy& strategy, const Request& request,
-                     std::size_t threads)
+                     std::size_t threads, Team& team)
     : problem_(problem), strategy_(strategy), request_(request) {
   if (request.intervals == Intervals::bootstrap)
-    bootstrap_ = std::make_unique<Bootstrap>(problem, strategy, request, threads);
+    bootstrap_ = std::make_unique<Bootstrap>(problem, strategy, request, threads, team);
   if (!request.derived.empty()) marginal_.emplace(problem);
 }
 

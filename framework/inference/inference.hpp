@@ -10,6 +10,7 @@
 #include <nestim/inference/request.hpp>
 #include <nestim/inference/rule.hpp>
 #include <nestim/strategy/solver.hpp>
+#include <nestim/support/team.hpp>
 
 namespace nestim {
 
@@ -20,9 +21,9 @@ bool has_profile(const Strategy& strategy);
 
 class Inference {
  public:
-  // The first three must outlive it. `threads` serve the bootstrap.
+  // The first three must outlive it. `threads` and `team` serve the bootstrap.
   Inference(const Problem& problem, const Strategy& strategy, const Request& request,
-            std::size_t threads);
+            std::size_t threads, Team& team = alone());
   ~Inference();
 
   // Completes a fit that has the status, estimates and figures of the solver's last sample.

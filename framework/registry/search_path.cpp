@@ -50,7 +50,8 @@ std::error_code add_files(const fs::path& directory, bool bundled, std::vector<P
   return error;
 }
 
-// Beside the program or the shared library that holds this code, wherever it has been moved.
+}  // namespace
+
 fs::path locate_bundled() {
   Dl_info symbol;
   link_map* holder = nullptr;
@@ -62,8 +63,6 @@ fs::path locate_bundled() {
       is_library ? fs::canonical(holder->l_name, error) : fs::read_symlink("/proc/self/exe", error);
   return error ? fs::path() : file.parent_path().parent_path() / "lib" / "nestim";
 }
-
-}  // namespace
 
 std::vector<PluginFile> find_plugin_files(std::span<const fs::path> directories, CpuLevel highest) {
   std::vector<PluginFile> files;

@@ -20,6 +20,9 @@ struct PluginFile {
   bool bundled;
 };
 
+// Beside the program or the shared library that holds this code, wherever it has been moved.
+std::filesystem::path locate_bundled();
+
 // The files that run at `highest`, the preferred first: those in `directories`, then in
 // NESTIM_PLUGIN_PATH, then the bundled ones, and within a directory from the highest level down.
 std::vector<PluginFile> find_plugin_files(std::span<const std::filesystem::path> directories,

@@ -5,6 +5,7 @@
 #include <nestim/strategy/verdict.hpp>
 #include <nestim/study/contest.hpp>
 #include <nestim/support/isolated.hpp>
+#include <nestim/support/wire.hpp>
 
 namespace nestim {
 
@@ -31,6 +32,7 @@ Attempt attempt(const Contest& contest, const Bout& bout, const Attempt* survey,
 Attempt failed_attempt(std::string message);
 
 // For another process of the same program.
+void carry(Wire& wire, Attempt& attempt);
 std::string encode(const Attempt& attempt);
 Attempt decode(std::string_view bytes);
 

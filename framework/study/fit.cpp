@@ -9,8 +9,25 @@
 #include <nestim/study/portraits.hpp>
 #include <nestim/support/error.hpp>
 #include <nestim/support/parallel.hpp>
+#include <nestim/support/wire.hpp>
 
 namespace nestim {
+
+// These bind every member, so that one which is added cannot be left behind.
+static void carry(Wire& wire, Estimate& whole) {
+  auto& [name, estimate, std_error, lower, upper, fixed] = whole;
+  wire(name, estimate, std_error, lower, upper, fixed);
+}
+
+static void carry(Wire& wire, Fit& fit) {
+  auto& [group, model, strategy, status, message, units, dropped, parameters, derived, covariance,
+         objective, loglik, aic, bic, evaluations, rss, residual_sd, orthogonal_error, rank,
+         delta_aic, ks_distance] = fit;
+  wire(group, model, strategy, status, message, units, dropped, parameters, derived, covariance,
+       objective, loglik, aic, bic, evaluations, rss, residual_sd, orthogonal_error, rank,
+       delta_aic, ks_distance);
+}
+
 namespace {
 
 struct Worker {
@@ -38,6 +55,22 @@ void rank_models(std::span<Fit> fits, std::size_t strategies) {
   }
 }
 
+// Which of the two levels of work a team shares.
+struct Division {
+  Team& fits;
+  Team& resamples;
+  std::size_t threads_for_fits;
+};
+
+Division divide(const Resources& resources, std::size_t fits, bool has_resamples, bool is_visited) {
+  Team& team = *resources.team;
+  // A visitor needs each fitter in the leader's own process.
+  const bool keeps_fits = team.as_leader_has(is_visited ? 1 : 0) != 0;
+  if (team.size() > 1 && has_resamples && (keeps_fits || fits < team.size()))
+    return {alone(), team, 1};
+  return {keeps_fits ? alone() : team, alone(), resources.threads};
+}
+
 Fits fit_source(const Plan& plan, Source& source, const Resources& resources,
                 const FitVisitor& visit, Portraits* portraits) {
   const PreparedPlan prepared(plan, source, resources.registry);
@@ -61,12 +94,17 @@ Fits fit_source(const Plan& plan, Source& source, const Resources& resources,
   const bool measures_distance = models > 1 || prepared.intervals() == Intervals::profile ||
                                  prepared.intervals() == Intervals::bootstrap;
   std::vector<Worker> workers(worker_count(resources.threads));
-  parallel_for(fits.fits.size(), resources.threads, [&](std::size_t index, std::size_t worker) {
+  const Division division = divide(resources, fits.fits.size(),
+                                   prepared.intervals() == Intervals::bootstrap, bool(visit));
+  const Hand hand = division.fits.deal(fits.fits.size());
+  parallel_for(hand.size(), division.threads_for_fits, [&](std::size_t turn, std::size_t worker) {
+    const std::size_t index = hand[turn];
     const Dataset::Group& group = dataset.groups()[index / jobs.size()];
     workers[worker].fitters.resize(jobs.size());
     std::unique_ptr<Fitter>& fitter = workers[worker].fitters[index % jobs.size()];
     if (!fitter)
-      fitter = std::make_unique<Fitter>(prepared, jobs[index % jobs.size()], resources.threads);
+      fitter = std::make_unique<Fitter>(prepared, jobs[index % jobs.size()], resources.threads,
+                                        division.resamples);
     Fit& fit = fits.fits[index] =
         fitter->fit(dataset.sample(group, workers[worker].storage), index);
     fit.group = group.labels;
@@ -75,6 +113,9 @@ Fits fit_source(const Plan& plan, Source& source, const Resources& resources,
       fit.ks_distance = ks_distance(place_rows(fitter->solver().landscape(), fit));
     if (visit) visit(index, *fitter);
   });
+  division.fits.pool(fits.fits.size(), Team::Audience::leader,
+                     [&](std::size_t index, Wire& wire) { wire(fits.fits[index]); });
+  if (!resources.team->leads()) return {};
   if (models > 1)
     for (std::size_t first = 0; first < fits.fits.size(); first += jobs.size())
       rank_models(std::span(fits.fits).subspan(first, jobs.size()), jobs.size() / models);

@@ -8,12 +8,14 @@
 #include <nestim/plan/plan.hpp>
 #include <nestim/registry/registry.hpp>
 #include <nestim/result/fit.hpp>
+#include <nestim/support/team.hpp>
 
 namespace nestim {
 
 struct Resources {
   Registry registry;
   std::size_t threads = 0;  // 0: the cores that this process may use
+  Team* team = &alone();    // of several processes, only the leader gets results
 };
 
 // The plan's data file. Throws an Error if it names none.

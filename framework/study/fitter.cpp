@@ -4,13 +4,13 @@
 
 namespace nestim {
 
-Fitter::Fitter(const PreparedPlan& prepared, const Job& job, std::size_t threads)
+Fitter::Fitter(const PreparedPlan& prepared, const Job& job, std::size_t threads, Team& team)
     : prepared_(prepared),
       problem_(*job.problem),
       strategy_(job.strategy),
       request_(*job.request),
       solver_(problem_, strategy_),
-      inference_(problem_, strategy_, request_, threads) {
+      inference_(problem_, strategy_, request_, threads, team) {
   fit_.model = problem_.name;
   fit_.strategy = strategy_.name;
   if (job.orthogonal_measure) orthogonal_error_.emplace(problem_, *job.orthogonal_measure);

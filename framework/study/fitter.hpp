@@ -6,13 +6,15 @@
 #include <nestim/strategy/solver.hpp>
 #include <nestim/study/orthogonal_error.hpp>
 #include <nestim/study/prepared.hpp>
+#include <nestim/support/team.hpp>
 
 namespace nestim {
 
 class Fitter {
  public:
-  // Both must outlive it. `threads` serve the bootstrap.
-  Fitter(const PreparedPlan& prepared, const Job& job, std::size_t threads = 1);
+  // Both must outlive it. `threads` and `team` serve the bootstrap.
+  Fitter(const PreparedPlan& prepared, const Job& job, std::size_t threads = 1,
+         Team& team = alone());
 
   // Everything but the group's labels, its dropped rows and its rank. Lasts until the next call.
   // Fits with different `stream` get independent resamples.

@@ -6,6 +6,8 @@
 #include <vector>
 
 #include <nestim/support/parallel.hpp>
+#include <nestim/support/team.hpp>
+#include <nestim/support/wire.hpp>
 
 namespace nestim {
 
@@ -37,6 +39,29 @@ void parallel_in_order(std::size_t count, std::size_t threads, Work work, Take t
         take(first + next, slots[next].result);
       }
     });
+  }
+}
+
+// The same over a team, whose leader alone takes results. Among several ranks `work` cannot give
+// up.
+template <class Result, class Work, class Take>
+void shared_in_order(Team& team, std::size_t count, std::size_t threads, Work work, Take take) {
+  if (team.size() == 1) return parallel_in_order<Result>(count, threads, work, take);
+  // Smaller than for threads, since the leader holds a round of the whole team.
+  constexpr std::size_t round_per_worker = 64;
+  std::vector<Result> results(
+      std::min(count, team.as_leader_has(round_per_worker * worker_count(threads) * team.size())));
+  for (std::size_t first = 0; first < count; first += results.size()) {
+    const Hand hand = team.deal(std::min(results.size(), count - first));
+    parallel_for(hand.size(), threads, [&](std::size_t turn, std::size_t worker) {
+      work(first + hand[turn], worker, results[hand[turn]]);
+    });
+    team.pool(hand.units, Team::Audience::leader,
+              [&](std::size_t index, Wire& wire) { wire(results[index]); });
+    for (std::size_t index = 0; index < hand.units; ++index) {
+      if (team.leads()) take(first + index, results[index]);
+      results[index] = {};  // or a rank would come to hold a result in every place
+    }
   }
 }
 

@@ -4,6 +4,12 @@
 #include <nestim/support/error.hpp>
 
 namespace nestim {
+
+static void carry(Wire& wire, ChunkResult& result) {
+  auto& [statuses, tallies, estimates] = result;
+  wire(statuses, tallies, estimates);
+}
+
 namespace {
 
 void require_simulate(const Plan& plan) {
@@ -12,23 +18,26 @@ void require_simulate(const Plan& plan) {
                 "Add one, with the true value of each parameter in `truth`, and `n`.");
 }
 
-Simulation run_on_threads(const Experiment& experiment, std::size_t threads,
+Simulation run_experiment(const Experiment& experiment, const Resources& resources,
                           const SimulationWatcher& watcher) {
+  Team& team = *resources.team;
+  const bool keeps_estimates = team.as_leader_has(watcher.replication ? 1 : 0) != 0;
+  const std::atomic<bool>* const stop = team.size() == 1 ? watcher.stop : nullptr;
   // Each is made by its own worker, so that no two share a cache line.
-  std::vector<std::unique_ptr<Replicator>> replicators(worker_count(threads));
+  std::vector<std::unique_ptr<Replicator>> replicators(worker_count(resources.threads));
   Collation collation(experiment, watcher);
-  parallel_in_order<ChunkResult>(
-      experiment.chunk_count(), threads,
+  shared_in_order<ChunkResult>(
+      team, experiment.chunk_count(), resources.threads,
       [&](std::size_t index, std::size_t worker, ChunkResult& result) {
         if (!replicators[worker])
-          replicators[worker] = std::make_unique<Replicator>(experiment, bool(watcher.replication));
-        return replicators[worker]->run(experiment.chunk(index), result, watcher.stop);
+          replicators[worker] = std::make_unique<Replicator>(experiment, keeps_estimates);
+        return replicators[worker]->run(experiment.chunk(index), result, stop);
       },
       [&](std::size_t index, const ChunkResult& result) {
         collation.take(experiment.chunk(index), result);
       });
   replicators.clear();
-  return std::move(collation).finish();
+  return team.leads() ? std::move(collation).finish() : Simulation();
 }
 
 }  // namespace
@@ -42,7 +51,7 @@ Simulation simulate(const Plan& plan, const Resources& resources,
   const auto source = needs_design(plan)
                           ? open_file(plan.data.file, plan.data.format, plan.place("data.file"))
                           : open_table(Table());
-  return run_on_threads(Experiment(plan, *source, resources.registry), resources.threads, watcher);
+  return run_experiment(Experiment(plan, *source, resources.registry), resources, watcher);
 }
 
 Simulation simulate(Plan plan, Table design, const Resources& resources,
@@ -50,7 +59,7 @@ Simulation simulate(Plan plan, Table design, const Resources& resources,
   require_simulate(plan);
   const auto source = open_table(std::move(design));
   plan.data.file = source->name();
-  return run_on_threads(Experiment(plan, *source, resources.registry), resources.threads, watcher);
+  return run_experiment(Experiment(plan, *source, resources.registry), resources, watcher);
 }
 
 }  // namespace nestim

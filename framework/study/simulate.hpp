@@ -15,7 +15,7 @@ struct SimulationWatcher {
   std::function<void(double)> progress;
   // With the result so far and each fit: by cell, then replication, then strategy.
   std::function<void(const Simulation&, const Replication&)> replication;
-  // Once it is set, the run ends soon, with the cells that are finished.
+  // Once it is set, the run ends soon, with the cells that are finished. Several ranks ignore it.
   const std::atomic<bool>* stop = nullptr;
 };
 

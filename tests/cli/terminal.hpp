@@ -27,9 +27,10 @@ class Terminal : public ScratchFolder {
                                *this / "rt.csv");
   }
 
-  Outcome nestim(const std::string& arguments) const {
-    const std::string line =
-        "cd '" + *this / "" + "' && '" NESTIM_PROGRAM "' </dev/null >stdout 2>stderr " + arguments;
+  // `launcher` goes before the program's name.
+  Outcome nestim(const std::string& arguments, const std::string& launcher = "") const {
+    const std::string line = "cd '" + *this / "" + "' && " + launcher +
+                             " '" NESTIM_PROGRAM "' </dev/null >stdout 2>stderr " + arguments;
     const int status = std::system(line.c_str());
     return {WEXITSTATUS(status), read("stdout"), read("stderr")};
   }
