@@ -4,12 +4,14 @@ find_package(Boost 1.74 REQUIRED COMPONENTS program_options)
 
 add_executable(nestim_program arguments.cpp band_files.cpp cluster.cpp commands.cpp
                               common_flags.cpp compare.cpp fit.cpp help.cpp interrupt.cpp main.cpp
-                              plugin_list.cpp report_files.cpp simulate.cpp)
+                              plugin_check.cpp plugin_list.cpp
+                              plugin_new.cpp report_files.cpp simulate.cpp)
 add_executable(nestim::program ALIAS nestim_program)
 nestim_compile_together(nestim_program)
 target_link_libraries(nestim_program
-  PRIVATE nestim_mpi nestim_plan nestim_study nestim_picture Boost::program_options)
+  PRIVATE nestim_check nestim_mpi nestim_plan nestim_study nestim_picture Boost::program_options)
 set_target_properties(nestim_program PROPERTIES
   OUTPUT_NAME nestim RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set_source_files_properties(help.cpp PROPERTIES
   COMPILE_DEFINITIONS NESTIM_VERSION="${PROJECT_VERSION}")
+add_subdirectory(scaffold)

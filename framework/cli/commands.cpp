@@ -63,7 +63,8 @@ Exit print(std::string_view text) {
 }  // namespace
 
 std::vector<Command> all_commands() {
-  return {fit_command(), simulate_command(), compare_command(), plugin_list_command()};
+  return {fit_command(),         simulate_command(),   compare_command(),
+          plugin_list_command(), plugin_new_command(), plugin_check_command()};
 }
 
 Exit dispatch(Words words) {

@@ -24,6 +24,8 @@ Command fit_command();
 Command compare_command();
 Command simulate_command();
 Command plugin_list_command();
+Command plugin_new_command();
+Command plugin_check_command();
 
 std::vector<Command> all_commands();
 

@@ -59,10 +59,12 @@ class Resolver {
                   fmt::format("quantile({}) needs a probability between 0 and 1", symbol.argument),
                   "B10 life is quantile(0.1).");
     if (!std::isfinite(symbol.argument)) throw Error(place_, "survival() needs a finite number");
-    if (!(problem_.distribution->flags & NESTIM_HAS_CDF) ||
-        (is_quantile && !problem_.distribution->quantile))
+    if (!(problem_.distribution->flags & NESTIM_HAS_CDF))
       throw Unsuited(place_, fmt::format("{}() needs the cdf of {}", symbol.name, problem_.name),
                      "Give the plugin a member log_cdf or log_sf.");
+    if (is_quantile && !problem_.distribution->quantile)
+      throw Unsuited(place_, fmt::format("quantile() needs the quantile of {}", problem_.name),
+                     "Give the plugin a member quantile.");
     for (std::size_t k = 0; k < problem_.arguments.size(); ++k) read_argument(k);
     if (problem_.squares && problem_.squares->name.empty()) require(setting_.sigma, columns_.sigma);
     derived_.reads_sd = problem_.squares.has_value();

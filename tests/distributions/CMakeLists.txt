@@ -6,7 +6,7 @@ list(JOIN NESTIM_CPU_LEVELS " " levels)
 
 nestim_add_test(distributions
   SOURCES library.cpp contract_test.cpp reference_test.cpp
-  USES ${CMAKE_DL_LIBS}
+  USES nestim_check ${CMAKE_DL_LIBS}
   NEEDS ${families} distribution-bare-rayleigh)
 target_compile_definitions(test_distributions PRIVATE
   NESTIM_BUILT_LEVELS="${levels}"

@@ -3,16 +3,19 @@
 #include <array>
 #include <cmath>
 #include <functional>
-#include <random>
 
 #include <doctest/doctest.h>
 
+#include <nestim/check/kinds.hpp>
 #include <nestim/sdk/plugin.hpp>
 
 #include "library.hpp"
 
 namespace nestim::testing {
 namespace {
+
+using check::add;
+using check::draws;
 
 constexpr std::array<std::uint32_t, 3> functions{NESTIM_LOG_PDF, NESTIM_LOG_CDF, NESTIM_LOG_SF};
 constexpr double shift = 0.75;
@@ -28,13 +31,6 @@ const std::vector<Case> ordinary{
     {"exgaussian", {4, 1, 2}}, {"normal", {1, 2}},     {"exgaussian", {4, 1, 0.125}},
     {"gumbel-max", {1, 2}},    {"gumbel-min", {1, 2}}, {"student", {1, 2, 5}},
     {"bare-rayleigh", {2}}};
-
-Values draws(std::size_t count, unsigned seed) {
-  std::mt19937_64 engine(seed);
-  Values p(count);
-  for (double& value : p) value = (static_cast<double>(engine() >> 12) + 0.5) * 0x1p-52;
-  return p;
-}
 
 struct Subject {
   Distribution family, baseline;
@@ -64,97 +60,12 @@ void for_each(const std::function<void(const Subject&)>& check) {
   }
 }
 
-void add(Values& totals, double weight, const Values& row) {
-  totals.resize(row.size());
-  for (std::size_t column = 0; column < row.size(); ++column)
-    totals[column] += weight * row[column];
-}
-
-// The columns at `parameters`, with each derivative replaced by a difference of the one before.
-Values differenced(const std::function<Values(const Values&)>& columns, const Values& parameters,
-                   const Values& units) {
-  Values result = columns(parameters);
-  for (std::size_t i = 0; i < parameters.size(); ++i) {
-    const double step = 1e-5 * units[i];
-    Values slopes;
-    for (const auto& [side, weight] : {std::pair{-2, 1}, {-1, -8}, {1, 8}, {2, -1}}) {
-      Values moved = parameters;
-      moved[i] += side * step;
-      add(slopes, weight / (12 * step), columns(moved));
-    }
-    result[1 + i] = slopes[0];
-    for (std::size_t j = 0; j <= i; ++j)
-      result[second_column(parameters.size(), i, j)] = slopes[1 + j];
-  }
-  return result;
-}
-
-TEST_CASE("derivatives match differences") {
+TEST_CASE("every family passes the checks of a plugin, without their slack") {
   for_each([](const Subject& subject) {
-    for (const double x : subject.sample(12)) {
-      for (const std::uint32_t function : functions) {
-        const auto columns = [&](const Values& at) { return subject.family.row(function, x, at); };
-        const Values expected =
-            differenced(columns, subject.parameters, subject.family.units(subject.parameters));
-        CHECK(subject.distance(columns(subject.parameters), expected) < 1e-7);
-      }
-    }
-  });
-}
-
-TEST_CASE("every block length and order gives the baseline level's rows, and their sum") {
-  for_each([](const Subject& subject) {
-    const Values x = subject.sample(130);
-    const Values weights = draws(130, 2);
-    std::array<std::vector<Values>, 3> expected;
-    Values plain;
-    Values weighted;
-    for (std::ptrdiff_t count = 1; count <= 130; ++count) {
-      CAPTURE(count);
-      const Values head(x.begin(), x.begin() + count);
-      const auto order = static_cast<std::uint32_t>(count % 3);
-      for (const std::uint32_t function : functions) {
-        expected[function].push_back(
-            subject.baseline.row(function, head.back(), subject.parameters));
-        if (count > NESTIM_BLOCK_ROWS) continue;
-        const auto found = subject.family.rows(function, head, uniform(subject.parameters), order);
-        CHECK(subject.distance(found.back(), expected[function].back()) < 1e-11);
-        CHECK(subject.distance(found[count / 2], expected[function][count / 2]) < 1e-11);
-      }
-      add(plain, 1, expected[NESTIM_LOG_PDF].back());
-      add(weighted, weights[count - 1], expected[NESTIM_LOG_PDF].back());
-      const Values head_weights(weights.begin(), weights.begin() + count);
-      CHECK(subject.distance(subject.family.sum(head, {}, subject.parameters, order), plain) <
-            1e-12);
-      CHECK(subject.distance(subject.family.sum(head, head_weights, subject.parameters), weighted) <
-            1e-12);
-    }
-  });
-}
-
-TEST_CASE("parameters that vary give each row its own distribution") {
-  for_each([](const Subject& subject) {
-    constexpr std::size_t count = 11;
-    const Values p = draws(count, 3);
-    for (unsigned varying = 1; varying < 1U << subject.parameters.size(); ++varying) {
-      auto columns = uniform(subject.parameters);
-      std::vector<Values> by_row(count, subject.parameters);
-      for (std::size_t k = 0; k < columns.size(); ++k) {
-        if ((varying >> k & 1U) == 0) continue;
-        columns[k] = draws(count, 4 + varying);
-        for (std::size_t row = 0; row < count; ++row)
-          columns[k][row] = by_row[row][k] += columns[k][row];
-      }
-      const Values x = subject.family.quantiles(p, columns);
-      for (const std::uint32_t function : functions) {
-        const auto found = subject.family.rows(function, x, columns);
-        for (std::size_t row = 0; row < count; ++row) {
-          CHECK(subject.distance(found[row], subject.family.row(function, x[row], by_row[row])) <
-                1e-11);
-          if (function == NESTIM_LOG_CDF) CHECK(std::abs(found[row][0] - std::log(p[row])) < 1e-11);
-        }
-      }
-    }
+    check::Checklist list;
+    check::check_family(subject.family, subject.baseline, subject.parameters, 1, list);
+    for (const std::string& failure : list.failures()) FAIL_CHECK(failure);
+    CHECK(list.passed() >= 6);
   });
 }
 
@@ -228,33 +139,14 @@ TEST_CASE("quantiles invert the cdf, at extreme shapes and in any units") {
   }
 }
 
-// The slope of the log-likelihood in parameter k at its closed form; NaN if there is none.
-double slope_at_closed_form(const Subject& subject, std::uint32_t k, const Values& x,
-                            const Values& censored) {
-  const Values weights = draws(x.size(), 5);
-  const nestim_block exact{x.size(), x.data(), weights.data()};
-  const nestim_block survivors{censored.size(), censored.data()};
-  Values parameters = subject.parameters;
-  const nestim_status status =
-      subject.family->conditional(k, &exact, &survivors, parameters.data());
-  if (status == NESTIM_UNSUPPORTED) return not_a_number;
-  REQUIRE(status == NESTIM_OK);
-  Values totals = subject.family.sum(x, weights, parameters);
-  for (const double value : censored)
-    add(totals, 1, subject.family.row(NESTIM_LOG_SF, value, parameters));
-  return std::abs(totals.at(1 + k) * subject.family.units(parameters)[k]);
-}
-
-TEST_CASE("closed forms are stationary, and are those that the mask names") {
+TEST_CASE("five closed forms take censored rows, some below the support") {
   std::size_t with_censoring = 0;
   for_each([&](const Subject& subject) {
     if (subject.family->conditional == nullptr) return;
     const Values x = subject.sample(37);
     for (std::uint32_t k = 0; k < subject.parameters.size(); ++k) {
-      const bool declared = (subject.family->conditional_mask >> k & 1U) != 0;
-      const double slope = slope_at_closed_form(subject, k, x, {});
-      CHECK((declared ? slope < 1e-11 : std::isnan(slope)));
-      const double censored = slope_at_closed_form(subject, k, x, {-1, 0.5, 2, 3, 6});
+      const double censored =
+          check::slope_at_closed_form(subject.family, subject.parameters, k, x, {-1, 0.5, 2, 3, 6});
       if (std::isnan(censored)) continue;
       ++with_censoring;
       CHECK(censored < 1e-11);
@@ -265,7 +157,8 @@ TEST_CASE("closed forms are stationary, and are those that the mask names") {
 
 TEST_CASE("the Weibull's closed form survives a shape at which powers overflow") {
   const Subject subject{{"weibull", ""}, {"weibull", ""}, {1e12, 500}};
-  CHECK(slope_at_closed_form(subject, 0, subject.sample(20), {1e3}) < 1e-6);
+  CHECK(check::slope_at_closed_form(subject.family, subject.parameters, 0, subject.sample(20),
+                                    {1e3}) < 1e-6);
 }
 
 TEST_CASE("starts are near the truth") {

@@ -1,9 +1,7 @@
 get_directory_property(minimizer_targets DIRECTORY ${PROJECT_SOURCE_DIR}/plugins BUILDSYSTEM_TARGETS)
 nestim_add_test(minimizers
   SOURCES host.cpp contract.cpp accuracy.cpp
-  USES nestim_registry
+  USES nestim_check
   NEEDS ${minimizer_targets})
 # Fresh memory is filled with rubbish, so that a library that reads it unset fails here.
 set_tests_properties(minimizers PROPERTIES ENVIRONMENT MALLOC_PERTURB_=165)
-# The host's arithmetic runs millions of times.
-set_source_files_properties(host.cpp PROPERTIES COMPILE_OPTIONS -O1)

@@ -1,0 +1,32 @@
+// The checks of each kind of plugin.
+#pragma once
+
+#include <span>
+
+#include <nestim/check/family.hpp>
+#include <nestim/study/fit.hpp>
+
+namespace nestim::check {
+
+// `levels` has a registry for each CPU level at which the plugin was built, the lowest first.
+void check_distribution(const std::string& name, std::span<const Registry> levels, Checklist& list);
+void check_curve(const std::string& name, std::span<const Registry> levels, Checklist& list);
+void check_estimator(const std::string& name, const Registry& registry, Checklist& list);
+void check_minimizer(const MinimizerPlugin& plugin, Checklist& list);
+
+// One distribution at one point. `slack` multiplies the tolerances for rounding.
+void check_family(const Family& family, const Family& baseline, const Values& parameters,
+                  double slack, Checklist& list);
+// The slope of the log-likelihood in parameter k at its closed form; NaN if there is none.
+double slope_at_closed_form(const Family& family, Values parameters, std::uint32_t k,
+                            const Values& x, const Values& censored);
+
+// A plan whose response is the column y. `tables` follow its [model] line.
+Plan plan_of(const std::string& tables);
+// Fits that plan, on this thread.
+Fit fit_model(const std::string& tables, Table data, const Registry& registry,
+              const FitVisitor& visit = {});
+// Throws unless a fit is an optimum near the truth, by its standard errors or by `units`.
+void expect_recovered(const Fit& fit, const Values& truth, const Values& units);
+
+}  // namespace nestim::check

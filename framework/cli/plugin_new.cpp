@@ -1,0 +1,108 @@
+#include <algorithm>
+#include <cctype>
+#include <filesystem>
+#include <map>
+
+#include <boost/algorithm/string/replace.hpp>
+#include <fmt/core.h>
+
+#include <nestim/cli/commands.hpp>
+#include <nestim/cli/common_flags.hpp>
+#include <nestim/support/error.hpp>
+#include <nestim/support/names.hpp>
+
+namespace nestim {
+namespace {
+
+constexpr Flag kind_flag{"kind", "KIND", "distribution (default), curve, estimator or minimizer"};
+constexpr std::size_t longest_plugin_name = 64;
+
+std::string scaffold_text(const std::string& file) {
+  static const std::map<std::string_view, std::string_view> files{
+#include "scaffold_files.inc"
+  };
+  return std::string(files.at(file));
+}
+
+std::string kind_from(const Arguments& arguments) {
+  const std::vector<std::string> kinds{"distribution", "curve", "estimator", "minimizer"};
+  std::string kind = arguments.value(kind_flag).value_or(kinds.front());
+  if (std::ranges::count(kinds, kind) == 0)
+    throw Error(kind_flag.spelling(), fmt::format("unknown kind '{}'", kind),
+                suggestion(kind, kinds));
+  return kind;
+}
+
+// The name must serve as a folder, a CMake target, a part of a file name and a string in a plan.
+void refuse_unusable_name(const std::string& name) {
+  const auto is_plain = [](unsigned char c) {
+    return std::isalnum(c) != 0 || c == '-' || c == '_';
+  };
+  if (name.empty() || name.size() > longest_plugin_name || !std::ranges::all_of(name, is_plain) ||
+      std::isalpha(name.front()) == 0)
+    throw Error("", fmt::format("'{}' cannot name a plugin", name),
+                fmt::format("Use up to {} letters, digits, '-' and '_', starting with a letter.",
+                            longest_plugin_name));
+  if (lower_case(name).starts_with("shifted-") || lower_case(name) == "formula")
+    throw Error("", fmt::format("the name '{}' is reserved", name),
+                "'formula' is nestim's own, and 'shifted-NAME' comes with a distribution NAME.");
+}
+
+void write_scaffold(const std::string& name, const std::string& kind) {
+  const std::filesystem::path prefix =
+      std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path();
+  const std::map<std::string, std::string> sources{
+      {"CMakeLists.txt", "project.cmake"},
+      {name + ".cpp", kind + ".cpp"},
+      {"plan.toml", kind + ".toml"},
+      {"data.csv", kind == "curve" ? "points.csv" : "values.csv"}};
+  for (const auto& [target, source] : sources) {
+    std::string text = scaffold_text(source);
+    boost::replace_all(text, "my-plugin", name);
+    boost::replace_all(text, "@kind@", kind);
+    boost::replace_all(text, "@package@", (prefix / "lib/cmake/nestim").string());
+    OutputFile file(fmt::format("{}/{}", name, target));
+    file.write(text);
+    file.commit();
+  }
+}
+
+Exit run_plugin_new(const Arguments& arguments) {
+  if (arguments.operands().size() != 1)
+    throw Error("", "'plugin new' takes one name", "Run 'nestim plugin new NAME'.");
+  const std::string& name = arguments.operands().front();
+  const std::string kind = kind_from(arguments);
+  refuse_unusable_name(name);
+  if (std::error_code error; !std::filesystem::create_directory(name, error))
+    throw Error(name,
+                fmt::format("cannot make this folder: {}", error ? error.message() : "it exists"),
+                "Nothing is overwritten: choose another name, or another working directory.");
+  write_scaffold(name, kind);
+  OutputFile screen("-");
+  screen.write(fmt::format(R"(Wrote a working {1} in {0}/{0}.cpp. Next:
+  cmake -S {0} -B {0}/build && cmake --build {0}/build
+  nestim plugin check {0} --plugin-dir {0}/build
+  nestim fit {0}/plan.toml --plugin-dir {0}/build
+)",
+                           name, kind));
+  screen.commit();
+  return Exit::done;
+}
+
+}  // namespace
+
+Command plugin_new_command() {
+  return {.name = "plugin new",
+          .summary = "Write a folder with a working plugin, its build, a plan and a test",
+          .forms = {"NAME [FLAGS]"},
+          .flags = {kind_flag},
+          .epilogue = R"(Examples:
+  nestim plugin new gompertz
+  nestim plugin new compass --kind minimizer
+
+The folder NAME must not exist yet.
+)",
+          .run = run_plugin_new};
+}
+
+}  // namespace nestim

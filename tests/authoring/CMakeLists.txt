@@ -1,0 +1,54 @@
+# Each wrong plugin is a right one with one piece of its text replaced.
+add_custom_target(authoring_plugins)
+
+function(add_variant kind name text)
+  if(ARGC GREATER 3)
+    string(REPLACE "${ARGV3}" "${ARGV4}" text "${text}")
+  endif()
+  string(REPLACE my-plugin ${name} text "${text}")
+  file(CONFIGURE OUTPUT ${name}.cpp CONTENT "@text@" @ONLY)
+  set(NESTIM_CPU_LEVELS baseline)
+  nestim_add_plugin(${name} KIND ${kind} SOURCES ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp)
+  add_dependencies(authoring_plugins ${kind}-${name})
+endfunction()
+
+function(read_source variable path)
+  file(READ ${PROJECT_SOURCE_DIR}/${path} text)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${path})
+  set(${variable} "${text}" PARENT_SCOPE)
+endfunction()
+
+foreach(kind distribution curve estimator minimizer)
+  read_source(${kind} framework/cli/scaffold/${kind}.cpp)
+endforeach()
+read_source(tutorial docs/tutorial.md)
+string(REGEX MATCH "```cpp\n([^`]*)```" block "${tutorial}")
+add_variant(distribution gompertz "${CMAKE_MATCH_1}")
+
+add_variant(distribution density-only "${distribution}" "auto log_sf" "auto unused")
+add_variant(curve decay "${curve}")
+add_variant(estimator ridge "${estimator}")
+add_variant(minimizer compass "${minimizer}")
+
+add_variant(estimator wrong-slope "${estimator}" "ridge * theta[k], ridge)" "theta[k], ridge)")
+add_variant(minimizer unbounded "${minimizer}" "objective.clamp(i, " "(")
+add_variant(minimizer spendthrift "${minimizer}" "objective.stopped()" "(x.empty())")
+add_variant(minimizer crashing "${minimizer}" "best_ = trial_.value;" "__builtin_trap();")
+
+foreach(fault NONE DENSITY SLOPE TAIL QUANTILE LAST_ROW CLOSED_FORM)
+  string(TOLOWER ${fault} name)
+  add_library(faulty_${name} MODULE faulty.c)
+  target_link_libraries(faulty_${name} PRIVATE nestim::sdk m)
+  target_compile_definitions(faulty_${name} PRIVATE FAULT=${fault})
+  set_target_properties(faulty_${name} PROPERTIES PREFIX "" OUTPUT_NAME distribution-${name})
+  add_dependencies(authoring_plugins faulty_${name})
+endforeach()
+
+nestim_add_test(authoring SOURCES commands.cpp
+  NEEDS nestim_program nestim_plugins authoring_plugins fixture_distribution-plain)
+target_compile_definitions(test_authoring PRIVATE
+  NESTIM_PROGRAM="$<TARGET_FILE:nestim_program>" NESTIM_EXAMPLES="${PROJECT_SOURCE_DIR}/examples"
+  VARIANT_DIR="${CMAKE_CURRENT_BINARY_DIR}" PLAIN_PLUGIN="$<TARGET_FILE:fixture_distribution-plain>"
+  $<$<BOOL:${NESTIM_INSTALL}>:CMAKE_PROGRAM="${CMAKE_COMMAND}">)
+
+add_test(NAME bundled_plugins COMMAND nestim_program plugin check)

@@ -1,0 +1,109 @@
+// Writing a plugin, from the folder that `plugin new` makes to a fit.
+#include <map>
+
+#include <doctest/doctest.h>
+
+#include "cli/terminal.hpp"
+
+namespace nestim {
+namespace {
+
+const std::string variants = " --plugin-dir '" VARIANT_DIR "'";
+
+TEST_CASE_FIXTURE(Terminal, "the scaffolds, the tutorial and a plugin in C pass their checks") {
+  const Outcome outcome =
+      nestim("plugin check gompertz density-only decay ridge compass none" + variants);
+  CHECK_MESSAGE(outcome.exit == 0, outcome.out, outcome.err);
+  CHECK(holds(outcome.out, "skipped: the cdf and survival agree with the density"));
+  CHECK(nestim("plugin check '" PLAIN_PLUGIN "'").exit == 0);
+}
+
+TEST_CASE_FIXTURE(Terminal, "a wrong plugin fails, and is told where") {
+  const std::map<std::string, std::string> faults{
+      {"density", "exp(log_pdf) integrates to 1.001"},
+      {"slope", "derivative in scale"},
+      {"tail", "failed: the cdf and survival agree"},
+      {"quantile", "failed: quantiles invert the cdf"},
+      {"last_row", "row 77 of 77"},
+      {"closed_form", "failed: closed forms are stationary"},
+      {"wrong-slope", "derivative in shape"},
+      {"unbounded", "outside the bounds"},
+      {"spendthrift", "after NESTIM_STOP"},
+      {"crashing", "crashed"}};
+  for (const auto& [name, words] : faults) {
+    const Outcome outcome = nestim(("plugin check " + name).append(variants));
+    INFO(outcome.out, outcome.err);
+    CHECK(outcome.exit == 1);
+    CHECK(holds(outcome.out, words));
+  }
+  CHECK(holds(nestim("plugin check weibul").err, "Did you mean 'weibull'?"));
+  CHECK(nestim("plugin check ./rt.csv").exit == 2);
+}
+
+TEST_CASE_FIXTURE(Terminal, "a density alone is fitted as the whole family is") {
+  const auto figures = [&](const std::string& family) {
+    const Outcome outcome = nestim("fit plan.toml --set model.distribution=" + family + variants);
+    CHECK_MESSAGE(outcome.exit == 0, outcome.err);
+    const std::size_t first = outcome.out.find("parameter");
+    return outcome.out.substr(first, outcome.out.find("BIC") - first);
+  };
+  REQUIRE(nestim("plugin new mine").exit == 0);
+  write("plan.toml", read("mine/plan.toml"));
+  write("data.csv", read("mine/data.csv"));
+  CHECK(figures("density-only") == figures("weibull"));
+  CHECK(figures("shifted-density-only") == figures("shifted-weibull"));
+  CHECK(holds(nestim("simulate plan.toml --set model.distribution=density-only" + variants).err,
+              "log_sf"));
+
+  write("trend.csv", "t,y\n1,2\n2,2.5\n3,5\n4,4\n5,9\n6,7\n7,16\n8,13\n");
+  write("plan.toml", "data.file = 'trend.csv'\nmodel.formula = 'y ~ a*exp(b*t)'\n");
+  CHECK(nestim("fit plan.toml --set model.distribution=density-only" + variants).exit == 0);
+}
+
+TEST_CASE_FIXTURE(Terminal, "a plugin in C goes through a whole fit") {
+  std::filesystem::copy_file(PLAIN_PLUGIN, *this / "distribution-plain.so");
+  write("x.csv", "x\n1\n2\n3\n7.5\n");
+  const Outcome outcome = nestim("fit x.csv --distribution plain --plugin-dir .");
+  CHECK(outcome.exit == 0);
+  CHECK(holds(outcome.out, "3.38        1.69"));
+  CHECK(nestim("fit x.csv --distribution plain").exit == 2);
+}
+
+TEST_CASE_FIXTURE(Terminal, "plugin new overwrites nothing, and refuses unusable names") {
+  REQUIRE(nestim("plugin new mine").exit == 0);
+  write("mine/mine.cpp", "edited");
+  const auto before = files();
+  for (const char* name :
+       {"mine", "rt.csv", "a/b", "'a b'", "a:b", "''", "shifted-a", "a --kind x"})
+    CHECK(nestim(std::string("plugin new ") + name).exit == 2);
+  CHECK(read("mine/mine.cpp") == "edited");
+  CHECK(files() == before);
+}
+
+TEST_CASE_FIXTURE(Terminal, "the plan of each kind of scaffold fits and simulates") {
+  const std::map<std::string, std::string> kinds{{"gompertz", "distribution"},
+                                                 {"decay", "curve"},
+                                                 {"ridge", "estimator"},
+                                                 {"compass", "minimizer"}};
+  for (const auto& [name, kind] : kinds) {
+    REQUIRE(nestim(("plugin new " + name).append(" --kind ").append(kind)).exit == 0);
+    for (const char* command : {"fit ", "simulate "}) {
+      const Outcome outcome = nestim((command + name).append("/plan.toml").append(variants));
+      CHECK_MESSAGE(outcome.exit == 0, outcome.out, outcome.err);
+    }
+  }
+}
+
+#ifdef CMAKE_PROGRAM
+TEST_CASE_FIXTURE(Terminal, "a scaffold builds as it stands, and passes its own test") {
+  REQUIRE(nestim("plugin new mine").exit == 0);
+  const std::string cmake = " && '" CMAKE_PROGRAM "' ";
+  const std::string line = "cd '" + *this / "mine" + "'" + cmake +
+                           "-B build -DNESTIM_CPU_LEVELS=baseline" + cmake + "--build build" +
+                           cmake + "--build build --target test";
+  CHECK(std::system(line.c_str()) == 0);
+}
+#endif
+
+}  // namespace
+}  // namespace nestim
