@@ -191,7 +191,8 @@ double slope_at_closed_form(const Family& family, Values parameters, std::uint32
     add(totals, weights[row], family.row(NESTIM_LOG_PDF, x[row], parameters));
   for (const double value : censored) add(totals, 1, family.row(NESTIM_LOG_SF, value, parameters));
   const double slope = std::abs(totals[1 + k] * family.units(parameters)[k]);
-  return std::isnan(slope) ? infinity : slope;
+  expect(!std::isnan(slope), "the likelihood has no slope at the closed form");
+  return slope;
 }
 
 void check_family(const Family& family, const Family& baseline, const Values& parameters,
