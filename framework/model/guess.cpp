@@ -34,7 +34,8 @@ Guess guess_at_shift(const Distribution& distribution, const nestim_sample& valu
 // The least of n values lies about as far above the shift as the quantile at 1 / n does.
 double guess_shift(const Distribution& distribution, const nestim_sample& values) {
   const double rough_gap = 1.5 * values.sd / std::sqrt(values.units + 1);
-  if (!distribution->quantile) return values.min - rough_gap;
+  // A shape guessed from its role alone says nothing of the tail.
+  if (!distribution->quantile || !distribution->start) return values.min - rough_gap;
   Guess guess = guess_at_shift(distribution, values, values.min - rough_gap);
   guess[0] = 0;
   std::array<const double*, NESTIM_MAX_PARAMETERS> parameters{};
