@@ -7,9 +7,9 @@
 #include <fmt/core.h>
 
 #include <nestim/plan/read.hpp>
-#include <nestim/strategy/solver.hpp>
-#include <nestim/study/contest.hpp>
-#include <nestim/study/timekeeper.hpp>
+#include <nestim/search/solver.hpp>
+#include <nestim/study/compare/contest.hpp>
+#include <nestim/study/compare/timekeeper.hpp>
 
 #include "timing.hpp"
 

@@ -6,9 +6,9 @@
 
 #include <fmt/core.h>
 
+#include <nestim/job/fitter.hpp>
 #include <nestim/plan/read.hpp>
 #include <nestim/problem/dataset.hpp>
-#include <nestim/study/fitter.hpp>
 
 #include "timing.hpp"
 

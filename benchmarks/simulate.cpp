@@ -7,8 +7,8 @@
 #include <sys/resource.h>
 
 #include <nestim/plan/read.hpp>
-#include <nestim/study/experiment.hpp>
-#include <nestim/study/simulate.hpp>
+#include <nestim/study/simulate/experiment.hpp>
+#include <nestim/study/simulate/simulate.hpp>
 
 #include "timing.hpp"
 #include "weibull_baseline.hpp"

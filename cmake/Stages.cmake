@@ -17,7 +17,7 @@ target_compile_features(nestim_sdk INTERFACE cxx_std_20)
 
 # Most of the time that a source takes to compile, or to lint, goes to the same standard headers.
 function(nestim_compile_together target)
-  set_target_properties(${target} PROPERTIES UNITY_BUILD ${NESTIM_UNITY} UNITY_BUILD_BATCH_SIZE 14)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${NESTIM_UNITY} UNITY_BUILD_BATCH_SIZE 16)
 endfunction()
 
 # nestim_add_stage(NAME SOURCES file... [AFTER stage...] [USES library...])

@@ -23,6 +23,9 @@ function(nestim_add_test name)
   add_test(NAME ${name} COMMAND test_${name})
 endfunction()
 
+add_test(NAME stage_order COMMAND ${CMAKE_COMMAND} -DFRAMEWORK=${PROJECT_SOURCE_DIR}/framework
+                                  -P ${CMAKE_CURRENT_SOURCE_DIR}/stage_order.cmake)
+
 add_subdirectory(support)
 add_subdirectory(sdk)
 add_subdirectory(distributions)

@@ -2,7 +2,7 @@
 
 #include <nestim/check/integral.hpp>
 #include <nestim/check/kinds.hpp>
-#include <nestim/study/fitter.hpp>
+#include <nestim/job/fitter.hpp>
 #include <nestim/support/error.hpp>
 
 namespace nestim::check {

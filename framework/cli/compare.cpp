@@ -2,11 +2,11 @@
 #include <nestim/cli/commands.hpp>
 #include <nestim/cli/common_flags.hpp>
 #include <nestim/cli/report_files.hpp>
+#include <nestim/output/progress.hpp>
 #include <nestim/picture/pages.hpp>
 #include <nestim/plan/read.hpp>
 #include <nestim/report/comparison.hpp>
-#include <nestim/report/progress.hpp>
-#include <nestim/study/compare.hpp>
+#include <nestim/study/compare/compare.hpp>
 
 namespace nestim {
 namespace {

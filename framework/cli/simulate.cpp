@@ -5,11 +5,11 @@
 #include <nestim/cli/common_flags.hpp>
 #include <nestim/cli/interrupt.hpp>
 #include <nestim/cli/report_files.hpp>
+#include <nestim/output/progress.hpp>
 #include <nestim/picture/pages.hpp>
 #include <nestim/plan/read.hpp>
-#include <nestim/report/progress.hpp>
 #include <nestim/report/simulation.hpp>
-#include <nestim/study/simulate.hpp>
+#include <nestim/study/simulate/simulate.hpp>
 
 namespace nestim {
 namespace {

@@ -4,5 +4,5 @@ nestim_add_stage(inference
   SOURCES bootstrap.cpp coefficient_profile.cpp crossing.cpp derived.cpp distance.cpp
           inference.cpp marginal.cpp predictor.cpp profile_intervals.cpp quantity.cpp
           quantity_profile.cpp region.cpp rule.cpp setting.cpp wide_profile.cpp
-  AFTER strategy
+  AFTER search
   USES Boost::headers)

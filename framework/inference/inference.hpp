@@ -9,7 +9,7 @@
 #include <nestim/inference/quantity.hpp>
 #include <nestim/inference/request.hpp>
 #include <nestim/inference/rule.hpp>
-#include <nestim/strategy/solver.hpp>
+#include <nestim/search/solver.hpp>
 #include <nestim/support/team.hpp>
 
 namespace nestim {

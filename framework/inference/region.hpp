@@ -6,7 +6,7 @@
 #include <vector>
 
 #include <nestim/inference/crossing.hpp>
-#include <nestim/strategy/solver.hpp>
+#include <nestim/search/solver.hpp>
 
 namespace nestim {
 

@@ -3,9 +3,9 @@
 
 #include <fmt/core.h>
 
+#include <nestim/job/fitter.hpp>
 #include <nestim/library/refitter.hpp>
 #include <nestim/problem/dataset.hpp>
-#include <nestim/study/fitter.hpp>
 #include <nestim/support/error.hpp>
 
 namespace nestim {

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <nestim/output/text_table.hpp>
 #include <nestim/picture/html.hpp>
-#include <nestim/report/text_table.hpp>
 #include <nestim/support/text.hpp>
 
 namespace nestim {

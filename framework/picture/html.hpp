@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include <nestim/report/format.hpp>
+#include <nestim/output/format.hpp>
 
 namespace nestim {
 

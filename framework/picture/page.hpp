@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
+#include <nestim/output/format.hpp>
 #include <nestim/picture/gnuplot.hpp>
-#include <nestim/report/format.hpp>
 #include <nestim/result/status.hpp>
 
 namespace nestim {

@@ -5,8 +5,8 @@
 
 #include <fmt/core.h>
 
+#include <nestim/output/numbers.hpp>
 #include <nestim/picture/scale.hpp>
-#include <nestim/report/numbers.hpp>
 #include <nestim/sdk/normal_tail.hpp>
 #include <nestim/support/text.hpp>
 

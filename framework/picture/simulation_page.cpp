@@ -4,9 +4,9 @@
 
 #include <fmt/core.h>
 
+#include <nestim/output/numbers.hpp>
 #include <nestim/picture/html.hpp>
 #include <nestim/picture/pages.hpp>
-#include <nestim/report/numbers.hpp>
 #include <nestim/report/simulation.hpp>
 
 namespace nestim {

@@ -1,4 +1,4 @@
-#include <nestim/report/csv_writer.hpp>
+#include <nestim/output/csv_writer.hpp>
 #include <nestim/report/fits.hpp>
 #include <nestim/report/fits_figures.hpp>
 

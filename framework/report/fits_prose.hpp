@@ -6,7 +6,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include <nestim/report/format.hpp>
+#include <nestim/output/format.hpp>
 #include <nestim/result/fit.hpp>
 
 namespace nestim {

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include <nestim/report/text_table.hpp>
+#include <nestim/output/text_table.hpp>
 #include <nestim/result/fit.hpp>
 
 namespace nestim {

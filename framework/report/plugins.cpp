@@ -3,10 +3,10 @@
 
 #include <fmt/format.h>
 
-#include <nestim/report/csv_writer.hpp>
-#include <nestim/report/json_writer.hpp>
+#include <nestim/output/csv_writer.hpp>
+#include <nestim/output/json_writer.hpp>
+#include <nestim/output/text_table.hpp>
 #include <nestim/report/plugins.hpp>
-#include <nestim/report/text_table.hpp>
 #include <nestim/support/text.hpp>
 
 namespace nestim {

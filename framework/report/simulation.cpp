@@ -1,7 +1,7 @@
 #include <utility>
 
+#include <nestim/output/json_writer.hpp>
 #include <nestim/report/fits_figures.hpp>
-#include <nestim/report/json_writer.hpp>
 #include <nestim/report/simulation.hpp>
 
 namespace nestim {

@@ -1,6 +1,6 @@
 nestim_add_stage(study
-  SOURCES attempt.cpp attempt_bytes.cpp bands.cpp collation.cpp compare.cpp contest.cpp
-          empirical.cpp experiment.cpp fit.cpp fitter.cpp lineup.cpp orthogonal_error.cpp
-          portraits.cpp prepared.cpp replicator.cpp scoring.cpp simulate.cpp surface.cpp tally.cpp
-          terrain.cpp truth.cpp views.cpp
-  AFTER inference)
+  SOURCES fit.cpp compare/attempt.cpp compare/attempt_bytes.cpp compare/compare.cpp
+          compare/contest.cpp compare/lineup.cpp compare/scoring.cpp simulate/collation.cpp
+          simulate/experiment.cpp simulate/replicator.cpp simulate/simulate.cpp simulate/tally.cpp
+          simulate/truth.cpp
+  AFTER portrait)

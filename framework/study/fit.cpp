@@ -3,10 +3,10 @@
 #include <memory>
 
 #include <nestim/inference/distance.hpp>
+#include <nestim/job/fitter.hpp>
+#include <nestim/portrait/portraits.hpp>
 #include <nestim/problem/dataset.hpp>
 #include <nestim/study/fit.hpp>
-#include <nestim/study/fitter.hpp>
-#include <nestim/study/portraits.hpp>
 #include <nestim/support/error.hpp>
 #include <nestim/support/parallel.hpp>
 #include <nestim/support/wire.hpp>

@@ -5,7 +5,7 @@
 
 #include <fmt/core.h>
 
-#include <nestim/study/compare.hpp>
+#include <nestim/study/compare/compare.hpp>
 
 #include "fit/fixtures.hpp"
 #include "report/scratch_folder.hpp"

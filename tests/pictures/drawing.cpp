@@ -4,11 +4,11 @@
 
 #include <doctest/doctest.h>
 
+#include <nestim/output/text_table.hpp>
 #include <nestim/picture/gnuplot.hpp>
 #include <nestim/picture/html.hpp>
 #include <nestim/picture/scale.hpp>
 #include <nestim/picture/script.hpp>
-#include <nestim/report/text_table.hpp>
 #include <nestim/support/random.hpp>
 #include <nestim/support/text.hpp>
 

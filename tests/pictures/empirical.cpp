@@ -1,7 +1,7 @@
 #include <cmath>
 #include <numeric>
 
-#include <nestim/study/empirical.hpp>
+#include <nestim/portrait/empirical.hpp>
 
 #include "fit/fixtures.hpp"
 

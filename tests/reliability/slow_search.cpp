@@ -7,10 +7,10 @@
 #include <fmt/core.h>
 #include <nlopt.h>
 
+#include <nestim/job/fitter.hpp>
 #include <nestim/model/guess.hpp>
 #include <nestim/plan/read.hpp>
 #include <nestim/problem/dataset.hpp>
-#include <nestim/study/fitter.hpp>
 #include <nestim/support/random.hpp>
 
 namespace nestim::reliability {

@@ -1,7 +1,7 @@
 #include <numeric>
 
-#include <nestim/study/simulate.hpp>
-#include <nestim/study/tally.hpp>
+#include <nestim/study/simulate/simulate.hpp>
+#include <nestim/study/simulate/tally.hpp>
 
 #include "fit/fixtures.hpp"
 

@@ -1,0 +1,16 @@
+// The sizes of a curve's coefficients, from their effect on the curve.
+#pragma once
+
+#include <span>
+
+#include <nestim/model/guess.hpp>
+#include <nestim/model/model.hpp>
+
+namespace nestim {
+
+// For each coefficient of a curve, the change that would move the curve by `sizes[argument]`, in
+// root mean square. Others, and those without effect at `theta`, keep their entry of `scales`.
+void measure_scales(Model& model, std::span<const double> theta, const Guess& sizes,
+                    std::span<double> scales);
+
+}  // namespace nestim

@@ -1,0 +1,3 @@
+nestim_add_stage(portrait
+  SOURCES empirical.cpp portraits.cpp surface.cpp terrain.cpp views.cpp
+  AFTER job)

@@ -1,0 +1,75 @@
+#include <nestim/sdk/operation.hpp>
+#include <nestim/search/curve/anatomy.hpp>
+
+namespace nestim {
+
+CurveAnatomy::CurveAnatomy(const Problem& problem) {
+  for (std::size_t i = 0; i < problem.parameters.size(); ++i) {
+    const Parameter& parameter = problem.parameters[i];
+    if (parameter.fixed) continue;
+    (parameter.linear ? linear : nonlinear) |= only(i);
+    if (parameter.start) started |= only(i);
+  }
+  const auto& program = problem.arguments[0].curve->program;
+  if (!program) return;
+  const nestim_program view = program->view();
+  for (std::int32_t i = 0; i <= view.outputs[0]; ++i) add_node(view.operations[i]);
+  find_features();
+}
+
+void CurveAnatomy::add_node(const nestim_operation& operation) {
+  Node node{operation};
+  if (operand_count(node.code) == 0) {
+    node.scalable = node.code == NESTIM_OP_PARAMETER;
+    node.parameters = node.scalable ? only(node.left) : 0;
+    node.varies = node.code == NESTIM_OP_PREDICTOR;
+  } else {
+    const Node& left = nodes[node.left];
+    const Node& right = nodes[node.right];
+    node.parameters = left.parameters | right.parameters;
+    node.varies = left.varies || right.varies;
+    if (node.code == NESTIM_OP_MULTIPLY || node.code == NESTIM_OP_DIVIDE)
+      node.scalable = left.scalable || right.scalable;
+    if (node.code == NESTIM_OP_ADD || node.code == NESTIM_OP_SUBTRACT ||
+        node.code == NESTIM_OP_NEGATE)
+      node.scalable = left.scalable && right.scalable;
+  }
+  nodes.push_back(node);
+}
+
+void CurveAnatomy::find_features() {
+  std::vector<bool> is_bent(nodes.size());  // it has more in it than sums and products
+  for (std::size_t i = 0; i < nodes.size(); ++i) {
+    const Node& node = nodes[i];
+    const ParameterSet parameters = node.parameters & nonlinear;
+    if (parameters == 0 || !node.varies) continue;
+    const bool is_sum = node.code == NESTIM_OP_ADD || node.code == NESTIM_OP_SUBTRACT;
+    const bool is_product = node.code == NESTIM_OP_MULTIPLY || node.code == NESTIM_OP_NEGATE ||
+                            (node.code == NESTIM_OP_DIVIDE && !nodes[node.right].varies);
+    is_bent[i] = is_bent[node.left] || is_bent[node.right] || !(is_sum || is_product);
+    if (is_bent[i] && !is_sum &&
+        std::ranges::count(features, parameters, &Feature::parameters) == 0)
+      features.push_back({parameters, node.code});
+    if (node.code == NESTIM_OP_SIN || node.code == NESTIM_OP_COS) {
+      phases |= added_in(node.left) & nonlinear;
+      periodic |= parameters;
+    }
+  }
+  periodic &= ~phases;
+}
+
+// The parameters that are whole terms of a short sum.
+ParameterSet CurveAnatomy::added_in(std::uint32_t node) const {
+  constexpr std::size_t most_terms = 16;
+  ParameterSet found = 0;
+  std::vector<std::uint32_t> terms{node};
+  for (std::size_t i = 0; i < std::min(terms.size(), most_terms); ++i) {
+    const Node& term = nodes[terms[i]];
+    if (term.code == NESTIM_OP_PARAMETER) found |= term.parameters;
+    if (term.code == NESTIM_OP_ADD || term.code == NESTIM_OP_SUBTRACT)
+      terms.insert(terms.end(), {term.left, term.right});
+  }
+  return found;
+}
+
+}  // namespace nestim

@@ -1,0 +1,199 @@
+#include <algorithm>
+#include <cmath>
+
+#include <nestim/search/shift_scan.hpp>
+
+namespace nestim {
+namespace {
+
+// The profile is smooth on the scale of one unit of u. Outside the span of the data it is nearly
+// an exponential of u, and longer steps do.
+constexpr double short_step = 1.5;
+constexpr double long_step = 2.8;
+
+}  // namespace
+
+ShiftScan::Outcome ShiftScan::run(std::size_t shift, Chain& profile) {
+  shift_ = shift;
+  profile_ = &profile;
+  stations_.clear();
+  saved_count_ = 0;
+  measure_range();
+  profile.forget();
+  const std::optional<Station> first = visit(landscape_.point().u(shift));
+  if (!first) return Outcome::failed;
+  sweep(*first, -1);
+  std::ranges::reverse(stations_);
+  stations_.push_back(*first);
+  landscape_.point().restore(saved_[first->saved]);
+  profile.forget();
+  sweep(*first, 1);
+  // On a level profile, as with too few cells, the slopes are noise.
+  const auto [lowest, highest] = std::ranges::minmax(stations_, {}, &Station::value);
+  if (stations_.size() > 4 && highest.value - lowest.value < 1e-3 && !find_plateau())
+    return Outcome::failed;
+  look_between();
+  return choose();
+}
+
+void ShiftScan::measure_range() {
+  const nestim_sample& values = landscape_.model().observations().summary();
+  const Axis& axis = landscape_.point().axis(shift_);
+  const double spread = spread_of(values);
+  double neighbour = spread;
+  for (const double x : std::span(values.x, values.rows))
+    neighbour = x > 0 ? std::min(neighbour, x) : neighbour;
+  u_of_spread_ = axis.u_at(-spread);
+  u_of_neighbour_ = axis.u_at(-neighbour);
+  // No optimum has a gap far below both the next value's and spread / n^2.
+  const double nearest = std::min(1e-3 * neighbour, 0.03 * spread / (values.units * values.units));
+  u_nearest_ = axis.clamp(axis.u_at(-nearest));
+}
+
+std::optional<ShiftScan::Station> ShiftScan::visit(double u) {
+  Point& point = landscape_.point();
+  const double jump = std::abs(u - point.u(shift_));
+  point.move(shift_, u);
+  // Far out the other parameters must match the data's mean to a tiny share of the gap, which the
+  // plugin's guess does and extrapolation does not. The slope is small there, and needs care.
+  const double remoteness = u - u_of_spread_;
+  // A parameter that has run far at one shift would not come back by itself at the next.
+  const bool has_run_off = std::ranges::any_of(landscape_.model().free(), [&](std::size_t other) {
+    return other != shift_ && point.axis(other).logarithmic && std::abs(point.u(other)) > 12;
+  });
+  if (((remoteness > 1 && jump > 0.5) || has_run_off) && start_.follow_shift()) profile_->forget();
+  profile_->set_tolerance(remoteness > 0 ? std::max(1e-3 * std::exp(-2 * remoteness), 1e-11)
+                                         : 1e-3);
+  const Local* local = profile_->evaluate(with_hessian);
+  if (!local) return std::nullopt;
+  if (saved_count_ == saved_.size()) saved_.emplace_back();
+  point.save(saved_[saved_count_]);
+  return Station{u, local->value, local->gradient[0], local->hessian[0], saved_count_++};
+}
+
+void ShiftScan::sweep(Station from, double direction) {
+  const Axis& axis = landscape_.point().axis(shift_);
+  const double units = landscape_.model().observations().summary().units;
+  while (from.u != axis.end(direction).u) {
+    const bool is_past_optima = direction < 0 && from.u <= u_nearest_;
+    if (is_past_optima && from.slope > 0 && !axis.lower.is_bound) return;
+    const double ahead = from.u + direction * short_step;
+    const bool is_outside = ahead > u_of_spread_ + 2.5 || ahead < u_of_neighbour_ - 3;
+    const double step = is_outside ? long_step : short_step;
+    const std::optional<Station> next = visit(axis.clamp(from.u + direction * step));
+    if (!next) return;
+    const double slope_noise = 4 * epsilon * units * std::exp(2 * (next->u - u_of_spread_));
+    if (next->u > u_of_spread_ + 3 && std::abs(next->slope) < slope_noise) return;
+    stations_.push_back(from = *next);
+  }
+}
+
+// The slope may touch zero between two stations at which it has the same sign. A cubic through
+// the slopes and curvatures shows where it comes closest.
+void ShiftScan::look_between() {
+  constexpr std::size_t most_stations = 100;
+  for (std::size_t i = 0; i + 1 < stations_.size() && stations_.size() < most_stations;) {
+    const Station& left = stations_[i];
+    const Station& right = stations_[i + 1];
+    const double width = right.u - left.u;
+    const double sign = left.slope > 0 ? 1 : -1;
+    double closest = infinity;
+    double where = 0;
+    const bool may_turn = sign * right.slope > 0 && width > 0.05 &&
+                          (sign * left.curvature < 0 || sign * right.curvature > 0);
+    for (int eighth = 1; may_turn && eighth < 8; ++eighth) {
+      const double t = eighth / 8.0;
+      const double slope =
+          (1 - t) * (1 - t) * ((1 + 2 * t) * left.slope + t * width * left.curvature) +
+          t * t * ((3 - 2 * t) * right.slope - (1 - t) * width * right.curvature);
+      if (sign * slope >= closest) continue;
+      closest = sign * slope;
+      where = left.u + t * width;
+    }
+    const double lesser = std::min(sign * left.slope, sign * right.slope);
+    const double error =
+        0.01 * width * width * width * (std::abs(left.curvature) + std::abs(right.curvature));
+    std::optional<Station> between;
+    if (closest < std::min(lesser, error)) {
+      landscape_.point().restore(saved_[left.saved]);
+      profile_->forget();
+      between = visit(where);
+    }
+    if (between) {
+      stations_.insert(stations_.begin() + static_cast<std::ptrdiff_t>(i) + 1, *between);
+    } else {
+      ++i;
+    }
+  }
+}
+
+// Newton's method on the slope, kept inside a bracket. The result's curvature is NaN at a corner.
+ShiftScan::Station ShiftScan::close_in(Station left, Station right) {
+  Station here = left.value < right.value ? left : right;
+  landscape_.point().restore(saved_[here.saved]);
+  profile_->forget();
+  for (int step = 0; right.u - left.u > 1e-10; ++step) {
+    if (here.curvature > 0 &&
+        here.slope * here.slope < 1e-6 * here.curvature * std::min(1.0, here.curvature))
+      return here;
+    double u = here.u - here.slope / here.curvature;
+    if (!(u > left.u && u < right.u) || (step > 6 && step % 2 == 1)) u = (left.u + right.u) / 2;
+    const std::optional<Station> next = visit(u);
+    if (!next) return here;
+    (next->slope < 0 ? left : right) = here = *next;
+  }
+  here.curvature = not_a_number;
+  return here;
+}
+
+// Truncation can hide the shift altogether, from some value down.
+std::optional<ShiftScan::Station> ShiftScan::find_plateau() const {
+  const double no_slope = 1e-11 * landscape_.model().observations().summary().units;
+  for (const Station& station : stations_)
+    if (std::abs(station.u - u_of_spread_) < 3 && std::abs(station.slope) < no_slope &&
+        station.value < stations_.front().value + 1e-3)
+      return station;
+  return std::nullopt;
+}
+
+ShiftScan::Outcome ShiftScan::choose() {
+  const Axis& axis = landscape_.point().axis(shift_);
+  const Station near = stations_.front();
+  const Station far = stations_.back();
+  if (const auto plateau = find_plateau()) {
+    landscape_.point().restore(saved_[plateau->saved]);
+    return Outcome::plateau;
+  }
+  std::optional<Station> best;
+  const auto offer = [&](const Station& station) {
+    if (!best || station.value < best->value) best = station;
+  };
+  for (std::size_t i = 0; i + 1 < stations_.size(); ++i)
+    if (stations_[i].slope < 0 && stations_[i + 1].slope >= 0)
+      offer(close_in(stations_[i], stations_[i + 1]));
+  if (near.slope > 0 && near.u == axis.lower.u && axis.lower.is_bound) offer(near);
+  if (far.slope < 0 && far.u == axis.upper.u && axis.upper.is_bound) offer(far);
+  if (best) {
+    landscape_.point().restore(saved_[best->saved]);
+    return std::isnan(best->curvature) ? Outcome::corner : Outcome::optimum;
+  }
+  // A last droop that no data could resolve does not outweigh a fall to the near end.
+  const double peak = std::ranges::max(stations_, {}, &Station::value).value;
+  if (far.slope >= 0 || (near.slope > 0 && peak - far.value < 1e-3)) return near_end();
+  const bool edge_is_better =
+      near.slope > 0 && near.value < far.value && near_end() == Outcome::edge;
+  return edge_is_better ? Outcome::edge : Outcome::far_limit;
+}
+
+// Towards a pole the slope in u settles at a constant; towards a finite limit it shrinks with the
+// gap.
+ShiftScan::Outcome ShiftScan::near_end() {
+  const Station near = stations_.front();
+  if (near.slope > 0.05 || near.curvature < 0.5 * near.slope) return Outcome::pole;
+  landscape_.point().restore(saved_[near.saved]);
+  profile_->forget();
+  const std::optional<Station> end = visit(landscape_.point().axis(shift_).clamp(near.u - 25));
+  return end && std::abs(end->slope) < 1e-7 ? Outcome::edge : Outcome::pole;
+}
+
+}  // namespace nestim

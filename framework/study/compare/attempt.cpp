@@ -1,0 +1,181 @@
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include <nestim/search/solver.hpp>
+#include <nestim/study/compare/attempt.hpp>
+#include <nestim/study/compare/timekeeper.hpp>
+#include <nestim/verdict/stationarity.hpp>
+
+namespace nestim {
+namespace {
+
+// A fit is timed this often, but not again once that has taken so long in all. The time of one
+// that found no optimum ranks nothing, and is worth less waiting.
+constexpr int most_fits = 7;
+constexpr double seconds_for_optimum = 1, seconds_for_miss = 0.05;
+
+// The best value so far, at each fifth more of evaluations and each tenfold fall towards the last.
+// A value below `least` is from a pole or from some of the rows, and is passed over.
+std::vector<TracePoint> trace_of(std::span<const double> values, double least) {
+  std::vector<TracePoint> falls;
+  for (std::size_t i = 0; i < values.size(); ++i)
+    if (values[i] >= least && values[i] < (falls.empty() ? infinity : falls.back().gap))
+      falls.push_back({i + 1, values[i]});
+  std::vector<TracePoint> trace;
+  for (const TracePoint& fall : falls) {
+    const double last = falls.back().gap;
+    if (trace.empty() || &fall == &falls.back() ||
+        5 * fall.evaluations >= 6 * trace.back().evaluations ||
+        10 * (fall.gap - last) < trace.back().gap - last)
+      trace.push_back(fall);
+  }
+  return trace;
+}
+
+class Runner {
+ public:
+  Runner(const Bout& bout, const Timekeeper::Terms& terms, Pulse& pulse)
+      : model_(*bout.model),
+        strategy_(*bout.entrant->strategy),
+        sample_(bout.dataset->sample(bout.dataset->groups()[bout.group], storage_)),
+        timekeeper_(terms, pulse) {}
+
+  Attempt run(bool is_timed) {
+    const bool finished = fit();
+    if (finished) {
+      read_verdict();
+    } else {
+      read_interruption();
+    }
+    const bool at_optimum = is_optimum(result_.verdict.status);
+    if (at_optimum) locate_optimum();
+    follow_values();
+    if (!is_timed || result_.verdict.status == Status::refused) return std::move(result_);
+
+    const double allowed = at_optimum ? seconds_for_optimum : seconds_for_miss;
+    // Only a second fit can know when to read the clock.
+    const int least_fits = at_optimum ? 2 : 1;
+    for (int fits = 1; fits < most_fits && (fits < least_fits || spent_ < allowed); ++fits) {
+      if (!finished) solver_.reset();
+      fit();
+    }
+    if (at_optimum) result_.seconds_to_floor = std::fmin(result_.seconds_to_floor, result_.seconds);
+    return std::move(result_);
+  }
+
+ private:
+  // False if the budget cut it short, which leaves the solver unfit for another.
+  bool fit() {
+    if (!solver_) solver_.emplace(model_, strategy_, &timekeeper_);
+    bool finished = true;
+    timekeeper_.start_clock(result_.evaluations_to_floor);
+    try {
+      solver_->solve(sample_);
+    } catch (const BudgetSpent&) {
+      finished = false;
+    }
+    const double seconds = timekeeper_.seconds();
+    spent_ += seconds;
+    result_.seconds = std::fmin(result_.seconds, seconds);
+    result_.seconds_to_floor = std::fmin(result_.seconds_to_floor, timekeeper_.seconds_at_mark());
+    return finished;
+  }
+
+  void read_verdict() {
+    const Verdict& verdict = result_.verdict = solver_->verdict();
+    if (verdict.status == Status::refused) {
+      result_.message = verdict.cause;
+      return;
+    }
+    Landscape& landscape = solver_->landscape();
+    // A comparison shows no boundary estimates, so its message must not speak of them.
+    result_.verdict.has_estimates &= verdict.status != Status::unbounded;
+    result_.message = explain(verdict, landscape.model());
+    result_.claimed_success =
+        strategy_.names_a_minimizer() ? solver_->claimed_success() : is_optimum(verdict.status);
+    result_.evaluations = solver_->evaluations();
+    result_.scale = landscape.criteria().front().scale();
+    for (const std::size_t coefficient : landscape.model().free())
+      result_.estimates.push_back(solver_->estimates()[coefficient]);
+  }
+
+  void read_interruption() {
+    result_.message = "The search used up its evaluations.";
+    result_.evaluations = timekeeper_.values().size();
+    result_.verdict.value = std::ranges::min(timekeeper_.values());
+    result_.scale = solver_->landscape().criteria().front().scale();
+  }
+
+  void locate_optimum() {
+    Landscape& landscape = solver_->landscape();
+    const std::vector<std::size_t>& free = landscape.model().free();
+    result_.floor = result_.verdict.value;
+    result_.optimum = result_.estimates;
+    if (free.empty()) return;
+    Stationarity here(landscape);
+    if (!here.test()) return;
+    result_.rounding = here.rounding();
+    // The default search of one criterion has taken the last step itself.
+    if (!here.is_certain() || !(strategy_.names_a_minimizer() || strategy_.is_mixed())) return;
+    if (here.gain() > here.rounding()) result_.floor -= here.gain();
+    const Point& point = landscape.point();
+    // Inner stages follow the outer ones, which a step of each on its own leaves out.
+    const bool has_moved = strategy_.is_mixed() && landscape.stages().minimize(1e-15);
+    for (std::size_t i = 0; i < free.size(); ++i)
+      result_.optimum[i] = has_moved
+                               ? point.theta()[free[i]] + landscape.model().origin(free[i])
+                               : result_.optimum[i] + point.slope(free[i]) * here.step(free[i]);
+  }
+
+  void follow_values() {
+    const std::vector<double>& values = timekeeper_.values();
+    if (std::isnan(result_.floor)) {
+      result_.trace = trace_of(values, -infinity);
+      return;
+    }
+    const double reach = negligible_gain + 2 * result_.rounding;
+    const auto arrival = std::ranges::find_if(
+        values, [&](double value) { return std::abs(value - result_.floor) <= reach; });
+    result_.evaluations_to_floor = arrival == values.end()
+                                       ? result_.evaluations
+                                       : static_cast<std::uint64_t>(arrival - values.begin()) + 1;
+    result_.trace = trace_of(values, result_.floor - reach);
+  }
+
+  const Problem& model_;
+  const Strategy& strategy_;
+  SampleStorage storage_;
+  const Sample& sample_;
+  Timekeeper timekeeper_;
+  std::optional<Solver> solver_;
+  Attempt result_;
+  double spent_ = 0;
+};
+
+}  // namespace
+
+Attempt attempt(const Contest& contest, const Bout& bout, const Attempt* survey, Pulse& pulse) {
+  if (!bout.entrant->strategy)
+    return {.verdict = {.status = Status::refused}, .message = bout.entrant->objection};
+  const Verdict unknown;
+  // A start depends on neither the contender nor the other plans.
+  const Timekeeper::Terms terms{
+      .random = RandomStream(bout.entrant->strategy->seed, bout.group, bout.start),
+      .spread = bout.start > 0 ? contest.settings().spread : 0,
+      .budget = survey ? contest.settings().budget : std::numeric_limits<std::uint64_t>::max(),
+      .diagnosis = survey ? survey->verdict : unknown};
+  try {
+    return Runner(bout, terms, pulse).run(survey != nullptr);
+  } catch (const std::exception& error) {
+    return failed_attempt(std::string("The search ended in an error: ") + error.what());
+  } catch (...) {
+    return failed_attempt("The search ended in an exception of an unknown kind.");
+  }
+}
+
+Attempt failed_attempt(std::string message) {
+  return {.failed = true, .message = std::move(message)};
+}
+
+}  // namespace nestim

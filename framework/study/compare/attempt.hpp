@@ -1,0 +1,39 @@
+// Running one bout of a contest. Apart from its times, what it gives depends on nothing but the
+// bout and its survey, so any process may run any of them.
+#pragma once
+
+#include <nestim/study/compare/contest.hpp>
+#include <nestim/support/isolated.hpp>
+#include <nestim/support/wire.hpp>
+#include <nestim/verdict/verdict.hpp>
+
+namespace nestim {
+
+// All that can be said of a run without knowing the others. Values are the criterion's own.
+struct Attempt {
+  bool failed = false;
+  Verdict verdict;
+  std::string message;
+  bool claimed_success = false;
+  double scale = 1;               // turns a value into the criterion that users see
+  std::vector<double> estimates;  // of the free parameters
+
+  // If the verdict is an optimum: where exactly it lies and how low, by a last Newton step.
+  std::vector<double> optimum;
+  double floor = not_a_number, rounding = 0;
+
+  std::uint64_t evaluations = 0, evaluations_to_floor = 0;
+  double seconds = not_a_number, seconds_to_floor = not_a_number;
+  std::vector<TracePoint> trace;  // with values in place of gaps
+};
+
+// `survey` is null for a bout that is itself one. It never throws.
+Attempt attempt(const Contest& contest, const Bout& bout, const Attempt* survey, Pulse& pulse);
+Attempt failed_attempt(std::string message);
+
+// For another process of the same program.
+void carry(Wire& wire, Attempt& attempt);
+std::string encode(const Attempt& attempt);
+Attempt decode(std::string_view bytes);
+
+}  // namespace nestim

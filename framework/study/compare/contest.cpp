@@ -1,0 +1,167 @@
+#include <algorithm>
+#include <map>
+
+#include <fmt/core.h>
+
+#include <nestim/study/compare/contest.hpp>
+#include <nestim/study/compare/lineup.hpp>
+
+namespace nestim {
+namespace {
+
+constexpr std::size_t most_runs = 1'000'000;
+
+// The default search for the same estimate: levels that share an estimator become one.
+Strategy surveyor_for(Strategy strategy) {
+  std::vector<Strategy::Level> stages;
+  for (const Strategy::Level& level : strategy.levels) {
+    if (stages.empty() || stages.back().estimator != level.estimator)
+      stages.push_back({.estimator = level.estimator});
+    std::ranges::copy(level.parameters, std::back_inserter(stages.back().parameters));
+    std::ranges::sort(stages.back().parameters);
+  }
+  strategy.levels = std::move(stages);
+  return strategy;
+}
+
+bool have_same_criterion(const Strategy& a, const Strategy& b) {
+  const auto same_stage = [](const Strategy::Level& one, const Strategy::Level& other) {
+    return one.estimator == other.estimator && one.parameters == other.parameters;
+  };
+  return std::ranges::equal(a.estimators, b.estimators, &Estimator::same_as) &&
+         std::ranges::equal(a.levels, b.levels, same_stage);
+}
+
+// Only what tells it from the others.
+std::string label_of(const ComparedProblem& problem, bool names_plan, bool names_model) {
+  std::string label = names_plan || problem.by.empty() ? problem.plan : "";
+  const auto add = [&](const std::string& word) { label += (label.empty() ? "" : " ") + word; };
+  for (std::size_t i = 0; i < problem.by.size(); ++i) add(problem.by[i] + "=" + problem.group[i]);
+  if (names_model) add(problem.model);
+  return label;
+}
+
+// Plans in different folders may have the same name.
+void number_repeated_labels(std::vector<ComparedProblem>& problems) {
+  std::map<std::string, std::size_t> seen;
+  for (ComparedProblem& problem : problems)
+    if (const std::size_t count = ++seen[problem.label]; count > 1)
+      problem.label += fmt::format(" #{}", count);
+}
+
+}  // namespace
+
+Contest::Contest(std::vector<Plan> plans, CompareSettings settings, const Registry& registry)
+    : settings_(std::move(settings)), plans_(std::move(plans)) {
+  outline_.starts = settings_.starts;
+  outline_.budget = settings_.budget;
+  if (!plans_.empty()) outline_.seed = plans_.front().seed;
+  minimizers_ = select_minimizers(settings_.minimizers, registry, outline_.notes);
+  for (const Plan& plan : plans_) add_plan(plan, registry);
+  number_repeated_labels(outline_.problems);
+  label_contenders();
+}
+
+void Contest::add_plan(const Plan& plan, const Registry& registry) {
+  const std::unique_ptr<Source> source = open_data(plan);
+  const Problems& problems = problems_.emplace_back(compile_problems(plan, *source, registry));
+  const std::size_t first_field = fields_.size();
+  for (const Problem& model : problems.models) fields_.push_back(draw_up(plan, model, registry));
+  const Dataset& dataset = datasets_.emplace_back(plan, problems.columns, *source, registry);
+  std::ranges::copy(dataset.rows().notes, std::back_inserter(outline_.notes));
+
+  for (std::size_t group = 0; group < dataset.groups().size(); ++group) {
+    for (std::size_t model = 0; model < problems.models.size(); ++model) {
+      add_problem(fields_[first_field + model], {.model = &problems.models[model],
+                                                 .dataset = &dataset,
+                                                 .group = group,
+                                                 .problem = outline_.problems.size()});
+      ComparedProblem& problem = outline_.problems.emplace_back();
+      problem.plan = plan.name;
+      problem.by = problems.columns.by;
+      problem.group = dataset.groups()[group].labels;
+      problem.model = problems.models[model].name;
+      problem.label = label_of(problem, plans_.size() > 1, problems.models.size() > 1);
+    }
+  }
+}
+
+Contest::Field Contest::draw_up(const Plan& plan, const Problem& model, const Registry& registry) {
+  Field field;
+  const auto strategies = plan.strategies.empty() ? std::vector<StrategyPlan>(1) : plan.strategies;
+  for (std::size_t index = 0; index < strategies.size(); ++index) {
+    const StrategyPlan& strategy = strategies[index];
+    const auto compile = [&](const StrategyPlan& written) {
+      return compile_strategy(plan, model, registry, written, index);
+    };
+    Strategy surveyor = surveyor_for(compile(with_minimizer(strategy, default_search)));
+    const auto found = std::ranges::find_if(field.surveyors, [&](const Entrant& other) {
+      return have_same_criterion(*other.strategy, surveyor);
+    });
+    const auto criterion = static_cast<std::size_t>(found - field.surveyors.begin());
+    if (found == field.surveyors.end())
+      field.surveyors.push_back({.strategy = std::move(surveyor)});
+
+    const auto enter = [&](const StrategyPlan& written) -> Entrant& {
+      Entrant& entrant = field.entrants.emplace_back();
+      field.criteria.push_back(criterion);
+      try {
+        entrant.strategy = compile(with_budget(written, settings_.budget));
+      } catch (const UnsuitedMinimizer& unsuited) {
+        entrant.objection = unsuited.reason;
+      }
+      return entrant;
+    };
+    if (minimizers_.empty()) {
+      Entrant& entrant = enter(strategy);
+      entrant.contender = contender_for(strategy, minimizers_of(strategy, registry));
+    }
+    for (const std::string& minimizer : minimizers_)
+      enter(with_minimizer(strategy, minimizer)).contender = contender_for(strategy, minimizer);
+  }
+  return field;
+}
+
+void Contest::add_problem(const Field& field, Bout bout) {
+  if (settings_.starts > (most_runs - bouts_.size()) / field.entrants.size())
+    throw Error("", fmt::format("the comparison has more than the limit of {} runs", most_runs),
+                "Use fewer starts, minimizers or groups.");
+  const std::size_t first_survey = surveys_.size();
+  for (const Entrant& surveyor : field.surveyors) {
+    bout.entrant = &surveyor;
+    bout.survey = surveys_.size();
+    surveys_.push_back(bout);
+  }
+  for (bout.start = 0; bout.start < settings_.starts; ++bout.start) {
+    for (std::size_t i = 0; i < field.entrants.size(); ++i) {
+      bout.entrant = &field.entrants[i];
+      bout.survey = first_survey + field.criteria[i];
+      bouts_.push_back(bout);
+    }
+  }
+}
+
+std::size_t Contest::contender_for(const StrategyPlan& strategy, const std::string& minimizer) {
+  std::vector<Contender>& contenders = outline_.contenders;
+  const auto found = std::ranges::find_if(contenders, [&](const Contender& contender) {
+    return contender.strategy == strategy.name && contender.minimizer == minimizer;
+  });
+  const auto index = static_cast<std::size_t>(found - contenders.begin());
+  if (index == contenders.size()) contenders.push_back({strategy.name, minimizer});
+  return index;
+}
+
+void Contest::label_contenders() {
+  std::vector<Contender>& contenders = outline_.contenders;
+  const auto tells_apart = [&](std::string Contender::*name) {
+    return std::ranges::all_of(contenders, [&](const Contender& contender) {
+      return std::ranges::count(contenders, contender.*name, name) == 1;
+    });
+  };
+  const auto name = minimizers_.empty() ? &Contender::strategy : &Contender::minimizer;
+  const bool is_enough = tells_apart(name);
+  for (Contender& contender : contenders)
+    contender.label = is_enough ? contender.*name : contender.strategy + " " + contender.minimizer;
+}
+
+}  // namespace nestim

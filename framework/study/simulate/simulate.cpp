@@ -1,0 +1,65 @@
+#include <nestim/study/simulate/collation.hpp>
+#include <nestim/study/simulate/in_order.hpp>
+#include <nestim/study/simulate/simulate.hpp>
+#include <nestim/support/error.hpp>
+
+namespace nestim {
+
+static void carry(Wire& wire, ChunkResult& result) {
+  auto& [statuses, tallies, estimates] = result;
+  wire(statuses, tallies, estimates);
+}
+
+namespace {
+
+void require_simulate(const Plan& plan) {
+  if (!plan.simulate)
+    throw Error(plan.place(""), "the plan has no [simulate] table",
+                "Add one, with the true value of each parameter in `truth`, and `n`.");
+}
+
+Simulation run_experiment(const Experiment& experiment, const Resources& resources,
+                          const SimulationWatcher& watcher) {
+  Team& team = *resources.team;
+  const bool keeps_estimates = team.as_leader_has(watcher.replication ? 1 : 0) != 0;
+  const std::atomic<bool>* const stop = team.size() == 1 ? watcher.stop : nullptr;
+  // Each is made by its own worker, so that no two share a cache line.
+  std::vector<std::unique_ptr<Replicator>> replicators(worker_count(resources.threads));
+  Collation collation(experiment, watcher);
+  shared_in_order<ChunkResult>(
+      team, experiment.chunk_count(), resources.threads,
+      [&](std::size_t index, std::size_t worker, ChunkResult& result) {
+        if (!replicators[worker])
+          replicators[worker] = std::make_unique<Replicator>(experiment, keeps_estimates);
+        return replicators[worker]->run(experiment.chunk(index), result, stop);
+      },
+      [&](std::size_t index, const ChunkResult& result) {
+        collation.take(experiment.chunk(index), result);
+      });
+  replicators.clear();
+  return team.leads() ? std::move(collation).finish() : Simulation();
+}
+
+}  // namespace
+
+Simulation simulate(const Plan& plan, const Resources& resources,
+                    const SimulationWatcher& watcher) {
+  require_simulate(plan);
+  if (needs_design(plan) && plan.data.file.empty())
+    throw Error(plan.place("data"), "the model needs a design, and the plan names no data file",
+                "Give `file` in [data], or --data FILE, with the columns that the plan uses.");
+  const auto source = needs_design(plan)
+                          ? open_file(plan.data.file, plan.data.format, plan.place("data.file"))
+                          : open_table(Table());
+  return run_experiment(Experiment(plan, *source, resources.registry), resources, watcher);
+}
+
+Simulation simulate(Plan plan, Table design, const Resources& resources,
+                    const SimulationWatcher& watcher) {
+  require_simulate(plan);
+  const auto source = open_table(std::move(design));
+  plan.data.file = source->name();
+  return run_experiment(Experiment(plan, *source, resources.registry), resources, watcher);
+}
+
+}  // namespace nestim
