@@ -158,6 +158,19 @@ double residuals(const double* fitted, const double* response, const double* sca
   });
 }
 
+// Divides a column of a block, and the root's entry above it, by their largest, which it returns.
+// Where that is next to nothing they become zero.
+double normalize(double* column, std::size_t padded, double& above) {
+  Pack most = above;
+  for (std::size_t i = 0; i < padded; i += lanes) most = max(most, abs(load(column + i)));
+  double largest = 0;
+  for (std::size_t lane = 0; lane < lanes; ++lane) largest = max(largest, most[lane]);
+  const double factor = largest < 1e-300 ? 0 : 1 / largest;
+  for (std::size_t i = 0; i < padded; i += lanes) store(column + i, load(column + i) * factor);
+  above *= factor;
+  return largest;
+}
+
 // Householder reflections of the root stacked on the block, one for each column.
 void fold(double* root, std::size_t variables, const double* const* jacobian,
           const double* residuals, const double* scale, std::size_t rows, double* scratch) {
@@ -175,10 +188,16 @@ void fold(double* root, std::size_t variables, const double* const* jacobian,
     const auto dot_with = [=](const double* other) {
       return sum_packs(padded, [=](auto at) { return at(pivot) * at(other); });
     };
-    const double below = dot_with(pivot);
-    if (below < 1e-300) continue;
     double* const top = root + j * (variables + 1);
-    const double length = sqrt(top[j] * top[j] + below);
+    double squares = top[j] * top[j] + dot_with(pivot);
+    // A reflection does not depend on its column's unit, and exp(0.3 year) cannot be squared.
+    double unit = 1;
+    if (squares < 1e-40 || squares > 1e40) [[unlikely]] {
+      unit = normalize(column(j), padded, top[j]);
+      squares = top[j] * top[j] + dot_with(pivot);
+      if (squares == 0) continue;
+    }
+    const double length = sqrt(squares);
     const double head = top[j] + length;
     const double inverse = 1 / (length * head);
     for (std::size_t k = j + 1; k <= variables; ++k) {
@@ -188,7 +207,7 @@ void fold(double* root, std::size_t variables, const double* const* jacobian,
       for (std::size_t i = 0; j + 1 < variables && i < padded; i += lanes)
         store(other + i, load(other + i) - factor * load(pivot + i));
     }
-    top[j] = length;
+    top[j] = length * unit;
   }
 }
 

@@ -86,9 +86,10 @@ void Inference::write_covariance(Solver& solver, Fit& fit) {
       if (!std::isnan(covariance_[i * size + i]))
         fit.covariance[i * width + size] = fit.covariance[size * width + i] = 0;
     fit.covariance.back() = fit.rss / units / (2 * units);
+    fit.parameters.back().std_error = std::sqrt(fit.covariance.back());
   }
-  for (std::size_t i = 0; i < width; ++i)
-    fit.parameters[i].std_error = std::sqrt(fit.covariance[i * width + i]);
+  for (std::size_t i = 0; i < size; ++i)
+    fit.parameters[i].std_error = std::sqrt(factor) * solver.errors()[i];
 }
 
 void Inference::write_derived(Solver& solver, Fit& fit) {

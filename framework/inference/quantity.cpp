@@ -138,9 +138,12 @@ double delta_variance(std::span<const std::size_t> places, std::span<const doubl
   if (fit.covariance.empty()) return not_a_number;
   double variance = 0;
   for (std::size_t i = 0; i < places.size(); ++i) {
-    for (std::size_t j = 0; j < places.size(); ++j) {
+    // The variance of a coefficient near 1e-200 is out of range, but its error is not.
+    const double error = fit.parameters[places[i]].std_error;
+    if (!std::isnan(error)) variance += std::pow(gradient[i] * error, 2);
+    for (std::size_t j = 0; j < i; ++j) {
       const double entry = fit.covariance[places[i] * fit.parameters.size() + places[j]];
-      if (!std::isnan(entry)) variance += gradient[i] * entry * gradient[j];
+      if (!std::isnan(entry)) variance += 2 * gradient[i] * entry * gradient[j];
     }
   }
   return variance;

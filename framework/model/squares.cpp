@@ -173,9 +173,13 @@ void Squares::add_derivatives(nestim_evaluation& total, double variance) {
   const double flattening =
       problem_.squares->is_estimated() ? 2 / observations_.summary().units : 0;
   const MatrixView lower{remainder_.data(), size_};
-  for (std::size_t i = 0; i < size_; ++i)
-    for (std::size_t j = 0; j <= i; ++j)
-      lower(i, j) = lower(i, j) * per_sd * per_sd - flattening * gradient[i] * gradient[j];
+  for (std::size_t i = 0; i < size_; ++i) {
+    for (std::size_t j = 0; j <= i; ++j) {
+      // It vanishes at the minimum, so where it overflows nothing is lost.
+      const double flat = flattening * gradient[i] * gradient[j];
+      lower(i, j) = lower(i, j) * per_sd * per_sd - (std::isinf(flat) ? 0 : flat);
+    }
+  }
   for (std::size_t k = 0; !(total.wanted & NESTIM_ROOT) && k < size_; ++k)
     for (std::size_t i = k; i < size_; ++i)
       for (std::size_t j = k; root(k, i) != 0 && j <= i; ++j)

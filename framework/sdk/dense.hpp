@@ -26,6 +26,9 @@ inline double dot(const double* a, const double* b, std::size_t count) {
   return sum;
 }
 
+// Whether a sum of squares has neither overflowed nor lost terms to underflow.
+inline bool is_sound(double squares) { return squares > 1e-280 && squares < 1e280; }
+
 // Step `pivot` of Cholesky's A = R'R, in place on the upper triangle. Columns beyond the square
 // are carried along as right-hand sides. The pivot must be positive.
 inline void cholesky_step(MatrixView a, std::size_t pivot, std::size_t rows, std::size_t columns) {
@@ -74,8 +77,8 @@ inline void fold_row(MatrixView root, std::size_t size, double* row) {
       std::copy(row + i, row + size + 1, top + i);
       return;
     }
-    const double length = std::sqrt(top[i] * top[i] + row[i] * row[i]);
-    if (length == 0) continue;
+    const double squares = top[i] * top[i] + row[i] * row[i];
+    const double length = is_sound(squares) ? std::sqrt(squares) : std::hypot(top[i], row[i]);
     const double cosine = top[i] / length;
     const double sine = row[i] / length;
     top[i] = length;
@@ -103,7 +106,11 @@ inline void select_root(MatrixView from, std::size_t size, std::span<const std::
 inline double column_norm(MatrixView root, std::size_t column) {
   double sum = 0;
   for (std::size_t i = 0; i <= column; ++i) sum += root(i, column) * root(i, column);
-  return std::sqrt(sum);
+  if (is_sound(sum)) return std::sqrt(sum);
+  double length = 0;
+  for (std::size_t i = 0; i <= column; ++i)
+    if (root(i, column) != 0) length = std::hypot(length, root(i, column));
+  return length;
 }
 
 // Whether a column of the Jacobian is, to rounding error, a combination of those before it.

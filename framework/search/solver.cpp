@@ -189,6 +189,7 @@ void Solver::covariance(std::vector<double>& result) {
   const Point& point = landscape().point();
   const std::size_t size = landscape().model().size();
   result.assign(size * size, not_a_number);
+  errors_.assign(size, not_a_number);
   stuck_.clear();
   for (const Finding& finding : verdict_.findings) stuck_.push_back(finding.coefficient);
   Stationarity& here = parts_->judge.stationarity();
@@ -202,6 +203,7 @@ void Solver::covariance(std::vector<double>& result) {
       result[row * size + column] = inverse_[std::min(i, j) * kept.size() + std::max(i, j)] *
                                     point.slope(row) * point.slope(column);
     }
+    errors_[row] = std::sqrt(inverse_[i * kept.size() + i]) * std::abs(point.slope(row));
   }
 }
 

@@ -30,6 +30,8 @@ class Solver {
   // all coefficients by rows. NaN for one that is fixed or on an edge. The status must be an
   // optimum.
   void covariance(std::vector<double>& result);
+  // The roots of the last covariance's diagonal, which exist even where that is out of range.
+  std::span<const double> errors() const { return errors_; }
   std::uint64_t evaluations() const { return evaluations_; }
   // What the plan's outermost minimizer said of its own run, if it names one.
   bool claimed_success() const { return claimed_success_; }
@@ -48,7 +50,7 @@ class Solver {
   Referee* referee_;
   std::unique_ptr<Parts> parts_;
   Verdict verdict_, diagnosis_;
-  std::vector<double> estimates_, inverse_;
+  std::vector<double> estimates_, inverse_, errors_;
   std::vector<std::size_t> stuck_;
   Point::Saved at_start_, at_result_;
   std::uint64_t evaluations_ = 0;

@@ -183,13 +183,13 @@ void Judge::conclude_ridge(std::size_t coefficient, Verdict& verdict) {
 // At the edge of the arithmetic, neither a fall nor a lost rank says what lies beyond.
 bool Judge::is_out_of_range(Verdict& verdict) const {
   const auto is_extreme = [](double theta) {
-    return theta != 0 && (std::abs(theta) > 1e120 || std::abs(theta) < 1e-120);
+    return theta != 0 && (std::abs(theta) > 1e270 || std::abs(theta) < 1e-270);
   };
   if (stationarity_.is_certain() || !landscape_.model().problem().has_curves() ||
       std::ranges::none_of(landscape_.point().theta(), is_extreme))
     return false;
   verdict.cause =
-      "A parameter went past 1e120 or 1e-120, where derivatives overflow: subtract a typical value "
+      "A parameter went past 1e270 or 1e-270, where derivatives overflow: subtract a typical value "
       "from the predictor, as in exp(b*(year - 2000)).";
   return true;
 }

@@ -96,6 +96,21 @@ TEST_CASE("each level finds its own peak, among few rows and many") {
   }
 }
 
+TEST_CASE("a rate in calendar years fits as well as one from the first year") {
+  const Column x = grid(21, 2000, 2020);
+  for (const double rate : {-0.3, -0.2, 0.2, 0.3}) {
+    CAPTURE(rate);
+    const Table table =
+        points(x, noisy(x, 0.1, [=](double year) { return 5 * std::exp(rate * (year - 2010)); }));
+    const Fit centred = fit_one(curve_plan("y ~ a*exp(b*(x-2010))"), table);
+    const Fit raw = fit_one(curve_plan("y ~ a*exp(b*x)", "[derived]\nmid = 'a*exp(b*2010)'"), table);
+    CHECK(raw.status == Status::converged);
+    CHECK(raw["b"].estimate == near(centred["b"].estimate));
+    CHECK(raw["b"].std_error == near(centred["b"].std_error, 1e-5));
+    CHECK(raw["mid"].std_error == near(centred["a"].std_error, 1e-4));
+  }
+}
+
 TEST_CASE("the order of the rows does not change the search") {
   Experiment experiment = simulate(lab_models()[13], 1);
   const Fit forward = fit_one(experiment.plan, experiment.table());

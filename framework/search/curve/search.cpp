@@ -69,7 +69,12 @@ CurveExplorer CurveSearch::explorer() {
 void CurveSearch::explore(ParameterSet drawn) {
   CurveExplorer search = explorer();
   const Candidate& found = search.best_optimum(start_, drawn);
-  landscape_.point().reset(found.theta, found.scales);
+  // An amplitude may have moved by hundreds of decades.
+  std::vector<double> scales = found.scales;
+  for (const std::size_t coefficient : landscape_.model().free())
+    if (landscape_.model().parameter(coefficient).linear && std::isnormal(found.theta[coefficient]))
+      scales[coefficient] = std::abs(found.theta[coefficient]);
+  landscape_.point().reset(found.theta, scales);
 }
 
 bool CurveSearch::descend(Verdict& verdict) {
