@@ -103,7 +103,7 @@ TEST_CASE("a rate in calendar years fits as well as one from the first year") {
     const Table table =
         points(x, noisy(x, 0.1, [=](double year) { return 5 * std::exp(rate * (year - 2010)); }));
     const Fit centred = fit_one(curve_plan("y ~ a*exp(b*(x-2010))"), table);
-    const Fit raw = fit_one(curve_plan("y ~ a*exp(b*x)", "[derived]\nmid = 'a*exp(b*2010)'"), table);
+    const Fit raw = fit_one(curve_plan("y ~ a*exp(b*x)", "[inference.derived]\nmid = 'a*exp(b*2010)'"), table);
     CHECK(raw.status == Status::converged);
     CHECK(raw["b"].estimate == near(centred["b"].estimate));
     CHECK(raw["b"].std_error == near(centred["b"].std_error, 1e-5));
