@@ -16,7 +16,6 @@ build_packages=(
   libfmt-dev
   libnlopt-cxx-dev
   librandom123-dev
-  libtbb-dev
   libtomlplusplus-dev
   nlohmann-json3-dev
 )

@@ -2,34 +2,53 @@
 #include <atomic>
 #include <exception>
 #include <mutex>
+#include <system_error>
 #include <thread>
 #include <utility>
+#include <vector>
 
 #include <sched.h>
-#include <tbb/task_arena.h>
-#include <tbb/task_group.h>
 
 #include <nestim/support/parallel.hpp>
 
 namespace nestim {
 namespace {
 
-// Asking TBB would start it.
+using Body = std::function<void(std::size_t, std::size_t)>;
+
+// The cores that a call has and is not using. Calls nested in it draw on the same number.
+using IdleCores = std::atomic<std::ptrdiff_t>;
+thread_local IdleCores* enclosing_cores = nullptr;
+
 std::size_t usable_cores() {
   cpu_set_t cores;
   if (sched_getaffinity(0, sizeof(cores), &cores) == 0) return CPU_COUNT(&cores);
   return std::max(1U, std::thread::hardware_concurrency());
 }
 
-// Hands out indices in rising order, so that every index below a failed one has been started.
-class Jobs {
+// The caller's thread as worker 0, and one more for each core that is or falls idle.
+class Crew {
  public:
-  explicit Jobs(std::size_t count) : count_(count), failed_index_(count) {}
+  Crew(std::size_t count, std::size_t workers, const Body& body, IdleCores& idle)
+      : count_(count), workers_(workers), body_(body), idle_(idle), failed_index_(count) {
+    threads_.reserve(workers - 1);
+  }
 
-  void work(std::size_t worker, const std::function<void(std::size_t, std::size_t)>& body) {
+  void run() {
+    work(0);
+    for (std::thread& thread : threads_) thread.join();
+    --idle_;
+    if (failure_) std::rethrow_exception(failure_);
+  }
+
+ private:
+  // Indices go out in rising order, so that every index below a failed one has been started.
+  void work(std::size_t worker) {
+    IdleCores* const outer = std::exchange(enclosing_cores, &idle_);
     for (std::size_t index = next_++; index < count_; index = next_++) {
       try {
-        body(index, worker);
+        if (worker == 0) recruit();
+        body_(index, worker);
       } catch (...) {
         next_ = count_;
         const std::scoped_lock lock(mutex_);
@@ -39,21 +58,32 @@ class Jobs {
         }
       }
     }
+    enclosing_cores = outer;
+    ++idle_;
   }
 
-  void rethrow_failure() const {
-    if (failure_) std::rethrow_exception(failure_);
+  void recruit() {
+    std::ptrdiff_t idle = idle_;
+    while (threads_.size() + 1 < workers_ && idle > 0 && next_ < count_) {
+      if (!idle_.compare_exchange_weak(idle, idle - 1)) continue;
+      try {
+        threads_.emplace_back(&Crew::work, this, threads_.size() + 1);
+      } catch (const std::system_error&) {
+        // Under a limit on memory or processes, the threads that there are do the work.
+        workers_ = threads_.size() + 1;
+      }
+    }
   }
 
- private:
-  std::size_t count_;
+  std::size_t count_, workers_;
+  const Body& body_;
+  IdleCores& idle_;
+  std::vector<std::thread> threads_;
   std::atomic<std::size_t> next_ = 0;
   std::mutex mutex_;
   std::size_t failed_index_;
   std::exception_ptr failure_;
 };
-
-thread_local bool inside_arena = false;
 
 }  // namespace
 
@@ -62,32 +92,14 @@ std::size_t worker_count(std::size_t threads) {
   return threads == 0 ? cores : std::min(threads, cores);
 }
 
-void parallel_for(std::size_t count, std::size_t threads,
-                  const std::function<void(std::size_t index, std::size_t worker)>& body) {
+void parallel_for(std::size_t count, std::size_t threads, const Body& body) {
   const std::size_t workers = std::min(count, worker_count(threads));
   if (workers <= 1) {
     for (std::size_t index = 0; index < count; ++index) body(index, 0);
     return;
   }
-
-  // A worker is a task rather than a thread, so no stealing can re-enter its state.
-  Jobs jobs(count);
-  const auto run_workers = [&] {
-    tbb::task_group group;
-    for (std::size_t worker = 0; worker < workers; ++worker) {
-      group.run([&, worker] {
-        const bool was_inside = std::exchange(inside_arena, true);
-        jobs.work(worker, body);
-        inside_arena = was_inside;
-      });
-    }
-    group.wait();
-  };
-  if (inside_arena)
-    tbb::this_task_arena::isolate(run_workers);
-  else
-    tbb::task_arena(static_cast<int>(worker_count(threads))).execute(run_workers);
-  jobs.rethrow_failure();
+  IdleCores own_cores = static_cast<std::ptrdiff_t>(worker_count(threads)) - 1;
+  Crew(count, workers, body, enclosing_cores ? *enclosing_cores : own_cores).run();
 }
 
 }  // namespace nestim
