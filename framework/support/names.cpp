@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <cctype>
 #include <numeric>
 #include <vector>
 
@@ -13,16 +12,20 @@ namespace {
 constexpr std::size_t longest_compared = 100;
 constexpr std::size_t longest_list = 20;
 
+constexpr auto lower_letter = [](char c) {
+  return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+};
+
 }  // namespace
 
 std::string lower_case(std::string_view text) {
   std::string lowered(text);
-  for (char& c : lowered) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  std::ranges::transform(text, lowered.begin(), lower_letter);
   return lowered;
 }
 
 bool equal_ignoring_case(std::string_view a, std::string_view b) {
-  return a.size() == b.size() && lower_case(a) == lower_case(b);
+  return std::ranges::equal(a, b, {}, lower_letter, lower_letter);
 }
 
 std::size_t edit_distance(std::string_view a, std::string_view b) {
