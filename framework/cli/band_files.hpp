@@ -7,6 +7,7 @@
 
 #include <nestim/cli/common_flags.hpp>
 #include <nestim/result/bands.hpp>
+#include <nestim/study/fit.hpp>
 
 namespace nestim {
 namespace flags {

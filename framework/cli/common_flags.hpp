@@ -9,7 +9,7 @@
 #include <nestim/output/format.hpp>
 #include <nestim/output/output_file.hpp>
 #include <nestim/plan/overrides.hpp>
-#include <nestim/study/fit.hpp>
+#include <nestim/study/resources.hpp>
 
 namespace nestim {
 namespace flags {

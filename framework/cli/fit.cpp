@@ -13,6 +13,7 @@
 #include <nestim/plan/read.hpp>
 #include <nestim/plan/write.hpp>
 #include <nestim/report/fits.hpp>
+#include <nestim/study/fit.hpp>
 #include <nestim/support/names.hpp>
 
 namespace nestim {

@@ -6,6 +6,7 @@
 
 #include <nestim/cli/common_flags.hpp>
 #include <nestim/picture/page.hpp>
+#include <nestim/plan/plan.hpp>
 
 namespace nestim {
 

@@ -77,8 +77,14 @@ void Field::exclude(std::string_view key, std::initializer_list<std::string_view
           .fail(fmt::format("cannot go with '{}'", second->node_->from_flag ? key : other), remedy);
 }
 
-std::vector<Field> Field::entries(std::string_view example) const {
+void Field::limit_children(std::size_t most) const {
+  if (node_->children.size() > most)
+    fail(fmt::format("has {} entries, and the limit is {}", node_->children.size(), most));
+}
+
+std::vector<Field> Field::entries(std::string_view example, std::size_t most) const {
   if (node_->kind != Kind::table) wrong_type("a table", as_example(example));
+  limit_children(most);
   std::vector<Field> fields;
   for (const Node& node : node_->children) {
     if (node.key.empty()) fail("has a key with no name");
@@ -87,8 +93,9 @@ std::vector<Field> Field::entries(std::string_view example) const {
   return fields;
 }
 
-std::vector<Field> Field::items() const {
+std::vector<Field> Field::items(std::size_t most) const {
   if (node_->kind != Kind::list) return {*this};
+  limit_children(most);
   std::vector<Field> fields;
   fields.reserve(node_->children.size());
   for (const Node& node : node_->children)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <initializer_list>
 #include <optional>
 #include <string>
@@ -32,9 +33,9 @@ class Field {
   void exclude(std::string_view key, std::initializer_list<std::string_view> others,
                std::string_view remedy) const;
   // The entries of a table whose keys the user chooses.
-  std::vector<Field> entries(std::string_view example) const;
+  std::vector<Field> entries(std::string_view example, std::size_t most = SIZE_MAX) const;
   // The items of a list; any other value stands for a list of one.
-  std::vector<Field> items() const;
+  std::vector<Field> items(std::size_t most = SIZE_MAX) const;
 
   std::string text() const;                      // not empty
   std::string text(std::string_view key) const;  // empty if the table lacks the key
@@ -48,6 +49,7 @@ class Field {
 
  private:
   Field child(const Node& node) const;
+  void limit_children(std::size_t most) const;
   bool is_number() const;
   bool is_scalar() const;
   [[noreturn]] void wrong_type(std::string_view wanted, std::string_view remedy = {}) const;

@@ -9,13 +9,6 @@
 namespace nestim {
 namespace {
 
-std::vector<Field> at_most(std::size_t limit, const Field& list) {
-  std::vector<Field> items = list.items();
-  if (items.size() > limit)
-    list.fail(fmt::format("has {} entries, and the limit is {}", items.size(), limit));
-  return items;
-}
-
 PluginPlan read_plugin(const std::optional<Field>& plugin) {
   if (!plugin) return {};
   if (plugin->node().kind != Node::Kind::table) return {plugin->text()};
@@ -29,7 +22,7 @@ std::vector<LevelPlan> read_levels(const Field& levels) {
   constexpr std::string_view example = R"({ parameters = ["shift"], minimizer = "brent" })";
   std::vector<LevelPlan> plans;
   std::set<std::string> placed;
-  for (const Field& level : at_most(plan_limits::levels, levels)) {
+  for (const Field& level : levels.items(plan_limits::levels)) {
     level.expect(PlanSection::level, example);
     const Field parameters = level.require("parameters", fmt::format("For example, {}", example));
     plans.push_back({parameters.names(), read_plugin(level.find("estimator")),
@@ -55,7 +48,7 @@ std::string name_from_settings(const StrategyPlan& plan) {
 }  // namespace
 
 std::vector<StrategyPlan> read_strategies(const Field& strategies) {
-  const std::vector<Field> items = at_most(plan_limits::strategies, strategies);
+  const std::vector<Field> items = strategies.items(plan_limits::strategies);
   std::vector<StrategyPlan> plans;
   for (const Field& strategy : items) {
     strategy.expect(PlanSection::strategy, R"([[strategy]], and under it minimizer = "newton")");

@@ -80,7 +80,8 @@ InferencePlan read_inference(const Field& inference) {
   if (const auto resamples = inference.find("resamples"))
     plan.resamples = resamples->count(2, plan_limits::resamples);
   if (const auto derived = inference.find("derived"))
-    for (const Field& entry : derived->entries(R"toml(derived = { b10 = "quantile(0.1)" })toml"))
+    for (const Field& entry :
+         derived->entries(R"toml(derived = { b10 = "quantile(0.1)" })toml", plan_limits::derived))
       plan.derived.emplace_back(entry.key(), entry.text());
   if (const auto at = inference.find("at"))
     for (const Field& entry : at->entries("at = { temperature = 130 }"))

@@ -2,11 +2,15 @@
 #include <cmath>
 #include <memory>
 
+#include <fmt/core.h>
+
 #include <nestim/inference/distance.hpp>
 #include <nestim/job/fitter.hpp>
+#include <nestim/plan/limits.hpp>
 #include <nestim/portrait/portraits.hpp>
 #include <nestim/problem/dataset.hpp>
 #include <nestim/study/fit.hpp>
+#include <nestim/study/plan_data.hpp>
 #include <nestim/support/error.hpp>
 #include <nestim/support/parallel.hpp>
 #include <nestim/support/wire.hpp>
@@ -78,6 +82,12 @@ Fits fit_source(const Plan& plan, Source& source, const Resources& resources,
   const Dataset dataset(plan, columns, source, resources.registry);
   const std::vector<Job>& jobs = prepared.jobs();
   check_levels(jobs.front().request->setting, plan, columns, dataset.rows().table);
+  if (const std::size_t count = dataset.groups().size() * jobs.size(); count > plan_limits::fits)
+    throw Error(
+        plan.place("data.by"),
+        fmt::format("groups times models times strategies make {} fits, and the limit is {}", count,
+                    plan_limits::fits),
+        "Split the groups among several runs, with `where`.");
 
   Fits fits{.source = source.name(),
             .response = columns.response_text,
@@ -124,13 +134,6 @@ Fits fit_source(const Plan& plan, Source& source, const Resources& resources,
 }
 
 }  // namespace
-
-std::unique_ptr<Source> open_data(const Plan& plan) {
-  if (plan.data.file.empty())
-    throw Error(plan.place("data"), "the plan names no data file",
-                "Give `file` in [data], or --data FILE.");
-  return open_file(plan.data.file, plan.data.format, plan.place("data.file"));
-}
 
 Fits fit(const Plan& plan, const Resources& resources, const FitVisitor& visit,
          Portraits* portraits) {

@@ -6,20 +6,10 @@
 
 #include <nestim/data/table.hpp>
 #include <nestim/plan/plan.hpp>
-#include <nestim/registry/registry.hpp>
 #include <nestim/result/fit.hpp>
-#include <nestim/support/team.hpp>
+#include <nestim/study/resources.hpp>
 
 namespace nestim {
-
-struct Resources {
-  Registry registry;
-  std::size_t threads = 0;  // 0: the cores that this process may use
-  Team* team = &alone();    // of several processes, only the leader gets results
-};
-
-// The plan's data file. Throws an Error if it names none.
-std::unique_ptr<Source> open_data(const Plan& plan);
 
 class Fitter;
 struct Portraits;

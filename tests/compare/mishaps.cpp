@@ -51,6 +51,13 @@ TEST_CASE("a group that cannot be fitted leaves the others") {
   CHECK(result.ranking.at(0).solved == 2);
 }
 
+TEST_CASE("rows with a missing value are counted in a note") {
+  const Comparison result =
+      compare_on("[data]\nresponse = 'x'\nby = 'y'\n[model]\ndistribution = 'normal'\n",
+                 "x,y\n1,a\n2,a\nNA,a\n4,a\n5,\n");
+  CHECK(says(result.notes.at(0), "data.csv: 2 rows left out for a missing value"));
+}
+
 TEST_CASE("a mistake in a plan is an error with its place, and too many runs are refused") {
   CHECK_THROWS_WITH(compare_on_regular({}, "[[strategy]]\nname = 'a'\nminimizer = 'newtn'\n"),
                     doctest::Contains("plan.toml:5"));

@@ -4,7 +4,6 @@
 
 #include <nestim/study/compare/contest.hpp>
 #include <nestim/support/isolated.hpp>
-#include <nestim/support/wire.hpp>
 #include <nestim/verdict/verdict.hpp>
 
 namespace nestim {
@@ -30,10 +29,5 @@ struct Attempt {
 // `survey` is null for a bout that is itself one. It never throws.
 Attempt attempt(const Contest& contest, const Bout& bout, const Attempt* survey, Pulse& pulse);
 Attempt failed_attempt(std::string message);
-
-// For another process of the same program.
-void carry(Wire& wire, Attempt& attempt);
-std::string encode(const Attempt& attempt);
-Attempt decode(std::string_view bytes);
 
 }  // namespace nestim

@@ -5,11 +5,22 @@
 #include <nestim/study/compare/attempt.hpp>
 #include <nestim/study/compare/compare.hpp>
 #include <nestim/study/compare/scoring.hpp>
+#include <nestim/support/wire.hpp>
 
 namespace nestim {
+
+static void carry(Wire& wire, Attempt& attempt) {
+  Verdict& verdict = attempt.verdict;
+  wire(verdict.status, verdict.findings, verdict.has_estimates, verdict.value, verdict.gain,
+       verdict.cause);
+  wire(attempt.failed, attempt.message, attempt.claimed_success, attempt.scale, attempt.estimates,
+       attempt.optimum, attempt.floor, attempt.rounding, attempt.evaluations,
+       attempt.evaluations_to_floor, attempt.seconds, attempt.seconds_to_floor, attempt.trace);
+}
+
 namespace {
 
-// Runs the given bouts. Nothing but their numbers and the encoded attempts cross between processes.
+// Runs the given bouts. Nothing but their numbers and the packed attempts cross between processes.
 std::vector<Attempt> attempt_all(const Contest& contest, const std::vector<Bout>& bouts,
                                  const std::vector<Attempt>& surveys, const Resources& resources,
                                  Team::Audience audience, const std::function<void()>& count_one) {
@@ -26,7 +37,7 @@ std::vector<Attempt> attempt_all(const Contest& contest, const std::vector<Bout>
       {.count = hand.size(),
        .work =
            [&](std::size_t index, Pulse& pulse) {
-             return encode(attempt(contest, bouts[hand[index]], survey_of(index), pulse));
+             return packed(attempt(contest, bouts[hand[index]], survey_of(index), pulse));
            },
        // On many rows one evaluation, or finding the start, can itself take long.
        .patience =
@@ -35,7 +46,8 @@ std::vector<Attempt> attempt_all(const Contest& contest, const std::vector<Bout>
              return survey ? contest.settings().patience + std::fmax(0, 10 * survey->seconds)
                            : infinity;
            },
-       .take = [&](std::size_t index, std::string_view bytes) { keep(index, decode(bytes)); },
+       .take = [&](std::size_t index,
+                   std::string_view bytes) { keep(index, unpacked<Attempt>(std::string(bytes))); },
        .lose =
            [&](std::size_t index, std::string_view fate) {
              keep(index, failed_attempt(fmt::format("The search {}.", fate)));

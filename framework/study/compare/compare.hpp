@@ -3,8 +3,9 @@
 
 #include <functional>
 
+#include <nestim/plan/plan.hpp>
 #include <nestim/result/comparison.hpp>
-#include <nestim/study/fit.hpp>
+#include <nestim/study/resources.hpp>
 
 namespace nestim {
 

@@ -5,6 +5,7 @@
 
 #include <nestim/study/compare/contest.hpp>
 #include <nestim/study/compare/lineup.hpp>
+#include <nestim/study/plan_data.hpp>
 
 namespace nestim {
 namespace {
@@ -68,7 +69,7 @@ void Contest::add_plan(const Plan& plan, const Registry& registry) {
   const std::size_t first_field = fields_.size();
   for (const Problem& model : problems.models) fields_.push_back(draw_up(plan, model, registry));
   const Dataset& dataset = datasets_.emplace_back(plan, problems.columns, *source, registry);
-  std::ranges::copy(dataset.rows().notes, std::back_inserter(outline_.notes));
+  std::ranges::copy(notes_on_rows(dataset), std::back_inserter(outline_.notes));
 
   for (std::size_t group = 0; group < dataset.groups().size(); ++group) {
     for (std::size_t model = 0; model < problems.models.size(); ++model) {

@@ -6,6 +6,7 @@
 #include <nestim/inference/quantity.hpp>
 #include <nestim/plan/limits.hpp>
 #include <nestim/problem/refusal.hpp>
+#include <nestim/study/plan_data.hpp>
 #include <nestim/study/simulate/experiment.hpp>
 #include <nestim/study/simulate/truth.hpp>
 #include <nestim/support/error.hpp>
@@ -91,10 +92,7 @@ void Experiment::read_design(Source& source, const Registry& registry) {
   const Dataset::Group& group = dataset.groups().front();
   if (group.count == 0) throw Error(source.name(), "no row of the design is complete");
   design_ = &dataset.sample(group, storage_);
-  outline_.notes = dataset.rows().notes;
-  if (group.dropped > 0)
-    outline_.notes.push_back(
-        fmt::format("rows of the design left out for a missing value: {}", group.dropped));
+  outline_.notes = notes_on_rows(dataset);
 
   Problem checked = true_problem_;
   if (response_of(plan()) == Response::simulated) checked.window = {};
@@ -142,7 +140,7 @@ void Experiment::check_sizes(const std::vector<std::size_t>& sizes) const {
   values *= static_cast<double>(points);
   if (values > plan_limits::fitted_values)
     throw Error(plan().place("simulate.replications"),
-                fmt::format("the study would fit {:.2g} values, and the limit is {:.0g}", values,
+                fmt::format("the study would fit {:g} values, and the limit is {:.0g}", values,
                             plan_limits::fitted_values),
                 "Ask for fewer replications, or smaller samples.");
 }

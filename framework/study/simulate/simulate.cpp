@@ -1,3 +1,4 @@
+#include <nestim/study/plan_data.hpp>
 #include <nestim/study/simulate/collation.hpp>
 #include <nestim/study/simulate/in_order.hpp>
 #include <nestim/study/simulate/simulate.hpp>
@@ -48,9 +49,7 @@ Simulation simulate(const Plan& plan, const Resources& resources,
   if (needs_design(plan) && plan.data.file.empty())
     throw Error(plan.place("data"), "the model needs a design, and the plan names no data file",
                 "Give `file` in [data], or --data FILE, with the columns that the plan uses.");
-  const auto source = needs_design(plan)
-                          ? open_file(plan.data.file, plan.data.format, plan.place("data.file"))
-                          : open_table(Table());
+  const auto source = needs_design(plan) ? open_data(plan) : open_table(Table());
   return run_experiment(Experiment(plan, *source, resources.registry), resources, watcher);
 }
 

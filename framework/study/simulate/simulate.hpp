@@ -4,8 +4,10 @@
 #include <atomic>
 #include <functional>
 
+#include <nestim/data/table.hpp>
+#include <nestim/plan/plan.hpp>
 #include <nestim/result/simulation.hpp>
-#include <nestim/study/fit.hpp>
+#include <nestim/study/resources.hpp>
 
 namespace nestim {
 

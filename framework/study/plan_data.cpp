@@ -1,0 +1,26 @@
+#include <fmt/core.h>
+
+#include <nestim/study/plan_data.hpp>
+#include <nestim/support/error.hpp>
+#include <nestim/support/text.hpp>
+
+namespace nestim {
+
+std::unique_ptr<Source> open_data(const Plan& plan) {
+  if (plan.data.file.empty())
+    throw Error(plan.place("data"), "the plan names no data file",
+                "Give `file` in [data], or --data FILE.");
+  return open_file(plan.data.file, plan.data.format, plan.place("data.file"));
+}
+
+std::vector<std::string> notes_on_rows(const Dataset& dataset) {
+  std::vector<std::string> notes = dataset.rows().notes;
+  std::size_t incomplete = dataset.ungrouped();
+  for (const Dataset::Group& group : dataset.groups()) incomplete += group.dropped;
+  if (incomplete > 0)
+    notes.push_back(fmt::format("{}: {} left out for a missing value",
+                                dataset.rows().table.source(), count_of(incomplete, "row")));
+  return notes;
+}
+
+}  // namespace nestim
