@@ -77,7 +77,13 @@ Exit run_plugin_new(const Arguments& arguments) {
     throw Error(name,
                 fmt::format("cannot make this folder: {}", error ? error.message() : "it exists"),
                 "Nothing is overwritten: choose another name, or another working directory.");
-  write_scaffold(name, kind);
+  try {
+    write_scaffold(name, kind);
+  } catch (const Error&) {
+    std::error_code ignored;  // half a folder would stand in the way of the next attempt
+    std::filesystem::remove_all(name, ignored);
+    throw;
+  }
   OutputFile screen("-");
   screen.write(fmt::format(R"(Wrote a working {1} in {0}/{0}.cpp. Next:
   cmake -S {0} -B {0}/build && cmake --build {0}/build

@@ -15,8 +15,7 @@ namespace {
 std::array<std::atomic<const char*>, 64> open_paths;
 
 extern "C" void remove_and_end(int signal) {
-  for (const auto& slot : open_paths)
-    if (const char* path = slot.load()) unlink(path);
+  TemporaryFile::remove_all();
   std::signal(signal, SIG_DFL);
   std::raise(signal);
 }
@@ -56,6 +55,11 @@ TemporaryFile::~TemporaryFile() {
   close(descriptor_);
   if (!renamed_) unlink(path_.c_str());
   slot_->store(nullptr);
+}
+
+void TemporaryFile::remove_all() {
+  for (const auto& slot : open_paths)
+    if (const char* path = slot.load()) unlink(path);
 }
 
 void TemporaryFile::rename(const std::filesystem::path& target) {

@@ -16,6 +16,9 @@ class TemporaryFile {
   TemporaryFile& operator=(const TemporaryFile&) = delete;
   ~TemporaryFile();
 
+  // For a process that must end at once. It allocates nothing, and a signal handler may call it.
+  static void remove_all();
+
   int descriptor() const { return descriptor_; }
   // Puts it in the place of `target`, once its contents are on the disk. Throws std::system_error.
   void rename(const std::filesystem::path& target);

@@ -7,6 +7,7 @@
 
 #include <fmt/core.h>
 #include <spawn.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -22,11 +23,12 @@ namespace {
   throw Error("", fmt::format("cannot {}: {}", action, std::generic_category().message(code)));
 }
 
-// A file without a name. Unlike pipes, three of them cannot leave two programs waiting for each
+// A file in memory. Unlike pipes, three of them cannot leave two programs waiting for each
 // other.
 class Spool {
  public:
-  explicit Spool(std::string_view content = "") : file_(std::tmpfile(), &std::fclose) {
+  explicit Spool(std::string_view content = "")
+      : file_(fdopen(memfd_create("nestim", MFD_CLOEXEC), "w+"), &std::fclose) {
     if (!file_ || std::fwrite(content.data(), 1, content.size(), file_.get()) < content.size() ||
         std::fseek(file_.get(), 0, SEEK_SET) != 0)
       fail("write a temporary file for gnuplot", errno);
@@ -70,7 +72,8 @@ std::string run_gnuplot(std::string_view commands) {
   if (status != 0) {
     constexpr std::size_t longest_complaint = 300;
     const std::string complaint = streams[2].content();
-    throw Error("", "gnuplot could not draw the plots, which need version 5.4 or later",
+    throw Error("",
+                "gnuplot could not draw the plots; they need version 5.4 or later, and it says:",
                 complaint.substr(complaint.size() - std::min(complaint.size(), longest_complaint)));
   }
   return streams[1].content();
@@ -134,7 +137,7 @@ std::vector<Drawing> draw(std::span<const Figure> figures) {
     next = found(next.after, "<svg", "</svg>");
     if (!next.exists)
       throw Error("", fmt::format("gnuplot drew {} of {} figures", drawings.size(), figures.size()),
-                  "They need version 5.4 or later, with its svg terminal.");
+                  "It needs its svg terminal, and no low limit on the size of files (ulimit -f).");
     drawings.push_back(
         {finished(fmt::format("<svg{}</svg>", next.inside), script, drawings.size() + 1),
          script.width, std::string(found(next.inside, "GNUPLOT ", " </desc>").inside)});

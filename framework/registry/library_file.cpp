@@ -66,6 +66,7 @@ struct Rehearsal {
   setrlimit(RLIMIT_CORE, &no_core);
   for (const int signal : {SIGABRT, SIGALRM, SIGBUS, SIGFPE, SIGILL, SIGSEGV})
     std::signal(signal, SIG_DFL);
+  std::set_new_handler(nullptr);
   std::atexit([] { _exit(0); });
   std::set_terminate([] {
     try {

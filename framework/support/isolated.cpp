@@ -27,6 +27,7 @@ namespace nestim {
 namespace {
 
 constexpr std::chrono::milliseconds tick(100);
+constexpr int out_of_memory_status = 113;
 
 // Each is false once the other side has gone.
 bool send_all(int socket, const void* bytes, std::size_t size) {
@@ -48,7 +49,7 @@ bool receive_all(int socket, void* bytes, std::size_t size) {
   return true;
 }
 
-// The parent's signal handlers tidy up after the parent, and its standard output holds results.
+// The parent's handlers tidy up after the parent, and its standard output holds results.
 void leave_parent(pid_t parent) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   if (getppid() != parent) _exit(0);
@@ -57,6 +58,7 @@ void leave_parent(pid_t parent) {
     if (sigaction(signal, nullptr, &action) == 0 && action.sa_handler != SIG_IGN)
       std::signal(signal, SIG_DFL);
   }
+  std::set_new_handler([] { _exit(out_of_memory_status); });
   const rlimit no_core{};
   setrlimit(RLIMIT_CORE, &no_core);
   dup2(STDERR_FILENO, STDOUT_FILENO);
@@ -111,6 +113,7 @@ class Worker {
       if (receive_all(socket_, result_.data(), size)) return jobs_.take(release(), result_);
     }
     const int status = end_child();
+    if (WIFEXITED(status) && WEXITSTATUS(status) == out_of_memory_status) throw std::bad_alloc();
     jobs_.lose(release(), WIFSIGNALED(status)
                               ? fmt::format("crashed ({})", strsignal(WTERMSIG(status)))
                               : fmt::format("called exit({})", WEXITSTATUS(status)));

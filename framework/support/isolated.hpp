@@ -26,7 +26,8 @@ struct IsolatedJobs {
   std::function<void(std::size_t index, std::string_view fate)> lose;
 };
 
-// On worker_count(processes) processes, none of which outlives the call.
+// On worker_count(processes) processes, none of which outlives the call. A job that runs out of
+// memory says nothing of its code, so that throws std::bad_alloc here.
 void run_isolated(const IsolatedJobs& jobs, std::size_t processes);
 
 }  // namespace nestim
