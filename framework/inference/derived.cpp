@@ -62,9 +62,6 @@ class Resolver {
     if (!(problem_.distribution->flags & NESTIM_HAS_CDF))
       throw Unsuited(place_, fmt::format("{}() needs the cdf of {}", symbol.name, problem_.name),
                      "Give the plugin a member log_cdf or log_sf.");
-    if (is_quantile && !problem_.distribution->quantile)
-      throw Unsuited(place_, fmt::format("quantile() needs the quantile of {}", problem_.name),
-                     "Give the plugin a member quantile.");
     for (std::size_t k = 0; k < problem_.arguments.size(); ++k) read_argument(k);
     if (problem_.squares && problem_.squares->name.empty()) require(setting_.sigma, columns_.sigma);
     derived_.reads_sd = problem_.squares.has_value();

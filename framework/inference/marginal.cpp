@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include <nestim/inference/marginal.hpp>
+#include <nestim/model/quantiles.hpp>
 
 namespace nestim {
 
@@ -75,7 +76,7 @@ double Marginal::quantile(double probability) {
   const Distribution& distribution = problem_.distribution;
   const nestim_block block = block_at(probability);
   double x = not_a_number;
-  if (distribution.library->checked(distribution->quantile(&block, &x)) != NESTIM_OK ||
+  if (distribution.library->checked(quantiles_of(distribution, block, &x)) != NESTIM_OK ||
       !std::isfinite(x))
     return not_a_number;
   const bool is_low = probability < 0.5;

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include <nestim/model/draw.hpp>
+#include <nestim/model/quantiles.hpp>
 #include <nestim/problem/curve_instance.hpp>
 #include <nestim/support/error.hpp>
 
@@ -30,9 +31,9 @@ Drawer::Drawer(const Problem& problem, std::string place)
       place_(std::move(place)),
       recorder_(problem.resolution),
       arguments_(problem.distribution->parameter_count) {
-  if (!problem.distribution->quantile)
+  if (!has_quantiles(problem.distribution))
     throw Error(place_,
-                fmt::format("drawing samples needs a quantile, and '{}' has none",
+                fmt::format("drawing samples needs a quantile or a cdf, and '{}' has neither",
                             problem.distribution.name),
                 "Add a quantile, log_cdf or log_sf member to the plugin.");
 }
@@ -165,7 +166,8 @@ void Drawer::take_quantiles(std::span<const double* const> parameters, std::uint
                             std::vector<double>& quantiles) const {
   quantiles.resize(rows());
   const nestim_block block{rows(), probabilities_.data(), nullptr, parameters.data(), varying};
-  problem_.distribution.library->require(problem_.distribution->quantile(&block, quantiles.data()));
+  problem_.distribution.library->require(
+      quantiles_of(problem_.distribution, block, quantiles.data()));
 }
 
 std::span<double> Drawer::draw_values(RandomStream& random) {

@@ -55,8 +55,7 @@ void overlay_distribution(const Problem& problem, std::span<const double> parame
     grid[point] = on_grid(view.probabilities.front().x, view.probabilities.back().x, point);
   for (const auto& [x, probability] : view.probabilities) {
     grid.push_back(x);
-    if (problem.distribution->quantile)
-      overlay.quantiles.push_back({marginal.quantile(1 - top + probability * mass), x});
+    overlay.quantiles.push_back({marginal.quantile(1 - top + probability * mass), x});
   }
   std::ranges::sort(grid);
   for (const double x : grid) overlay.cdf.push_back({x, (top - marginal.survival(x)) / mass});

@@ -90,11 +90,29 @@ TEST_CASE("a design's counts become units, each at its own predictor and level")
   CHECK(std::ranges::equal(sample.counts, Column{1, 1, 1, 1, 0.5}));
 }
 
-TEST_CASE("a distribution without a quantile is refused by that name") {
-  Problem problem = problem_of("model.distribution = 'normal'");
+TEST_CASE("without a quantile the cdf is inverted, and without either drawing is refused") {
+  const Problem whole =
+      problem_of("model.formula = 'y ~ a + b*x'", table_of(weibull_sample(1, 2, 1)));
+  Problem problem = whole;
   nestim_distribution bare = *problem.distribution.functions;
   bare.quantile = nullptr;
   problem.distribution.functions = &bare;
+  const Column x = weibull_sample(300, 2, 1, -100);
+  const Sample design{.response = x, .predictors = {x}, .predictor_sigmas = {{}}};
+  for (const double unit : {1e-30, 1.0, 1e30}) {
+    const auto drawn_from = [&](const Problem& source) {
+      Drawer drawer(source);
+      drawer.bind(design);
+      drawer.set(Column{unit, unit, 20 * unit});
+      RandomStream random(1);
+      const std::span<double> values = drawer.draw_values(random);
+      return Column(values.begin(), values.end());
+    };
+    const Column inverted = drawn_from(problem);
+    const Column own = drawn_from(whole);
+    for (std::size_t i = 0; i < x.size(); ++i) CHECK(inverted[i] == near(own[i], 1e-9));
+  }
+  bare.flags &= ~std::uint32_t{NESTIM_HAS_CDF};
   CHECK_THROWS_WITH_AS(Drawer{problem}, doctest::Contains("needs a quantile"), Error);
 }
 
