@@ -26,6 +26,8 @@ const Fit& Fitter::fit(const Sample& sample, std::uint64_t stream) {
   fit_.units = verdict.status == Status::refused
                    ? units_in(sample)
                    : solver_.landscape().model().observations().units();
+  // To the likelihood, a rounded value is an interval like any other.
+  if (prepared_.plan().data.resolution) std::swap(fit_.units.rounded, fit_.units.interval_censored);
   fit_.evaluations = solver_.evaluations();
   fit_.objective = fit_.loglik = fit_.aic = fit_.bic = not_a_number;
   fit_.rss = fit_.residual_sd = fit_.orthogonal_error = not_a_number;

@@ -47,8 +47,11 @@ struct DataPlan {
   Entries<std::string> sigma_x;
 };
 
+// The distribution of a regression whose plan names none.
+inline constexpr std::string_view usual_noise = "normal";
+
 struct ModelPlan {
-  std::vector<std::string> distributions;  // empty: normal, with a formula or a curve
+  std::vector<std::string> distributions;  // empty: usual_noise, with a formula or a curve
   std::string formula;
   std::string curve;
 };

@@ -6,9 +6,6 @@
 
 namespace nestim {
 
-// The distribution of a regression whose plan names none.
-inline constexpr std::string_view usual_noise = "normal";
-
 // What [model] says of the location: at most one of these.
 struct Description {
   std::optional<ModelFormula> formula;

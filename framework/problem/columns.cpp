@@ -47,7 +47,7 @@ Selection Columns::selection(const Plan& plan) const {
     for (const std::string& name : names)
       if (!name.empty()) use(list, name);
   };
-  if (response)
+  if (response && lower.empty())
     for (const Symbol& symbol : response->symbols) use(selection.numbers, symbol.name);
   add(selection.numbers, predictors);
   add(selection.numbers, predictor_sigmas);
@@ -93,9 +93,9 @@ void choose_response(Columns& columns, const Plan& plan, const Source& source,
                      const std::optional<Formula>& left_side, bool logarithm) {
   const std::string formula_place = plan.place("model.formula");
   if (plan.data.interval) {
-    if (logarithm || (left_side && left_side->nodes.size() > 1))
-      throw Error(plan.place("data.interval"), "the ends of intervals cannot be transformed",
-                  "Transform the two columns in the file, or use a lognormal distribution.");
+    // The left side's name stands for each end in turn.
+    if (logarithm) columns.response = formula_of_column("y", true);
+    if (left_side && left_side->nodes.size() > 1) columns.response = left_side;
     columns.response_text = fmt::format("{} to {}", columns.lower, columns.upper);
     return;
   }

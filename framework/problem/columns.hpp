@@ -15,7 +15,7 @@ namespace nestim {
 struct Columns {
   std::string response_text;        // for output, such as "log(y)"
   std::optional<Formula> response;  // its symbols are columns
-  std::string lower, upper;         // instead of a response
+  std::string lower, upper;         // instead of those: a response then transforms each
   std::string event, count, sigma;
   std::vector<std::string> by, predictors, factors;
   std::vector<std::string> predictor_sigmas;  // one for each predictor

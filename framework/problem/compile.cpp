@@ -59,17 +59,20 @@ std::optional<Formula> transformation_of(const Description& description) {
   return std::nullopt;
 }
 
-// `event`, `resolution` and `truncate` speak of the column, in its own units.
-Interval transformed_window(const Plan& plan, const Formula& transformation, Interval window) {
-  const DataPlan& data = plan.data;
-  const std::string_view remedy =
-      "Transform the column in the file, or use a lognormal distribution in place of log(y).";
-  if (data.resolution)
-    throw Error(plan.place("data.resolution"), "rounded values cannot be transformed", remedy);
-  if ((data.event || !window.is_everything()) && transformation.symbols.size() != 1)
+// `event`, `interval`, `resolution` and `truncate` speak of the column, in its own units.
+void transform_limits(const Plan& plan, const Formula& transformation, Response response,
+                      Problem& problem) {
+  const std::string_view remedy = "Transform the column in the file instead.";
+  if (problem.resolution > 0 && response == Response::simulated)
+    throw Error(plan.place("data.resolution"),
+                "values that are drawn on a transformed scale cannot be rounded",
+                "Remove `resolution`, or model the response as it stands.");
+  problem.resolution = 0;  // its steps are no longer equal
+  const Interval window = problem.window;
+  if ((problem.censored || !window.is_everything()) && transformation.symbols.size() != 1)
     throw Error(plan.place("model.formula"),
-                "a censored or truncated response must come from one column", remedy);
-  Interval result;
+                "a censored, rounded or truncated response must come from one column", remedy);
+  problem.window = {};
   for (const double end : {window.lower, window.upper}) {
     if (std::isinf(end)) continue;
     const double value = transformation.evaluate({&end, 1});
@@ -79,9 +82,8 @@ Interval transformed_window(const Plan& plan, const Formula& transformation, Int
           plan.place("data.truncate"),
           fmt::format("the end {} of `truncate` cannot be transformed as the response is", end),
           remedy);
-    ((end == window.lower) == (slope > 0) ? result.lower : result.upper) = value;
+    ((end == window.lower) == (slope > 0) ? problem.window.lower : problem.window.upper) = value;
   }
-  return result;
 }
 
 }  // namespace
@@ -105,7 +107,7 @@ Problems compile_problems(const Plan& plan, const Source& source, const Registry
     ProblemBuilder builder(plan, source, registry, problems.columns);
     Problem problem =
         builder.build(registry.distribution(name, plan.place("model.distribution")), description);
-    if (transformation) problem.window = transformed_window(plan, *transformation, problem.window);
+    if (transformation) transform_limits(plan, *transformation, response, problem);
     check_needs_no_cdf(plan, problem);
     for (const std::string& parameter : builder.names())
       models_with[parameter].push_back(problem.distribution.name);

@@ -14,17 +14,15 @@
 namespace nestim {
 namespace {
 
-std::vector<double> transformed(const Formula& formula, const Table& table,
-                                const Registry& registry) {
+// `columns` has one for each of the formula's symbols.
+std::vector<double> transformed(const Formula& formula, std::vector<const double*> columns,
+                                std::size_t rows, const Registry& registry) {
   Curve curve{.plugin = registry.formula_evaluator()};
-  std::vector<const double*> columns;
-  for (const Symbol& symbol : formula.symbols) {
-    curve.predictors.push_back(columns.size());
-    columns.push_back(table.numbers(symbol.name).data());
-  }
+  curve.predictors.resize(columns.size());
+  std::iota(curve.predictors.begin(), curve.predictors.end(), 0);
   curve.program = std::make_shared<Program>(formula, curve.parameters, curve.predictors, false);
   CurveInstance instance(curve);
-  std::vector<double> values(table.rows(), not_a_number);
+  std::vector<double> values(rows, not_a_number);
   instance.bind(columns.data(), values.size());
   instance.set(nullptr);
   for (std::size_t first = 0; first < values.size(); first += block_rows) {
@@ -33,6 +31,35 @@ std::vector<double> transformed(const Formula& formula, const Table& table,
       std::copy_n(block[0], count, &values[first]);
   }
   return values;
+}
+
+// An end that is open, or outside the domain, is open afterwards. Where the formula falls, the two
+// change places.
+void transform_ends(const Formula& formula, const Registry& registry, std::vector<double>& lower,
+                    std::vector<double>& upper) {
+  const auto image_of = [&](const Formula& function, const std::vector<double>& ends) {
+    std::vector<double> images = transformed(function, {ends.data()}, ends.size(), registry);
+    for (std::size_t row = 0; row < ends.size(); ++row)
+      if (std::isinf(ends[row])) images[row] = not_a_number;
+    return images;
+  };
+  const std::vector<double> from = image_of(formula, lower);
+  std::vector<double> to = image_of(formula, upper);
+  std::vector<double> inside = upper;
+  for (std::size_t row = 0; row < to.size(); ++row) {
+    // In vector code the last bit of a result may depend on its neighbours.
+    if (lower[row] == upper[row]) to[row] = from[row];
+    if (std::isnan(to[row])) inside[row] = lower[row];
+  }
+  const std::vector<double> slopes = image_of(formula.derivative(0), inside);
+  for (std::size_t row = 0; row < to.size(); ++row) {
+    if (lower[row] == -infinity && upper[row] == infinity) continue;
+    const bool falls = slopes[row] < 0;
+    lower[row] = falls ? to[row] : from[row];
+    upper[row] = falls ? from[row] : to[row];
+    if (std::isnan(upper[row]) && !std::isnan(lower[row])) upper[row] = infinity;
+    if (std::isnan(lower[row]) && !std::isnan(upper[row])) lower[row] = -infinity;
+  }
 }
 
 bool same_label(const std::string& a, const std::string& b) {
@@ -99,7 +126,30 @@ Dataset::Dataset(const Plan& plan, const Columns& columns, Source& source, const
 // Turns every way of giving a response into the two ends of Sample.
 void Dataset::read_response(const Plan& plan, const Columns& columns, const Registry& registry) {
   const Table& table = rows_.table;
-  if (!columns.lower.empty()) {
+  const std::optional<Formula>& response = columns.response;
+  const bool is_transformed = response && response->nodes.size() > 1;
+  if (!response && columns.lower.empty()) {
+    whole_.response = lower_ = std::vector<double>(table.rows());
+  } else if (plan.data.interval || plan.data.resolution || plan.data.event) {
+    read_ends(plan, columns);
+    if (is_transformed) transform_ends(*response, registry, lower_, upper_);
+    whole_.response = lower_;
+    whole_.upper = upper_;
+  } else if (is_transformed) {
+    std::vector<const double*> inputs;
+    inputs.reserve(response->symbols.size());
+    for (const Symbol& symbol : response->symbols)
+      inputs.push_back(table.numbers(symbol.name).data());
+    whole_.response = lower_ = transformed(*response, std::move(inputs), table.rows(), registry);
+  } else {
+    whole_.response = table.numbers(response->symbols.front().name);
+  }
+}
+
+// In the units of the file.
+void Dataset::read_ends(const Plan& plan, const Columns& columns) {
+  const Table& table = rows_.table;
+  if (plan.data.interval) {
     const auto with_open_ends = [&](const std::string& name, double open) {
       const auto column = table.numbers(name);
       std::vector<double> ends(column.begin(), column.end());
@@ -107,42 +157,24 @@ void Dataset::read_response(const Plan& plan, const Columns& columns, const Regi
           ends, [](double end) { return std::isnan(end); }, open);
       return ends;
     };
-    whole_.response = lower_ = with_open_ends(columns.lower, -infinity);
-    whole_.upper = upper_ = with_open_ends(columns.upper, infinity);
+    lower_ = with_open_ends(columns.lower, -infinity);
+    upper_ = with_open_ends(columns.upper, infinity);
     return;
   }
-  if (!columns.response) {
-    whole_.response = lower_ = std::vector<double>(table.rows());
-    return;
-  }
-  if (columns.response->nodes.size() == 1) {
-    whole_.response = table.numbers(columns.response->symbols.front().name);
-  } else {
-    whole_.response = lower_ = transformed(*columns.response, table, registry);
-  }
-  if (!plan.data.resolution && !plan.data.event) return;
-
+  const auto values = table.numbers(columns.response->symbols.front().name);
+  lower_.assign(values.begin(), values.end());
+  upper_ = lower_;
   const double half_step = plan.data.resolution.value_or(0) / 2;
-  std::vector<double> lower(whole_.response.begin(), whole_.response.end());
-  upper_ = lower;
   const Factor* events = plan.data.event ? &table.factor(columns.event) : nullptr;
   const std::vector<bool> observed = events ? observed_levels(*events, plan) : std::vector<bool>();
-  // A time beyond c is a value below f(c) where the transformation f falls.
-  const std::vector<double> slopes =
-      columns.response->nodes.size() > 1
-          ? transformed(columns.response->derivative(0), table, registry)
-          : std::vector<double>();
-  for (std::size_t row = 0; row < lower.size(); ++row) {
+  for (std::size_t row = 0; row < values.size(); ++row) {
     if (events && (events->codes[row] == Factor::missing || !observed[events->codes[row]])) {
-      const bool falls = !slopes.empty() && slopes[row] < 0;
-      (falls ? lower[row] : upper_[row]) = falls ? -infinity : infinity;
+      upper_[row] = infinity;
     } else {
-      lower[row] -= half_step;
+      lower_[row] -= half_step;
       upper_[row] += half_step;
     }
   }
-  whole_.response = lower_ = std::move(lower);
-  whole_.upper = upper_;
 }
 
 std::vector<bool> Dataset::incomplete_rows(const Plan& plan, const Columns& columns) const {

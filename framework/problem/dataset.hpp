@@ -45,6 +45,7 @@ class Dataset {
 
  private:
   void read_response(const Plan& plan, const Columns& columns, const Registry& registry);
+  void read_ends(const Plan& plan, const Columns& columns);
   std::vector<bool> incomplete_rows(const Plan& plan, const Columns& columns) const;
   void split(const Columns& columns, const std::vector<bool>& incomplete);
 

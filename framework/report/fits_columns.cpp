@@ -16,7 +16,7 @@ bool strategies_differ(FitRows rows) {
   return any(rows, [&](const Fit& fit) { return fit.strategy != rows.front()->strategy; });
 }
 
-double censored(const Fit& fit) { return fit.units.total() - fit.units.exact; }
+double censored(const Fit& fit) { return fit.units.censored(); }
 double dropped(const Fit& fit) { return static_cast<double>(fit.dropped); }
 
 // Under maximum likelihood the objective only repeats the log-likelihood.

@@ -22,6 +22,7 @@ inline auto figures_of(const Estimate& term) {
 
 inline auto figures_of(const Units& units) {
   return std::to_array<NamedNumber>({{"exact", units.exact},
+                                     {"rounded", units.rounded},
                                      {"right_censored", units.right_censored},
                                      {"left_censored", units.left_censored},
                                      {"interval_censored", units.interval_censored}});

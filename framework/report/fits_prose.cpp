@@ -25,6 +25,7 @@ Totals totals_of(const Fits& fits) {
     if (previous && previous->group == fit.group) continue;
     previous = &fit;
     totals.units.exact += fit.units.exact;
+    totals.units.rounded += fit.units.rounded;
     totals.units.right_censored += fit.units.right_censored;
     totals.units.left_censored += fit.units.left_censored;
     totals.units.interval_censored += fit.units.interval_censored;

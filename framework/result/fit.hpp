@@ -22,8 +22,10 @@ struct Estimate {
 // How many units of each kind a fit used.
 struct Units {
   double exact = 0, right_censored = 0, left_censored = 0, interval_censored = 0;
+  double rounded = 0;  // to a plan's `resolution`
 
-  double total() const { return exact + right_censored + left_censored + interval_censored; }
+  double censored() const { return right_censored + left_censored + interval_censored; }
+  double total() const { return exact + rounded + censored(); }
 };
 
 // One model fitted to one group by one strategy.

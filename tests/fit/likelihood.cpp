@@ -157,9 +157,27 @@ TEST_CASE("censoring and truncation follow a transformation of the response") {
   CHECK(falling["sd"].estimate == near(lognormal["sdlog"].estimate));
   CHECK(rising.units.right_censored > 0);
   CHECK(falling.units.left_censored == rising.units.right_censored);
-  CHECK(
-      says(mistake_in("data.resolution = 1\nmodel.formula = 'log(x) ~ a + b*stress'", data.table()),
-           "cannot be transformed"));
+}
+
+TEST_CASE("rounding and intervals follow a transformation too, even where they leave its domain") {
+  for (const std::string ends : {"resolution = 100", "interval = ['lower', 'upper']"}) {
+    INFO(ends);
+    const std::string plan = "[data]\n" + ends + "\n[model]\n";
+    const Fit lognormal =
+        fit_one(plan + "formula = 'x ~ a + b*stress'\ndistribution = 'lognormal'", data.table());
+    const Fit rising = fit_one(plan + "formula = 'log(x) ~ a + b*stress'", data.table());
+    const Fit falling = fit_one(plan + "formula = '-log(x) ~ a + b*stress'", data.table());
+    CHECK(rising["b"].estimate == near(lognormal["b"].estimate, 1e-5));
+    CHECK(falling["b"].estimate == near(-lognormal["b"].estimate, 1e-5));
+    CHECK(falling["sd"].estimate == near(lognormal["sdlog"].estimate, 1e-5));
+    CHECK(falling.units.total() == lognormal.units.total());
+  }
+}
+
+TEST_CASE("rounded values are not counted as censored") {
+  const Fit fit = fit_one("data.resolution = 1\nmodel.distribution = 'weibull'", table_of(data.x));
+  CHECK(fit.units.rounded == static_cast<double>(data.x.size()));
+  CHECK(fit.units.censored() == 0);
 }
 
 TEST_CASE("a robust regression starts from the curve, however skewed the response") {

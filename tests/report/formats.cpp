@@ -52,13 +52,14 @@ TEST_CASE("CSV has a row for each term, and one for a fit that has none") {
   CHECK(written(made_up_fits({"Model", "group_model"}, {fitted, refused}), Format::csv) ==
         "group_group_Model,group_model,model,strategy,status,term,estimate,std_error,lower,upper,n,"
         "dropped,objective,loglik,aic,bic,evaluations,rss,residual_sd,orthogonal_error,rank,"
-        "delta_aic,ks_distance,exact,right_censored,left_censored,interval_censored,term_kind,"
+        "delta_aic,ks_distance,exact,rounded,right_censored,left_censored,interval_censored,term_"
+        "kind,"
         "message\n"
         "1,-2.5,weibull,default,converged,shape,-2,,,,64,0,331.256,-331.256,666.512,670.83,7,,,,,,,"
-        "64,0,0,0,fixed,\n"
+        "64,0,0,0,0,fixed,\n"
         "1,-2.5,weibull,default,converged,b10,0.42,0.01,0.4,0.44,64,0,331.256,-331.256,666.512,"
-        "670.83,7,,,,,,,64,0,0,0,derived,\n"
-        "2,'=1+1,weibull,default,refused,,,,,,0,0,,,,,0,,,,,,,0,0,0,0,,\"Too few, by far.\"\n");
+        "670.83,7,,,,,,,64,0,0,0,0,derived,\n"
+        "2,'=1+1,weibull,default,refused,,,,,,0,0,,,,,0,,,,,,,0,0,0,0,0,,\"Too few, by far.\"\n");
 }
 
 TEST_CASE("a label that a spreadsheet would run stays text") {
