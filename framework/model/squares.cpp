@@ -33,6 +33,7 @@ void Squares::bind() {
   const nestim_sample& response = observations_.summary();
   const double* const sigma = observations_.sigma();
   log_sigmas_ = terms_norm_ = 0;
+  cancels_within_ = false;
   response_norm_ = std::sqrt(response.units) * std::hypot(response.mean, response.sd);
   row_scales_.resize(sigma || response.weights ? response.rows : 0);
   double sum = 0;
@@ -78,8 +79,12 @@ double Squares::noise_of_residuals(const double* theta, bool root_is_current) {
       terms_norm_ += std::abs(theta[j]) * length;
       is_nearly_singular |= std::abs(root(j, j)) < 1e-4 * length;
     }
-    if (is_nearly_singular && !leaves_.empty())
-      terms_norm_ = std::max(terms_norm_, noise_within_formula(theta) / epsilon);
+    if ((is_nearly_singular || cancels_within_) && !leaves_.empty()) {
+      // Further out, the noise itself makes the columns look independent.
+      const double within = noise_within_formula(theta) / epsilon;
+      cancels_within_ |= within > 1e3 * (response_norm_ + terms_norm_);
+      terms_norm_ = std::max(terms_norm_, within);
+    }
   }
   return epsilon * (response_norm_ + terms_norm_);
 }

@@ -43,6 +43,7 @@ class Squares {
 
   std::vector<double> row_scales_;  // sqrt(count) / sigma; empty for ones
   double log_sigmas_ = 0, response_norm_ = 0, terms_norm_ = 0;
+  bool cancels_within_ = false;  // the formula has been seen to, on this sample
 
   double rss_ = 0;
   std::vector<double> root_, remainder_;  // the latter is the sum of r times the curve's Hessian
