@@ -91,7 +91,17 @@ Number gamma_tail_by_expansion(const A& a, const Number& mu) {
   return log_ndtr(-z) + log1p(sum * root / (a + after) * exp(-log_mills(z)));
 }
 
-// Each method gives one tail, which is not very near 1, and so the other too.
+// At a tiny shape the lower tail is next to 1. Every term here is as small as the shape, so that
+// the upper tail keeps its digits (8.7.1, and 5.7.3 for log gamma(1 + a)).
+template <class Number, class A>
+Number gamma_tail_of_tiny_shape(const A& a, const Number& y) {
+  const auto ratio = [&](int n) { return y * ((a + n) / ((a + (n + 1.0)) * -(n + 1.0))); };
+  const auto higher = -0.40068563438653143 + a * (0.27058080842778455 - 0.20738555102867399 * a);
+  const auto log_gamma = a * (-0.57721566490153286 + a * (0.82246703342411322 + a * higher));
+  return a * log(y) - log_gamma + log1p(-(y * (a / (a + 1.0))) * sum_series<Number>(ratio));
+}
+
+// Each method gives one tail closely enough to give the other too.
 struct GammaTail {
   static auto is_central(auto a, auto y) { return a > 50.0 && abs(y - a) < 0.4 * a; }
   static auto is_upper(auto a, auto y) { return y > a + select(is_central(a, y), 0.0, 2.0); }
@@ -121,7 +131,11 @@ struct GammaTail {
     const auto inner = [&] {
       return gamma_tail_by_expansion(a, Number(select(central, gap / a, 0.0)));
     };
-    return choose(central, inner, outer);
+    const auto tiny = value_of(a) < 1e-4 && !upper;
+    const auto next_to_one = [&] {
+      return gamma_tail_of_tiny_shape(a, Number(select(tiny, y, 1e-20)));
+    };
+    return choose(central, inner, [&] { return choose(tiny, next_to_one, outer); });
   }
 };
 
