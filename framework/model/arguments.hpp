@@ -35,6 +35,9 @@ class RowArguments {
   nestim_block block(const double* x, std::size_t count, const double* weights = nullptr) const {
     return {count, x, weights, values_.data(), varying_};
   }
+  double value(std::size_t argument, std::size_t row) const {
+    return values_[argument][curves_[argument] ? row : 0];
+  }
   // The loaded columns of an argument that is a curve.
   const double* const* curve_columns(std::size_t argument) const { return loaded_[argument]; }
   const CurveInstance& curve(std::size_t argument) const { return *curves_[argument]; }

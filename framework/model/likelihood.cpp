@@ -23,7 +23,29 @@ bool Likelihood::add(const double* theta, nestim_evaluation& total) {
     total.rounding += 8 * epsilon * std::abs(arguments_.totals()[0]);
     arguments_.add_to(total, -1);
   }
-  return finish(total);
+  return (margin_ == 0 || add_barrier(theta, total)) && finish(total);
+}
+
+bool Likelihood::add_barrier(const double* theta, nestim_evaluation& total) {
+  const unsigned order = order_of(total);
+  double* const bend = &columns_[second_column(problem_.arguments.size(), 0, 0) * block_rows];
+  std::ranges::fill(columns_, 0);
+  for (const Segment& segment : observations_.observed_segments()) {
+    if (!segment.ceilings() || !arguments_.set(theta, segment.cell)) continue;
+    for (std::size_t first = 0; first < segment.count; first += block_rows) {
+      const std::size_t count = std::min(block_rows, segment.count - first);
+      if (!arguments_.load(segment.first + first, count, order)) return false;
+      for (std::size_t row = 0; row < count; ++row) {
+        const double nearness = 1 / (segment.ceilings()[first + row] - arguments_.value(0, row));
+        columns_[row] = margin_ * nearness * margin_ * nearness;
+        columns_[block_rows + row] = 2 * columns_[row] * nearness;
+        bend[row] = 3 * columns_[block_rows + row] * nearness;
+      }
+      arguments_.accumulate(columns_.data(), count, order);
+    }
+    arguments_.add_to(total, 1);
+  }
+  return true;
 }
 
 // Rows' terms may cancel in the sum, so the rounding error also allows for their number.

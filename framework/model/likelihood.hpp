@@ -19,11 +19,16 @@ class Likelihood {
   bool add_cells(const double* theta, std::span<const double> cuts, const double* weights,
                  nestim_evaluation& total);
 
+  // Until it is called with 0, add() includes a barrier: (margin / gap)^2 for each row, where the
+  // gap is from its shift up to its value.
+  void keep_shift_clear(double margin) { margin_ = margin; }
+
   // The function's columns for rows whose arguments are loaded.
   bool rows(std::uint32_t function, const double* x, std::size_t count, unsigned order,
             double* columns) const;
 
  private:
+  bool add_barrier(const double* theta, nestim_evaluation& total);
   bool sum_segment(const Segment& segment, unsigned order);
   bool segment_rows(const Segment& segment, std::size_t first, std::size_t count, unsigned order);
   bool interval_rows(const double* lower, const double* upper, std::size_t count, unsigned order);
@@ -38,6 +43,7 @@ class Likelihood {
   const Observations& observations_;
   RowArguments& arguments_;
   bool has_fused_sum_;
+  double margin_ = 0;
   std::vector<double> columns_, other_columns_, spare_columns_, carried_;
 };
 

@@ -34,6 +34,12 @@ Model::Model(const Problem& problem, Layout layout)
                                 [&](std::size_t i) { return parameter(i).factor.has_value(); });
 }
 
+bool Model::is_in_shift_formula(std::size_t coefficient) const {
+  const std::optional<Curve>& curve = problem_.arguments[0].curve;
+  return problem_.has_shift() && curve &&
+         std::ranges::count(curve->parameters, layout_.coefficients[coefficient].parameter) > 0;
+}
+
 std::optional<std::string> Model::bind(const Sample& sample) {
   sample_ = &sample;
   const bool plain = sample.upper.empty() && sample.counts.empty() && sample.sigma.empty() &&

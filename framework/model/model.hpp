@@ -45,6 +45,7 @@ class Model {
   // The coefficients that are not fixed. Those per level come first: eliminating them first keeps
   // the Hessian's zeros.
   const std::vector<std::size_t>& free() const { return free_; }
+  bool is_in_shift_formula(std::size_t coefficient) const;
   // What AIC counts: also the standard deviation of a least-squares regression.
   std::size_t estimated_count() const {
     return free_.size() + (problem_.squares && problem_.squares->is_estimated() ? 1 : 0);

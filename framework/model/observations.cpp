@@ -144,6 +144,7 @@ void Observations::copy_response(const Sample& sample) {
   const bool positive = problem_.distribution->flags & NESTIM_POSITIVE;
   double floor = -infinity;
   if (positive) floor = is_shifted() || least_ == infinity ? 0 : 1e-3 * least_;
+  if (problem_.has_shift() && !anchor_) floor = -infinity;
   x_.resize(order_.size());
   upper_.resize(censored ? x_.size() : 0);
   typical_.resize(upper_.size());

@@ -21,6 +21,11 @@ struct Segment {
   const double* x;
   const double* upper;
   const double* weights;  // null for ones
+
+  // What the values cannot exceed; null where nothing limits them.
+  const double* ceilings() const {
+    return known == Known::above ? nullptr : (known == Known::between ? upper : x);
+  }
 };
 
 Units units_in(const Sample& sample);

@@ -32,4 +32,15 @@ void measure_scales(Model& model, std::span<const double> theta, const Guess& si
       scales[coefficient] = scale;
 }
 
+double least_gap(Model& model, std::span<const double> theta) {
+  double least = infinity;
+  model.each_block(theta.data(), 0,
+                   [&](const Segment& segment, std::size_t first, std::size_t count) {
+                     for (std::size_t row = 0; segment.ceilings() && row < count; ++row)
+                       least = std::min(least, segment.ceilings()[first - segment.first + row] -
+                                                   model.arguments().value(0, row));
+                   });
+  return least;
+}
+
 }  // namespace nestim

@@ -1,4 +1,4 @@
-// The sizes of a curve's coefficients, from their effect on the curve.
+// Measures of a model at a point: the sizes of a curve's coefficients, and the room above a shift.
 #pragma once
 
 #include <span>
@@ -12,5 +12,8 @@ namespace nestim {
 // root mean square. Others, and those without effect at `theta`, keep their entry of `scales`.
 void measure_scales(Model& model, std::span<const double> theta, const Guess& sizes,
                     std::span<double> scales);
+
+// The least distance from any row's shift up to its value.
+double least_gap(Model& model, std::span<const double> theta);
 
 }  // namespace nestim

@@ -1,6 +1,6 @@
 nestim_add_stage(search
-  SOURCES curve_start.cpp descent.cpp search.cpp shift_scan.cpp solver.cpp start.cpp
-          subset_search.cpp curve/anatomy.cpp curve/draws.cpp curve/explorer.cpp
+  SOURCES curve_start.cpp descent.cpp search.cpp shift_approach.cpp shift_scan.cpp
+          shift_search.cpp solver.cpp start.cpp subset_search.cpp curve/anatomy.cpp curve/draws.cpp curve/explorer.cpp
           curve/landmarks.cpp curve/projection.cpp curve/search.cpp curve/subsample.cpp
           curve/symmetry.cpp
   AFTER verdict)

@@ -25,6 +25,8 @@ void CurveStart::fit_curves(Guess& guess, std::vector<double>& theta) {
   const bool follows = described != parts_.end() && follow_response(*described, guess, theta);
   for (Part& part : parts_) {
     if (follows && &part == &*described) continue;
+    const bool is_shift = part.argument == 0 && model_.problem().has_shift();
+    if (is_shift && !follows && pass_below_response(part, guess, theta)) continue;
     targets_.assign(model_.observations().rows(), guess[part.argument]);
     fit(part, theta);
   }
@@ -60,13 +62,37 @@ bool CurveStart::follow_response(Part& part, Guess& guess, std::vector<double>& 
   // Back in the response's units, for the parameters that have units.
   const double unit = role == NESTIM_LOCATION ? 1 : values.mean - shift;
   for (double& residual : targets_) residual = shift + unit * residual;
-  nestim_sample residuals{.rows = values.rows, .x = targets_.data(), .weights = values.weights};
-  problem.kernels->describe(&residuals);
+  const nestim_sample residuals = summary_of_targets();
   if (!std::isfinite(residuals.sd)) return true;
   guess = guess_parameters(problem.distribution, residuals, shift);
   const double found = guess[part.argument];
   if (role == NESTIM_SCALE) return std::abs(std::log(found / unit)) < 0.3 || fit_with(found / unit);
   return role == NESTIM_LOG_SCALE || std::abs(found) < 0.5 * residuals.sd || fit_with(found);
+}
+
+// The curve goes through the values, and is then lowered by the shift of what it leaves.
+bool CurveStart::pass_below_response(Part& part, Guess& guess, std::vector<double>& theta) {
+  const nestim_sample& values = model_.observations().summary();
+  targets_.assign(values.x, values.x + values.rows);
+  if (!fit(part, theta)) return false;
+  for (std::size_t i = 0; i < values.rows; ++i) targets_[i] -= fitted_[i];
+  const nestim_sample residuals = summary_of_targets();
+  if (!(residuals.sd > 0)) return false;
+  const Guess rest = guess_parameters(model_.problem().distribution, residuals);
+  for (std::size_t i = 0; i < values.rows; ++i) targets_[i] = fitted_[i] + rest[0];
+  if (!fit(part, theta) ||
+      !std::ranges::equal(fitted_, std::span(values.x, values.rows), std::less()))
+    return false;
+  guess = rest;
+  return true;
+}
+
+nestim_sample CurveStart::summary_of_targets() const {
+  nestim_sample residuals{.rows = targets_.size(),
+                          .x = targets_.data(),
+                          .weights = model_.observations().summary().weights};
+  model_.problem().kernels->describe(&residuals);
+  return residuals;
 }
 
 bool CurveStart::fit(Part& part, std::vector<double>& theta) {

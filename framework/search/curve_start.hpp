@@ -32,6 +32,8 @@ class CurveStart {
   // False if the curve then leaves the argument's domain.
   bool fit(Part& part, std::vector<double>& theta);
   bool follow_response(Part& part, Guess& guess, std::vector<double>& theta);
+  bool pass_below_response(Part& part, Guess& guess, std::vector<double>& theta);
+  nestim_sample summary_of_targets() const;
 
   Model& model_;
   std::deque<Part> parts_;

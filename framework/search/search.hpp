@@ -2,7 +2,7 @@
 #pragma once
 
 #include <nestim/search/curve/search.hpp>
-#include <nestim/search/shift_scan.hpp>
+#include <nestim/search/shift_search.hpp>
 #include <nestim/search/subset_search.hpp>
 
 namespace nestim {
@@ -19,29 +19,19 @@ class Search {
   }
 
   // The free shifts of the outermost stage.
-  std::span<const std::size_t> shifts() const { return shifts_; }
+  std::span<const std::size_t> shifts() const { return shift_search_.shifts(); }
 
  private:
   void run_with_restarts(Verdict& verdict);
+  void restart_from_levels(Verdict& verdict);
   void try_sharp_edges(Verdict& verdict);
-  void run_with_shifts(Verdict& verdict);
-  void scan_shifts();
-  bool shifts_end_at_edge() const;
-  bool is_on_corner(std::size_t shift) const;
-  void settle(std::span<const Finding> findings, Verdict& verdict);
-  void estimate_at_boundary(Verdict& verdict);
-  bool solve_others(std::span<const std::size_t> shifts, Verdict& verdict);
 
   Landscape& landscape_;
   Start& start_;
-  Judge& judge_;
   Descent descent_;
-  ShiftScan scan_;
   std::optional<CurveSearch> curve_search_;
   SubsetSearch subset_search_;
-  std::vector<std::size_t> shifts_, stuck_;
-  std::vector<Finding> findings_;
-  Point::Saved before_scan_;
+  ShiftSearch shift_search_;
 };
 
 }  // namespace nestim

@@ -19,14 +19,17 @@ class ShiftScan {
     edge,       // the criterion levels off at the least value
     pole,       // it falls without limit there
     far_limit,  // it falls all the way as the shift goes down
-    failed      // it is not finite, or does not depend on the shift
+    failed      // it is not finite
   };
 
   ShiftScan(Landscape& landscape, Start& start) : landscape_(landscape), start_(start) {}
 
-  // `profile` holds this shift, and nothing else, outside. The point must stand at the start, and
-  // is left at the outcome if that is an optimum, a plateau, a corner or an edge.
-  Outcome run(std::size_t shift, Chain& profile);
+  // The point must stand at the start, and is left at the outcome if that is an optimum, a plateau,
+  // a corner or an edge.
+  Outcome run(std::size_t shift);
+  // Whether the plan constrains a scale, which then cannot follow the shift, so that the profile
+  // has narrow dips.
+  bool is_strained() const;
 
  private:
   struct Station {
@@ -35,11 +38,14 @@ class ShiftScan {
   };
 
   void measure_range();
-  std::optional<Station> visit(double u);
+  std::optional<Station> visit(double u, double tolerance = 1e-3);
+  void resume_at(const Station& station);
   void sweep(Station from, double direction);
+  void look_beside_corners();
+  static std::optional<double> doubtful_between(const Station& left, const Station& right);
   void look_between();
   Station close_in(Station left, Station right);
-  std::optional<Station> find_plateau() const;
+  bool find_plateau();
   Outcome choose();
   Outcome near_end();
 
@@ -50,6 +56,7 @@ class ShiftScan {
   // Values of u: where the gap is one standard deviation, and the second least value.
   double u_of_spread_ = 0, u_of_neighbour_ = 0, u_nearest_ = 0;
   std::vector<Station> stations_;
+  std::vector<double> corners_;
   std::vector<Point::Saved> saved_;
   std::size_t saved_count_ = 0;
 };

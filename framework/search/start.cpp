@@ -171,11 +171,32 @@ void Start::choose_scales() {
   for (std::size_t coefficient = 0; coefficient < theta_.size(); ++coefficient) {
     if (model_.parameter(coefficient).argument || theta_[coefficient] == 0) continue;
     const double size = std::abs(theta_[coefficient]);
+    const bool is_linear = model_.parameter(coefficient).linear;
+    // The size of an intercept says only where the response has its zero.
+    if (is_linear && !problem.squares) continue;
     // A nonlinear coefficient on a plateau has so little effect that its measure is absurd.
-    const bool is_own_measure =
-        problem.squares && !(pilot_ && model_.parameter(coefficient).linear);
+    const bool is_own_measure = problem.squares && !(pilot_ && is_linear);
     scales_[coefficient] = is_own_measure ? size : std::max(size, scales_[coefficient]);
   }
+}
+
+void Start::guess_from_cell(std::size_t cell) {
+  const Problem& problem = model_.problem();
+  const nestim_sample& all = model_.observations().summary();
+  const auto rows =
+      std::ranges::equal_range(model_.observations().observed_segments(), cell, {}, &Segment::cell);
+  return_to_guess();
+  if (rows.empty()) return;
+  const std::size_t first = rows.front().first;
+  nestim_sample values{.rows = rows.back().first + rows.back().count - first,
+                       .x = all.x + first,
+                       .weights = all.weights ? all.weights + first : nullptr};
+  problem.kernels->describe(&values);
+  const Guess guess = guess_parameters(problem.distribution, values);
+  for (std::size_t k = 0; k < problem.arguments.size(); ++k)
+    if (const std::size_t i = model_.layout().cells[cell][problem.arguments[k].parameter];
+        !model_.parameter(i).fixed)
+      landscape_.point().move_to_theta(i, guess[k]);
 }
 
 bool Start::follow_shift() {

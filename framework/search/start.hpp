@@ -25,6 +25,8 @@ class Start {
   void place_at(std::span<const double> theta);
   // Goes back to the start, but with the distribution's own parameters as guessed from the data.
   void return_to_guess() { landscape_.point().restore(guessed_); }
+  // The same, but as if one cell's rows were all that its coefficients had to suit.
+  void guess_from_cell(std::size_t cell);
   // Moves all but the shift to the plugin's guess for the shift where it now stands. False for a
   // model whose rows differ, where one guess cannot serve.
   bool follow_shift();

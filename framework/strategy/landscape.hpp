@@ -17,6 +17,11 @@ class Landscape {
 
   // Call after the model has been bound or trimmed.
   void bind_criteria();
+  // As Likelihood::keep_shift_clear.
+  void keep_shift_clear(double margin) {
+    model_.likelihood().keep_shift_clear(margin);
+    point_.note_new_data();
+  }
 
   const Strategy& strategy() const { return strategy_; }
   Model& model() { return model_; }

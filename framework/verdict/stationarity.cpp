@@ -66,7 +66,9 @@ bool Stationarity::test_stage(std::size_t stage, std::span<const std::size_t> ig
     const bool is_there = way == 0 || (way < 1e-3 && way * push < negligible_gain &&
                                        way * local->curvature(i) < push);
     const bool has_no_effect = push < 1e-10 && std::abs(local->curvature(i)) < 1e-10;
-    if (is_there && !(has_no_effect && point.axis(coefficients[i]).end(direction).is_bound)) {
+    const Axis& axis = point.axis(coefficients[i]);
+    if (axis.lower.u == axis.upper.u ||
+        (is_there && !(has_no_effect && axis.end(direction).is_bound))) {
       held_.push_back({coefficients[i], direction});
       gain_ += way * push;
     } else {

@@ -40,6 +40,9 @@ std::vector<std::string> names_with(Kind kind, const Verdict& verdict, const Mod
 }
 
 std::string explain_pole(const Verdict& verdict, const Model& model) {
+  if (verdict.has(Kind::touches))
+    return "The likelihood has no maximum: it grows without limit as the shift nears a value. A "
+           "lower bound of 1 on a Weibull, gamma or log-logistic shape removes this pole.";
   const std::string shifts = list_in_words(names_with(Kind::pole, verdict, model), "or");
   std::string text = fmt::format(
       "The likelihood has no maximum: it grows without limit as {} nears the least value.", shifts);
@@ -57,7 +60,8 @@ std::string explain_pole(const Verdict& verdict, const Model& model) {
 
 std::string explain_runaway(const Verdict& verdict, const Model& model) {
   std::vector<std::string> moves;
-  bool has_limit = false;
+  bool has_limit = verdict.has(Kind::sinks);
+  if (has_limit) moves.emplace_back("the shift goes to minus infinity");
   for (const Finding& finding : verdict.findings) {
     if (finding.kind != Kind::runs_away) continue;
     moves.push_back(fmt::format("{} goes to {}", model.name(finding.coefficient),
@@ -97,10 +101,6 @@ std::string explain_failure(const Verdict& verdict, const Model& model) {
         "{}The search ran into the pole where {} meets the least value, although a "
         "maximum exists away from it.",
         cause, list_in_words(names_with(Kind::pole, verdict, model)));
-  if (model.problem().has_shift() && model.problem().arguments[0].curve)
-    return cause +
-           "The search found no optimum. With a formula for the shift, it may have run into the "
-           "pole where the shift meets a value; a lower bound of 1 on a shape removes that pole.";
   if (!(verdict.gain >= 1e-6))
     return cause +
            "The search ended where the criterion is flat or curves downward, not at an optimum.";
@@ -135,8 +135,9 @@ std::string explain(const Verdict& verdict, const Model& model) {
       return "";
     case Status::unbounded:
       if (verdict.findings.empty()) return verdict.cause;
-      return verdict.has(Kind::runs_away) ? explain_runaway(verdict, model)
-                                          : explain_pole(verdict, model);
+      return verdict.has(Kind::runs_away) || verdict.has(Kind::sinks)
+                 ? explain_runaway(verdict, model)
+                 : explain_pole(verdict, model);
     case Status::not_identified:
       return explain_ridge(verdict, model);
     case Status::not_converged:
@@ -147,8 +148,10 @@ std::string explain(const Verdict& verdict, const Model& model) {
       break;
   }
   std::string text;
+  if (verdict.has(Kind::touches)) text = "The shift is at its limit, where it meets some values.";
   for (const Finding& finding : verdict.findings)
-    text += (text.empty() ? "" : " ") + explain_bound(finding, model);
+    if (finding.kind != Kind::touches)
+      text += (text.empty() ? "" : " ") + explain_bound(finding, model);
   return text;
 }
 

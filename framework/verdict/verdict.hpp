@@ -14,6 +14,8 @@ struct Finding {
     on_bound,   // it stands on a bound of the plan
     at_edge,    // the criterion levels off as it nears a finite edge of its domain
     at_corner,  // a shift stands where the criterion has a kink
+    touches,    // it is in the formula of a shift that goes up to some of the values
+    sinks,      // or of one that falls without end
     pole,       // the criterion falls without limit as a shift nears the least value
     runs_away,  // the criterion keeps falling as it goes to `value`
     trades_off  // it is part of a ridge

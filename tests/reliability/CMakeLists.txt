@@ -1,5 +1,5 @@
 # benchmarks/reliability.cpp runs the same check on many more samples.
-add_library(nestim_reliability STATIC cases.cpp slow_search.cpp)
+add_library(nestim_reliability STATIC cases.cpp slow_search.cpp slow_surface.cpp)
 target_include_directories(nestim_reliability PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}/..)
 target_link_libraries(nestim_reliability PUBLIC nestim_study PRIVATE nestim_nlopt)
 

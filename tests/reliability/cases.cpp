@@ -6,10 +6,13 @@
 
 #include <fmt/core.h>
 
+#include <nestim/model/guess.hpp>
+
 namespace nestim::reliability {
 namespace {
 
 using Engine = std::mt19937_64;
+using Values = std::vector<double>;
 
 const std::vector<std::string> positive_families{"weibull", "gamma",       "lognormal",
                                                  "wald",    "loglogistic", "exponential"};
@@ -42,7 +45,243 @@ double draw_value(const std::string& base, double form, Engine& engine) {
   return uniform(engine) < 1 / (1 + root) ? root : 1 / root;
 }
 
+// Values are drawn and changed at unit scale, and get their units and offset last.
+class Draft {
+ public:
+  Draft(const std::string& family, const Engine& engine)
+      : engine_(engine),
+        family_(registry().distribution(family, "")),
+        is_positive_(std::ranges::count(positive_families, family) > 0),
+        base_(family.substr(family.starts_with("shifted-") ? 8 : 0)) {
+    if (chance(0.25)) {
+      const auto& others = is_positive_ || chance(0.6) ? positive_families : real_families;
+      base_ = others[engine_() % others.size()];
+    }
+    x_.resize(static_cast<std::size_t>(log_uniform(engine_, 5, chance(0.8) ? 100 : 1000)));
+    form_ = uniform(engine_);
+    unit_ = log_uniform(engine_, 1e-12, 1e12);
+    if (!is_positive_) offset_ = log_uniform(engine_, 1e-2, 1e7) * (chance(0.8) ? 1 : -1);
+    case_.plan = fmt::format("model.distribution = '{}'\n", family);
+
+    for (double& x : x_) x = draw();
+  }
+
+  Case finish() {
+    case_.description = fmt::format("{} values of {} at {:.2f}", x_.size(), base_, form_);
+    case_.plan += upper_.empty() ? "data.response = 'x'\n" : "data.interval = ['x', 'upper']\n";
+    case_.columns["x"] = recorded(x_);
+    if (!upper_.empty()) case_.columns["upper"] = recorded(upper_);
+    return case_;
+  }
+
+  void leave() {}
+  void censor() { censor_at(quantile(between(0.3, 0.95))); }
+  void censor_heavily() {
+    x_.resize(10 * std::min<std::size_t>(x_.size(), 100));
+    for (double& x : x_) x = draw();
+    censor_at(quantile(log_uniform(engine_, 4 / static_cast<double>(x_.size()), 0.2)));
+  }
+  void tie() { round_to_step(); }
+  void round() { case_.plan += fmt::format("data.resolution = {}\n", round_to_step() * unit_); }
+
+  // Each unit is seen at some of a few times. Those found alive may then be watched closely.
+  void inspect() {
+    Values times(3 + engine_() % 10);
+    for (double& time : times) time = quantile(between(0.05, 0.9)) + 0.01 * width() * between(0, 1);
+    const double attendance = chance(0.5) ? 1 : 0.5;
+    const bool is_watched = chance(0.3);
+    for (double& x : x_) {
+      Interval ends;
+      for (const double time : times) {
+        if (time != times[0] && !chance(attendance)) continue;
+        if (time < x) ends.lower = std::max(ends.lower, time);
+        if (time >= x) ends.upper = std::min(ends.upper, time);
+      }
+      if (is_watched && ends.lower > -infinity) ends = {x, x};
+      x = ends.lower;
+      upper_.push_back(ends.upper);
+    }
+  }
+
+  void count() {
+    const double most = log_uniform(engine_, 3, 1e4);
+    add_column("count", [&] { return std::floor(log_uniform(engine_, 1, most)); });
+    case_.plan += "data.count = 'count'\n";
+    if (chance(0.3)) censor();
+  }
+
+  void truncate() {
+    const auto sides = engine_() % 3;
+    Interval window;
+    if (sides != 0) window.lower = quantile(between(0, 0.4));
+    if (sides != 1) window.upper = quantile(between(0.6, 1));
+    for (double& x : x_)
+      while (!(x > window.lower && x < window.upper)) x = draw();
+    if (sides != 0) case_.plan += fmt::format("data.truncate.lower = {}\n", recorded(window.lower));
+    if (sides != 1) case_.plan += fmt::format("data.truncate.upper = {}\n", recorded(window.upper));
+  }
+
+  // A few values far out, or a second population.
+  void contaminate() {
+    const bool is_mixture = chance(0.5);
+    const double share = is_mixture ? between(0.1, 0.5) : 0.02;
+    const double reach = width() * log_uniform(engine_, 2, is_mixture ? 20 : 1000);
+    const bool is_below = chance(0.3);
+    for (double& x : x_) {
+      if (&x != x_.data() && !chance(share)) continue;
+      const double move = reach * (is_mixture ? 1 : between(0.3, 1));
+      x = is_below && is_positive_ ? x / (1 + move / width()) : x + (is_below ? -move : move);
+    }
+  }
+
+  // One parameter is fixed or bounded, somewhere about a rough estimate.
+  void constrain() {
+    const Values values = recorded(x_);
+    nestim_sample summary{.rows = values.size(), .x = values.data()};
+    kernels().describe(&summary);
+    const std::size_t k = engine_() % family_->parameter_count;
+    const nestim_parameter& parameter = family_->parameters[k];
+    double value = guess_parameters(family_, summary)[k];
+    const double move = between(-1.5, 1.5);
+    if (parameter.role == NESTIM_SHIFT) value = summary.min - summary.sd * std::exp(3 * move - 2);
+    if (parameter.role == NESTIM_LOCATION) value += move * summary.sd;
+    if (parameter.role == NESTIM_LOG_SCALE) value += move;
+    if (parameter.lower == 0) value *= std::exp(move);
+    const std::array keys{"fixed", "lower", "upper"};
+    case_.plan +=
+        fmt::format("parameters.{}.{} = {}\n", parameter.name, keys[engine_() % 3], value);
+  }
+
+  void add_covariate() { add_formula(is_shifted() ? 1 : 0); }
+  void add_shift_formula() { add_formula(0); }
+
+  void add_levels() {
+    const auto levels = 2 + engine_() % 2;
+    while (x_.size() < 5 * levels) x_.push_back(draw());
+    const nestim_parameter& parameter = family_->parameters[engine_() % family_->parameter_count];
+    std::size_t row = 0;
+    apply_effect(parameter,
+                 add_column("level", [&] { return static_cast<double>(row++ % levels); }));
+    case_.plan += fmt::format("parameters.{}.per = 'level'\n", parameter.name);
+  }
+
+  void use_pml() { use("pml"); }
+  void use_mps() { use("mps"); }
+  void use_qmp() { use("qmp"); }
+
+ private:
+  bool chance(double probability) { return uniform(engine_) < probability; }
+  double between(double low, double high) { return low + (high - low) * uniform(engine_); }
+  double draw() { return draw_value(base_, form_, engine_); }
+  bool is_shifted() const { return family_->parameters[0].role == NESTIM_SHIFT; }
+  double quantile(double share) const {
+    Values sorted = x_;
+    std::ranges::sort(sorted);
+    return sorted[static_cast<std::size_t>(share * static_cast<double>(sorted.size()))];
+  }
+  double width() const { return quantile(0.75) - quantile(0.25); }
+  double recorded(double x) const { return (x + offset_) * unit_; }
+  Values recorded(Values values) const {
+    for (double& x : values) x = recorded(x);
+    return values;
+  }
+  static const ColumnKernels& kernels() {
+    return *static_cast<const ColumnKernels*>(registry().kernels("columns").entry->functions);
+  }
+
+  template <class Function>
+  Values& add_column(const std::string& name, Function next) {
+    Values& column = case_.columns[name] = Values(x_.size());
+    std::ranges::generate(column, next);
+    return column;
+  }
+
+  void censor_at(double end) {
+    const double delay = (end - quantile(0)) / 2;
+    const bool at_random = chance(0.5);
+    const bool is_early = end < quantile(0.25);
+    auto x = x_.begin();
+    add_column("event", [&] {
+      double limit = end;
+      if (at_random) limit = is_early ? end + delay * between(-1, 2) : draw() + delay;
+      const bool is_seen = *x <= limit;
+      *x = std::min(*x, limit);
+      ++x;
+      return is_seen ? 1 : 0;
+    });
+    case_.plan += "data.event = { column = 'event', observed = 1 }\n";
+  }
+
+  double round_to_step() {
+    const double step = width() * log_uniform(engine_, 0.01, 0.5);
+    for (double& x : x_) x = (std::floor(x / step) + 0.5) * step;
+    return step;
+  }
+
+  void apply_effect(const nestim_parameter& parameter, const Values& z) {
+    const double effect = between(-1, 1);
+    const double step = 2 * width();
+    const bool adds = parameter.role == NESTIM_LOCATION || parameter.role == NESTIM_SHIFT;
+    for (std::size_t row = 0; row < x_.size(); ++row)
+      x_[row] = adds ? x_[row] + effect * step * z[row] : x_[row] * std::exp(effect * z[row]);
+  }
+
+  void add_formula(std::size_t argument) {
+    while (x_.size() < 10) x_.push_back(draw());
+    const nestim_parameter& parameter = family_->parameters[argument];
+    apply_effect(parameter, add_column("z", [&] { return between(-1, 1); }));
+    case_.plan += fmt::format("parameters.{}.formula = '{}(a + b*z)'\n", parameter.name,
+                              parameter.lower == 0 ? "exp" : "");
+    if (chance(0.3)) censor();
+  }
+
+  void use(const std::string& estimator) {
+    if (chance(0.2)) tie();
+    case_.plan += fmt::format("strategy = [{{ estimator = '{}' }}]\n", estimator);
+  }
+
+  Engine engine_;
+  Distribution family_;
+  bool is_positive_;
+  std::string base_;
+  double form_ = 0, unit_ = 1, offset_ = 0;
+  Values x_, upper_;
+  Case case_;
+};
+
+struct Condition {
+  std::string name;
+  void (Draft::*apply)();
+  bool needs_shift = false;
+};
+
+const std::vector<Condition> all_conditions{{"exact", &Draft::leave},
+                                            {"right-censored", &Draft::censor},
+                                            {"heavily-censored", &Draft::censor_heavily},
+                                            {"inspected", &Draft::inspect},
+                                            {"rounded", &Draft::round},
+                                            {"tied", &Draft::tie},
+                                            {"counted", &Draft::count},
+                                            {"truncated", &Draft::truncate},
+                                            {"contaminated", &Draft::contaminate},
+                                            {"constrained", &Draft::constrain},
+                                            {"covariate", &Draft::add_covariate},
+                                            {"shift-formula", &Draft::add_shift_formula, true},
+                                            {"levels", &Draft::add_levels},
+                                            {"pml", &Draft::use_pml, true},
+                                            {"mps", &Draft::use_mps},
+                                            {"qmp", &Draft::use_qmp}};
+
+const Condition& condition_named(const std::string& name) {
+  return *std::ranges::find(all_conditions, name, &Condition::name);
+}
+
 }  // namespace
+
+const Registry& registry() {
+  static const Registry only;
+  return only;
+}
 
 std::vector<std::string> families() {
   std::vector<std::string> all = positive_families;
@@ -51,51 +290,23 @@ std::vector<std::string> families() {
   return all;
 }
 
-Case draw_case(const std::string& family, int seed) {
-  Engine engine(seed);
-  const bool needs_positive = std::ranges::count(positive_families, family) > 0;
-  std::string base = family.substr(family.starts_with("shifted-") ? 8 : 0);
-  if (uniform(engine) < 0.25) {
-    const auto& others =
-        needs_positive || uniform(engine) < 0.6 ? positive_families : real_families;
-    base = others[engine() % others.size()];
-  }
-  const auto n =
-      static_cast<std::size_t>(log_uniform(engine, 5, uniform(engine) < 0.8 ? 100 : 1000));
-  const double form = uniform(engine);
-  const double unit = log_uniform(engine, 1e-12, 1e12);
-  const double offset =
-      needs_positive ? 0 : log_uniform(engine, 1e-2, 1e7) * (uniform(engine) < 0.8 ? 1 : -1);
+std::vector<std::string> conditions() {
+  std::vector<std::string> names(all_conditions.size());
+  std::ranges::transform(all_conditions, names.begin(), &Condition::name);
+  return names;
+}
 
-  Case sample{
-      .plan = fmt::format(
-          "data.response = 'x'\nmodel.distribution = '{}'\ninference.intervals = 'none'\n", family),
-      .description = fmt::format("{} values of {} at {:.2f}", n, base, form)};
-  for (std::size_t row = 0; row < n; ++row) sample.x.push_back(draw_value(base, form, engine));
-  sample.event.assign(n, 1);
-  std::vector<double> sorted = sample.x;
-  std::ranges::sort(sorted);
+bool suits(const std::string& condition, const std::string& family) {
+  return !condition_named(condition).needs_shift || family.starts_with("shifted-");
+}
 
-  if (const double kind = uniform(engine); kind < 0.25) {
-    const double end =
-        sorted[static_cast<std::size_t>((0.3 + 0.65 * uniform(engine)) * static_cast<double>(n))];
-    const bool at_random = uniform(engine) < 0.5;
-    for (std::size_t row = 0; row < n; ++row) {
-      const double limit = at_random ? draw_value(base, form, engine) + (end - sorted[0]) / 2 : end;
-      sample.event[row] = sample.x[row] <= limit ? 1 : 0;
-      sample.x[row] = std::min(sample.x[row], limit);
-    }
-    sample.plan += "data.event = { column = 'event', observed = 1 }\n";
-    sample.description += ", censored";
-  } else if (kind < 0.45) {
-    const double step = (sorted[3 * n / 4] - sorted[n / 4]) * log_uniform(engine, 0.01, 0.5);
-    for (double& x : sample.x) x = (std::floor(x / step) + 0.5) * step;
-    const bool declared = uniform(engine) < 0.6;
-    if (declared) sample.plan += fmt::format("data.resolution = {}\n", step * unit);
-    sample.description += declared ? ", rounded" : ", tied";
-  }
-  for (double& x : sample.x) x = (x + offset) * unit;
-  return sample;
+Case draw_case(const std::string& family, const std::string& condition, int seed) {
+  // No two rows of the sweep share their random numbers.
+  const std::string key = fmt::format("{} {} {}", family, condition, seed);
+  std::seed_seq seeds(key.begin(), key.end());
+  Draft draft(family, Engine(seeds));
+  (draft.*condition_named(condition).apply)();
+  return draft.finish();
 }
 
 }  // namespace nestim::reliability

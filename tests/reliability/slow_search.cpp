@@ -2,157 +2,196 @@
 
 #include <algorithm>
 #include <cmath>
-#include <functional>
 
 #include <fmt/core.h>
-#include <nlopt.h>
 
 #include <nestim/job/fitter.hpp>
-#include <nestim/model/guess.hpp>
 #include <nestim/plan/read.hpp>
 #include <nestim/problem/dataset.hpp>
 #include <nestim/support/random.hpp>
 
+#include "slow_surface.hpp"
+
 namespace nestim::reliability {
 namespace {
-
-using Vector = std::vector<double>;
-using Function = std::function<double(const double*)>;
 
 // A difference of log-likelihood that the slow search can be trusted to.
 constexpr double resolution = 1e-4;
 
-double nelder_mead(Function function, Vector& x) {
-  nlopt_opt search =
-      nlopt_create(nlopt_algorithm_from_string("LN_NELDERMEAD"), static_cast<unsigned>(x.size()));
-  nlopt_set_min_objective(
-      search,
-      [](unsigned, const double* at, double*, void* context) {
-        return (*static_cast<Function*>(context))(at);
-      },
-      &function);
-  nlopt_set_ftol_abs(search, 1e-7);
-  nlopt_set_maxeval(search, 1000);
-  double value = infinity;
-  for (const double step : {0.1, 0.01}) {
-    nlopt_set_initial_step1(search, step);
-    nlopt_optimize(search, x.data(), &value);
-  }
-  nlopt_destroy(search);
-  return value;
+bool has_run_off(const Place& place, const Place& guess) {
+  return !std::ranges::equal(place, guess, [](double a, double b) { return std::abs(a - b) < 10; });
 }
 
-class SlowSearch {
- public:
-  explicit SlowSearch(Model& model)
-      : model_(model), spread_(spread_of(model.observations().summary())) {}
+// A seeded start, further from the guess as `number` grows.
+Place scattered(const SlowSurface& surface, Place guess, int number) {
+  RandomStream random(1, number);
+  for (const std::size_t i : surface.model().free())
+    guess[i] += number * (random.uniform() - 0.5) / 2;
+  return guess;
+}
 
-  // Minus the log-likelihood at the best interior optimum; infinity if it finds none.
-  double best_optimum() { return model_.problem().has_shift() ? by_profile() : by_restarts(); }
-
- private:
-  // x is the distance from a guess: in logarithms, or in standard deviations for a location.
-  double value_at(const Guess& guess, std::size_t first, const double* x) {
-    Guess theta = guess;
-    for (std::size_t k = first; k < model_.size(); ++k) {
-      const Parameter& parameter = model_.parameter(k);
-      const double step = x[k - first];
-      theta[k] = parameter.domain.lower == 0
-                     ? guess[k] * std::exp(step)
-                     : guess[k] + step * (parameter.role == NESTIM_LOCATION ? spread_ : 1);
+// Whether the profile of every coefficient rises on both sides.
+bool is_interior(SlowSurface& surface, const Place& place, double value) {
+  for (const std::size_t i : surface.model().free()) {
+    for (const double side : {-0.3, 0.3}) {
+      Place moved = place;
+      moved[i] += side;
+      if (surface.minimize(moved, i) < value + resolution) return false;
     }
-    nestim_evaluation total{.size = sizeof total};
-    return model_.add_likelihood(theta.data(), total) ? total.value : 1e300;
   }
+  return true;
+}
 
-  Guess guess_at(double shift) const {
-    return guess_parameters(model_.problem().distribution, model_.observations().summary(), shift);
+// Each of these gives the criterion at the best interior optimum that is below `to_beat`, or that.
+double by_restarts(SlowSurface& surface, double to_beat) {
+  for (int restart = 0; restart < 8; ++restart) {
+    const Place guess = surface.guess(surface.log_spread() + 1 - restart / 2.0);
+    Place place = scattered(surface, guess, surface.shifts().empty() ? restart : 0);
+    const double value = surface.minimize(place);
+    if (value < to_beat && !has_run_off(place, guess) && is_interior(surface, place, value))
+      to_beat = value;
   }
+  return to_beat;
+}
 
-  double by_profile() {
-    Vector profile;
-    std::vector<bool> has_run_off;
-    Vector x(model_.size() - 1);
-    for (int step = 0; step < 100; ++step) {
-      const Guess guess = guess_at(-100 * spread_ * std::exp(-0.25 * step));
-      const Function function = [&](const double* at) { return value_at(guess, 1, at); };
-      if (Vector zero(x.size()); function(zero.data()) < function(x.data())) x = zero;
-      profile.push_back(nelder_mead(function, x));
-      has_run_off.push_back(
-          std::ranges::any_of(x, [](double move) { return std::abs(move) > 10; }));
+double by_profile(SlowSurface& surface, double to_beat) {
+  const std::size_t shift = surface.shifts().front();
+  std::vector<double> profile;
+  std::vector<Place> places;
+  Place move(surface.model().size());
+  for (int step = 0; step < 64; ++step) {
+    const double log_gap = surface.log_spread() + 4.6 - 0.3 * step;
+    const Place guess = surface.guess(log_gap);
+    Place place = guess;
+    for (std::size_t i = 0; i < place.size(); ++i) place[i] += move[i];
+    if (surface.value(guess) < surface.value(place)) place = guess;
+    profile.push_back(surface.minimize(place, shift) + std::abs(guess[shift] - log_gap));
+    for (std::size_t i = 0; i < place.size(); ++i) move[i] = place[i] - guess[i];
+    places.push_back(place);
+  }
+  // A dip counts if the profile comes up again on both sides.
+  for (auto at = profile.begin(); at != profile.end(); ++at) {
+    const auto differs = [&](double value) { return value < *at || value > *at + resolution; };
+    const auto before = std::find_if(std::make_reverse_iterator(at), profile.rend(), differs);
+    const auto after = std::find_if(at + 1, profile.end(), differs);
+    if (before == profile.rend() || after == profile.end() || std::min(*before, *after) < *at)
+      continue;
+    Place& place = places[at - profile.begin()];
+    const Place guess = surface.guess(place[shift]);
+    const double value = surface.minimize(place, {}, 0.01);
+    if (value < to_beat && !has_run_off(place, guess) && is_interior(surface, place, value))
+      to_beat = value;
+  }
+  return to_beat;
+}
+
+bool may_have_pole(Solver& solver) {
+  const Landscape& landscape = solver.landscape();
+  return landscape.strategy().estimators[0].is(NESTIM_IS_LIKELIHOOD) &&
+         landscape.model().observations().units().exact > 0;
+}
+
+std::string fault_of_fit(const Fit& fit, Solver& solver) {
+  if (fit.status == Status::refused) return "";
+  if (fit.status == Status::not_converged) return "not_converged: " + fit.message;
+  if (solver.verdict().has(Finding::Kind::pole) && !may_have_pole(solver))
+    return "a pole where there can be none";
+  SlowSurface surface(solver.landscape());
+  // A finite limit that beats every optimum rightly makes a fit unbounded; a pole does not.
+  const double value = solver.verdict().value;
+  const double to_beat = std::isfinite(value) ? value - resolution : SlowSurface::no_value;
+  if (fit.status == Status::at_bound) {
+    const Place found = surface.place_of(solver.landscape().point().theta());
+    Place place = found;
+    const double beside = surface.minimize(place, {}, 0.01);
+    if (beside < value - 10 * resolution && !has_run_off(place, found))
+      return fmt::format("at_bound at {}, but {} is downhill. {}", value, beside, fit.message);
+  }
+  const double best =
+      surface.shifts().size() == 1 ? by_profile(surface, to_beat) : by_restarts(surface, to_beat);
+  if (best == to_beat) return "";
+  return fmt::format("{} at {}, but there is an optimum at {}. {}", name_of(fit.status), value,
+                     best, fit.message);
+}
+
+// The least value with one coefficient held at `end`: along the way from the optimum, and from
+// seeded starts.
+double slow_profile(SlowSurface& surface, const Place& optimum, std::size_t held, double end) {
+  constexpr int steps = 8;
+  const auto is_in_pole = [&](const Place& place) {
+    const auto is_at_least_value = [&](std::size_t shift) {
+      return shift != held && place[shift] < surface.log_spread() - 30;
+    };
+    return !surface.model().problem().distribution->pole_below &&
+           std::ranges::any_of(surface.shifts(), is_at_least_value);
+  };
+  Place place = optimum;
+  double least = infinity;
+  for (int step = 1; step <= steps; ++step) {
+    place[held] = optimum[held] + (end - optimum[held]) * step / steps;
+    least = surface.minimize(place, held);
+  }
+  for (int restart = 0; restart < 12; ++restart) {
+    const bool is_shift = std::ranges::count(surface.shifts(), held) > 0;
+    const double log_gap = is_shift ? end : surface.log_spread() + 3 - restart;
+    place = scattered(surface, surface.guess(log_gap), restart);
+    place[held] = end;
+    const double value = surface.minimize(place, held);
+    if (!is_in_pole(place)) least = std::min(least, value);
+  }
+  return least;
+}
+
+std::string fault_of_intervals(const Fit& fit, Solver& solver) {
+  if (!is_optimum(fit.status)) return "";
+  if (fit.message.find("could not be followed") != std::string::npos) return fit.message;
+  if (fit.message.find("only local") != std::string::npos) return "";
+  SlowSurface surface(solver.landscape());
+  const Model& model = surface.model();
+  const double* const pole_below = model.problem().distribution->pole_below;
+  const bool has_pole = may_have_pole(solver) && !surface.shifts().empty();
+  for (const std::size_t i : model.free())
+    if (has_pole && pole_below && pole_below[*model.parameter(i).argument] > 0)
+      surface.box(i).lower =
+          std::max(surface.box(i).lower, std::log(pole_below[*model.parameter(i).argument]));
+  const Place optimum = surface.place_of(solver.landscape().point().theta());
+  const double level = solver.verdict().value + Rule(0.95).rise();
+  for (const std::size_t i : model.free()) {
+    for (const double end : {fit.parameters[i].lower, fit.parameters[i].upper}) {
+      const double at = surface.coordinate(i, end - model.origin(i));
+      if (!(at > surface.box(i).lower + 1e-6 && at < surface.box(i).upper - 1e-6)) continue;
+      // The profile may jump at the end, so each side is looked at from a little way off.
+      const double step = 0.01 * std::clamp(at - optimum[i], -1.0, 1.0);
+      if (const double beyond = slow_profile(surface, optimum, i, at + step); beyond < level - 0.02)
+        return fmt::format("{} ends at {}, {:.3g} too low. {}", model.name(i), end, level - beyond,
+                           fit.message);
+      if (const double within = slow_profile(surface, optimum, i, at - step); within > level + 0.02)
+        return fmt::format("{} ends at {}, {:.3g} too high. {}", model.name(i), end, within - level,
+                           fit.message);
     }
-    // A dip counts if the profile comes up again on both sides.
-    double best = infinity;
-    for (auto at = profile.begin(); at != profile.end(); ++at) {
-      if (has_run_off[at - profile.begin()]) continue;
-      const auto differs = [&](double value) { return value < *at || value > *at + resolution; };
-      const auto before = std::find_if(std::make_reverse_iterator(at), profile.rend(), differs);
-      const auto after = std::find_if(at + 1, profile.end(), differs);
-      if (before != profile.rend() && after != profile.end() && std::min(*before, *after) > *at &&
-          *after < 1e300)
-        best = std::min(best, *at);
-    }
-    return best;
   }
+  return "";
+}
 
-  double by_restarts() {
-    const Guess guess = guess_at(0);
-    const Function function = [&](const double* at) { return value_at(guess, 0, at); };
-    RandomStream random(1);
-    double best = infinity;
-    for (int restart = 0; restart < 8; ++restart) {
-      Vector x(model_.size());
-      for (double& step : x) step = restart * (random.uniform() - 0.5) / 2;
-      const double value = nelder_mead(function, x);
-      if (value < best - resolution && is_interior(function, x, value)) best = value;
-    }
-    return best;
-  }
-
-  // Whether the profile of every parameter rises on both sides.
-  static bool is_interior(const Function& function, const Vector& x, double value) {
-    for (std::size_t k = 0; k < x.size(); ++k) {
-      for (const double side : {-0.3, 0.3}) {
-        Vector moved = x;
-        const Function held = [&](const double* at) {
-          Vector point(at, at + x.size());
-          point[k] = x[k] + side;
-          return function(point.data());
-        };
-        if (std::abs(x[k]) > 12 || nelder_mead(held, moved) < value + resolution) return false;
-      }
-    }
-    return true;
-  }
-
-  Model& model_;
-  double spread_;
-};
+Checked check(const Case& sample, const std::string& intervals,
+              std::string (&fault_of)(const Fit&, Solver&)) {
+  Table table;
+  for (const auto& [name, values] : sample.columns) table.add(name, values);
+  const auto source = open_table(std::move(table));
+  const std::string plan =
+      fmt::format("data.file = 'memory'\ninference.intervals = '{}'\n{}", intervals, sample.plan);
+  const PreparedPlan prepared(parse_plan(plan), *source, registry());
+  const Dataset dataset(prepared.plan(), prepared.columns(), *source, registry());
+  SampleStorage storage;
+  const Sample rows = dataset.sample(dataset.groups().front(), storage);
+  Fitter fitter(prepared, prepared.jobs().front());
+  const Fit& fit = fitter.fit(rows);
+  return {fit.status, fault_of(fit, fitter.solver())};
+}
 
 }  // namespace
 
-Checked check_default_fit(const Case& sample) {
-  static const Registry registry;
-  const auto source = open_table(Table().add("x", sample.x).add("event", sample.event));
-  const PreparedPlan prepared(parse_plan("data.file = 'memory'\n" + sample.plan), *source,
-                              registry);
-  const Dataset dataset(prepared.plan(), prepared.columns(), *source, registry);
-  SampleStorage storage;
-  Fitter fitter(prepared, prepared.jobs().front());
-  const Fit fit = fitter.fit(dataset.sample(dataset.groups().front(), storage));
-  if (fit.status == Status::refused) return {fit.status};
-  if (fit.status == Status::not_converged) return {fit.status, "not_converged: " + fit.message};
-
-  const double best = SlowSearch(fitter.solver().landscape().model()).best_optimum();
-  // Without a shift, a finite limit that beats every optimum rightly makes a fit unbounded.
-  const bool is_beaten = fitter.solver().verdict().value < best + resolution;
-  if (fit.status == Status::unbounded && best < infinity && !is_beaten)
-    return {fit.status,
-            fmt::format("unbounded, but there is an optimum at {}: {}", -best, fit.message)};
-  if (-best > fit.loglik + resolution)
-    return {fit.status, fmt::format("{} at {}, but there is an optimum at {}", name_of(fit.status),
-                                    fit.loglik, -best)};
-  return {fit.status};
-}
+Checked check_default_fit(const Case& sample) { return check(sample, "none", fault_of_fit); }
+Checked check_intervals(const Case& sample) { return check(sample, "profile", fault_of_intervals); }
 
 }  // namespace nestim::reliability

@@ -1,4 +1,4 @@
-// Checks a default fit against a slow search that uses neither derivatives, the scan nor the judge.
+// Checks default fits and their profile intervals against slow searches on values alone.
 #pragma once
 
 #include <nestim/result/status.hpp>
@@ -15,5 +15,8 @@ struct Checked {
 // A fault is an optimum that is not the best interior one, an `unbounded` although an interior
 // optimum exists, or a search that did not come to an end.
 Checked check_default_fit(const Case& sample);
+// A fault is an end that is missing, that has points of the likelihood region beyond it, or that
+// lies outside that region. The case must have no formula.
+Checked check_intervals(const Case& sample);
 
 }  // namespace nestim::reliability

@@ -6,11 +6,36 @@ namespace nestim::reliability {
 
 TEST_CASE("the default fit of every family agrees with a slow search") {
   for (const std::string& family : families()) {
-    for (int seed = 0; seed < 12; ++seed) {
+    for (const std::string& condition : conditions()) {
       CAPTURE(family);
-      CAPTURE(seed);
-      CHECK(check_default_fit(draw_case(family, seed)).fault == "");
+      CAPTURE(condition);
+      if (suits(condition, family))
+        CHECK(check_default_fit(draw_case(family, condition, 0)).fault == "");
     }
+  }
+}
+
+TEST_CASE("samples of each kind that can mislead a search are fitted right") {
+  for (const auto& [family, condition, seed] :
+       {std::tuple{"shifted-weibull", "inspected", 16},  // a level profile
+        {"shifted-weibull", "inspected", 101},           // no pole without an exact value
+        {"shifted-gamma", "rounded", 94},                // a cusp
+        {"shifted-gamma", "rounded", 136},               // a dip beside a corner
+        {"shifted-gamma", "counted", 12},                // a second dip
+        {"shifted-gamma", "truncated", 34},              // the shape goes to 0
+        {"shifted-gamma", "truncated", 52},              // a dip between stations
+        {"shifted-gamma", "constrained", 50},            // a bound beats the optimum
+        {"shifted-wald", "constrained", 3},              // a narrow dip
+        {"shifted-wald", "qmp", 94},                     // an edge at which the rest run away
+        {"shifted-weibull", "levels", 43},               // shifts that sink together
+        {"shifted-weibull", "levels", 58},               // an optimum only all shifts reach
+        {"lognormal", "levels", 67},                     // an optimum for each level
+        {"exgaussian", "contaminated", 186},             // two populations
+        {"exgaussian", "counted", 162},                  // many units in few rows
+        {"student", "constrained", 101}}) {              // an optimum for each cluster
+    const Case sample = draw_case(family, condition, seed);
+    CAPTURE(sample.plan);
+    CHECK(check_default_fit(sample).fault == "");
   }
 }
 
