@@ -25,9 +25,10 @@ struct Candidate {
 std::vector<Candidate> candidates_in(const Folders& folders) {
   const Registry registry({.directories = folders});
   std::vector<Candidate> found;
-  for (std::uint32_t kind = NESTIM_KIND_DISTRIBUTION; kind <= NESTIM_KIND_MINIMIZER; ++kind)
+  for (const std::uint32_t kind : named_kinds)
     for (const std::string& name : registry.installed(kind))
-      if (kind != NESTIM_KIND_CURVE || name != "formula") found.push_back({kind, name, folders});
+      if (kind != NESTIM_KIND_CURVE || name != evaluator_name)
+        found.push_back({kind, name, folders});
   return found;
 }
 
@@ -49,7 +50,7 @@ std::vector<Candidate> candidates_for(const std::string& word, const Folders& fo
   for (const Candidate& candidate : candidates_in(folders)) {
     names.push_back(candidate.name);
     if (equal_ignoring_case(word.substr(0, word.find(':')), candidate.name) ||
-        equal_ignoring_case(word, "shifted-" + candidate.name))
+        equal_ignoring_case(word, std::string(shift_prefix) + candidate.name))
       found.push_back(candidate);
   }
   if (found.empty())
@@ -83,7 +84,7 @@ void run_checks(const Candidate& plugin, check::Checklist& list) {
   if (plugin.kind == NESTIM_KIND_DISTRIBUTION) {
     check::check_distribution(plugin.name, levels, list);
     if (best.distribution(plugin.name)->shifted != nullptr)
-      check::check_distribution("shifted-" + plugin.name, levels, list);
+      check::check_distribution(std::string(shift_prefix) + plugin.name, levels, list);
   } else if (plugin.kind == NESTIM_KIND_CURVE) {
     check::check_curve(plugin.name, levels, list);
   } else if (plugin.kind == NESTIM_KIND_ESTIMATOR) {

@@ -151,23 +151,6 @@ struct FamilyChecks {
   }
 };
 
-// Ordinary values by role. `size` tells one point from another.
-Values typical_parameters(const Family& family, double size) {
-  Values values;
-  for (const nestim_parameter& domain : std::span(family->parameters, family->parameter_count)) {
-    const double step = size + 0.3 * static_cast<double>(values.size());
-    double value = domain.role == NESTIM_SHAPE || domain.role == NESTIM_SCALE ? step : step / 4;
-    if (std::isfinite(domain.upper - domain.lower))
-      value = std::lerp(domain.lower, domain.upper, step / (step + 3));
-    else if (std::isfinite(domain.lower))
-      value += std::max(domain.lower, 0.0);
-    else if (std::isfinite(domain.upper))
-      value = std::min(domain.upper, 0.0) - value;
-    values.push_back(value);
-  }
-  return values;
-}
-
 std::string point_in_words(const Family& family, const Values& parameters) {
   std::string words;
   for (std::size_t k = 0; k < parameters.size(); ++k)

@@ -3,10 +3,13 @@
 #include <nestim/check/integral.hpp>
 #include <nestim/check/kinds.hpp>
 #include <nestim/job/fitter.hpp>
+#include <nestim/registry/search_path.hpp>
 #include <nestim/support/error.hpp>
 
 namespace nestim::check {
 namespace {
+
+constexpr std::size_t specimen_rows = 400;
 
 struct Specimen {
   std::string name, model;
@@ -14,24 +17,44 @@ struct Specimen {
   Values truth;
 };
 
+// A bundled family that asks the most of an estimator: its shifted form has a pole.
+Distribution family_with_pole(const Registry& registry) {
+  for (const std::string& name : registry.names(NESTIM_KIND_DISTRIBUTION)) {
+    Distribution family = registry.distribution(name);
+    if (family->shifted && family->shifted->pole_below &&
+        family.library->path.parent_path() == locate_bundled())
+      return family;
+  }
+  throw Error("", "no bundled distribution is left to try it on", "Install nestim again.");
+}
+
+Specimen sample_of(const Distribution& distribution) {
+  const Family family(distribution.functions);
+  const Values truth = typical_parameters(family, 2.9);
+  return {distribution.name, fmt::format("distribution = '{}'", distribution.name),
+          Table().add("y", Integral(family, truth).quantiles(even_shares(specimen_rows))), truth};
+}
+
 // An estimator may object to any of these, but not to all.
-std::vector<Specimen> specimens() {
-  constexpr std::size_t rows = 400;
-  Values lives = even_shares(rows);
-  for (double& life : lives) life = 3 * std::pow(-std::log1p(-life), 1 / 1.8);
-  Values x = even_shares(rows);
-  Values y = draws(rows, 1);
-  for (std::size_t row = 0; row < rows; ++row)
+std::vector<Specimen> specimens(const Registry& registry) {
+  const Distribution family = family_with_pole(registry);
+  const Specimen plain = sample_of(family);
+
+  // The family serves as the prior of its own last parameter.
+  Specimen shifted = sample_of(registry.distribution(std::string(shift_prefix) + family.name));
+  const std::vector<std::string> names = Family(family.functions).names();
+  shifted.name += " with a prior";
+  shifted.model += fmt::format("\n[parameters.{}.prior]\n{}", names.back(), plain.model);
+  for (std::size_t k = 0; k < names.size(); ++k)
+    shifted.model += fmt::format("\n{} = {}", names[k], plain.truth[k]);
+
+  const Values x = even_shares(specimen_rows);
+  Values y = draws(specimen_rows, 1);
+  for (std::size_t row = 0; row < specimen_rows; ++row)
     y[row] = 2 * std::exp(0.7 * x[row]) + (y[row] - 0.5) / 10;
-  Values delayed = lives;
-  for (double& life : delayed) life += 5;
-  const std::string prior = "{ distribution = 'lognormal', meanlog = 0.5, sdlog = 1 }";
   return {
-      {"a Weibull", "distribution = 'weibull'", Table().add("y", lives), {3, 1.8}},
-      {"a shifted Weibull with a prior",
-       "distribution = 'shifted-weibull'\n[parameters]\nshape.prior = " + prior,
-       Table().add("y", delayed),
-       {5, 3, 1.8}},
+      plain,
+      shifted,
       {"a regression", "formula = 'y ~ a*exp(b*x)'", Table().add("x", x).add("y", y), {2, 0.7}}};
 }
 
@@ -64,7 +87,7 @@ void check_criterion(Landscape& landscape) {
 void check_estimator(const std::string& name, const Registry& registry, Checklist& list) {
   std::string objections;
   bool took_one = false;
-  for (const Specimen& specimen : specimens()) {
+  for (const Specimen& specimen : specimens(registry)) {
     list.turn_to(fmt::format("{} on {}", name, specimen.name));
     const auto visit = [&](std::size_t /*index*/, Fitter& fitter) {
       list.run("simulated parameters are recovered",

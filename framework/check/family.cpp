@@ -65,23 +65,6 @@ Values Family::quantiles(const Values& p, const std::vector<Values>& parameters)
   return x;
 }
 
-Values Family::start(const Values& x, double shift) const {
-  const auto units = static_cast<double>(x.size());
-  const auto moment = [&](double centre, int power) {
-    double total = 0;
-    for (const double value : x) total += std::pow(value - centre, power);
-    return total / units;
-  };
-  const double mean = moment(0, 1);
-  const double sd = std::sqrt(moment(mean, 2));
-  const auto [least, most] = std::ranges::minmax(x);
-  const nestim_sample sample{
-      x.size(), x.data(), nullptr, units, least, most, mean, sd, moment(mean, 3) / (sd * sd * sd)};
-  Values parameters(table_->parameter_count, shift);
-  require(table_->start(&sample, parameters.data()), "start");
-  return parameters;
-}
-
 std::vector<std::string> Family::names() const {
   std::vector<std::string> result(table_->parameter_count);
   for (std::size_t k = 0; k < result.size(); ++k) result[k] = table_->parameters[k].name;
@@ -97,6 +80,22 @@ Values Family::units(const Values& parameters) const {
       result[k] = k + 1 < result.size() ? std::abs(parameters[k + 1]) : 1;
   }
   return result;
+}
+
+Values typical_parameters(const Family& family, double size) {
+  Values values;
+  for (const nestim_parameter& domain : std::span(family->parameters, family->parameter_count)) {
+    const double step = size + 0.3 * static_cast<double>(values.size());
+    double value = domain.role == NESTIM_SHAPE || domain.role == NESTIM_SCALE ? step : step / 4;
+    if (std::isfinite(domain.upper - domain.lower))
+      value = std::lerp(domain.lower, domain.upper, step / (step + 3));
+    else if (std::isfinite(domain.lower))
+      value += std::max(domain.lower, 0.0);
+    else if (std::isfinite(domain.upper))
+      value = std::min(domain.upper, 0.0) - value;
+    values.push_back(value);
+  }
+  return values;
 }
 
 std::vector<Values> uniform(const Values& parameters) {

@@ -22,7 +22,6 @@ class Family {
   Values sum(const Values& x, const Values& weights, const Values& parameters,
              std::uint32_t order = 2) const;
   Values quantiles(const Values& p, const std::vector<Values>& parameters) const;
-  Values start(const Values& x, double shift) const;
 
   std::vector<std::string> names() const;
   // The change in each parameter that counts as large, by which its derivatives are compared.
@@ -31,6 +30,9 @@ class Family {
  private:
   const nestim_distribution* table_;
 };
+
+// Ordinary values by role. `size` tells one point from another.
+Values typical_parameters(const Family& family, double size);
 
 std::vector<Values> uniform(const Values& parameters);
 

@@ -13,9 +13,6 @@
 namespace nestim {
 namespace {
 
-constexpr std::string_view shift_prefix = "shifted-";
-constexpr std::string_view evaluator_name = "formula";
-
 template <class Functions>
 Plugin<Functions> load_as(const PluginFile& file, std::string_view place) {
   const Library& library = load_plugin(file, place);
@@ -97,8 +94,7 @@ struct Registry::State {
   }
 };
 
-Registry::Registry(
-    RegistrySettings settings)  // NOLINT(performance-unnecessary-value-param): a sink
+Registry::Registry(const RegistrySettings& settings)
     : state_(std::make_shared<State>(
           State{find_plugin_files(settings.directories, chosen_cpu_level(settings.level))})) {}
 

@@ -1,6 +1,7 @@
 // Finds plugins by file name and loads each one when it is first asked for.
 #pragma once
 
+#include <array>
 #include <filesystem>
 #include <memory>
 #include <optional>
@@ -12,6 +13,14 @@
 #include <nestim/registry/plugin.hpp>
 
 namespace nestim {
+
+// The kinds of plugin that a plan can name.
+inline constexpr std::array<std::uint32_t, 4> named_kinds{
+    NESTIM_KIND_DISTRIBUTION, NESTIM_KIND_CURVE, NESTIM_KIND_ESTIMATOR, NESTIM_KIND_MINIMIZER};
+// Before a distribution's name, it asks for the shifted form.
+inline constexpr std::string_view shift_prefix = "shifted-";
+// The curve plugin that evaluates typed formulas.
+inline constexpr std::string_view evaluator_name = "formula";
 
 struct RegistrySettings {
   // Searched in order, before NESTIM_PLUGIN_PATH and the bundled plugins. The first match wins.
@@ -25,14 +34,14 @@ struct RegistrySettings {
 class Registry {
  public:
   Registry() : Registry(RegistrySettings{}) {}
-  explicit Registry(RegistrySettings settings);
+  explicit Registry(const RegistrySettings& settings);
 
   Distribution distribution(std::string_view name, std::string_view place = {}) const;
   CurvePlugin curve(std::string_view name, std::string_view place = {}) const;
   EstimatorPlugin estimator(std::string_view name, std::string_view place = {}) const;
   MinimizerPlugin minimizer(std::string_view name, std::string_view place = {}) const;
 
-  // The evaluator of typed formulas: the curve plugin "formula", which curve() does not offer.
+  // The one curve plugin that curve() does not offer.
   CurvePlugin formula_evaluator() const;
   const Library& kernels(std::string_view name) const;
 

@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <cstdlib>
 #include <optional>
-#include <sstream>
 #include <tuple>
 
 #include <dlfcn.h>
@@ -11,6 +10,7 @@
 #include <nestim/registry/plugin.hpp>
 #include <nestim/registry/search_path.hpp>
 #include <nestim/support/error.hpp>
+#include <nestim/support/text.hpp>
 
 namespace nestim {
 namespace {
@@ -75,8 +75,7 @@ std::vector<PluginFile> find_plugin_files(std::span<const fs::path> directories,
   }
   // As in PATH, an entry that does not exist is passed over. Unlike there, so is an empty one.
   const char* variable = std::getenv("NESTIM_PLUGIN_PATH");
-  std::istringstream entries(variable == nullptr ? "" : variable);
-  for (std::string entry; std::getline(entries, entry, ':');)
+  for (const std::string_view entry : split(variable == nullptr ? "" : variable, ':'))
     if (!entry.empty()) add_files(entry, false, files);
   static const fs::path bundled = locate_bundled();
   add_files(bundled, true, files);

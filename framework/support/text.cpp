@@ -27,16 +27,14 @@ std::string escape(const Character& character) {
   return character.bytes == 1 ? fmt::format("\\x{:02x}", code) : fmt::format("\\u{:04x}", code);
 }
 
-template <class Visit>
-void for_each_piece(std::string_view text, char separator, Visit visit) {
-  for (std::size_t start = 0; start <= text.size();) {
-    const std::size_t end = std::min(text.find(separator, start), text.size());
-    visit(text.substr(start, end - start));
-    start = end + 1;
-  }
-}
-
 }  // namespace
+
+std::vector<std::string_view> split(std::string_view text, char separator) {
+  std::vector<std::string_view> pieces;
+  for (std::size_t start = 0; start <= text.size(); start += pieces.back().size() + 1)
+    pieces.push_back(text.substr(start, text.find(separator, start) - start));
+  return pieces;
+}
 
 Character first_character(std::string_view text) {
   const auto byte = static_cast<unsigned char>(text.front());
@@ -69,7 +67,7 @@ std::string printable(std::string_view text) {
 
 std::string printable_lines(std::string_view text) {
   std::string shown;
-  for_each_piece(text, '\n', [&](std::string_view line) { shown += printable(line) + '\n'; });
+  for (const std::string_view line : split(text, '\n')) shown += printable(line) + '\n';
   return shown;
 }
 
@@ -88,7 +86,8 @@ std::string paragraph(std::string_view text, std::string_view lead) {
   std::string lines(lead);
   const std::size_t indent = display_width(lead);
   std::size_t used = indent;
-  for_each_piece(printable(text), ' ', [&](std::string_view word) {
+  const std::string shown = printable(text);
+  for (const std::string_view word : split(shown, ' ')) {
     const std::size_t width = display_width(word);
     if (used > indent && used + 1 + width > prose_width) {
       lines += '\n' + std::string(indent, ' ');
@@ -99,7 +98,7 @@ std::string paragraph(std::string_view text, std::string_view lead) {
     }
     lines += word;
     used += width;
-  });
+  }
   return lines + '\n';
 }
 

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace nestim {
 
@@ -15,6 +16,9 @@ struct Character {
   int width;   // in terminal columns; negative if it does not print
   bool valid;  // if not, `code` is a stray byte
 };
+
+// What stands between the separators, empty pieces too.
+std::vector<std::string_view> split(std::string_view text, char separator);
 
 // `text` must not be empty.
 Character first_character(std::string_view text);

@@ -14,6 +14,23 @@
 namespace nestim::testing {
 namespace {
 
+Values start_of(const check::Family& family, const Values& x, double shift) {
+  const auto units = static_cast<double>(x.size());
+  const auto moment = [&](double centre, int power) {
+    double total = 0;
+    for (const double value : x) total += std::pow(value - centre, power);
+    return total / units;
+  };
+  const double mean = moment(0, 1);
+  const double sd = std::sqrt(moment(mean, 2));
+  const auto [least, most] = std::ranges::minmax(x);
+  const nestim_sample sample{
+      x.size(), x.data(), nullptr, units, least, most, mean, sd, moment(mean, 3) / (sd * sd * sd)};
+  Values parameters(family->parameter_count, shift);
+  REQUIRE(family->start(&sample, parameters.data()) == NESTIM_OK);
+  return parameters;
+}
+
 using check::add;
 using check::draws;
 
@@ -165,7 +182,7 @@ TEST_CASE("starts are near the truth") {
   for_each([](const Subject& subject) {
     if (subject.family->start == nullptr) return;
     const Values x = subject.sample(500);
-    const Values guess = subject.family.start(x, shift);
+    const Values guess = start_of(subject.family, x, shift);
     if (subject.family->parameters[0].role == NESTIM_SHIFT) CHECK(guess[0] == shift);
     CHECK(subject.family.sum(x, {}, guess).at(0) >
           subject.family.sum(x, {}, subject.parameters).at(0) - 10);
@@ -184,7 +201,7 @@ TEST_CASE("starts are feasible for awkward samples") {
     if (subject.family->start == nullptr) return;
     for (const Values& x : samples) {
       CAPTURE(x.back());
-      const Values totals = subject.family.sum(x, {}, subject.family.start(x, 0));
+      const Values totals = subject.family.sum(x, {}, start_of(subject.family, x, 0));
       CHECK(!totals.empty());
       CHECK(std::ranges::all_of(totals, [](double total) { return std::isfinite(total); }));
     }
