@@ -8,6 +8,7 @@
 #include <nestim/cli/arguments.hpp>
 #include <nestim/support/error.hpp>
 #include <nestim/support/names.hpp>
+#include <nestim/support/text.hpp>
 
 namespace nestim {
 namespace {
@@ -88,15 +89,8 @@ std::optional<std::string> Arguments::value(const Flag& flag) const {
 
 std::vector<std::string> Arguments::list(const Flag& flag) const {
   std::vector<std::string> items;
-  for (const std::string& value : values(flag)) {
-    items.emplace_back();
-    for (const char c : value) {
-      if (c == ',')
-        items.emplace_back();
-      else
-        items.back() += c;
-    }
-  }
+  for (const std::string& value : values(flag))
+    for (const std::string_view item : split(value, ',')) items.emplace_back(item);
   return items;
 }
 

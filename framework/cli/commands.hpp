@@ -9,7 +9,7 @@
 
 namespace nestim {
 
-enum class Exit { done = 0, some_fits_failed = 1, nothing_done = 2 };
+enum class Exit { done = 0, some_failed = 1, nothing_done = 2 };
 
 struct Command {
   std::string_view name;  // one word, or two

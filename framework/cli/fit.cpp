@@ -128,8 +128,7 @@ Exit run_fit(const Arguments& arguments) {
   write_fits(fits, format, output.sink());
   output.commit();
   if (report.is_wanted()) report.write(page_of(fits, portraits), {&plan, 1}, fits.notes);
-  return std::ranges::all_of(fits.fits, is_optimum, &Fit::status) ? Exit::done
-                                                                  : Exit::some_fits_failed;
+  return std::ranges::all_of(fits.fits, is_optimum, &Fit::status) ? Exit::done : Exit::some_failed;
 }
 
 }  // namespace

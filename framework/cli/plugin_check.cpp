@@ -18,7 +18,7 @@ Exit run_plugin_check(const Arguments& arguments) {
     all_passed = all_passed && verdict.passed;
   }
   output.commit();
-  return all_passed ? Exit::done : Exit::some_fits_failed;
+  return all_passed ? Exit::done : Exit::some_failed;
 }
 
 }  // namespace

@@ -8,6 +8,7 @@
 
 #include <nestim/cli/commands.hpp>
 #include <nestim/cli/common_flags.hpp>
+#include <nestim/registry/registry.hpp>
 #include <nestim/support/error.hpp>
 #include <nestim/support/names.hpp>
 
@@ -25,7 +26,8 @@ std::string scaffold_text(const std::string& file) {
 }
 
 std::string kind_from(const Arguments& arguments) {
-  const std::vector<std::string> kinds{"distribution", "curve", "estimator", "minimizer"};
+  std::vector<std::string> kinds(named_kinds.size());
+  std::ranges::transform(named_kinds, kinds.begin(), kind_name);
   std::string kind = arguments.value(kind_flag).value_or(kinds.front());
   if (std::ranges::count(kinds, kind) == 0)
     throw Error(kind_flag.spelling(), fmt::format("unknown kind '{}'", kind),
@@ -43,7 +45,7 @@ void refuse_unusable_name(const std::string& name) {
     throw Error("", fmt::format("'{}' cannot name a plugin", name),
                 fmt::format("Use up to {} letters, digits, '-' and '_', starting with a letter.",
                             longest_plugin_name));
-  if (lower_case(name).starts_with("shifted-") || lower_case(name) == "formula")
+  if (lower_case(name).starts_with(shift_prefix) || lower_case(name) == evaluator_name)
     throw Error("", fmt::format("the name '{}' is reserved", name),
                 "'formula' is nestim's own, and 'shifted-NAME' comes with a distribution NAME.");
 }

@@ -41,7 +41,7 @@ struct Tile {
     false_claims += run.false_claim ? 1 : 0;
     if (run.solved()) {
       ++solved;
-      logarithms += std::log(std::max(run.evaluations_to_target, 1.0));
+      logarithms += std::log(run.cost());
     } else if (!unsolved) {
       unsolved = &run;
     }

@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <cmath>
-#include <map>
 #include <numeric>
 
 #include <fmt/core.h>
@@ -40,18 +39,20 @@ class Figures {
 
   Figure profiles() const {
     if (std::ranges::none_of(comparison_.runs, &Run::solved)) return {};
-    const auto per_gradient = [&](const Run& run) {
-      return std::max(run.evaluations_to_target, 1.0) /
-             static_cast<double>(comparison_.problems[run.problem].parameters + 1);
-    };
+    const std::vector<Run>& runs = comparison_.runs;
+    std::vector<double> gradients(runs.size());
+    std::ranges::transform(runs, gradients.begin(), [&](const Run& run) {
+      return run.cost() / static_cast<double>(comparison_.problems[run.problem].parameters + 1);
+    });
     Figure figure{
         "The share of runs that were solved within a cost: relative to the cheapest on the same "
         "problem and start (Dolan and Moré), and in absolute terms (Moré and Wild). Higher is "
         "better.",
-        {performance("evaluations / the fewest",
-                     [](const Run& run) { return std::max(run.evaluations_to_target, 1.0); }),
-         performance("time / the least", [](const Run& run) { return run.seconds_to_target; }),
-         profile("Data profile", "evaluations / (parameters + 1)", per_gradient)}};
+        {profile("Performance profile", "evaluations / the fewest",
+                 ratios_to_least(runs, &Run::cost)),
+         profile("Performance profile", "time / the least",
+                 ratios_to_least(runs, &Run::seconds_to_target)),
+         profile("Data profile", "evaluations / (parameters + 1)", gradients)}};
     figure.plot_height = 310;
     return figure;
   }
@@ -88,19 +89,19 @@ class Figures {
   }
 
  private:
-  using Cost = std::function<double(const Run&)>;
-
   Series line_of(std::size_t rank) const {
     return {Mark::line, pen_number(rank), {}, comparison_.contenders[drawn_[rank].contender].label};
   }
 
-  Plot profile(std::string title, std::string measure, const Cost& cost) const {
+  // `values` has one for each run.
+  Plot profile(std::string title, std::string measure, const std::vector<double>& values) const {
     std::vector<std::vector<double>> costs(comparison_.contenders.size());
     double least = infinity;
     double most = 0;
-    for (const Run& run : comparison_.runs) {
-      const double value = run.solved() ? cost(run) : not_a_number;
-      if (!(value > 0 && std::isfinite(value))) continue;
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      const Run& run = comparison_.runs[i];
+      const double value = values[i];
+      if (!(run.solved() && value > 0 && std::isfinite(value))) continue;
       costs[run.contender].push_back(value);
       least = std::min(least, value);
       most = std::max(most, value);
@@ -112,18 +113,6 @@ class Figures {
       plot.series.emplace_back(line_of(rank)).points =
           steps_of(std::move(costs[drawn_[rank].contender]), drawn_[rank].runs, least, 1.5 * most);
     return plot;
-  }
-
-  Plot performance(std::string measure, const Cost& cost) const {
-    std::map<std::pair<std::size_t, std::size_t>, double> cheapest;
-    for (const Run& run : comparison_.runs) {
-      if (!run.solved()) continue;
-      double& least = cheapest.try_emplace({run.problem, run.start}, infinity).first->second;
-      least = std::fmin(least, cost(run));
-    }
-    return profile("Performance profile", std::move(measure), [&](const Run& run) {
-      return cost(run) / cheapest.at({run.problem, run.start});
-    });
   }
 
   const Comparison& comparison_;

@@ -5,6 +5,7 @@
 #include <nestim/picture/html.hpp>
 #include <nestim/picture/page.hpp>
 #include <nestim/report/fits_prose.hpp>
+#include <nestim/support/text.hpp>
 
 namespace nestim {
 namespace {
@@ -58,11 +59,7 @@ void write_plans(const Provenance& provenance, const Sink& sink) {
   for (const auto& [name, toml] : provenance.plans) {
     if (provenance.plans.size() > 1) sink(element("h3", name));
     sink("<pre>");
-    for (std::string_view rest = toml; !rest.empty();) {
-      const std::string_view line = rest.substr(0, rest.find('\n'));
-      sink(escaped(line) + '\n');
-      rest.remove_prefix(std::min(rest.size(), line.size() + 1));
-    }
+    for (const std::string_view line : split(toml, '\n')) sink(escaped(line) + '\n');
     sink("</pre>\n");
   }
 }

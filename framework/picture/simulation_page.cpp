@@ -27,17 +27,6 @@ struct Chart {
   std::optional<double> baseline{};
 };
 
-std::vector<Cells> split_by_truth(Cells cells) {
-  std::vector<Cells> blocks;
-  while (!cells.empty()) {
-    const auto end =
-        std::ranges::find_if(cells, [&](auto& cell) { return cell.truth != cells.front().truth; });
-    blocks.emplace_back(cells.begin(), end);
-    cells = {end, cells.end()};
-  }
-  return blocks;
-}
-
 // Only what differs from one truth to the next.
 std::string title_of(const Simulation& simulation, const std::vector<double>& truth) {
   std::string title;
@@ -125,7 +114,7 @@ Measured with_two_errors(Measured figure) { return {figure.value, 2 * figure.err
 
 Page page_of(const Simulation& simulation) {
   Page page{fmt::format("Simulation of {}", simulation.model)};
-  std::vector<Cells> truths = split_by_truth(simulation.cells);
+  std::vector<Cells> truths = simulation.cells_by_truth();
   page.note_first(most_truths, truths.size(), "truths");
   page.note_first(most_charted_terms, simulation.terms.size(), "terms");
   page.note_first(most_strategies, simulation.summary.size(), "strategies");

@@ -1,9 +1,8 @@
-// The criterion of two parameters on a grid.
 #include <algorithm>
 #include <array>
 #include <cmath>
 
-#include <nestim/portrait/terrain.hpp>
+#include <nestim/portrait/surface.hpp>
 
 namespace nestim {
 namespace {

@@ -3,6 +3,7 @@
 
 #include <nestim/inference/inference.hpp>
 #include <nestim/inference/region.hpp>
+#include <nestim/portrait/surface.hpp>
 #include <nestim/portrait/terrain.hpp>
 #include <nestim/search/start.hpp>
 

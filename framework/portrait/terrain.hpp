@@ -11,15 +11,4 @@ namespace nestim {
 // fewer points are taken. The solver's point is left anywhere.
 Terrain survey(Solver& solver, const std::optional<Rule>& rule, double cost);
 
-// The parts of it.
-
-// A coefficient as its dimension shows it.
-inline double shown(const Dimension& dimension, const Model& model, std::size_t coefficient,
-                    double theta) {
-  return dimension.is_gap ? -theta : theta + model.origin(coefficient);
-}
-
-// The solver's point must stand at its estimates.
-Surface survey_surface(Solver& solver, std::span<const ProfileCurve> profiles, double cost);
-
 }  // namespace nestim

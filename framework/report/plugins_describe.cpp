@@ -87,8 +87,7 @@ PluginRow row_of(const Registry& registry, std::uint32_t kind, const std::string
 std::vector<PluginRow> describe_plugins(const Registry& registry) {
   std::vector<PluginRow> rows;
   std::vector<PluginRow> broken;
-  for (const std::uint32_t kind : {NESTIM_KIND_DISTRIBUTION, NESTIM_KIND_CURVE,
-                                   NESTIM_KIND_ESTIMATOR, NESTIM_KIND_MINIMIZER}) {
+  for (const std::uint32_t kind : named_kinds) {
     for (const std::string& name : registry.names(kind))
       rows.push_back(row_of(registry, kind, name));
     for (const std::string& name : registry.installed(kind)) {

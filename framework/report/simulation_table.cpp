@@ -152,12 +152,7 @@ void write_simulation_table(const Simulation& simulation, const Sink& sink) {
   sink(paragraph(heading));
   if (simulation.cells.empty()) return;
   sink("Monte Carlo errors are in brackets. `used` counts the fits that have an estimate.\n");
-  for (Cells rest = simulation.cells; !rest.empty();) {
-    const auto end = std::ranges::find_if(
-        rest, [&](const SimulatedCell& cell) { return cell.truth != rest.front().truth; });
-    write_block(simulation, {rest.begin(), end}, sink);
-    rest = {end, rest.end()};
-  }
+  for (const Cells cells : simulation.cells_by_truth()) write_block(simulation, cells, sink);
   write_summary(simulation, sink);
 }
 

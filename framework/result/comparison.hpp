@@ -1,8 +1,11 @@
 // What comparing minimizers or strategies gives back. A number that does not exist is NaN.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
+#include <functional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -66,6 +69,8 @@ struct Run {
   std::vector<TracePoint> trace;  // thinned; evaluations rise and the gap never does
 
   bool solved() const { return outcome == Outcome::solved; }
+  // A closed form may take no evaluation, and counts as one.
+  double cost() const { return std::max(evaluations_to_target, 1.0); }
 };
 
 constexpr std::string_view name_of(Run::Outcome outcome) {
@@ -73,6 +78,11 @@ constexpr std::string_view name_of(Run::Outcome outcome) {
                                                   "failed"};
   return names[static_cast<std::size_t>(outcome)];
 }
+
+// For each run, its `measure` over the least on the same problem from the same start. Only runs
+// that are solved take part, and the others get NaN.
+std::vector<double> ratios_to_least(std::span<const Run> runs,
+                                    const std::function<double(const Run&)>& measure);
 
 // One contender's record over the runs that are ranked. Averages are over those that it solved.
 struct Standing {

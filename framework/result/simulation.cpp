@@ -1,8 +1,19 @@
+#include <algorithm>
+
 #include <fmt/core.h>
 
 #include <nestim/result/simulation.hpp>
 
 namespace nestim {
+
+std::vector<std::span<const SimulatedCell>> Simulation::cells_by_truth() const {
+  std::vector<std::span<const SimulatedCell>> blocks;
+  for (auto first = cells.begin(); first != cells.end(); first += std::ssize(blocks.back()))
+    blocks.emplace_back(first, std::find_if(first, cells.end(), [&](const SimulatedCell& cell) {
+                          return cell.truth != first->truth;
+                        }));
+  return blocks;
+}
 
 std::string Simulation::in_words(std::span<const double> truth) const {
   std::string text;

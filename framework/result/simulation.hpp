@@ -74,6 +74,8 @@ struct Simulation {
 
   bool has_intervals() const { return intervals != "none"; }
   bool is_complete() const { return finished_cells == planned_cells; }
+  // The runs of `cells` that share a truth.
+  std::vector<std::span<const SimulatedCell>> cells_by_truth() const;
   // "shift = 300, scale = 100".
   std::string in_words(std::span<const double> truth) const;
 };

@@ -190,11 +190,6 @@ bool Strategy::names_a_minimizer() const {
                              [](const Level& level) { return level.minimizer.has_value(); });
 }
 
-bool Strategy::any_estimator_is(std::uint32_t flag) const {
-  return std::ranges::any_of(estimators,
-                             [=](const Estimator& estimator) { return estimator.is(flag); });
-}
-
 Strategy compile_strategy(const Plan& plan, const Problem& problem, const Registry& registry,
                           const StrategyPlan& written, std::size_t index) {
   return StrategyCompiler(plan, problem, registry, written, fmt::format("strategy.{}", index))

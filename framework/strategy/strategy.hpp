@@ -33,7 +33,6 @@ struct Strategy {
 
   bool is_mixed() const { return estimators.size() > 1; }
   bool names_a_minimizer() const;
-  bool any_estimator_is(std::uint32_t flag) const;
 };
 
 // The plan is sound, but one of its minimizers cannot take this problem.

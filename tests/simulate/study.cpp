@@ -4,6 +4,7 @@
 #include <nestim/study/simulate/tally.hpp>
 
 #include "fit/fixtures.hpp"
+#include "report/scratch_folder.hpp"
 
 namespace nestim::test {
 namespace {
@@ -13,10 +14,12 @@ const std::string standard = normal + "simulate.truth = { mean = 0, sd = 1 }\n";
 const std::string line =
     "model.formula = 'y ~ a + b*x'\nsimulate.truth = { a = 1, b = 2, sd = 3 }\n";
 
-Table five_x() { return table_of({-2, -1, 0, 1, 2}); }
 Simulation run(const std::string& plan) { return simulate(parse_plan(plan)); }
-Simulation run(const std::string& plan, Table design) {
-  return simulate(parse_plan(plan), std::move(design));
+Simulation run_on(const std::string& plan, const std::string& design = "x\n-2\n-1\n0\n1\n2\n") {
+  const ScratchFolder folder;
+  folder.write("design.csv", design);
+  return simulate(
+      parse_plan(plan, "plan", {Override::text("data.file", folder / "design.csv", "")}));
 }
 
 bool agrees(Measured figure, double expected) {
@@ -82,19 +85,18 @@ TEST_CASE("strategies share their samples, and cells keep theirs when the grid g
 }
 
 TEST_CASE("a regression is drawn on its design, repeated or with an outlier") {
-  const Simulation clean = run(line + "simulate.n = [5, 20]", five_x());
+  const Simulation clean = run_on(line + "simulate.n = [5, 20]");
   CHECK(agrees(clean.cells.at(0).terms[1].sd, 3 / std::sqrt(10.0)));
   CHECK(agrees(clean.cells.at(1).terms[1].sd, 3 / std::sqrt(40.0)));
-  const Simulation moved = run(line + "simulate.outliers = { add = 10, rows = 5 }", five_x());
+  const Simulation moved = run_on(line + "simulate.outliers = { add = 10, rows = 5 }");
   CHECK(moved.cells.at(0).terms[1].bias.value == near(clean.cells[0].terms[1].bias.value + 2));
-  const Simulation some = run(line + "simulate.outliers = { add = 10, share = 0.2 }", five_x());
+  const Simulation some = run_on(line + "simulate.outliers = { add = 10, share = 0.2 }");
   CHECK(agrees(some.cells.at(0).terms[0].bias, 2));
 }
 
 TEST_CASE("a line's exact intervals have their nominal coverage, derived ones too") {
-  const Simulation simulation = run(line + R"(
-    inference = { intervals = "profile", level = 0.8, derived = { sum = "a + 2*b" } })",
-                                    five_x());
+  const Simulation simulation = run_on(line + R"(
+    inference = { intervals = "profile", level = 0.8, derived = { sum = "a + 2*b" } })");
   const auto& terms = simulation.cells.at(0).terms;
   REQUIRE(terms.size() == 4);
   CHECK(terms[3].truth == 5);
@@ -105,28 +107,28 @@ TEST_CASE("a line's exact intervals have their nominal coverage, derived ones to
 }
 
 TEST_CASE("a truth may differ from a fixed value, with a note") {
-  const Simulation simulation = run(line + "parameters.a.fixed = 0", table_of({1, 1, 1}));
+  const Simulation simulation = run_on(line + "parameters.a.fixed = 0", "x\n1\n1\n1\n");
   CHECK(simulation.terms.at(0).name == "b");
   CHECK(agrees(simulation.cells.at(0).terms[0].bias, 1));
   CHECK(says(simulation.notes.at(0), "fixes"));
 }
 
 TEST_CASE("a level's own truth comes before its parameter's") {
-  const Simulation simulation = run(normal + R"(
+  const Simulation simulation = run_on(normal + R"(
     parameters.mean.per = "x"
     simulate.truth = { mean = 5, "mean[2]" = 7, sd = 1 })",
-                                    table_of({1, 2, 1, 2, 3, 3}));
+                                       "x\n1\n2\n1\n2\n3\n3\n");
   const auto& terms = simulation.cells.at(0).terms;
   CHECK(Column{terms[0].truth, terms[1].truth, terms[2].truth} == Column{5, 7, 5});
   CHECK(agrees(terms[1].bias, 0));
 }
 
 TEST_CASE("failures are counted and explained") {
-  const Simulation simulation = run(R"(
+  const Simulation simulation = run_on(R"(
     data = { response = "x", event = { column = "seen", observed = 1 } }
     model.distribution = "exponential"
     simulate.truth.scale = 10)",
-                                    table_of({1, 5, 5}).add("seen", Column{1, 0, 0}));
+                                       "x,seen\n1,1\n5,0\n5,0\n");
   const SimulatedCell& cell = simulation.cells.at(0);
   const std::uint64_t refused = cell.statuses[static_cast<std::size_t>(Status::refused)];
   CHECK(static_cast<double>(refused) == near(1000 * std::exp(-1.5), 0.2));
@@ -165,7 +167,7 @@ TEST_CASE("mistaken studies are refused") {
       {line, "needs a design"}};
   for (const auto& mistake : mistakes)
     CHECK_THROWS_WITH_AS(run(mistake.first), doctest::Contains(mistake.second), Error);
-  CHECK_THROWS_WITH_AS(run(line + "simulate.n = 7", five_x()), doctest::Contains("5 units"), Error);
+  CHECK_THROWS_WITH_AS(run_on(line + "simulate.n = 7"), doctest::Contains("5 units"), Error);
 }
 
 }  // namespace

@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <cmath>
-#include <map>
 
 #include <fmt/core.h>
 
@@ -106,23 +105,6 @@ double median(std::vector<double> values) {
   return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
 }
 
-// For each run that is solved, its evaluations to the target over the fewest on the same problem
-// from the same start. A closed form may take none, and counts as one.
-std::vector<double> cost_ratios(const std::vector<Run>& runs) {
-  std::map<std::pair<std::size_t, std::size_t>, double> fewest;
-  const auto fewest_for = [&](std::size_t i) -> double& {
-    return fewest.try_emplace({runs[i].problem, runs[i].start}, infinity).first->second;
-  };
-  std::vector<double> costs(runs.size(), not_a_number);
-  for (std::size_t i = 0; i < runs.size(); ++i) {
-    if (!runs[i].solved()) continue;
-    costs[i] = std::max(1.0, runs[i].evaluations_to_target);
-    fewest_for(i) = std::min(fewest_for(i), costs[i]);
-  }
-  for (std::size_t i = 0; i < runs.size(); ++i) costs[i] /= fewest_for(i);
-  return costs;
-}
-
 Standing standing_of(std::size_t contender, const std::vector<Run>& runs,
                      const std::vector<double>& ratios) {
   Standing standing{.contender = contender};
@@ -154,7 +136,7 @@ Standing standing_of(std::size_t contender, const std::vector<Run>& runs,
 
 // Times take no part, so that the order is the same on any machine.
 void rank(Comparison& comparison) {
-  const std::vector<double> ratios = cost_ratios(comparison.runs);
+  const std::vector<double> ratios = ratios_to_least(comparison.runs, &Run::cost);
   for (std::size_t contender = 0; contender < comparison.contenders.size(); ++contender)
     comparison.ranking.push_back(standing_of(contender, comparison.runs, ratios));
   std::ranges::stable_sort(comparison.ranking, [](const Standing& a, const Standing& b) {

@@ -13,12 +13,6 @@ static void carry(Wire& wire, ChunkResult& result) {
 
 namespace {
 
-void require_simulate(const Plan& plan) {
-  if (!plan.simulate)
-    throw Error(plan.place(""), "the plan has no [simulate] table",
-                "Add one, with the true value of each parameter in `truth`, and `n`.");
-}
-
 Simulation run_experiment(const Experiment& experiment, const Resources& resources,
                           const SimulationWatcher& watcher) {
   Team& team = *resources.team;
@@ -45,19 +39,13 @@ Simulation run_experiment(const Experiment& experiment, const Resources& resourc
 
 Simulation simulate(const Plan& plan, const Resources& resources,
                     const SimulationWatcher& watcher) {
-  require_simulate(plan);
+  if (!plan.simulate)
+    throw Error(plan.place(""), "the plan has no [simulate] table",
+                "Add one, with the true value of each parameter in `truth`, and `n`.");
   if (needs_design(plan) && plan.data.file.empty())
     throw Error(plan.place("data"), "the model needs a design, and the plan names no data file",
                 "Give `file` in [data], or --data FILE, with the columns that the plan uses.");
   const auto source = needs_design(plan) ? open_data(plan) : open_table(Table());
-  return run_experiment(Experiment(plan, *source, resources.registry), resources, watcher);
-}
-
-Simulation simulate(Plan plan, Table design, const Resources& resources,
-                    const SimulationWatcher& watcher) {
-  require_simulate(plan);
-  const auto source = open_table(std::move(design));
-  plan.data.file = source->name();
   return run_experiment(Experiment(plan, *source, resources.registry), resources, watcher);
 }
 

@@ -4,7 +4,6 @@
 #include <atomic>
 #include <functional>
 
-#include <nestim/data/table.hpp>
 #include <nestim/plan/plan.hpp>
 #include <nestim/result/simulation.hpp>
 #include <nestim/study/resources.hpp>
@@ -23,9 +22,6 @@ struct SimulationWatcher {
 
 // A mistake in the plan, the design or a plugin throws an Error, before any sample is drawn.
 Simulation simulate(const Plan& plan, const Resources& resources = {},
-                    const SimulationWatcher& watcher = {});
-// The same with a design in memory, in place of the plan's file.
-Simulation simulate(Plan plan, Table design, const Resources& resources = {},
                     const SimulationWatcher& watcher = {});
 
 }  // namespace nestim
