@@ -124,6 +124,8 @@ NumberReader::NumberReader(const NumberEvidence& column, const NumberEvidence& f
     : doubts_point_(separator == ';' || file.comma || (separator != ',' && column.hundreds)) {
   const NumberEvidence& evidence = column.point || column.comma ? column : file;
   if (evidence.point == evidence.comma) return;
+  // Between semicolons, 987 beside 1.234 weighs more than the points of other columns.
+  if (evidence.point && !column.point && column.hundreds && separator == ';') return;
   decimal_ = evidence.point ? '.' : ',';
   thousands_ = column.thousands;
 }

@@ -25,8 +25,9 @@ TEST_CASE("a cell that is not a number") {
 TEST_CASE("numbers that could be read in two ways") {
   CHECK_SAYS(outcome("x\n987\n1,234\n", just_x),
              ":3: '1,234' in column 'x' could be 1234 or 1.234");
-  for (const char* text : {"g,x\na,\"1,234\"\n", "x\n12.5\n1,234\n", "g;x\na;987\nb;1.234\n",
-                           "x\ty\n1.234\t0,5\n", "x\n0,5\n1.234\n", "x\n987\n1.250\n"})
+  for (const char* text :
+       {"g,x\na,\"1,234\"\n", "x\n12.5\n1,234\n", "g;x\na;987\nb;1.234\n", "x\ty\n1.234\t0,5\n",
+        "x\n0,5\n1.234\n", "x\n987\n1.250\n", "y;x\n2.7e-9;987\n0.5;1.250\n"})
     CHECK_SAYS(outcome(text, just_x), "set decimal = \".\"");
   CHECK_SAYS(outcome("x\n1.5\n2,5\n", just_x), ":3: '2,5' in column 'x' does not fit");
   CHECK_SAYS(outcome("x, y\n1,5\n2,7\n", just_x), "set separator");
