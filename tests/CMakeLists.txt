@@ -25,6 +25,7 @@ endfunction()
 
 add_test(NAME stage_order COMMAND ${CMAKE_COMMAND} -DFRAMEWORK=${PROJECT_SOURCE_DIR}/framework
                                   -P ${CMAKE_CURRENT_SOURCE_DIR}/stage_order.cmake)
+add_test(NAME manual COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/manual $<TARGET_FILE:nestim_program>)
 
 add_subdirectory(support)
 add_subdirectory(sdk)
@@ -42,6 +43,7 @@ add_subdirectory(regression)
 add_subdirectory(compare)
 add_subdirectory(simulate)
 add_subdirectory(library)
+add_subdirectory(threads)
 add_subdirectory(report)
 add_subdirectory(cli)
 add_subdirectory(mpi)

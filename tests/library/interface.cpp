@@ -1,7 +1,6 @@
 // The shared library, through its one header.
 #include <cmath>
 #include <fstream>
-#include <future>
 #include <iterator>
 #include <random>
 
@@ -87,23 +86,6 @@ TEST_CASE("a refitter refuses what it cannot fit, and goes on") {
   CHECK_THROWS_AS(refitter.fit({endless, x}), Error);
   CHECK(refitter.fit({negative, x}).status == Status::refused);
   CHECK(refitter.fit({x, x}).status == Status::converged);
-}
-
-TEST_CASE("threads that share a plan and a registry get what one thread gets") {
-  const Plan plan = parse_plan(
-      "model.distribution = 'shifted-gamma'\n"
-      "inference = { intervals = 'bootstrap', resamples = 100 }");
-  const Resources shared;
-  const auto work = [&](unsigned seed) {
-    const Numbers x = draw(seed, 200);
-    return std::pair(estimates(fit(plan, Table().add("x", x), shared).fits.front()),
-                     estimates(Refitter(plan, {"x"}).fit({x})));
-  };
-  std::vector<std::future<std::pair<Numbers, Numbers>>> running(8);
-  for (unsigned seed = 0; seed < running.size(); ++seed)
-    running[seed] = std::async(std::launch::async, work, seed);
-  for (const auto& one : running) one.wait();
-  for (unsigned seed = 0; seed < running.size(); ++seed) CHECK(running[seed].get() == work(seed));
 }
 
 TEST_CASE("the manual shows the example as it is") {
