@@ -34,6 +34,9 @@ static void carry(Wire& wire, Fit& fit) {
 
 namespace {
 
+// A fitter keeps a copy of its last sample, so large ones would add up over models and strategies.
+constexpr std::size_t most_rows_kept = 100'000;
+
 struct Worker {
   SampleStorage storage;
   std::vector<std::unique_ptr<Fitter>> fitters;  // one for each job, made when first needed
@@ -122,6 +125,7 @@ Fits fit_source(const Plan& plan, Source& source, const Resources& resources,
     if (measures_distance && is_optimum(fit.status))
       fit.ks_distance = ks_distance(place_rows(fitter->solver().landscape(), fit));
     if (visit) visit(index, *fitter);
+    if (jobs.size() > 1 && group.count > most_rows_kept) fitter.reset();
   });
   division.fits.pool(fits.fits.size(), Team::Audience::leader,
                      [&](std::size_t index, Wire& wire) { wire(fits.fits[index]); });
