@@ -7,20 +7,15 @@
 #include <nestim/strategy/options.hpp>
 #include <nestim/support/error.hpp>
 #include <nestim/support/names.hpp>
+#include <nestim/support/text.hpp>
 
 namespace nestim {
 namespace {
 
 double number_of_choice(const nestim_option& option, const std::variant<double, std::string>& given,
                         std::string_view place) {
-  std::vector<std::string> choices{""};
-  for (const char letter : std::string_view(option.choices)) {
-    if (letter == '|') {
-      choices.emplace_back();
-    } else {
-      choices.back() += letter;
-    }
-  }
+  const std::vector<std::string_view> parts = split(option.choices, '|');
+  const std::vector<std::string> choices(parts.begin(), parts.end());
   const auto* word = std::get_if<std::string>(&given);
   const std::string typed = word ? *word : fmt::format("{}", std::get<double>(given));
   const auto found = std::ranges::find(choices, typed);
