@@ -2,6 +2,7 @@
 #include <cmath>
 #include <memory>
 
+#include <nestim/check/recovery.hpp>
 #include <nestim/check/kinds.hpp>
 
 namespace nestim::check {

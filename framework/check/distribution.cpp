@@ -2,6 +2,7 @@
 #include <array>
 #include <cmath>
 
+#include <nestim/check/recovery.hpp>
 #include <nestim/check/integral.hpp>
 #include <nestim/check/kinds.hpp>
 

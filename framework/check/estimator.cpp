@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include <nestim/check/recovery.hpp>
 #include <nestim/check/integral.hpp>
 #include <nestim/check/kinds.hpp>
 #include <nestim/job/fitter.hpp>

@@ -4,7 +4,7 @@
 #include <span>
 
 #include <nestim/check/family.hpp>
-#include <nestim/study/fit.hpp>
+#include <nestim/registry/registry.hpp>
 
 namespace nestim::check {
 
@@ -20,13 +20,5 @@ void check_family(const Family& family, const Family& baseline, const Values& pa
 // The slope of the log-likelihood in parameter k at its closed form; NaN if there is none.
 double slope_at_closed_form(const Family& family, Values parameters, std::uint32_t k,
                             const Values& x, const Values& censored);
-
-// A plan whose response is the column y. `tables` follow its [model] line.
-Plan plan_of(const std::string& tables);
-// Fits that plan, on this thread.
-Fit fit_model(const std::string& tables, Table data, const Registry& registry,
-              const FitVisitor& visit = {});
-// Throws unless a fit is an optimum near the truth, by its standard errors or by `units`.
-void expect_recovered(const Fit& fit, const Values& truth, const Values& units);
 
 }  // namespace nestim::check

@@ -1,6 +1,6 @@
 #include <cmath>
 
-#include <nestim/check/kinds.hpp>
+#include <nestim/check/recovery.hpp>
 #include <nestim/plan/read.hpp>
 
 namespace nestim::check {

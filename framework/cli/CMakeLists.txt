@@ -2,10 +2,10 @@
 set(Boost_USE_STATIC_LIBS ON)
 find_package(Boost 1.74 REQUIRED COMPONENTS program_options)
 
-add_executable(nestim_program arguments.cpp band_files.cpp cluster.cpp commands.cpp
-                              common_flags.cpp compare.cpp fit.cpp help.cpp interrupt.cpp main.cpp
-                              plugin_check.cpp plugin_list.cpp
-                              plugin_new.cpp report_files.cpp simulate.cpp)
+add_executable(nestim_program
+  arguments.cpp band_files.cpp cluster.cpp commands.cpp common_flags.cpp compare.cpp fit.cpp help.cpp
+  interrupt.cpp main.cpp plugin_check.cpp plugin_list.cpp plugin_new.cpp report_files.cpp
+  simulate.cpp terminal.cpp)
 add_executable(nestim::program ALIAS nestim_program)
 nestim_compile_together(nestim_program)
 target_link_libraries(nestim_program

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <nestim/cli/terminal.hpp>
 #include <nestim/cli/cluster.hpp>
 #include <nestim/cli/commands.hpp>
 #include <nestim/cli/common_flags.hpp>
@@ -53,10 +54,7 @@ const Command* take_command(Words& words, const std::vector<Command>& commands) 
 }
 
 Exit print(std::string_view text) {
-  if (is_follower()) return Exit::done;
-  OutputFile output("-");
-  output.write(text);
-  output.commit();
+  if (!is_follower()) print_to_standard_output(text);
   return Exit::done;
 }
 

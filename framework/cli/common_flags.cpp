@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <cstdio>
 #include <filesystem>
 #include <limits>
 
@@ -8,7 +7,6 @@
 #include <nestim/cli/cluster.hpp>
 #include <nestim/cli/common_flags.hpp>
 #include <nestim/support/names.hpp>
-#include <nestim/support/text.hpp>
 
 namespace nestim {
 namespace {
@@ -69,15 +67,6 @@ Resources resources_from(const Arguments& arguments) {
   const std::size_t threads = arguments.count(flags::threads, 0, most_threads).value_or(0);
   return {Registry({.directories = {directories.begin(), directories.end()}}),
           threads > 0 ? threads : membership().default_threads, membership().team};
-}
-
-void print_notes(std::span<const std::string> notes, const Arguments& arguments) {
-  if (arguments.has(flags::quiet)) return;
-  for (const std::string& note : notes) print_to_standard_error(printable_lines("note: " + note));
-}
-
-void print_to_standard_error(std::string_view text) {
-  std::fwrite(text.data(), 1, text.size(), stderr);
 }
 
 }  // namespace nestim

@@ -44,9 +44,4 @@ void refuse_shared_output(const Arguments& arguments, const Flag& flag,
 // --plugin-dir, --threads and --mpi.
 Resources resources_from(const Arguments& arguments);
 
-// Unless --quiet.
-void print_notes(std::span<const std::string> notes, const Arguments& arguments);
-// A failure to write there is not worth ending the program for.
-void print_to_standard_error(std::string_view text);
-
 }  // namespace nestim

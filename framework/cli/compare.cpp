@@ -1,3 +1,4 @@
+#include <nestim/cli/terminal.hpp>
 #include <nestim/cli/cluster.hpp>
 #include <nestim/cli/commands.hpp>
 #include <nestim/cli/common_flags.hpp>

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include <nestim/cli/terminal.hpp>
 #include <nestim/cli/band_files.hpp>
 #include <nestim/cli/cluster.hpp>
 #include <nestim/cli/commands.hpp>

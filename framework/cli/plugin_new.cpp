@@ -6,6 +6,7 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <fmt/core.h>
 
+#include <nestim/cli/terminal.hpp>
 #include <nestim/cli/commands.hpp>
 #include <nestim/cli/common_flags.hpp>
 #include <nestim/registry/registry.hpp>
@@ -86,14 +87,12 @@ Exit run_plugin_new(const Arguments& arguments) {
     std::filesystem::remove_all(name, ignored);
     throw;
   }
-  OutputFile screen("-");
-  screen.write(fmt::format(R"(Wrote a working {1} in {0}/{0}.cpp. Next:
+  print_to_standard_output(fmt::format(R"(Wrote a working {1} in {0}/{0}.cpp. Next:
   cmake -S {0} -B {0}/build && cmake --build {0}/build
   nestim plugin check {0} --plugin-dir {0}/build
   nestim fit {0}/plan.toml --plugin-dir {0}/build
 )",
                            name, kind));
-  screen.commit();
   return Exit::done;
 }
 

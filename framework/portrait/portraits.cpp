@@ -51,7 +51,7 @@ std::vector<std::size_t> choose_groups(const Fits& fits, std::size_t per_group, 
 
 // Of evaluating a criterion at one row, against a plain density.
 double weight_of(const Job& job) {
-  if (job.strategy.estimators[0].plugin.name == orthogonal_estimator) return 50;
+  if (job.strategy.estimators[0].plugin.name == orthogonal_estimator) return 500;
   return job.problem->censored || !job.strategy.estimators[0].is(NESTIM_IS_LIKELIHOOD) ? 4 : 1;
 }
 
