@@ -2,8 +2,8 @@
 #include <cmath>
 #include <memory>
 
-#include <nestim/check/recovery.hpp>
 #include <nestim/check/kinds.hpp>
+#include <nestim/check/recovery.hpp>
 
 namespace nestim::check {
 namespace {

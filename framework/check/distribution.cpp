@@ -2,9 +2,9 @@
 #include <array>
 #include <cmath>
 
-#include <nestim/check/recovery.hpp>
 #include <nestim/check/integral.hpp>
 #include <nestim/check/kinds.hpp>
+#include <nestim/check/recovery.hpp>
 
 namespace nestim::check {
 namespace {

@@ -1,8 +1,8 @@
 #include <cmath>
 
-#include <nestim/check/recovery.hpp>
 #include <nestim/check/integral.hpp>
 #include <nestim/check/kinds.hpp>
+#include <nestim/check/recovery.hpp>
 #include <nestim/job/fitter.hpp>
 #include <nestim/registry/search_path.hpp>
 #include <nestim/support/error.hpp>

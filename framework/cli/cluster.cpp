@@ -4,9 +4,9 @@
 
 #include <fmt/core.h>
 
-#include <nestim/cli/terminal.hpp>
 #include <nestim/cli/cluster.hpp>
 #include <nestim/cli/common_flags.hpp>
+#include <nestim/cli/terminal.hpp>
 #include <nestim/mpi/ranks.hpp>
 #include <nestim/support/error.hpp>
 

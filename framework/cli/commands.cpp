@@ -2,11 +2,11 @@
 
 #include <fmt/core.h>
 
-#include <nestim/cli/terminal.hpp>
 #include <nestim/cli/cluster.hpp>
 #include <nestim/cli/commands.hpp>
 #include <nestim/cli/common_flags.hpp>
 #include <nestim/cli/help.hpp>
+#include <nestim/cli/terminal.hpp>
 #include <nestim/support/error.hpp>
 #include <nestim/support/names.hpp>
 

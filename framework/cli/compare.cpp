@@ -1,8 +1,8 @@
-#include <nestim/cli/terminal.hpp>
 #include <nestim/cli/cluster.hpp>
 #include <nestim/cli/commands.hpp>
 #include <nestim/cli/common_flags.hpp>
 #include <nestim/cli/report_files.hpp>
+#include <nestim/cli/terminal.hpp>
 #include <nestim/output/progress.hpp>
 #include <nestim/picture/pages.hpp>
 #include <nestim/plan/read.hpp>

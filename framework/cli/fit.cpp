@@ -4,12 +4,12 @@
 
 #include <fmt/core.h>
 
-#include <nestim/cli/terminal.hpp>
 #include <nestim/cli/band_files.hpp>
 #include <nestim/cli/cluster.hpp>
 #include <nestim/cli/commands.hpp>
 #include <nestim/cli/common_flags.hpp>
 #include <nestim/cli/report_files.hpp>
+#include <nestim/cli/terminal.hpp>
 #include <nestim/picture/pages.hpp>
 #include <nestim/plan/read.hpp>
 #include <nestim/plan/write.hpp>

@@ -4,9 +4,9 @@
 #include <mutex>
 #include <new>
 
-#include <nestim/cli/terminal.hpp>
 #include <nestim/cli/cluster.hpp>
 #include <nestim/cli/commands.hpp>
+#include <nestim/cli/terminal.hpp>
 #include <nestim/output/temporary_file.hpp>
 #include <nestim/support/text.hpp>
 

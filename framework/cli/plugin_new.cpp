@@ -6,9 +6,9 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <fmt/core.h>
 
-#include <nestim/cli/terminal.hpp>
 #include <nestim/cli/commands.hpp>
 #include <nestim/cli/common_flags.hpp>
+#include <nestim/cli/terminal.hpp>
 #include <nestim/registry/registry.hpp>
 #include <nestim/support/error.hpp>
 #include <nestim/support/names.hpp>
@@ -92,7 +92,7 @@ Exit run_plugin_new(const Arguments& arguments) {
   nestim plugin check {0} --plugin-dir {0}/build
   nestim fit {0}/plan.toml --plugin-dir {0}/build
 )",
-                           name, kind));
+                                       name, kind));
   return Exit::done;
 }
 
