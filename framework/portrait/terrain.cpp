@@ -14,6 +14,7 @@ using Kind = Finding::Kind;
 
 constexpr std::size_t most_profiles = 9;
 constexpr double cost_of_coarse_walks = 50'000;
+constexpr double algebra_for_profiles = 3e7;
 
 struct Stop {
   double u, value, slope, curvature;
@@ -233,6 +234,14 @@ class Surveyor {
   std::vector<std::size_t> poles_;
 };
 
+// What one evaluation spends on matrices, in rows. It counts only with very many levels.
+double algebra_of(const Model& model) {
+  constexpr double operations_in_a_row = 25;
+  const auto size = static_cast<double>(model.size());
+  const auto cells = static_cast<double>(model.layout().cells.size());
+  return size * size * std::max(size, cells) / operations_in_a_row;
+}
+
 }  // namespace
 
 Terrain survey(Solver& solver, const std::optional<Rule>& rule, double cost) {
@@ -245,10 +254,12 @@ Terrain survey(Solver& solver, const std::optional<Rule>& rule, double cost) {
 
   std::vector<std::size_t> chosen = model.free();
   std::ranges::sort(chosen, {}, [&](std::size_t i) { return std::pair(!verdict.concerns(i), i); });
-  chosen.resize(std::min(chosen.size(), most_profiles));
+  const double algebra = algebra_of(model);
+  const double affordable = std::clamp<double>(algebra_for_profiles / algebra, 1, most_profiles);
+  chosen.resize(std::min(chosen.size(), static_cast<std::size_t>(affordable)));
   std::ranges::sort(chosen);
 
-  Surveyor surveyor(solver, std::fmax(7, 2 * terrain.cut), cost);
+  Surveyor surveyor(solver, std::fmax(7, 2 * terrain.cut), cost + algebra);
   terrain.profiles.resize(chosen.size());
   for (const bool of_shifts : {false, true})
     for (std::size_t i = 0; i < chosen.size(); ++i)
