@@ -1,4 +1,5 @@
 // Too little memory, disk or patience on the other side of a pipe, and jobs past a limit.
+#include <algorithm>
 #include <filesystem>
 #include <string>
 
@@ -16,9 +17,9 @@ simulate = { truth = { scale = 1, shape = 2 }, n = 20, replications = 50 }
 )";
 
 bool has_hidden_files(const std::string& folder) {
-  for (const auto& entry : std::filesystem::directory_iterator(folder))
-    if (entry.path().filename().string().starts_with('.')) return true;
-  return false;
+  return std::ranges::any_of(std::filesystem::directory_iterator(folder), [](const auto& entry) {
+    return entry.path().filename().string().starts_with('.');
+  });
 }
 
 TEST_CASE_FIXTURE(Terminal, "a full disk ends every command with status 2, and loses no file") {
