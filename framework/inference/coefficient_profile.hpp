@@ -21,8 +21,10 @@ class CoefficientProfile final : public Profile {
   void keep() override { point_.save(kept_); }
   void go_back() override;
 
-  // Towards lower or higher values, from where the point stands. Nothing if that is outside.
+  // Towards lower or higher values, from where the point stands. Nothing unless that is inside.
   std::optional<End> end(double side, const Rule& rule);
+  // Moves the coefficient alone, to just past an end.
+  void move_beyond(double value, double estimate);
   double value_at(const Point::Saved& point) const {
     return point.theta[coefficient_] + landscape_.model().origin(coefficient_);
   }
@@ -30,7 +32,8 @@ class CoefficientProfile final : public Profile {
   double edge(double side) const;
 
  private:
-  const Local* solve();
+  const Local* solve(double tolerance);
+  Station station_here(double tolerance);
   double first_step(const Local& start, double direction, const Rule& rule) const;
 
   Region& region_;
@@ -39,7 +42,9 @@ class CoefficientProfile final : public Profile {
   std::size_t coefficient_;
   Chain& chain_;
   unsigned wanted_;
-  Point::Saved kept_;
+  double aim_ = 0;  // the rise that is sought
+  bool is_first_visit_ = false;
+  Point::Saved kept_, on_edge_;
 };
 
 }  // namespace nestim

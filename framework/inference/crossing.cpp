@@ -12,6 +12,9 @@ using Kind = Crossing::Kind;
 constexpr int most_visits = 100;
 // The last Newton step is taken unchecked, and leaves an error of about the square of this.
 constexpr double last_step = 2e-3;
+// Halley's leaves the cube of this, if it differs little from Newton's.
+constexpr double last_halley_step = 0.025;
+constexpr double last_correction = 1e-4;
 
 // Positions are distances from the start.
 class Walk {
@@ -30,10 +33,8 @@ class Walk {
     double next = std::min(course_.first_step, course_.longest_step);
     for (int visits = 0; visits < most_visits; ++visits) {
       const Station here = visit(std::min(next, length_));
-      const double step = newton_step(here);
-      if (std::abs(step) < last_step * here.position &&
-          std::abs(rule_.root(here.rise) - rule_.critical()) < last_step * rule_.critical())
-        return {Kind::found, position_at(std::min(here.position + step, length_))};
+      const auto [step, is_last] = step_from(here);
+      if (is_last) return {Kind::found, position_at(std::min(here.position + step, length_))};
       take(here);
       if (inside_.position == length_ || (std::isnan(here.rise) && has_levelled_off()))
         return give_up(Kind::open);
@@ -61,12 +62,27 @@ class Walk {
     return station;
   }
 
-  // NaN unless the profile is rising.
-  double newton_step(const Station& from) const {
+  struct Step {
+    double length = not_a_number;  // unless the profile is rising
+    bool is_last = false;
+  };
+
+  Step step_from(const Station& from) const {
     const bool is_rising = from.slope > 0 && from.rise > 0;
-    if (!is_rising) return not_a_number;
+    if (!is_rising) return {};
     const double root = rule_.root(from.rise);
-    return (rule_.critical() - root) * root / (rule_.root_growth(from.rise) * from.slope);
+    const double slope = rule_.root_growth(from.rise) * from.slope / root;
+    const double newton = (rule_.critical() - root) / slope;
+    // The root's curvature over its slope.
+    const double bend =
+        from.curvature / from.slope + rule_.growth_rate() * from.slope - slope / root;
+    const double halley = newton / (1 + newton * bend / 2);
+    const bool has_halley = std::abs(newton * bend) < 0.5;
+    const double share =
+        std::max(std::abs(newton) / from.position, std::abs(root / rule_.critical() - 1));
+    const bool is_close = has_halley && share < last_halley_step &&
+                          std::abs(halley - newton) < last_correction * from.position;
+    return {has_halley ? halley : newton, share < last_step || is_close};
   }
 
   void take(const Station& station) {

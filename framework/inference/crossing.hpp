@@ -1,5 +1,5 @@
-// Finds one end of a profile interval: Newton's method on the root of the criterion's rise, which
-// is nearly straight, with the exact slope, and bisection where that misleads.
+// Finds one end of a profile interval: Halley's or Newton's method on the root of the criterion's
+// rise, which is nearly straight, with exact derivatives, and bisection where that misleads.
 #pragma once
 
 #include <nestim/inference/rule.hpp>
@@ -9,9 +9,10 @@ namespace nestim {
 // One point of a profile.
 struct Station {
   double position = 0;
-  double rise = not_a_number;  // above the optimum; NaN where the profile has no value
-  double slope = 0;            // of the rise
-  bool is_pole = false;        // why it has none
+  double rise = not_a_number;       // above the optimum; NaN where the profile has no value
+  double slope = 0;                 // of the rise
+  double curvature = not_a_number;  // if it is known exactly
+  bool is_pole = false;             // why it has no value
 };
 
 // A criterion at its best for each value of one held quantity.

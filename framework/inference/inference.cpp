@@ -52,6 +52,7 @@ const std::optional<Rule>& Inference::rule(const Model& model) {
 
 void Inference::complete(Solver& solver, Fit& fit, std::uint64_t stream) {
   fit.covariance.clear();
+  fit.covariance_root.clear();
   const bool has_optimum = is_optimum(fit.status);
   if (has_optimum && has_profile(strategy_)) write_covariance(solver, fit);
   if (marginal_) write_derived(solver, fit);
@@ -90,6 +91,13 @@ void Inference::write_covariance(Solver& solver, Fit& fit) {
   }
   for (std::size_t i = 0; i < size; ++i)
     fit.parameters[i].std_error = std::sqrt(factor) * solver.errors()[i];
+
+  const std::span root = solver.covariance_root();
+  if (root.empty()) return;
+  fit.covariance_root.assign((root.size() / size + 1) * width, 0);
+  for (std::size_t i = 0; i < root.size(); ++i)
+    fit.covariance_root[i / size * width + i % size] = std::sqrt(factor) * root[i];
+  if (estimates_sd(problem_)) fit.covariance_root.back() = fit.parameters.back().std_error;
 }
 
 void Inference::write_derived(Solver& solver, Fit& fit) {

@@ -18,13 +18,23 @@ constexpr std::size_t many_coefficients = 40;
 }  // namespace
 
 ProfileIntervals::ProfileIntervals(Solver& solver, const Rule& rule)
-    : region_(solver), rule_(rule) {
-  if (region_.has_corner() && corner_is_inside())
-    region_.landscape().point().save(corner_.emplace());
+    : region_(solver), rule_(rule), other_starts_(solver.other_starts()) {
+  Landscape& landscape = region_.landscape();
+  if (region_.has_corner() && corner_is_inside()) landscape.point().save(rivals_.emplace_back());
+  for (const Point::Saved& start : other_starts_) {
+    landscape.point().restore(start);
+    const Local* local = landscape.stages().evaluate(0);
+    if (local && region_.rise(local->value) < rule.rise()) rivals_.push_back(start);
+  }
   region_.go_to_optimum();
-  if (!corner_ && solver.verdict().status == Status::converged &&
-      region_.landscape().model().free().size() >= many_coefficients)
-    wide_.emplace(region_);
+  if (!rivals_.empty() || solver.verdict().status != Status::converged ||
+      landscape.model().free().size() < many_coefficients)
+    return;
+  const Local* local = landscape.stages().evaluate(with_hessian);
+  if (!local || factor_.emplace(*local).empty()) return;
+  wide_.emplace(region_, *factor_);
+  if (landscape.strategy().estimators[0].is(NESTIM_IS_LIKELIHOOD))
+    levels_.emplace(region_, *factor_);
 }
 
 bool ProfileIntervals::corner_is_inside() {
@@ -43,7 +53,7 @@ ProfileIntervals::Ends ProfileIntervals::find_ends(Walker& profile, double estim
         profile.end(side, rule_).value_or(End{Kind::broken, estimate});
     if (!wide_ && end.kind != Kind::broken)
       region_.landscape().point().save(reached_.emplace_back());
-    if (corner_) extend(profile, *corner_, side, end);
+    for (const Point::Saved& rival : rivals_) extend(profile, rival, side, end);
   }
   return ends;
 }
@@ -58,7 +68,23 @@ void ProfileIntervals::extend(Walker& profile, const Point::Saved& from, double 
   if (end.kind != Kind::broken) region_.landscape().point().save(reached_.emplace_back());
 }
 
-// The search inside a profile is local. Another walk that has ended beyond this one's end shows a
+// The search inside a profile is local, so just past each end it is begun again from other starts.
+void ProfileIntervals::probe(CoefficientProfile& profile, double estimate, Ends& ends) {
+  Point& point = region_.landscape().point();
+  Point::Saved beyond;
+  for (const double side : {-1.0, 1.0}) {
+    End& end = ends[side < 0 ? 0 : 1];
+    for (const Point::Saved& start : other_starts_) {
+      if (end.kind != Kind::found) break;
+      point.restore(start);
+      profile.move_beyond(end.value, estimate);
+      point.save(beyond);
+      extend(profile, beyond, side, end);
+    }
+  }
+}
+
+// Another walk that has ended beyond this one's end shows a
 // second branch, which is followed too.
 template <class Walker>
 void ProfileIntervals::write_ends(Walker& profile, Ends ends, Estimate& estimate) {
@@ -66,9 +92,9 @@ void ProfileIntervals::write_ends(Walker& profile, Ends ends, Estimate& estimate
     End& end = ends[side < 0 ? 0 : 1];
     const std::size_t known = reached_.size();  // extending adds more
     for (std::size_t i = 0; i < known; ++i) {
+      // A walk's last station may lie a few per cent past its end.
       const double value = profile.value_at(reached_[i]);
-      if (!(side * (value - end.value) > 0.01 * std::abs(end.value - estimate.estimate))) continue;
-      if (end.kind == Kind::found) end.value = value;
+      if (!(side * (value - end.value) > 0.03 * std::abs(end.value - estimate.estimate))) continue;
       extend(profile, reached_[i], side, end);
     }
     const char* const which = side < 0 ? "lower" : "upper";
@@ -89,15 +115,23 @@ void ProfileIntervals::write_ends(Walker& profile, Ends ends, Estimate& estimate
 void ProfileIntervals::write(std::span<const std::size_t> coefficients,
                              std::span<Estimate> parameters) {
   std::vector<std::pair<std::size_t, Ends>> found;
-  for (const std::size_t coefficient : coefficients) {
+  // Those that levels share come first, and show how far the levels may trust a quadratic.
+  std::vector<std::size_t> order(coefficients.begin(), coefficients.end());
+  const auto is_shared = [&](std::size_t coefficient) { return !levels_->serves(coefficient); };
+  if (levels_) std::ranges::stable_partition(order, is_shared);
+  for (const std::size_t coefficient : order) {
     Estimate& estimate = parameters[coefficient];
-    if (const auto ends = wide_ ? wide_->interval(coefficient, rule_) : std::nullopt) {
+    std::optional<Interval> ends = levels_ ? levels_->interval(coefficient, rule_) : std::nullopt;
+    if (!ends && wide_) ends = wide_->interval(coefficient, rule_);
+    if (levels_ && is_shared(coefficient)) levels_->note_shared(coefficient, ends);
+    if (ends) {
       estimate.lower = ends->lower;
       estimate.upper = ends->upper;
       continue;
     }
     CoefficientProfile profile(region_, coefficient);
     found.emplace_back(coefficient, find_ends(profile, estimate.estimate));
+    probe(profile, estimate.estimate, found.back().second);
   }
   for (const auto& [coefficient, ends] : found) {
     CoefficientProfile profile(region_, coefficient);

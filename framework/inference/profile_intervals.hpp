@@ -7,6 +7,7 @@
 #include <vector>
 
 #include <nestim/inference/coefficient_profile.hpp>
+#include <nestim/inference/level_profile.hpp>
 #include <nestim/inference/quantity.hpp>
 #include <nestim/inference/wide_profile.hpp>
 
@@ -37,13 +38,17 @@ class ProfileIntervals {
   void extend(Walker& profile, const Point::Saved& from, double side, End& end);
   template <class Walker>
   void write_ends(Walker& profile, Ends ends, Estimate& estimate);
+  void probe(CoefficientProfile& profile, double estimate, Ends& ends);
   bool corner_is_inside();
 
   Region region_;
   const Rule& rule_;
-  std::optional<Point::Saved> corner_;  // if it lies inside the region
-  std::vector<Point::Saved> reached_;   // where walks have ended
+  std::span<const Point::Saved> other_starts_;
+  std::vector<Point::Saved> rivals_;   // other optima and corners inside the region
+  std::vector<Point::Saved> reached_;  // where walks have ended
+  std::optional<SparseFactor> factor_;
   std::optional<WideProfile> wide_;
+  std::optional<LevelProfile> levels_;
   std::vector<std::string> into_pole_, broken_;
 };
 

@@ -137,6 +137,13 @@ double delta_variance(std::span<const std::size_t> places, std::span<const doubl
                       const Fit& fit) {
   if (fit.covariance.empty()) return not_a_number;
   double variance = 0;
+  for (std::size_t row = 0; row < fit.covariance_root.size(); row += fit.parameters.size()) {
+    double part = 0;
+    for (std::size_t i = 0; i < places.size(); ++i)
+      part += gradient[i] * fit.covariance_root[row + places[i]];
+    variance += part * part;
+  }
+  if (!fit.covariance_root.empty()) return variance;
   for (std::size_t i = 0; i < places.size(); ++i) {
     // The variance of a coefficient near 1e-200 is out of range, but its error is not.
     const double error = fit.parameters[places[i]].std_error;

@@ -47,27 +47,41 @@ QuantityProfile::QuantityProfile(Region& region, Quantity& quantity, Marginal& m
     if (variable < coefficients_.size() || (moves_sd_ && place == landscape_.model().size()))
       inputs_.push_back({i, variable});
   }
+  region.go_to_optimum();
+  if (const Local* local =
+          region.is_collinear() ? landscape_.stages().evaluate(landscape_.curvature()) : nullptr;
+      local && (local->held & NESTIM_ROOT))
+    frame_.emplace().lay(*local, coefficients_, point_,
+                         landscape_.model().observations().summary().units);
   for (std::size_t i = 0; i < coefficients_.size(); ++i) {
-    lower_[i] = point_.axis(coefficients_[i]).lower.u;
-    upper_[i] = point_.axis(coefficients_[i]).upper.u;
+    const Axis& axis = point_.axis(coefficients_[i]);
+    lower_[i] = frame_ ? frame_->x_of_end(i, axis.lower.u) : axis.lower.u;
+    upper_[i] = frame_ ? frame_->x_of_end(i, axis.upper.u) : axis.upper.u;
   }
   newton_ = instantiate(landscape_.strategy().toolkit.newton, size_);
 }
 
+void QuantityProfile::move(const double* x) {
+  if (frame_) return frame_->move(x, point_);
+  for (std::size_t i = 0; i < coefficients_.size(); ++i) point_.move(coefficients_[i], x[i]);
+}
+
 bool QuantityProfile::take_criterion(const double* x) {
   const std::size_t count = coefficients_.size();
-  for (std::size_t i = 0; i < count; ++i) {
-    const std::size_t coefficient = coefficients_[i];
-    point_.move(coefficient, x[i]);
+  move(x);
+  for (const std::size_t coefficient : coefficients_)
     estimates_[coefficient] = point_.theta()[coefficient] + landscape_.model().origin(coefficient);
-  }
-  const Local* flat = landscape_.stages().evaluate(with_hessian);
+  const Local* flat = landscape_.stages().evaluate(frame_ ? with_root : with_hessian);
   if (!flat) return false;
   std::ranges::fill(local_.gradient, 0);
   std::ranges::fill(local_.hessian, 0);
-  std::ranges::copy(flat->gradient, local_.gradient.begin());
-  for (std::size_t i = 0; i < count; ++i)
-    std::copy_n(&flat->hessian[i * count], count, &local_.hessian[i * local_.size]);
+  if (frame_) {
+    frame_->present(*flat, local_.gradient.data(), {local_.hessian.data(), local_.size});
+  } else {
+    std::ranges::copy(flat->gradient, local_.gradient.begin());
+    for (std::size_t i = 0; i < count; ++i)
+      std::copy_n(&flat->hessian[i * count], count, &local_.hessian[i * local_.size]);
+  }
   local_.held = with_hessian;
   local_.value = flat->value;
   local_.rounding = flat->rounding;
@@ -124,20 +138,38 @@ double QuantityProfile::value_at(double z) const {
   return link_.inverse(centre_ + unit_ * straight_reach * std::sinh(z / straight_reach));
 }
 
-// The curvature of z only steers the search, so differences of its gradient serve.
 void QuantityProfile::add_spring(double z) {
-  constexpr double step = 1e-6;
   const MatrixView hessian{local_.hessian.data(), local_.size};
   const double force = stiffness * (z - position_);
   // Less its value at the start, which can be large enough to round the criterion away.
   local_.value += stiffness * (z - z_at_start_) * ((z + z_at_start_) / 2 - position_);
   local_.rounding += 1e-12 * std::abs(force);
-  local_.gradient[size_] = -force;
-  hessian(size_, size_) = stiffness;
-  for (std::size_t i = 0; i < inputs_.size(); ++i) {
-    const std::size_t row = inputs_[i].variable;
-    const double scale = slope_of(inputs_[i]);
-    double& estimate = estimates_[quantity_.inputs()[inputs_[i].index]];
+  // Of z - position.
+  slopes_.assign(local_.size, 0);
+  for (std::size_t i = 0; i < inputs_.size(); ++i)
+    slopes_[inputs_[i].variable] = gradient_[i] * slope_of(inputs_[i]);
+  slopes_.back() = -1;
+  if (frame_) {
+    frame_->pull_back(slopes_.data());
+  } else {
+    add_bend(force);
+  }
+  for (std::size_t i = 0; i < local_.size; ++i) {
+    local_.gradient[i] += force * slopes_[i];
+    for (std::size_t j = 0; slopes_[i] != 0 && j < local_.size; ++j)
+      hessian(i, j) += stiffness * slopes_[i] * slopes_[j];
+  }
+}
+
+// The curvature of z only steers the search, so differences of its gradient serve. In a frame they
+// would be noise, and the search does without.
+void QuantityProfile::add_bend(double force) {
+  constexpr double step = 1e-6;
+  const MatrixView hessian{local_.hessian.data(), local_.size};
+  for (const Input& input : inputs_) {
+    const std::size_t row = input.variable;
+    const double scale = slope_of(input);
+    double& estimate = estimates_[quantity_.inputs()[input.index]];
     const double middle = estimate;
     const double above = estimate = middle + step * scale;
     measure(above_);
@@ -145,16 +177,11 @@ void QuantityProfile::add_spring(double z) {
     measure(below_);
     estimate = middle;
 
-    const double slope = gradient_[i] * scale;
-    local_.gradient[row] += force * slope;
-    hessian(row, size_) = hessian(size_, row) = -stiffness * slope;
     if (row == coefficients_.size() || point_.axis(coefficients_[row]).logarithmic)
-      hessian(row, row) += force * slope;
+      hessian(row, row) += force * slopes_[row];
     for (std::size_t j = 0; j < inputs_.size(); ++j) {
       const double bend = (above_[j] - below_[j]) / (above - below);
-      const double term =
-          stiffness * gradient_[i] * gradient_[j] + (std::isfinite(bend) ? force * bend : 0);
-      const double half = term * scale * slope_of(inputs_[j]) / 2;
+      const double half = std::isfinite(bend) ? force * bend * scale * slope_of(inputs_[j]) / 2 : 0;
       hessian(row, inputs_[j].variable) += half;
       hessian(inputs_[j].variable, row) += half;
     }
@@ -171,15 +198,27 @@ bool QuantityProfile::evaluate(const double* x) {
 }
 
 void QuantityProfile::take_point() {
+  if (frame_) return frame_->locate(point_, now_.x.data());
   for (std::size_t i = 0; i < coefficients_.size(); ++i)
     now_.x[i] = std::clamp(point_.u(coefficients_[i]), lower_[i], upper_[i]);
 }
 
+// From where the last search ended, and if that is on an edge, also from away from it.
 bool QuantityProfile::search(double position) {
-  for (std::size_t i = 0; i < coefficients_.size(); ++i) point_.move(coefficients_[i], now_.x[i]);
-  if (region_.leave_edges()) take_point();
   position_ = position;
   z_at_start_ = now_.z;
+  const bool is_solved = descend();
+  move(now_.x.data());
+  if (!region_.leave_edges()) return is_solved;
+  const double on_edge = is_solved ? local_.value : +infinity;
+  const std::vector<double> x = now_.x;
+  take_point();
+  if (descend() && local_.value < on_edge) return true;
+  now_.x = x;
+  return is_solved && evaluate(x.data());
+}
+
+bool QuantityProfile::descend() {
   evaluations_ = 0;
   nestim_objective objective{.size = sizeof objective,
                              .dimension = static_cast<std::uint32_t>(size_),
@@ -235,7 +274,7 @@ bool QuantityProfile::has_run_away() {
     if (variable == coefficients_.size()) continue;
     const Axis& axis = point_.axis(coefficients_[variable]);
     for (const Axis::End& end : {axis.lower, axis.upper})
-      if (now_.x[variable] == end.u && !end.is_bound &&
+      if (point_.u(coefficients_[variable]) == end.u && !end.is_bound &&
           std::abs(gradient_[i] * slope_of(inputs_[i])) > 1e-3)
         return true;
   }
@@ -243,14 +282,12 @@ bool QuantityProfile::has_run_away() {
 }
 
 std::optional<End> QuantityProfile::end(double side, const Rule& rule) {
-  region_.leave_edges();
   now_ = {std::vector<double>(size_)};
   take_point();
-  if (!evaluate(now_.x.data())) return End{Crossing::Kind::broken, value_at(0)};
+  if (!evaluate(now_.x.data())) return std::nullopt;
   now_.z = z_;
   const Station start = visit(z_);
-  if (std::isnan(start.rise)) return End{Crossing::Kind::broken, value_at(0)};
-  if (start.rise >= rule.rise()) return std::nullopt;
+  if (!(start.rise < rule.rise())) return std::nullopt;
 
   const Course course{side, side * farthest_position,
                       (rule.critical() - rule.root(start.rise)) * (1 + 1 / stiffness)};

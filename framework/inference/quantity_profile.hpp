@@ -39,14 +39,17 @@ class QuantityProfile final : public Profile {
     std::size_t index, variable;
   };
 
+  void move(const double* x);
   void take_point();
   bool search(double position);
+  bool descend();
   nestim_status serve(const double* x, nestim_evaluation& evaluation);
   bool evaluate(const double* x);
   bool take_criterion(const double* x);
   void add_sd(double logarithm);
   double measure(std::vector<double>& gradient);
   void add_spring(double z);
+  void add_bend(double force);
   double slope_of(const Input& input) const;
   double value_at(double z) const;
   bool has_run_away();
@@ -62,6 +65,7 @@ class QuantityProfile final : public Profile {
   bool moves_sd_;
   std::size_t size_;
   std::vector<Input> inputs_;
+  std::optional<Frame> frame_;  // for nearly collinear coefficients
 
   PluginInstance newton_{nullptr, nullptr};
   Relay relay_;
@@ -70,7 +74,7 @@ class QuantityProfile final : public Profile {
   double position_ = 0, z_at_start_ = 0;
   double criterion_ = 0, z_ = 0;  // at the last evaluation
   Local local_;                   // its last variable is the position
-  std::vector<double> estimates_, lower_, upper_, gradient_, above_, below_;
+  std::vector<double> estimates_, lower_, upper_, gradient_, slopes_, above_, below_;
 };
 
 }  // namespace nestim

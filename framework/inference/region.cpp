@@ -12,15 +12,24 @@ constexpr double clear_of_edge = -3;
 
 }  // namespace
 
-Region::Region(Solver& solver) : landscape_(solver.landscape()), verdict_(solver.verdict()) {
+Region::Region(Solver& solver)
+    : landscape_(solver.landscape()),
+      verdict_(solver.verdict()),
+      is_collinear_(!solver.covariance_root().empty()) {
   Point& point = landscape_.point();
   point.save(optimum_);
-  if (const Local* local = landscape_.criteria().front().evaluate(point, 0))
+  // Every walk starts here.
+  Criterion& criterion = landscape_.criteria().front();
+  if (const Local* local = criterion.evaluate(point, landscape_.curvature()))
     rounding_ = local->rounding;
+  criterion.keep_last();
   for (const std::size_t coefficient : landscape_.model().free())
     if (landscape_.model().parameter(coefficient).role == NESTIM_SHIFT &&
         !point.axis(coefficient).lower.is_bound)
       shifts_.push_back(coefficient);
+  for (const Finding& finding : verdict_.findings)
+    if (finding.kind == Finding::Kind::at_edge && point.axis(finding.coefficient).logarithmic)
+      edges_.push_back(finding.coefficient);
   if (!shifts_.empty() && landscape_.model().problem().distribution->pole_below) keep_pole_out();
 }
 
@@ -81,15 +90,15 @@ bool Region::is_guarded(std::size_t coefficient) const {
   return std::ranges::count(guards_, coefficient, &Guard::coefficient) > 0;
 }
 
+bool Region::is_at_edge(std::size_t coefficient) const {
+  return std::ranges::count(edges_, coefficient) > 0;
+}
+
 bool Region::leave_edges(std::optional<std::size_t> held) {
   Point& point = landscape_.point();
   const std::uint64_t before = point.version();
-  for (const Finding& finding : verdict_.findings) {
-    const Axis& axis = point.axis(finding.coefficient);
-    if (finding.kind != Finding::Kind::at_edge || !axis.logarithmic) continue;
-    const double least = finding.coefficient == held ? axis.lower.u : clear_of_edge;
-    point.move(finding.coefficient, axis.clamp(std::max(point.u(finding.coefficient), least)));
-  }
+  for (const std::size_t i : edges_)
+    if (i != held) point.move(i, point.axis(i).clamp(std::max(point.u(i), clear_of_edge)));
   return point.version() != before;
 }
 

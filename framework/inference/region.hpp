@@ -27,9 +27,12 @@ class Region {
   Landscape& landscape() { return landscape_; }
   // The criterion's rounding error at the optimum.
   double rounding() const { return rounding_; }
+  bool is_collinear() const { return is_collinear_; }
   double rise(double value) const { return value - verdict_.value; }
 
   void go_to_optimum() { landscape_.point().restore(optimum_); }
+  bool has_edges() const { return !edges_.empty(); }
+  bool is_at_edge(std::size_t coefficient) const;
   // A coefficient at the edge of a logarithmic axis has no slope there to bring it back. This moves
   // each such, except the one held, to where it has, and says if any moved.
   bool leave_edges(std::optional<std::size_t> held = {});
@@ -62,9 +65,11 @@ class Region {
 
   Landscape& landscape_;
   const Verdict& verdict_;
+  bool is_collinear_;
   Point::Saved optimum_;
   double rounding_ = 0;
   std::vector<std::size_t> shifts_;  // those that can reach their least value
+  std::vector<std::size_t> edges_;
   std::vector<Guard> guards_;
   std::optional<Descent> better_;
 };

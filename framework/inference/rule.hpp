@@ -23,6 +23,8 @@ class Rule {
   double root(double rise) const;
   // The derivative of half its square in the rise.
   double root_growth(double rise) const;
+  // The derivative of the logarithm of that.
+  double growth_rate() const { return 2 / units_; }
 
   // The exact interval of the estimated standard deviation.
   Interval sd_interval(double rss) const;

@@ -19,39 +19,13 @@ void add(std::vector<double>& to, double factor, const std::vector<double>& valu
 
 }  // namespace
 
-WideProfile::WideProfile(Region& region)
+WideProfile::WideProfile(Region& region, const SparseFactor& factor)
     : region_(region),
       point_(region.landscape().point()),
       coefficients_(region.landscape().stages().coefficients()),
+      factor_(factor),
       gradient_(coefficients_.size()),
-      secants_(most_steps) {
-  const Local* local = region.landscape().stages().evaluate(with_hessian);
-  if (!local) return;
-  const std::size_t size = coefficients_.size();
-  Vector entries = local->hessian;
-  const MatrixView matrix{entries.data(), size};
-  if (!cholesky(matrix, size, size)) return;
-  // Where the factor has lost most of its digits, the gains that it predicts would mislead.
-  for (std::size_t i = 0; i < size; ++i)
-    if (matrix(i, i) * matrix(i, i) < 1e-10 * local->hessian[i * (size + 1)]) return;
-  factor_.resize(size);
-  for (std::size_t i = 0; i < size; ++i)
-    for (std::size_t j = i; j < size; ++j)
-      if (matrix(i, j) != 0) factor_[i].push_back({j, matrix(i, j)});
-}
-
-void WideProfile::solve(Vector& x) const {
-  for (std::size_t i = 0; i < x.size(); ++i) {
-    x[i] /= factor_[i].front().value;
-    for (const Entry& entry : std::span(factor_[i]).subspan(1))
-      x[entry.column] -= entry.value * x[i];
-  }
-  for (std::size_t i = x.size(); i-- > 0;) {
-    for (const Entry& entry : std::span(factor_[i]).subspan(1))
-      x[i] -= entry.value * x[entry.column];
-    x[i] /= factor_[i].front().value;
-  }
-}
+      secants_(most_steps) {}
 
 // Nocedal's two loops, about the optimum's Hessian without the held variable.
 void WideProfile::propose(std::size_t secants) {
@@ -63,7 +37,7 @@ void WideProfile::propose(std::size_t secants) {
     add(step_, -secant.weight, secant.change);
   }
   step_[held_] = 0;
-  solve(step_);
+  factor_.solve(step_);
   add(step_, -step_[held_], tangent_);
   for (const Secant& secant : std::span(secants_).first(secants))
     add(step_, secant.weight - dot(secant.change, step_) / secant.product, secant.step);
@@ -106,28 +80,13 @@ Station WideProfile::visit(double position) {
 }
 
 std::optional<Interval> WideProfile::interval(std::size_t coefficient, const Rule& rule) {
-  if (factor_.empty()) return std::nullopt;
   held_ = static_cast<std::size_t>(std::ranges::find(coefficients_, coefficient) -
                                    coefficients_.begin());
-  tangent_.assign(coefficients_.size(), 0);
-  tangent_[held_] = 1;
-  solve(tangent_);
+  factor_.column_of_inverse(held_, tangent_);
   const double variance = tangent_[held_];
   for (double& share : tangent_) share /= variance;
-  const double first_step = rule.critical() * std::sqrt(variance / rule.root_growth(0));
-
-  const Axis& axis = point_.axis(coefficient);
-  Interval ends;
   has_failed_ = false;
-  for (const double direction : {-1.0, 1.0}) {
-    region_.go_to_optimum();
-    const Course course{direction, axis.end(direction).u, first_step, first_step};
-    const auto [kind, position] = find_crossing(*this, {point_.u(coefficient), 0}, course, rule);
-    if (has_failed_ || kind != Crossing::Kind::found) return std::nullopt;
-    (direction * axis.scale < 0 ? ends.lower : ends.upper) =
-        axis.theta_at(position) + region_.landscape().model().origin(coefficient);
-  }
-  return ends;
+  return find_interval(region_, coefficient, variance, rule);
 }
 
 }  // namespace nestim

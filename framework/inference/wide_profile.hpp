@@ -1,19 +1,20 @@
 // Profiles among many coefficients, as with a parameter for each of hundreds of levels. There the
-// recursion would spend its time on Hessians that hardly change from the optimum's. This factors
-// that one, keeps its zeros, and corrects it from gradients alone, as limited-memory BFGS does.
-// Whatever does not yield to that at once is left to CoefficientProfile.
+// recursion would spend its time on Hessians that hardly change from the optimum's. This takes
+// that one, and corrects it from gradients alone, as limited-memory BFGS does.
 #pragma once
 
 #include <vector>
 
-#include <nestim/inference/region.hpp>
+#include <nestim/inference/quick_profile.hpp>
+#include <nestim/inference/sparse_factor.hpp>
 
 namespace nestim {
 
-class WideProfile final : public Profile {
+class WideProfile final : public QuickProfile {
  public:
-  // The point must stand at an optimum with no coefficient on an edge.
-  explicit WideProfile(Region& region);
+  // The point must stand at an optimum with no coefficient on an edge, where `factor` is the
+  // Hessian's.
+  WideProfile(Region& region, const SparseFactor& factor);
 
   // Nothing unless both ends are found.
   std::optional<Interval> interval(std::size_t coefficient, const Rule& rule);
@@ -24,16 +25,13 @@ class WideProfile final : public Profile {
 
  private:
   using Vector = std::vector<double>;
-  struct Entry {
-    std::size_t column;
-    double value;
-  };
   struct Secant {
     Vector step, change;  // of the point and of the gradient
     double product = 0, weight = 0;
   };
 
-  void solve(Vector& x) const;
+  void start_over() override { region_.go_to_optimum(); }
+  bool is_trusted() const override { return !has_failed_; }
   void propose(std::size_t secants);
   bool move(const Vector& step, double factor);
   const Local* evaluate();
@@ -41,7 +39,7 @@ class WideProfile final : public Profile {
   Region& region_;
   Point& point_;
   std::span<const std::size_t> coefficients_;  // of each variable
-  std::vector<std::vector<Entry>> factor_;     // Cholesky's, by rows; empty if there is none
+  const SparseFactor& factor_;
 
   std::size_t held_ = 0;
   bool has_failed_ = false;

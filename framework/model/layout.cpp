@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <numeric>
 
 #include <nestim/model/layout.hpp>
 #include <nestim/problem/partition.hpp>
@@ -21,13 +22,21 @@ Layout lay_out(const Problem& problem, const Sample& sample) {
       if (layout.cell_of_row[row] == first_rows.size()) first_rows.push_back(row);
   }
 
-  layout.cells.resize(first_rows.size());
-  for (std::size_t index = 0; index < problem.parameters.size(); ++index) {
+  // The root of a least-squares problem keeps the zeros between levels only if they come first.
+  constexpr std::size_t many_cells = 100;
+  std::vector<std::size_t> order(problem.parameters.size());
+  std::iota(order.begin(), order.end(), 0);
+  if (problem.squares && first_rows.size() > many_cells)
+    std::ranges::stable_partition(order,
+                                  [&](auto i) { return problem.parameters[i].factor.has_value(); });
+
+  layout.cells.assign(first_rows.size(), std::vector<std::size_t>(order.size()));
+  for (const std::size_t index : order) {
     const Parameter& parameter = problem.parameters[index];
     const std::size_t first = layout.coefficients.size();
     if (!parameter.factor) {
       layout.coefficients.push_back({index, parameter.name});
-      for (auto& cell : layout.cells) cell.push_back(first);
+      for (auto& cell : layout.cells) cell[index] = first;
       continue;
     }
     const Labels& labels = sample.factors[*parameter.factor];
@@ -40,7 +49,7 @@ Layout lay_out(const Problem& problem, const Sample& sample) {
       layout.coefficients.push_back({index, parameter.name + "[" + (*labels.levels)[code] + "]"});
     for (std::size_t cell = 0; cell < first_rows.size(); ++cell) {
       const auto level = std::ranges::lower_bound(present, labels.codes[first_rows[cell]]);
-      layout.cells[cell].push_back(first + static_cast<std::size_t>(level - present.begin()));
+      layout.cells[cell][index] = first + static_cast<std::size_t>(level - present.begin());
     }
   }
   return layout;

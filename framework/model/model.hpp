@@ -25,6 +25,7 @@ class Model {
   std::optional<std::string> trim(std::span<const std::size_t> shifts);
   // Evaluates a regression on some of its arranged rows only, until it is called with none.
   void focus(std::span<const std::size_t> rows) { observations_.focus(rows); }
+  void focus_on(std::span<const Segment> some) { observations_.focus_on(some); }
 
   const Problem& problem() const { return problem_; }
   const Layout& layout() const { return layout_; }

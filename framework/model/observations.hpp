@@ -43,6 +43,8 @@ class Observations {
   std::span<const Segment> observed_segments() const { return {segments_.data(), observed_}; }
   // Confines segments() to some rows of a regression, until it is called with none.
   void focus(std::span<const std::size_t> rows);
+  // Or to some of themselves.
+  void focus_on(std::span<const Segment> some) { focused_.assign(some.begin(), some.end()); }
   std::size_t rows() const { return summary_.rows; }
   const Units& units() const { return units_; }
   // Of one typical value for each row: the value itself where it is exact.

@@ -158,8 +158,10 @@ void Squares::merge_segment(const Segment& segment, unsigned order) {
   }
   const double* bend = segment_remainder_.data();
   for (std::size_t i = 0; order > 1 && i < variables_; ++i)
-    for (std::size_t j = 0; j <= i; ++j)
-      remainder_[coefficient[i] * size_ + coefficient[j]] += *bend++;
+    for (std::size_t j = 0; j <= i; ++j) {
+      const auto [column, row] = std::minmax(coefficient[i], coefficient[j]);
+      remainder_[row * size_ + column] += *bend++;
+    }
 }
 
 void Squares::add_derivatives(nestim_evaluation& total, double variance) {
@@ -175,8 +177,11 @@ void Squares::add_derivatives(nestim_evaluation& total, double variance) {
   if (!(total.wanted & NESTIM_HESSIAN)) return;
 
   // The variance follows the coefficients, which flattens the criterion away from its minimum.
-  const double flattening =
-      problem_.squares->is_estimated() ? 2 / observations_.summary().units : 0;
+  // Next to the minimum that is too slight to be worth filling the zeros between levels.
+  double flattening = problem_.squares->is_estimated() ? 2 / observations_.summary().units : 0;
+  double explained = 0;
+  for (std::size_t i = 0; i < size_; ++i) explained += root(i, size_) * root(i, size_);
+  if (flattening * explained < 1e-7) flattening = 0;
   const MatrixView lower{remainder_.data(), size_};
   for (std::size_t i = 0; i < size_; ++i) {
     for (std::size_t j = 0; j <= i; ++j) {

@@ -81,7 +81,7 @@ class Walk {
 
   std::optional<Stop> visit(double u) {
     point_.move(coefficient_, u);
-    const Local* local = chain_.evaluate(landscape_.is_least_squares() ? with_root : with_hessian);
+    const Local* local = chain_.evaluate(landscape_.curvature());
     if (!local || !std::isfinite(local->value)) return std::nullopt;
     return Stop{u, local->value, local->gradient[0], local->curvature(0)};
   }

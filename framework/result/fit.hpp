@@ -41,6 +41,9 @@ struct Fit {
 
   std::vector<Estimate> parameters, derived;
   std::vector<double> covariance;  // of `parameters`, by rows; empty if there is none
+  // Only where that is all but singular, as beside a timestamp: the rows of a matrix L for which it
+  // is L'L. The variance of a sum of parameters then keeps its digits only if it is taken from L.
+  std::vector<double> covariance_root;
 
   double objective = not_a_number;
   double loglik = not_a_number, aic = not_a_number, bic = not_a_number;

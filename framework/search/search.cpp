@@ -6,6 +6,9 @@
 
 namespace nestim {
 
+// Optima whose values differ by less are taken to be one.
+constexpr double distinct = 1e-4;
+
 Search::Search(Landscape& landscape, Start& start, Judge& judge)
     : landscape_(landscape),
       start_(start),
@@ -22,23 +25,57 @@ void Search::run(Verdict& verdict) {
   run_with_restarts(verdict);
 }
 
-// With a shape as well as a location and a scale, few values can leave several optima.
 void Search::run_with_restarts(Verdict& verdict) {
-  constexpr std::uint64_t restarts = 8;
-  const Model& model = landscape_.model();
-  const auto unknowns = static_cast<double>(model.free().size());
-  // A guess knows nothing of truncation, which also flattens the likelihood.
-  const double plenty = model.problem().window.is_everything() ? 15 : 500;
-  const bool is_sparse = model.size() > 2 && unknowns > 1 && unknowns < 10 &&
-                         static_cast<double>(model.observations().rows()) < plenty * unknowns;
-  descent_.run(verdict);
-  if (unknowns > 2) try_sharp_edges(verdict);
-  restart_from_levels(verdict);
-  if (is_optimum(verdict.status) && !verdict.has(Finding::Kind::at_edge) && !is_sparse) return;
-
   Point& point = landscape_.point();
+  found_.clear();
+  descent_.run(verdict);
+  const Model& model = landscape_.model();
+  const auto is_plain = [&] {
+    return is_optimum(verdict.status) && !verdict.has(Finding::Kind::at_edge);
+  };
+  if (is_plain() && model.size() <= 2) return;
+
   Best best(point, false);
   best.offer(verdict);
+  if (is_optimum(verdict.status)) note(verdict.value);
+  try_sharp_edges(best, verdict);
+  restart_from_levels(best, verdict);
+  best.take(verdict);
+  if (!is_plain() || is_sparse()) {
+    restart_at_random(best, verdict);
+    start_.return_to_guess();
+    point.save(other_starts_.emplace_back());
+    best.take(verdict);
+  }
+  for (const Found& found : found_)
+    if (found.value > verdict.value + distinct) other_starts_.push_back(found.point);
+}
+
+void Search::descend(Best& best, Verdict& verdict) {
+  descent_.run(verdict);
+  best.offer(verdict);
+  if (is_optimum(verdict.status)) note(verdict.value);
+}
+
+void Search::note(double value) {
+  const auto is_same = [&](const Found& found) { return std::abs(found.value - value) < distinct; };
+  if (std::ranges::none_of(found_, is_same))
+    landscape_.point().save(found_.emplace_back(Found{value}).point);
+}
+
+// With a shape as well as a location and a scale, few values can leave several optima.
+bool Search::is_sparse() const {
+  const Model& model = landscape_.model();
+  const std::size_t unknowns = model.free().size();
+  // A guess knows nothing of truncation, which also flattens the likelihood.
+  const std::size_t plenty = model.problem().window.is_everything() ? 15 : 500;
+  return unknowns > 1 && unknowns < 10 && model.observations().rows() < plenty * unknowns;
+}
+
+void Search::restart_at_random(Best& best, Verdict& verdict) {
+  constexpr std::uint64_t restarts = 8;
+  const Model& model = landscape_.model();
+  Point& point = landscape_.point();
   for (std::uint64_t restart = 0; restart <= restarts; ++restart) {
     RandomStream random(landscape_.strategy().seed, restart);
     start_.return_to_guess();
@@ -53,15 +90,13 @@ void Search::run_with_restarts(Verdict& verdict) {
       if (axis.logarithmic) move = 1 - 3.5 * draw;
       point.move(coefficient, axis.clamp(point.u(coefficient) + move));
     }
-    descent_.run(verdict);
-    best.offer(verdict);
+    descend(best, verdict);
   }
-  best.take(verdict);
 }
 
 // A family with two scales can shrink one of them to a cliff at the least value, as the
 // ex-Gaussian does. In a small sample that may beat the optimum inside, and no descent leads there.
-void Search::try_sharp_edges(Verdict& verdict) {
+void Search::try_sharp_edges(Best& best, Verdict& verdict) {
   constexpr std::size_t most_rows = 500;
   const Model& model = landscape_.model();
   const nestim_sample& values = model.observations().summary();
@@ -70,12 +105,11 @@ void Search::try_sharp_edges(Verdict& verdict) {
     return model.parameter(each).role == NESTIM_SCALE;
   };
   if (!model.problem().is_identical() || !location || model.parameter(*location).fixed ||
-      values.rows > most_rows || std::ranges::count_if(model.free(), is_scale) < 2)
+      model.free().size() < 3 || values.rows > most_rows ||
+      std::ranges::count_if(model.free(), is_scale) < 2)
     return;
 
   Point& point = landscape_.point();
-  Best best(point, false);
-  best.offer(verdict);
   const double first_value = verdict.value;
   const std::size_t widest = std::ranges::max(
       model.free(), {}, [&](std::size_t each) { return is_scale(each) ? point.theta()[each] : 0; });
@@ -88,21 +122,20 @@ void Search::try_sharp_edges(Verdict& verdict) {
     const Local* reached = rest->minimize(0.01) ? rest->evaluate(0) : nullptr;
     const double loss = reached ? reached->value - first_value : +infinity;
     if (loss < 1) {
-      descent_.run(verdict);
-      best.offer(verdict);
+      descend(best, verdict);
+    } else if (loss < 10) {
+      note(first_value + loss);
     }
     // Where the opposite of the first fit is not hopeless, an optimum may lie short of the cliff.
     if (scale != widest || !(loss < 0.25 * values.units)) continue;
     point.move_to_theta(scale, 0.15 * values.sd);
     point.move_to_theta(*location, values.min + 0.3 * values.sd);
-    descent_.run(verdict);
-    best.offer(verdict);
+    descend(best, verdict);
   }
-  best.take(verdict);
 }
 
 // Levels that share their centre but differ in spread have an optimum at the centre of each.
-void Search::restart_from_levels(Verdict& verdict) {
+void Search::restart_from_levels(Best& best, Verdict& verdict) {
   constexpr std::size_t most_cells = 8;
   const Model& model = landscape_.model();
   const Problem& problem = model.problem();
@@ -110,14 +143,10 @@ void Search::restart_from_levels(Verdict& verdict) {
   if (cells == 1 || cells > most_cells || problem.has_curves() ||
       problem.parameters[problem.arguments[0].parameter].factor)
     return;
-  Best best(landscape_.point(), false);
-  best.offer(verdict);
   for (std::size_t cell = 0; cell < cells; ++cell) {
     start_.guess_from_cell(cell);
-    descent_.run(verdict);
-    best.offer(verdict);
+    descend(best, verdict);
   }
-  best.take(verdict);
 }
 
 }  // namespace nestim

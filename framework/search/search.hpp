@@ -20,11 +20,23 @@ class Search {
 
   // The free shifts of the outermost stage.
   std::span<const std::size_t> shifts() const { return shift_search_.shifts(); }
+  // Where the last sample may have several optima: the guess, and the optima and cliffs that lost.
+  std::span<const Point::Saved> other_starts() const { return other_starts_; }
+  void forget() { other_starts_.clear(); }
 
  private:
+  struct Found {
+    double value;
+    Point::Saved point;
+  };
+
   void run_with_restarts(Verdict& verdict);
-  void restart_from_levels(Verdict& verdict);
-  void try_sharp_edges(Verdict& verdict);
+  bool is_sparse() const;
+  void restart_at_random(Best& best, Verdict& verdict);
+  void restart_from_levels(Best& best, Verdict& verdict);
+  void try_sharp_edges(Best& best, Verdict& verdict);
+  void descend(Best& best, Verdict& verdict);
+  void note(double value);
 
   Landscape& landscape_;
   Start& start_;
@@ -32,6 +44,8 @@ class Search {
   std::optional<CurveSearch> curve_search_;
   SubsetSearch subset_search_;
   ShiftSearch shift_search_;
+  std::vector<Found> found_;
+  std::vector<Point::Saved> other_starts_;
 };
 
 }  // namespace nestim

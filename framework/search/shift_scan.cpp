@@ -69,11 +69,11 @@ std::optional<ShiftScan::Station> ShiftScan::visit(double u, double tolerance) {
   });
   if (((remoteness > 1 && jump > 0.5) || has_run_off) && start_.follow_shift()) profile_->forget();
   profile_->set_tolerance(std::max(tolerance * std::exp(-2 * std::max(remoteness, 0.0)), 1e-11));
-  const Local* local = profile_->evaluate(with_hessian);
+  const Local* local = profile_->evaluate(landscape_.curvature());
   if (!local) return std::nullopt;
   if (saved_count_ == saved_.size()) saved_.emplace_back();
   point.save(saved_[saved_count_]);
-  return Station{u, local->value, local->gradient[0], local->hessian[0], saved_count_++};
+  return Station{u, local->value, local->gradient[0], local->curvature(0), saved_count_++};
 }
 
 void ShiftScan::resume_at(const Station& station) {
@@ -127,10 +127,11 @@ std::optional<double> ShiftScan::doubtful_between(const Station& left, const Sta
   const double width = right.u - left.u;
   const double sign = left.slope > 0 ? 1 : -1;
   if (sign * right.slope <= 0 || width < 0.05) return std::nullopt;
+  const double rise = right.value - left.value;
   const double rise_of_cubic =
       width * ((left.slope + right.slope) / 2 + width * (left.curvature - right.curvature) / 12);
   const double shortfall =
-      std::max(0.0, sign * (rise_of_cubic - (right.value - left.value)) - 2e-3);
+      std::max(0.0, sign * (rise_of_cubic - rise) - 0.1 * std::abs(rise) - 2e-3);
   if (sign * left.curvature >= 0 && sign * right.curvature <= 0 && shortfall == 0)
     return std::nullopt;
   const double error =

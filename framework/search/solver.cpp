@@ -5,6 +5,7 @@
 
 #include <nestim/search/search.hpp>
 #include <nestim/search/solver.hpp>
+#include <nestim/verdict/redundancy.hpp>
 
 namespace nestim {
 
@@ -17,6 +18,32 @@ bool fails_only_at_the_end(const Model& model) {
     return false;
   const auto [first, last] = std::ranges::minmax(std::span(segments[0].x, segments[0].count));
   return first == last && std::ranges::max(std::span(segments[1].x, segments[1].count)) <= last;
+}
+
+// A cheap sign that the curves may be nearly collinear.
+bool has_distant_predictor(const Model& model) {
+  const Observations& observations = model.observations();
+  const std::size_t stride = 1 + observations.rows() / 64;
+  for (const double* x : std::span(observations.predictors(), model.sample().predictors.size())) {
+    Interval range{x[0], x[0]};
+    for (std::size_t row = 0; row < observations.rows(); row += stride)
+      range = {std::min(range.lower, x[row]), std::max(range.upper, x[row])};
+    if (std::abs(x[0]) > 3 * (range.upper - range.lower)) return true;
+  }
+  return false;
+}
+
+// A minimizer that the plan names gets the problem as the plan states it.
+void choose_curvature(Landscape& landscape) {
+  Model& model = landscape.model();
+  const Strategy& strategy = landscape.strategy();
+  if (!model.problem().has_curves() || landscape.is_least_squares() || strategy.levels.size() > 1 ||
+      strategy.names_a_minimizer())
+    return;
+  Redundancy redundancy;
+  if (has_distant_predictor(model))
+    redundancy = redundancy_of_curves(model, landscape.point().theta(), false);
+  landscape.factor_hessians(redundancy.is_near && redundancy.surplus.empty());
 }
 
 }  // namespace
@@ -42,6 +69,8 @@ Solver::Solver(const Problem& problem, const Strategy& strategy, Referee* refere
 Solver::~Solver() = default;
 
 Landscape& Solver::landscape() { return parts_->landscape; }
+
+std::span<const Point::Saved> Solver::other_starts() const { return parts_->search.other_starts(); }
 
 std::optional<std::string> Solver::bind(const Sample& sample) {
   if (sample.size() == 0) {
@@ -75,8 +104,10 @@ const Verdict& Solver::solve(const Sample& sample) {
   }
   Landscape& ground = landscape();
   ground.restart_count();
+  parts_->search.forget();
   parts_->start.place();
   ground.bind_criteria();
+  choose_curvature(ground);
 
   if (ground.model().free().empty()) {
     const Local* local = ground.criteria().front().evaluate(ground.point(), 0);
@@ -190,20 +221,32 @@ void Solver::covariance(std::vector<double>& result) {
   const std::size_t size = landscape().model().size();
   result.assign(size * size, not_a_number);
   errors_.assign(size, not_a_number);
+  covariance_root_.clear();
   stuck_.clear();
   for (const Finding& finding : verdict_.findings) stuck_.push_back(finding.coefficient);
   Stationarity& here = parts_->judge.stationarity();
   if (landscape().model().free().empty() || !here.test(stuck_)) return;
   here.factor().invert(inverse_);
   const auto kept = here.factor().kept();
+  bool is_collinear = false;
   for (std::size_t i = 0; i < kept.size(); ++i) {
+    is_collinear |= lost_pivot * inverse_[i * kept.size() + i] * here.factor().pivot(i) > 1;
     const std::size_t row = here.coefficient_of(kept[i]);
     for (std::size_t j = 0; j < kept.size(); ++j) {
       const std::size_t column = here.coefficient_of(kept[j]);
-      result[row * size + column] = inverse_[std::min(i, j) * kept.size() + std::max(i, j)] *
-                                    point.slope(row) * point.slope(column);
+      result[row * size + column] =
+          inverse_[i * kept.size() + j] * point.slope(row) * point.slope(column);
     }
     errors_[row] = std::sqrt(inverse_[i * kept.size() + i]) * std::abs(point.slope(row));
+  }
+  if (!is_collinear) return;
+  here.factor().invert_root(inverse_);
+  covariance_root_.assign(kept.size() * size, 0);
+  for (std::size_t i = 0; i < kept.size(); ++i) {
+    const std::size_t coefficient = here.coefficient_of(kept[i]);
+    for (std::size_t k = 0; k < kept.size(); ++k)
+      covariance_root_[k * size + coefficient] =
+          inverse_[i * kept.size() + k] * point.slope(coefficient);
   }
 }
 

@@ -32,6 +32,10 @@ class Solver {
   void covariance(std::vector<double>& result);
   // The roots of the last covariance's diagonal, which exist even where that is out of range.
   std::span<const double> errors() const { return errors_; }
+  // Where the last covariance is all but singular, the rows of a matrix L for which it is L'L.
+  std::span<const double> covariance_root() const { return covariance_root_; }
+  // As Search::other_starts.
+  std::span<const Point::Saved> other_starts() const;
   std::uint64_t evaluations() const { return evaluations_; }
   // What the plan's outermost minimizer said of its own run, if it names one.
   bool claimed_success() const { return claimed_success_; }
@@ -50,7 +54,7 @@ class Solver {
   Referee* referee_;
   std::unique_ptr<Parts> parts_;
   Verdict verdict_, diagnosis_;
-  std::vector<double> estimates_, inverse_, errors_;
+  std::vector<double> estimates_, inverse_, errors_, covariance_root_;
   std::vector<std::size_t> stuck_;
   Point::Saved at_start_, at_result_;
   std::uint64_t evaluations_ = 0;

@@ -24,7 +24,7 @@ Chain::Chain(Model& model, Point& point, std::vector<LevelSetup> levels, std::ui
 
 void Chain::prepare(Level& level, std::uint64_t seed) {
   const std::size_t variables = order_.size() - level.first;
-  level.local = Local(variables, level.setup.criterion->is_least_squares());
+  level.local = Local(variables, level.setup.criterion->has_root());
   level.elimination = Elimination(level.index > 0 || model_.problem().squares ? variables : 0);
   level.outer.resize(variables - level.count);
   std::iota(level.outer.begin(), level.outer.end(), level.count);
@@ -33,6 +33,8 @@ void Chain::prepare(Level& level, std::uint64_t seed) {
   level.sensitivity.resize(level.outer.size() * level.count);
   level.anchor.resize(variables);
   if (!level.setup.minimizer) return;
+  if (level.setup.criterion->has_root() && !level.setup.criterion->is_least_squares())
+    level.frame.emplace();
 
   const auto dimension = static_cast<std::uint32_t>(level.count);
   level.instance = instantiate(*level.setup.minimizer, dimension);
@@ -89,6 +91,7 @@ bool Chain::run(Level& level) {
     level.upper[i] = axis.upper.u;
     level.x[i] = axis.clamp(point_.u(coefficient));
   }
+  if (level.frame && !enter_frame(level)) return false;
   level.evaluations = 0;
   level.least_value = infinity;
   level.claim = {.size = sizeof(nestim_claim), .reason = ""};
@@ -102,7 +105,21 @@ bool Chain::run(Level& level) {
   return true;
 }
 
+bool Chain::enter_frame(Level& level) {
+  const Local* local = evaluate(with_root, level.index);
+  if (!local) return false;
+  Frame& frame = *level.frame;
+  frame.lay(*local, coefficients(level.index), point_, model_.observations().summary().units);
+  frame.locate(point_, level.x.data());
+  for (std::size_t i = 0; i < level.count; ++i) {
+    level.lower[i] = frame.x_of_end(i, level.lower[i]);
+    level.upper[i] = frame.x_of_end(i, level.upper[i]);
+  }
+  return true;
+}
+
 void Chain::move(const Level& level, const double* x) {
+  if (level.frame) return level.frame->move(x, point_);
   for (std::size_t i = 0; i < level.count; ++i)
     point_.move(order_[level.first + i], std::clamp(x[i], level.lower[i], level.upper[i]));
 }
@@ -115,12 +132,16 @@ nestim_status Chain::serve_evaluation(Level& level, const double* x,
     const double u = point_.u(fence_->coefficient);
     if (u < fence_->range.lower || u > fence_->range.upper) return NESTIM_STOP;
   }
-  const Local* local = evaluate(evaluation.wanted, level.index);
+  const Local* local = evaluate(level.frame ? with_root : evaluation.wanted, level.index);
   if (!local) return NESTIM_INFEASIBLE;
 
   const std::size_t count = level.count;
   evaluation.value = local->value;
   evaluation.rounding = local->rounding;
+  if (level.frame) {
+    level.frame->present(*local, evaluation.gradient, {evaluation.hessian, count});
+    return NESTIM_OK;
+  }
   for (std::size_t i = 0; evaluation.wanted && i < count; ++i) {
     evaluation.gradient[i] = local->gradient[i];
     for (std::size_t j = 0; (evaluation.wanted & NESTIM_HESSIAN) && j < count; ++j)

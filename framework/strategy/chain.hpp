@@ -14,6 +14,7 @@
 
 #include <nestim/strategy/criterion.hpp>
 #include <nestim/strategy/elimination.hpp>
+#include <nestim/strategy/frame.hpp>
 
 namespace nestim {
 
@@ -64,6 +65,7 @@ class Chain {
     nestim_objective objective{};
     nestim_claim claim{};
     std::vector<double> x, lower, upper;
+    std::optional<Frame> frame;  // where the minimizer's x is not u
     std::uint64_t evaluations = 0;
     double least_value = infinity;  // of this run
 
@@ -89,6 +91,7 @@ class Chain {
 
   void prepare(Level& level, std::uint64_t seed);
   bool run(Level& level);
+  bool enter_frame(Level& level);
   bool solve_inner(Level& inner);
   void warm_start(const Level& inner, bool extrapolate);
   void remember(Level& inner, bool eliminated);

@@ -96,7 +96,7 @@ bool Chain::reduce(Level& level, unsigned wanted) {
     eliminate(inner);
     inner.elimination.reduce(local);
     const double gain = inner.elimination.gain();
-    if (gain < trusted_gain || (local.held & NESTIM_ROOT && !inner.setup.named))
+    if (gain < trusted_gain || (local.held & NESTIM_ROOT && !inner.setup.named && !inner.frame))
       local.value -= gain;
   }
   if (!level.setup.minimizer || local.value <= level.least_value) {

@@ -93,13 +93,29 @@ void Elimination::reduce(Local& result) const {
   }
 }
 
-void Elimination::invert(std::vector<double>& result) const {
+void Elimination::invert_root(std::vector<double>& result) const {
   result.assign(kept_ * kept_, 0);
   for (std::size_t i = 0; i < kept_; ++i) {
     double* const row = &result[i * kept_];
     row[i] = 1;
     solve_upper_transposed(matrix(), kept_, row);
-    solve_upper(matrix(), kept_, row);
+  }
+}
+
+// Takahashi's recurrence, from the last row up, which has no work where R has zeros.
+void Elimination::invert(std::vector<double>& result) const {
+  result.assign(kept_ * kept_, 0);
+  const MatrixView r = matrix();
+  const MatrixView inverse{result.data(), kept_};
+  for (std::size_t i = kept_; i-- > 0;) {
+    for (std::size_t k = i + 1; k < kept_; ++k) {
+      const double share = r(i, k) / r(i, i);
+      for (std::size_t j = i + 1; share != 0 && j < kept_; ++j)
+        inverse(i, j) -= share * inverse(k, j);
+    }
+    inverse(i, i) =
+        (1 / r(i, i) - dot(r.row(i) + i + 1, inverse.row(i) + i + 1, kept_ - i - 1)) / r(i, i);
+    for (std::size_t j = i + 1; j < kept_; ++j) inverse(j, i) = inverse(i, j);
   }
 }
 

@@ -41,7 +41,8 @@ class Elimination {
   }
   // The gradient and curvature of the function of the outer variables that remains.
   void reduce(Local& result) const;
-  // The inverse of F_vv, by rows.
+  // The inverse of R or of F_vv, by rows.
+  void invert_root(std::vector<double>& result) const;
   void invert(std::vector<double>& result) const;
 
   // With a root and its remainder, and no outer variables: the step on the exact Hessian, which

@@ -19,6 +19,13 @@ void Landscape::bind_criteria() {
   point_.note_new_data();
 }
 
+void Landscape::factor_hessians(bool wanted) {
+  if (wanted == criteria_.front().has_root()) return;
+  criteria_.front().factor_hessians(wanted);
+  for (auto* chain : {&planned_, &stages_, &best_}) chain->reset();
+  for (auto& chain : profiles_) chain.reset();
+}
+
 std::uint64_t Landscape::evaluations() const {
   std::uint64_t total = 0;
   for (const Criterion& criterion : criteria_) total += criterion.evaluations();

@@ -31,6 +31,13 @@ class Landscape {
   // That of the outermost level comes first.
   std::deque<Criterion>& criteria() { return criteria_; }
   bool is_least_squares() const { return criteria_.size() == 1 && criteria_[0].is_least_squares(); }
+  // How to ask for second derivatives: as a root if there is one.
+  unsigned curvature() const {
+    return criteria_.size() == 1 && criteria_[0].has_root() ? with_root : with_hessian;
+  }
+  // Gives the one criterion a root, for nearly collinear coefficients, or takes it away again.
+  // A change ends the life of every chain.
+  void factor_hessians(bool wanted);
   // Of all criteria, since restart_count().
   std::uint64_t evaluations() const;
   void restart_count() { uncounted_ += evaluations(); }

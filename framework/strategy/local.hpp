@@ -10,6 +10,8 @@ namespace nestim {
 
 inline constexpr unsigned with_hessian = NESTIM_GRADIENT | NESTIM_HESSIAN;
 inline constexpr unsigned with_root = NESTIM_GRADIENT | NESTIM_ROOT;
+// A pivot that is a smaller share of its diagonal entry has lost half of its digits in a Hessian.
+inline constexpr double lost_pivot = 1e-8;
 
 // A function near one point: nestim_evaluation with memory of its own.
 struct Local {

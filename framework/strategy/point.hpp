@@ -27,6 +27,8 @@ struct Axis {
 
   double theta_at(double u) const;
   double u_at(double theta) const;
+  // d theta / d u; on a logarithmic axis also the second derivative.
+  double slope_at(double theta) const { return logarithmic ? theta - anchor : scale; }
   double clamp(double u) const { return std::clamp(u, lower.u, upper.u); }
   const End& end(double direction) const { return direction < 0 ? lower : upper; }
 };
@@ -68,10 +70,8 @@ class Point {
   void set_end(std::size_t coefficient, double direction, const Axis::End& end) {
     (direction < 0 ? axes_[coefficient].lower : axes_[coefficient].upper) = end;
   }
-  // d theta / d u; on a logarithmic axis also the second derivative.
   double slope(std::size_t coefficient) const {
-    const Axis& on = axes_[coefficient];
-    return on.logarithmic ? now_.theta[coefficient] - on.anchor : on.scale;
+    return axes_[coefficient].slope_at(now_.theta[coefficient]);
   }
 
  private:

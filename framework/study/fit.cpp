@@ -25,11 +25,11 @@ static void carry(Wire& wire, Estimate& whole) {
 
 static void carry(Wire& wire, Fit& fit) {
   auto& [group, model, strategy, status, message, units, dropped, parameters, derived, covariance,
-         objective, loglik, aic, bic, evaluations, rss, residual_sd, orthogonal_error, rank,
-         delta_aic, ks_distance] = fit;
+         covariance_root, objective, loglik, aic, bic, evaluations, rss, residual_sd,
+         orthogonal_error, rank, delta_aic, ks_distance] = fit;
   wire(group, model, strategy, status, message, units, dropped, parameters, derived, covariance,
-       objective, loglik, aic, bic, evaluations, rss, residual_sd, orthogonal_error, rank,
-       delta_aic, ks_distance);
+       covariance_root, objective, loglik, aic, bic, evaluations, rss, residual_sd,
+       orthogonal_error, rank, delta_aic, ks_distance);
 }
 
 namespace {

@@ -237,7 +237,7 @@ double Judge::longest_step(std::size_t coefficient) {
 Judge::Walk Judge::walk(std::size_t coefficient, double direction, int least_steps) {
   Point& point = landscape_.point();
   Chain& profile = landscape_.profile(coefficient);
-  const unsigned wanted = landscape_.is_least_squares() ? with_root : with_hessian;
+  const unsigned wanted = landscape_.curvature();
   profile.forget();
   profile.set_tolerance(1e-10);
   Walk walk;

@@ -68,6 +68,8 @@ Redundancy redundancy_of_curves(Model& model, std::span<const double> theta, boo
   for (const std::size_t surplus : redundancy.surplus)
     std::ranges::copy(moving_with(local, surplus, rank.kept()),
                       std::back_inserter(redundancy.involved));
+  for (std::size_t i = 0; i < rank.kept().size(); ++i)
+    redundancy.is_near |= rank.pivot(i) < lost_pivot * local.curvature(rank.kept()[i]);
   return redundancy;
 }
 

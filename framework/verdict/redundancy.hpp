@@ -16,6 +16,7 @@ std::vector<std::size_t> moving_with(const Local& local, std::size_t variable,
 struct Redundancy {
   std::vector<std::size_t> surplus;   // holding these would leave no ridge
   std::vector<std::size_t> involved;  // these and all that they trade off with
+  bool is_near = false;               // some others all but trade off, which a Hessian cannot show
 };
 
 // From the rank of the curves' Jacobian. Unlike the Hessian's, it does not depend on how closely

@@ -17,7 +17,6 @@ double size_of(const Point& point, std::size_t coefficient) {
 
 Stationarity::Stationarity(Landscape& landscape)
     : landscape_(landscape),
-      wanted_(landscape.is_least_squares() ? with_root | with_hessian : with_hessian),
       elimination_(landscape.model().free().size()),
       step_(landscape.model().size()),
       solution_(step_.size()) {}
@@ -26,6 +25,7 @@ bool Stationarity::test(std::span<const std::size_t> ignored) {
   Point& point = landscape_.point();
   if (version_ == point.version() && ignored.empty()) return true;
   version_ = 0;
+  wanted_ = landscape_.curvature() | with_hessian;
   held_.clear();
   dependent_.clear();
   std::ranges::fill(step_, 0);
@@ -80,9 +80,11 @@ bool Stationarity::test_stage(std::size_t stage, std::span<const std::size_t> ig
   // Beside a curved ridge, what is left of the gradient passes for curvature along it.
   double steepest = 0;
   for (const std::size_t i : free_) steepest = std::max(steepest, std::abs(local->gradient[i]));
-  for (std::size_t i = 0; !(wanted_ & NESTIM_ROOT) && i < elimination_.kept().size(); ++i) {
+  for (std::size_t i = 0; !landscape_.is_least_squares() && i < elimination_.kept().size(); ++i) {
     const double share = elimination_.pivot(i) / local->curvature(elimination_.kept()[i]);
-    may_be_ridge_ |= share < 1e-8 || (share < 1e-3 && elimination_.pivot(i) < 100 * steepest);
+    may_be_ridge_ |=
+        !(wanted_ & NESTIM_ROOT) &&
+        (share < lost_pivot || (share < 1e-3 && elimination_.pivot(i) < 100 * steepest));
     // On an exponential tail the step is short, but the curvature is next to nothing.
     const std::size_t coefficient = coefficients[elimination_.kept()[i]];
     const double size = size_of(point, coefficient);
@@ -114,7 +116,7 @@ double Stationarity::relative_step(std::size_t coefficient) const {
 bool Stationarity::is_certain() const {
   if (!definite_ || !is_stationary()) return false;
   // The gain that Gauss-Newton predicts does not vanish on the way to infinity.
-  if (wanted_ & NESTIM_ROOT) return rounding_ < 1 || relative_step(loosest()) < 0.01;
+  if (landscape_.is_least_squares()) return rounding_ < 1 || relative_step(loosest()) < 0.01;
   return !may_be_ridge_ && least_bend_ > 1e-4 && relative_step(loosest()) < 0.01;
 }
 

@@ -55,7 +55,7 @@ class Stationarity {
   double relative_step(std::size_t coefficient) const;
 
   Landscape& landscape_;
-  unsigned wanted_;
+  unsigned wanted_ = 0;
   std::uint64_t version_ = 0;
   Elimination elimination_;
   Point::Saved saved_;

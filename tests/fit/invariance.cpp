@@ -1,4 +1,6 @@
 // What must leave the answer alone.
+#include <fmt/core.h>
+
 #include "weibull_reference.hpp"
 
 namespace nestim::test {
@@ -30,6 +32,41 @@ void check_same(const Fit& a, const Fit& b, double loglik_change, double toleran
 }
 
 }  // namespace
+
+TEST_CASE("epoch milliseconds fit as the time since the start does, whatever the criterion") {
+  constexpr double epoch = 1.7e12;
+  RandomStream random(1);
+  const Column since = generate(60, [&](auto) { return std::round(6e4 * random.uniform()); });
+  const Column y = generate(60, [&](auto row) {
+    return 5 + since[row] / 2e4 + 0.1 * std::tan(2.8 * random.uniform() - 1.4);
+  });
+  const auto fit_from = [&](double start, const std::string& model) {
+    const std::string at =
+        fmt::format("inference = {{ derived.q = 'quantile(0.1)', at.t = {} }}\n", start);
+    return fit_one(
+        at + model,
+        Table().add("y", y).add("t", generate(60, [&](auto row) { return start + since[row]; })));
+  };
+  const auto check_same = [](const Estimate& raw, const Estimate& centred) {
+    for (const auto member :
+         {&Estimate::estimate, &Estimate::std_error, &Estimate::lower, &Estimate::upper})
+      CHECK((std::isnan(centred.*member) || raw.*member == near(centred.*member, 2e-5)));
+  };
+  const std::string line = "model.formula = 'y ~ a + b*t'\n";
+  for (const std::string& model :
+       {line, line + "model.distribution = 'student'",
+        line + "model.distribution = 'gumbel-max'\nparameters.b.lower = 0",
+        line + "strategy = [{ estimator = 'oml' }]", line + "strategy = [{ estimator = 'odr' }]",
+        std::string("model = { distribution = 'weibull', formula = 'y ~ exp(a + b*t)' }")}) {
+    CAPTURE(model);
+    const Fit raw = fit_from(epoch, model);
+    const Fit centred = fit_from(0, model);
+    REQUIRE(raw.status == Status::converged);
+    CHECK(raw.objective == near(centred.objective, 1e-6));
+    check_same(raw["b"], centred["b"]);
+    check_same(raw["q"], centred["q"]);
+  }
+}
 
 TEST_CASE("units and offsets leave every family's answer alone") {
   for (const std::uint64_t seed : {1, 2, 3, 4}) {

@@ -295,6 +295,24 @@ TEST_CASE("profiles among many levels agree with the recursion's") {
   check_interval(shared["shape"], shared["k"].lower, shared["k"].upper);
 }
 
+TEST_CASE("among hundreds of levels, each one's own rows give its profile") {
+  constexpr std::size_t rows = 1200;
+  RandomStream random(1);
+  const Column g = generate(rows, [](auto row) { return static_cast<double>(row % 150); });
+  const Column z = generate(rows, [&](auto) { return random.uniform() - 0.5; });
+  const Column x = generate(rows, [&](auto row) {
+    return (2 + std::sin(g[row])) * std::exp(z[row]) + 0.1 * standard_normal(random);
+  });
+  const Table table = table_of(x).add("g", g).add("z", z);
+  const std::string at = "inference = { derived.again = 'a', at.g = 7 }\nparameters.a.per = 'g'\n";
+  for (const char* model : {"model.formula = 'x ~ exp(b*z)*a'",
+                            "model.distribution = 'weibull'\ndata.response = 'x'\n"
+                            "parameters.scale.formula = 'a*exp(b*z)'"}) {
+    const Fit fit = fit_one(at + model, table);
+    check_interval(fit["a[7]"], fit["again"].lower, fit["again"].upper);
+  }
+}
+
 TEST_CASE("mistakes in derived quantities are named") {
   const auto mistake = [](const std::string& inference) {
     return mistake_in(Line::plan + ("inference = { " + inference + " }"), Line().table());

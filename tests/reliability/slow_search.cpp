@@ -139,6 +139,19 @@ double slow_profile(SlowSurface& surface, const Place& optimum, std::size_t held
     const double value = surface.minimize(place, held);
     if (!is_in_pole(place)) least = std::min(least, value);
   }
+  // Next to the least value, with one scale shrunk to a cliff.
+  const Model& model = surface.model();
+  for (const std::size_t scale : model.free()) {
+    if (model.parameter(0).role != NESTIM_LOCATION || model.parameter(scale).role != NESTIM_SCALE)
+      continue;
+    place = optimum;
+    for (const std::size_t other : model.free())
+      if (model.parameter(other).role == NESTIM_SCALE) place[other] = surface.log_spread();
+    place[scale] -= 7;
+    place[0] = surface.coordinate(0, model.observations().summary().min) - 0.005;
+    place[held] = end;
+    least = std::min(least, surface.minimize(place, held, 0.01));
+  }
   return least;
 }
 

@@ -39,4 +39,15 @@ TEST_CASE("samples of each kind that can mislead a search are fitted right") {
   }
 }
 
+TEST_CASE("profile intervals agree with a slow profile, also where that has several branches") {
+  for (const std::string& family : families()) {
+    CAPTURE(family);
+    CHECK(check_intervals(draw_case(family, "exact", 0)).fault == "");
+  }
+  for (const int seed : {3, 25, 56, 60, 74, 120}) {
+    CAPTURE(seed);
+    CHECK(check_intervals(draw_case("exgaussian", "exact", seed)).fault == "");
+  }
+}
+
 }  // namespace nestim::reliability
