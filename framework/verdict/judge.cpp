@@ -45,10 +45,14 @@ void Judge::note_bounds(Verdict& verdict) const {
 bool Judge::certify(Verdict& verdict) {
   verdict.reset();
   judged_value_ = least_value_ = infinity;
-  if (!stationarity_.test()) return false;
+  if (!stationarity_.test()) {
+    is_out_of_range(verdict);
+    return false;
+  }
   verdict.value = stationarity_.value();
   if (stationarity_.is_definite()) verdict.gain = stationarity_.gain();
-  is_settled_ = is_out_of_range(verdict) || has_redundant_curves(verdict);
+  is_settled_ =
+      (!stationarity_.is_certain() && is_out_of_range(verdict)) || has_redundant_curves(verdict);
   if (is_settled_ || !stationarity_.is_certain()) return false;
   for (const auto& [coefficient, direction] : stationarity_.held())
     if (!landscape_.point().axis(coefficient).end(direction).is_bound) return false;
@@ -66,6 +70,10 @@ void Judge::decide(Verdict& verdict) {
     coefficient = held.coefficient;
     direction = held.direction;
   }
+  // No walk can improve on a curve through every point, and rounding would lead it astray.
+  if (landscape_.is_least_squares() && (!stationarity_.is_definite() || stationarity_.is_level()) &&
+      landscape_.model().squares().is_exact(point.theta().data()))
+    return conclude_ridge(coefficient, verdict);
   judged_value_ = least_value_ = verdict.value;
   flat_ = std::max(1e-8, 4 * stationarity_.rounding());
   point.save(judged_);
@@ -182,15 +190,12 @@ void Judge::conclude_ridge(std::size_t coefficient, Verdict& verdict) {
 
 // At the edge of the arithmetic, neither a fall nor a lost rank says what lies beyond.
 bool Judge::is_out_of_range(Verdict& verdict) const {
-  const auto is_extreme = [](double theta) {
-    return theta != 0 && (std::abs(theta) > 1e270 || std::abs(theta) < 1e-270);
-  };
-  if (stationarity_.is_certain() || !landscape_.model().problem().has_curves() ||
-      std::ranges::none_of(landscape_.point().theta(), is_extreme))
+  if (!landscape_.model().problem().has_curves() ||
+      std::ranges::none_of(landscape_.point().theta(), is_near_overflow))
     return false;
   verdict.cause =
-      "A parameter went past 1e270 or 1e-270, where derivatives overflow: subtract a typical value "
-      "from the predictor, as in exp(b*(year - 2000)).";
+      "A parameter went past 1e150 or 1e-150, towards overflow: subtract a typical value from the "
+      "predictor, as in exp(b*(year - 2000)).";
   return true;
 }
 

@@ -2,10 +2,16 @@
 // derivatives leave a doubt, it walks the profile of the loosest coefficient both ways.
 #pragma once
 
+#include <cmath>
+
 #include <nestim/verdict/stationarity.hpp>
 #include <nestim/verdict/verdict.hpp>
 
 namespace nestim {
+
+inline bool is_near_overflow(double theta) {
+  return theta != 0 && (std::abs(theta) > 1e150 || std::abs(theta) < 1e-150);
+}
 
 class Judge {
  public:

@@ -80,15 +80,20 @@ bool Stationarity::test_stage(std::size_t stage, std::span<const std::size_t> ig
   // Beside a curved ridge, what is left of the gradient passes for curvature along it.
   double steepest = 0;
   for (const std::size_t i : free_) steepest = std::max(steepest, std::abs(local->gradient[i]));
-  for (std::size_t i = 0; !landscape_.is_least_squares() && i < elimination_.kept().size(); ++i) {
-    const double share = elimination_.pivot(i) / local->curvature(elimination_.kept()[i]);
-    may_be_ridge_ |=
-        !(wanted_ & NESTIM_ROOT) &&
-        (share < lost_pivot || (share < 1e-3 && elimination_.pivot(i) < 100 * steepest));
-    // On an exponential tail the step is short, but the curvature is next to nothing.
+  const bool is_squares = landscape_.is_least_squares();
+  // Where the residuals are rounding error, so is the unit of their root.
+  const double unit = is_squares && local->rounding >= 1 ? 1e15 : 1;
+  for (std::size_t i = 0; i < elimination_.kept().size(); ++i) {
     const std::size_t coefficient = coefficients[elimination_.kept()[i]];
+    if (!(wanted_ & NESTIM_ROOT)) {
+      const double share = elimination_.pivot(i) / local->curvature(elimination_.kept()[i]);
+      may_be_ridge_ |=
+          share < lost_pivot || (share < 1e-3 && elimination_.pivot(i) < 100 * steepest);
+    }
+    if (is_squares && landscape_.model().parameter(coefficient).linear) continue;
+    // On an exponential tail the step is short, but the curvature is next to nothing.
     const double size = size_of(point, coefficient);
-    least_bend_ = std::min(least_bend_, elimination_.pivot(i) * size * size);
+    least_bend_ = std::min(least_bend_, elimination_.pivot(i) * size * size / unit);
   }
   double gain = elimination_.gain();
   elimination_.step(solution_.data());
@@ -115,9 +120,10 @@ double Stationarity::relative_step(std::size_t coefficient) const {
 
 bool Stationarity::is_certain() const {
   if (!definite_ || !is_stationary()) return false;
+  if (may_be_ridge_ || !(least_bend_ > 1e-4)) return false;
   // The gain that Gauss-Newton predicts does not vanish on the way to infinity.
-  if (landscape_.is_least_squares()) return rounding_ < 1 || relative_step(loosest()) < 0.01;
-  return !may_be_ridge_ && least_bend_ > 1e-4 && relative_step(loosest()) < 0.01;
+  if (landscape_.is_least_squares() && rounding_ < 1 && gain_ < negligible_gain) return true;
+  return relative_step(loosest()) < 0.01;
 }
 
 std::size_t Stationarity::loosest() const {

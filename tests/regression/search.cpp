@@ -103,12 +103,38 @@ TEST_CASE("a rate in calendar years fits as well as one from the first year") {
     const Table table =
         points(x, noisy(x, 0.1, [=](double year) { return 5 * std::exp(rate * (year - 2010)); }));
     const Fit centred = fit_one(curve_plan("y ~ a*exp(b*(x-2010))"), table);
-    const Fit raw = fit_one(curve_plan("y ~ a*exp(b*x)", "[inference.derived]\nmid = 'a*exp(b*2010)'"), table);
+    const Fit raw =
+        fit_one(curve_plan("y ~ a*exp(b*x)", "[inference.derived]\nmid = 'a*exp(b*2010)'"), table);
     CHECK(raw.status == Status::converged);
     CHECK(raw["b"].estimate == near(centred["b"].estimate));
     CHECK(raw["b"].std_error == near(centred["b"].std_error, 1e-5));
     CHECK(raw["mid"].std_error == near(centred["a"].std_error, 1e-4));
   }
+}
+
+TEST_CASE("the order of many rows does not change which are explored") {
+  // Noise alone has many optima of about the same depth.
+  Column x = grid(20'000, 0, 100);
+  Column y = noisy(x, 1, [](double) { return 0.0; });
+  const std::string plan = curve_plan("y ~ a*exp(-(x-m)^2)");
+  const Fit forward = fit_one(plan, points(x, y));
+  std::ranges::rotate(x, x.begin() + 7777);
+  std::ranges::rotate(y, y.begin() + 7777);
+  CHECK(fit_one(plan, points(x, y))["m"].estimate == near(forward["m"].estimate));
+}
+
+TEST_CASE("many copies of a few rows are all explored") {
+  const Column x = generate(30'000, [](std::size_t row) { return static_cast<double>(row % 12); });
+  const Column y =
+      generate(x.size(), [&](std::size_t row) { return std::round(25 * peak(x[row], 7)); });
+  CHECK(fit_one(curve_plan("y ~ a*exp(-((x-m)/s)^2)"), points(x, y))["m"].estimate ==
+        near(7, 1e-4));
+}
+
+TEST_CASE("a plain curve needs few evaluations without starts") {
+  const Column x = grid(30, 0, 10);
+  const Column y = noisy(x, 0.05, [](double t) { return 3 * std::exp(-0.5 * t) + 1; });
+  CHECK(fit_one(curve_plan("y ~ a*exp(-k*x)+c"), points(x, y)).evaluations < 70);
 }
 
 TEST_CASE("the order of the rows does not change the search") {

@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include "curves.hpp"
 
 namespace nestim::test {
@@ -46,6 +48,44 @@ TEST_CASE("a saturating curve has no optimum on a straight line") {
     CHECK(fit_one(curve_plan(formula, "k.lower = 0"), points(x, convex)).status ==
           Status::unbounded);
     CHECK(fit_one(curve_plan(formula), points(x, straight)).status == Status::unbounded);
+  }
+}
+
+TEST_CASE("a limit that fits exactly is no optimum") {
+  const Column x = grid(20, 1, 20);
+  const Table step = points(x, noisy(x, 0, [](double t) { return t > 9.5 ? 3.0 : 0.0; }));
+  for (const char* formula :
+       {"y ~ a/(1+exp(-k*(x-m)))", "y ~ a/(1+exp((m-x)/s))+c", "y ~ a*tanh((x-m)/s)+c",
+        "y ~ 3/(1+exp(b-k*x))", "y ~ a/(1+(m/x)^h)"}) {
+    CAPTURE(std::string(formula));
+    CHECK(fit_one(curve_plan(formula), step).status == Status::unbounded);
+    CHECK(fit_one(curve_plan(formula, "sd.fixed = 0.1"), step).status == Status::unbounded);
+  }
+  const Table line = points(x, noisy(x, 0, [](double t) { return 2 * t + 1; }));
+  for (const char* formula : {"y ~ a*exp(k*x)+c", "y ~ a*exp(-x/t)+c", "y ~ a*log(x+b)+c"}) {
+    CAPTURE(std::string(formula));
+    CHECK(fit_one(curve_plan(formula), line).status == Status::unbounded);
+  }
+}
+
+TEST_CASE("a term that exact data do not need is a ridge, not a limit") {
+  const Column x = grid(20, 0, 8);
+  const Table table = points(x, noisy(x, 0, [](double t) { return 3 * std::exp(-0.5 * t); }));
+  for (int seed = 1; seed <= 8; ++seed) {
+    const std::string plan = curve_plan("y ~ a*exp(-k*x)+b*exp(-m*x)");
+    CHECK(fit_one(fmt::format("inference.seed = {}\n{}", seed, plan), table).status ==
+          Status::not_identified);
+  }
+}
+
+TEST_CASE("an optimum that no double can hold is not called a limit") {
+  const Column x = grid(21, 2000, 2020);
+  for (const double rate : {-1.0, -0.4, 0.4, 1.0}) {
+    CAPTURE(rate);
+    const Column y = noisy(x, 0.1, [=](double year) { return std::exp(rate * (year - 2010)); });
+    const Fit fit = fit_one(curve_plan("y ~ a*exp(b*x)"), points(x, y));
+    CHECK(fit.status == Status::not_converged);
+    CHECK(says(fit.message, "year - 2000"));
   }
 }
 

@@ -20,7 +20,7 @@ CurveAnatomy::CurveAnatomy(const Problem& problem) {
 void CurveAnatomy::add_node(const nestim_operation& operation) {
   Node node{operation};
   if (operand_count(node.code) == 0) {
-    node.scalable = node.code == NESTIM_OP_PARAMETER;
+    node.scalable = node.shiftable = node.code == NESTIM_OP_PARAMETER;
     node.parameters = node.scalable ? only(node.left) : 0;
     node.varies = node.code == NESTIM_OP_PREDICTOR;
   } else {
@@ -28,11 +28,19 @@ void CurveAnatomy::add_node(const nestim_operation& operation) {
     const Node& right = nodes[node.right];
     node.parameters = left.parameters | right.parameters;
     node.varies = left.varies || right.varies;
-    if (node.code == NESTIM_OP_MULTIPLY || node.code == NESTIM_OP_DIVIDE)
+    if (node.code == NESTIM_OP_MULTIPLY || node.code == NESTIM_OP_DIVIDE) {
       node.scalable = left.scalable || right.scalable;
+      node.shiftable = node.scalable && !node.varies;
+      if (node.parameters & nonlinear) amplitudes |= node.parameters & linear;
+    }
     if (node.code == NESTIM_OP_ADD || node.code == NESTIM_OP_SUBTRACT ||
-        node.code == NESTIM_OP_NEGATE)
+        node.code == NESTIM_OP_NEGATE) {
       node.scalable = left.scalable && right.scalable;
+      node.shiftable = left.shiftable || right.shiftable;
+    }
+    if (node.code == NESTIM_OP_EXP) node.scalable = left.shiftable;
+    if (node.code == NESTIM_OP_POWER) node.scalable = right.shiftable && !left.varies;
+    if (node.code == NESTIM_OP_DIVIDE && !right.varies) divisors |= right.parameters;
   }
   nodes.push_back(node);
 }

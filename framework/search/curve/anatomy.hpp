@@ -20,8 +20,9 @@ constexpr ParameterSet only(std::size_t parameter) {
 struct CurveAnatomy {
   struct Node : nestim_operation {
     ParameterSet parameters = 0;
-    bool varies = false;    // from row to row
-    bool scalable = false;  // its parameters can give it any size without changing its shape
+    bool varies = false;     // from row to row
+    bool scalable = false;   // its parameters can give it any size without changing its shape
+    bool shiftable = false;  // they can add any constant to it
   };
   // The nonlinear parameters that shape one feature of the curve: a peak, a decay, a wave.
   struct Feature {
@@ -35,6 +36,7 @@ struct CurveAnatomy {
   std::vector<Feature> features;
   // Of the free parameters. A phase is added to the argument of a sine or cosine.
   ParameterSet linear = 0, nonlinear = 0, started = 0, phases = 0, periodic = 0;
+  ParameterSet divisors = 0, amplitudes = 0;  // the latter are linear, and multiply a nonlinear one
 
  private:
   void add_node(const nestim_operation& operation);

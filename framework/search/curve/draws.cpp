@@ -98,6 +98,9 @@ void CurveDraws::grant_sum(const Node& node, const Wish& wish) {
 
   Wish part = wish;
   part.value *= first_sign * random_->uniform();
+  // Beside a free constant, a term has either sign and need only match the response's changes.
+  if ((nodes_[second].parameters & open_ & anatomy_.linear) && chance(0.6))
+    part.value *= between(-3, 3) * landmarks_.contrast();
   grant(first, part);
   if (is_settled(second)) return;
   const double settled = value_at(first, wish.here);

@@ -7,72 +7,120 @@
 namespace nestim {
 namespace {
 
-// Descents are stopped early, so values this close are taken for one valley.
-constexpr double same_valley = 1e-3;
+constexpr std::size_t large_field = 32;
 
 }  // namespace
 
 CurveExplorer::CurveExplorer(Landscape& landscape, const CurveAnatomy& anatomy,
-                             const Landmarks& landmarks)
+                             const Landmarks& landmarks, const Candidate& start, ParameterSet drawn)
     : landscape_(landscape),
       model_(landscape.model()),
       anatomy_(anatomy),
       landmarks_(landmarks),
+      start_(start),
+      drawn_(drawn),
       draws_(model_.problem(), anatomy, landmarks),
       projection_(landscape),
       random_(landscape.strategy().seed),
+      chain_(chain_of_drawn()),
+      valleys_(landscape, projection_, chain_, std::popcount(drawn)),
       values_(model_.problem().parameters.size()) {}
 
-const Candidate& CurveExplorer::best_draw(const Candidate& start, ParameterSet drawn) {
-  random_ = RandomStream(landscape_.strategy().seed);
-  screen(start, drawn, drawn == 0 ? 1 : 8 * field_size(drawn) * std::popcount(drawn), false);
+Chain& CurveExplorer::chain_of_drawn() {
+  std::vector<std::size_t> kept = model_.free();
+  std::erase_if(kept, [&](std::size_t coefficient) {
+    return (drawn_ | anatomy_.linear) & only(model_.layout().coefficients[coefficient].parameter);
+  });
+  if (kept.empty() || drawn_ == 0) return landscape_.best();
+  holding_ = landscape_.holding({}, kept);
+  return *holding_;
+}
+
+const Candidate& CurveExplorer::best_draw() {
+  screen(start_, drawn_, drawn_ == 0 ? 1 : 8 * field_size(drawn_) * std::popcount(drawn_));
   return winner_;
 }
 
-const Candidate& CurveExplorer::best_optimum(const Candidate& start, ParameterSet drawn) {
-  random_ = RandomStream(landscape_.strategy().seed);
-  best_ = start;
-  best_.value = infinity;
-  valleys_.clear();
-  std::vector<std::size_t> kept = model_.free();
-  std::erase_if(kept, [&](std::size_t coefficient) {
-    return (drawn | anatomy_.linear) & only(model_.layout().coefficients[coefficient].parameter);
-  });
-  const auto holding = kept.empty() ? nullptr : landscape_.holding({}, kept);
+Valleys& CurveExplorer::explore(const Candidate* hint) {
+  if (std::popcount(drawn_) == 1 && model_.layout().cells.size() == 1)
+    scanned_ = model_.layout().cells[0][std::countr_zero(drawn_)];
   const std::uint64_t limit = landscape_.evaluations() + affordable_evaluations();
-  const bool has_parts = std::popcount(drawn) > 1 || model_.layout().cells.size() > 1;
-  for (std::size_t heat = 0, idle = 0; idle < patience(drawn); ++heat, ++idle) {
-    if (has_parts && heat % 2 == 1 && std::isfinite(best_.value)) {
-      const ParameterSet feature = some_feature(drawn);
-      screen(best_, feature, field_size(feature), heat % 8 != 7);
+  for (std::size_t heat = 0, idle = 0; !valleys_.are_enough(idle); ++heat) {
+    field_ = 0;
+    if (heat == 0 && hint) {
+      winner_ = *hint;
     } else {
-      screen(start, drawn, field_size(drawn), false);
+      run_heat(heat);
     }
-    descend(holding ? *holding : landscape_.best());
-    const double margin = same_valley + 2 * winner_.rounding;
-    const auto is_same = [&](double value) { return std::abs(value - winner_.value) < margin; };
-    if (std::ranges::none_of(valleys_, is_same)) valleys_.push_back(winner_.value);
-    if (winner_.value < best_.value - margin) idle = 0;
-    if (winner_.value < best_.value) best_ = winner_;
-    const bool is_exact =
-        best_.rounding > 1 && landscape_.model().squares().is_exact(best_.theta.data());
-    if (is_exact || (heat > 2 && landscape_.evaluations() > limit)) break;
+    descend();
+    // A heat of waves has looked at most frequencies.
+    idle += field_ > large_field ? 3 : 1;
+    if (valleys_.record(winner_)) {
+      idle = 0;
+      unmirrored_ = drawn_ & ~(anatomy_.periodic | anatomy_.phases);
+    }
+    if (heat > 2 && landscape_.evaluations() > limit) break;
   }
-  return best_;
+  return valleys_;
 }
 
-// Small fields keep the winners diverse. A wave has as many valleys as the data have values.
+void CurveExplorer::run_heat(std::size_t heat) {
+  constexpr std::size_t most_leaders = 8;
+  if (scanned_) return scan();
+  const std::vector<Candidate>& found = valleys_.all();
+  if (found.empty()) return screen(start_, drawn_, field_size(drawn_));
+  if (heat % 4 == 1 && mirror()) return;
+  if (heat % 2 == 1) {
+    const std::size_t leader =
+        random_.uniform() < 0.3 ? random_.below(std::min(found.size(), most_leaders)) : 0;
+    const ParameterSet feature = some_feature();
+    return screen(found[leader], feature, field_size(feature), heat % 8 != 7);
+  }
+  // Waves are dear to find, so most heats keep them.
+  const ParameterSet calm = drawn_ & ~(anatomy_.periodic | anatomy_.phases);
+  if (calm != 0 && calm != drawn_ && heat % 8 != 0)
+    return screen(found.front(), calm, field_size(calm));
+  screen(start_, drawn_, field_size(drawn_));
+}
+
+// The winner is the next dip of the transect, and has no value if there is none.
+void CurveExplorer::scan() {
+  const std::size_t coefficient = scanned_.value_or(0);
+  for (const Candidate& valley : valleys_.all())
+    transect_.add_bottom(valley.theta[coefficient], valley.value);
+  screen(start_, drawn_, field_size(drawn_));
+  const std::optional<double> dip = transect_.visit_next(valleys_.rival_value());
+  if (!dip && !valleys_.all().empty()) winner_.value = infinity;
+  if (dip) winner_.theta[coefficient] = *dip;
+  if (dip && *dip != 0) winner_.scales[coefficient] = std::abs(*dip);
+  if (std::isfinite(winner_.value)) project_winner();
+}
+
+// A sigmoid that falls or a rate of the other sign is a valley that no descent reaches, and that
+// screening hides behind the best. False when every sign that matters has been tried.
+bool CurveExplorer::mirror() {
+  const Candidate& best = valleys_.all().front();
+  while (unmirrored_ != 0) {
+    const ParameterSet chosen = only(std::countr_zero(unmirrored_));
+    unmirrored_ &= ~chosen;
+    winner_ = best;
+    for (const std::size_t coefficient : model_.free())
+      if (only(model_.layout().coefficients[coefficient].parameter) == chosen)
+        winner_.theta[coefficient] = -best.theta[coefficient];
+    project_winner();
+    if (std::abs(winner_.value - best.value) > same_valley + best.rounding) return true;
+  }
+  return false;
+}
+
+// Large fields find narrow features, and small ones the valleys that lie behind a wide one. A wave
+// has as many valleys as the data have values.
 std::size_t CurveExplorer::field_size(ParameterSet drawn) {
-  const std::size_t usual = std::size_t{4} << random_.below(4);
+  std::size_t usual = large_field >> random_.below(4);
+  if (valleys_.is_scrutinized() && random_.uniform() < 0.8) usual = 1 + random_.below(2);
+  if (scanned_) usual = 8;
   if (!(drawn & anatomy_.periodic)) return usual;
   return std::clamp<std::size_t>(2 * landmarks_.resolution(), usual, affordable_evaluations() / 8);
-}
-
-std::size_t CurveExplorer::patience(ParameterSet drawn) const {
-  const auto count = static_cast<std::size_t>(std::popcount(drawn));
-  const std::size_t cells = model_.layout().cells.size();
-  const std::size_t per_valley = 3 + count * count + (cells > 1 ? 4 * cells * count : 0);
-  return per_valley * std::clamp<std::size_t>(valleys_.size(), 1, 6);
 }
 
 // About half a second's worth, counted without a clock so that results can be repeated.
@@ -86,13 +134,13 @@ std::uint64_t CurveExplorer::affordable_evaluations() const {
   return shares * std::max<std::uint64_t>(500'000'000 / cost, 256);
 }
 
-ParameterSet CurveExplorer::some_feature(ParameterSet among) {
+ParameterSet CurveExplorer::some_feature() {
   for (;;) {
     const std::size_t features = anatomy_.features.size();
     const bool is_whole = features > 1 && random_.uniform() < 0.75;
     const ParameterSet chosen = is_whole ? anatomy_.features[random_.below(features)].parameters
                                          : only(random_.below(values_.size()));
-    if (chosen & among) return chosen & among;
+    if (chosen & drawn_) return chosen & drawn_;
   }
 }
 
@@ -102,8 +150,11 @@ void CurveExplorer::screen(const Candidate& base, ParameterSet drawn, std::size_
   const Layout& layout = model_.layout();
   const std::size_t cell = random_.below(layout.cells.size());
   const std::vector<std::size_t>& own = layout.cells[cell];
+  field_ = count;
   winner_ = trial_ = base;
   winner_.value = infinity;
+  Point& point = landscape_.point();
+  point.reset(base.theta, base.scales);
   for (std::size_t entrant = 0; entrant < count; ++entrant) {
     for (std::size_t i = 0; i < own.size(); ++i) values_[i] = base.theta[own[i]];
     draws_.draw(drawn | anatomy_.linear, cell, random_, values_);
@@ -114,33 +165,42 @@ void CurveExplorer::screen(const Candidate& base, ParameterSet drawn, std::size_
       if (!is_drawn && !(anatomy_.linear & only(parameter))) continue;
       trial_.theta[coefficient] = values_[parameter];
       if (values_[parameter] != 0) trial_.scales[coefficient] = std::abs(values_[parameter]);
+      point.move_to_theta(coefficient, values_[parameter]);
     }
-    landscape_.point().reset(trial_.theta, trial_.scales);
-    const Local* local = projection_.evaluate();
-    if (!local || !(local->value < winner_.value)) continue;
-    winner_.scales = trial_.scales;
-    read_point(local, winner_);
+    trial_.value = projection_.estimate();
+    if (scanned_) transect_.add(point.theta()[*scanned_], trial_.value);
+    if (trial_.value < winner_.value) winner_ = trial_;
   }
+  if (!scanned_ && std::isfinite(winner_.value)) project_winner();
 }
 
-void CurveExplorer::descend(Chain& chain) {
+void CurveExplorer::project_winner() {
+  landscape_.point().reset(winner_.theta, winner_.scales);
+  winner_.value = infinity;
+  read_winner(projection_.evaluate());
+}
+
+void CurveExplorer::descend() {
   if (!std::isfinite(winner_.value)) return;
   landscape_.point().reset(winner_.theta, winner_.scales);
-  if (!chain.minimize(1e-5, 50)) return;
-  read_point(chain.evaluate(with_root), winner_);
+  winner_.has_arrived = false;
+  if (!chain_.minimize(1e-5, 50)) return;
+  read_winner(chain_.evaluate(with_root));
   // A long valley is worth following only if it leads.
-  if (!chain.claim().success && winner_.value < best_.value && chain.minimize(1e-5, 300))
-    read_point(chain.evaluate(with_root), winner_);
+  const bool leads = valleys_.all().empty() || winner_.value < valleys_.all().front().value;
+  if (!chain_.claim().success && leads && chain_.minimize(1e-5, 300))
+    read_winner(chain_.evaluate(with_root));
+  winner_.has_arrived = chain_.claim().success;
   // Huge terms that cancel can fit the noise with their rounding errors.
   winner_.value += winner_.rounding;
 }
 
-void CurveExplorer::read_point(const Local* local, Candidate& candidate) const {
+void CurveExplorer::read_winner(const Local* local) {
   if (!local) return;
   const auto theta = landscape_.point().theta();
-  candidate.theta.assign(theta.begin(), theta.end());
-  candidate.value = local->value;
-  candidate.rounding = local->rounding;
+  winner_.theta.assign(theta.begin(), theta.end());
+  winner_.value = local->value;
+  winner_.rounding = local->rounding;
 }
 
 }  // namespace nestim

@@ -1,47 +1,57 @@
-// Looks for the lowest valley of a least-squares criterion, by heats: many draws are screened with
+// Looks for the lowest valley of a least-squares criterion, by heats: some draws are screened with
 // their linear coefficients projected out, and the winner descends. Heats draw all nonlinear
-// parameters afresh, or one feature of the best curve so far. The more valleys they find, the
-// longer they go on without an improvement.
+// parameters afresh, or change one feature of a good curve.
 #pragma once
 
 #include <nestim/search/curve/draws.hpp>
-#include <nestim/search/curve/projection.hpp>
+#include <nestim/search/curve/transect.hpp>
+#include <nestim/search/curve/valleys.hpp>
 
 namespace nestim {
 
-struct Candidate {
-  std::vector<double> theta;
-  std::vector<double> scales;  // the coefficients' sizes where its descent began
-  double value = infinity, rounding = 0;
-};
-
+// It serves for one search.
 class CurveExplorer {
  public:
-  // `landmarks` must have the landscape's cells.
-  CurveExplorer(Landscape& landscape, const CurveAnatomy& anatomy, const Landmarks& landmarks);
+  // `landmarks` must have the landscape's cells. Nonlinear parameters that are not `drawn` stay as
+  // in `start`, which must outlive it.
+  CurveExplorer(Landscape& landscape, const CurveAnatomy& anatomy, const Landmarks& landmarks,
+                const Candidate& start, ParameterSet drawn);
 
-  // In both, nonlinear parameters that are not `drawn` stay as in `start`.
-  const Candidate& best_draw(const Candidate& start, ParameterSet drawn);
-  const Candidate& best_optimum(const Candidate& start, ParameterSet drawn);
+  const Candidate& best_draw();
+  // The first heat descends from `hint`, if there is one.
+  Valleys& explore(const Candidate* hint);
 
  private:
+  Chain& chain_of_drawn();
+  void run_heat(std::size_t heat);
+  void scan();
+  bool mirror();
   std::size_t field_size(ParameterSet drawn);
-  std::size_t patience(ParameterSet drawn) const;
   std::uint64_t affordable_evaluations() const;
-  void screen(const Candidate& base, ParameterSet drawn, std::size_t count, bool one_cell);
-  void descend(Chain& chain);
-  ParameterSet some_feature(ParameterSet among);
-  void read_point(const Local* local, Candidate& candidate) const;
+  ParameterSet some_feature();
+  void screen(const Candidate& base, ParameterSet drawn, std::size_t count, bool one_cell = false);
+  void project_winner();
+  void descend();
+  void read_winner(const Local* local);
 
   Landscape& landscape_;
   const Model& model_;
   const CurveAnatomy& anatomy_;
   const Landmarks& landmarks_;
+  const Candidate& start_;
+  ParameterSet drawn_;
   CurveDraws draws_;
   Projection projection_;
   RandomStream random_;
-  Candidate trial_, winner_, best_;
-  std::vector<double> values_, valleys_;
+  std::unique_ptr<Chain> holding_;
+  Chain& chain_;
+  Valleys valleys_;
+  Candidate trial_, winner_;
+  std::size_t field_ = 0;  // of this heat
+  ParameterSet unmirrored_ = 0;
+  std::optional<std::size_t> scanned_;  // the coefficient, if only one is explored
+  Transect transect_;
+  std::vector<double> values_;
 };
 
 }  // namespace nestim

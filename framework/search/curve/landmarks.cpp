@@ -8,7 +8,9 @@ namespace nestim {
 
 void Landmarks::bind(const Model& model) {
   const Observations& observations = model.observations();
-  response_ = observations.summary().x;
+  const nestim_sample& response = observations.summary();
+  response_ = response.x;
+  contrast_ = response.sd > 0 ? response.sd / std::hypot(response.mean, response.sd) : 1;
   columns_.clear();
   for (const std::size_t predictor : model.problem().arguments[0].curve->predictors)
     columns_.push_back(observations.predictors()[predictor]);

@@ -25,6 +25,8 @@ class Landmarks {
   const Place& highest() const { return highest_; }
   // The most distinct values that a predictor has.
   std::size_t resolution() const { return resolution_; }
+  // The response's spread, as a share of its size.
+  double contrast() const { return contrast_; }
 
  private:
   const double* response_ = nullptr;
@@ -33,6 +35,7 @@ class Landmarks {
   std::vector<std::vector<double>> distinct_;
   Place lowest_, highest_;
   std::size_t resolution_ = 0;
+  double contrast_ = 1;
 };
 
 }  // namespace nestim

@@ -1,8 +1,11 @@
 #include <cmath>
 
+#include <nestim/search/curve/limit.hpp>
 #include <nestim/search/curve/search.hpp>
 
 namespace nestim {
+
+constexpr std::size_t few_rows = 1024, more_rows = 8192;
 
 CurveSearch::CurveSearch(Landscape& landscape, Descent& descent, Judge& judge)
     : landscape_(landscape),
@@ -24,19 +27,40 @@ void CurveSearch::run(Verdict& verdict) {
     first_try_.rounding = judge_.stationarity().rounding();
   }
   explore(anatomy_.nonlinear);
+  if (descend(verdict)) return align(verdict);
   // Along a ridge, the end that the starts led to is as good as any.
-  if (!descend(verdict) && std::isfinite(first_try_.value) &&
+  if (std::isfinite(first_try_.value) &&
       !(verdict.value < first_try_.value - negligible_gain - 4 * first_try_.rounding))
     landscape_.point().reset(first_try_.theta, first_try_.scales);
-  if (!is_optimum(verdict.status)) descent_.run(verdict);
+  descent_.run(verdict);
+  if (verdict.status == Status::not_converged || verdict.status == Status::not_identified)
+    recognise_limit(landscape_, anatomy_, landmarks_, verdict);
+  if (verdict.status == Status::not_converged) fall_back(verdict);
   align(verdict);
+}
+
+// The lowest valley has led to no end. An optimum that fits about as well is a better answer.
+void CurveSearch::fall_back(Verdict& verdict) {
+  constexpr double slight_loss = 2;
+  Candidate lowest;
+  read_point(lowest);
+  Verdict other;
+  for (const Candidate& valley : valleys_) {
+    if (!valley.has_arrived || valley.value > valleys_.front().value + slight_loss) continue;
+    stand_at(valley);
+    if (!descend(other) || other.value > verdict.value + slight_loss) continue;
+    verdict = other;
+    return;
+  }
+  landscape_.point().reset(lowest.theta, lowest.scales);
 }
 
 void CurveSearch::complete_start() {
   if (unstarted() == 0) return;
   read_point(start_);
-  CurveExplorer screen = explorer();
-  const Candidate& draw = screen.best_draw(start_, unstarted() & anatomy_.nonlinear);
+  CurveExplorer screen =
+      explorer(subsample_.of(landscape_, few_rows), unstarted() & anatomy_.nonlinear);
+  const Candidate& draw = screen.best_draw();
   for (const std::size_t coefficient : landscape_.model().free()) {
     if (landscape_.model().parameter(coefficient).start) continue;
     const double theta = start_.theta[coefficient] = draw.theta[coefficient];
@@ -60,21 +84,33 @@ void CurveSearch::read_point(Candidate& candidate) const {
 }
 
 // Only all rows can tell how fast a wave may be.
-CurveExplorer CurveSearch::explorer() {
-  Landscape& ground = subsample_.of(landscape_);
+CurveExplorer CurveSearch::explorer(Landscape& ground, ParameterSet drawn) {
   landmarks_.bind(anatomy_.periodic ? landscape_.model() : ground.model());
-  return {ground, anatomy_, landmarks_};
+  return {ground, anatomy_, landmarks_, start_, drawn};
 }
 
+// What a few rows leave in doubt, more may settle.
 void CurveSearch::explore(ParameterSet drawn) {
-  CurveExplorer search = explorer();
-  const Candidate& found = search.best_optimum(start_, drawn);
-  // An amplitude may have moved by hundreds of decades.
-  std::vector<double> scales = found.scales;
-  for (const std::size_t coefficient : landscape_.model().free())
-    if (landscape_.model().parameter(coefficient).linear && std::isnormal(found.theta[coefficient]))
-      scales[coefficient] = std::abs(found.theta[coefficient]);
-  landscape_.point().reset(found.theta, scales);
+  valleys_.clear();
+  for (const std::size_t rows : {few_rows, more_rows}) {
+    Landscape& ground = subsample_.of(landscape_, rows);
+    CurveExplorer search = explorer(ground, drawn);
+    Valleys& found = search.explore(valleys_.empty() ? nullptr : valleys_.data());
+    valleys_ = found.all();
+    if (&ground == &landscape_ || !found.leave_doubt()) break;
+  }
+  stand_at(valleys_.empty() ? start_ : valleys_.front());
+}
+
+void CurveSearch::stand_at(const Candidate& candidate) {
+  // The amplitude of exp(b*year) may have moved by hundreds of decades.
+  std::vector<double> scales = candidate.scales;
+  for (const std::size_t i : landscape_.model().free()) {
+    const double size = std::abs(candidate.theta[i]);
+    if (std::isnormal(size) && (size > 1e30 * scales[i] || size < 1e-30 * scales[i]))
+      scales[i] = size;
+  }
+  landscape_.point().reset(candidate.theta, scales);
 }
 
 bool CurveSearch::descend(Verdict& verdict) {

@@ -21,8 +21,10 @@ class CurveSearch {
  private:
   ParameterSet unstarted() const;
   void read_point(Candidate& candidate) const;
-  CurveExplorer explorer();
+  CurveExplorer explorer(Landscape& ground, ParameterSet drawn);
   void explore(ParameterSet drawn);
+  void stand_at(const Candidate& candidate);
+  void fall_back(Verdict& verdict);
   bool descend(Verdict& verdict);
   void align(Verdict& verdict);
 
@@ -34,6 +36,7 @@ class CurveSearch {
   Subsample subsample_;
   Landmarks landmarks_;
   Candidate start_, first_try_;
+  std::vector<Candidate> valleys_;
 };
 
 }  // namespace nestim

@@ -1,21 +1,29 @@
 #include <algorithm>
+#include <bit>
+#include <map>
 
 #include <nestim/search/curve/subsample.hpp>
-#include <nestim/support/random.hpp>
 
 namespace nestim {
 namespace {
 
-constexpr std::size_t enough_rows = 1024;
 constexpr std::size_t enough_rows_of_cell = 64;
+
+// Each bit of the value reaches all of the result.
+std::uint64_t stirred(std::uint64_t ticket, double value) {
+  ticket ^= std::bit_cast<std::uint64_t>(value);
+  for (int round = 0; round < 2; ++round) ticket = (ticket ^ ticket >> 32) * 0x9e3779b97f4a7c15;
+  return ticket;
+}
 
 }  // namespace
 
-Landscape& Subsample::of(Landscape& whole) {
+Landscape& Subsample::of(Landscape& whole, std::size_t rows) {
   const Model& model = whole.model();
-  if (model.observations().rows() <= 2 * enough_rows) return whole;
-  choose_rows(whole);
-  copy_rows(model.sample());
+  if (model.observations().rows() <= 2 * rows) return whole;
+  choose_rows(whole, rows);
+  sample_ = gather_rows(model.sample(), rows_, storage_);
+  sample_.counts = counts_;
   Layout layout = lay_out(model.problem(), sample_);
   if (layout.cells != model.layout().cells) return whole;
   landscape_ = std::make_unique<Landscape>(model.problem(), whole.strategy(), std::move(layout));
@@ -24,39 +32,37 @@ Landscape& Subsample::of(Landscape& whole) {
   return *landscape_;
 }
 
-// One row from each stretch: they cover sorted data evenly, yet form no grid that could hide a
-// wave.
-void Subsample::choose_rows(const Landscape& whole) {
+// Each row holds a ticket made from its values, so their order does not matter, and the lowest
+// tickets win. Equal rows win together, and become one with a count.
+void Subsample::choose_rows(const Landscape& whole, std::size_t rows) {
+  struct Winner {
+    std::size_t row;
+    double count = 0;
+  };
   const Observations& observations = whole.model().observations();
-  RandomStream random(whole.strategy().seed, 1);
+  const Sample& sample = whole.model().sample();
   rows_.clear();
+  counts_.clear();
   for (const Segment& segment : observations.segments()) {
-    const std::size_t share = enough_rows * segment.count / observations.rows();
-    const std::size_t count = std::min(segment.count, std::max(share, enough_rows_of_cell));
-    for (std::size_t i = 0; i < count; ++i) {
-      const std::size_t first = segment.count * i / count;
-      const std::size_t end = segment.count * (i + 1) / count;
-      rows_.push_back(observations.source_row(segment.first + first + random.below(end - first)));
+    const std::size_t share =
+        std::max(rows * segment.count / observations.rows(), enough_rows_of_cell);
+    std::map<std::uint64_t, Winner> winners;
+    std::uint64_t highest = -1;
+    for (std::size_t i = 0; i < segment.count; ++i) {
+      const std::size_t row = observations.source_row(segment.first + i);
+      std::uint64_t ticket = stirred(whole.strategy().seed, sample.response[row]);
+      for (const auto& predictor : sample.predictors) ticket = stirred(ticket, predictor[row]);
+      if (!sample.sigma.empty()) ticket = stirred(ticket, sample.sigma[row]);
+      if (ticket > highest) continue;
+      winners.try_emplace(ticket, Winner{row}).first->second.count += sample.count(row);
+      if (winners.size() > share) winners.erase(std::prev(winners.end()));
+      if (winners.size() == share) highest = winners.rbegin()->first;
+    }
+    for (const auto& [ticket, winner] : winners) {
+      rows_.push_back(static_cast<std::uint32_t>(winner.row));
+      counts_.push_back(winner.count);
     }
   }
-}
-
-void Subsample::copy_rows(const Sample& from) {
-  columns_.clear();
-  codes_.clear();
-  const auto chosen = [&](auto column, auto& storage) -> decltype(column) {
-    if (column.empty()) return column;
-    auto& copy = storage.emplace_back();
-    for (const std::size_t row : rows_) copy.push_back(column[row]);
-    return copy;
-  };
-  sample_ = {.response = chosen(from.response, columns_),
-             .counts = chosen(from.counts, columns_),
-             .sigma = chosen(from.sigma, columns_)};
-  for (const auto& predictor : from.predictors)
-    sample_.predictors.push_back(chosen(predictor, columns_));
-  for (const Labels& factor : from.factors)
-    sample_.factors.push_back({chosen(factor.codes, codes_), factor.levels});
 }
 
 }  // namespace nestim

@@ -1,23 +1,24 @@
 // A few rows of a large regression, on which a search can afford to wander.
 #pragma once
 
+#include <nestim/problem/dataset.hpp>
 #include <nestim/strategy/landscape.hpp>
 
 namespace nestim {
 
 class Subsample {
  public:
-  // Draws seeded rows of each cell, and returns their landscape, with the same coefficients and
-  // cells; or `whole` itself, if it has few rows. Valid until the next call.
-  Landscape& of(Landscape& whole);
+  // Draws about so many seeded rows, some of each cell, and returns their landscape, with the same
+  // coefficients and cells; or `whole` itself, if it has no more than twice as many. Valid until
+  // the next call.
+  Landscape& of(Landscape& whole, std::size_t rows);
 
  private:
-  void choose_rows(const Landscape& whole);
-  void copy_rows(const Sample& from);
+  void choose_rows(const Landscape& whole, std::size_t rows);
 
-  std::vector<std::size_t> rows_;
-  std::deque<std::vector<double>> columns_;
-  std::deque<std::vector<std::uint32_t>> codes_;
+  std::vector<std::uint32_t> rows_;
+  std::vector<double> counts_;
+  SampleStorage storage_;
   Sample sample_;
   std::unique_ptr<Landscape> landscape_;
 };
