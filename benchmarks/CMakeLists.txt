@@ -19,6 +19,7 @@ nestim_add_benchmark(fits SOURCES fits.cpp)
 nestim_add_benchmark(bookkeeping SOURCES bookkeeping.cpp)
 if(NESTIM_TESTS)
   nestim_add_benchmark(reliability SOURCES reliability.cpp USES nestim_reliability)
+  nestim_add_benchmark(curve-reliability SOURCES curve_reliability.cpp USES nestim_curve_reliability)
 endif()
 
 # Hidden symbols keep this CPU's Eigen apart from the one inside the installed Ceres.
