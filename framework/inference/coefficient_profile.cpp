@@ -36,7 +36,7 @@ void CoefficientProfile::go_back() {
 }
 
 // A search that has spent its budget may have stopped too high, which would end the interval early.
-const Local* CoefficientProfile::solve(double tolerance) {
+const Local* CoefficientProfile::solve_in_rounds(double tolerance) {
   constexpr int most_rounds = 3;
   // The chain adds the gain that is still predicted, which Gauss-Newton predicts less well.
   chain_.set_tolerance(landscape_.is_least_squares() ? 1e-3 * tolerance : tolerance, budget);
@@ -50,6 +50,16 @@ const Local* CoefficientProfile::solve(double tolerance) {
     chain_.forget();
   }
   return nullptr;
+}
+
+const Local* CoefficientProfile::solve(double tolerance) {
+  const Local* local = solve_in_rounds(tolerance);
+  if (chain_.depth() == 1 || chain_.claim(1).success) return local;
+  const std::vector<std::size_t> stuck = region_.snap_to_interval_ends(coefficient_);
+  if (stuck.empty()) return local;
+  const Pin pin(point_, stuck);
+  chain_.forget();
+  return solve_in_rounds(tolerance);
 }
 
 Station CoefficientProfile::visit(double position) {

@@ -33,6 +33,7 @@ class CoefficientProfile final : public Profile {
 
  private:
   const Local* solve(double tolerance);
+  const Local* solve_in_rounds(double tolerance);
   Station station_here(double tolerance);
   double first_step(const Local& start, double direction, const Rule& rule) const;
 

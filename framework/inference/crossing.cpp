@@ -36,7 +36,7 @@ class Walk {
       const auto [step, is_last] = step_from(here);
       if (is_last) return {Kind::found, position_at(std::min(here.position + step, length_))};
       take(here);
-      if (inside_.position == length_ || (std::isnan(here.rise) && has_levelled_off()))
+      if (inside_.position == length_ || (std::isnan(here.rise) && has_levelled_off_))
         return give_up(Kind::open);
       if (outside_ && has_closed_in()) {
         if (checked_ == outside_->position) return conclude();
@@ -47,7 +47,7 @@ class Walk {
         next = outside_ ? narrow(here.position, step) : advance(step);
       }
     }
-    return give_up(Kind::broken);
+    return give_up(has_levelled_off_ ? Kind::open : Kind::broken);
   }
 
  private:
@@ -88,6 +88,7 @@ class Walk {
   void take(const Station& station) {
     if (station.rise < rule_.rise()) {
       inside_ = station;
+      has_levelled_off_ |= is_level();
       profile_.keep();
       if (outside_ && outside_->position <= station.position) outside_.reset();
       return;
@@ -111,9 +112,9 @@ class Walk {
     return next;
   }
 
-  // Overflow far out on a plateau is the end of the arithmetic, not of the interval.
-  bool has_levelled_off() const {
-    return inside_.position > 10 * course_.first_step &&
+  // Overflow or a jump far out on a plateau is the end of the arithmetic, not of the interval.
+  bool is_level() const {
+    return inside_.position > 5 * course_.first_step && inside_.rise > 1e-3 &&
            std::abs(inside_.slope) * inside_.position < 1e-3 * (rule_.rise() - inside_.rise);
   }
 
@@ -125,6 +126,7 @@ class Walk {
 
   // A jump is an end too.
   Crossing conclude() {
+    if (has_levelled_off_) return give_up(Kind::open);
     if (!std::isnan(outside_->rise)) return give_up(Kind::found);
     return give_up(outside_->is_pole ? Kind::pole : Kind::broken);
   }
@@ -140,6 +142,7 @@ class Walk {
   double origin_, length_;
   Station inside_;
   std::optional<Station> outside_;
+  bool has_levelled_off_ = false;
   double previous_step_ = infinity, checked_ = not_a_number;
 };
 

@@ -138,6 +138,8 @@ std::string Inference::write_profiles(Solver& solver, const Rule& rule, Fit& fit
   const bool is_wald = request_.intervals == Intervals::wald;
   if (is_wald) write_wald(model, rule, fit);
   if (model.free().empty() || (is_wald && !problem_.has_shift())) return "";
+  if (solver.verdict().has(Finding::Kind::touches))
+    return is_wald ? "" : " No profile can be followed along that limit: ask for the bootstrap.";
   ProfileIntervals profiles(solver, rule);
   if (problem_.squares && !profiles.is_possible()) {
     write_wald(model, rule, fit);

@@ -53,11 +53,6 @@ QuantityProfile::QuantityProfile(Region& region, Quantity& quantity, Marginal& m
       local && (local->held & NESTIM_ROOT))
     frame_.emplace().lay(*local, coefficients_, point_,
                          landscape_.model().observations().summary().units);
-  for (std::size_t i = 0; i < coefficients_.size(); ++i) {
-    const Axis& axis = point_.axis(coefficients_[i]);
-    lower_[i] = frame_ ? frame_->x_of_end(i, axis.lower.u) : axis.lower.u;
-    upper_[i] = frame_ ? frame_->x_of_end(i, axis.upper.u) : axis.upper.u;
-  }
   newton_ = instantiate(landscape_.strategy().toolkit.newton, size_);
 }
 
@@ -200,7 +195,7 @@ bool QuantityProfile::evaluate(const double* x) {
 void QuantityProfile::take_point() {
   if (frame_) return frame_->locate(point_, now_.x.data());
   for (std::size_t i = 0; i < coefficients_.size(); ++i)
-    now_.x[i] = std::clamp(point_.u(coefficients_[i]), lower_[i], upper_[i]);
+    now_.x[i] = point_.axis(coefficients_[i]).clamp(point_.u(coefficients_[i]));
 }
 
 // From where the last search ended, and if that is on an edge, also from away from it.
@@ -219,6 +214,20 @@ bool QuantityProfile::search(double position) {
 }
 
 bool QuantityProfile::descend() {
+  const bool is_solved = run_newton();
+  const std::vector<std::size_t> stuck = region_.snap_to_interval_ends();
+  if (stuck.empty()) return is_solved;
+  take_point();
+  const Pin pin(point_, stuck);
+  return run_newton();
+}
+
+bool QuantityProfile::run_newton() {
+  for (std::size_t i = 0; i < coefficients_.size(); ++i) {
+    const Axis& axis = point_.axis(coefficients_[i]);
+    lower_[i] = frame_ ? frame_->x_of_end(i, axis.lower.u) : axis.lower.u;
+    upper_[i] = frame_ ? frame_->x_of_end(i, axis.upper.u) : axis.upper.u;
+  }
   evaluations_ = 0;
   nestim_objective objective{.size = sizeof objective,
                              .dimension = static_cast<std::uint32_t>(size_),

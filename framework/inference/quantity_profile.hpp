@@ -43,6 +43,7 @@ class QuantityProfile final : public Profile {
   void take_point();
   bool search(double position);
   bool descend();
+  bool run_newton();
   nestim_status serve(const double* x, nestim_evaluation& evaluation);
   bool evaluate(const double* x);
   bool take_criterion(const double* x);

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include <nestim/inference/region.hpp>
@@ -73,12 +74,22 @@ double Region::slope_along(std::size_t coefficient) {
   return local ? local->gradient[coefficient] * point.slope(coefficient) : 0;
 }
 
+bool Region::presses_on_axis_end(std::size_t coefficient) {
+  const Point& point = landscape_.point();
+  return std::ranges::any_of(std::array{-1.0, 1.0}, [&](double side) {
+    const Axis::End& end = point.axis(coefficient).end(side);
+    return !end.is_bound && point.u(coefficient) == end.u &&
+           side * slope_along(coefficient) < -0.02;
+  });
+}
+
 bool Region::ran_out_of_axis(Crossing::Kind kind, bool carried) {
   const Point& point = landscape_.point();
   return std::ranges::any_of(landscape_.model().free(), [&](std::size_t coefficient) {
     const Axis::End& far = point.axis(coefficient).upper;
-    if (landscape_.model().parameter(coefficient).role != NESTIM_SHIFT || far.is_bound)
-      return false;
+    if (landscape_.model().parameter(coefficient).role != NESTIM_SHIFT)
+      return presses_on_axis_end(coefficient);
+    if (far.is_bound) return false;
     // So far out the searches inside are lost in a narrow valley.
     if (kind == Crossing::Kind::broken) return point.u(coefficient) > far.u - 3;
     if (carried) return point.u(coefficient) > std::max(far.u - 0.5, optimum_.u[coefficient]);
@@ -100,6 +111,20 @@ bool Region::leave_edges(std::optional<std::size_t> held) {
   for (const std::size_t i : edges_)
     if (i != held) point.move(i, point.axis(i).clamp(std::max(point.u(i), clear_of_edge)));
   return point.version() != before;
+}
+
+std::vector<std::size_t> Region::snap_to_interval_ends(std::optional<std::size_t> held) {
+  const Model& model = landscape_.model();
+  Point& point = landscape_.point();
+  std::vector<std::size_t> snapped;
+  for (const std::size_t i : model.free()) {
+    if (model.parameter(i).role != NESTIM_SHIFT || i == held) continue;
+    if (const auto end = model.observations().corner_near(point.theta()[i], 1e-3)) {
+      point.move_to_theta(i, *end * (1 - 1e-9));
+      snapped.push_back(i);
+    }
+  }
+  return snapped;
 }
 
 void Region::go_to_corner() {

@@ -36,6 +36,9 @@ class Region {
   // A coefficient at the edge of a logarithmic axis has no slope there to bring it back. This moves
   // each such, except the one held, to where it has, and says if any moved.
   bool leave_edges(std::optional<std::size_t> held = {});
+  // Newton's method stalls where a shift passes the end of an interval, before the rest are at
+  // their best. This moves each shift that is next to one, except the one held, to its smooth side.
+  std::vector<std::size_t> snap_to_interval_ends(std::optional<std::size_t> held = {});
   // The corner at which the shift meets the least value and the pole is just kept out. If it lies
   // inside the region it is a second optimum, from which profiles must be followed too.
   bool has_corner() const { return !guards_.empty(); }
@@ -43,9 +46,9 @@ class Region {
   // Whether the box was narrowed for this coefficient.
   bool is_guarded(std::size_t coefficient) const;
 
-  // Whether a walk that ends where the point stands was stopped by the far end of a shift's axis,
-  // beyond which the family is its limit, and not by the data. A family's own parameters are
-  // `carried` along with its shift, while a quantile has a limit.
+  // Whether a walk that ends where the point stands was stopped by the end of an axis, and not by
+  // the data. Beyond the far end of a shift's the family is its limit; a family's own parameters
+  // are `carried` along with its shift, while a quantile has a limit.
   bool ran_out_of_axis(Crossing::Kind kind, bool carried);
 
   // The station for a search that has ended where the point stands.
@@ -61,6 +64,7 @@ class Region {
 
   void keep_pole_out();
   double slope_along(std::size_t coefficient);
+  bool presses_on_axis_end(std::size_t coefficient);
   bool falls_towards_least_value(std::size_t shift) { return slope_along(shift) > 1e-4; }
 
   Landscape& landscape_;

@@ -214,6 +214,13 @@ void Observations::add_truncation() {
   }
 }
 
+std::optional<double> Observations::corner_near(double shift, double share) const {
+  for (const Segment& segment : segments_)
+    for (std::size_t i = 0; segment.known != Known::exactly && i < segment.count; ++i)
+      if (std::abs(segment.x[i] - shift) < -share * shift) return segment.x[i];
+  return std::nullopt;
+}
+
 std::span<const nestim_edge> Observations::edges() const {
   if (!is_shifted() || !edges_.empty()) return edges_;
   std::vector<double> units;

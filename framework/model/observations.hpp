@@ -61,6 +61,9 @@ class Observations {
   // The parameter that is a plain shift or location, if there is one.
   std::optional<std::size_t> anchor() const { return anchor_; }
   std::span<const nestim_edge> edges() const;
+  // The end of an interval or of the window that a shift stands on, to within a share of its gap.
+  // There the criterion can have a corner.
+  std::optional<double> corner_near(double shift, double share) const;
 
   const double* const* predictors() const { return predictors_.data(); }
   const double* const* predictor_sigmas() const { return predictor_sigmas_.data(); }

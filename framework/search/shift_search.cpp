@@ -142,20 +142,10 @@ void ShiftSearch::note(std::size_t shift, Outcome outcome) {
 
 void ShiftSearch::descend(Verdict& verdict) {
   descent_.run(verdict);
+  if (verdict.status != Status::not_converged) return;
   for (const std::size_t shift : shifts_)
-    if (verdict.status == Status::not_converged && is_on_corner(shift))
+    if (landscape_.model().observations().corner_near(landscape_.point().theta()[shift], 1e-6))
       note(shift, Outcome::corner);
-}
-
-// Where a shift passes the end of an interval or of the window, the curvature can be infinite.
-bool ShiftSearch::is_on_corner(std::size_t shift) const {
-  const Observations& observations = landscape_.model().observations();
-  const double theta = landscape_.point().theta()[shift];
-  const auto is_here = [&](double end) { return std::abs(end - theta) < 1e-6 * std::abs(theta); };
-  return std::ranges::any_of(observations.segments(), [&](const Segment& segment) {
-    return segment.known != Known::exactly &&
-           std::any_of(segment.x, segment.x + segment.count, is_here);
-  });
 }
 
 void ShiftSearch::settle(Verdict& verdict) {
@@ -204,22 +194,12 @@ bool ShiftSearch::solve_others(Verdict& verdict) {
   return here.is_certain();
 }
 
-// The others may have an edge, a ridge or no optimum of their own. The judge sees them alone while
-// the axes of what is stuck are closed to a point.
+// The others may have an edge, a ridge or no optimum of their own.
 void ShiftSearch::judge_others(Verdict& verdict) {
-  Point& point = landscape_.point();
-  std::vector<Axis> axes;
-  axes.reserve(stuck_.size());
-  for (const std::size_t i : stuck_) {
-    axes.push_back(point.axis(i));
-    for (const double side : {-1.0, 1.0})
-      point.set_end(i, side, {point.u(i), point.theta()[i], true});
+  {
+    const Pin pin(landscape_.point(), stuck_);
+    descent_.run(verdict);
   }
-  point.note_new_data();
-  descent_.run(verdict);
-  for (std::size_t i = 0; i < stuck_.size(); ++i)
-    for (const double side : {-1.0, 1.0}) point.set_end(stuck_[i], side, axes[i].end(side));
-  point.note_new_data();
   std::erase_if(verdict.findings, [&](const Finding& finding) {
     return std::ranges::count(stuck_, finding.coefficient) > 0;
   });

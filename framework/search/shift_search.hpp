@@ -29,7 +29,6 @@ class ShiftSearch {
   void approach_formula(Verdict& verdict);
   void note(std::size_t shift, Outcome outcome);
   void descend(Verdict& verdict);
-  bool is_on_corner(std::size_t shift) const;
   void settle(Verdict& verdict);
   void estimate_at_boundary(Verdict& verdict);
   bool solve_others(Verdict& verdict);

@@ -35,8 +35,8 @@ class Chain {
   // Searches from where the point stands, and leaves it at the result. False if the criterion is
   // not finite there. `budget` caps the evaluations of minimizers that the plan did not name.
   bool minimize(double tolerance, std::uint64_t budget = 200);
-  // What the outermost minimizer said of its last run.
-  const nestim_claim& claim() const { return levels_.front().claim; }
+  // What a level's minimizer said of its last run.
+  const nestim_claim& claim(std::size_t level = 0) const { return levels_[level].claim; }
 
   // A level's function where the point stands, after solving the levels inside it; null where it
   // is not finite. Its variables are coefficients(level) and then those outside.

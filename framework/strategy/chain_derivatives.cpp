@@ -96,7 +96,10 @@ bool Chain::reduce(Level& level, unsigned wanted) {
     eliminate(inner);
     inner.elimination.reduce(local);
     const double gain = inner.elimination.gain();
-    if (gain < trusted_gain || (local.held & NESTIM_ROOT && !inner.setup.named && !inner.frame))
+    // Where the framework's own search has stalled, as at a corner, the model is false.
+    const bool has_stalled = !inner.setup.named && !inner.claim.success;
+    if ((gain < trusted_gain && !has_stalled) ||
+        (local.held & NESTIM_ROOT && !inner.setup.named && !inner.frame))
       local.value -= gain;
   }
   if (!level.setup.minimizer || local.value <= level.least_value) {

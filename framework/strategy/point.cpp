@@ -95,4 +95,20 @@ void Point::move_to_theta(std::size_t coefficient, double theta) {
   }
 }
 
+Pin::Pin(Point& point, std::span<const std::size_t> coefficients) : point_(point) {
+  axes_.reserve(coefficients.size());
+  for (const std::size_t i : coefficients) {
+    axes_.emplace_back(i, point.axis(i));
+    for (const double side : {-1.0, 1.0})
+      point.set_end(i, side, {point.u(i), point.theta()[i], true});
+  }
+  point.note_new_data();
+}
+
+Pin::~Pin() {
+  for (const auto& [coefficient, axis] : axes_)
+    for (const double side : {-1.0, 1.0}) point_.set_end(coefficient, side, axis.end(side));
+  point_.note_new_data();
+}
+
 }  // namespace nestim

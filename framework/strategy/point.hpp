@@ -88,6 +88,19 @@ class Point {
   std::uint64_t versions_ = 0;
 };
 
+// While it lives, the axes of some coefficients are closed to where they stand.
+class Pin {
+ public:
+  Pin(Point& point, std::span<const std::size_t> coefficients);
+  ~Pin();
+  Pin(const Pin&) = delete;
+  Pin& operator=(const Pin&) = delete;
+
+ private:
+  Point& point_;
+  std::vector<std::pair<std::size_t, Axis>> axes_;
+};
+
 // How far a shift is searched below the data, in their standard deviations. Beyond it the family
 // cannot be told from its limit in double precision.
 inline constexpr double farthest_shift = 2000;

@@ -88,7 +88,8 @@ double by_profile(SlowSurface& surface, double to_beat) {
 bool may_have_pole(Solver& solver) {
   const Landscape& landscape = solver.landscape();
   return landscape.strategy().estimators[0].is(NESTIM_IS_LIKELIHOOD) &&
-         landscape.model().observations().units().exact > 0;
+         std::ranges::any_of(landscape.model().observations().edges(),
+                             [](const nestim_edge& edge) { return edge.units_at_min > 0; });
 }
 
 std::string fault_of_fit(const Fit& fit, Solver& solver) {
@@ -173,6 +174,7 @@ std::string fault_of_intervals(const Fit& fit, Solver& solver) {
     for (const double end : {fit.parameters[i].lower, fit.parameters[i].upper}) {
       const double at = surface.coordinate(i, end - model.origin(i));
       if (!(at > surface.box(i).lower + 1e-6 && at < surface.box(i).upper - 1e-6)) continue;
+      if (std::abs(at - optimum[i]) < 1e-6) continue;
       // The profile may jump at the end, so each side is looked at from a little way off.
       const double step = 0.01 * std::clamp(at - optimum[i], -1.0, 1.0);
       if (const double beyond = slow_profile(surface, optimum, i, at + step); beyond < level - 0.02)

@@ -44,6 +44,9 @@ TEST_CASE("profile intervals agree with a slow profile, also where that has seve
     CAPTURE(family);
     CHECK(check_intervals(draw_case(family, "exact", 0)).fault == "");
   }
+  CHECK(check_intervals(draw_case("shifted-exponential", "rounded", 229)).fault == "");  // a corner
+  CHECK(check_intervals(draw_case("wald", "truncated", 205)).fault == "");       // an axis ends
+  CHECK(check_intervals(draw_case("lognormal", "truncated", 208)).fault == "");  // a plateau
   for (const int seed : {3, 25, 56, 60, 74, 120}) {
     CAPTURE(seed);
     CHECK(check_intervals(draw_case("exgaussian", "exact", seed)).fault == "");
