@@ -216,6 +216,9 @@ ShiftScan::Outcome ShiftScan::choose() {
   if (near.slope > 0 && near.u == axis.lower.u && axis.lower.is_bound) offer(near);
   if (far.slope < 0 && far.u == axis.upper.u && axis.upper.is_bound) offer(far);
   if (best) {
+    // Unlike a pole, a finite limit competes with the optima.
+    if (near.slope > 0 && near.value < best->value - 1e-3 && near_end() == Outcome::edge)
+      return Outcome::edge;
     resume_at(*best);
     return std::isnan(best->curvature) ? Outcome::corner : Outcome::optimum;
   }
