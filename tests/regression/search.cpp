@@ -131,6 +131,16 @@ TEST_CASE("many copies of a few rows are all explored") {
         near(7, 1e-4));
 }
 
+TEST_CASE("an amplitude may be written as a divisor or an exponent, in any units") {
+  const Column x = grid(60, 1, 60);
+  const Table table = points(
+      x, noisy(x, 1e4, [](double t) { return 1e8 + 1e6 * (std::cos(0.7 * t) + 3 * t / (9 + t)); }));
+  const double least = fit_one(curve_plan("y ~ a*cos(w*x)+v*x/(k+x)+c"), table).rss;
+  for (const char* formula :
+       {"y ~ exp(a)*cos(w*x)+exp(v)*x/(k+x)+c", "y ~ c-cos(w*x)/a+x/(v*(k+x))"})
+    CHECK(fit_one(curve_plan(formula), table).rss == near(least));
+}
+
 TEST_CASE("a plain curve needs few evaluations without starts") {
   const Column x = grid(30, 0, 10);
   const Column y = noisy(x, 0.05, [](double t) { return 3 * std::exp(-0.5 * t) + 1; });

@@ -15,6 +15,7 @@ CurveAnatomy::CurveAnatomy(const Problem& problem) {
   const nestim_program view = program->view();
   for (std::int32_t i = 0; i <= view.outputs[0]; ++i) add_node(view.operations[i]);
   find_features();
+  find_disguised_amplitudes();
 }
 
 void CurveAnatomy::add_node(const nestim_operation& operation) {
@@ -64,6 +65,32 @@ void CurveAnatomy::find_features() {
     }
   }
   periodic &= ~phases;
+}
+
+void CurveAnatomy::find_disguised_amplitudes() {
+  // In what function of a node the curve is linear, handed down from its one user.
+  enum class Form { unused, itself, reciprocal, exponential, none };
+  const auto of_operand = [](Form form, std::uint32_t code, bool is_right) {
+    const bool adds = code == NESTIM_OP_ADD || (code == NESTIM_OP_SUBTRACT && !is_right);
+    if (form == Form::exponential) return adds ? form : Form::none;
+    if (code == NESTIM_OP_MULTIPLY || (code == NESTIM_OP_DIVIDE && !is_right)) return form;
+    if (form != Form::itself) return Form::none;
+    if (code == NESTIM_OP_DIVIDE) return Form::reciprocal;
+    if (code == NESTIM_OP_EXP) return Form::exponential;
+    return adds || code == NESTIM_OP_SUBTRACT || code == NESTIM_OP_NEGATE ? form : Form::none;
+  };
+  std::vector<Form> forms(nodes.size());
+  forms.back() = Form::itself;
+  for (std::size_t i = nodes.size(); i-- > 0;) {
+    const Node& node = nodes[i];
+    const ParameterSet own = node.code == NESTIM_OP_PARAMETER ? node.parameters & nonlinear : 0;
+    if (forms[i] == Form::reciprocal) reciprocals |= own;
+    if (forms[i] == Form::exponential) logarithms |= own;
+    for (int side = 0; side < static_cast<int>(operand_count(node.code)); ++side) {
+      Form& form = forms[side == 0 ? node.left : node.right];
+      form = form == Form::unused ? of_operand(forms[i], node.code, side == 1) : Form::none;
+    }
+  }
 }
 
 // The parameters that are whole terms of a short sum.

@@ -37,10 +37,13 @@ struct CurveAnatomy {
   // Of the free parameters. A phase is added to the argument of a sine or cosine.
   ParameterSet linear = 0, nonlinear = 0, started = 0, phases = 0, periodic = 0;
   ParameterSet divisors = 0, amplitudes = 0;  // the latter are linear, and multiply a nonlinear one
+  // Nonlinear only as they are written: the curve is linear in 1/a, or in exp(a).
+  ParameterSet reciprocals = 0, logarithms = 0;
 
  private:
   void add_node(const nestim_operation& operation);
   void find_features();
+  void find_disguised_amplitudes();
   ParameterSet added_in(std::uint32_t node) const;
 };
 

@@ -19,8 +19,9 @@ CurveExplorer::CurveExplorer(Landscape& landscape, const CurveAnatomy& anatomy,
       landmarks_(landmarks),
       start_(start),
       drawn_(drawn),
+      disguised_(std::popcount(drawn) > 1 ? drawn & (anatomy.reciprocals | anatomy.logarithms) : 0),
       draws_(model_.problem(), anatomy, landmarks),
-      projection_(landscape),
+      projection_(landscape, anatomy),
       random_(landscape.strategy().seed),
       chain_(chain_of_drawn()),
       valleys_(landscape, projection_, chain_, std::popcount(drawn)),
@@ -57,7 +58,7 @@ Valleys& CurveExplorer::explore(const Candidate* hint) {
     idle += field_ > large_field ? 3 : 1;
     if (valleys_.record(winner_)) {
       idle = 0;
-      unmirrored_ = drawn_ & ~(anatomy_.periodic | anatomy_.phases);
+      unmirrored_ = drawn_ & ~(anatomy_.periodic | anatomy_.phases | disguised_);
     }
     if (heat > 2 && landscape_.evaluations() > limit) break;
   }
@@ -76,9 +77,9 @@ void CurveExplorer::run_heat(std::size_t heat) {
     const ParameterSet feature = some_feature();
     return screen(found[leader], feature, field_size(feature), heat % 8 != 7);
   }
-  // Waves are dear to find, so most heats keep them.
+  // Waves are dear to find, so some heats keep them.
   const ParameterSet calm = drawn_ & ~(anatomy_.periodic | anatomy_.phases);
-  if (calm != 0 && calm != drawn_ && heat % 8 != 0)
+  if (calm != 0 && calm != drawn_ && heat % 4 != 0)
     return screen(found.front(), calm, field_size(calm));
   screen(start_, drawn_, field_size(drawn_));
 }
@@ -119,7 +120,8 @@ std::size_t CurveExplorer::field_size(ParameterSet drawn) {
   std::size_t usual = large_field >> random_.below(4);
   if (valleys_.is_scrutinized() && random_.uniform() < 0.8) usual = 1 + random_.below(2);
   if (scanned_) usual = 8;
-  if (!(drawn & anatomy_.periodic)) return usual;
+  const bool is_known = !scanned_ && !valleys_.all().empty();
+  if (!(drawn & anatomy_.periodic) || (is_known && random_.uniform() < 0.5)) return usual;
   return std::clamp<std::size_t>(2 * landmarks_.resolution(), usual, affordable_evaluations() / 8);
 }
 
@@ -162,12 +164,13 @@ void CurveExplorer::screen(const Candidate& base, ParameterSet drawn, std::size_
       const std::size_t parameter = layout.coefficients[coefficient].parameter;
       const bool is_drawn =
           (drawn & only(parameter)) && (!one_cell || own[parameter] == coefficient);
+      if (disguised_ & only(parameter)) point.move_to_theta(coefficient, base.theta[coefficient]);
       if (!is_drawn && !(anatomy_.linear & only(parameter))) continue;
       trial_.theta[coefficient] = values_[parameter];
       if (values_[parameter] != 0) trial_.scales[coefficient] = std::abs(values_[parameter]);
       point.move_to_theta(coefficient, values_[parameter]);
     }
-    trial_.value = projection_.estimate();
+    trial_.value = projection_.estimate(disguised_);
     if (scanned_) transect_.add(point.theta()[*scanned_], trial_.value);
     if (trial_.value < winner_.value) winner_ = trial_;
   }
@@ -176,6 +179,7 @@ void CurveExplorer::screen(const Candidate& base, ParameterSet drawn, std::size_
 
 void CurveExplorer::project_winner() {
   landscape_.point().reset(winner_.theta, winner_.scales);
+  if (disguised_ != 0) projection_.estimate(disguised_);
   winner_.value = infinity;
   read_winner(projection_.evaluate());
 }

@@ -39,7 +39,7 @@ class CurveExplorer {
   const CurveAnatomy& anatomy_;
   const Landmarks& landmarks_;
   const Candidate& start_;
-  ParameterSet drawn_;
+  ParameterSet drawn_, disguised_;
   CurveDraws draws_;
   Projection projection_;
   RandomStream random_;

@@ -10,7 +10,7 @@ CurveSymmetry::CurveSymmetry(Landscape& landscape, const CurveAnatomy& anatomy)
     : model_(landscape.model()),
       point_(landscape.point()),
       anatomy_(anatomy),
-      projection_(landscape) {
+      projection_(landscape, anatomy) {
   for (ParameterSet rest = anatomy.nonlinear; rest != 0; rest &= rest - 1)
     flips_.push_back(only(std::countr_zero(rest)));
   for (std::size_t i = 0; i < anatomy.features.size(); ++i) {
