@@ -77,24 +77,7 @@ bool Stationarity::test_stage(std::size_t stage, std::span<const std::size_t> ig
   }
 
   elimination_.run(*local, free_, {});
-  // Beside a curved ridge, what is left of the gradient passes for curvature along it.
-  double steepest = 0;
-  for (const std::size_t i : free_) steepest = std::max(steepest, std::abs(local->gradient[i]));
-  const bool is_squares = landscape_.is_least_squares();
-  // Where the residuals are rounding error, so is the unit of their root.
-  const double unit = is_squares && local->rounding >= 1 ? 1e15 : 1;
-  for (std::size_t i = 0; i < elimination_.kept().size(); ++i) {
-    const std::size_t coefficient = coefficients[elimination_.kept()[i]];
-    if (!(wanted_ & NESTIM_ROOT)) {
-      const double share = elimination_.pivot(i) / local->curvature(elimination_.kept()[i]);
-      may_be_ridge_ |=
-          share < lost_pivot || (share < 1e-3 && elimination_.pivot(i) < 100 * steepest);
-    }
-    if (is_squares && landscape_.model().parameter(coefficient).linear) continue;
-    // On an exponential tail the step is short, but the curvature is next to nothing.
-    const double size = size_of(point, coefficient);
-    least_bend_ = std::min(least_bend_, elimination_.pivot(i) * size * size / unit);
-  }
+  weigh_pivots(*local, coefficients);
   double gain = elimination_.gain();
   elimination_.step(solution_.data());
   // Where the residuals are rounding error, so is the Hessian's remainder.
@@ -112,6 +95,27 @@ bool Stationarity::test_stage(std::size_t stage, std::span<const std::size_t> ig
     step_[coefficients[i]] = local->gradient[i] > 0 ? -1 : 1;
   }
   return true;
+}
+
+void Stationarity::weigh_pivots(const Local& local, std::span<const std::size_t> coefficients) {
+  // Beside a curved ridge, what is left of the gradient passes for curvature along it.
+  double steepest = 0;
+  for (const std::size_t i : free_) steepest = std::max(steepest, std::abs(local.gradient[i]));
+  const bool is_squares = landscape_.is_least_squares();
+  // Where the residuals are rounding error, so is the unit of their root.
+  const double unit = is_squares && local.rounding >= 1 ? 1e15 : 1;
+  for (std::size_t i = 0; i < elimination_.kept().size(); ++i) {
+    const std::size_t coefficient = coefficients[elimination_.kept()[i]];
+    if (!(wanted_ & NESTIM_ROOT)) {
+      const double share = elimination_.pivot(i) / local.curvature(elimination_.kept()[i]);
+      may_be_ridge_ |=
+          share < lost_pivot || (share < 1e-3 && elimination_.pivot(i) < 100 * steepest);
+    }
+    if (is_squares && landscape_.model().parameter(coefficient).linear) continue;
+    // On an exponential tail the step is short, but the curvature is next to nothing.
+    const double size = size_of(landscape_.point(), coefficient);
+    least_bend_ = std::min(least_bend_, elimination_.pivot(i) * size * size / unit);
+  }
 }
 
 double Stationarity::relative_step(std::size_t coefficient) const {

@@ -52,6 +52,7 @@ class Stationarity {
 
  private:
   bool test_stage(std::size_t stage, std::span<const std::size_t> ignored);
+  void weigh_pivots(const Local& local, std::span<const std::size_t> coefficients);
   double relative_step(std::size_t coefficient) const;
 
   Landscape& landscape_;

@@ -31,7 +31,7 @@ CheckedCurve check_curve_fit(const CurveCase& sample, double best) {
   const Dataset dataset(prepared.plan(), prepared.columns(), *source, registry);
   SampleStorage storage;
   Fitter fitter(prepared, prepared.jobs().front());
-  const Sample rows = dataset.sample(dataset.groups().front(), storage);
+  const Sample& rows = dataset.sample(dataset.groups().front(), storage);
   const Fit fit = fitter.fit(rows);
   if (fit.status == Status::refused) return {fit.status};
 

@@ -2,6 +2,22 @@
 #include <nestim/search/curve/anatomy.hpp>
 
 namespace nestim {
+namespace {
+
+// In what function of a node the curve is linear, handed down from its one user.
+enum class Linearity { unused, itself, reciprocal, exponential, none };
+
+Linearity linearity_of_operand(Linearity form, std::uint32_t code, bool is_right) {
+  const bool adds = code == NESTIM_OP_ADD || (code == NESTIM_OP_SUBTRACT && !is_right);
+  if (form == Linearity::exponential) return adds ? form : Linearity::none;
+  if (code == NESTIM_OP_MULTIPLY || (code == NESTIM_OP_DIVIDE && !is_right)) return form;
+  if (form != Linearity::itself) return Linearity::none;
+  if (code == NESTIM_OP_DIVIDE) return Linearity::reciprocal;
+  if (code == NESTIM_OP_EXP) return Linearity::exponential;
+  return adds || code == NESTIM_OP_SUBTRACT || code == NESTIM_OP_NEGATE ? form : Linearity::none;
+}
+
+}  // namespace
 
 CurveAnatomy::CurveAnatomy(const Problem& problem) {
   for (std::size_t i = 0; i < problem.parameters.size(); ++i) {
@@ -68,27 +84,17 @@ void CurveAnatomy::find_features() {
 }
 
 void CurveAnatomy::find_disguised_amplitudes() {
-  // In what function of a node the curve is linear, handed down from its one user.
-  enum class Form { unused, itself, reciprocal, exponential, none };
-  const auto of_operand = [](Form form, std::uint32_t code, bool is_right) {
-    const bool adds = code == NESTIM_OP_ADD || (code == NESTIM_OP_SUBTRACT && !is_right);
-    if (form == Form::exponential) return adds ? form : Form::none;
-    if (code == NESTIM_OP_MULTIPLY || (code == NESTIM_OP_DIVIDE && !is_right)) return form;
-    if (form != Form::itself) return Form::none;
-    if (code == NESTIM_OP_DIVIDE) return Form::reciprocal;
-    if (code == NESTIM_OP_EXP) return Form::exponential;
-    return adds || code == NESTIM_OP_SUBTRACT || code == NESTIM_OP_NEGATE ? form : Form::none;
-  };
-  std::vector<Form> forms(nodes.size());
-  forms.back() = Form::itself;
+  std::vector<Linearity> forms(nodes.size());
+  forms.back() = Linearity::itself;
   for (std::size_t i = nodes.size(); i-- > 0;) {
     const Node& node = nodes[i];
     const ParameterSet own = node.code == NESTIM_OP_PARAMETER ? node.parameters & nonlinear : 0;
-    if (forms[i] == Form::reciprocal) reciprocals |= own;
-    if (forms[i] == Form::exponential) logarithms |= own;
+    if (forms[i] == Linearity::reciprocal) reciprocals |= own;
+    if (forms[i] == Linearity::exponential) logarithms |= own;
     for (int side = 0; side < static_cast<int>(operand_count(node.code)); ++side) {
-      Form& form = forms[side == 0 ? node.left : node.right];
-      form = form == Form::unused ? of_operand(forms[i], node.code, side == 1) : Form::none;
+      Linearity& form = forms[side == 0 ? node.left : node.right];
+      form = form == Linearity::unused ? linearity_of_operand(forms[i], node.code, side == 1)
+                                       : Linearity::none;
     }
   }
 }
