@@ -9,6 +9,13 @@ namespace nestim {
 // Optima whose values differ by less are taken to be one.
 constexpr double distinct = 1e-4;
 
+// Rows that are censored on one side do little to smooth the criterion.
+static std::size_t telling_rows(const Model& model) {
+  const Units& units = model.observations().units();
+  const auto rows = static_cast<double>(model.observations().rows());
+  return static_cast<std::size_t>(std::min(rows, units.exact + units.interval_censored));
+}
+
 Search::Search(Landscape& landscape, Start& start, Judge& judge)
     : landscape_(landscape),
       start_(start),
@@ -69,7 +76,7 @@ bool Search::is_sparse() const {
   const std::size_t unknowns = model.free().size();
   // A guess knows nothing of truncation, which also flattens the likelihood.
   const std::size_t plenty = model.problem().window.is_everything() ? 15 : 500;
-  return unknowns > 1 && unknowns < 10 && model.observations().rows() < plenty * unknowns;
+  return unknowns > 1 && unknowns < 10 && telling_rows(model) < plenty * unknowns;
 }
 
 void Search::restart_at_random(Best& best, Verdict& verdict) {
@@ -105,7 +112,7 @@ void Search::try_sharp_edges(Best& best, Verdict& verdict) {
     return model.parameter(each).role == NESTIM_SCALE;
   };
   if (!model.problem().is_identical() || !location || model.parameter(*location).fixed ||
-      model.free().size() < 3 || values.rows > most_rows ||
+      model.free().size() < 3 || telling_rows(model) > most_rows ||
       std::ranges::count_if(model.free(), is_scale) < 2)
     return;
 

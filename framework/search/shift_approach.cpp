@@ -19,7 +19,8 @@ std::span<const ShiftApproach::Outcome> ShiftApproach::run(std::span<const std::
   const double rounding = shifts.empty() ? 256 * epsilon * std::abs(values.mean) : 0;
   const double nearest = std::max(1e-8 * spread_ / values.units, rounding);
 
-  double margin = std::ranges::max(gaps_);
+  // Pushed far out, a formula comes back only slowly, as its axes are not logarithmic.
+  double margin = (shifts.empty() ? 0.3 : 1) * std::ranges::max(gaps_);
   double factor = 1;
   for (int stage = 0; stage < most_stages; ++stage) {
     landscape_.keep_shift_clear(margin);

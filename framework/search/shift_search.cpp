@@ -111,6 +111,11 @@ void ShiftSearch::approach_formula(Verdict& verdict) {
   const Outcome outcome = approach_.run({}).front();
   const Model& model = landscape_.model();
   if (outcome == Outcome::optimum) {
+    // The approach has shown that a dip holds, however shallow. The judge's walks could leave it.
+    Stationarity& here = judge_.stationarity();
+    if (descent_.minimize() && !judge_.certify(verdict) && !approach_.is_far_out() && here.test() &&
+        here.is_definite() && here.is_stationary() && !here.is_level())
+      return judge_.note_bounds(verdict);
     descent_.run(verdict);
     if (is_optimum(verdict.status) || !approach_.is_far_out()) return;
   }

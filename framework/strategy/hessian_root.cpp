@@ -7,7 +7,7 @@ namespace nestim {
 
 HessianRoot::HessianRoot(const Model& model, Gradient gradient_at)
     : model_(model), gradient_at_(std::move(gradient_at)) {
-  for (auto* list : {&signs_, &from_axes_, &diagonal_, &valley_, &theta_, &bend_, &behind_})
+  for (auto* list : {&from_axes_, &diagonal_, &valley_, &theta_, &bend_, &behind_})
     list->resize(model.size());
 }
 
@@ -31,20 +31,27 @@ void HessianRoot::factor(const Point& point, Local& local) {
   for (std::size_t i = 0; i < size; ++i) {
     if (std::abs(root(i, i)) < lost_pivot * diagonal_[i])
       measure_row(point, root, i, epsilon * diagonal_[i]);
-    signs_[i] = root(i, i) < 0 ? -1 : 1;
-    const double scale = root(i, i) == 0 ? 0 : signs_[i] / std::sqrt(std::abs(root(i, i)));
-    for (std::size_t j = i; j < size; ++j) root(i, j) *= scale;
-    for (std::size_t k = i; k < size; ++k) {
-      for (std::size_t j = k; root(i, k) != 0 && j < size; ++j) {
-        if (k > i) root(k, j) -= signs_[i] * root(i, k) * root(i, j);
-        if (signs_[i] < 0) hessian(j, k) = hessian(k, j) -= 2 * root(i, k) * root(i, j);
-      }
-    }
-    hessian(i, i) -= from_axes_[i];
-    double slope = local.gradient[i];
-    for (std::size_t k = 0; k < i; ++k) slope -= root(k, i) * root(k, size);
-    root(i, size) = std::abs(scale) * slope;
+    eliminate(local, i);
   }
+}
+
+void HessianRoot::eliminate(Local& local, std::size_t i) const {
+  const std::size_t size = local.size;
+  const MatrixView root = local.root_matrix();
+  const MatrixView hessian{local.hessian.data(), size};
+  const double sign = root(i, i) < 0 ? -1 : 1;
+  const double scale = root(i, i) == 0 ? 0 : sign / std::sqrt(std::abs(root(i, i)));
+  for (std::size_t j = i; j < size; ++j) root(i, j) *= scale;
+  for (std::size_t k = i; k < size; ++k) {
+    for (std::size_t j = k; root(i, k) != 0 && j < size; ++j) {
+      if (k > i) root(k, j) -= sign * root(i, k) * root(i, j);
+      if (sign < 0) hessian(j, k) = hessian(k, j) -= 2 * root(i, k) * root(i, j);
+    }
+  }
+  hessian(i, i) -= from_axes_[i];
+  double slope = local.gradient[i];
+  for (std::size_t k = 0; k < i; ++k) slope -= root(k, i) * root(k, size);
+  root(i, size) = std::abs(scale) * slope;
 }
 
 // The valley is the way that the coefficients before this one follow it. A step along it should

@@ -26,13 +26,14 @@ class HessianRoot {
   double rounding() const { return rounding_; }
 
  private:
+  void eliminate(Local& local, std::size_t i) const;
   void measure_row(const Point& point, MatrixView root, std::size_t row, double noise);
   bool bend_along_valley(const Point& point, double step);
 
   const Model& model_;
   Gradient gradient_at_;
   double rounding_ = 0;
-  std::vector<double> signs_, from_axes_, diagonal_, valley_, theta_, bend_, behind_;
+  std::vector<double> from_axes_, diagonal_, valley_, theta_, bend_, behind_;
 };
 
 }  // namespace nestim

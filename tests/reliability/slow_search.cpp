@@ -30,6 +30,19 @@ Place scattered(const SlowSurface& surface, Place guess, int number) {
   return guess;
 }
 
+// Places next to the least value, each with one of several scales shrunk to a cliff.
+std::vector<Place> cliffs(const SlowSurface& surface, Place place) {
+  const Model& model = surface.model();
+  std::vector<std::size_t> scales = model.free();
+  std::erase_if(scales, [&](std::size_t i) { return model.parameter(i).role != NESTIM_SCALE; });
+  if (!model.problem().is_identical() || scales.size() < 2) return {};
+  for (const std::size_t scale : scales) place[scale] = surface.log_spread();
+  place[0] = surface.coordinate(0, model.observations().summary().min) - 0.005;
+  std::vector<Place> places(scales.size(), place);
+  for (std::size_t i = 0; i < scales.size(); ++i) places[i][scales[i]] -= 7;
+  return places;
+}
+
 // Whether the profile of every coefficient rises on both sides.
 bool is_interior(SlowSurface& surface, const Place& place, double value) {
   for (const std::size_t i : surface.model().free()) {
@@ -42,8 +55,11 @@ bool is_interior(SlowSurface& surface, const Place& place, double value) {
   return true;
 }
 
-// Each of these gives the criterion at the best interior optimum that is below `to_beat`, or that.
+// Each of these gives the criterion at the best interior optimum or finite edge that is below
+// `to_beat`, or else that.
 double by_restarts(SlowSurface& surface, double to_beat) {
+  for (Place& cliff : cliffs(surface, surface.guess(0)))
+    to_beat = std::min(to_beat, surface.minimize(cliff, {}, 0.01) + 10 * resolution);
   for (int restart = 0; restart < 8; ++restart) {
     const Place guess = surface.guess(surface.log_spread() + 1 - restart / 2.0);
     Place place = scattered(surface, guess, surface.shifts().empty() ? restart : 0);
@@ -69,6 +85,9 @@ double by_profile(SlowSurface& surface, double to_beat) {
     for (std::size_t i = 0; i < place.size(); ++i) move[i] = place[i] - guess[i];
     places.push_back(place);
   }
+  const bool levels_off = std::abs(profile.back() - profile.end()[-10]) < 10 * resolution;
+  if (levels_off && to_beat < SlowSurface::no_value)
+    to_beat = std::min(to_beat, profile.back() + 10 * resolution);
   // A dip counts if the profile comes up again on both sides.
   for (auto at = profile.begin(); at != profile.end(); ++at) {
     const auto differs = [&](double value) { return value < *at || value > *at + resolution; };
@@ -140,18 +159,9 @@ double slow_profile(SlowSurface& surface, const Place& optimum, std::size_t held
     const double value = surface.minimize(place, held);
     if (!is_in_pole(place)) least = std::min(least, value);
   }
-  // Next to the least value, with one scale shrunk to a cliff.
-  const Model& model = surface.model();
-  for (const std::size_t scale : model.free()) {
-    if (model.parameter(0).role != NESTIM_LOCATION || model.parameter(scale).role != NESTIM_SCALE)
-      continue;
-    place = optimum;
-    for (const std::size_t other : model.free())
-      if (model.parameter(other).role == NESTIM_SCALE) place[other] = surface.log_spread();
-    place[scale] -= 7;
-    place[0] = surface.coordinate(0, model.observations().summary().min) - 0.005;
-    place[held] = end;
-    least = std::min(least, surface.minimize(place, held, 0.01));
+  for (Place& cliff : cliffs(surface, optimum)) {
+    cliff[held] = end;
+    least = std::min(least, surface.minimize(cliff, held, 0.01));
   }
   return least;
 }
@@ -198,7 +208,7 @@ Checked check(const Case& sample, const std::string& intervals,
   const PreparedPlan prepared(parse_plan(plan), *source, registry());
   const Dataset dataset(prepared.plan(), prepared.columns(), *source, registry());
   SampleStorage storage;
-  const Sample rows = dataset.sample(dataset.groups().front(), storage);
+  const Sample& rows = dataset.sample(dataset.groups().front(), storage);
   Fitter fitter(prepared, prepared.jobs().front());
   const Fit& fit = fitter.fit(rows);
   return {fit.status, fault_of(fit, fitter.solver())};

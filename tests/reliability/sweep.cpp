@@ -31,6 +31,8 @@ TEST_CASE("samples of each kind that can mislead a search are fitted right") {
         {"shifted-weibull", "levels", 58},               // an optimum only all shifts reach
         {"lognormal", "levels", 67},                     // an optimum for each level
         {"exgaussian", "contaminated", 186},             // two populations
+        {"exgaussian", "heavily-censored", 407},         // few events in many rows
+        {"shifted-exponential", "truncated", 210},       // an edge beats a corner
         {"exgaussian", "counted", 162},                  // many units in few rows
         {"student", "constrained", 101}}) {              // an optimum for each cluster
     const Case sample = draw_case(family, condition, seed);
