@@ -104,6 +104,8 @@ Node Graph::product(std::uint32_t code, Node a, Node b) {
     result = a;
   } else if (commutes && a == one) {
     result = b;
+  } else if (const auto safe = commutes ? std::nullopt : logistic(a, b)) {
+    result = *safe;
   } else if (code == NESTIM_OP_MULTIPLY || (commutes && known_.contains(plain))) {
     // A chain may share a typed product: where they differ, the formula itself is NaN.
     result = verbatim(NESTIM_OP_MULTIPLY, std::min(a, b), std::max(a, b));
@@ -111,6 +113,20 @@ Node Graph::product(std::uint32_t code, Node a, Node b) {
     result = verbatim(code, a, b);
   }
   return is_negative ? negate(result) : result;
+}
+
+// c exp(u) / (1 + exp(u)) as c / (1 + exp(-u)), which has a value where the exponential overflows.
+std::optional<Node> Graph::logistic(Node above, Node below) {
+  const nestim_operation sum = nodes_[below];
+  if (sum.code != NESTIM_OP_ADD || sum.left != one || nodes_[sum.right].code != NESTIM_OP_EXP)
+    return std::nullopt;
+  const nestim_operation top = nodes_[above];
+  const bool is_factor =
+      top.code == NESTIM_OP_MULTIPLY && (top.left == sum.right || top.right == sum.right);
+  if (above != sum.right && !is_factor) return std::nullopt;
+  const Node other = top.left == sum.right ? top.right : top.left;
+  const Node falling = apply(NESTIM_OP_EXP, negate(nodes_[sum.right].left));
+  return divide(is_factor ? other : one, add(one, falling));
 }
 
 Node Graph::whole_power(Node base, unsigned exponent) {

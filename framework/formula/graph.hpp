@@ -17,8 +17,8 @@ inline constexpr std::size_t most_operations = 100'000;
 
 using Node = std::uint32_t;
 
-// Nothing that was typed is reassociated, so it rounds as written. Signs move outwards, where they
-// cancel or join a sum. A node of one operand has it as both `left` and `right`.
+// Nothing typed but a logistic is rearranged, so it rounds as written. Signs move outwards, where
+// they cancel or join a sum. A node of one operand has it as both `left` and `right`.
 class Graph {
  public:
   static constexpr Node zero = 0;
@@ -57,6 +57,7 @@ class Graph {
 
   Node intern(const nestim_operation& operation);
   Node product(std::uint32_t code, Node a, Node b);
+  std::optional<Node> logistic(Node above, Node below);
   Node power(Node base, Node exponent);
   Node whole_power(Node base, unsigned exponent);
   std::optional<Node> folded(std::uint32_t code, Node a, Node b);

@@ -141,6 +141,17 @@ TEST_CASE("an amplitude may be written as a divisor or an exponent, in any units
     CHECK(fit_one(curve_plan(formula), table).rss == near(least));
 }
 
+TEST_CASE("a logistic fits in either form where its exponential overflows") {
+  Column x = grid(20, 0, 19);
+  x.push_back(1000);
+  const Table table =
+      points(x, noisy(x, 0.03, [](double t) { return 3 / (1 + std::exp(20 - 2 * t)); }));
+  const double least = fit_one(curve_plan("y ~ a/(1+exp(-b-k*x))"), table).rss;
+  for (const char* formula :
+       {"y ~ a*exp(b+k*x)/(1+exp(b+k*x))", "y ~ a*(exp(k*(x-m))/(exp(k*(x-m))+1))"})
+    CHECK(fit_one(curve_plan(formula), table).rss == near(least));
+}
+
 TEST_CASE("a plain curve needs few evaluations without starts") {
   const Column x = grid(30, 0, 10);
   const Column y = noisy(x, 0.05, [](double t) { return 3 * std::exp(-0.5 * t) + 1; });
