@@ -39,6 +39,8 @@ ProfileIntervals::ProfileIntervals(Solver& solver, const Rule& rule)
 
 bool ProfileIntervals::corner_is_inside() {
   region_.go_to_corner();
+  // Left free, the shifts would mostly climb back to the optimum.
+  const Pin pin(region_.landscape().point(), region_.shifts());
   Chain& chain = region_.landscape().best();
   const Local* local = chain.minimize(1e-3) ? chain.evaluate(0) : nullptr;
   return local && region_.rise(local->value) < rule_.rise();

@@ -43,6 +43,7 @@ class Region {
   // inside the region it is a second optimum, from which profiles must be followed too.
   bool has_corner() const { return !guards_.empty(); }
   void go_to_corner();
+  std::span<const std::size_t> shifts() const { return shifts_; }
   // Whether the box was narrowed for this coefficient.
   bool is_guarded(std::size_t coefficient) const;
 
