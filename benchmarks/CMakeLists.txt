@@ -15,7 +15,6 @@ target_link_libraries(weibull_baseline PRIVATE ${NESTIM_BASELINE_NLOPT})
 
 nestim_add_benchmark(weibull SOURCES weibull.cpp USES nestim_library weibull_baseline)
 nestim_add_benchmark(simulate SOURCES simulate.cpp USES weibull_baseline)
-nestim_add_benchmark(fits SOURCES fits.cpp)
 nestim_add_benchmark(bookkeeping SOURCES bookkeeping.cpp)
 if(NESTIM_TESTS)
   nestim_add_benchmark(reliability SOURCES reliability.cpp USES nestim_reliability)
@@ -30,3 +29,5 @@ target_compile_options(regression_peers PRIVATE -O2 -march=native -fvisibility=h
 target_link_libraries(regression_peers PRIVATE Ceres::ceres)
 
 nestim_add_benchmark(regression SOURCES regression.cpp nist_file.cpp USES regression_peers Ceres::ceres)
+nestim_add_benchmark(fits SOURCES survey/fits.cpp
+  USES nestim_library regression_peers weibull_baseline Ceres::ceres)
