@@ -1,10 +1,10 @@
 // Minimizes the summed squared distance from each point to the nearest point of the curve, each
-// axis divided by its sigma. Every evaluation finds those points afresh, so the criterion depends
-// on the coefficients alone and not on the path of the search.
+// axis divided by its sigma.
+#include <variant>
+
 #include <nestim/sdk/estimator.hpp>
 
-#include "odr/distances.hpp"
-#include "odr/scan.hpp"
+#include "odr/orthogonal_sum.hpp"
 
 namespace nestim {
 
@@ -24,66 +24,24 @@ class OrthogonalDistance {
   // The scale is twice the variance of the distances at the least-squares fit. Where the curve goes
   // through every point they are rounding error, and no yardstick.
   void bind(const BoundModel& model) {
-    probe_.bind(model);
-    scan_.bind(model);
-    newton_.resize(model->predictor_count);
-    distances_.bind(model);
-    for (odr::Feet* feet : {&nearest_, &trial_}) feet->x.resize(model->predictor_count);
+    if (model->predictor_count != 1 && sum_.index() == 0) sum_.emplace<1>();
+    std::visit([&](auto& sum) { sum.bind(model); }, sum_);
     scale_ = 1;
     if (Total total{.size = sizeof total}; model->pilot && evaluate(model, model->pilot, total)) {
-      const double scale = 2 * (total.value + 1e6 * distances_.squared_blur()) / model.units();
+      const double blur = std::visit([](auto& sum) { return sum.squared_blur(); }, sum_);
+      const double scale = 2 * (total.value + 1e6 * blur) / model.units();
       if (std::isnormal(scale)) scale_ = scale;
     }
   }
 
   double scale() const { return scale_; }
 
-  bool evaluate(const BoundModel& model, const double* theta, Total& total) {
-    for (std::size_t first = 0; first < model->rows; first += block_rows) {
-      probe_.start_block(theta, first);
-      find_feet();
-      if (std::ranges::count(std::span(nearest_.distance).first(probe_.rows()), infinity) > 0)
-        return false;
-      distances_.add(probe_, nearest_, first, 1 / scale_, total);
-    }
-    return std::isfinite(total.value);
+  bool evaluate(const BoundModel& /*model*/, const double* theta, Total& total) {
+    return std::visit([&](auto& sum) { return sum.add(theta, 1 / scale_, total); }, sum_);
   }
 
  private:
-  // With one predictor a single scan covers the curve. With more, each axis through the row's point
-  // leads into a valley, and each axis through the best of those may lead out of it.
-  void find_feet() {
-    const std::size_t axes = probe_.axes();
-    stand_at_rows(nearest_);
-    newton_.run(probe_, nearest_);
-    for (std::size_t axis = 0; axes > 1 && axis < axes; ++axis) {
-      stand_at_rows(trial_);
-      scan_.run(probe_, axis, trial_);
-      newton_.run(probe_, trial_);
-      for (std::size_t row = 0; row < probe_.rows(); ++row) {
-        if (!(trial_.distance[row] < nearest_.distance[row])) continue;
-        probe_.place(0, row, trial_);
-        probe_.keep(0, trial_.distance[row], nearest_);
-      }
-    }
-    for (std::size_t axis = 0; axis < axes; ++axis) {
-      scan_.run(probe_, axis, nearest_);
-      newton_.run(probe_, nearest_);
-    }
-  }
-
-  void stand_at_rows(odr::Feet& feet) const {
-    feet.distance.fill(infinity);
-    for (std::size_t axis = 0; axis < probe_.axes(); ++axis)
-      for (std::size_t row = 0; row < probe_.rows(); ++row)
-        feet.x[axis][row] = probe_.observed(row, axis);
-  }
-
-  odr::Probe probe_;
-  odr::Scan scan_;
-  odr::Newton newton_;
-  odr::Distances distances_;
-  odr::Feet nearest_, trial_;
+  std::variant<odr::OrthogonalSum<1>, odr::OrthogonalSum<std::dynamic_extent>> sum_;
   double scale_ = 1;
 };
 

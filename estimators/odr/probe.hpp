@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cmath>
+#include <span>
 #include <vector>
 
 #include <nestim/sdk/estimator.hpp>
@@ -14,9 +15,14 @@ namespace nestim::odr {
 struct Feet {
   std::vector<std::array<double, block_rows>> x;  // by predictor
   std::array<double, block_rows> distance{};
+  // Along the first predictor, where the foot is at the bottom of its valley; NaN elsewhere.
+  std::array<double, block_rows> slope{};
+  std::array<bool, block_rows> is_settled{};  // it is known to be the nearest
 };
 
 // Evaluates the curve in up to block_rows lanes at a time, each on behalf of any row of the block.
+// `extent` is the number of predictors, as for a span: where it is known, loops over them vanish.
+template <std::size_t extent>
 class Probe {
  public:
   void bind(const BoundModel& model) {
@@ -33,7 +39,7 @@ class Probe {
     first_ = first;
   }
 
-  std::size_t axes() const { return x_.size(); }
+  std::size_t axes() const { return extent == std::dynamic_extent ? x_.size() : extent; }
   std::size_t rows() const { return std::min(block_rows, model_->rows - first_); }
   double observed(std::size_t row, std::size_t axis) const {
     return model_->predictors[axis][first_ + row];
@@ -46,7 +52,7 @@ class Probe {
   // Gives a lane to a row, at its foot. The caller may then move it along x().
   void place(std::size_t lane, std::size_t row, const Feet& feet) {
     row_[lane] = row;
-    per_sigma_[lane] = 1 / model_.sigma(first_ + row);
+    per_sigma_[lane] = model_->sigma ? 1 / model_->sigma[first_ + row] : 1;
     for (std::size_t axis = 0; axis < axes(); ++axis) x_[axis][lane] = feet.x[axis][row];
   }
   double& x(std::size_t lane, std::size_t axis) { return x_[axis][lane]; }
@@ -54,6 +60,8 @@ class Probe {
     // A curve that refuses these coefficients is nowhere.
     if (!model_.curve_rows(theta_, pointers_.data(), lanes, 2, columns_.data()))
       std::fill_n(per_sigma_.begin(), lanes, not_a_number);
+    std::ranges::replace(columns_, nullptr, zeros.data());
+    measure_terms(lanes);
   }
 
   // Moves the foot of a lane's row to where the lane stands.
@@ -63,7 +71,9 @@ class Probe {
   }
 
   double offset(std::size_t lane, std::size_t axis) const {
-    return (x_[axis][lane] - observed(row_[lane], axis)) / sigma(row_[lane], axis);
+    const double* const sigmas = model_->predictor_sigmas[axis];
+    const double offset = x_[axis][lane] - observed(row_[lane], axis);
+    return sigmas ? offset / sigmas[first_ + row_[lane]] : offset;
   }
   double squared_offset(std::size_t lane) const {
     double sum = 0;
@@ -80,7 +90,7 @@ class Probe {
     for (std::size_t axis = 0; axis < axes(); ++axis)
       if (!std::isfinite(slope(lane, axis)) && x_[axis][lane] != 0) return infinity;
     const double sum = residual(lane) * residual(lane) + squared_offset(lane);
-    return std::fmin(sum, infinity);  // also for NaN
+    return sum < infinity ? sum : +infinity;  // also for NaN
   }
 
   // Derivatives of the residual: in offsets, in coefficients, and in one of each.
@@ -101,20 +111,28 @@ class Probe {
 
   // The rounding error of the residual, from the curve's terms and the spacing of numbers in x.
   double blur(std::size_t lane) const {
-    double sum = std::abs(at(0, lane)) + std::abs(residual(lane));
-    for (std::size_t i = 0; i < coefficients_; ++i) sum += std::abs(theta_[i] * effect(lane, i));
-    for (std::size_t axis = 0; axis < axes(); ++axis)
-      if (x_[axis][lane] != 0) sum += std::abs(x_[axis][lane] * at(1 + coefficients_ + axis, lane));
-    return epsilon * sum;
+    return epsilon * (terms_[lane] * per_sigma_[lane] + std::abs(residual(lane)));
   }
 
  private:
+  void measure_terms(std::size_t lanes) {
+    for (std::size_t lane = 0; lane < lanes; ++lane) terms_[lane] = std::abs(columns_[0][lane]);
+    for (std::size_t i = 0; i < coefficients_; ++i)
+      for (std::size_t lane = 0; lane < lanes; ++lane)
+        terms_[lane] += std::abs(theta_[i] * columns_[1 + i][lane]);
+    for (std::size_t axis = 0; axis < axes(); ++axis)
+      for (std::size_t lane = 0; lane < lanes; ++lane)
+        if (const double x = x_[axis][lane]; x != 0)
+          terms_[lane] += std::abs(x * columns_[1 + coefficients_ + axis][lane]);
+  }
   double at(std::size_t column, std::size_t lane) const {
-    return (columns_[column] ? columns_[column][lane] : 0) * per_sigma_[lane];
+    return columns_[column][lane] * per_sigma_[lane];
   }
   double second(std::size_t i, std::size_t j, std::size_t lane) const {
     return at(second_column(coefficients_ + axes(), i, j), lane);
   }
+
+  static constexpr std::array<double, block_rows> zeros{};
 
   BoundModel model_;
   const double* theta_ = nullptr;
@@ -122,7 +140,7 @@ class Probe {
   std::vector<std::array<double, block_rows>> x_;
   std::vector<const double*> pointers_, columns_;
   std::array<std::size_t, block_rows> row_{};
-  std::array<double, block_rows> per_sigma_{};
+  std::array<double, block_rows> per_sigma_{}, terms_{};
 };
 
 }  // namespace nestim::odr

@@ -11,6 +11,7 @@
 
 namespace nestim::odr {
 
+template <std::size_t extent>
 class Scan {
  public:
   void bind(const BoundModel& model) {
@@ -23,7 +24,7 @@ class Scan {
   }
 
   // Moves each foot along `axis`, wherever that brings it nearer.
-  void run(Probe& probe, std::size_t axis, Feet& feet) {
+  void run(Probe<extent>& probe, std::size_t axis, Feet& feet) {
     probe_ = &probe;
     feet_ = &feet;
     axis_ = axis;
@@ -80,11 +81,15 @@ class Scan {
   }
 
   void start() {
-    const std::size_t rows = probe_->rows();
+    std::array<std::size_t, block_rows> rows;
+    std::size_t lanes = 0;
+    for (std::size_t row = 0; row < probe_->rows(); ++row)
+      if (!feet_->is_settled[row]) rows[lanes++] = row;
+    if (lanes == 0) return;
     const auto visit_all = [&](auto x_of, auto take) {
-      for (std::size_t row = 0; row < rows; ++row) place(row, row, x_of(row));
-      probe_->evaluate(rows);
-      for (std::size_t row = 0; row < rows; ++row) take(row, visit(row, row));
+      for (std::size_t lane = 0; lane < lanes; ++lane) place(lane, rows[lane], x_of(rows[lane]));
+      probe_->evaluate(lanes);
+      for (std::size_t lane = 0; lane < lanes; ++lane) take(lane, visit(lane, rows[lane]));
     };
     const auto reach = [&](std::size_t row) {
       const double distance = feet_->distance[row];
@@ -92,17 +97,18 @@ class Scan {
       return std::sqrt(std::max(0.0, distance - lines_[row].elsewhere)) * probe_->sigma(row, axis_);
     };
     visit_all([&](std::size_t row) { return probe_->observed(row, axis_); },
-              [&](std::size_t row, const Node& node) {
-                lines_[row] = {.elsewhere = probe_->squared_offset(row)};
-                lines_[row].widest = std::max(ranges_[axis_], reach(row)) / 128;
-                halved_[row].left = node;
+              [&](std::size_t lane, const Node& node) {
+                Line& line = lines_[rows[lane]] = {.elsewhere = probe_->squared_offset(lane)};
+                line.widest = std::max(ranges_[axis_], reach(rows[lane])) / 128;
+                halved_[lane].left = node;
               });
     for (const double side : {-1, 1})
-      visit_all([&](std::size_t row) { return probe_->observed(row, axis_) + side * reach(row); },
-                [&](std::size_t row, const Node& end) {
-                  const Node& centre = halved_[row].left;
-                  stack_.push_back({side < 0 ? end : centre, side < 0 ? centre : end, row, 0});
-                });
+      visit_all(
+          [&](std::size_t row) { return probe_->observed(row, axis_) + side * reach(row); },
+          [&](std::size_t lane, const Node& end) {
+            const Node& centre = halved_[lane].left;
+            stack_.push_back({side < 0 ? end : centre, side < 0 ? centre : end, rows[lane], 0});
+          });
   }
 
   // Where to divide a stretch; nothing if it cannot hold a nearer point.
@@ -167,7 +173,7 @@ class Scan {
     feet_->x[axis_][stretch.row] = inside.x;
   }
 
-  Probe* probe_ = nullptr;
+  Probe<extent>* probe_ = nullptr;
   Feet* feet_ = nullptr;
   std::size_t axis_ = 0;
   std::vector<double> ranges_;  // of each predictor
