@@ -25,7 +25,7 @@ std::size_t trailing_space(std::string_view text) {
 }
 
 // Turns nearly every other cell away before the words are compared.
-bool may_be_missing(std::string_view cell) {
+inline bool may_be_missing(std::string_view cell) {
   const char first = cell.empty() ? 'n' : cell[0];
   return cell.size() <= 4 && (first == 'n' || first == 'N' || first == '#' || first == '<' ||
                               first == '-' || first == '.');

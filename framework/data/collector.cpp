@@ -11,6 +11,8 @@
 namespace nestim {
 namespace {
 
+constexpr double no_number = std::numeric_limits<double>::quiet_NaN();
+
 // Labels with the same plain form, such as Speed and speed or 1.0 and 1, are likely one group.
 std::string plain_form(std::string_view label) {
   if (label.ends_with(".0") && is_number(label)) label.remove_suffix(2);
@@ -37,14 +39,15 @@ Collector::Collector(const Source& source, const FileLayout& layout, const Selec
     const std::size_t index = index_of(name);
     if (std::ranges::count(labels_, index, &LabelColumn::index) == 0) labels_.push_back({index});
   }
-  if (!selection.where.empty()) {
-    for (RowFilter::Column& column : filter_.emplace(selection, source).columns()) {
-      filter_indices_.push_back(index_of(column.name));
-      column.numbers = layout.columns[filter_indices_.back()].numbers;
-    }
+  for (const NumberColumn& column : numbers_) totals_.watch(column.latest);
+  is_kept_.fill(true);
+  if (selection.where.empty()) return;
+  for (RowFilter::Column& column : filter_.emplace(selection, source).columns()) {
+    column.index = index_of(column.name);
+    column.numbers = layout.columns[column.index].numbers;
+    const auto kept = std::ranges::find(numbers_, column.index, &NumberColumn::index);
+    if (kept != numbers_.end()) column.already_read = &kept->latest;
   }
-  filter_cells_.resize(filter_indices_.size());
-  row_numbers_.resize(numbers_.size());
 }
 
 std::size_t Collector::index_of(const std::string& name) const {
@@ -59,47 +62,70 @@ std::size_t Collector::index_of(const std::string& name) const {
   return std::ranges::find(columns, column, &FileColumn::name) - columns.begin();
 }
 
-void Collector::add(const Record& row) {
-  ++seen_;
-  if (row.has_open_quote)
-    throw Error(place_of(source_.name(), row.line), "a quote opens in this row and is never closed",
-                "Close the quote, or remove it.");
-  // Remarks may stand in a margin that the header leaves unnamed.
-  if (row.cells.size() != layout_.columns.size() &&
-      (row.cells.size() < named_width_ || row.filled() > named_width_))
-    throw ragged(row);
+// Remarks may stand in a margin that the header leaves unnamed.
+bool Collector::is_malformed(const Record& row) const {
+  const std::size_t width = row.cells.size();
+  return row.has_open_quote ||
+         (width != layout_.columns.size() &&
+          (width < named_width_ || width > most_columns || row.filled() > named_width_));
+}
 
-  const bool is_kept = passes_filter(row);
-  for (std::size_t j = 0; j < numbers_.size(); ++j) {
-    NumberColumn& column = numbers_[j];
-    const std::optional<double> value = column.reader.read(row.cells[column.index]);
-    row_numbers_[j] = value.value_or(std::numeric_limits<double>::quiet_NaN());
-    if (!is_kept) continue;
-    if (!value) throw unreadable(column, row);
-    if (std::isinf(*value) && !column.may_be_infinite)
-      throw infinite_value(layout_.columns[column.index].name, place_of(source_.name(), row.line));
-    column.values.push_back(*value);
+void Collector::add(std::span<const Record> batch) {
+  if (first_line_ == 0 && !batch.empty()) first_line_ = batch.front().line;
+  const auto end = std::ranges::find_if(batch, [&](auto& row) { return is_malformed(row); });
+  add_rows({batch.begin(), end});
+  if (end != batch.end()) throw malformed(*end);
+}
+
+void Collector::add_rows(std::span<const Record> batch) {
+  for (NumberColumn& column : numbers_)
+    for (std::size_t row = 0; row < batch.size(); ++row)
+      column.latest[row] = column.reader.read(batch[row].cells[column.index]).value_or(no_number);
+  if (filter_) filter_->decide(batch, is_kept_);
+  for (NumberColumn& column : numbers_) check_numbers(column, batch);
+  totals_.see(batch, is_kept_);
+
+  for (NumberColumn& column : numbers_) {
+    std::size_t count = 0;
+    for (std::size_t row = 0; row < batch.size(); ++row) {
+      column.latest[count] = column.latest[row];
+      count += is_kept_[row];
+    }
+    column.values.insert(column.values.end(), column.latest.data(), column.latest.data() + count);
   }
-  totals_.see(row, row_numbers_, is_kept);
-  if (!is_kept) return;
-  for (LabelColumn& column : labels_) add_label(column, row);
-  rows_.table.mark_line(kept_++, row.line);
+  for (LabelColumn& column : labels_) add_labels(column, batch);
+  for (std::size_t row = 0; row < batch.size(); ++row)
+    if (is_kept_[row]) rows_.table.mark_line(kept_++, batch[row].line);
 }
 
-bool Collector::passes_filter(const Record& row) {
-  if (!filter_) return true;
-  for (std::size_t j = 0; j < filter_cells_.size(); ++j)
-    filter_cells_[j] = row.cells[filter_indices_[j]];
-  return filter_->keeps(filter_cells_, row.line);
+// Only in a row that is kept is a cell without a number a fault.
+void Collector::check_numbers(const NumberColumn& column, std::span<const Record> batch) const {
+  for (std::size_t row = 0; row < batch.size(); ++row) {
+    const double value = column.latest[row];
+    if (std::isfinite(value) || !is_kept_[row]) continue;
+    if (std::isnan(value) && !is_missing_number(batch[row].cells[column.index]))
+      throw unreadable(column, batch[row]);
+    if (std::isinf(value) && !column.may_be_infinite)
+      throw infinite_value(layout_.columns[column.index].name,
+                           place_of(source_.name(), batch[row].line));
+  }
 }
 
-void Collector::add_label(LabelColumn& column, const Record& row) {
+void Collector::add_labels(LabelColumn& column, std::span<const Record> batch) const {
+  for (std::size_t row = 0; row < batch.size(); ++row) {
+    if (!is_kept_[row]) continue;
+    const std::string_view cell = batch[row].cells[column.index];
+    if (column.builder.add_recent(cell)) continue;
+    if (is_missing_label(cell)) {
+      column.builder.add_missing();
+    } else if (column.builder.add(cell)) {
+      refuse_twin(column, batch[row]);
+    }
+  }
+}
+
+void Collector::refuse_twin(LabelColumn& column, const Record& row) const {
   const std::string_view cell = row.cells[column.index];
-  if (is_missing_label(cell)) {
-    column.builder.add_missing();
-    return;
-  }
-  if (!column.builder.add(cell)) return;
   // Most labels are their own plain form, and the builder already holds those.
   const std::string plain = plain_form(cell);
   const auto known = column.spellings.find(plain);
@@ -114,12 +140,15 @@ void Collector::add_label(LabelColumn& column, const Record& row) {
   if (plain != cell) column.spellings.emplace(plain, cell);
 }
 
-Error Collector::ragged(const Record& row) const {
+Error Collector::malformed(const Record& row) const {
+  if (row.has_open_quote)
+    return {place_of(source_.name(), row.line), "a quote opens in this row and is never closed",
+            "Close the quote, or remove it."};
   std::string_view remedy =
       "Give it a cell for each column, or start it with '# ' if it is a remark.";
   if (row.cells.size() > named_width_)
     remedy = "Put quotes around a cell that holds the separator, such as a number with a comma.";
-  if (seen_ == 1) remedy = "Check skip, columns and separator in [data].";
+  if (row.line == first_line_) remedy = "Check skip, columns and separator in [data].";
   return {place_of(source_.name(), row.line),
           fmt::format("the row {} has {}, but {} {}", in_quotes(row.text),
                       count_of(row.cells.size(), "cell"),
@@ -131,16 +160,17 @@ Error Collector::unreadable(const NumberColumn& column, const Record& row) const
   const std::string_view cell = row.cells[column.index];
   const std::string& name = layout_.columns[column.index].name;
   const std::string place = place_of(source_.name(), row.line);
-  if (seen_ > 1 && equal_ignoring_case(cell, name))
+  const bool is_first = row.line == first_line_;
+  if (!is_first && equal_ignoring_case(cell, name))
     return {place, "the header is repeated here",
             fmt::format("Delete this line, or in [data] set where = \"{} != {}\".", excerpt(name),
                         in_quotes(cell))};
   std::string remedy =
       fmt::format("Correct it, write NA if it is missing, or in [data] set where = \"{} != {}\".",
                   excerpt(name), in_quotes(cell));
-  if (seen_ == 1 && layout_.header_line == 0)
+  if (is_first && layout_.header_line == 0)
     remedy += fmt::format(" If the data start below this line, set skip = {}.", row.line);
-  else if (seen_ == 1)
+  else if (is_first)
     remedy += fmt::format(
         " If this line holds units, set skip = {} and name the columns with columns; if it is the "
         "header, set skip = {}.",
@@ -158,7 +188,7 @@ void Collector::reserve(double progress) {
 }
 
 Rows Collector::finish() {
-  if (seen_ == 0)
+  if (first_line_ == 0)
     throw Error(place_of(source_.name(), layout_.header_line),
                 "there are no rows of data below the header");
   if (filter_) filter_->finish(rows_);

@@ -21,7 +21,8 @@ class Collector {
  public:
   Collector(const Source& source, const FileLayout& layout, const Selection& selection);
 
-  void add(const Record& row);
+  // At most batch_rows.
+  void add(std::span<const Record> batch);
   // Makes room for the whole file, judging by the part of it that has been added.
   void reserve(double progress);
   Rows finish();
@@ -32,6 +33,7 @@ class Collector {
     NumberReader reader;
     bool may_be_infinite;
     std::vector<double> values;
+    Batch<double> latest;  // NaN where a cell holds no number
   };
   struct LabelColumn {
     std::size_t index;
@@ -40,9 +42,12 @@ class Collector {
   };
 
   std::size_t index_of(const std::string& name) const;
-  bool passes_filter(const Record& row);
-  void add_label(LabelColumn& column, const Record& row);
-  Error ragged(const Record& row) const;
+  bool is_malformed(const Record& row) const;
+  void add_rows(std::span<const Record> batch);
+  void check_numbers(const NumberColumn& column, std::span<const Record> batch) const;
+  void add_labels(LabelColumn& column, std::span<const Record> batch) const;
+  void refuse_twin(LabelColumn& column, const Record& row) const;
+  Error malformed(const Record& row) const;
   Error unreadable(const NumberColumn& column, const Record& row) const;
 
   const Source& source_;
@@ -51,12 +56,11 @@ class Collector {
   std::vector<NumberColumn> numbers_;
   std::vector<LabelColumn> labels_;
   std::optional<RowFilter> filter_;
-  std::vector<std::size_t> filter_indices_;
-  std::vector<std::string_view> filter_cells_;
-  std::vector<double> row_numbers_;
+  Batch<bool> is_kept_;
   TotalsWatch totals_;
   Rows rows_;
-  std::size_t seen_ = 0, kept_ = 0, reserved_ = 0;
+  std::size_t first_line_ = 0;  // of the first row, once there is one
+  std::size_t kept_ = 0, reserved_ = 0;
 };
 
 }  // namespace nestim

@@ -1,26 +1,17 @@
-#include <algorithm>
-
 #include <nestim/data/factor_builder.hpp>
 
 namespace nestim {
 
 bool FactorBuilder::add(std::string_view label) {
-  const std::size_t levels = factor_.levels.size();
-  // A few labels that alternate are found sooner by looking than by hashing.
-  constexpr std::size_t few = 4;
-  if (levels <= few)
-    last_ = static_cast<std::uint32_t>(std::ranges::find(factor_.levels, label) -
-                                       factor_.levels.begin());
-  if (last_ == levels || (levels > few && factor_.levels[last_] != label)) {
-    auto found = codes_.find(label);
-    if (found == codes_.end()) {
-      found = codes_.emplace(label, static_cast<std::uint32_t>(levels)).first;
-      factor_.levels.emplace_back(label);
-    }
-    last_ = found->second;
+  if (add_recent(label)) return false;
+  auto found = codes_.find(label);
+  const bool is_new = found == codes_.end();
+  if (is_new) {
+    found = codes_.emplace(label, static_cast<std::uint32_t>(factor_.levels.size())).first;
+    factor_.levels.emplace_back(label);
   }
-  factor_.codes.push_back(last_);
-  return factor_.levels.size() > levels;
+  factor_.codes.push_back(recent_[sketch_of(label) % recent_.size()] = found->second);
+  return is_new;
 }
 
 }  // namespace nestim

@@ -1,6 +1,7 @@
 // Turning a column of text into codes.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <string>
@@ -15,6 +16,13 @@ class FactorBuilder {
  public:
   // Returns whether the label is a new level.
   bool add(std::string_view label);
+  // The quick part of add(), which does nothing and gives false unless it has just met the label.
+  bool add_recent(std::string_view label) {
+    const std::uint32_t code = recent_[sketch_of(label) % recent_.size()];
+    if (code >= factor_.levels.size() || factor_.levels[code] != label) return false;
+    factor_.codes.push_back(code);
+    return true;
+  }
   bool has(std::string_view label) const { return codes_.contains(label); }
   void add_missing() { factor_.codes.push_back(Factor::missing); }
   void reserve(std::size_t rows) { factor_.codes.reserve(rows); }
@@ -25,9 +33,15 @@ class FactorBuilder {
     using is_transparent = void;
   };
 
+  // Far cheaper than a hash, and enough to tell a few labels apart.
+  static std::size_t sketch_of(std::string_view label) {
+    if (label.empty()) return 0;
+    return label.size() + static_cast<std::size_t>(7 * label.front() +
+                                                   31 * label[label.size() / 2] + 3 * label.back());
+  }
   Factor factor_;
   std::unordered_map<std::string, std::uint32_t, Hash, std::equal_to<>> codes_;
-  std::uint32_t last_ = 0;  // groups tend to stand together
+  std::array<std::uint32_t, 256> recent_{};  // the last code with each sketch
 };
 
 }  // namespace nestim

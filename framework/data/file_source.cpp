@@ -32,15 +32,11 @@ class FileSource final : public Source {
 
   Rows read(const Selection& selection) override {
     Collector collector(*this, layout_, selection);
-    for (Record record;; input_.advance(splitter_.consumed(), splitter_.line())) {
+    std::vector<Record> batch(batch_rows);
+    for (;; input_.advance(splitter_.consumed(), splitter_.line())) {
       splitter_.start(input_.window(), input_.first_line(), input_.is_last());
       while (splitter_.line() < layout_.data_line && splitter_.skip_line()) continue;
-      while (splitter_.next(record)) {
-        if (record.is_comment())
-          require_remark(record);
-        else if (!record.is_blank())
-          collector.add(record);
-      }
+      while (const std::size_t rows = fill(batch)) collector.add(std::span(batch).first(rows));
       if (input_.is_last()) return collector.finish();
       if (input_.window().size() - splitter_.consumed() > longest_row)
         throw Error(place_of(name(), splitter_.line()),
@@ -51,6 +47,18 @@ class FileSource final : public Source {
   }
 
  private:
+  // With the next rows of the window. Returns their number.
+  std::size_t fill(std::span<Record> batch) {
+    auto record = batch.begin();
+    while (record != batch.end() && splitter_.next(*record)) {
+      if (record->is_comment())
+        require_remark(*record);
+      else if (!record->is_blank())
+        ++record;
+    }
+    return record - batch.begin();
+  }
+
   // "#1,0.52" under a column of labels may be a row.
   void require_remark(const Record& comment) {
     const std::string_view text = trimmed(comment.text).substr(1);

@@ -39,9 +39,9 @@ bool is_ascii(char c) { return static_cast<unsigned char>(c) < 0x80; }
 
 std::size_t ascii_length(std::string_view text) {
   std::size_t at = 0;
-  for (std::uint64_t word = 0; at + sizeof word <= text.size(); at += sizeof word) {
-    std::memcpy(&word, text.data() + at, sizeof word);
-    if (word & 0x8080808080808080) break;
+  for (std::array<std::uint64_t, 4> words; at + sizeof words <= text.size(); at += sizeof words) {
+    std::memcpy(words.data(), text.data() + at, sizeof words);
+    if ((words[0] | words[1] | words[2] | words[3]) & 0x8080808080808080) break;
   }
   return std::find_if_not(text.begin() + at, text.end(), is_ascii) - text.begin();
 }

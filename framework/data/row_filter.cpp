@@ -19,7 +19,7 @@ RowFilter::RowFilter(const Selection& selection, const Source& source)
   const std::vector<std::string>& names = filter_.names();
   for (const std::string& name : names) {
     try {
-      columns_.push_back({require_column(name, source, place_)});
+      columns_.push_back({require_column(name, source, place_), columns_.size()});
     } catch (const Error& error) {
       throw Error("", error.what(),
                   fmt::format("If it is a label, put it in quotes: {}.", in_quotes(name)));
@@ -38,40 +38,60 @@ RowFilter::RowFilter(const Selection& selection, const Source& source)
   }
 }
 
-Filter::Cell RowFilter::read(std::size_t column, std::string_view cell, std::size_t line) {
+inline Filter::Cell RowFilter::read(Column& column, const Record& row) const {
   using enum Filter::Cell::Kind;
-  auto& [name, numbers, holds_labels] = columns_[column];
-  if (!may_be_number(cell))
-    return {(holds_labels ? is_missing_label(cell) : is_missing_number(cell)) ? missing : text};
-  if (const auto value = numbers.read(cell)) return {std::isnan(*value) ? missing : number, *value};
-  if (!holds_labels && is_number(cell))
-    throw numbers.error(cell, name, place_of(source_, line), "");
+  const std::string_view cell = row.cells[column.index];
+  if (!may_be_number(cell)) {
+    const bool is_missing = column.holds_labels ? is_missing_label(cell) : is_missing_number(cell);
+    return {is_missing ? missing : text};
+  }
+  if (const auto value = column.numbers.read(cell))
+    return {std::isnan(*value) ? missing : number, *value};
+  if (!column.holds_labels && is_number(cell)) throw fault(column, row);
   return {text};
 }
 
-bool RowFilter::keeps(std::span<const std::string_view> cells, std::size_t line) {
-  for (Label& label : labels_) {
-    const std::string_view cell = cells[label.column];
+void RowFilter::load(std::uint32_t column, std::span<const Record> batch) {
+  Column& from = columns_[column];
+  for (std::size_t row = 0; row < batch.size(); ++row) {
+    const bool is_read = from.already_read && !std::isnan((*from.already_read)[row]);
+    filter_.set(column, row, batch[row].cells[from.index],
+                is_read ? Filter::Cell{Filter::Cell::Kind::number, (*from.already_read)[row]}
+                        : read(from, batch[row]));
+  }
+}
+
+void RowFilter::look_for(Label& label, std::span<const Record> batch) const {
+  const std::size_t index = columns_[label.column].index;
+  for (const Record& row : batch) {
+    const std::string_view cell = row.cells[index];
     if (cell == label.text)
       label.occurs = true;
     else if (label.other_case.empty() && equal_ignoring_case(cell, label.text))
       label.other_case = cell;
   }
-  for (std::uint32_t j = 0; j < cells.size(); ++j)
-    filter_.set(j, cells[j], read(j, cells[j], line));
-  const Filter::Decision decision = filter_.decide();
-  if (decision.outcome == Filter::Outcome::fault) {
-    const Column& column = columns_[decision.column];
-    const std::string_view cell = cells[decision.column];
-    throw column.numbers.error(
-        cell, column.name, place_of(source_, line),
-        fmt::format("The filter needs a number here. Correct it, or add to where: and {} != {}",
-                    excerpt(column.name), in_quotes(cell)));
+}
+
+void RowFilter::decide(std::span<const Record> batch, Batch<bool>& is_kept) {
+  for (Label& label : labels_) look_for(label, batch);
+  for (std::uint32_t column = 0; column < columns_.size(); ++column) load(column, batch);
+  filter_.decide(batch.size());
+  for (std::size_t row = 0; row < batch.size(); ++row) {
+    const auto [outcome, column] = filter_.decision(row);
+    if (outcome == Filter::Outcome::fault) throw fault(columns_[column], batch[row]);
+    is_kept[row] = outcome == Filter::Outcome::kept;
+    kept_ += is_kept[row];
+    undecided_ += outcome == Filter::Outcome::unknown;
   }
-  kept_ += decision.outcome == Filter::Outcome::kept;
-  removed_ += decision.outcome == Filter::Outcome::removed;
-  undecided_ += decision.outcome == Filter::Outcome::unknown;
-  return decision.outcome == Filter::Outcome::kept;
+  seen_ += batch.size();
+}
+
+Error RowFilter::fault(const Column& column, const Record& row) const {
+  const std::string_view cell = row.cells[column.index];
+  return column.numbers.error(
+      cell, column.name, place_of(source_, row.line),
+      fmt::format("The filter needs a number here. Correct it, or add to where: and {} != {}",
+                  excerpt(column.name), in_quotes(cell)));
 }
 
 void RowFilter::finish(Rows& rows) const {
@@ -91,13 +111,13 @@ void RowFilter::finish(Rows& rows) const {
   }
   const std::string undecided =
       fmt::format("where needs a value that is missing in {}", count_of(undecided_, "row"));
-  if (kept_ == 0 && removed_ + undecided_ > 0)
+  if (kept_ == 0 && seen_ > 0)
     throw Error(place_,
                 fmt::format("the filter where = \"{}\" keeps no rows of the {} in {}",
-                            excerpt(where_), removed_ + undecided_, source_),
+                            excerpt(where_), seen_, source_),
                 absent.empty() && undecided_ > 0 ? undecided : absent);
   if (undecided_ > 0) rows.notes.push_back(fmt::format("{}: {}, left out", source_, undecided));
-  rows.filtered_out = removed_;
+  rows.filtered_out = seen_ - kept_ - undecided_;
   rows.undecided = undecided_;
 }
 

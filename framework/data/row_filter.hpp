@@ -7,8 +7,10 @@
 #include <string_view>
 #include <vector>
 
+#include <nestim/data/batch.hpp>
 #include <nestim/data/number.hpp>
 #include <nestim/data/source.hpp>
+#include <nestim/data/splitter.hpp>
 #include <nestim/formula/filter.hpp>
 
 namespace nestim {
@@ -16,16 +18,17 @@ namespace nestim {
 class RowFilter {
  public:
   struct Column {
-    std::string name;  // as the source spells it
+    std::string name;   // as the source spells it
+    std::size_t index;  // among the cells of a record
     NumberReader numbers{'.'};
-    bool holds_labels = false;  // it is compared with quoted text
+    bool holds_labels = false;                    // it is compared with quoted text
+    const Batch<double>* already_read = nullptr;  // NaN where only the cell can tell
   };
 
   RowFilter(const Selection& selection, const Source& source);
 
   std::span<Column> columns() { return columns_; }
-  // `cells` has one for each of columns().
-  bool keeps(std::span<const std::string_view> cells, std::size_t line);
+  void decide(std::span<const Record> batch, Batch<bool>& is_kept);
   // Adds the counts and notes. Throws if nothing was kept, or a label was typed in the wrong case.
   void finish(Rows& rows) const;
 
@@ -37,13 +40,16 @@ class RowFilter {
     std::string other_case;
   };
 
-  Filter::Cell read(std::size_t column, std::string_view cell, std::size_t line);
+  void load(std::uint32_t column, std::span<const Record> batch);
+  Filter::Cell read(Column& column, const Record& row) const;
+  void look_for(Label& label, std::span<const Record> batch) const;
+  Error fault(const Column& column, const Record& row) const;
 
   std::string source_, where_, place_;
   Filter filter_;
   std::vector<Column> columns_;
   std::vector<Label> labels_;
-  std::size_t kept_ = 0, removed_ = 0, undecided_ = 0;
+  std::size_t seen_ = 0, kept_ = 0, undecided_ = 0;
 };
 
 }  // namespace nestim

@@ -11,7 +11,7 @@ namespace {
 bool is_line_end(char c) { return c == '\n' || c == '\r'; }
 
 // Spares nearly every cell the search for wide spaces.
-std::string_view trimmed_cell(const char* begin, const char* end) {
+inline std::string_view trimmed_cell(const char* begin, const char* end) {
   const auto is_visible_ascii = [](char c) { return static_cast<signed char>(c) > ' '; };
   const std::string_view cell(begin, end);
   return cell.empty() || (is_visible_ascii(*begin) && is_visible_ascii(end[-1])) ? cell
@@ -26,17 +26,13 @@ bool starts_with_error_value(std::string_view text) {
 
 }  // namespace
 
-Splitter::Splitter(char separator) : separator_(separator) {
-  for (const char c : {'\n', '\r', separator, separator == ' ' ? '\t' : separator})
-    ends_cell_[static_cast<unsigned char>(c)] = true;
-}
-
 void Splitter::start(std::string_view text, std::size_t line, bool is_last) {
   begin_ = at_ = text.data();
   end_ = begin_ + text.size();
   line_ = line;
   is_last_ = is_last;
   unescaped_.clear();
+  ends_.start(text);
 }
 
 bool Splitter::next(Record& record) {
@@ -45,10 +41,9 @@ bool Splitter::next(Record& record) {
   record.line = line_;
   record.has_open_quote = has_quotes_ = false;
   const char* at = after_padding(at_);
-  if (*at == '#' && !starts_with_error_value({at, end_}))
-    at = std::find_if(at, end_, is_line_end);
-  else if (!split(at, record))
-    return false;
+  const bool is_comment = *at == '#' && !starts_with_error_value({at, end_});
+  at = is_comment ? std::find_if(at, end_, is_line_end) : split(at, record);
+  if (!at) return false;
   record.text = {at_, at};
   if (has_quotes_) line_ += count_line_ends(record.text);
   end_line(at);
@@ -67,35 +62,38 @@ Record Splitter::split_comment(const Record& comment) {
   // Quotes must not reach past the comment's own line.
   const char* const end = std::exchange(end_, comment.text.data() + comment.text.size() + 1);
   const bool is_last = std::exchange(is_last_, true);
+  ends_.start({at, end_});
   split(at, record);
   end_ = end;
   is_last_ = is_last;
+  ends_.start({at_, end_});
   return record;
 }
 
+[[gnu::always_inline]] inline const char* Splitter::take_bare(const char* at, Record& record) {
+  const char* const end = ends_.take_from(at);
+  const std::string_view cell = trimmed_cell(at, end);
+  record.cells.emplace_back(cell.data(), cell.size());
+  return end;
+}
+
 // The text ends with a line end, which stops every scan.
-bool Splitter::split(const char*& at, Record& record) {
-  for (const char* p = at;; ++p) {
-    p = after_padding(p);
-    const bool is_over = separator_ == ' ' && !record.cells.empty() &&
-                         (is_line_end(*p) || (*p == '#' && p[1] == ' '));
-    if (is_over) {
-      at = std::find_if(p, end_, is_line_end);
-      return true;
-    }
-    const Quote quote = *p == '"' ? take_quoted(p, record) : Quote::stray;
-    if (quote == Quote::open && !is_last_) return false;
-    if (quote != Quote::closed) {
-      const char* const begin = p;
-      while (!ends_cell(*p)) ++p;
-      const std::string_view cell = trimmed_cell(begin, p);
-      record.cells.emplace_back(cell.data(), cell.size());
-    }
-    if (is_line_end(*p)) {
-      at = p;
-      return true;
-    }
+inline const char* Splitter::split(const char* at, Record& record) {
+  for (;; ++at) {
+    // Padding, quotes and comments all start with a character up to '#'.
+    at = *at > '#' ? take_bare(at, record) : take_unusual(at, record);
+    if (!at || is_line_end(*at)) return at;
   }
+}
+
+const char* Splitter::take_unusual(const char* at, Record& record) {
+  at = after_padding(at);
+  const bool is_over = separator_ == ' ' && !record.cells.empty() &&
+                       (is_line_end(*at) || (*at == '#' && at[1] == ' '));
+  if (is_over) return std::find_if(at, end_, is_line_end);
+  const Quote quote = *at == '"' ? take_quoted(at, record) : Quote::stray;
+  if (quote == Quote::open && !is_last_) return nullptr;
+  return quote == Quote::closed ? at : take_bare(at, record);
 }
 
 Splitter::Quote Splitter::take_quoted(const char*& at, Record& record) {
@@ -108,7 +106,7 @@ Splitter::Quote Splitter::take_quoted(const char*& at, Record& record) {
     return Quote::open;
   }
   const char* const after = separator_ == ' ' ? close + 1 : after_padding(close + 1);
-  if (!ends_cell(*after)) {
+  if (ends_.includes(*after) == 0) {
     if (std::any_of(at, close, is_line_end)) record.has_open_quote = true;
     return Quote::stray;
   }

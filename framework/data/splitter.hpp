@@ -2,12 +2,13 @@
 // knows neither runs of spaces nor line numbers.
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <deque>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include <nestim/data/cell_ends.hpp>
 
 namespace nestim {
 
@@ -35,7 +36,7 @@ struct Record {
 class Splitter {
  public:
   // ' ' means any run of spaces and tabs.
-  explicit Splitter(char separator);
+  explicit Splitter(char separator) : separator_(separator), ends_(separator) {}
 
   // `text` is whole lines, from `line` on. Unless it `is_last`, more may close an open quote.
   void start(std::string_view text, std::size_t line, bool is_last);
@@ -52,14 +53,16 @@ class Splitter {
  private:
   enum class Quote { closed, stray, open };
 
-  bool split(const char*& at, Record& record);
+  // Each returns where it stopped. Null if more text may close an open quote.
+  const char* split(const char* at, Record& record);
+  const char* take_unusual(const char* at, Record& record);
+  const char* take_bare(const char* at, Record& record);
   Quote take_quoted(const char*& at, Record& record);
   const char* after_padding(const char* at) const;
   void end_line(const char* at);
-  bool ends_cell(char c) const { return ends_cell_[static_cast<unsigned char>(c)]; }
 
   char separator_;
-  std::array<bool, 256> ends_cell_{};
+  CellEnds ends_;
   const char* begin_ = nullptr;
   const char* at_ = nullptr;
   const char* end_ = nullptr;

@@ -41,8 +41,8 @@ Table& Table::add(std::string name, std::vector<double> numbers) {
 
 Table& Table::add(std::string name, Factor labels) {
   if (has_factor(name)) throw Error(source_, fmt::format("column '{}' was added twice", name));
-  const auto is_valid = [&](std::uint32_t code) {
-    return code < labels.levels.size() || code == Factor::missing;
+  const auto is_valid = [levels = labels.levels.size()](std::uint32_t code) {
+    return code < levels || code == Factor::missing;
   };
   if (!std::ranges::all_of(labels.codes, is_valid))
     throw Error(source_, fmt::format("column '{}' has a code without a level", name));
@@ -51,10 +51,9 @@ Table& Table::add(std::string name, Factor labels) {
   return *this;
 }
 
-void Table::mark_line(std::size_t row, std::size_t line) {
+void Table::add_mark(std::size_t row, std::size_t line) {
   const std::size_t rows = row - last_mark_.row;
   const std::size_t lines = line - last_mark_.line;
-  if (rows == lines) return;
   const bool is_step = !marks_.empty() &&
                        std::max(rows, lines) <= std::numeric_limits<std::uint8_t>::max() &&
                        steps_.size() - marks_.back().first_step < most_steps_per_mark;

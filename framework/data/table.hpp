@@ -28,7 +28,9 @@ class Table {
   Table& add(std::string name, std::vector<double> numbers);
   Table& add(std::string name, Factor labels);
   // Records that rows from `row` on stand on consecutive lines from `line`.
-  void mark_line(std::size_t row, std::size_t line);
+  void mark_line(std::size_t row, std::size_t line) {
+    if (row - last_mark_.row != line - last_mark_.line) add_mark(row, line);
+  }
 
   const std::string& source() const { return source_; }
   std::size_t rows() const { return rows_; }
@@ -51,6 +53,7 @@ class Table {
   };
 
   void set_rows(std::string_view column, std::size_t rows);
+  void add_mark(std::size_t row, std::size_t line);
 
   std::string source_;
   std::size_t rows_ = 0;

@@ -20,7 +20,6 @@ bool is_summary_label(std::string_view cell) {
   static constexpr std::array<std::string_view, 11> words{
       "total",   "totals", "grand total", "subtotal", "sum",       "mean",
       "average", "median", "summe",       "gesamt",   "mittelwert"};
-  if (cell.empty() || cell[0] < 'A') return false;
   if (cell.ends_with(':')) cell.remove_suffix(1);
   return std::ranges::any_of(words, [&](std::string_view word) {
     return word.size() == cell.size() && word[0] == (cell[0] | ' ') &&
@@ -36,36 +35,37 @@ bool names_a_sum(std::string_view cell) {
 
 }  // namespace
 
-void TotalsWatch::see(const Record& row, std::span<const double> numbers, bool is_kept) {
-  if (rows_++ == 0) {
-    sums_.resize(numbers.size());
-    first_row_.assign(row.cells.begin(), row.cells.end());
-  }
-  const auto label = std::ranges::find_if_not(row.cells, &std::string_view::empty);
-  if (label != row.cells.end() && is_summary_label(*label)) see_label(row, *label, is_kept);
-
-  if (is_sum(numbers, rounding) && see_sum(row, numbers, is_kept)) {
-    std::ranges::fill(sums_, 0);
-    summed_rows_ = 0;
-    return;
-  }
-  for (std::size_t j = 0; j < sums_.size(); ++j)
-    if (std::isfinite(numbers[j])) sums_[j] += numbers[j];
-  ++summed_rows_;
-}
-
-bool TotalsWatch::is_sum(std::span<const double> numbers, double tolerance) const {
+inline bool TotalsWatch::is_sum(std::size_t at, double tolerance) const {
   bool has_number = false;
-  for (std::size_t j = 0; j < sums_.size(); ++j) {
-    if (std::isnan(numbers[j])) continue;
-    if (std::abs(numbers[j] - sums_[j]) >= tolerance * std::abs(sums_[j])) return false;
-    has_number = true;
+  for (const auto& [numbers, sum] : columns_) {
+    if (std::abs((*numbers)[at] - sum) >= tolerance * std::abs(sum)) return false;
+    has_number = has_number || !std::isnan((*numbers)[at]);
   }
   return has_number && summed_rows_ >= 2;
 }
 
+void TotalsWatch::see(std::span<const Record> batch, const Batch<bool>& is_kept) {
+  if (rows_ == 0 && !batch.empty()) first_row_.assign(batch[0].cells.begin(), batch[0].cells.end());
+  for (std::size_t at = 0; at < batch.size(); ++at) {
+    const Record& row = batch[at];
+    ++rows_;
+    const auto label = std::ranges::find_if_not(row.cells, &std::string_view::empty);
+    if (label != row.cells.end() && label->front() >= 'A' && is_summary_label(*label))
+      see_label(row, *label, is_kept[at]);
+
+    if (is_sum(at, rounding) && see_sum(row, at, is_kept[at])) {
+      for (Column& column : columns_) column.sum = 0;
+      summed_rows_ = 0;
+      continue;
+    }
+    for (auto& [numbers, sum] : columns_)
+      if (std::isfinite((*numbers)[at])) sum += (*numbers)[at];
+    ++summed_rows_;
+  }
+}
+
 // Small counts match a sum by chance, so something else must set the row apart from the first.
-bool TotalsWatch::see_sum(const Record& row, std::span<const double> numbers, bool is_kept) {
+bool TotalsWatch::see_sum(const Record& row, std::size_t at, bool is_kept) {
   bool has_gap = false;
   for (std::size_t j = 0; j < std::min(row.cells.size(), first_row_.size()); ++j) {
     const std::string_view cell = row.cells[j];
@@ -77,11 +77,11 @@ bool TotalsWatch::see_sum(const Record& row, std::span<const double> numbers, bo
                 fmt::format("it has the label {} and the sum of the rows above", in_quotes(cell)));
   }
   // A gap among the numbers is a missing value or an open end.
-  if (!is_kept || std::ranges::any_of(numbers, [](double x) { return std::isnan(x); }))
-    return false;
+  const auto is_gap = [=](const Column& column) { return std::isnan((*column.numbers)[at]); };
+  if (!is_kept || std::ranges::any_of(columns_, is_gap)) return false;
   if (has_gap)
     unlabelled_ = {rows_, row.line};
-  else if (summed_rows_ >= 3 && is_sum(numbers, exact))
+  else if (summed_rows_ >= 3 && is_sum(at, exact))
     coincident_ = {rows_, row.line};
   return false;
 }

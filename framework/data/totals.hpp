@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include <nestim/data/batch.hpp>
 #include <nestim/data/splitter.hpp>
 #include <nestim/support/error.hpp>
 
@@ -16,8 +17,10 @@ class TotalsWatch {
  public:
   explicit TotalsWatch(std::string source) : source_(std::move(source)) {}
 
-  // Takes every row, kept by the filter or not, with its numbers; NaN where there is none.
-  void see(const Record& row, std::span<const double> numbers, bool is_kept);
+  // Where the numbers of one column will be in each batch; NaN where there is none.
+  void watch(const Batch<double>& numbers) { columns_.push_back({&numbers}); }
+  // Takes every row, kept by the filter or not.
+  void see(std::span<const Record> batch, const Batch<bool>& is_kept);
   // Throws if the file ended with totals; returns a note if it only may have.
   std::optional<std::string> finish() const;
 
@@ -27,15 +30,21 @@ class TotalsWatch {
     std::string label;
   };
 
-  bool is_sum(std::span<const double> numbers, double tolerance) const;
+  struct Column {
+    const Batch<double>* numbers;
+    double sum = 0;  // since the last subtotal
+  };
+
+  // `at` is a row's place in the batch.
+  bool is_sum(std::size_t at, double tolerance) const;
   // Returns whether the row is a subtotal that the filter removed.
-  bool see_sum(const Record& row, std::span<const double> numbers, bool is_kept);
+  bool see_sum(const Record& row, std::size_t at, bool is_kept);
   void see_label(const Record& row, std::string_view label, bool is_kept);
   Error error(std::size_t line, std::string_view evidence) const;
 
   std::string source_;
   std::size_t rows_ = 0;
-  std::vector<double> sums_;  // since the last subtotal
+  std::vector<Column> columns_;
   std::size_t summed_rows_ = 0;
   std::vector<std::string> first_row_;
   std::optional<Suspect> unlabelled_, coincident_;

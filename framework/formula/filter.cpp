@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <functional>
 
 #include <nestim/formula/filter.hpp>
 #include <nestim/sdk/operation.hpp>
@@ -38,47 +39,51 @@ Filter::Filter(std::string_view text, std::string_view place)
       continue;
     }
     places.push_back(values_.size());
-    values_.push_back({{}, term.number, term.text, term.kind == Kind::text});
+    values_.emplace_back().fill({{}, term.number, term.text, term.kind == Kind::text});
     if (term.kind != Kind::number && term.kind != Kind::text)
       steps_.push_back(
           {term.kind, term.code, places[term.left], places[term.right], places.back()});
   }
 }
 
-Decision Filter::decide() {
-  for (const Step& step : steps_) {
-    const Value& a = values_[step.left];
-    const Value& b = values_[step.right];
-    Value& result = values_[step.result];
-    if (step.kind == Kind::arithmetic) {
-      result.number = operate(step.code, a.number, b.number);
-      result.state = worse(worse(a.state, b.state), {std::isnan(result.number) ? unknown : kept});
-    } else {
-      result.state = judge(step.kind, a, b);
-    }
-  }
-  return values_.back().state;
+void Filter::decide(std::size_t rows) {
+  for (const Step& step : steps_) run(step, rows);
 }
 
-Decision Filter::judge(Kind kind, const Value& a, const Value& b) {
-  const Decision operands = worse(a.state, b.state);
-  switch (kind) {
+void Filter::run(const Step& step, std::size_t rows) {
+  const auto each_row = [&, &a = values_[step.left], &b = values_[step.right],
+                         &result = values_[step.result]](auto judge) {
+    for (std::size_t row = 0; row < rows; ++row) result[row].state = judge(a[row], b[row]);
+  };
+  const auto ordered = [](auto compare) {
+    return [=](const Value& a, const Value& b) {
+      const Decision operands = worse(a.state, b.state);
+      return operands.outcome == kept ? decided(compare(a.number, b.number)) : operands;
+    };
+  };
+  switch (step.kind) {
+    case Kind::arithmetic:
+      return each_row([&, result = values_[step.result].data()](auto& a, auto& b) mutable {
+        const double number = result++->number = operate(step.code, a.number, b.number);
+        return worse(worse(a.state, b.state), {std::isnan(number) ? unknown : kept});
+      });
     case Kind::equal:
-      return equality(a, b);
+      return each_row([](auto& a, auto& b) { return equality(a, b); });
     case Kind::less:
-      return operands.outcome == kept ? decided(a.number < b.number) : operands;
+      return each_row(ordered(std::less()));
     case Kind::less_or_equal:
-      return operands.outcome == kept ? decided(a.number <= b.number) : operands;
+      return each_row(ordered(std::less_equal()));
     case Kind::both:
-      return both(a.state, b.state);
+      return each_row([](auto& a, auto& b) { return both(a.state, b.state); });
     case Kind::either:
-      return opposite(both(opposite(a.state), opposite(b.state)));
+      return each_row(
+          [](auto& a, auto& b) { return opposite(both(opposite(a.state), opposite(b.state))); });
     default:
-      return opposite(a.state);
+      return each_row([](auto& a, auto& /*none*/) { return opposite(a.state); });
   }
 }
 
-Decision Filter::equality(const Value& a, const Value& b) {
+inline Decision Filter::equality(const Value& a, const Value& b) {
   const Decision doubt = worse(a.is_text ? Decision{} : a.state, b.is_text ? Decision{} : b.state);
   if (doubt.outcome != kept) return doubt;
   return decided(a.is_text || b.is_text ? a.text == b.text : a.number == b.number);

@@ -1,6 +1,7 @@
 // The condition that a row must meet to be kept, such as: rt < 3 and censor == 'FALSE'.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -34,26 +35,30 @@ class Filter {
     std::uint32_t column = 0;  // of a fault: an index into names()
   };
 
+  // Rows are decided together, one operation at a time.
+  static constexpr std::size_t most_rows = 128;
+
   // Mistakes throw an Error at `place`.
   Filter(std::string_view text, std::string_view place);
 
   // The columns that it reads, as typed, each once.
   const std::vector<std::string>& names() const { return names_; }
 
-  // Gives one of names() its cell in the current row. The text must last until decide().
-  void set(std::uint32_t column, std::string_view text, Cell cell) {
-    Value& value = values_[column];
+  // Gives one of names() its cell in a row. The text must last until decide().
+  void set(std::uint32_t column, std::size_t row, std::string_view text, Cell cell) {
+    Value& value = values_[column][row];
     value.is_text = cell.kind == Cell::Kind::text;
     const Outcome doubt = value.is_text ? Outcome::fault : Outcome::unknown;
     value.state = {cell.kind == Cell::Kind::number ? Outcome::kept : doubt, column};
     value.number = cell.number;
     value.text = text;
   }
-  // Allocates nothing.
-  Decision decide();
+  // Decides the first `rows`, and allocates nothing.
+  void decide(std::size_t rows);
+  Decision decision(std::size_t row) const { return values_.back()[row].state; }
 
  private:
-  // A value in the current row. For anything but a condition, `kept` means "is a number".
+  // A value in one row. For anything but a condition, `kept` means "is a number".
   struct Value {
     Decision state;
     double number = 0;
@@ -68,11 +73,11 @@ class Filter {
   };
 
   static Decision equality(const Value& a, const Value& b);
-  static Decision judge(Term::Kind kind, const Value& a, const Value& b);
+  void run(const Step& step, std::size_t rows);
 
   std::shared_ptr<const Syntax> terms_;  // owns the text of quoted labels
   std::vector<std::string> names_;
-  std::vector<Value> values_;  // the columns, then the terms
+  std::vector<std::array<Value, most_rows>> values_;  // the columns, then the terms
   std::vector<Step> steps_;
 };
 

@@ -5,21 +5,11 @@
 #include <vector>
 
 #include <nestim/problem/columns.hpp>
+#include <nestim/problem/response.hpp>
 #include <nestim/problem/sample.hpp>
 #include <nestim/registry/registry.hpp>
 
 namespace nestim {
-
-// The memory behind a Sample, reused from one group to the next.
-struct SampleStorage {
-  Sample sample;
-  std::vector<std::vector<double>> numbers;
-  std::vector<std::vector<std::uint32_t>> codes;
-};
-
-// Copies the given rows of a sample. They must last as long as the result.
-const Sample& gather_rows(const Sample& whole, std::span<const std::uint32_t> rows,
-                          SampleStorage& storage);
 
 class Dataset {
  public:
@@ -44,13 +34,12 @@ class Dataset {
   std::size_t ungrouped() const { return ungrouped_; }
 
  private:
-  void read_response(const Plan& plan, const Columns& columns, const Registry& registry);
-  void read_ends(const Plan& plan, const Columns& columns);
+  // Empty if there is none.
   std::vector<bool> incomplete_rows(const Plan& plan, const Columns& columns) const;
   void split(const Columns& columns, const std::vector<bool>& incomplete);
 
   Rows rows_;
-  std::vector<double> lower_, upper_;  // where the response is not a column as it stands
+  ResponseEnds response_;
   Sample whole_;
   std::vector<std::uint32_t> order_;  // empty if there is one group with every row
   std::vector<Group> groups_;

@@ -32,4 +32,15 @@ struct Sample {
   double count(std::size_t row) const { return counts.empty() ? 1 : counts[row]; }
 };
 
+// The memory behind a Sample, reused from one group to the next.
+struct SampleStorage {
+  Sample sample;
+  std::vector<std::vector<double>> numbers;
+  std::vector<std::vector<std::uint32_t>> codes;
+};
+
+// Copies the given rows of a sample. They must last as long as the result.
+const Sample& gather_rows(const Sample& whole, std::span<const std::uint32_t> rows,
+                          SampleStorage& storage);
+
 }  // namespace nestim

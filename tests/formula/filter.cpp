@@ -23,8 +23,11 @@ Filter::Cell read_cell(std::string_view text) {
 }
 
 Filter::Decision decide(Filter& filter, const std::vector<std::string_view>& cells) {
-  for (std::uint32_t i = 0; i < cells.size(); ++i) filter.set(i, cells[i], read_cell(cells[i]));
-  return filter.decide();
+  constexpr std::size_t row = 2;
+  for (std::uint32_t i = 0; i < cells.size(); ++i)
+    filter.set(i, row, cells[i], read_cell(cells[i]));
+  filter.decide(row + 1);
+  return filter.decision(row);
 }
 
 Filter::Outcome outcome(const std::string& text, const std::vector<std::string_view>& cells) {

@@ -42,8 +42,9 @@ void try_model(std::string_view text) {
 void try_filter(std::string_view text) {
   Filter filter(text, "");
   for (std::uint32_t i = 0; i < filter.names().size(); ++i)
-    filter.set(i, text, {static_cast<Filter::Cell::Kind>((text.size() + i) % 3), 1});
-  const Filter::Decision decision = filter.decide();
+    filter.set(i, 0, text, {static_cast<Filter::Cell::Kind>((text.size() + i) % 3), 1});
+  filter.decide(1);
+  const Filter::Decision decision = filter.decision(0);
   require(decision.outcome != Filter::Outcome::fault || decision.column < filter.names().size());
 }
 
