@@ -1,94 +1,67 @@
 #include <algorithm>
-#include <array>
 #include <cmath>
+#include <numeric>
 
 #include <nestim/inference/distance.hpp>
+#include <nestim/inference/placement.hpp>
 
 namespace nestim {
 namespace {
 
-using Column = std::array<double, block_rows>;
+// Ends that were computed as value plus or minus half a step differ by rounding.
+constexpr double slack = 1e-9;
+constexpr std::size_t most_bins = 1U << 15U;
 
-// The survival function's logarithm, on rows whose arguments are loaded.
-class Survival {
- public:
-  Survival(Model& model, const Fit& fit)
-      : model_(model),
-        columns_(column_count(model.problem().distribution->parameter_count, 2) * block_rows) {
-    const std::optional<Noise>& noise = model.problem().squares;
-    if (noise && !noise->name.empty()) sd_ = fit.parameters.back().estimate;
-  }
+// At a tie, those that survive are still at risk.
+double order_key(const Placed& row) { return row.upper + (row.survives ? slack : 0); }
+bool is_lost(const Placed& row) { return std::isnan(row.lower + row.upper); }
 
-  void at(const double* x, std::size_t first, std::size_t count, Column& result) {
-    nestim_block block = model_.arguments().block(x, count);
-    std::array<const double*, 2> mean_and_sd{block.parameters[0], &sd_};
-    if (model_.problem().squares) block.parameters = mean_and_sd.data();
-    if (const double* sigma = model_.observations().sigma(); sigma && model_.problem().squares) {
-      mean_and_sd[1] = sigma + first;
-      block.varying |= 2U;
+std::size_t bin_of(const Placed& row, std::size_t bins) {
+  const double place = std::clamp(order_key(row), 0.0, 1.0) * static_cast<double>(bins);
+  return std::min(static_cast<std::size_t>(place), bins - 1);
+}
+
+// Places are near to uniform, so dealing them into bins leaves little to sort.
+std::vector<Placed> in_order(const std::vector<Placed>& rows) {
+  if (std::ranges::any_of(rows, is_lost)) return {};
+  std::vector<std::size_t> next(rows.size() + 1);
+  for (const Placed& row : rows) ++next[1 + bin_of(row, rows.size())];
+  std::partial_sum(next.begin(), next.end(), next.begin());
+  std::vector<Placed> sorted(rows.size());
+  for (const Placed& row : rows) sorted[next[bin_of(row, rows.size())]++] = row;
+  for (std::size_t bin = 0, first = 0; bin < rows.size(); first = next[bin++])
+    if (next[bin] > first + 1)
+      std::ranges::sort(sorted.data() + first, sorted.data() + next[bin], {}, order_key);
+  return sorted;
+}
+
+// The values in each bin count as one interval, and its survivors as lasting to that interval's
+// end.
+std::vector<Placed> in_bins(Landscape& landscape, const Fit& fit) {
+  std::vector<Placed> bins(2 * most_bins, {.lower = infinity, .upper = -infinity});
+  bool has_lost = false;
+  const auto take = [&](std::span<const Placed> rows) {
+    has_lost = has_lost || std::ranges::any_of(rows, is_lost);
+    for (const Placed& row : has_lost ? rows.first(0) : rows) {
+      Placed& bin = bins[2 * bin_of(row, most_bins) + (row.survives ? 1 : 0)];
+      bin = {std::min(bin.lower, row.lower), std::max(bin.upper, row.upper), bin.count + row.count,
+             row.survives};
     }
-    const Distribution& distribution = model_.problem().distribution;
-    const nestim_status status = distribution->rows(NESTIM_LOG_SF, &block, 0, columns_.data());
-    std::copy_n(columns_.begin(), count, result.begin());
-    if (distribution.library->checked(status) != NESTIM_OK) result.fill(not_a_number);
-  }
-
-  void at_edge(double x, std::size_t first, std::size_t count, Column& result) {
-    result.fill(std::isfinite(x) ? x : std::min(0.0, -x));
-    if (std::isfinite(x)) at(result.data(), first, count, result);
-  }
-
- private:
-  Model& model_;
-  double sd_ = not_a_number;
-  std::vector<double> columns_;
-};
+  };
+  if (!place_blocks(landscape, fit, take) || has_lost) return {};
+  for (std::size_t bin = 1; bin < bins.size(); bin += 2)
+    bins[bin].lower = bins[bin].upper = std::max(bins[bin].upper, bins[bin - 1].upper);
+  std::erase_if(bins, [](const Placed& bin) { return bin.count == 0; });
+  return bins;
+}
 
 }  // namespace
 
-std::vector<Placed> place_rows(Landscape& landscape, const Fit& fit) {
-  Model& model = landscape.model();
-  const Observations& observations = model.observations();
-  if (!(model.problem().distribution->flags & NESTIM_HAS_CDF)) return {};
-  std::vector<Placed> rows;
-  rows.reserve(observations.rows());
-  Survival survival(model, fit);
-  const auto place = [&](const Segment& segment, std::size_t first, std::size_t count) {
-    const std::size_t offset = first - segment.first;
-    const double origin = observations.origin_of_cell(segment.cell);
-    Column at_x{};
-    Column at_upper{};
-    Column top{};
-    Column bottom{};
-    survival.at(segment.x + offset, first, count, at_x);
-    if (segment.known == Known::between)
-      survival.at(segment.upper + offset, first, count, at_upper);
-    survival.at_edge(model.problem().window.lower - origin, first, count, top);
-    survival.at_edge(model.problem().window.upper - origin, first, count, bottom);
-    for (std::size_t i = 0; i < count; ++i) {
-      const auto cdf = [&](double logarithm) {
-        return std::expm1(logarithm - top[i]) / std::expm1(bottom[i] - top[i]);
-      };
-      const double here = cdf(at_x[i]);
-      rows.push_back({segment.known == Known::below ? 0 : here,
-                      segment.known == Known::between ? cdf(at_upper[i]) : here,
-                      segment.weights ? segment.weights[offset + i] : 1,
-                      segment.known == Known::above, observations.source_row(first + i)});
-    }
-  };
-  if (!model.each_block(landscape.point().theta().data(), 0, place)) rows.clear();
-  return rows;
-}
-
-double ks_distance(std::vector<Placed> rows) {
-  // Ends that were computed as value plus or minus half a step differ by rounding.
-  constexpr double slack = 1e-9;
-  if (rows.empty() ||
-      std::ranges::any_of(rows, [](auto& row) { return std::isnan(row.lower + row.upper); }))
-    return not_a_number;
-  // At a tie, those that survive are still at risk.
-  const auto key = [](const Placed& row) { return row.upper + (row.survives ? slack : 0); };
-  std::ranges::sort(rows, {}, key);
+double ks_distance(Landscape& landscape, const Fit& fit) {
+  const std::vector<Placed> rows = landscape.model().observations().rows() > 4 * most_bins
+                                       ? in_bins(landscape, fit)
+                                       : in_order(place_rows(landscape, fit));
+  if (rows.empty()) return not_a_number;
   double at_risk = 0;
   for (const Placed& row : rows) at_risk += row.count;
 
@@ -99,7 +72,8 @@ double ks_distance(std::vector<Placed> rows) {
     const Placed& first = *row;
     if (first.lower < reached - 2 * slack) return not_a_number;
     double count = 0;
-    for (; row != rows.end() && key(*row) == key(first) && row->lower == first.lower; ++row)
+    for (; row != rows.end() && order_key(*row) == order_key(first) && row->lower == first.lower;
+         ++row)
       count += row->count;
     distance = std::max(distance, std::abs(1 - survival - first.lower));
     if (!first.survives) survival *= 1 - count / at_risk;

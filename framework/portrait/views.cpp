@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-#include <nestim/inference/distance.hpp>
+#include <nestim/inference/placement.hpp>
 #include <nestim/inference/predictor.hpp>
 #include <nestim/portrait/empirical.hpp>
 #include <nestim/portrait/views.hpp>

@@ -70,6 +70,27 @@ TEST_CASE("the distance goes through each row's own cdf") {
   CHECK(fit.ks_distance == near(plain_distance(beyond), 1e-4));
 }
 
+TEST_CASE("the distance of many rows is taken in bins") {
+  constexpr std::size_t rows = 140'000;
+  const Column x = weibull_sample(rows, 1.05, 1, 0);
+  const Fit fit = fit_one(plan_for("exponential"), table_of(x));
+  const Column places = generate(rows, [&](auto row) { return exponential_cdf(fit, x[row]); });
+  CHECK(std::abs(fit.ks_distance - plain_distance(places)) < 1.0 / 32768);
+
+  // Half as many rows that count twice are the same data, and few enough to be sorted.
+  const auto censored = [&](std::size_t repeats) {
+    const std::size_t size = rows / 2 * repeats;
+    const std::string plan =
+        "data = { response = 'x', count = 'n', event = { column = 'e', observed = 1 } }";
+    return fit_one(plan_for("exponential") + plan,
+                   Table()
+                       .add("x", generate(size, [&](auto row) { return x[row / repeats]; }))
+                       .add("e", generate(size, [&](auto row) { return row / repeats % 3 > 0; }))
+                       .add("n", Column(size, 2 / static_cast<double>(repeats))));
+  };
+  CHECK(std::abs(censored(2).ks_distance - censored(1).ks_distance) < 1.0 / 32768);
+}
+
 TEST_CASE("the distance is from Kaplan-Meier, and at the ends of intervals") {
   const auto fit_ends = [](const Column& lower, const Column& upper, const Column& counts) {
     return fit_one(plan_for("exponential") + "data = { interval = ['l', 'u'], count = 'n' }",
