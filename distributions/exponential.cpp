@@ -12,6 +12,7 @@ struct Exponential {
   static constexpr auto support = Support::positive;
   static constexpr std::array parameters{positive("scale", NESTIM_SCALE)};
   static constexpr bool falling = true;
+  static constexpr bool condenses_shifted = true;
 
   static auto log_pdf(auto x, auto scale) { return -log(scale) - x / scale; }
   static auto log_cdf(auto x, auto scale) { return log_gumbel_cdf(log(x / scale)); }
@@ -22,6 +23,8 @@ struct Exponential {
                             double /*scale*/) {
     return (exact.sum(itself) + censored.sum(itself)) / exact.units();
   }
+
+  static Condensed condense(const Sample& sample) { return {sample.mean, sample.mean}; }
 
   static std::array<double, 1> start(const Sample& sample) { return {sample.mean}; }
 };

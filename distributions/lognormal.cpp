@@ -32,6 +32,11 @@ struct Lognormal {
     return sqrt(exact.mean([=](Pack x) { return square(log(x) - meanlog); }));
   }
 
+  static Condensed condense(const Sample& sample) {
+    const auto [mean, sd] = sample.rows.mean_and_sd(logarithm);
+    return {exp(mean - sd), exp(mean + sd)};
+  }
+
   static std::array<double, 2> start(const Sample& sample) {
     return sample.rows.mean_and_sd(logarithm);
   }

@@ -39,9 +39,11 @@ struct Student {
     double scale = sample.sd;
     for (int round = 0; round < 40; ++round) {
       const auto z = [=, unit = 1 / scale](Pack x) { return (x - location) * unit; };
-      const auto weight = [=](Pack x) { return 1 / (df + square(z(x))); };
-      const double total = sample.rows.sum(weight);
-      const double move = sample.rows.sum([=](Pack x) { return weight(x) * z(x); }) / total;
+      const auto [total, pull] = sample.rows.sums([=](Pack x) {
+        const Pack weight = 1 / (df + square(z(x)));
+        return std::array{weight, weight * z(x)};
+      });
+      const double move = pull / total;
       const double shrink = sqrt(sample.units / total - df - square(move));
       location += scale * move;
       scale *= shrink;

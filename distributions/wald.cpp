@@ -44,6 +44,17 @@ struct Wald {
     return 1 / exact.mean([unit = 1 / mean](Pack x) { return square(x * unit - 1) / x; });
   }
 
+  // Keeps the arithmetic and the harmonic mean, whose ratio is 1 + excess.
+  static Condensed condense(const Sample& sample) {
+    const auto [spread, logs] = sample.rows.sums([unit = 1 / sample.mean](Pack x) {
+      return std::array{square(x * unit - 1) / (x * unit), log(x * unit)};
+    });
+    const double excess = spread / sample.units;
+    const double high = 1 + sqrt(excess / (1 + excess));
+    return {sample.mean / (high * (1 + excess)), sample.mean * high,
+            -1.5 * (logs / sample.units + 0.5 * log1p(excess))};
+  }
+
   static std::array<double, 2> start(const Sample& sample) {
     return {sample.mean, conditional(For<1>{}, sample.rows, sample.mean, 0)};
   }

@@ -76,6 +76,11 @@ typedef struct nestim_sample {
   double min, max, mean, sd, skewness;
 } nestim_sample;
 
+/* At any parameters, a sample's mean log-density is that of these two values plus the constant. */
+typedef struct nestim_condensed {
+  double low, high, constant;
+} nestim_condensed;
+
 enum {
   NESTIM_POSITIVE = 1, /* the support is x > 0, or x > shift */
   NESTIM_HAS_CDF = 2,  /* `rows` serves NESTIM_LOG_CDF and NESTIM_LOG_SF */
@@ -123,6 +128,10 @@ typedef struct nestim_distribution {
   /* The density is infinite at the start of the support where parameter k is below pole_below[k].
    * NULL if it never is; otherwise one for each parameter, -infinity for those without a say. */
   const double* pole_below;
+
+  /* For a family with sufficient statistics: lets two values stand in for the exact `sample`. It
+   * may answer unsupported. */
+  nestim_status (*condense)(const nestim_sample* sample, nestim_condensed* result);
 } nestim_distribution;
 
 /* ---- Curves -------------------------------------------------------------------------------- */

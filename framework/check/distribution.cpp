@@ -16,6 +16,20 @@ std::string call_in_words(std::uint32_t function, double x) {
   return fmt::format("for {} at x = {:g}", function_names[function], x);
 }
 
+nestim_sample described(const Values& x) {
+  const auto [least, most] = std::ranges::minmax(x);
+  nestim_sample sample{x.size(), x.data(), nullptr, static_cast<double>(x.size()), least, most};
+  const auto moment = [&](int power) {
+    double sum = 0;
+    for (const double value : x) sum += std::pow(value - sample.mean, power);
+    return sum / sample.units;
+  };
+  sample.mean = moment(1);
+  sample.sd = std::sqrt(moment(2));
+  sample.skewness = moment(3) / std::pow(sample.sd, 3);
+  return sample;
+}
+
 struct FamilyChecks {
   const Family& family;
   const Family& baseline;
@@ -134,6 +148,21 @@ struct FamilyChecks {
     }
   }
 
+  void condensed() const {
+    const Values x = sample(37);
+    const nestim_sample rows = described(x);
+    nestim_condensed pair{};
+    const nestim_status status = family->condense(&rows, &pair);
+    expect(status == NESTIM_OK, "`condense` answers with status {}", status);
+    Values all;
+    Values few;
+    for (const double value : x) add(all, 1, family.row(NESTIM_LOG_PDF, value, parameters));
+    for (const double value : {pair.low, pair.high})
+      add(few, rows.units / 2, family.row(NESTIM_LOG_PDF, value, parameters));
+    few[0] += rows.units * pair.constant;
+    ruler.expect_close(few, all, slack * 1e-11, "for the two values that `condense` gives");
+  }
+
   void closed_forms() const {
     if (family->conditional == nullptr) return;
     for (std::uint32_t k = 0; k < parameters.size(); ++k) {
@@ -196,6 +225,8 @@ void check_family(const Family& family, const Family& baseline, const Values& pa
   list.run("parameters may vary by row", [&] { checks.varying(); });
   if (family->conditional != nullptr)
     list.run("closed forms are stationary", [&] { checks.closed_forms(); });
+  if (family->condense != nullptr)
+    list.run("two values stand in for a sample", [&] { checks.condensed(); });
 }
 
 void check_distribution(const std::string& name, std::span<const Registry> levels,

@@ -1,6 +1,7 @@
 #include "kernels.hpp"
 
 #include <array>
+#include <type_traits>
 
 #include <nestim/sdk/pack.hpp>
 #include <nestim/sdk/plugin.hpp>
@@ -54,42 +55,54 @@ NESTIM_INLINE double sum_packs(std::size_t rows, Term term) {
   return sum_lanes(even + odd);
 }
 
-NESTIM_INLINE void describe_with(nestim_sample* sample, const double* weights) {
-  const double* const x = sample->x;
+// From deviations about `centre`, in multiples of `unit`. False if those suited the values so badly
+// that digits were lost.
+NESTIM_INLINE bool describe_about(nestim_sample& sample, const double* weights, double centre,
+                                  double unit) {
+  const double* const x = sample.x;
   const double some = x[0];
+  const double per_unit = 1 / unit;
   Pack least = some;
   Pack most = some;
-  Pack units = 0.0;
-  Pack total = 0.0;
-  each_pack(sample->rows, [&](auto at) {
+  std::array<Pack, 4> powers{};
+  each_pack(sample.rows, [&](auto at) {
     const Pack value = at(x, some);
     least = min(least, value);
     most = max(most, value);
-    units += at.weights(weights);
-    total += at.weights(weights) * (value - some);
+    const Pack deviation = (value - centre) * per_unit;
+    const Pack weighted = at.weights(weights) * deviation;
+    const Pack square = weighted * deviation;
+    if (weights) powers[0] += at.weights(weights);
+    powers[1] += weighted;
+    powers[2] += square;
+    powers[3] += square * deviation;
   });
-  sample->min = sample->max = some;
+  sample.min = sample.max = some;
   for (std::size_t lane = 0; lane < lanes; ++lane) {
-    sample->min = min(sample->min, least[lane]);
-    sample->max = max(sample->max, most[lane]);
+    sample.min = min(sample.min, least[lane]);
+    sample.max = max(sample.max, most[lane]);
   }
-  sample->units = sum_lanes(units);
-  const double mean = sample->mean = some + sum_lanes(total) / sample->units;
+  sample.units = weights ? sum_lanes(powers[0]) : static_cast<double>(sample.rows);
+  const double offset = sum_lanes(powers[1]) / sample.units;
+  const double variance = sum_lanes(powers[2]) / sample.units - offset * offset;
+  const double third =
+      sum_lanes(powers[3]) / sample.units - offset * (3 * variance + offset * offset);
+  const double sd = sqrt(max(variance, 0.0));
+  sample.mean = centre + offset * unit;
+  sample.sd = sd * unit;
+  sample.skewness = sd > 0 ? third / (sd * sd * sd) : 0;
+  return offset * offset < 16 * variance && variance > 1e-100 && variance < 1e100;
+}
 
-  // Deviations are taken in units of the range, where their cubes cannot overflow.
-  const double range = sample->max - sample->min;
-  const double per_range = range > 0 ? 1 / range : 0;
-  Pack squares = 0.0;
-  Pack cubes = 0.0;
-  each_pack(sample->rows, [&](auto at) {
-    const Pack deviation = (at(x, some) - mean) * per_range;
-    const Pack square = at.weights(weights) * deviation * deviation;
-    squares += square;
-    cubes += square * deviation;
-  });
-  const double sd = sqrt(sum_lanes(squares) / sample->units);
-  sample->sd = sd * range;
-  sample->skewness = sd > 0 ? sum_lanes(cubes) / (sample->units * sd * sd * sd) : 0;
+// The first value is nearly always near enough to the mean, and then one pass does.
+NESTIM_INLINE void describe_with(nestim_sample* sample, const double* weights) {
+  double centre = sample->x[0];
+  double unit = 1;
+  for (int pass = 0; pass < 2 && !describe_about(*sample, weights, centre, unit); ++pass) {
+    if (sample->max == sample->min) return;
+    centre = sample->mean;
+    unit = sample->max - sample->min;
+  }
 }
 
 // Inlined twice, so that the loops without weights do not ask for them.
@@ -171,43 +184,88 @@ double normalize(double* column, std::size_t padded, double& above) {
   return largest;
 }
 
-// Householder reflections of the root stacked on the block, one for each column.
+// Sets `count` columns to value(which of them, at), and takes their products with column `partner`
+// in the same pass. The partner is the first of them, or one that has been set already.
+template <std::size_t count, class Value>
+NESTIM_INLINE void set_tile(double* columns, const double* partner, std::size_t rows,
+                            double* products, Value value) {
+  std::array<Pack, count> sums{};
+  each_pack(rows, [&](auto at) NESTIM_INLINE_LAMBDA {
+    std::array<Pack, count> packs;
+#pragma GCC unroll 4
+    for (std::size_t k = 0; k < count; ++k) packs[k] = value(k, at);
+#pragma GCC unroll 4
+    for (std::size_t k = 0; k < count; ++k) store(columns + k * block_rows + at.first, packs[k]);
+    const Pack other = load(partner + at.first);
+#pragma GCC unroll 4
+    for (std::size_t k = 0; k < count; ++k) sums[k] += other * packs[k];
+  });
+#pragma GCC unroll 4
+  for (std::size_t k = 0; k < count; ++k) products[k] = sum_lanes(sums[k]);
+}
+
+// Calls body(first, count) for tiles of columns whose sums fit in registers.
+template <class Body>
+NESTIM_INLINE void each_tile(std::size_t first, std::size_t end, Body body) {
+  for (; first + 4 <= end; first += 4) body(first, std::integral_constant<std::size_t, 4>());
+  if (end - first == 3) body(first, std::integral_constant<std::size_t, 3>());
+  if (end - first == 2) body(first, std::integral_constant<std::size_t, 2>());
+  if (end - first == 1) body(first, std::integral_constant<std::size_t, 1>());
+}
+
+// Householder reflections of the root stacked on the block, one for each column. Each pass over the
+// rows applies one reflection and takes the products that the next one needs.
 void fold(double* root, std::size_t variables, const double* const* jacobian,
           const double* residuals, const double* scale, std::size_t rows, double* scratch) {
+  static constexpr std::array<double, block_rows> zeros{};
   const std::size_t padded = (rows + lanes - 1) / lanes * lanes;
+  const std::size_t end = variables + 1;
   const auto column = [=](std::size_t index) { return scratch + index * block_rows; };
-  for (std::size_t j = 0; j < variables; ++j) {
-    each_pack(rows, [&, from = jacobian[j]](auto at) {
-      store(column(j) + at.first, from ? at(from) * at.weights(scale) : 0.0);
+  double* const products = column(end);
+  each_tile(0, end, [&](std::size_t first, auto count) {
+    std::array<const double*, count> from;
+    for (std::size_t k = 0; k < count; ++k) {
+      from[k] = first + k < variables ? jacobian[first + k] : residuals;
+      if (!from[k]) from[k] = zeros.data();
+    }
+    const auto set = [&](auto value) NESTIM_INLINE_LAMBDA {
+      set_tile<count>(column(first), column(0), rows, products + first, value);
+    };
+    if (!scale) return set([=](std::size_t k, auto at) { return at(from[k]); });
+    set([=](std::size_t k, auto at) {
+      return first + k < variables ? at(from[k]) * at(scale) : at(from[k]);
     });
-  }
-  each_pack(rows, [&](auto at) { store(column(variables) + at.first, at(residuals)); });
+  });
 
   for (std::size_t j = 0; j < variables; ++j) {
     const double* const pivot = column(j);
-    const auto dot_with = [=](const double* other) {
-      return sum_packs(padded, [=](auto at) { return at(pivot) * at(other); });
-    };
-    double* const top = root + j * (variables + 1);
-    double squares = top[j] * top[j] + dot_with(pivot);
+    double* const top = root + j * end;
+    double squares = top[j] * top[j] + products[j];
     // A reflection does not depend on its column's unit, and exp(0.3 year) cannot be squared.
     double unit = 1;
-    if (squares < 1e-40 || squares > 1e40) [[unlikely]] {
+    if (!(squares > 1e-40 && squares < 1e40)) [[unlikely]] {
       unit = normalize(column(j), padded, top[j]);
-      squares = top[j] * top[j] + dot_with(pivot);
-      if (squares == 0) continue;
+      for (std::size_t k = j; k < end; ++k)
+        products[k] = sum_product(pivot, column(k), nullptr, padded);
+      squares = top[j] * top[j] + products[j];
     }
     const double length = sqrt(squares);
     const double head = top[j] + length;
-    const double inverse = 1 / (length * head);
-    for (std::size_t k = j + 1; k <= variables; ++k) {
-      double* const other = column(k);
-      const double factor = (head * top[k] + dot_with(other)) * inverse;
-      top[k] = factor * head - top[k];
-      for (std::size_t i = 0; j + 1 < variables && i < padded; i += lanes)
-        store(other + i, load(other + i) - factor * load(pivot + i));
+    const double inverse = squares == 0 ? 0 : 1 / (length * head);
+    for (std::size_t k = j + 1; squares != 0 && k < end; ++k) {
+      products[k] = (head * top[k] + products[k]) * inverse;
+      top[k] = products[k] * head - top[k];
     }
     top[j] = length * unit;
+    if (j + 1 == variables) return;
+    each_tile(j + 1, end, [&](std::size_t first, auto count) {
+      std::array<double, count> factors;
+      for (std::size_t k = 0; k < count; ++k) factors[k] = products[first + k];
+      set_tile<count>(column(first), column(j + 1), padded, products + first,
+                      [=, others = column(first)](std::size_t k, auto at) {
+                        return at(others + k * block_rows) - factors[k] * at(pivot);
+                      });
+    });
   }
 }
 

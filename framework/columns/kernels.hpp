@@ -29,9 +29,13 @@ struct ColumnKernels {
   double (*residuals)(const double* fitted, const double* response, const double* scale,
                       std::size_t rows, double* result);
   // Folds a block of rows into the root [R z] of a least-squares problem. The Jacobian's columns
-  // (null for zeros) are multiplied by `scale`. `scratch` holds variables + 1 columns.
+  // (null for zeros) are multiplied by `scale`.
   void (*fold)(double* root, std::size_t variables, const double* const* jacobian,
                const double* residuals, const double* scale, std::size_t rows, double* scratch);
+
+  static constexpr std::size_t scratch_for_fold(std::size_t variables) {
+    return (variables + 1) * (NESTIM_BLOCK_ROWS + 1);
+  }
 };
 
 }  // namespace nestim

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <cmath>
 
 #include <fmt/core.h>
 
@@ -30,13 +29,6 @@ bool takes_columns_as_given(const PreparedPlan& prepared) {
          !data.event && !data.resolution;
 }
 
-bool are_complete(std::span<const Column> columns) {
-  return std::ranges::all_of(columns, [&](Column column) {
-    return !column.empty() && column.size() == columns.front().size() &&
-           std::ranges::all_of(column, [](double value) { return std::isfinite(value); });
-  });
-}
-
 }  // namespace
 
 class Refitter::State {
@@ -59,18 +51,28 @@ class Refitter::State {
     if (columns.size() != names_.size())
       throw Error("", fmt::format("the Refitter takes {} column(s), but was given {}",
                                   names_.size(), columns.size()));
-    return as_given_ && are_complete(columns) ? fit_in_place(columns) : fit_copy(columns);
+    if (as_given_ && take_in_place(columns)) {
+      // A response with a missing value is refused, which spares looking for one.
+      if (const Fit& fit = fitter_.fit(sample_); fit.status != Status::refused) return fit;
+    }
+    return fit_copy(columns);
   }
 
  private:
-  const Fit& fit_in_place(std::span<const Column> columns) {
+  bool take_in_place(std::span<const Column> columns) {
+    const std::size_t rows = columns.front().size();
+    if (rows == 0 || std::ranges::any_of(columns, [=](Column each) { return each.size() != rows; }))
+      return false;
     const auto named = [&](const std::string& name) {
       return columns[std::ranges::find(names_, name) - names_.begin()];
     };
     const Columns& used = prepared_.columns();
     sample_.response = named(used.response->symbols.front().name);
     std::ranges::transform(used.predictors, sample_.predictors.begin(), named);
-    return fitter_.fit(sample_);
+    const ColumnKernels& kernels = *prepared_.jobs().front().problem->kernels;
+    return std::ranges::all_of(sample_.predictors, [&](Column predictor) {
+      return kernels.all_between(predictor.data(), rows, -infinity, infinity);
+    });
   }
 
   // Filters, censors, drops and refuses rows just as for a file.
@@ -80,11 +82,7 @@ class Refitter::State {
     check_levels(fitter_.request().setting, plan, prepared_.columns(), dataset.rows().table);
     const Dataset::Group& rows = dataset.groups().front();
     const Sample& sample = dataset.sample(rows, storage_);
-    // A fitter knows levels by their codes, which each table gives anew.
-    if (sample.factors.empty())
-      copied_fit_ = fitter_.fit(sample);
-    else
-      copied_fit_ = Fitter(prepared_, prepared_.jobs().front()).fit(sample);
+    copied_fit_ = fitter_.fit(sample);
     copied_fit_.dropped = rows.dropped;
     return copied_fit_;
   }

@@ -1,9 +1,10 @@
 // The distribution's parameters for each row, and the chain rule that carries derivatives in them
 // back to the coefficients. Covariates, parameters per level and regression are all this.
 //
-//   set(theta, cell);  for each block { load(...); accumulate(columns, ...); }  add_to(total, ...);
+//   set(theta, cell);  each_block(..., accumulate(columns, ...));  add_to(total, ...);
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <optional>
 #include <vector>
@@ -28,8 +29,16 @@ class RowArguments {
 
   // Starts new totals for one cell. False if a curve cannot take these values.
   bool set(const double* theta, std::size_t cell);
-  // Evaluates the curves on a block of rows. False if one leaves its argument's domain.
-  bool load(std::size_t first, std::size_t count, unsigned order);
+  // Loads each block of a segment, and calls body(its first row in the segment, its count). False
+  // as soon as that is, or a curve leaves its argument's domain.
+  template <class Body>
+  bool each_block(const Segment& segment, unsigned order, Body body) {
+    for (std::size_t first = 0; first < segment.count; first += block_rows) {
+      const std::size_t count = std::min(block_rows, segment.count - first);
+      if (!load(segment.first + first, count, order) || !body(first, count)) return false;
+    }
+    return true;
+  }
 
   // The loaded rows' parameters, for the distribution.
   nestim_block block(const double* x, std::size_t count, const double* weights = nullptr) const {
@@ -55,6 +64,7 @@ class RowArguments {
     std::size_t argument, parameter, variable;
   };
 
+  bool load(std::size_t first, std::size_t count, unsigned order);
   const double* slope_of(const Slot& slot) const {
     return curves_[slot.argument] ? loaded_[slot.argument][1 + slot.variable] : nullptr;
   }

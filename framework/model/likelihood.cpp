@@ -16,8 +16,58 @@ Likelihood::Likelihood(const Problem& problem, const Observations& observations,
       spare_columns_(columns_.size()),
       carried_(columns_at(2)) {}
 
-bool Likelihood::add(const double* theta, nestim_evaluation& total) {
+void Likelihood::bind() {
+  if (!has_fused_sum_ || !problem_.distribution->condense) return;
+  stand_ins_.clear();
   for (const Segment& segment : observations_.segments()) {
+    if (const std::optional<StandIn> few = condense(segment)) {
+      stand_ins_.resize(segment.cell + 1);
+      stand_ins_.back() = *few;
+    }
+  }
+}
+
+// A few rows cost next to nothing as they are.
+std::optional<Likelihood::StandIn> Likelihood::condense(const Segment& segment) const {
+  if (segment.known != Known::exactly || segment.count <= 32) return std::nullopt;
+  nestim_sample rows = observations_.summary();
+  if (rows.rows != segment.count || rows.x != segment.x) {
+    rows = {.rows = segment.count, .x = segment.x, .weights = segment.weights};
+    problem_.kernels->describe(&rows);
+  }
+  nestim_condensed pair{};
+  if (problem_.distribution->condense(&rows, &pair) != NESTIM_OK) return std::nullopt;
+  return StandIn{.x = {pair.low, pair.high, rows.min},
+                 .weights = {rows.units / 2, rows.units / 2, 0},
+                 .constant = rows.units * pair.constant,
+                 .rows = segment.count};
+}
+
+const Likelihood::StandIn* Likelihood::stand_in_for(const Segment& segment) const {
+  const bool has_one = segment.cell < stand_ins_.size() && segment.known == Known::exactly &&
+                       stand_ins_[segment.cell].rows == segment.count;
+  return has_one ? &stand_ins_[segment.cell] : nullptr;
+}
+
+nestim_sample Likelihood::condensed_summary() const {
+  nestim_sample summary = observations_.summary();
+  const std::span segments = observations_.observed_segments();
+  if (const StandIn* few = segments.size() == 1 ? stand_in_for(segments[0]) : nullptr) {
+    summary.rows = 2;
+    summary.x = few->x.data();
+    summary.weights = few->weights.data();
+  }
+  return summary;
+}
+
+bool Likelihood::add(const double* theta, nestim_evaluation& total) {
+  for (Segment segment : observations_.segments()) {
+    if (const StandIn* few = stand_in_for(segment)) {
+      segment.count = few->x.size();
+      segment.x = few->x.data();
+      segment.weights = few->weights.data();
+      total.value -= few->constant;
+    }
     if (!arguments_.set(theta, segment.cell) || !sum_segment(segment, order_of(total)))
       return false;
     total.rounding += 8 * epsilon * std::abs(arguments_.totals()[0]);
@@ -32,9 +82,7 @@ bool Likelihood::add_barrier(const double* theta, nestim_evaluation& total) {
   std::ranges::fill(columns_, 0);
   for (const Segment& segment : observations_.observed_segments()) {
     if (!segment.ceilings() || !arguments_.set(theta, segment.cell)) continue;
-    for (std::size_t first = 0; first < segment.count; first += block_rows) {
-      const std::size_t count = std::min(block_rows, segment.count - first);
-      if (!arguments_.load(segment.first + first, count, order)) return false;
+    const auto add_block = [&](std::size_t first, std::size_t count) {
       for (std::size_t row = 0; row < count; ++row) {
         const double nearness = 1 / (segment.ceilings()[first + row] - arguments_.value(0, row));
         columns_[row] = margin_ * nearness * margin_ * nearness;
@@ -42,7 +90,9 @@ bool Likelihood::add_barrier(const double* theta, nestim_evaluation& total) {
         bend[row] = 3 * columns_[block_rows + row] * nearness;
       }
       arguments_.accumulate(columns_.data(), count, order);
-    }
+      return true;
+    };
+    if (!arguments_.each_block(segment, order, add_block)) return false;
     arguments_.add_to(total, 1);
   }
   return true;
@@ -61,16 +111,13 @@ bool Likelihood::sum_segment(const Segment& segment, unsigned order) {
     return distribution.library->checked(distribution->sum(&block, order, arguments_.totals())) ==
            NESTIM_OK;
   }
-  for (std::size_t first = 0; first < segment.count; first += block_rows) {
-    const std::size_t count = std::min(block_rows, segment.count - first);
-    if (!arguments_.load(segment.first + first, count, order) ||
-        !segment_rows(segment, first, count, order))
-      return false;
+  return arguments_.each_block(segment, order, [&](std::size_t first, std::size_t count) {
+    if (!segment_rows(segment, first, count, order)) return false;
     if (segment.weights)
       problem_.kernels->weigh(columns_.data(), columns_at(order), segment.weights + first, count);
     arguments_.accumulate(columns_.data(), count, order);
-  }
-  return true;
+    return true;
+  });
 }
 
 bool Likelihood::segment_rows(const Segment& segment, std::size_t first, std::size_t count,

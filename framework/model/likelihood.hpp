@@ -2,6 +2,8 @@
 // truncation are handled here, once.
 #pragma once
 
+#include <array>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -12,6 +14,11 @@ namespace nestim {
 class Likelihood {
  public:
   Likelihood(const Problem& problem, const Observations& observations, RowArguments& arguments);
+
+  // After the observations have changed.
+  void bind();
+  // Their summary, with the rows that stand in for them where the distribution has such.
+  nestim_sample condensed_summary() const;
 
   // Each adds to `total`, and gives false where the result is not finite.
   bool add(const double* theta, nestim_evaluation& total);
@@ -28,6 +35,15 @@ class Likelihood {
             double* columns) const;
 
  private:
+  // As nestim_distribution.condense, and then the least value, which only tests the support.
+  struct StandIn {
+    std::array<double, 3> x, weights;
+    double constant;
+    std::size_t rows;  // that it stands for
+  };
+
+  std::optional<StandIn> condense(const Segment& segment) const;
+  const StandIn* stand_in_for(const Segment& segment) const;
   bool add_barrier(const double* theta, nestim_evaluation& total);
   bool sum_segment(const Segment& segment, unsigned order);
   bool segment_rows(const Segment& segment, std::size_t first, std::size_t count, unsigned order);
@@ -43,6 +59,7 @@ class Likelihood {
   const Observations& observations_;
   RowArguments& arguments_;
   bool has_fused_sum_;
+  std::vector<StandIn> stand_ins_;  // for the exact rows of each cell
   double margin_ = 0;
   std::vector<double> columns_, other_columns_, spare_columns_, carried_;
 };

@@ -43,7 +43,8 @@ bool Model::is_in_shift_formula(std::size_t coefficient) const {
 std::optional<std::string> Model::bind(const Sample& sample) {
   sample_ = &sample;
   const bool plain = sample.upper.empty() && sample.counts.empty() && sample.sigma.empty() &&
-                     sample.predictor_sigmas.empty() && problem_.window.is_everything();
+                     std::ranges::all_of(sample.predictor_sigmas, std::ranges::empty) &&
+                     problem_.window.is_everything();
   if (!plain)
     if (auto fault = fault_in_rows(problem_, sample)) return fault;
   return arrange({});
@@ -61,6 +62,7 @@ std::optional<std::string> Model::arrange(std::span<const std::size_t> trimmed) 
   if (auto fault = too_little_information(estimated_count() - trimmed.size())) return fault;
   arguments_.bind();
   if (squares_) squares_->bind();
+  if (likelihood_) likelihood_->bind();
   return std::nullopt;
 }
 

@@ -60,21 +60,23 @@ class Model {
   bool add_penalty(const double* theta, nestim_evaluation& total);
 
   // Loads the arguments for each block of rows, and calls body(segment, first row, count). False
-  // if a block had to be skipped because a curve could not be evaluated on it.
+  // if rows had to be skipped because a curve could not be evaluated.
   template <class Body>
   bool each_block(const double* theta, unsigned order, Body body) {
     bool complete = true;
     for (const Segment& segment : observations_.observed_segments()) {
-      const bool is_set = arguments_.set(theta, segment.cell);
-      const std::size_t end = segment.first + segment.count;
-      for (std::size_t first = segment.first; first < end; first += block_rows) {
-        const std::size_t count = std::min(block_rows, end - first);
-        const bool is_loaded = is_set && arguments_.load(first, count, order);
-        if (is_loaded) body(segment, first, count);
-        complete = complete && is_loaded;
-      }
+      complete &= arguments_.set(theta, segment.cell) &&
+                  arguments_.each_block(segment, order, [&](std::size_t first, std::size_t count) {
+                    body(segment, segment.first + first, count);
+                    return true;
+                  });
     }
     return complete;
+  }
+
+  // The summary of the observations, with as few rows as say the same to the distribution.
+  nestim_sample sample_for_guess() const {
+    return likelihood_ ? likelihood_->condensed_summary() : observations_.summary();
   }
 
   // Sets one coefficient to the distribution's closed-form optimum given the others.

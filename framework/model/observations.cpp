@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numeric>
 
@@ -9,10 +10,12 @@ namespace {
 
 constexpr std::uint32_t kinds = 4;
 
+// By a table, since censoring that comes at random would mislead every branch.
 Known known_of_ends(Interval ends) {
-  if (ends.lower == ends.upper) return Known::exactly;
-  if (ends.upper == infinity) return Known::above;
-  return ends.lower == -infinity ? Known::below : Known::between;
+  using enum Known;
+  static constexpr std::array table{between, exactly, above, exactly, below, exactly, above};
+  return table[unsigned{ends.lower == ends.upper} + 2 * unsigned{ends.upper == infinity} +
+               4 * unsigned{ends.lower == -infinity}];
 }
 
 double& units_of(Units& units, Known known) {
@@ -86,12 +89,14 @@ void Observations::take_in_place(const Sample& sample) {
     problem_.kernels->subtract(summary_.x, x_.size(), origin, x_.data());
     summary_.x = x_.data();
     for (double* value : {&summary_.min, &summary_.max, &summary_.mean}) *value -= origin;
+    // The mean was rounded to the size of the offset.
+    if (std::abs(origin) > 100 * summary_.sd) problem_.kernels->describe(&summary_);
   }
   segments_.push_back({.known = Known::exactly, .count = sample.size(), .x = summary_.x});
 }
 
 // What is known of a value, given that it was recorded at all.
-Interval Observations::ends_of(const Sample& sample, std::size_t row) const {
+inline Interval Observations::ends_of(const Sample& sample, std::size_t row) const {
   return {std::max(sample.response[row], problem_.window.lower),
           std::min(sample.upper_end(row), problem_.window.upper)};
 }
@@ -99,30 +104,36 @@ Interval Observations::ends_of(const Sample& sample, std::size_t row) const {
 // A shift lies below every upper end. A location is measured from the value nearest to zero.
 void Observations::find_origins(const Sample& sample) {
   std::ranges::fill(origins_, infinity);
-  least_ = infinity;
+  const bool shifted = is_shifted();
+  double least = infinity;
   for (std::size_t row = 0; row < sample.size(); ++row) {
     if (sample.count(row) == 0) continue;
     const double upper = ends_of(sample, row).upper;
-    least_ = std::min(least_, upper);
+    least = std::min(least, upper);
     if (!anchor_) continue;
     double& origin = origins_[layout_.cells[cell_of(row)][*anchor_]];
-    if (is_shifted() ? upper < origin : std::abs(upper) < std::abs(origin)) origin = upper;
+    if (shifted ? upper < origin : std::abs(upper) < std::abs(origin)) origin = upper;
   }
+  least_ = least;
   std::ranges::replace(origins_, infinity, 0.0);
 }
 
+// A counting sort. Its keys wait in the memory that the values will take.
 void Observations::sort_rows(const Sample& sample, std::span<const std::size_t> trimmed) {
   const auto left_out = static_cast<std::uint32_t>(kinds * layout_.cells.size());
-  keys_.resize(sample.size());
+  x_.resize(sample.size());
+  const std::span keys(x_);
   ends_.assign(left_out + 2, 0);
-  for (std::size_t row = 0; row < sample.size(); ++row) {
+  for (std::size_t row = 0; row < keys.size(); ++row) {
     const Interval ends = ends_of(sample, row);
     const std::size_t cell = cell_of(row);
     const bool is_trimmed = !trimmed.empty() && ends.upper == origin_of_cell(cell) &&
                             std::ranges::count(trimmed, layout_.cells[cell][*anchor_]) > 0;
-    const auto key = kinds * cell + static_cast<std::size_t>(known_of_ends(ends));
-    keys_[row] = is_trimmed || sample.count(row) == 0 ? left_out : static_cast<std::uint32_t>(key);
-    ++ends_[keys_[row] + 1];
+    auto key =
+        static_cast<std::uint32_t>(kinds * cell + static_cast<unsigned>(known_of_ends(ends)));
+    if (is_trimmed || sample.count(row) == 0) key = left_out;
+    keys[row] = key;
+    ++ends_[key + 1];
   }
   std::partial_sum(ends_.begin(), ends_.end(), ends_.begin());
   for (std::uint32_t key = 0; key < left_out; ++key)
@@ -132,46 +143,55 @@ void Observations::sort_rows(const Sample& sample, std::span<const std::size_t> 
                            .first = ends_[key],
                            .count = ends_[key + 1] - ends_[key]});
   const std::size_t kept = ends_[left_out];
-  order_.resize(sample.size());
-  for (std::uint32_t row = 0; row < sample.size(); ++row) order_[ends_[keys_[row]]++] = row;
+  order_.resize(keys.size());
+  for (std::uint32_t row = 0; row < keys.size(); ++row)
+    order_[ends_[static_cast<std::uint32_t>(keys[row])]++] = row;
   order_.resize(kept);
 }
 
 void Observations::copy_response(const Sample& sample) {
-  const bool censored = !sample.upper.empty();
-  const bool counted = !sample.counts.empty();
-  // Typical values lie inside the support, wherever the search starts.
+  const bool has_intervals = std::ranges::count(segments_, Known::between, &Segment::known) > 0;
+  x_.resize(order_.size());
+  upper_.resize(has_intervals ? x_.size() : 0);
+  weights_.resize(sample.counts.empty() ? 0 : x_.size());
+  for (Segment& segment : segments_) {
+    const std::span rows = std::span(order_).subspan(segment.first, segment.count);
+    const auto fill = [&](std::vector<double>& column, auto value_of) {
+      std::ranges::transform(rows, &column[segment.first], value_of);
+      return &column[segment.first];
+    };
+    const double origin = origin_of_cell(segment.cell);
+    const auto lower = [&](std::size_t row) { return ends_of(sample, row).lower - origin; };
+    const auto upper = [&](std::size_t row) { return ends_of(sample, row).upper - origin; };
+    segment.x = segment.known == Known::below ? fill(x_, upper) : fill(x_, lower);
+    if (segment.known == Known::between) segment.upper = fill(upper_, upper);
+    auto units = static_cast<double>(segment.count);
+    if (!weights_.empty()) {
+      segment.weights = fill(weights_, [&](std::size_t row) { return sample.counts[row]; });
+      units = problem_.kernels->sum_product(segment.weights, nullptr, nullptr, segment.count);
+    }
+    units_of(units_, segment.known) += units;
+  }
+  summary_ = {.rows = x_.size(),
+              .x = sample.upper.empty() ? x_.data() : typical_values(),
+              .weights = weights_.empty() ? nullptr : weights_.data()};
+  if (!x_.empty()) problem_.kernels->describe(&summary_);
+}
+
+// They lie inside the support, wherever the search starts.
+const double* Observations::typical_values() {
   const bool positive = problem_.distribution->flags & NESTIM_POSITIVE;
   double floor = -infinity;
   if (positive) floor = is_shifted() || least_ == infinity ? 0 : 1e-3 * least_;
   if (problem_.has_shift() && !anchor_) floor = -infinity;
-  x_.resize(order_.size());
-  upper_.resize(censored ? x_.size() : 0);
-  typical_.resize(upper_.size());
-  weights_.resize(counted ? x_.size() : 0);
-
-  for (Segment& segment : segments_) {
-    const double origin = origin_of_cell(segment.cell);
-    double units = 0;
-    for (std::size_t i = segment.first; i < segment.first + segment.count; ++i) {
-      const Interval ends = ends_of(sample, order_[i]);
-      x_[i] = (segment.known == Known::below ? ends.upper : ends.lower) - origin;
-      units += sample.count(order_[i]);
-      if (counted) weights_[i] = sample.counts[order_[i]];
-      if (!censored) continue;
-      upper_[i] = ends.upper - origin;
-      typical_[i] =
-          std::max(floor, segment.known == Known::between ? (x_[i] + upper_[i]) / 2 : x_[i]);
-    }
-    units_of(units_, segment.known) += units;
-    segment.x = &x_[segment.first];
-    segment.upper = censored ? &upper_[segment.first] : nullptr;
-    segment.weights = counted ? &weights_[segment.first] : nullptr;
-  }
-  summary_ = {.rows = x_.size(),
-              .x = censored ? typical_.data() : x_.data(),
-              .weights = counted ? weights_.data() : nullptr};
-  if (!x_.empty()) problem_.kernels->describe(&summary_);
+  if (upper_.empty() && std::ranges::none_of(x_, [=](double x) { return x < floor; }))
+    return x_.data();
+  typical_.resize(x_.size());
+  for (const Segment& segment : segments_)
+    for (std::size_t i = 0; i < segment.count; ++i)
+      typical_[segment.first + i] =
+          std::max(floor, segment.upper ? (segment.x[i] + segment.upper[i]) / 2 : segment.x[i]);
+  return typical_.data();
 }
 
 void Observations::take_covariates(const Sample& sample) {

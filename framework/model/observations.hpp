@@ -45,6 +45,7 @@ class Observations {
   void focus(std::span<const std::size_t> rows);
   // Or to some of themselves.
   void focus_on(std::span<const Segment> some) { focused_.assign(some.begin(), some.end()); }
+  bool is_whole() const { return focused_.empty(); }
   std::size_t rows() const { return summary_.rows; }
   const Units& units() const { return units_; }
   // Of one typical value for each row: the value itself where it is exact.
@@ -81,6 +82,7 @@ class Observations {
   void find_origins(const Sample& sample);
   void sort_rows(const Sample& sample, std::span<const std::size_t> trimmed);
   void copy_response(const Sample& sample);
+  const double* typical_values();
   void take_covariates(const Sample& sample);
   void add_truncation();
 
@@ -98,7 +100,7 @@ class Observations {
   std::vector<const double*> predictors_, predictor_sigmas_;
   const double* sigma_ = nullptr;
 
-  std::vector<std::uint32_t> keys_, order_;
+  std::vector<std::uint32_t> order_;
   std::vector<std::size_t> ends_;
   std::vector<double> x_, upper_, weights_, typical_;
   std::vector<double> window_x_, window_upper_, window_weights_;

@@ -22,7 +22,7 @@ Squares::Squares(const Problem& problem, const Layout& layout, const Observation
       segment_remainder_(variables_ * (variables_ + 1) / 2),
       row_(size_ + 1),
       residuals_(block_rows),
-      scratch_(std::max<std::size_t>(variables_ + 1, 3) * block_rows) {
+      scratch_(std::max(ColumnKernels::scratch_for_fold(variables_), 3 * block_rows)) {
   const Curve& curve = *problem.arguments[0].curve;
   if (curve.program)
     leaves_.resize(variables_ + curve.predictors.size() +
@@ -33,6 +33,7 @@ void Squares::bind() {
   const nestim_sample& response = observations_.summary();
   const double* const sigma = observations_.sigma();
   log_sigmas_ = terms_norm_ = 0;
+  summed_at_.clear();
   cancels_within_ = false;
   response_norm_ = std::sqrt(response.units) * std::hypot(response.mean, response.sd);
   row_scales_.resize(sigma || response.weights ? response.rows : 0);
@@ -106,7 +107,11 @@ double Squares::noise_within_formula(const double* theta) {
          (observations_.sigma() ? observations_.sigma()[row] : 1);
 }
 
-double Squares::rss(const double* theta) { return sum_rows(theta, 0) ? rss_ : not_a_number; }
+double Squares::rss(const double* theta) {
+  const bool is_known =
+      observations_.is_whole() && std::ranges::equal(summed_at_, std::span(theta, size_));
+  return is_known || sum_rows(theta, 0) ? rss_ : not_a_number;
+}
 
 bool Squares::is_exact(const double* theta) {
   return std::sqrt(rss(theta)) <= 1e-10 * response_norm_;
@@ -114,10 +119,10 @@ bool Squares::is_exact(const double* theta) {
 
 bool Squares::sum_rows(const double* theta, unsigned order) {
   rss_ = 0;
+  summed_at_.clear();
   if (order > 0) std::ranges::fill(root_, 0);
   if (order > 1) std::ranges::fill(remainder_, 0);
   const bool one_cell = layout_.cells.size() == 1;
-  // NOLINTNEXTLINE(readability-use-anyofallof): the loop is there for its sums
   for (const Segment& segment : observations_.segments()) {
     if (!one_cell) std::ranges::fill(segment_root_, 0);
     if (order > 1) std::ranges::fill(segment_remainder_, 0);
@@ -126,14 +131,13 @@ bool Squares::sum_rows(const double* theta, unsigned order) {
       return false;
     merge_segment(segment, order);
   }
+  if (observations_.is_whole()) summed_at_.assign(theta, theta + size_);
   return true;
 }
 
 bool Squares::sum_segment(const Segment& segment, unsigned order, double* root) {
   const ColumnKernels& kernels = *problem_.kernels;
-  for (std::size_t first = 0; first < segment.count; first += block_rows) {
-    const std::size_t count = std::min(block_rows, segment.count - first);
-    if (!arguments_.load(segment.first + first, count, order)) return false;
+  return arguments_.each_block(segment, order, [&](std::size_t first, std::size_t count) {
     const double* const* curve = arguments_.curve_columns(0);
     const double* const scale = row_scales_.empty() ? nullptr : &row_scales_[segment.first + first];
     rss_ += kernels.residuals(curve[0], segment.x + first, scale, count, residuals_.data());
@@ -143,8 +147,8 @@ bool Squares::sum_segment(const Segment& segment, unsigned order, double* root) 
     for (std::size_t i = 0; order > 1 && i < segment_remainder_.size(); ++i)
       if (const double* bend = curve[1 + variables_ + i])
         segment_remainder_[i] += kernels.sum_product(residuals_.data(), bend, scale, count);
-  }
-  return true;
+    return true;
+  });
 }
 
 void Squares::merge_segment(const Segment& segment, unsigned order) {
@@ -212,11 +216,8 @@ bool Squares::add_loss(const double* theta, nestim_loss loss, void* context,
   double squared_slopes = 0;
   double curvatures = 0;
   for (const Segment& segment : observations_.segments()) {
-    if (!arguments_.set(theta, segment.cell)) return false;
-    for (std::size_t first = 0; first < segment.count; first += block_rows) {
-      const std::size_t count = std::min(block_rows, segment.count - first);
+    const auto add_block = [&](std::size_t first, std::size_t count) {
       const std::size_t row = segment.first + first;
-      if (!arguments_.load(row, count, order)) return false;
       const double* const fitted = arguments_.curve_columns(0)[0];
       if (!std::isfinite(
               kernels.residuals(fitted, segment.x + first, nullptr, count, residuals_.data())))
@@ -232,7 +233,10 @@ bool Squares::add_loss(const double* theta, nestim_loss loss, void* context,
       }
       if (weights) kernels.weigh(value, 3, weights, count);
       arguments_.accumulate(value, count, order);
-    }
+      return true;
+    };
+    if (!arguments_.set(theta, segment.cell) || !arguments_.each_block(segment, order, add_block))
+      return false;
     arguments_.add_to(total, 1);
   }
   const double units = observations_.summary().units;

@@ -46,6 +46,7 @@ class Squares {
   bool cancels_within_ = false;  // the formula has been seen to, on this sample
 
   double rss_ = 0;
+  std::vector<double> summed_at_;         // the coefficients of rss_, if it is of all rows
   std::vector<double> root_, remainder_;  // the latter is the sum of r times the curve's Hessian
   std::vector<double> segment_root_, segment_remainder_, row_, residuals_, scratch_;
   std::vector<double> leaves_;  // and scratch, for rounding_error(); empty for a compiled curve

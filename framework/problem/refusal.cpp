@@ -11,14 +11,16 @@ namespace {
 template <class IsFaulty>
 std::optional<std::string> rows_where(const Sample& sample, IsFaulty is_faulty) {
   constexpr std::size_t most_listed = 5;
+  std::size_t i = 0;
+  while (i < sample.size() && !is_faulty(i)) ++i;
+  if (i == sample.size()) return std::nullopt;
   std::vector<std::string> lines;
   std::size_t count = 0;
-  for (std::size_t i = 0; i < sample.size(); ++i) {
+  for (; i < sample.size(); ++i) {
     if (!is_faulty(i) || ++count > most_listed) continue;
     const std::size_t row = sample.rows.empty() ? i : sample.rows[i];
     lines.push_back(std::to_string(sample.table ? sample.table->line_of(row) : row + 1));
   }
-  if (count == 0) return std::nullopt;
   if (count > most_listed) lines.push_back(fmt::format("{} more", count - most_listed));
   return fmt::format("on line{} {}", count > 1 ? "s" : "", list_in_words(lines));
 }
@@ -36,6 +38,7 @@ std::optional<std::string> fault_in_ends(const Problem& problem, const Sample& s
   if (const auto rows = rows_where(sample, [&](auto i) { return lower[i] > sample.upper_end(i); }))
     return fmt::format("The interval is reversed {}: its lower end is above its upper end.", *rows);
   const Interval window = problem.window;
+  if (window.is_everything()) return std::nullopt;
   const auto is_outside = [&](std::size_t i) {
     const double upper = sample.upper_end(i);
     if (lower[i] == upper) return upper < window.lower || upper > window.upper;
@@ -53,13 +56,16 @@ std::optional<std::string> fault_in_ends(const Problem& problem, const Sample& s
 
 std::optional<std::string> fault_in_rows(const Problem& problem, const Sample& sample) {
   if (auto fault = fault_in_ends(problem, sample)) return fault;
-  if (const auto rows = rows_where(sample, [&](auto i) { return sample.count(i) < 0; }))
+  const auto rows_of = [&](std::span<const double> column, auto is_faulty) {
+    return column.empty() ? std::nullopt
+                          : rows_where(sample, [&](auto i) { return is_faulty(column[i]); });
+  };
+  if (const auto rows = rows_of(sample.counts, [](double count) { return count < 0; }))
     return fmt::format("The count is negative {}.", *rows);
-  std::vector sigmas = sample.predictor_sigmas;
-  sigmas.push_back(sample.sigma);
-  for (const auto sigma : sigmas)
-    if (const auto rows =
-            rows_where(sample, [&](auto i) { return !sigma.empty() && sigma[i] <= 0; }))
+  const auto& of_predictors = sample.predictor_sigmas;
+  for (std::size_t i = 0; i <= of_predictors.size(); ++i)
+    if (const auto rows = rows_of(i < of_predictors.size() ? of_predictors[i] : sample.sigma,
+                                  [](double sigma) { return sigma <= 0; }))
       return fmt::format("A sigma is not positive {}.", *rows);
   return std::nullopt;
 }

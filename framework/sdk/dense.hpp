@@ -94,10 +94,18 @@ inline void fold_row(MatrixView root, std::size_t size, double* row) {
 inline void select_root(MatrixView from, std::size_t size, std::span<const std::size_t> chosen,
                         MatrixView to, double* scratch) {
   const std::size_t count = chosen.size();
-  for (std::size_t i = 0; i < count; ++i) std::fill_n(to.row(i), count + 1, 0.0);
-  for (std::size_t i = 0; i < size; ++i) {
-    for (std::size_t j = 0; j < count; ++j) scratch[j] = chosen[j] < i ? 0 : from(i, chosen[j]);
-    scratch[count] = from(i, size);
+  const auto take_row = [&](std::size_t i, double* row) {
+    for (std::size_t j = 0; j < count; ++j) row[j] = chosen[j] < i ? 0 : from(i, chosen[j]);
+    row[count] = from(i, size);
+  };
+  // Rows of leading variables that keep their places need no rotation.
+  std::size_t kept = 0;
+  for (; kept < count && chosen[kept] == kept && from(kept, kept) != 0; ++kept)
+    take_row(kept, to.row(kept));
+  if (kept == count) return;
+  for (std::size_t i = kept; i < count; ++i) std::fill_n(to.row(i), count + 1, 0.0);
+  for (std::size_t i = kept; i < size; ++i) {
+    take_row(i, scratch);
     fold_row(to, count, scratch);
   }
 }

@@ -20,6 +20,9 @@
 //   start(const Sample&)           a guess, as a std::array<double, N>
 //   conditional(For<k>, const Rows& exact, [const Rows& censored,] double...)
 //                                  the maximum-likelihood value of parameter k, given the others
+//   condense(const Sample&)        a Condensed: two values with the same sufficient statistics,
+//                                  which then stand in for the rows
+//   condenses_shifted = true       those two serve at any shift
 //   penalty(...)                   what pml adds to the log-likelihood
 //   limit                          the distribution reached as the shift, or else the shape,
 //                                  runs off without end
@@ -55,11 +58,24 @@ inline double into_domain(double value, const nestim_parameter& domain) {
 }
 
 template <class Form>
+Sample sample_of(const nestim_sample& sample, double shift) {
+  return {rows_of<Form>(sample, &shift), sample.units, sample.min - shift, sample.max - shift,
+          sample.mean - shift,           sample.sd,    sample.skewness};
+}
+
+template <class Form>
+nestim_status condense(const nestim_sample* sample, nestim_condensed* result) noexcept {
+  // Rounding the two would move all rows alike, which counts where they differ in few digits.
+  if (!(sample->sd > 1e-5 * abs(sample->mean))) return NESTIM_UNSUPPORTED;
+  const auto [low, high, constant] = *result = Form::Family::condense(sample_of<Form>(*sample, 0));
+  const bool is_supported = !Form::is_positive || min(low, high) > 1e-150;
+  return std::isfinite(low + high + constant) && is_supported ? NESTIM_OK : NESTIM_UNSUPPORTED;
+}
+
+template <class Form>
 nestim_status start(const nestim_sample* sample, double* parameters) noexcept {
-  const double shift = Form::shifted ? parameters[0] : 0.0;
-  const std::array<double, Form::own_count> guess = Form::Family::start(
-      Sample{rows_of<Form>(*sample, parameters), sample->units, sample->min - shift,
-             sample->max - shift, sample->mean - shift, sample->sd, sample->skewness});
+  const std::array<double, Form::own_count> guess =
+      Form::Family::start(sample_of<Form>(*sample, Form::shifted ? parameters[0] : 0.0));
   for (std::size_t k = 0; k < guess.size(); ++k) {
     parameters[Form::first_own + k] = into_domain(guess[k], Form::Family::parameters[k]);
   }
@@ -151,6 +167,9 @@ constexpr nestim_distribution describe() {
     table.conditional = conditional<Form>;
     table.conditional_mask = mask << Form::first_own;
   }
+  constexpr bool condenses = requires(Sample sample) { Family::condense(sample); };
+  if constexpr (Form::shifted ? requires { requires Family::condenses_shifted; } : condenses)
+    table.condense = condense<Form>;
   if constexpr (Has::penalty) {
     table.penalty = penalty<Form>;
     table.penalty_mask =
@@ -167,7 +186,7 @@ inline constexpr nestim_distribution shifted_table = describe<Form<Family, true>
 
 // A name that both of its bases have is ambiguous, which reveals a member of any signature.
 struct OptionalNames {
-  int log_cdf, log_sf, quantile, rough_quantile, start, conditional, penalty;
+  int log_cdf, log_sf, quantile, rough_quantile, start, condense, conditional, penalty;
 };
 template <class Family>
 struct NameProbe : Family, OptionalNames {};
@@ -192,6 +211,10 @@ constexpr bool check_functions() {
     { Family::start(sample) } -> std::same_as<std::array<double, count>>;
   };
   NESTIM_CHECK_MEMBER(start, has_start, "std::array<double, N> start(const Sample&)");
+  constexpr bool has_condense = requires(Sample sample) {
+    { Family::condense(sample) } -> std::same_as<Condensed>;
+  };
+  NESTIM_CHECK_MEMBER(condense, has_condense, "Condensed condense(const Sample&)");
   NESTIM_CHECK_MEMBER(conditional, conditional_mask<Family>(std::make_index_sequence<count>{}) != 0,
                       "double conditional(For<k>, const Rows& exact, double each_parameter...)");
   return Has::log_pdf;

@@ -14,8 +14,6 @@
 #include <nestim/sdk/pack.hpp>
 #include <nestim/sdk/plugin.hpp>
 
-#define NESTIM_INLINE_LAMBDA __attribute__((always_inline))
-
 namespace nestim {
 
 // A set of slots, which are numbered as the ABI's columns for the most variables there can be.

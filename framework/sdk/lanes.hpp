@@ -7,6 +7,7 @@
 
 // Packs and jets are only fast once they have dissolved into registers.
 #define NESTIM_INLINE [[gnu::always_inline]] inline
+#define NESTIM_INLINE_LAMBDA __attribute__((always_inline))
 
 namespace nestim {
 

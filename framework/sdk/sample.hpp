@@ -43,19 +43,29 @@ class Rows {
   Rows(const double* x, const double* weights, std::size_t rows, double shift, double floor)
       : x_(x), weights_(weights), rows_(rows), shift_(shift), floor_(floor) {}
 
-  // The weighted sum of term(x), where x is a pack.
-  template <class Term>
-  [[gnu::flatten]] double sum(Term term) const {
-    double total = 0;
+  // The weighted sums of the packs in the array that terms(x) gives, where x is a pack.
+  template <class Terms>
+  [[gnu::flatten]] auto sums(Terms terms) const {
+    constexpr std::size_t count = std::tuple_size_v<decltype(terms(Pack()))>;
+    std::array<double, count> totals{};
     for (std::size_t first = 0; first < rows_; first += detail::chunk_rows) {
-      Pack chunk = 0.0;
+      std::array<Pack, count> chunk{};
       visit(first, std::min(rows_, first + detail::chunk_rows),
             [&](Pack x, Pack weight, Mask kept) {
-              chunk += select(kept, weight * term(select(kept, x, 1.0)), 0.0);
+              const std::array<Pack, count> values = terms(select(kept, x, 1.0));
+#pragma GCC unroll 4
+              for (std::size_t k = 0; k < count; ++k)
+                chunk[k] += select(kept, weight * values[k], 0.0);
             });
-      total += sum_lanes(chunk);
+#pragma GCC unroll 4
+      for (std::size_t k = 0; k < count; ++k) totals[k] += sum_lanes(chunk[k]);
     }
-    return total;
+    return totals;
+  }
+
+  template <class Term>
+  double sum(Term term) const {
+    return sums([=](Pack x) { return std::array<Pack, 1>{term(x)}; })[0];
   }
 
   double units() const {
@@ -64,13 +74,24 @@ class Rows {
 
   template <class Term>
   double mean(Term term) const {
-    return sum(term) / units();
+    const auto [total, units] = sums([=](Pack x) { return std::array<Pack, 2>{term(x), 1.0}; });
+    return total / units;
   }
 
+  // In one pass where the first row's term is near the mean, and so costs no digits as an origin.
   template <class Term>
   std::array<double, 2> mean_and_sd(Term term) const {
-    const double centre = mean(term);
-    return {centre, sqrt(mean([=](Pack x) { return square(term(x) - centre); }))};
+    double centre = rows_ > 0 && x_[0] - shift_ > floor_ ? Pack(term(Pack(x_[0] - shift_)))[0] : 0;
+    for (int pass = 1;; ++pass) {
+      const auto [units, total, squares] = sums([=](Pack x) {
+        const Pack deviation = term(x) - centre;
+        return std::array<Pack, 3>{1.0, deviation, square(deviation)};
+      });
+      const double offset = total / units;
+      const double variance = squares / units - square(offset);
+      centre += offset;
+      if (square(offset) < 16 * variance || pass == 2) return {centre, sqrt(max(variance, 0.0))};
+    }
   }
 
   // The largest value of term(x); minus infinity if there are no rows.
@@ -88,7 +109,12 @@ class Rows {
  private:
   template <class Visitor>
   void visit(std::size_t first, std::size_t end, Visitor visitor) const {
-    for (std::size_t row = first; row < end; row += lanes) {
+    std::size_t row = first;
+    for (; weights_ == nullptr && row + lanes <= end; row += lanes) {
+      const Pack x = load(x_ + row) - shift_;
+      visitor(x, 1.0, x > floor_);
+    }
+    for (; row < end; row += lanes) {
       const Pack x = detail::load_row(x_, row, end) - shift_;
       const Pack weight = detail::load_weights(weights_, row, end);
       visitor(x, weight, x > floor_ && weight > 0.0);
@@ -107,6 +133,8 @@ struct Sample {
   Rows rows;
   double units, min, max, mean, sd, skewness;
 };
+
+using Condensed = nestim_condensed;
 
 // Where a scale is at its best, the rows' cumulative hazards add up to their number. A start that
 // gives an outlier a far larger one may overflow, and costs Newton a step for each factor of e.

@@ -64,7 +64,7 @@ void Start::place_at(std::span<const double> theta) {
 
 void Start::guess_distribution() {
   const Problem& problem = model_.problem();
-  const nestim_sample& values = model_.observations().summary();
+  const nestim_sample values = model_.sample_for_guess();
   double shift = not_a_number;
   if (problem.has_shift() && !problem.arguments[0].curve && !problem.has_factors()) {
     const std::size_t at = problem.arguments[0].parameter;

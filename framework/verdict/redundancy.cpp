@@ -15,7 +15,7 @@ Local root_of_arguments(Model& model, std::span<const double> theta, bool priors
   local.held = with_root;
   std::vector<double> row(size + 1);
   std::vector<double> block_root(most * (most + 1));
-  std::vector<double> scratch((most + 1) * block_rows);
+  std::vector<double> scratch(ColumnKernels::scratch_for_fold(most));
   const std::vector<double> no_residuals(block_rows);
   model.each_block(theta.data(), 1, [&](const Segment& segment, std::size_t, std::size_t count) {
     for (std::size_t k = 0; k < problem.arguments.size(); ++k) {

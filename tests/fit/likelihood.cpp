@@ -205,4 +205,28 @@ TEST_CASE("an interval far in the lower tail keeps its probability") {
   CHECK(fit["mean"].estimate == near(-25, 1e-6));
 }
 
+// A formula makes the parameter vary by row, and so has every row visited.
+TEST_CASE("values that stand in for the rows give the fit of the rows themselves") {
+  const std::string censored =
+      "data.count = 'count'\ndata.event = { column = 'event', observed = 1 }";
+  for (const auto& [family, parameter] : {std::pair{"normal", "sd"},
+                                          {"exponential", "scale"},
+                                          {"shifted-exponential", "scale"},
+                                          {"lognormal", "meanlog"},
+                                          {"gamma", "scale"},
+                                          {"wald", "mean"}}) {
+    for (const std::string& more : {std::string(), censored}) {
+      const std::string plan =
+          "data.response = 'x'\nmodel.distribution = '" + std::string(family) + "'\n" + more;
+      CAPTURE(plan);
+      const Fit few = fit_one(plan, data.table());
+      const Fit all =
+          fit_one(plan + "\nparameters." + parameter + ".formula = 'a + 0*stress'", data.table());
+      CHECK(few.loglik == near(all.loglik, 1e-11));
+      CHECK(few[parameter].estimate == near(all["a"].estimate));
+      CHECK(few[parameter].std_error == near(all["a"].std_error, 1e-4));
+    }
+  }
+}
+
 }  // namespace nestim::test

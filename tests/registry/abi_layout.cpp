@@ -44,6 +44,8 @@ static_assert(offsetof(nestim_distribution, limit) == 80);
 static_assert(offsetof(nestim_distribution, conditional_mask) == 88);
 static_assert(offsetof(nestim_distribution, penalty_mask) == 92);
 static_assert(offsetof(nestim_distribution, pole_below) == 96);
+static_assert(offsetof(nestim_distribution, condense) == 104);
+static_assert(sizeof(nestim_condensed) == 24);
 
 static_assert(sizeof(nestim_operation) == 24);
 static_assert(offsetof(nestim_operation, left) == 4);
