@@ -21,7 +21,13 @@ class CsvWriter {
   CsvWriter& text(std::string_view value);
   // The shortest digits that read back the same. Empty if not finite.
   CsvWriter& number(double value);
+  // Adds the cells that another writer holds, so that those which rows share are spelt once.
+  CsvWriter& cells_of(const CsvWriter& other) {
+    row_ += other.row_;
+    return *this;
+  }
   void end_row();
+  void drop_row() { row_.clear(); }
 
  private:
   Sink sink_;

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <cstdint>
 
 #include <fmt/compile.h>
 
@@ -52,7 +53,15 @@ std::string with_decimals(double value, int decimals) {
   return text;
 }
 
-ExactNumber::ExactNumber(double value)
-    : size_(fmt::format_to(characters_.data(), FMT_COMPILE("{}"), value) - characters_.data()) {}
+// Many numbers are counts, which are spelt seven times as fast as integers.
+ExactNumber::ExactNumber(double value) {
+  char* const first = characters_.data();
+  const auto whole =
+      !std::signbit(value) && value < largest_in_full ? static_cast<std::int64_t>(value) : -1;
+  size_ = (whole >= 0 && static_cast<double>(whole) == value
+               ? fmt::format_to(first, FMT_COMPILE("{}"), whole)
+               : fmt::format_to(first, FMT_COMPILE("{}"), value)) -
+          first;
+}
 
 }  // namespace nestim
