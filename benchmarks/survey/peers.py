@@ -77,7 +77,11 @@ def scipy_minimize(minimizer: str) -> list[Peer]:
                 return value
             return value, [np.exp(p[1]) * (1 - power.mean()), np.mean(z * (power - 1)) - 1]
         start = [logs.mean(), np.log(1.28 / logs.std())]
-        return optimize.minimize(criterion, start, jac=has_gradient, method=method)
+        # To 1e-7 of log-likelihood, which is 1e-7 / n of this mean and its root in the point.
+        gain = 1e-7 / len(logs)
+        options = {"Nelder-Mead": {"fatol": gain, "xatol": gain ** 0.5},
+                   "COBYLA": {"tol": gain ** 0.5}}.get(method or "", {"ftol": gain})
+        return optimize.minimize(criterion, start, jac=has_gradient, method=method, options=options)
     return [InPython("SciPy", fit)] if method else []
 
 

@@ -148,7 +148,7 @@ def main() -> None:
     parser.add_argument("--patience", type=float, default=0.5, metavar="SECONDS",
                         help="longer runs are timed on a part of the rows, and marked with ~")
     parser.add_argument("--growth", action="store_true", help="only time and memory against size")
-    options = parser.parse_args()
+    options = parser.parse_intermixed_args()
     warnings.simplefilter("ignore")
 
     program = options.programs / "nestim"
