@@ -24,47 +24,44 @@ class Tally {
   std::vector<double> values, units;
 
   void count(const BoundModel& model) {
-    sort_rows(model);
-    values.clear();
+    const std::span x(model->response, model->rows);
+    sort_values(x);
     units.clear();
-    for (const Row& row : rows_) {
-      if (values.empty() || row.value != values.back()) {
-        values.push_back(row.value);
+    units.reserve(values.size() + 1);
+    for (const double value : values) {
+      if (units.empty() || value != values[units.size() - 1]) {
+        values[units.size()] = value;
         units.push_back(0);
       }
-      units.back() += row.weight;
+      if (!model->weights) ++units.back();
     }
+    values.resize(units.size());
+    for (std::size_t row = 0; model->weights && row < x.size(); ++row)
+      units[std::ranges::lower_bound(values, x[row]) - values.begin()] += model->weights[row];
   }
 
  private:
-  struct Row {
-    double value, weight;
-  };
-
-  // A comparison sort alone would cost as much as the whole fit, so rows are first dealt into
+  // A comparison sort alone would cost as much as the whole fit, so values are first dealt into
   // buckets of equal width, which seldom hold more than a few.
-  void sort_rows(const BoundModel& model) {
-    const std::span x(model->response, model->rows);
+  void sort_values(std::span<const double> x) {
+    const std::size_t buckets = std::min<std::size_t>(x.size(), 1U << 18U);
     const auto [least, most] = std::ranges::minmax(x);
-    const double density = most > least ? static_cast<double>(x.size()) / (most - least) : 0;
+    const double density = most > least ? static_cast<double>(buckets) / (most - least) : 0;
     const auto bucket = [&, low = least](double value) {
       return static_cast<std::size_t>((value - low) * density);
     };
-    ends_.assign(x.size() + 2, 0);
+    ends_.assign(buckets + 2, 0);
     for (const double value : x) ++ends_[bucket(value) + 1];
     std::partial_sum(ends_.begin(), ends_.end(), ends_.begin());
-    rows_.resize(x.size());
-    for (std::size_t i = 0; i < x.size(); ++i)
-      rows_[ends_[bucket(x[i])]++] = {x[i], model.weight(i)};
+    values.resize(x.size());
+    for (const double value : x) values[ends_[bucket(value)]++] = value;
     std::size_t first = 0;
     for (const std::size_t end : ends_) {
-      if (end - first > 1)
-        std::ranges::sort(std::span(rows_).subspan(first, end - first), {}, &Row::value);
+      if (end - first > 1) std::ranges::sort(std::span(values).subspan(first, end - first));
       first = end;
     }
   }
 
-  std::vector<Row> rows_;
   std::vector<std::size_t> ends_;
 };
 

@@ -25,36 +25,40 @@ class QuantileProbability {
     return bins_ <= static_cast<double>(free) ? "it needs more bins than free parameters" : nullptr;
   }
 
+  // The cuts and their cells take the place of the values and their units.
   void bind(const BoundModel& model) {
     tally_.count(model);
-    const double total = std::accumulate(tally_.units.begin(), tally_.units.end(), 0.0);
-    cuts_.clear();
-    units_.assign(1, tally_.units[0]);
+    std::vector<double>& values = tally_.values;
+    std::vector<double>& units = tally_.units;
+    const double total = std::accumulate(units.begin(), units.end(), 0.0);
+    // Tied values stay together, in the bin that holds their middle.
+    const auto bin = [&](double rank) { return std::floor(rank * bins_ / total); };
+    std::size_t cuts = 0;
     double below = 0;
-    for (std::size_t i = 1; i < tally_.values.size(); ++i) {
-      below += tally_.units[i - 1];
-      // Tied values stay together, in the bin that holds their middle.
-      const auto bin = [&](double rank) { return std::floor(rank * bins_ / total); };
-      const bool is_new_bin = std::isnan(bins_) || bin(below - tally_.units[i - 1] / 2) !=
-                                                       bin(below + tally_.units[i] / 2);
+    double previous = units[0];
+    for (std::size_t i = 1; i < values.size(); ++i) {
+      const double here = units[i];
+      below += previous;
+      const bool is_new_bin =
+          std::isnan(bins_) || bin(below - previous / 2) != bin(below + here / 2);
       // Between neighbouring numbers, two cuts may round to one.
-      const double cut = (tally_.values[i - 1] + tally_.values[i]) / 2;
-      if (is_new_bin && (cuts_.empty() || cut > cuts_.back())) {
-        cuts_.push_back(cut);
-        units_.push_back(0);
+      const double cut = (values[i - 1] + values[i]) / 2;
+      if (is_new_bin && (cuts == 0 || cut > values[cuts - 1])) {
+        values[cuts++] = cut;
+        units[cuts] = 0;
       }
-      units_.back() += tally_.units[i];
+      units[cuts] += previous = here;
     }
+    values.resize(cuts);
   }
 
   bool evaluate(const BoundModel& model, const double* theta, Total& total) const {
-    return model.add_cells(theta, cuts_, units_.data(), total);
+    return model.add_cells(theta, tally_.values, tally_.units.data(), total);
   }
 
  private:
   double bins_;
   Tally tally_;
-  std::vector<double> cuts_, units_;
 };
 
 }  // namespace nestim
