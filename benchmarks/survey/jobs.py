@@ -43,7 +43,7 @@ def distributions() -> Iterator[Job]:
         rivals = [peers.scipy_fit(name), *survreg("Surv(x) ~ 1", name)]
         if name == "shifted-weibull":
             rivals.append(BY_HAND)
-        yield Job(name, SHIFTED if name == "shifted-weibull" else exact(name), of_x(name), rivals)
+        yield Job(name, exact(name), of_x(name), rivals)
 
 
 def censoring() -> Iterator[Job]:
@@ -119,9 +119,9 @@ def intervals() -> Iterator[Job]:
         yield Job(f"profile intervals, {name}", exact(name), of_x(name) + kind("profile"))
     yield Job("profile intervals, B10", WEIBULL,
               of_x("weibull") + kind("profile") + "inference.derived.b10 = 'quantile(0.1)'\n")
+    logistic = "nls(y ~ a / (1 + exp(b - c * x)), d, c(a = 40, b = 4, c = 0.2))"
     yield Job("profile intervals, formula", CURVES["rat42"],
-              typed(CURVES["rat42"]) + kind("profile"),
-              [InR("nls", "confint(nls(y ~ a / (1 + exp(b - c * x)), d, c(a = 40, b = 4, c = .2)))")])
+              typed(CURVES["rat42"]) + kind("profile"), [InR("nls", f"confint({logistic})")])
     yield Job("bootstrap, 100 resamples", WEIBULL,
               of_x("weibull") + kind("bootstrap") + "inference.resamples = 100\n",
               [InR("fitdistrplus", "bootdist(fitdist(d$x, 'weibull'), niter = 100)")])

@@ -15,14 +15,14 @@ from pathlib import Path
 
 import jobs
 from jobs import Job
-from peers import Compiled
-from timers import GROUP_ROWS, Data, Size, Timers, best_seconds, usage_of
+from peers import Compiled, InR
+from timers import GROUP_ROWS, Data, Size, Timers, seconds_of, start_up
 
 MILLION = 1_000_000
 SIZES = {"10": Size(10), "1,000": Size(1000), "1,000,000": Size(MILLION),
          "100,000 groups": Size(MILLION, in_groups=True)}
-GROWING = ["normal", "shifted-weibull", "right-censored weibull", "censored regression",
-           "per level", "formula rat42", "mps", "profile intervals, weibull", "reading, by"]
+GROWING = ["shifted-weibull", "right-censored weibull", "censored regression", "per level",
+           "formula rat42", "mps", "profile intervals, weibull"]
 
 
 @dataclass
@@ -88,7 +88,7 @@ def survey(job: Job, data: Data, timers: Timers, levels: list[str],
                     for peer in job.peers}
         small = small or fits
         # A compiled peer is no program: it cannot read a file.
-        whole = {peer.name: fits[peer.name] + timers.start_up(type(peer))
+        whole = {peer.name: fits[peer.name] + start_up(isinstance(peer, InR))
                  for peer in job.peers if not isinstance(peer, Compiled)}
         if whole and not job.command and size.rows == MILLION:
             reading = timers.reading(data, size.rows)
@@ -133,11 +133,10 @@ def print_growth(chosen: list[Job], timers: Timers, seed: int) -> None:
         print(line, flush=True)
 
 
-def print_plugin_commands(program: Path) -> None:
+def print_plugin_commands(program: Path, folder: str) -> None:
     print("\n| command | whole process |\n|---|--:|")
-    for words in ["plugin list", "plugin check weibull"]:
-        command: list[str | Path] = [program, *words.split()]
-        print(f"| {words} | {Time(best_seconds(lambda: usage_of(command).seconds))} |")
+    for words in ["plugin list", "plugin check weibull", "plugin new mine"]:
+        print(f"| {words} | {Time(seconds_of([program, *words.split()], folder))} |")
 
 
 def main() -> None:
@@ -173,8 +172,8 @@ def main() -> None:
             print_gaps(rows)
         if options.growth or not options.pattern:
             print_growth([job for job in chosen if job.name in GROWING], timers, options.seed)
-    if not options.pattern and not options.growth:
-        print_plugin_commands(program)
+        if not options.pattern and not options.growth:
+            print_plugin_commands(program, folder)
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 
 from jobs import Job
-from peers import Compiled, InPython, InR, Peer
+from peers import Compiled, InR, Peer
 from samples import Recipe
 
 GROUP_ROWS = 10
@@ -26,19 +26,13 @@ class Size:
     in_groups: bool = False
 
 
-@dataclass
-class Usage:
-    seconds: float
-    megabytes: float
-
-
-def usage_of(command: Command) -> Usage:
+def seconds_of(command: Command, folder: str | None = None) -> float:
     """Of a whole process and its children. Status 1 only says that some fit has no optimum."""
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, cwd=folder) as process:
         _, status, usage = os.wait4(process.pid, 0)
     if os.waitstatus_to_exitcode(status) not in (0, 1):
         raise RuntimeError(f"{command} failed")
-    return Usage(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+    return usage.ru_utime + usage.ru_stime
 
 
 def best_seconds(measure: Callable[[], float]) -> float:
@@ -77,9 +71,8 @@ class Timers:
     def __init__(self, programs: Path, folder: Path) -> None:
         self.programs = programs
         self.folder = folder
-        self.r_script: Command = ["Rscript", Path(__file__).with_name("peers.R")]
-        self.r = subprocess.Popen(self.r_script, stdin=subprocess.PIPE, stdout=subprocess.PIPE,
-                                  text=True)
+        self.r = subprocess.Popen(["Rscript", str(Path(__file__).with_name("peers.R"))],
+                                  stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
 
     def plan(self, job: Job, file: Path, size: Size) -> Path:
         text = f"data.file = '{file}'\n" + job.plan.replace("{n}", str(size.rows))
@@ -104,7 +97,7 @@ class Timers:
 
     def program(self, job: Job, data: Data, size: Size) -> float:
         command = self.command(job, data, size)
-        return best_seconds(lambda: usage_of(command).seconds)
+        return best_seconds(lambda: seconds_of(command))
 
     def peer(self, peer: Peer, job: Job, data: Data, size: Size) -> float:
         if isinstance(peer, Compiled):
@@ -132,9 +125,10 @@ class Timers:
         """By the fastest reader that peers' users have."""
         return self.in_r("fread(file, drop = 'g')", data.file(rows), Size(rows))
 
-    @cache
-    def start_up(self, kind: type) -> float:
-        """Of the peer's interpreter, with the one package that it cannot do without."""
-        commands: dict[type, Command] = {InPython: [sys.executable, "-c", "import scipy.optimize"],
-                                         InR: ["Rscript", "-e", "library(data.table)"]}
-        return best_seconds(lambda: usage_of(commands[kind]).seconds)
+
+@cache
+def start_up(is_r: bool) -> float:
+    """Of a peer's interpreter, with one package that it cannot do without."""
+    command = (["Rscript", "-e", "library(data.table)"] if is_r
+               else [sys.executable, "-c", "import scipy.optimize"])
+    return best_seconds(lambda: seconds_of(command))
