@@ -46,7 +46,7 @@ struct ExGaussian {
   }
 
   // By moments: the skewness is 2 (tau/sd)^3, which a sample's may not respect.
-  static std::array<double, 3> start(const Sample& sample) {
+  static std::array<double, 3> start(const Summary& sample) {
     const double share = std::clamp(std::cbrt(sample.skewness / 2), 0.3, 0.93);
     const double tau = share * sample.sd;
     return {sample.mean - tau, sample.sd * sqrt(1 - square(share)), tau};

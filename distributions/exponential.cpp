@@ -24,9 +24,9 @@ struct Exponential {
     return (exact.sum(itself) + censored.sum(itself)) / exact.units();
   }
 
-  static Condensed condense(const Sample& sample) { return {sample.mean, sample.mean}; }
+  static Condensed condense(const Summary& sample) { return {sample.mean, sample.mean}; }
 
-  static std::array<double, 1> start(const Sample& sample) { return {sample.mean}; }
+  static std::array<double, 1> start(const Summary& sample) { return {sample.mean}; }
 };
 
 }  // namespace

@@ -38,7 +38,7 @@ struct Gamma {
   }
 
   // The logarithm of the arithmetic over the geometric mean.
-  static double log_ratio_of_means(const Sample& sample) {
+  static double log_ratio_of_means(const Summary& sample) {
     return sample.rows.mean([unit = 1 / sample.mean](Pack x) {
       const Pack t = x * unit;
       return (t - 1) - log(t);
@@ -46,7 +46,7 @@ struct Gamma {
   }
 
   // Keeps both means.
-  static Condensed condense(const Sample& sample) {
+  static Condensed condense(const Summary& sample) {
     const double s = log_ratio_of_means(sample);
     const double high = 1 + sqrt(-expm1(-2 * s));
     return {sample.mean * exp(-2 * s) / high, sample.mean * high};
@@ -54,7 +54,7 @@ struct Gamma {
 
   // Minka (2002), "Estimating a gamma distribution": a guess within 1.5% of the maximum, then
   // Newton's method in 1/shape on log(shape) - digamma(shape) = s.
-  static std::array<double, 2> start(const Sample& sample) {
+  static std::array<double, 2> start(const Summary& sample) {
     const double s = log_ratio_of_means(sample);
     double shape = (3 - s + sqrt(square(s - 3) + 24 * s)) / (12 * s);
     for (int step = 0; step < 2; ++step) {

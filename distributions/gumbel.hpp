@@ -39,7 +39,7 @@ struct Gumbel {
     return edge + side * scale * log((exact.sum(hazard) + beyond.sum(hazard)) / exact.units());
   }
 
-  static std::array<double, 2> start(const Sample& sample) {
+  static std::array<double, 2> start(const Summary& sample) {
     const double scale = gumbel_scale_per_sd * sample.sd;
     const double location = sample.mean + side * std::numbers::egamma * scale;
     const double reach = side * ((side > 0 ? sample.max : sample.min) - location);

@@ -30,7 +30,7 @@ struct Loglogistic {
     return scale * pow(p / (1 - p), 1 / shape);
   }
 
-  static std::array<double, 2> start(const Sample& sample) {
+  static std::array<double, 2> start(const Summary& sample) {
     const auto [mean, sd] = sample.rows.mean_and_sd(logarithm);
     return {exp(mean), std::numbers::pi / (std::numbers::sqrt3 * sd)};
   }

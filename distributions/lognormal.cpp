@@ -32,12 +32,12 @@ struct Lognormal {
     return sqrt(exact.mean([=](Pack x) { return square(log(x) - meanlog); }));
   }
 
-  static Condensed condense(const Sample& sample) {
+  static Condensed condense(const Summary& sample) {
     const auto [mean, sd] = sample.rows.mean_and_sd(logarithm);
     return {exp(mean - sd), exp(mean + sd)};
   }
 
-  static std::array<double, 2> start(const Sample& sample) {
+  static std::array<double, 2> start(const Summary& sample) {
     return sample.rows.mean_and_sd(logarithm);
   }
 };

@@ -28,11 +28,11 @@ struct Normal {
     return sqrt(exact.mean([=](Pack x) { return square(x - mean); }));
   }
 
-  static Condensed condense(const Sample& sample) {
+  static Condensed condense(const Summary& sample) {
     return {sample.mean - sample.sd, sample.mean + sample.sd};
   }
 
-  static std::array<double, 2> start(const Sample& sample) { return {sample.mean, sample.sd}; }
+  static std::array<double, 2> start(const Summary& sample) { return {sample.mean, sample.sd}; }
 };
 
 }  // namespace

@@ -33,7 +33,7 @@ struct Student {
   }
 
   // Outliers carry the moments anywhere, so these are reweighted as for 4 degrees of freedom.
-  static std::array<double, 3> start(const Sample& sample) {
+  static std::array<double, 3> start(const Summary& sample) {
     constexpr double df = 4;
     double location = sample.mean;
     double scale = sample.sd;

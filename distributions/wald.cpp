@@ -45,7 +45,7 @@ struct Wald {
   }
 
   // Keeps the arithmetic and the harmonic mean, whose ratio is 1 + excess.
-  static Condensed condense(const Sample& sample) {
+  static Condensed condense(const Summary& sample) {
     const auto [spread, logs] = sample.rows.sums([unit = 1 / sample.mean](Pack x) {
       return std::array{square(x * unit - 1) / (x * unit), log(x * unit)};
     });
@@ -55,7 +55,7 @@ struct Wald {
             -1.5 * (logs / sample.units + 0.5 * log1p(excess))};
   }
 
-  static std::array<double, 2> start(const Sample& sample) {
+  static std::array<double, 2> start(const Summary& sample) {
     return {sample.mean, conditional(For<1>{}, sample.rows, sample.mean, 0)};
   }
 };

@@ -38,7 +38,7 @@ struct Weibull {
     return top * pow((exact.sum(power) + censored.sum(power)) / exact.units(), 1 / shape);
   }
 
-  static std::array<double, 2> start(const Sample& sample) {
+  static std::array<double, 2> start(const Summary& sample) {
     const auto [scale, shape] =
         sample.sd < 1.2 * sample.mean ? by_moments(sample) : by_logs(sample);
     const double reach = log(max(sample.max / scale, 1.0));
@@ -46,14 +46,14 @@ struct Weibull {
   }
 
   // Quadratics, good to 1%, stand for 1/shape and 1/gamma(1 + 1/shape).
-  static std::array<double, 2> by_moments(const Sample& sample) {
+  static std::array<double, 2> by_moments(const Summary& sample) {
     const double cv = sample.sd / sample.mean;
     const double t = cv * (0.7797 + cv * (0.4675 - 0.2472 * cv));
     return {sample.mean * (1 + t * (1 - t) * (0.5772 - t * (0.1004 + 0.054 * t))), 1 / t};
   }
 
   // With a long tail the moments of log x, which is Gumbel, are the steadier.
-  static std::array<double, 2> by_logs(const Sample& sample) {
+  static std::array<double, 2> by_logs(const Summary& sample) {
     const auto [mean, sd] = sample.rows.mean_and_sd(logarithm);
     const double t = gumbel_scale_per_sd * sd;
     return {exp(mean + std::numbers::egamma * t), 1 / t};

@@ -23,8 +23,8 @@ function(nestim_add_test name)
   add_test(NAME ${name} COMMAND test_${name})
 endfunction()
 
-add_test(NAME stage_order COMMAND ${CMAKE_COMMAND} -DFRAMEWORK=${PROJECT_SOURCE_DIR}/framework
-                                  -P ${CMAKE_CURRENT_SOURCE_DIR}/stage_order.cmake)
+add_test(NAME stages COMMAND ${CMAKE_COMMAND} -DFRAMEWORK=${PROJECT_SOURCE_DIR}/framework
+                             -P ${CMAKE_CURRENT_SOURCE_DIR}/stages.cmake)
 add_test(NAME manual COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/manual $<TARGET_FILE:nestim_program>)
 
 add_subdirectory(support)

@@ -187,7 +187,7 @@ void Collector::reserve(double progress) {
   for (LabelColumn& column : labels_) column.builder.reserve(reserved_);
 }
 
-Rows Collector::finish() {
+Extract Collector::finish() {
   if (first_line_ == 0)
     throw Error(place_of(source_.name(), layout_.header_line),
                 "there are no rows of data below the header");

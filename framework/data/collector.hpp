@@ -25,7 +25,7 @@ class Collector {
   void add(std::span<const Record> batch);
   // Makes room for the whole file, judging by the part of it that has been added.
   void reserve(double progress);
-  Rows finish();
+  Extract finish();
 
  private:
   struct NumberColumn {
@@ -58,7 +58,7 @@ class Collector {
   std::optional<RowFilter> filter_;
   Batch<bool> is_kept_;
   TotalsWatch totals_;
-  Rows rows_;
+  Extract rows_;
   std::size_t first_line_ = 0;  // of the first row, once there is one
   std::size_t kept_ = 0, reserved_ = 0;
 };

@@ -30,7 +30,7 @@ class FileSource final : public Source {
     return names;
   }
 
-  Rows read(const Selection& selection) override {
+  Extract read(const Selection& selection) override {
     Collector collector(*this, layout_, selection);
     std::vector<Record> batch(batch_rows);
     for (;; input_.advance(splitter_.consumed(), splitter_.line())) {

@@ -26,12 +26,12 @@ RowFilter::RowFilter(const Selection& selection, const Source& source)
     }
   }
   const Syntax terms = parse_condition(where_, place_);
-  for (const Term& term : terms) {
-    if (term.kind != Term::Kind::equal) continue;
-    const Term* name = &terms[term.left];
-    const Term* text = &terms[term.right];
-    if (name->kind == Term::Kind::text) std::swap(name, text);
-    if (name->kind != Term::Kind::name || text->kind != Term::Kind::text) continue;
+  for (const SyntaxNode& term : terms) {
+    if (term.kind != SyntaxNode::Kind::equal) continue;
+    const SyntaxNode* name = &terms[term.left];
+    const SyntaxNode* text = &terms[term.right];
+    if (name->kind == SyntaxNode::Kind::text) std::swap(name, text);
+    if (name->kind != SyntaxNode::Kind::name || text->kind != SyntaxNode::Kind::text) continue;
     const std::size_t column = std::ranges::find(names, name->text) - names.begin();
     columns_[column].holds_labels = true;
     if (!is_missing_label(text->text)) labels_.push_back({column, text->text});
@@ -94,7 +94,7 @@ Error RowFilter::fault(const Column& column, const Record& row) const {
                   excerpt(column.name), in_quotes(cell)));
 }
 
-void RowFilter::finish(Rows& rows) const {
+void RowFilter::finish(Extract& rows) const {
   std::string absent;
   for (const Label& label : labels_) {
     const std::string column = in_quotes(columns_[label.column].name);

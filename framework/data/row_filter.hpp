@@ -30,7 +30,7 @@ class RowFilter {
   std::span<Column> columns() { return columns_; }
   void decide(std::span<const Record> batch, Batch<bool>& is_kept);
   // Adds the counts and notes. Throws if nothing was kept, or a label was typed in the wrong case.
-  void finish(Rows& rows) const;
+  void finish(Extract& rows) const;
 
  private:
   struct Label {

@@ -30,7 +30,7 @@ struct Selection {
   std::string where_place;
 };
 
-struct Rows {
+struct Extract {
   Table table;
   std::size_t filtered_out = 0;
   std::vector<std::string> notes;  // what was assumed or skipped, for standard error
@@ -47,7 +47,7 @@ class Source {
   // Those whose first rows hold nothing but numbers and missing values.
   virtual std::vector<std::string> numeric_columns() const = 0;
   // May be called once. Faults throw an Error with the file, line, cause and remedy.
-  virtual Rows read(const Selection& selection) = 0;
+  virtual Extract read(const Selection& selection) = 0;
   // What else could explain a column that is not found; empty if nothing.
   virtual std::string layout_hint() const { return {}; }
 };

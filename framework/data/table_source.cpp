@@ -47,9 +47,9 @@ class TableSource final : public Source {
     return names;
   }
 
-  Rows read(const Selection& selection) override {
+  Extract read(const Selection& selection) override {
     if (table_.rows() == 0) throw Error(name(), "there are no rows of data");
-    Rows rows{.table = Table(name())};
+    Extract rows{.table = Table(name())};
     if (!selection.where.empty()) filter(selection, rows);
 
     for (const auto* names : {&selection.numbers, &selection.open_ends, &selection.labels}) {
@@ -68,7 +68,7 @@ class TableSource final : public Source {
  private:
   bool keeps(std::size_t row) const { return is_kept_.empty() || is_kept_[row]; }
 
-  void filter(const Selection& selection, Rows& rows) {
+  void filter(const Selection& selection, Extract& rows) {
     RowFilter filter(selection, *this);
     const std::span columns = filter.columns();
     // Numbers are spelt only where they are compared with text.

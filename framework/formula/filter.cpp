@@ -9,7 +9,7 @@ namespace nestim {
 namespace {
 
 using Decision = Filter::Decision;
-using Kind = Term::Kind;
+using Kind = SyntaxNode::Kind;
 using enum Filter::Outcome;
 
 Decision decided(bool holds) { return {holds ? kept : removed}; }
@@ -27,13 +27,13 @@ Decision both(Decision a, Decision b) {
 
 Filter::Filter(std::string_view text, std::string_view place)
     : terms_(std::make_shared<Syntax>(parse_condition(text, place))) {
-  for (const Term& term : *terms_)
+  for (const SyntaxNode& term : *terms_)
     if (term.kind == Kind::name && std::ranges::count(names_, term.text) == 0)
       names_.push_back(term.text);
   values_.resize(names_.size());
   std::vector<std::size_t> places;
   places.reserve(terms_->size());
-  for (const Term& term : *terms_) {
+  for (const SyntaxNode& term : *terms_) {
     if (term.kind == Kind::name) {
       places.push_back(std::ranges::find(names_, term.text) - names_.begin());
       continue;

@@ -67,7 +67,7 @@ class Filter {
   };
   // A term that has operands, with its places in values_.
   struct Step {
-    Term::Kind kind;
+    SyntaxNode::Kind kind;
     std::uint32_t code;
     std::size_t left, right, result;
   };

@@ -45,13 +45,13 @@ struct Builder {
 Formula from_syntax(const Syntax& syntax, std::string_view place) {
   Builder builder;
   std::vector<Node> nodes;
-  for (const Term& term : syntax) {
-    if (term.kind == Term::Kind::number)
+  for (const SyntaxNode& term : syntax) {
+    if (term.kind == SyntaxNode::Kind::number)
       nodes.push_back(builder.graph.constant(term.number));
-    else if (term.kind == Term::Kind::arithmetic)
+    else if (term.kind == SyntaxNode::Kind::arithmetic)
       nodes.push_back(builder.graph.apply(term.code, nodes[term.left], nodes[term.right]));
     else
-      nodes.push_back(builder.leaf({term.text, term.kind == Term::Kind::call, term.number}));
+      nodes.push_back(builder.leaf({term.text, term.kind == SyntaxNode::Kind::call, term.number}));
     if (builder.symbols.size() > most_symbols)
       throw Error(place,
                   fmt::format("the formula has too many names: the limit is {}", most_symbols));

@@ -14,7 +14,7 @@
 namespace nestim {
 namespace {
 
-using Kind = Term::Kind;
+using Kind = SyntaxNode::Kind;
 
 constexpr auto functions = std::to_array<std::pair<std::string_view, std::uint32_t>>({
     {"exp", NESTIM_OP_EXP},
@@ -188,7 +188,7 @@ class Parser {
     for (const std::string& name : calls_) {
       known.push_back(name);
       if (name != token.spelling) continue;
-      Term& argument = terms_[bracketed(open)];
+      SyntaxNode& argument = terms_[bracketed(open)];
       if (argument.kind != Kind::number)
         lexer_.fail(open + 1, fmt::format("the argument of {} must be a number", name));
       argument.kind = Kind::call;
@@ -211,7 +211,7 @@ class Parser {
     if (!accept(")")) reject_after_value();
   }
 
-  std::size_t add(Term term) {
+  std::size_t add(SyntaxNode term) {
     terms_.push_back(std::move(term));
     return terms_.size() - 1;
   }
@@ -257,7 +257,7 @@ class Parser {
   std::size_t opposite(std::size_t operand) { return logic(Kind::negation, operand, operand); }
 
   void need_number(std::size_t index) const {
-    const Term& term = terms_[index];
+    const SyntaxNode& term = terms_[index];
     if (term.is_condition()) lexer_.fail(term.offset, "this condition stands where a number must");
     if (term.kind == Kind::text)
       lexer_.fail(term.offset, "text can only be compared with a column, by ==, != or in",

@@ -12,7 +12,7 @@ namespace nestim {
 
 inline constexpr std::size_t deepest_nesting = 100;  // of brackets, signs and powers
 
-struct Term {
+struct SyntaxNode {
   enum class Kind {
     number,
     name,
@@ -40,7 +40,7 @@ struct Term {
 
 // What was typed, with operands before their uses, so that no reader of it needs recursion.
 // Arithmetic on numbers alone is already done. The last term is the result.
-using Syntax = std::vector<Term>;
+using Syntax = std::vector<SyntaxNode>;
 
 struct ModelSyntax {
   Syntax response, location;

@@ -177,7 +177,11 @@ void ProblemBuilder::write_programs(Curve& curve, const Formula& formula,
                                     std::span<const std::size_t> predictors) {
   curve.plugin = registry_.formula_evaluator();
   curve.program = std::make_shared<Program>(formula, parameters, predictors, false);
-  curve.program_in_predictors = std::make_shared<Program>(formula, parameters, predictors, true);
+  curve.compile_in_predictors = [formula,
+                                 coefficients = std::vector(parameters.begin(), parameters.end()),
+                                 columns = std::vector(predictors.begin(), predictors.end())] {
+    return Program(formula, coefficients, columns, true);
+  };
 }
 
 Curve ProblemBuilder::known_sigma() {

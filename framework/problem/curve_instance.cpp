@@ -9,8 +9,11 @@ CurveInstance::CurveInstance(const Curve& curve, bool in_predictors)
       predictors_(curve.predictors.size()),
       columns_(
           column_count(curve.parameters.size() + (in_predictors ? predictors_.size() : 0), 2)) {
-  if (const auto& program = in_predictors ? curve.program_in_predictors : curve.program)
-    program_ = std::make_unique<nestim_program>(program->view());
+  if (curve.program) {
+    code_ =
+        in_predictors ? std::make_shared<Program>(curve.compile_in_predictors()) : curve.program;
+    program_ = std::make_unique<nestim_program>(code_->view());
+  }
   void* instance = nullptr;
   plugin_->library->require((*plugin_)->create(program_.get(), in_predictors, &instance));
   instance_.reset(instance);

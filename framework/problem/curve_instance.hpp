@@ -31,6 +31,7 @@ class CurveInstance {
  private:
   const Curve* curve_;
   const CurvePlugin* plugin_;
+  std::shared_ptr<const Program> code_;
   std::unique_ptr<nestim_program> program_;
   std::unique_ptr<void, void (*)(void*)> instance_;
   std::vector<const double*> predictors_, columns_;

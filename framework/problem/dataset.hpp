@@ -29,7 +29,7 @@ class Dataset {
   // Lasts until `storage` is used again.
   const Sample& sample(const Group& group, SampleStorage& storage) const;
 
-  const Rows& rows() const { return rows_; }
+  const Extract& rows() const { return rows_; }
   // Rows that belong to no group, for want of a label.
   std::size_t ungrouped() const { return ungrouped_; }
 
@@ -38,7 +38,7 @@ class Dataset {
   std::vector<bool> incomplete_rows(const Plan& plan, const Columns& columns) const;
   void split(const Columns& columns, const std::vector<bool>& incomplete);
 
-  Rows rows_;
+  Extract rows_;
   ResponseEnds response_;
   Sample whole_;
   std::vector<std::uint32_t> order_;  // empty if there is one group with every row

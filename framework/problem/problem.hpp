@@ -3,6 +3,7 @@
 #pragma once
 
 #include <algorithm>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -47,8 +48,9 @@ struct Curve {
   CurvePlugin plugin;
   std::vector<std::size_t> parameters;  // indices into Problem::parameters
   std::vector<std::size_t> predictors;  // indices into Columns::predictors
-  // Null for a compiled curve. The second also has derivatives in the predictors.
-  std::shared_ptr<const Program> program, program_in_predictors;
+  // Both are empty for a compiled curve. Few fits need derivatives in the predictors too.
+  std::shared_ptr<const Program> program;
+  std::function<Program()> compile_in_predictors;
 };
 
 // Where one parameter of the distribution comes from: a Parameter as it stands, or a curve.

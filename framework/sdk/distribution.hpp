@@ -17,10 +17,10 @@
 //   log_cdf, log_sf (x, ...)       either gives the other; keep relative accuracy near 0 too
 //   quantile(p, ...)               otherwise the cdf is inverted
 //   rough_quantile(p, ...)         where that inversion starts
-//   start(const Sample&)           a guess, as a std::array<double, N>
+//   start(const Summary&)           a guess, as a std::array<double, N>
 //   conditional(For<k>, const Rows& exact, [const Rows& censored,] double...)
 //                                  the maximum-likelihood value of parameter k, given the others
-//   condense(const Sample&)        a Condensed: two values with the same sufficient statistics,
+//   condense(const Summary&)        a Condensed: two values with the same sufficient statistics,
 //                                  which then stand in for the rows
 //   condenses_shifted = true       those two serve at any shift
 //   penalty(...)                   what pml adds to the log-likelihood
@@ -58,7 +58,7 @@ inline double into_domain(double value, const nestim_parameter& domain) {
 }
 
 template <class Form>
-Sample sample_of(const nestim_sample& sample, double shift) {
+Summary sample_of(const nestim_sample& sample, double shift) {
   return {rows_of<Form>(sample, &shift), sample.units, sample.min - shift, sample.max - shift,
           sample.mean - shift,           sample.sd,    sample.skewness};
 }
@@ -160,14 +160,14 @@ constexpr nestim_distribution describe() {
   if constexpr (requires { requires Family::gaussian; }) table.flags |= NESTIM_GAUSSIAN;
   if constexpr (requires { requires Family::falling; }) table.flags |= NESTIM_FALLING;
   if constexpr (Has::quantile || Has::cdf) table.quantile = quantile<Form>;
-  if constexpr (requires(Sample sample) { Family::start(sample); }) table.start = start<Form>;
+  if constexpr (requires(Summary sample) { Family::start(sample); }) table.start = start<Form>;
   if constexpr (constexpr auto mask =
                     conditional_mask<Family>(std::make_index_sequence<Form::own_count>{});
                 mask != 0) {
     table.conditional = conditional<Form>;
     table.conditional_mask = mask << Form::first_own;
   }
-  constexpr bool condenses = requires(Sample sample) { Family::condense(sample); };
+  constexpr bool condenses = requires(Summary sample) { Family::condense(sample); };
   if constexpr (Form::shifted ? requires { requires Family::condenses_shifted; } : condenses)
     table.condense = condense<Form>;
   if constexpr (Has::penalty) {
@@ -207,14 +207,14 @@ constexpr bool check_functions() {
   NESTIM_CHECK_MEMBER(rough_quantile, Has::rough_quantile,
                       "auto rough_quantile(auto p, auto each_parameter...)");
   NESTIM_CHECK_MEMBER(penalty, Has::penalty, "auto penalty(auto each_parameter...)");
-  constexpr bool has_start = requires(Sample sample) {
+  constexpr bool has_start = requires(Summary sample) {
     { Family::start(sample) } -> std::same_as<std::array<double, count>>;
   };
-  NESTIM_CHECK_MEMBER(start, has_start, "std::array<double, N> start(const Sample&)");
-  constexpr bool has_condense = requires(Sample sample) {
+  NESTIM_CHECK_MEMBER(start, has_start, "std::array<double, N> start(const Summary&)");
+  constexpr bool has_condense = requires(Summary sample) {
     { Family::condense(sample) } -> std::same_as<Condensed>;
   };
-  NESTIM_CHECK_MEMBER(condense, has_condense, "Condensed condense(const Sample&)");
+  NESTIM_CHECK_MEMBER(condense, has_condense, "Condensed condense(const Summary&)");
   NESTIM_CHECK_MEMBER(conditional, conditional_mask<Family>(std::make_index_sequence<count>{}) != 0,
                       "double conditional(For<k>, const Rows& exact, double each_parameter...)");
   return Has::log_pdf;

@@ -6,8 +6,8 @@
 #include <cstdint>
 #include <utility>
 
-#include <nestim/sdk/sample.hpp>
 #include <nestim/sdk/special.hpp>
+#include <nestim/sdk/summary.hpp>
 
 namespace nestim {
 

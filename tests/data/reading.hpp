@@ -14,8 +14,8 @@
 
 namespace nestim {
 
-inline Rows read_text(std::string_view text, const Selection& selection,
-                      const FileFormat& format = {}) {
+inline Extract read_text(std::string_view text, const Selection& selection,
+                         const FileFormat& format = {}) {
   const ScratchFile file(text);
   return open_file(file.path(), format)->read(selection);
 }

@@ -48,7 +48,7 @@ TEST_CASE("a table as a source") {
 }
 
 TEST_CASE("a table is filtered as a file is") {
-  const Rows rows =
+  const Extract rows =
       open_table(trial_table())->read({.numbers = {"x"}, .where = "g == 'a' and x > 1"});
   CHECK(contents(rows.table) == "1.5 4");
   CHECK(rows.table.line_of(1) == 4);

@@ -21,7 +21,7 @@ TEST_CASE("text in a removed row is no fault") {
 }
 
 TEST_CASE("removed and undecided rows are counted apart") {
-  const Rows rows = read_text(trials, where("y != 2"));
+  const Extract rows = read_text(trials, where("y != 2"));
   CHECK(contents(rows.table) == "0.5 3");
   CHECK(rows.table.line_of(1) == 5);
   CHECK(rows.filtered_out == 1);

@@ -18,7 +18,7 @@ struct Mistaken {
   static double log_sf(double x, double rate) { return -rate * x; }
 #endif
 #ifdef MISTAKE_start
-  static double start(const nestim::Sample& sample) { return 1 / sample.mean; }
+  static double start(const nestim::Summary& sample) { return 1 / sample.mean; }
 #endif
 };
 

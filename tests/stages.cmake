@@ -1,5 +1,6 @@
 # Fails if a stage of the framework includes a header of a later one, in the order of its
-# CMakeLists.txt. Usage: cmake -DFRAMEWORK=folder -P stage_order.cmake
+# CMakeLists.txt, or if two headers define a type of one name, which no linker would report.
+# Usage: cmake -DFRAMEWORK=folder -P stages.cmake
 cmake_minimum_required(VERSION 3.25)
 
 file(STRINGS ${FRAMEWORK}/CMakeLists.txt stages REGEX "^add_subdirectory")
@@ -14,5 +15,18 @@ foreach(stage abi sdk ${stages})
     if(read)
       message(SEND_ERROR "${source} reads a later stage: ${read}")
     endif()
+
+    if(NOT source MATCHES "hpp$" OR stage STREQUAL "check")  # which has a namespace of its own
+      continue()
+    endif()
+    file(STRINGS ${source} types REGEX "^(class|struct|enum class) [A-Za-z]+ [:{]")
+    string(REGEX MATCHALL "(class|struct) [A-Z][A-Za-z]+ " types "${types}")
+    list(TRANSFORM types REPLACE "[a-z]+ (.*) " "\\1")
+    foreach(type IN LISTS types)
+      if(DEFINED home_of_${type})
+        message(SEND_ERROR "${source} defines ${type}, as does ${home_of_${type}}")
+      endif()
+      set(home_of_${type} ${source})
+    endforeach()
   endforeach()
 endforeach()

@@ -129,7 +129,7 @@ class Rows {
 };
 
 // Rows with their moments, which cost nothing to read.
-struct Sample {
+struct Summary {
   Rows rows;
   double units, min, max, mean, sd, skewness;
 };
@@ -138,6 +138,6 @@ using Condensed = nestim_condensed;
 
 // Where a scale is at its best, the rows' cumulative hazards add up to their number. A start that
 // gives an outlier a far larger one may overflow, and costs Newton a step for each factor of e.
-inline double largest_log_hazard(const Sample& sample) { return log(20 * (sample.units + 1)); }
+inline double largest_log_hazard(const Summary& sample) { return log(20 * (sample.units + 1)); }
 
 }  // namespace nestim
