@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -35,6 +36,16 @@ ProfileIntervals::ProfileIntervals(Solver& solver, const Rule& rule)
   wide_.emplace(region_, *factor_);
   if (landscape.strategy().estimators[0].is(NESTIM_IS_LIKELIHOOD))
     levels_.emplace(region_, *factor_);
+}
+
+Rule ProfileIntervals::rule_for(std::size_t coefficient) {
+  const Model& model = region_.landscape().model();
+  const bool is_sharp = (model.problem().distribution->flags & NESTIM_FALLING) != 0 &&
+                        model.parameter(coefficient).role == NESTIM_SHIFT &&
+                        region_.is_at_edge(coefficient);
+  if (!is_sharp) return rule_;
+  const bool has_free_scale = !model.problem().parameters.back().fixed;
+  return rule_.at_sharp_edge(has_free_scale ? model.observations().units().exact : 0);
 }
 
 bool ProfileIntervals::corner_is_inside() {
@@ -131,9 +142,11 @@ void ProfileIntervals::write(std::span<const std::size_t> coefficients,
       estimate.upper = ends->upper;
       continue;
     }
+    const Rule usual = std::exchange(rule_, rule_for(coefficient));
     CoefficientProfile profile(region_, coefficient);
     found.emplace_back(coefficient, find_ends(profile, estimate.estimate));
     probe(profile, estimate.estimate, found.back().second);
+    rule_ = usual;
   }
   for (const auto& [coefficient, ends] : found) {
     CoefficientProfile profile(region_, coefficient);

@@ -39,10 +39,11 @@ class ProfileIntervals {
   template <class Walker>
   void write_ends(Walker& profile, Ends ends, Estimate& estimate);
   void probe(CoefficientProfile& profile, double estimate, Ends& ends);
+  Rule rule_for(std::size_t coefficient);
   bool corner_is_inside();
 
   Region region_;
-  const Rule& rule_;
+  Rule rule_;
   std::span<const Point::Saved> other_starts_;
   std::vector<Point::Saved> rivals_;   // other optima and corners inside the region
   std::vector<Point::Saved> reached_;  // where walks have ended

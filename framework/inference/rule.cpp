@@ -30,6 +30,14 @@ Rule::Rule(double level, double units, double degrees)
       critical_(upper_quantile(tail_, degrees)),
       rise_(units / 2 * std::log1p(critical_ * critical_ / degrees)) {}
 
+// The factor allows for the estimated scale, and makes the exponential's interval exact.
+Rule Rule::at_sharp_edge(double units) const {
+  Rule rule = *this;
+  rule.rise_ = -std::log(2 * tail_) * (units > 1 ? units / (units - 1) : 1);
+  rule.critical_ = std::sqrt(2 * rule.rise_);
+  return rule;
+}
+
 // With the variance at its best, the criterion is units / 2 times the logarithm of the rss.
 double Rule::root(double rise) const {
   rise = std::max(rise, 0.0);

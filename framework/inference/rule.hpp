@@ -12,6 +12,10 @@ class Rule {
   // For a variance that is estimated from `units` values with so many degrees of freedom.
   Rule(double level, double units, double degrees);
 
+  // For a parameter whose estimate is the least of `units` values, under a density that is finite
+  // and largest there. Its rise is exponential, where others' are half a chi-square.
+  Rule at_sharp_edge(double units) const;
+
   // The probability beyond each end.
   double tail() const { return tail_; }
   // The standard errors to either side, and the root at which a profile interval ends.

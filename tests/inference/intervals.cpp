@@ -189,7 +189,9 @@ TEST_CASE("an end that does not exist is the bound, the edge of the domain or in
   const Column shifted = weibull_sample(20, 1, 4);
   const Fit edge = fit_one(plan_for("shifted-exponential"), table_of(shifted));
   const double least = std::ranges::min(shifted);
-  check_interval(edge["shift"], least - edge["scale"].estimate * std::expm1(rise / 20), least);
+  // Exactly, (least - shift) / scale exceeds r with probability (1 + r)^-19.
+  const double reach = std::pow(0.05, -1.0 / 19) - 1;
+  check_interval(edge["shift"], least - edge["scale"].estimate * reach, least);
 }
 
 TEST_CASE("a parameter that runs away with the shift has no end either") {
