@@ -68,11 +68,13 @@ void Fitter::write_parameters() {
 void Fitter::write_figures() {
   Landscape& landscape = solver_.landscape();
   Model& model = landscape.model();
-  const double* const theta = landscape.point().theta().data();
+  const bool is_likelihood = strategy_.estimators[0].is(NESTIM_IS_LIKELIHOOD);
+  // Only its own criterion is level along the search's last step, which was never evaluated.
+  const double* const theta = (is_likelihood ? landscape.point().theta() : solver_.theta()).data();
   const double value = solver_.verdict().value;
   const double units = fit_.units.total();
   fit_.objective = value * landscape.criteria().front().scale();
-  if (strategy_.estimators[0].is(NESTIM_IS_LIKELIHOOD)) {
+  if (is_likelihood) {
     fit_.loglik = -value;
   } else if (nestim_evaluation total{.size = sizeof total}; model.add_likelihood(theta, total)) {
     fit_.loglik = -total.value;

@@ -30,6 +30,13 @@ void Search::run(Verdict& verdict) {
   if (subset_search_.applies()) return subset_search_.run(verdict);
   if (shift_search_.applies()) return shift_search_.run(verdict);
   run_with_restarts(verdict);
+  if (!start_.pilot()) return;
+  // Least squares may have led away from an optimum that the plan's starts are beside.
+  Best best(landscape_.point(), false);
+  best.offer(verdict);
+  if (!start_.place_at_plan()) return;
+  descend(best, verdict);
+  best.take(verdict);
 }
 
 void Search::run_with_restarts(Verdict& verdict) {

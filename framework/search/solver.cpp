@@ -194,20 +194,20 @@ void Solver::write_estimates(bool take_last_step) {
   const Model& model = landscape().model();
   const Point& point = landscape().point();
   estimates_.assign(model.size(), not_a_number);
+  theta_.assign(point.theta().begin(), point.theta().end());
   verdict_.has_estimates &=
       verdict_.status != Status::not_converged || std::isfinite(verdict_.value);
   Stationarity& here = parts_->judge.stationarity();
   take_last_step = take_last_step && verdict_.status == Status::converged &&
                    !model.free().empty() && here.test() && here.is_certain();
   for (std::size_t coefficient = 0; coefficient < model.size(); ++coefficient) {
-    const double last_step = take_last_step ? point.slope(coefficient) * here.step(coefficient) : 0;
+    if (take_last_step) theta_[coefficient] += point.slope(coefficient) * here.step(coefficient);
     const Parameter& parameter = model.parameter(coefficient);
     if (parameter.fixed) {
       estimates_[coefficient] = *parameter.fixed;
     } else if (verdict_.has_estimates) {
-      estimates_[coefficient] =
-          std::clamp(point.theta()[coefficient] + last_step + model.origin(coefficient),
-                     parameter.bounds.lower, parameter.bounds.upper);
+      estimates_[coefficient] = std::clamp(theta_[coefficient] + model.origin(coefficient),
+                                           parameter.bounds.lower, parameter.bounds.upper);
     }
   }
   for (const Finding& finding : verdict_.findings)

@@ -26,6 +26,8 @@ class Solver {
   Landscape& landscape();
   // Each coefficient as users see it; NaN where the verdict has none.
   std::span<const double> estimates() const { return estimates_; }
+  // The same as the model takes them: the point's, after a last step that was not evaluated.
+  std::span<const double> theta() const { return theta_; }
   // The inverse of the criterion's Hessian, or in least squares of J'J over the ML variance, for
   // all coefficients by rows. NaN for one that is fixed or on an edge. The status must be an
   // optimum.
@@ -54,7 +56,7 @@ class Solver {
   Referee* referee_;
   std::unique_ptr<Parts> parts_;
   Verdict verdict_, diagnosis_;
-  std::vector<double> estimates_, inverse_, errors_, covariance_root_;
+  std::vector<double> theta_, estimates_, inverse_, errors_, covariance_root_;
   std::vector<std::size_t> stuck_;
   Point::Saved at_start_, at_result_;
   std::uint64_t evaluations_ = 0;

@@ -62,6 +62,15 @@ void Start::place_at(std::span<const double> theta) {
   landscape_.point().reset(theta_, scales_);
 }
 
+bool Start::place_at_plan() {
+  const auto& parameters = model_.problem().parameters;
+  if (std::ranges::none_of(parameters, [](auto& each) { return each.start.has_value(); }))
+    return false;
+  take_plan();
+  place_at(std::vector(theta_));
+  return true;
+}
+
 void Start::guess_distribution() {
   const Problem& problem = model_.problem();
   const nestim_sample values = model_.sample_for_guess();

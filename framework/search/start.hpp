@@ -23,6 +23,8 @@ class Start {
   void place();
   // Lays out the axes anew about another start. Points saved before no longer hold.
   void place_at(std::span<const double> theta);
+  // The same about the plan's starts, which a pilot fit has replaced. False if there are none.
+  bool place_at_plan();
   // Goes back to the start, but with the distribution's own parameters as guessed from the data.
   void return_to_guess() { landscape_.point().restore(guessed_); }
   // The same, but as if one cell's rows were all that its coefficients had to suit.

@@ -96,6 +96,17 @@ TEST_CASE("map adds each prior in the parameter's own scale") {
   });
 }
 
+TEST_CASE("loglik is that of the estimates, whatever was minimized") {
+  for (const std::string estimator : {"'pml'", "'mps'", "'qmp'"}) {
+    for (std::uint64_t seed = 1; seed <= 5; ++seed) {
+      const Column x = weibull_sample(60, 2, seed);
+      const Fit fit = fit_one(weibull(estimator), table_of(x));
+      const Column at{fit["shift"].estimate, fit["scale"].estimate, fit["shape"].estimate};
+      CHECK(-fit.loglik == near(minus_loglik(x, at), 1e-12));
+    }
+  }
+}
+
 TEST_CASE("pml removes the pole once for each value at the minimum") {
   const Column x = tied_sample();
   const double least = std::ranges::min(x);

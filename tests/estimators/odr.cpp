@@ -161,6 +161,22 @@ TEST_CASE("odr of a straight line is Deming's regression, in any units") {
   }
 }
 
+TEST_CASE("odr descends from the plan's starts, where least squares runs away") {
+  const Table simulated =
+      points({0.582, 0.957, 2.927, 3.203, 6.536, 7.333, 8.269, 8.683},
+             {100.111, 36.972, 17.051, 9.704, 7.232, 5.393, 3.349, 2.784})
+          .add("sx", Column{0.436, 0.591, 0.509, 0.459, 0.598, 0.313, 0.600, 0.679})
+          .add("sy", Column{0.266, 0.146, 0.184, 0.389, 0.293, 0.339, 0.346, 0.225});
+  const std::string more =
+      "data = { sigma = 'sy', sigma_x.x = 'sx', file = 'memory' }\n"
+      "parameters = { a.start = 137, b.start = 0.8, c.start = 1.5 }";
+  const std::string formula = "y ~ a/(1 + (x/b)^c)";
+  CHECK(fit_one(regression(formula, "'ml'", more), simulated).status == Status::unbounded);
+  const Fit fit = fit_one(regression(formula, "'odr'", more), simulated);
+  CHECK(fit.status == Status::converged);
+  CHECK(fit.objective == near(18.016, 1e-3));  // by ODRPACK
+}
+
 TEST_CASE("any regression gives its orthogonal error on request") {
   RandomStream random(4);
   const Column x = generate(30, [&](std::size_t) { return 5 * random.uniform(); });
