@@ -101,6 +101,7 @@ TEST_CASE("loglik is that of the estimates, whatever was minimized") {
     for (std::uint64_t seed = 1; seed <= 5; ++seed) {
       const Column x = weibull_sample(60, 2, seed);
       const Fit fit = fit_one(weibull(estimator), table_of(x));
+      if (fit.status == Status::at_bound) continue;  // on the least value, the reference is NaN
       const Column at{fit["shift"].estimate, fit["scale"].estimate, fit["shape"].estimate};
       CHECK(-fit.loglik == near(minus_loglik(x, at), 1e-12));
     }

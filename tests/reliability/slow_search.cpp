@@ -179,8 +179,13 @@ std::string fault_of_intervals(const Fit& fit, Solver& solver) {
       surface.box(i).lower =
           std::max(surface.box(i).lower, std::log(pole_below[*model.parameter(i).argument]));
   const Place optimum = surface.place_of(solver.landscape().point().theta());
-  const double level = solver.verdict().value + Rule(0.95).rise();
   for (const std::size_t i : model.free()) {
+    const bool is_sharp = (model.problem().distribution->flags & NESTIM_FALLING) != 0 &&
+                          model.parameter(i).role == NESTIM_SHIFT &&
+                          fit.parameters[i].estimate == model.origin(i);
+    const double units = model.problem().parameters.back().fixed ? 0 : fit.units.exact;
+    const Rule rule = is_sharp ? Rule(0.95).at_sharp_edge(units) : Rule(0.95);
+    const double level = solver.verdict().value + rule.rise();
     for (const double end : {fit.parameters[i].lower, fit.parameters[i].upper}) {
       const double at = surface.coordinate(i, end - model.origin(i));
       if (!(at > surface.box(i).lower + 1e-6 && at < surface.box(i).upper - 1e-6)) continue;
