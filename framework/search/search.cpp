@@ -30,12 +30,20 @@ void Search::run(Verdict& verdict) {
   if (subset_search_.applies()) return subset_search_.run(verdict);
   if (shift_search_.applies()) return shift_search_.run(verdict);
   run_with_restarts(verdict);
-  if (!start_.pilot()) return;
-  // Least squares may have led away from an optimum that the plan's starts are beside.
-  Best best(landscape_.point(), false);
+  if (start_.pilot()) try_given_starts(verdict);
+}
+
+// Least squares may have led away from an optimum that the plan's starts are beside. Starts that
+// fit far worse are beside none, and are tried only for want of an optimum.
+void Search::try_given_starts(Verdict& verdict) {
+  Point& point = landscape_.point();
+  Squares& squares = landscape_.model().squares();
+  const double rss = squares.rss(point.theta().data());
+  Best best(point, false);
   best.offer(verdict);
   if (!start_.place_at_plan()) return;
-  descend(best, verdict);
+  if (!is_optimum(verdict.status) || squares.rss(point.theta().data()) < 4 * rss)
+    descend(best, verdict);
   best.take(verdict);
 }
 

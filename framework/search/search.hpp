@@ -30,6 +30,7 @@ class Search {
     Point::Saved point;
   };
 
+  void try_given_starts(Verdict& verdict);
   void run_with_restarts(Verdict& verdict);
   bool is_sparse() const;
   void restart_at_random(Best& best, Verdict& verdict);
