@@ -120,7 +120,9 @@ def print_growth(chosen: list[Job], timers: Timers, seed: int) -> None:
           "|---|--:|--:|--:|--:|--:|--:|")
     for job in chosen:
         data = Data(job.recipe, 10 * MILLION, seed, timers.folder)
-        small, large = (timers.program(job, data, Size(rows)) for rows in (MILLION, 10 * MILLION))
+        # Long enough that the larger size, too, gets the best of several runs.
+        timed = partial(timers.program, job, data, patience=3)
+        small, large = timed(Size(MILLION)), timed(Size(10 * MILLION))
         used = sum(bool(re.search(rf"\b{name}\b", job.plan)) for name in data.columns)
         # GNU time, since a child of this process would start from this one's peak.
         peak = subprocess.run(["time", "-f", "%M", *timers.command(job, data, Size(10 * MILLION))],
@@ -128,7 +130,7 @@ def print_growth(chosen: list[Job], timers: Timers, seed: int) -> None:
         line = (f"| {job.name} | {Time(small)} | {large / small:.1f} | {int(peak) / 1000:.0f} "
                 f"| {80 * used} |")
         if job.has_groups:
-            few, many = (timers.program(job, data, Size(rows, True)) for rows in (100_000, MILLION))
+            few, many = timed(Size(100_000, True)), timed(Size(MILLION, True))
             line += f" {Time(few)} | {many / few:.1f} |"
         print(line, flush=True)
 

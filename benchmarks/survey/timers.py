@@ -35,9 +35,9 @@ def seconds_of(command: Command, folder: str | None = None) -> float:
     return usage.ru_utime + usage.ru_stime
 
 
-def best_seconds(measure: Callable[[], float]) -> float:
+def best_seconds(measure: Callable[[], float], patience: float = 0.25) -> float:
     times = [measure()]
-    while len(times) < 5 and sum(times) < 0.25:
+    while len(times) < 5 and sum(times) < patience:
         times.append(measure())
     return min(times)
 
@@ -95,9 +95,9 @@ class Timers:
         return [self.programs / "nestim", *(w.format(plan=plan, folder=self.folder) for w in words),
                 "--threads", "1", "--quiet"]
 
-    def program(self, job: Job, data: Data, size: Size) -> float:
+    def program(self, job: Job, data: Data, size: Size, patience: float = 0.25) -> float:
         command = self.command(job, data, size)
-        return best_seconds(lambda: seconds_of(command))
+        return best_seconds(lambda: seconds_of(command), patience)
 
     def peer(self, peer: Peer, job: Job, data: Data, size: Size) -> float:
         if isinstance(peer, Compiled):
