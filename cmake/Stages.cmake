@@ -20,6 +20,13 @@ function(nestim_compile_together target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ${NESTIM_UNITY} UNITY_BUILD_BATCH_SIZE 16)
 endfunction()
 
+# For code that no fit runs through, which then compiles in two thirds of the time.
+function(nestim_optimize_lightly target)
+  if(NOT NESTIM_SANITIZE)
+    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
+  endif()
+endfunction()
+
 # nestim_add_stage(NAME SOURCES file... [AFTER stage...] [USES library...])
 # One folder of the framework as the static library nestim_NAME. AFTER names the stages it reads.
 function(nestim_add_stage name)

@@ -8,6 +8,7 @@ add_executable(nestim_program
   simulate.cpp terminal.cpp)
 add_executable(nestim::program ALIAS nestim_program)
 nestim_compile_together(nestim_program)
+nestim_optimize_lightly(nestim_program)
 target_link_libraries(nestim_program
   PRIVATE nestim_check nestim_mpi nestim_plan nestim_study nestim_picture Boost::program_options)
 set_target_properties(nestim_program PROPERTIES

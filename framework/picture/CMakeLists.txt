@@ -3,3 +3,4 @@ nestim_add_stage(picture
           fit_page.cpp gnuplot.cpp groups_figure.cpp html.cpp page.cpp scale.cpp script.cpp
           simulation_page.cpp
   AFTER report)
+nestim_optimize_lightly(nestim_picture)
