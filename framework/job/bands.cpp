@@ -35,9 +35,7 @@ class Tracer {
       bands.factors[i].levels = *model_.sample().factors[i].levels;
   }
 
-  std::size_t cell_of(std::size_t row) const {
-    return model_.layout().cell_of_row.empty() ? 0 : model_.layout().cell_of_row[row];
-  }
+  std::size_t cell_of(std::size_t row) const { return model_.layout().cell_of(row); }
 
   const Band& add(std::size_t row, std::span<const double> predictors, double sigma) {
     for (std::size_t i = 0; i < predictors.size(); ++i)

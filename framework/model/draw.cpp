@@ -91,7 +91,7 @@ std::optional<std::string> Drawer::set(std::span<const double> coefficients) {
     }
     values.resize(problem_.parameters[argument.parameter].factor ? rows() : 1);
     for (std::size_t row = 0; row < values.size(); ++row)
-      values[row] = coefficients[layout_.cells[cell_of(row)][argument.parameter]];
+      values[row] = coefficients[layout_.cells[layout_.cell_of(row)][argument.parameter]];
   }
   if (problem_.squares) {
     const auto sd = design_.sigma.empty() ? coefficients.last(1) : design_.sigma;
@@ -122,8 +122,8 @@ void Drawer::evaluate_curve(const Curve& curve, std::span<const double> coeffici
   std::vector<double> parameters(curve.parameters.size());
   values.assign(rows(), not_a_number);
   for (std::size_t first = 0, end = 0; first < rows(); first = end) {
-    const std::size_t cell = cell_of(first);
-    while (end < std::min(rows(), first + block_rows) && cell_of(end) == cell) ++end;
+    const std::size_t cell = layout_.cell_of(first);
+    while (end < std::min(rows(), first + block_rows) && layout_.cell_of(end) == cell) ++end;
     for (std::size_t i = 0; i < parameters.size(); ++i)
       parameters[i] = coefficients[layout_.cells[cell][curve.parameters[i]]];
     if (!instance.set(parameters.data())) continue;

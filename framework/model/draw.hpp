@@ -47,9 +47,6 @@ class Drawer {
 
  private:
   void prepare();
-  std::size_t cell_of(std::size_t row) const {
-    return layout_.cell_of_row.empty() ? 0 : layout_.cell_of_row[row];
-  }
   void evaluate_curve(const Curve& curve, std::span<const double> coefficients,
                       std::vector<double>& values) const;
   std::optional<std::string> outside_domain() const;

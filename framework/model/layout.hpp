@@ -24,6 +24,7 @@ struct Layout {
   std::vector<std::vector<std::size_t>> cells;  // for each cell, the coefficient of each parameter
   std::vector<std::uint32_t> cell_of_row;       // empty without factors
 
+  std::size_t cell_of(std::size_t row) const { return cell_of_row.empty() ? 0 : cell_of_row[row]; }
   bool operator==(const Layout&) const = default;
 };
 

@@ -111,7 +111,7 @@ void Observations::find_origins(const Sample& sample) {
     const double upper = ends_of(sample, row).upper;
     least = std::min(least, upper);
     if (!anchor_) continue;
-    double& origin = origins_[layout_.cells[cell_of(row)][*anchor_]];
+    double& origin = origins_[layout_.cells[layout_.cell_of(row)][*anchor_]];
     if (shifted ? upper < origin : std::abs(upper) < std::abs(origin)) origin = upper;
   }
   least_ = least;
@@ -126,7 +126,7 @@ void Observations::sort_rows(const Sample& sample, std::span<const std::size_t> 
   ends_.assign(left_out + 2, 0);
   for (std::size_t row = 0; row < keys.size(); ++row) {
     const Interval ends = ends_of(sample, row);
-    const std::size_t cell = cell_of(row);
+    const std::size_t cell = layout_.cell_of(row);
     const bool is_trimmed = !trimmed.empty() && ends.upper == origin_of_cell(cell) &&
                             std::ranges::count(trimmed, layout_.cells[cell][*anchor_]) > 0;
     auto key =

@@ -74,9 +74,6 @@ class Observations {
 
  private:
   bool is_shifted() const { return anchor_ && problem_.has_shift(); }
-  std::size_t cell_of(std::size_t row) const {
-    return layout_.cell_of_row.empty() ? 0 : layout_.cell_of_row[row];
-  }
   Interval ends_of(const Sample& sample, std::size_t row) const;
   void take_in_place(const Sample& sample);
   void find_origins(const Sample& sample);

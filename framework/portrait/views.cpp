@@ -103,7 +103,7 @@ Views::Views(const Problem& problem, const Columns& columns, const Sample& sampl
   portrait.cells = layout.cells.size();
   cells_.resize(std::min(portrait.cells, most_views));
   for (std::size_t row = 0; row < sample.size(); ++row) {
-    const std::size_t cell = layout.cell_of_row.empty() ? 0 : layout.cell_of_row[row];
+    const std::size_t cell = layout.cell_of(row);
     if (cell < cells_.size() && sample.count(row) > 0) cells_[cell].rows.push_back(row);
   }
   for (const Cell& cell : cells_) {
