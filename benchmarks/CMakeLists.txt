@@ -13,7 +13,7 @@ add_library(weibull_baseline STATIC weibull_baseline.cpp)
 target_compile_options(weibull_baseline PRIVATE -O2 -march=native -fmath-errno)
 target_link_libraries(weibull_baseline PRIVATE ${NESTIM_BASELINE_NLOPT})
 
-nestim_add_benchmark(weibull SOURCES weibull.cpp USES nestim_library weibull_baseline)
+nestim_add_benchmark(weibull SOURCES weibull.cpp USES weibull_baseline)
 nestim_add_benchmark(simulate SOURCES simulate.cpp USES weibull_baseline)
 nestim_add_benchmark(bookkeeping SOURCES bookkeeping.cpp)
 if(NESTIM_TESTS)
@@ -30,4 +30,4 @@ target_link_libraries(regression_peers PRIVATE Ceres::ceres)
 
 nestim_add_benchmark(regression SOURCES regression.cpp nist_file.cpp USES regression_peers Ceres::ceres)
 nestim_add_benchmark(fits SOURCES survey/fits.cpp
-  USES nestim_library regression_peers weibull_baseline Ceres::ceres)
+  USES regression_peers weibull_baseline Ceres::ceres)

@@ -8,8 +8,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <nestim/job/fitter.hpp>
 #include <nestim/plan/read.hpp>
+#include <nestim/study/fitter.hpp>
 #include <nestim/support/random.hpp>
 
 #include "regression_peers.hpp"

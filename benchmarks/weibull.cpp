@@ -4,8 +4,8 @@
 
 #include <fmt/core.h>
 
-#include <nestim/job/fitter.hpp>
 #include <nestim/nestim.hpp>
+#include <nestim/study/fitter.hpp>
 #include <nestim/support/random.hpp>
 
 #include "timing.hpp"

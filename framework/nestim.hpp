@@ -1,8 +1,8 @@
 // The library's one header, for programs that link nestim::nestim. See docs/library.md.
 #pragma once
 
-#include <nestim/library/labels.hpp>
-#include <nestim/library/refitter.hpp>
 #include <nestim/plan/read.hpp>
 #include <nestim/study/fit.hpp>
+#include <nestim/study/labels.hpp>
+#include <nestim/study/refitter.hpp>
 #include <nestim/support/error.hpp>

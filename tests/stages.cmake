@@ -16,7 +16,7 @@ foreach(stage abi sdk ${stages})
       message(SEND_ERROR "${source} reads a later stage: ${read}")
     endif()
 
-    if(NOT source MATCHES "hpp$" OR stage STREQUAL "check")  # which has a namespace of its own
+    if(NOT source MATCHES "hpp$" OR source MATCHES "/cli/check/")  # which has a namespace of its own
       continue()
     endif()
     file(STRINGS ${source} types REGEX "^(class|struct|enum class) [A-Za-z]+ [:{]")

@@ -1,8 +1,8 @@
 #include <algorithm>
 
 #include <nestim/cli/band_files.hpp>
-#include <nestim/job/bands.hpp>
 #include <nestim/report/bands_csv.hpp>
+#include <nestim/study/bands.hpp>
 
 namespace nestim {
 

@@ -6,8 +6,8 @@
 
 #include <nestim/cli/cluster.hpp>
 #include <nestim/cli/common_flags.hpp>
+#include <nestim/cli/mpi/ranks.hpp>
 #include <nestim/cli/terminal.hpp>
-#include <nestim/mpi/ranks.hpp>
 #include <nestim/support/error.hpp>
 
 namespace nestim {

@@ -6,9 +6,9 @@
 #include <string_view>
 
 #include <nestim/cli/arguments.hpp>
-#include <nestim/output/format.hpp>
-#include <nestim/output/output_file.hpp>
 #include <nestim/plan/overrides.hpp>
+#include <nestim/report/writers/format.hpp>
+#include <nestim/report/writers/output_file.hpp>
 #include <nestim/study/resources.hpp>
 
 namespace nestim {

@@ -3,10 +3,10 @@
 #include <nestim/cli/common_flags.hpp>
 #include <nestim/cli/report_files.hpp>
 #include <nestim/cli/terminal.hpp>
-#include <nestim/output/progress.hpp>
-#include <nestim/picture/pages.hpp>
 #include <nestim/plan/read.hpp>
 #include <nestim/report/comparison.hpp>
+#include <nestim/report/pictures/pages.hpp>
+#include <nestim/report/writers/progress.hpp>
 #include <nestim/study/compare/compare.hpp>
 
 namespace nestim {

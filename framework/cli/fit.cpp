@@ -10,10 +10,10 @@
 #include <nestim/cli/common_flags.hpp>
 #include <nestim/cli/report_files.hpp>
 #include <nestim/cli/terminal.hpp>
-#include <nestim/picture/pages.hpp>
 #include <nestim/plan/read.hpp>
 #include <nestim/plan/write.hpp>
 #include <nestim/report/fits.hpp>
+#include <nestim/report/pictures/pages.hpp>
 #include <nestim/study/fit.hpp>
 #include <nestim/support/names.hpp>
 

@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
 #include <nestim/cli/help.hpp>
-#include <nestim/output/text_table.hpp>
+#include <nestim/report/writers/text_table.hpp>
 
 namespace nestim {
 namespace {

@@ -7,8 +7,8 @@
 #include <nestim/cli/cluster.hpp>
 #include <nestim/cli/commands.hpp>
 #include <nestim/cli/terminal.hpp>
-#include <nestim/output/output_file.hpp>
-#include <nestim/output/temporary_file.hpp>
+#include <nestim/report/writers/output_file.hpp>
+#include <nestim/report/writers/temporary_file.hpp>
 #include <nestim/support/text.hpp>
 
 namespace {

@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include <nestim/check/check.hpp>
+#include <nestim/cli/check/check.hpp>
 #include <nestim/cli/commands.hpp>
 #include <nestim/cli/common_flags.hpp>
 #include <nestim/support/text.hpp>

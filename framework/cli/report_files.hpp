@@ -5,8 +5,8 @@
 #include <optional>
 
 #include <nestim/cli/common_flags.hpp>
-#include <nestim/picture/page.hpp>
 #include <nestim/plan/plan.hpp>
+#include <nestim/report/pictures/page.hpp>
 
 namespace nestim {
 

@@ -6,10 +6,10 @@
 #include <nestim/cli/interrupt.hpp>
 #include <nestim/cli/report_files.hpp>
 #include <nestim/cli/terminal.hpp>
-#include <nestim/output/progress.hpp>
-#include <nestim/picture/pages.hpp>
 #include <nestim/plan/read.hpp>
+#include <nestim/report/pictures/pages.hpp>
 #include <nestim/report/simulation.hpp>
+#include <nestim/report/writers/progress.hpp>
 #include <nestim/study/simulate/simulate.hpp>
 
 namespace nestim {

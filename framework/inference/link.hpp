@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include <nestim/problem/problem.hpp>
+#include <nestim/model/problem/problem.hpp>
 
 namespace nestim {
 

@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include <nestim/problem/curve_instance.hpp>
+#include <nestim/model/problem/curve_instance.hpp>
 
 namespace nestim {
 

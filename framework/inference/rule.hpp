@@ -2,7 +2,7 @@
 // estimated standard deviation, by Student's t and the F rule.
 #pragma once
 
-#include <nestim/problem/problem.hpp>
+#include <nestim/model/problem/problem.hpp>
 
 namespace nestim {
 

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include <nestim/model/layout.hpp>
-#include <nestim/problem/columns.hpp>
+#include <nestim/model/problem/columns.hpp>
 
 namespace nestim {
 

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include <nestim/model/observations.hpp>
-#include <nestim/problem/curve_instance.hpp>
+#include <nestim/model/problem/curve_instance.hpp>
 
 namespace nestim {
 

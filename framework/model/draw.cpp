@@ -5,8 +5,8 @@
 #include <fmt/core.h>
 
 #include <nestim/model/draw.hpp>
+#include <nestim/model/problem/curve_instance.hpp>
 #include <nestim/model/quantiles.hpp>
-#include <nestim/problem/curve_instance.hpp>
 #include <nestim/support/error.hpp>
 
 namespace nestim {

@@ -9,8 +9,8 @@
 #include <vector>
 
 #include <nestim/model/layout.hpp>
+#include <nestim/model/problem/dataset.hpp>
 #include <nestim/model/recorder.hpp>
-#include <nestim/problem/dataset.hpp>
 
 namespace nestim {
 

@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include <nestim/problem/problem.hpp>
+#include <nestim/model/problem/problem.hpp>
 
 namespace nestim {
 

@@ -2,7 +2,7 @@
 #include <numeric>
 
 #include <nestim/model/layout.hpp>
-#include <nestim/problem/partition.hpp>
+#include <nestim/model/problem/partition.hpp>
 
 namespace nestim {
 

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include <nestim/problem/problem.hpp>
-#include <nestim/problem/sample.hpp>
+#include <nestim/model/problem/problem.hpp>
+#include <nestim/model/problem/sample.hpp>
 
 namespace nestim {
 

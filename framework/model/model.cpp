@@ -4,7 +4,7 @@
 #include <fmt/core.h>
 
 #include <nestim/model/model.hpp>
-#include <nestim/problem/refusal.hpp>
+#include <nestim/model/problem/refusal.hpp>
 
 namespace nestim {
 namespace {

@@ -8,8 +8,8 @@
 #include <span>
 #include <vector>
 
-#include <nestim/problem/problem.hpp>
-#include <nestim/problem/sample.hpp>
+#include <nestim/model/problem/problem.hpp>
+#include <nestim/model/problem/sample.hpp>
 #include <nestim/support/random.hpp>
 
 namespace nestim {

@@ -1,5 +1,5 @@
-#include <nestim/output/csv_writer.hpp>
 #include <nestim/report/bands_csv.hpp>
+#include <nestim/report/writers/csv_writer.hpp>
 
 namespace nestim {
 namespace {

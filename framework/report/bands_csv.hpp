@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include <nestim/output/format.hpp>
+#include <nestim/report/writers/format.hpp>
 #include <nestim/result/bands.hpp>
 #include <nestim/result/fit.hpp>
 

@@ -2,10 +2,10 @@
 #include <algorithm>
 #include <array>
 
-#include <nestim/output/csv_writer.hpp>
-#include <nestim/output/json_writer.hpp>
 #include <nestim/report/comparison.hpp>
 #include <nestim/report/fits_figures.hpp>
+#include <nestim/report/writers/csv_writer.hpp>
+#include <nestim/report/writers/json_writer.hpp>
 
 namespace nestim {
 namespace {

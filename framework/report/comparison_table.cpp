@@ -3,9 +3,9 @@
 
 #include <fmt/core.h>
 
-#include <nestim/output/numbers.hpp>
-#include <nestim/output/text_table.hpp>
 #include <nestim/report/comparison.hpp>
+#include <nestim/report/writers/numbers.hpp>
+#include <nestim/report/writers/text_table.hpp>
 #include <nestim/support/names.hpp>
 #include <nestim/support/text.hpp>
 

@@ -1,7 +1,7 @@
 // The results of `fit`, for people and for programs.
 #pragma once
 
-#include <nestim/output/format.hpp>
+#include <nestim/report/writers/format.hpp>
 #include <nestim/result/fit.hpp>
 
 namespace nestim {

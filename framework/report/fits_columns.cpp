@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include <nestim/output/numbers.hpp>
 #include <nestim/report/fits_columns.hpp>
+#include <nestim/report/writers/numbers.hpp>
 
 namespace nestim {
 namespace {

@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include <nestim/output/text_table.hpp>
 #include <nestim/report/fits_prose.hpp>
 #include <nestim/report/fits_terms.hpp>
+#include <nestim/report/writers/text_table.hpp>
 
 namespace nestim {
 

@@ -1,6 +1,6 @@
-#include <nestim/output/csv_writer.hpp>
 #include <nestim/report/fits.hpp>
 #include <nestim/report/fits_figures.hpp>
+#include <nestim/report/writers/csv_writer.hpp>
 
 namespace nestim {
 

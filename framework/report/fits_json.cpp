@@ -1,6 +1,6 @@
-#include <nestim/output/json_writer.hpp>
 #include <nestim/report/fits.hpp>
 #include <nestim/report/fits_figures.hpp>
+#include <nestim/report/writers/json_writer.hpp>
 
 namespace nestim {
 namespace {

@@ -6,7 +6,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include <nestim/output/format.hpp>
+#include <nestim/report/writers/format.hpp>
 #include <nestim/result/fit.hpp>
 
 namespace nestim {

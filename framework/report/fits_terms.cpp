@@ -3,8 +3,8 @@
 
 #include <fmt/core.h>
 
-#include <nestim/output/numbers.hpp>
 #include <nestim/report/fits_terms.hpp>
+#include <nestim/report/writers/numbers.hpp>
 #include <nestim/support/names.hpp>
 
 namespace nestim {

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include <nestim/output/text_table.hpp>
+#include <nestim/report/writers/text_table.hpp>
 #include <nestim/result/fit.hpp>
 
 namespace nestim {

@@ -3,10 +3,10 @@
 
 #include <fmt/format.h>
 
-#include <nestim/output/csv_writer.hpp>
-#include <nestim/output/json_writer.hpp>
-#include <nestim/output/text_table.hpp>
 #include <nestim/report/plugins.hpp>
+#include <nestim/report/writers/csv_writer.hpp>
+#include <nestim/report/writers/json_writer.hpp>
+#include <nestim/report/writers/text_table.hpp>
 #include <nestim/support/text.hpp>
 
 namespace nestim {

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include <nestim/output/format.hpp>
 #include <nestim/registry/registry.hpp>
+#include <nestim/report/writers/format.hpp>
 
 namespace nestim {
 

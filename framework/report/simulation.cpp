@@ -1,8 +1,8 @@
 #include <utility>
 
-#include <nestim/output/json_writer.hpp>
 #include <nestim/report/fits_figures.hpp>
 #include <nestim/report/simulation.hpp>
+#include <nestim/report/writers/json_writer.hpp>
 
 namespace nestim {
 namespace {

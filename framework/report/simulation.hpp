@@ -1,8 +1,8 @@
 // The results of `simulate`, for people and for programs.
 #pragma once
 
-#include <nestim/output/csv_writer.hpp>
-#include <nestim/output/format.hpp>
+#include <nestim/report/writers/csv_writer.hpp>
+#include <nestim/report/writers/format.hpp>
 #include <nestim/result/simulation.hpp>
 
 namespace nestim {

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include <nestim/problem/compile.hpp>
+#include <nestim/model/problem/compile.hpp>
 #include <nestim/search/curve_start.hpp>
 
 namespace nestim {

@@ -3,7 +3,7 @@
 #include <compare>
 #include <numeric>
 
-#include <nestim/problem/dataset.hpp>
+#include <nestim/model/problem/dataset.hpp>
 #include <nestim/search/subset_search.hpp>
 #include <nestim/support/random.hpp>
 

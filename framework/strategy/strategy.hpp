@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include <nestim/problem/problem.hpp>
+#include <nestim/model/problem/problem.hpp>
 #include <nestim/strategy/options.hpp>
 #include <nestim/support/error.hpp>
 

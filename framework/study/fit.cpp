@@ -5,11 +5,11 @@
 #include <fmt/core.h>
 
 #include <nestim/inference/distance.hpp>
-#include <nestim/job/fitter.hpp>
+#include <nestim/model/problem/dataset.hpp>
 #include <nestim/plan/limits.hpp>
-#include <nestim/portrait/portraits.hpp>
-#include <nestim/problem/dataset.hpp>
+#include <nestim/study/diagnostics/portraits.hpp>
 #include <nestim/study/fit.hpp>
+#include <nestim/study/fitter.hpp>
 #include <nestim/study/plan_data.hpp>
 #include <nestim/support/error.hpp>
 #include <nestim/support/parallel.hpp>

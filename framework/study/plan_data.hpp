@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include <nestim/problem/dataset.hpp>
+#include <nestim/model/problem/dataset.hpp>
 
 namespace nestim {
 

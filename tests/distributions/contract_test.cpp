@@ -6,7 +6,7 @@
 
 #include <doctest/doctest.h>
 
-#include <nestim/check/kinds.hpp>
+#include <nestim/cli/check/kinds.hpp>
 #include <nestim/sdk/plugin.hpp>
 
 #include "library.hpp"

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include <nestim/check/family.hpp>
+#include <nestim/cli/check/family.hpp>
 
 namespace nestim::testing {
 

@@ -3,9 +3,9 @@
 
 #include <functional>
 
-#include <nestim/job/prepared.hpp>
-#include <nestim/problem/dataset.hpp>
+#include <nestim/model/problem/dataset.hpp>
 #include <nestim/search/start.hpp>
+#include <nestim/study/prepared.hpp>
 
 #include "fit/fixtures.hpp"
 

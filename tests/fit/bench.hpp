@@ -1,9 +1,9 @@
 // One strategy bound to a table, for tests that reach below a whole fit.
 #pragma once
 
-#include <nestim/job/prepared.hpp>
-#include <nestim/problem/dataset.hpp>
+#include <nestim/model/problem/dataset.hpp>
 #include <nestim/search/solver.hpp>
+#include <nestim/study/prepared.hpp>
 
 #include "fixtures.hpp"
 

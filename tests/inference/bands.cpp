@@ -1,7 +1,7 @@
 // Bands, distances and ranks against their textbook forms.
 #include <algorithm>
 
-#include <nestim/job/bands.hpp>
+#include <nestim/study/bands.hpp>
 
 #include "samples.hpp"
 

@@ -3,7 +3,7 @@
 
 #include <doctest/doctest.h>
 
-#include <nestim/check/kinds.hpp>
+#include <nestim/cli/check/kinds.hpp>
 
 #include "host.hpp"
 

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include <nestim/check/host.hpp>
+#include <nestim/cli/check/host.hpp>
 
 namespace nestim::test {
 

@@ -4,11 +4,11 @@
 
 #include <doctest/doctest.h>
 
-#include <nestim/output/text_table.hpp>
-#include <nestim/picture/gnuplot.hpp>
-#include <nestim/picture/html.hpp>
-#include <nestim/picture/scale.hpp>
-#include <nestim/picture/script.hpp>
+#include <nestim/report/pictures/gnuplot.hpp>
+#include <nestim/report/pictures/html.hpp>
+#include <nestim/report/pictures/scale.hpp>
+#include <nestim/report/pictures/script.hpp>
+#include <nestim/report/writers/text_table.hpp>
 #include <nestim/support/random.hpp>
 #include <nestim/support/text.hpp>
 

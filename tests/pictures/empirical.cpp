@@ -1,7 +1,7 @@
 #include <cmath>
 #include <numeric>
 
-#include <nestim/portrait/empirical.hpp>
+#include <nestim/study/diagnostics/empirical.hpp>
 
 #include "fit/fixtures.hpp"
 

@@ -3,7 +3,7 @@
 
 #include <doctest/doctest.h>
 
-#include <nestim/picture/pages.hpp>
+#include <nestim/report/pictures/pages.hpp>
 
 #include "hostile.hpp"
 

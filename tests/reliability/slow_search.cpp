@@ -5,9 +5,9 @@
 
 #include <fmt/core.h>
 
-#include <nestim/job/fitter.hpp>
+#include <nestim/model/problem/dataset.hpp>
 #include <nestim/plan/read.hpp>
-#include <nestim/problem/dataset.hpp>
+#include <nestim/study/fitter.hpp>
 #include <nestim/support/random.hpp>
 
 #include "slow_surface.hpp"

@@ -5,7 +5,7 @@
 #include <doctest/doctest.h>
 #include <nlohmann/json.hpp>
 
-#include <nestim/output/csv_writer.hpp>
+#include <nestim/report/writers/csv_writer.hpp>
 
 #include "report/made_up.hpp"
 

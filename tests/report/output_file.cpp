@@ -6,7 +6,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <nestim/output/output_file.hpp>
+#include <nestim/report/writers/output_file.hpp>
 
 #include "report/scratch_folder.hpp"
 

@@ -4,8 +4,8 @@
 
 #include <doctest/doctest.h>
 
-#include <nestim/output/numbers.hpp>
-#include <nestim/output/text_table.hpp>
+#include <nestim/report/writers/numbers.hpp>
+#include <nestim/report/writers/text_table.hpp>
 #include <nestim/support/text.hpp>
 
 namespace nestim {

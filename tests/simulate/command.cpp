@@ -4,7 +4,7 @@
 #include <doctest/doctest.h>
 #include <nlohmann/json.hpp>
 
-#include <nestim/output/progress.hpp>
+#include <nestim/report/writers/progress.hpp>
 
 #include "cli/terminal.hpp"
 

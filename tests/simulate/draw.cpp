@@ -2,7 +2,7 @@
 #include <map>
 
 #include <nestim/model/draw.hpp>
-#include <nestim/problem/compile.hpp>
+#include <nestim/model/problem/compile.hpp>
 
 #include "fit/fixtures.hpp"
 

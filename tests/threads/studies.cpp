@@ -1,9 +1,9 @@
 // Each kind of work that runs on several threads gives what one thread gives.
 #include <future>
 
-#include <nestim/job/bands.hpp>
-#include <nestim/library/refitter.hpp>
 #include <nestim/result/portrait.hpp>
+#include <nestim/study/bands.hpp>
+#include <nestim/study/refitter.hpp>
 #include <nestim/study/simulate/simulate.hpp>
 
 #include "fit/fixtures.hpp"

@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include <nestim/problem/problem.hpp>
+#include <nestim/model/problem/problem.hpp>
 
 namespace nestim {
 

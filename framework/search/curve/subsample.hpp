@@ -1,7 +1,7 @@
 // A few rows of a large regression, on which a search can afford to wander.
 #pragma once
 
-#include <nestim/problem/dataset.hpp>
+#include <nestim/model/problem/dataset.hpp>
 #include <nestim/strategy/landscape.hpp>
 
 namespace nestim {

@@ -5,8 +5,8 @@
 #include <deque>
 #include <optional>
 
-#include <nestim/problem/compile.hpp>
-#include <nestim/problem/dataset.hpp>
+#include <nestim/model/problem/compile.hpp>
+#include <nestim/model/problem/dataset.hpp>
 #include <nestim/strategy/strategy.hpp>
 #include <nestim/study/compare/compare.hpp>
 

@@ -4,8 +4,8 @@
 #include <fmt/core.h>
 
 #include <nestim/inference/quantity.hpp>
+#include <nestim/model/problem/refusal.hpp>
 #include <nestim/plan/limits.hpp>
-#include <nestim/problem/refusal.hpp>
 #include <nestim/study/plan_data.hpp>
 #include <nestim/study/simulate/experiment.hpp>
 #include <nestim/study/simulate/truth.hpp>

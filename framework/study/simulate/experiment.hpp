@@ -4,9 +4,9 @@
 #include <optional>
 #include <vector>
 
-#include <nestim/job/prepared.hpp>
 #include <nestim/model/draw.hpp>
 #include <nestim/result/simulation.hpp>
+#include <nestim/study/prepared.hpp>
 
 namespace nestim {
 

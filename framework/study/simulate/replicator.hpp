@@ -6,7 +6,7 @@
 #include <deque>
 #include <vector>
 
-#include <nestim/job/fitter.hpp>
+#include <nestim/study/fitter.hpp>
 #include <nestim/study/simulate/experiment.hpp>
 #include <nestim/study/simulate/tally.hpp>
 

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <nestim/problem/parameter.hpp>
+#include <nestim/model/problem/parameter.hpp>
 #include <nestim/study/simulate/truth.hpp>
 #include <nestim/support/error.hpp>
 #include <nestim/support/names.hpp>

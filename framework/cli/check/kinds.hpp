@@ -1,0 +1,24 @@
+// The checks of each kind of plugin.
+#pragma once
+
+#include <span>
+
+#include <nestim/cli/check/family.hpp>
+#include <nestim/registry/registry.hpp>
+
+namespace nestim::check {
+
+// `levels` has a registry for each CPU level at which the plugin was built, the lowest first.
+void check_distribution(const std::string& name, std::span<const Registry> levels, Checklist& list);
+void check_curve(const std::string& name, std::span<const Registry> levels, Checklist& list);
+void check_estimator(const std::string& name, const Registry& registry, Checklist& list);
+void check_minimizer(const MinimizerPlugin& plugin, Checklist& list);
+
+// One distribution at one point. `slack` multiplies the tolerances for rounding.
+void check_family(const Family& family, const Family& baseline, const Values& parameters,
+                  double slack, Checklist& list);
+// The slope of the log-likelihood in parameter k at its closed form; NaN if there is none.
+double slope_at_closed_form(const Family& family, Values parameters, std::uint32_t k,
+                            const Values& x, const Values& censored);
+
+}  // namespace nestim::check

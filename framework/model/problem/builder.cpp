@@ -1,0 +1,247 @@
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include <nestim/model/problem/builder.hpp>
+#include <nestim/model/problem/parameter.hpp>
+#include <nestim/support/error.hpp>
+#include <nestim/support/names.hpp>
+
+namespace nestim {
+namespace {
+
+bool has_symbol(const std::vector<Symbol>& symbols, std::string_view name) {
+  return std::ranges::find(symbols, name, &Symbol::name) != symbols.end();
+}
+
+std::string columns_to_offer(const Formula& formula, const Source& source) {
+  std::string remedy =
+      fmt::format("The columns of {} are {}.", source.name(), list_in_words(source.columns()));
+  for (const Symbol& symbol : formula.symbols)
+    if (const auto column = nearest_name(symbol.name, source.columns());
+        column && symbol.name.size() > 1)
+      remedy += fmt::format(" Is '{}' meant to be '{}'?", symbol.name, *column);
+  return remedy;
+}
+
+}  // namespace
+
+Problem ProblemBuilder::build(Distribution distribution, const Description& description) {
+  const DataPlan& data = plan_.data;
+  problem_.distribution = std::move(distribution);
+  problem_.kernels =
+      static_cast<const ColumnKernels*>(registry_.kernels("columns").entry->functions);
+  problem_.window = {data.truncate_lower.value_or(-infinity),
+                     data.truncate_upper.value_or(infinity)};
+  problem_.censored = data.event || data.interval || data.resolution;
+  problem_.resolution = data.resolution.value_or(0);
+  const bool gaussian = problem_.distribution->flags & NESTIM_GAUSSIAN;
+  if (!columns_.sigma.empty() && !gaussian)
+    throw Error(plan_.place("data.sigma"),
+                fmt::format("'{}' takes no known sigma", problem_.distribution.name),
+                "Give its scale a formula of that column in [parameters] instead.");
+
+  std::optional<Curve> location;
+  if (description.curve) location = compiled_curve(*description.curve);
+  if (description.formula) {
+    const std::string place = plan_.place("model.formula");
+    location =
+        typed_curve(description.formula->location, description.formula->response.symbols, place);
+    if (location->parameters.empty())
+      throw Error(place, "the formula has no parameter to estimate",
+                  "Write out the coefficients: a straight line is y ~ a + b*x, not y ~ x.");
+  }
+  const std::vector<std::string> taken = names_;
+
+  for (std::size_t k = 0; k < problem_.distribution->parameter_count; ++k) {
+    // A formula's own `sd` or `scale` is not the distribution's.
+    std::string name = problem_.distribution->parameters[k].name;
+    if (std::ranges::count(taken, name) > 0) name.insert(0, "error_");
+
+    if (location && k == problem_.described_argument()) {
+      problem_.arguments.push_back({.curve = location});
+    } else if (gaussian && k == 1 && is_least_squares(name)) {
+      problem_.squares.emplace();
+      if (!columns_.sigma.empty()) continue;
+      Parameter noise{.name = name, .domain = {0, infinity}};
+      apply_settings(noise, plan_, registry_);
+      problem_.squares = {name, noise.fixed};
+      names_.push_back(name);
+    } else if (k == 1 && !columns_.sigma.empty()) {
+      problem_.arguments.push_back({.curve = known_sigma()});
+    } else {
+      problem_.arguments.push_back(own_argument(k, name));
+    }
+  }
+  point_out_near_columns();
+  return std::move(problem_);
+}
+
+bool ProblemBuilder::is_least_squares(const std::string& noise) const {
+  const std::optional<Curve>& mean = problem_.arguments[0].curve;
+  if (!mean || mean->parameters.empty() || problem_.censored || !problem_.window.is_everything())
+    return false;
+  const ParameterPlan* settings = settings_of(plan_, noise);
+  return !settings || !(settings->lower > 0.0 || settings->upper || settings->prior ||
+                        !settings->per.empty() || !settings->formula.empty());
+}
+
+Argument ProblemBuilder::own_argument(std::size_t index, const std::string& name) {
+  const ParameterPlan* settings = settings_of(plan_, name);
+  if (settings && !settings->formula.empty()) {
+    const Formula itself = formula_of_column(name, false);
+    return {.curve = typed_curve(itself, {}, plan_.place("parameters." + name + ".formula"))};
+  }
+  const std::size_t at = use_parameter(name);
+  Parameter& parameter = problem_.parameters[at];
+  const nestim_parameter& declared = problem_.distribution->parameters[index];
+  parameter.role = declared.role;
+  parameter.domain = {declared.lower, declared.upper};
+  parameter.bounds = {};
+  parameter.argument = index;
+  apply_settings(parameter, plan_, registry_);
+  return {.parameter = at};
+}
+
+// Writes in the formula of every parameter that has one.
+Formula ProblemBuilder::expanded(Formula formula) {
+  for (std::size_t round = 0;; ++round) {
+    bool changed = false;
+    for (const auto& [name, settings] : plan_.parameters) {
+      if (settings.formula.empty() || !has_symbol(formula.symbols, name)) continue;
+      const std::string place = plan_.place("parameters." + name + ".formula");
+      const Formula definition = parse_formula(settings.formula, place);
+      if (round > plan_.parameters.size() || has_symbol(definition.symbols, name))
+        throw Error(place, fmt::format("the formula of '{}' depends on '{}' itself", name, name),
+                    "Give the parameters in the formula names of their own.");
+      formula = formula.substituted(name, definition);
+      if (std::ranges::count(names_, name) == 0) names_.push_back(name);
+      changed = true;
+    }
+    if (!changed) return formula;
+  }
+}
+
+std::optional<std::string> ProblemBuilder::column_named(const std::string& name,
+                                                        const std::vector<Symbol>& symbols) const {
+  auto column = find_column(name, source_.columns());
+  if (column && *column != name && (settings_of(plan_, name) || has_symbol(symbols, *column)))
+    return std::nullopt;
+  return column;
+}
+
+Curve ProblemBuilder::typed_curve(Formula formula, const std::vector<Symbol>& beside,
+                                  const std::string& place) {
+  formula = expanded(std::move(formula));
+  std::vector<Symbol> all_symbols = beside;
+  all_symbols.insert(all_symbols.end(), formula.symbols.begin(), formula.symbols.end());
+
+  Curve curve;
+  std::vector<std::size_t> parameters;
+  std::vector<std::size_t> predictors;
+  std::vector<std::size_t> free;
+  bool varies = false;
+  for (std::size_t symbol = 0; symbol < formula.symbols.size(); ++symbol) {
+    const std::string& name = formula.symbols[symbol].name;
+    if (const auto column = column_named(name, all_symbols)) {
+      predictors.push_back(symbol);
+      curve.predictors.push_back(columns_.use_predictor(*column));
+      varies = true;
+      continue;
+    }
+    parameters.push_back(symbol);
+    curve.parameters.push_back(use_parameter(name));
+    const Parameter& parameter = problem_.parameters[curve.parameters.back()];
+    if (!parameter.fixed) free.push_back(symbol);
+    varies |= parameter.factor.has_value();
+    // As a constant it has no derivative, which for x^n at negative x would not exist.
+    for (nestim_operation& node : formula.nodes)
+      if (parameter.fixed && node.code == NESTIM_OP_PARAMETER && node.left == symbol)
+        node = {.code = NESTIM_OP_CONSTANT, .constant = *parameter.fixed};
+  }
+  if (!varies)
+    throw Error(place, "the formula has no column in it, so every name would be a parameter",
+                columns_to_offer(formula, source_));
+  try {
+    write_programs(curve, formula, parameters, predictors);
+  } catch (const Error& limit) {
+    throw Error(place, limit.what());
+  }
+  for (const std::size_t symbol : linear_symbols(formula, free))
+    problem_.parameters[use_parameter(formula.symbols[symbol].name)].linear = true;
+  return curve;
+}
+
+void ProblemBuilder::write_programs(Curve& curve, const Formula& formula,
+                                    std::span<const std::size_t> parameters,
+                                    std::span<const std::size_t> predictors) {
+  curve.plugin = registry_.formula_evaluator();
+  curve.program = std::make_shared<Program>(formula, parameters, predictors, false);
+  curve.compile_in_predictors = [formula,
+                                 coefficients = std::vector(parameters.begin(), parameters.end()),
+                                 columns = std::vector(predictors.begin(), predictors.end())] {
+    return Program(formula, coefficients, columns, true);
+  };
+}
+
+Curve ProblemBuilder::known_sigma() {
+  const Formula column = formula_of_column(columns_.sigma, false);
+  Curve curve{.predictors = {columns_.use_predictor(columns_.sigma)}};
+  write_programs(curve, column, {}, std::vector<std::size_t>{0});
+  return curve;
+}
+
+Curve ProblemBuilder::compiled_curve(const CurvePlugin& plugin) {
+  Curve curve{.plugin = plugin};
+  for (const char* typed : std::span(plugin->predictors, plugin->predictor_count))
+    curve.predictors.push_back(
+        columns_.use_predictor(require_column(typed, source_, plan_.place("model.curve"))));
+  for (std::size_t i = 0; i < plugin->parameter_count; ++i) {
+    const std::string name = plugin->parameters[i];
+    if (const ParameterPlan* settings = settings_of(plan_, name);
+        settings && !settings->formula.empty())
+      throw Error(plan_.place("parameters." + name + ".formula"),
+                  "a parameter of a compiled curve cannot have a formula",
+                  "Type the curve as a formula in [model] instead.");
+    curve.parameters.push_back(use_parameter(name));
+    problem_.parameters[curve.parameters.back()].linear = i < 32 && (plugin->linear_mask >> i & 1U);
+  }
+  return curve;
+}
+
+std::size_t ProblemBuilder::use_parameter(const std::string& name) {
+  std::vector<Parameter>& parameters = problem_.parameters;
+  const auto found = std::ranges::find(parameters, name, &Parameter::name);
+  if (found != parameters.end()) return static_cast<std::size_t>(found - parameters.begin());
+  Parameter parameter{.name = name};
+  apply_settings(parameter, plan_, registry_);
+  if (const ParameterPlan* settings = settings_of(plan_, name); settings && !settings->per.empty())
+    parameter.factor = columns_.use_factor(
+        require_column(settings->per, source_, plan_.place("parameters." + name + ".per")));
+  names_.push_back(name);
+  parameters.push_back(std::move(parameter));
+  return parameters.size() - 1;
+}
+
+// A misspelt column becomes a parameter, and the fit may still look plausible.
+void ProblemBuilder::point_out_near_columns() {
+  for (const Parameter& parameter : problem_.parameters) {
+    const std::string& name = parameter.name;
+    if (parameter.argument || settings_of(plan_, name)) continue;
+    std::vector<std::string> columns = source_.columns();
+    // Names as short as x0 or b1 are close to anything, so they must look like a column left out.
+    std::erase_if(columns, [&](const std::string& column) {
+      if (equal_ignoring_case(column, name)) return true;
+      const bool unused = std::ranges::count(columns_.predictors, column) == 0;
+      const bool alike = equal_ignoring_case(column.substr(0, 1), name.substr(0, 1));
+      return name.size() < 3 && !(unused && alike && name.size() == 2 && column != "y");
+    });
+    if (const auto column = nearest_name(name, columns))
+      problem_.caution += fmt::format(
+          "{}'{}' was fitted as a parameter, but is nearly the column '{}'; if it is meant as a "
+          "parameter, list it in [parameters].",
+          problem_.caution.empty() ? "" : " ", name, *column);
+  }
+}
+
+}  // namespace nestim

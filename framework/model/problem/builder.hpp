@@ -1,0 +1,48 @@
+// Builds one Problem: decides where each of the distribution's parameters comes from, and which
+// names in formulas are columns.
+#pragma once
+
+#include <nestim/model/problem/compile.hpp>
+
+namespace nestim {
+
+// What [model] says of the location: at most one of these.
+struct Description {
+  std::optional<ModelFormula> formula;
+  std::optional<CurvePlugin> curve;
+};
+
+class ProblemBuilder {
+ public:
+  // Adds the predictors and factors that the problem reads to `columns`.
+  ProblemBuilder(const Plan& plan, const Source& source, const Registry& registry, Columns& columns)
+      : plan_(plan), source_(source), registry_(registry), columns_(columns) {}
+
+  Problem build(Distribution distribution, const Description& description);
+
+  // Every name that [parameters] may list for the problem that was built.
+  const std::vector<std::string>& names() const { return names_; }
+
+ private:
+  Argument own_argument(std::size_t index, const std::string& name);
+  Curve typed_curve(Formula formula, const std::vector<Symbol>& beside, const std::string& place);
+  Curve compiled_curve(const CurvePlugin& plugin);
+  Curve known_sigma();
+  void write_programs(Curve& curve, const Formula& formula, std::span<const std::size_t> parameters,
+                      std::span<const std::size_t> predictors);
+  Formula expanded(Formula formula);
+  std::optional<std::string> column_named(const std::string& name,
+                                          const std::vector<Symbol>& symbols) const;
+  std::size_t use_parameter(const std::string& name);
+  void point_out_near_columns();
+  bool is_least_squares(const std::string& noise) const;
+
+  const Plan& plan_;
+  const Source& source_;
+  const Registry& registry_;
+  Columns& columns_;
+  Problem problem_;
+  std::vector<std::string> names_;
+};
+
+}  // namespace nestim

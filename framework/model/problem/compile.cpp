@@ -1,0 +1,158 @@
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <numeric>
+
+#include <fmt/core.h>
+
+#include <nestim/model/problem/builder.hpp>
+#include <nestim/model/problem/compile.hpp>
+#include <nestim/support/error.hpp>
+#include <nestim/support/names.hpp>
+
+namespace nestim {
+namespace {
+
+// With a list of distributions, an entry of [parameters] need only suit one of them.
+void check_parameters_exist(const Plan& plan, const Source& source,
+                            const std::vector<std::string>& known) {
+  for (const auto& entry : plan.parameters) {
+    const std::string& name = entry.first;
+    if (std::ranges::count(known, name) > 0) continue;
+    const std::string place = plan.place("parameters." + name);
+    if (std::ranges::count(source.columns(), name) > 0)
+      throw Error(place,
+                  fmt::format("'{}' is a column of {}, not a parameter", name, source.name()),
+                  "Give the parameter another name.");
+    const auto nearest = nearest_name(name, known);
+    throw Error(
+        place, fmt::format("the model has no parameter '{}'", name),
+        nearest ? suggestion(name, known) : fmt::format("It has {}.", list_in_words(known)));
+  }
+}
+
+void check_needs_no_cdf(const Plan& plan, const Problem& problem) {
+  if (problem.distribution->flags & NESTIM_HAS_CDF) return;
+  if (!problem.censored && problem.window.is_everything()) return;
+  throw Error(plan.place("model.distribution"),
+              fmt::format("censoring, rounding and truncation need a cdf, and '{}' has none",
+                          problem.distribution.name),
+              "Add a log_cdf or log_sf member to the plugin.");
+}
+
+Description description_of(const Plan& plan, const Registry& registry) {
+  const ModelPlan& model = plan.model;
+  Description description;
+  if (!model.formula.empty())
+    description.formula = parse_model_formula(model.formula, plan.place("model.formula"));
+  if (!model.curve.empty())
+    description.curve = registry.curve(model.curve, plan.place("model.curve"));
+  return description;
+}
+
+// The response as the model sees it, where that is not a column as it stands.
+std::optional<Formula> transformation_of(const Description& description) {
+  if (description.curve && ((*description.curve)->flags & NESTIM_LOG_RESPONSE))
+    return formula_of_column("y", true);
+  if (description.formula && description.formula->response.nodes.size() > 1)
+    return description.formula->response;
+  return std::nullopt;
+}
+
+// `event`, `interval`, `resolution` and `truncate` speak of the column, in its own units.
+void transform_limits(const Plan& plan, const Formula& transformation, Response response,
+                      Problem& problem) {
+  const std::string_view remedy = "Transform the column in the file instead.";
+  if (problem.resolution > 0 && response == Response::simulated)
+    throw Error(plan.place("data.resolution"),
+                "values that are drawn on a transformed scale cannot be rounded",
+                "Remove `resolution`, or model the response as it stands.");
+  problem.resolution = 0;  // its steps are no longer equal
+  const Interval window = problem.window;
+  if ((problem.censored || !window.is_everything()) && transformation.symbols.size() != 1)
+    throw Error(plan.place("model.formula"),
+                "a censored, rounded or truncated response must come from one column", remedy);
+  problem.window = {};
+  for (const double end : {window.lower, window.upper}) {
+    if (std::isinf(end)) continue;
+    const double value = transformation.evaluate({&end, 1});
+    const double slope = transformation.derivative(0).evaluate({&end, 1});
+    if (std::isnan(value) || !(std::abs(slope) > 0))
+      throw Error(
+          plan.place("data.truncate"),
+          fmt::format("the end {} of `truncate` cannot be transformed as the response is", end),
+          remedy);
+    ((end == window.lower) == (slope > 0) ? problem.window.lower : problem.window.upper) = value;
+  }
+}
+
+}  // namespace
+
+Problems compile_problems(const Plan& plan, const Source& source, const Registry& registry,
+                          Response response) {
+  const ModelPlan& model = plan.model;
+  const bool regression = !model.formula.empty() || !model.curve.empty();
+  if (model.distributions.empty() && !regression)
+    throw Error(plan.place("model"), "the plan has no model",
+                "Give a distribution, a formula or a curve.");
+
+  const Description description = description_of(plan, registry);
+
+  Problems problems{.columns = named_columns(plan, source)};
+  const std::optional<Formula> transformation = transformation_of(description);
+  std::vector<std::string> known;
+  std::map<std::string, std::vector<std::string>> models_with;
+  const std::vector<std::string> usual{std::string(usual_noise)};
+  for (const std::string& name : model.distributions.empty() ? usual : model.distributions) {
+    ProblemBuilder builder(plan, source, registry, problems.columns);
+    Problem problem =
+        builder.build(registry.distribution(name, plan.place("model.distribution")), description);
+    if (transformation) transform_limits(plan, *transformation, response, problem);
+    check_needs_no_cdf(plan, problem);
+    for (const std::string& parameter : builder.names())
+      models_with[parameter].push_back(problem.distribution.name);
+    if (!regression || model.distributions.size() > 1) {
+      problem.name = problem.distribution.name;
+    } else {
+      problem.name = description.curve ? description.curve->name : model.formula;
+    }
+    for (const std::string& parameter : builder.names())
+      if (std::ranges::count(known, parameter) == 0) known.push_back(parameter);
+    problems.models.push_back(std::move(problem));
+  }
+  check_parameters_exist(plan, source, known);
+  for (const auto& entry : plan.parameters)
+    if (const auto& having = models_with[entry.first]; having.size() < problems.models.size())
+      problems.notes.push_back(fmt::format(
+          "The settings of '{}' apply only to {}: the other distributions have no such parameter.",
+          entry.first, list_in_words(having)));
+
+  choose_predictor_sigmas(problems.columns, plan, source);
+  if (response == Response::observed) {
+    const bool logarithm = description.curve && ((*description.curve)->flags & NESTIM_LOG_RESPONSE);
+    choose_response(
+        problems.columns, plan, source,
+        description.formula ? std::optional(description.formula->response) : std::nullopt,
+        logarithm);
+  }
+  return problems;
+}
+
+Problem least_squares_of(const Problem& problem, std::size_t argument) {
+  Curve curve = *problem.arguments[argument].curve;
+  Problem squares{.name = problem.name,
+                  .distribution = problem.distribution,
+                  .kernels = problem.kernels,
+                  .squares = Noise{.name = "sd"}};
+  for (const std::size_t index : curve.parameters) {
+    Parameter& parameter = squares.parameters.emplace_back(problem.parameters[index]);
+    parameter.role = NESTIM_SHAPE;
+    parameter.argument.reset();
+    parameter.prior.reset();
+  }
+  std::iota(curve.parameters.begin(), curve.parameters.end(), 0);
+  squares.arguments.push_back({.curve = std::move(curve)});
+  return squares;
+}
+
+}  // namespace nestim

@@ -1,0 +1,49 @@
+// The rows that a plan reads, split into groups.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include <nestim/model/problem/columns.hpp>
+#include <nestim/model/problem/response.hpp>
+#include <nestim/model/problem/sample.hpp>
+#include <nestim/registry/registry.hpp>
+
+namespace nestim {
+
+class Dataset {
+ public:
+  struct Group {
+    std::vector<std::string> labels;
+    std::size_t first = 0, count = 0;  // in the rows as sorted by group
+    std::size_t dropped = 0;           // for a missing value
+  };
+
+  // Without a response in `columns`, samples hold the design alone and a response of zeros.
+  Dataset(const Plan& plan, const Columns& columns, Source& source, const Registry& registry);
+  Dataset(const Dataset&) = delete;
+  Dataset& operator=(const Dataset&) = delete;
+
+  // In order of first appearance.
+  const std::vector<Group>& groups() const { return groups_; }
+  // Lasts until `storage` is used again.
+  const Sample& sample(const Group& group, SampleStorage& storage) const;
+
+  const Extract& rows() const { return rows_; }
+  // Rows that belong to no group, for want of a label.
+  std::size_t ungrouped() const { return ungrouped_; }
+
+ private:
+  // Empty if there is none.
+  std::vector<bool> incomplete_rows(const Plan& plan, const Columns& columns) const;
+  void split(const Columns& columns, const std::vector<bool>& incomplete);
+
+  Extract rows_;
+  ResponseEnds response_;
+  Sample whole_;
+  std::vector<std::uint32_t> order_;  // empty if there is one group with every row
+  std::vector<Group> groups_;
+  std::size_t ungrouped_ = 0;
+};
+
+}  // namespace nestim

@@ -1,0 +1,85 @@
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include <nestim/model/problem/parameter.hpp>
+#include <nestim/support/error.hpp>
+#include <nestim/support/names.hpp>
+
+namespace nestim {
+namespace {
+
+std::string in_words(Interval domain) {
+  if (domain.upper == infinity) return fmt::format("above {}", domain.lower);
+  if (domain.lower == -infinity) return fmt::format("below {}", domain.upper);
+  return fmt::format("between {} and {}", domain.lower, domain.upper);
+}
+
+Prior compile_prior(const PriorPlan& plan, const Registry& registry, const std::string& place) {
+  Prior prior{.distribution = registry.distribution(plan.distribution, place)};
+  const std::span declared(prior.distribution->parameters, prior.distribution->parameter_count);
+  std::vector<std::string> names;
+  for (const nestim_parameter& parameter : declared) names.emplace_back(parameter.name);
+  for (const auto& [name, value] : plan.parameters)
+    if (std::ranges::count(names, name) == 0)
+      throw Error(place, fmt::format("'{}' has no parameter '{}'", plan.distribution, name),
+                  suggestion(name, names));
+  for (const nestim_parameter& parameter : declared) {
+    const double* value = find_entry(plan.parameters, parameter.name);
+    if (!value)
+      throw Error(place, fmt::format("the prior gives no value for '{}'", parameter.name),
+                  fmt::format("Give {}.", list_in_words(names)));
+    check_in_domain(*value, "value", parameter.name, {parameter.lower, parameter.upper}, place);
+    prior.parameters.push_back(*value);
+  }
+
+  const auto location = std::ranges::find_if(declared, [](const nestim_parameter& parameter) {
+    return parameter.role == NESTIM_LOCATION || parameter.role == NESTIM_SHIFT;
+  });
+  if (location != declared.end()) {
+    prior.location = static_cast<std::size_t>(location - declared.begin());
+  } else if (prior.distribution->shifted) {
+    prior.distribution.functions = prior.distribution->shifted;
+    prior.parameters.insert(prior.parameters.begin(), 0.0);
+  } else {
+    throw Error(place, fmt::format("'{}' cannot be a prior", plan.distribution),
+                "A prior needs a location parameter, or a shifted form.");
+  }
+  return prior;
+}
+
+}  // namespace
+
+const ParameterPlan* settings_of(const Plan& plan, std::string_view name) {
+  return find_entry(plan.parameters, name);
+}
+
+void check_in_domain(double value, std::string_view what, std::string_view parameter,
+                     Interval domain, std::string_view place) {
+  if (value > domain.lower && value < domain.upper) return;
+  throw Error(place, fmt::format("the {} {} is not possible for '{}'", what, value, parameter),
+              domain.is_everything() ? "Give a finite number."
+                                     : fmt::format("It must be {}.", in_words(domain)));
+}
+
+void apply_settings(Parameter& parameter, const Plan& plan, const Registry& registry) {
+  const ParameterPlan* settings = settings_of(plan, parameter.name);
+  if (!settings) return;
+  const auto place = [&](std::string_view key) {
+    return plan.place(fmt::format("parameters.{}.{}", parameter.name, key));
+  };
+  const auto check = [&](double value, std::string_view what, std::string_view key) {
+    check_in_domain(value, what, parameter.name, parameter.domain, place(key));
+    return value;
+  };
+  if (settings->start) parameter.start = check(*settings->start, "start", "start");
+  if (settings->fixed) parameter.fixed = check(*settings->fixed, "fixed value", "fixed");
+  // A bound at or beyond the edge of the domain adds nothing to it.
+  if (settings->lower > parameter.domain.lower)
+    parameter.bounds.lower = check(*settings->lower, "lower bound", "lower");
+  if (settings->upper && *settings->upper < parameter.domain.upper)
+    parameter.bounds.upper = check(*settings->upper, "upper bound", "upper");
+  if (settings->prior) parameter.prior = compile_prior(*settings->prior, registry, place("prior"));
+}
+
+}  // namespace nestim

@@ -1,0 +1,149 @@
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <numeric>
+
+#include <fmt/core.h>
+
+#include <nestim/model/problem/curve_instance.hpp>
+#include <nestim/model/problem/response.hpp>
+#include <nestim/support/error.hpp>
+#include <nestim/support/names.hpp>
+
+namespace nestim {
+namespace {
+
+// `columns` has one for each of the formula's symbols.
+std::vector<double> transformed(const Formula& formula, std::vector<const double*> columns,
+                                std::size_t rows, const Registry& registry) {
+  Curve curve{.plugin = registry.formula_evaluator()};
+  curve.predictors.resize(columns.size());
+  std::iota(curve.predictors.begin(), curve.predictors.end(), 0);
+  curve.program = std::make_shared<Program>(formula, curve.parameters, curve.predictors, false);
+  CurveInstance instance(curve);
+  std::vector<double> values(rows, not_a_number);
+  instance.bind(columns.data(), values.size());
+  instance.set(nullptr);
+  for (std::size_t first = 0; first < values.size(); first += block_rows) {
+    const std::size_t count = std::min(block_rows, values.size() - first);
+    if (const double* const* block = instance.rows(first, count, 0))
+      std::copy_n(block[0], count, &values[first]);
+  }
+  return values;
+}
+
+// An end that is open, or outside the domain, is open afterwards. Where the formula falls, the two
+// change places.
+void transform_ends(const Formula& formula, const Registry& registry, std::vector<double>& lower,
+                    std::vector<double>& upper) {
+  const auto image_of = [&](const Formula& function, const std::vector<double>& ends) {
+    std::vector<double> images = transformed(function, {ends.data()}, ends.size(), registry);
+    for (std::size_t row = 0; row < ends.size(); ++row)
+      if (std::isinf(ends[row])) images[row] = not_a_number;
+    return images;
+  };
+  const std::vector<double> from = image_of(formula, lower);
+  std::vector<double> to = image_of(formula, upper);
+  std::vector<double> inside = upper;
+  for (std::size_t row = 0; row < to.size(); ++row) {
+    // In vector code the last bit of a result may depend on its neighbours.
+    if (lower[row] == upper[row]) to[row] = from[row];
+    if (std::isnan(to[row])) inside[row] = lower[row];
+  }
+  const std::vector<double> slopes = image_of(formula.derivative(0), inside);
+  for (std::size_t row = 0; row < to.size(); ++row) {
+    if (lower[row] == -infinity && upper[row] == infinity) continue;
+    const bool falls = slopes[row] < 0;
+    lower[row] = falls ? to[row] : from[row];
+    upper[row] = falls ? from[row] : to[row];
+    if (std::isnan(upper[row]) && !std::isnan(lower[row])) upper[row] = infinity;
+    if (std::isnan(lower[row]) && !std::isnan(upper[row])) lower[row] = -infinity;
+  }
+}
+
+bool same_label(const std::string& a, const std::string& b) {
+  const auto number = [](const std::string& text) {
+    double value = 0;
+    const char* const end = text.data() + text.size();
+    const auto parsed = std::from_chars(text.data(), end, value);
+    return parsed.ec == std::errc() && parsed.ptr == end ? value : not_a_number;
+  };
+  return equal_ignoring_case(a, b) || number(a) == number(b);
+}
+
+// Whether each level of the event column means that the value was observed.
+std::vector<bool> observed_levels(const Factor& events, const Plan& plan) {
+  const EventPlan& event = *plan.data.event;
+  std::vector<bool> observed;
+  std::vector<std::string> others;
+  for (const std::string& level : events.levels) {
+    observed.push_back(same_label(level, event.observed));
+    if (!observed.back() && (others.empty() || !same_label(level, others.front())))
+      others.push_back(level);
+  }
+  if (others.size() > 1)
+    throw Error(plan.place("data.event"),
+                fmt::format("'{}' means observed, but the column '{}' has more than one other "
+                            "value: {}",
+                            event.observed, event.column, list_in_words(others)),
+                "It must have one value for observed and one for censored. Check `observed`, or "
+                "leave rows out with `where`.");
+  return observed;
+}
+
+std::vector<double> with_open_ends(std::span<const double> column, double open) {
+  std::vector<double> ends(column.size());
+  std::ranges::transform(column, ends.begin(),
+                         [=](double end) { return std::isnan(end) ? open : end; });
+  return ends;
+}
+
+}  // namespace
+
+ResponseEnds::ResponseEnds(const Plan& plan, const Columns& columns, const Table& table,
+                           const Registry& registry) {
+  const std::optional<Formula>& response = columns.response;
+  if (!columns.lower.empty()) {
+    lower_ = with_open_ends(table.numbers(columns.lower), -infinity);
+    upper_ = with_open_ends(table.numbers(columns.upper), infinity);
+  } else if (response) {
+    column_ = table.numbers(response->symbols.front().name);
+    if (plan.data.resolution || plan.data.event) censor(plan, columns, table);
+  } else {
+    lower_.resize(table.rows());
+  }
+  if (!response || response->nodes.size() == 1) return;
+
+  if (upper_.empty()) {
+    std::vector<const double*> inputs;
+    inputs.reserve(response->symbols.size());
+    for (const Symbol& symbol : response->symbols)
+      inputs.push_back(table.numbers(symbol.name).data());
+    lower_ = transformed(*response, std::move(inputs), table.rows(), registry);
+  } else {
+    if (lower_.empty()) lower_.assign(column_.begin(), column_.end());
+    transform_ends(*response, registry, lower_, upper_);
+  }
+}
+
+// In the units of the file.
+void ResponseEnds::censor(const Plan& plan, const Columns& columns, const Table& table) {
+  const double half_step = plan.data.resolution.value_or(0) / 2;
+  // What each level of the event adds to a value to give its two ends. The last is for none.
+  std::vector<Interval> reaches;
+  const Factor* events = plan.data.event ? &table.factor(columns.event) : nullptr;
+  for (const bool is_observed : events ? observed_levels(*events, plan) : std::vector<bool>())
+    reaches.push_back(is_observed ? Interval{-half_step, half_step} : Interval{0, infinity});
+  reaches.push_back({-half_step, half_step});
+
+  upper_.resize(column_.size());
+  lower_.resize(half_step > 0 ? column_.size() : 0);
+  const std::size_t none = reaches.size() - 1;
+  for (std::size_t row = 0; row < column_.size(); ++row) {
+    const Interval reach = reaches[events ? std::min<std::size_t>(events->codes[row], none) : none];
+    upper_[row] = column_[row] + reach.upper;
+    if (half_step > 0) lower_[row] = column_[row] + reach.lower;
+  }
+}
+
+}  // namespace nestim

@@ -1,0 +1,33 @@
+#include <nestim/model/problem/sample.hpp>
+
+namespace nestim {
+namespace {
+
+template <class Value>
+std::span<const Value> gather(std::span<const Value> column, std::span<const std::uint32_t> rows,
+                              std::vector<Value>& storage) {
+  if (column.empty()) return {};
+  storage.resize(rows.size());
+  for (std::size_t i = 0; i < rows.size(); ++i) storage[i] = column[rows[i]];
+  return storage;
+}
+
+}  // namespace
+
+const Sample& gather_rows(const Sample& whole, std::span<const std::uint32_t> rows,
+                          SampleStorage& storage) {
+  Sample& sample = storage.sample = whole;
+  sample.rows = rows;
+  storage.numbers.resize(4 + sample.predictors.size() + sample.predictor_sigmas.size());
+  storage.codes.resize(sample.factors.size());
+  auto numbers = storage.numbers.begin();
+  for (auto* column : {&sample.response, &sample.upper, &sample.counts, &sample.sigma})
+    *column = gather(*column, sample.rows, *numbers++);
+  for (auto* list : {&sample.predictors, &sample.predictor_sigmas})
+    for (auto& column : *list) column = gather(column, sample.rows, *numbers++);
+  auto codes = storage.codes.begin();
+  for (Labels& labels : sample.factors) labels.codes = gather(labels.codes, sample.rows, *codes++);
+  return sample;
+}
+
+}  // namespace nestim

@@ -1,0 +1,27 @@
+// The figures of `fit`.
+#pragma once
+
+#include <span>
+
+#include <nestim/report/pictures/figure.hpp>
+#include <nestim/result/portrait.hpp>
+
+namespace nestim {
+
+// What tells apart the fits of one group.
+struct FitKey {
+  std::string label;
+  Pen pen;
+};
+
+// `keys` has one for each fit of a group. A figure with no plots has nothing to show.
+Figure data_figure(const View& view, const Fits& fits, std::span<const FitKey> keys);
+
+Figure profile_figure(const Terrain& terrain, const Fits& fits, const FitKey& key);
+Figure surface_figure(const Terrain& terrain, const FitKey& key);
+
+// Each term of the fits with one place in their groups, across all groups.
+Figure groups_figure(const Fits& fits, std::size_t fits_per_group, std::size_t place,
+                     const FitKey& key);
+
+}  // namespace nestim

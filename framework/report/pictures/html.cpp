@@ -1,0 +1,99 @@
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include <nestim/report/pictures/html.hpp>
+#include <nestim/report/writers/text_table.hpp>
+#include <nestim/support/text.hpp>
+
+namespace nestim {
+namespace {
+
+constexpr std::size_t largest_table = 600'000, largest_total = 1'500'000;  // in bytes
+
+constexpr std::string_view where_the_rest_is =
+    "Standard output, or the file of --output, has everything.";
+
+std::string cell_of(const TextTable::Cell& cell, std::string_view tag) {
+  constexpr std::string_view digit_wide_space = "\u2007";
+  constexpr std::size_t most_spaces = 12;
+  std::string html =
+      fmt::format("<{}{}>{}", tag, cell.align == Align::left ? "" : " class=r", escaped(cell.text));
+  for (std::size_t i = 0; i < std::min(cell.padding, most_spaces); ++i) html += digit_wide_space;
+  return html;
+}
+
+std::string table_of(const TextTable& table) {
+  std::string html = "<div class=scroll><table>";
+  const std::vector<TextTable::Cell> titles = table.titles();
+  if (std::ranges::any_of(titles, [](const auto& cell) { return !cell.text.empty(); })) {
+    html += "<thead><tr>";
+    for (const TextTable::Cell& cell : titles) html += cell_of(cell, "th");
+  }
+  html += "<tbody>";
+  std::size_t row = 0;
+  for (; row < table.rows() && html.size() < largest_table; ++row) {
+    html += "\n<tr>";
+    for (const TextTable::Cell& cell : table.row(row)) html += cell_of(cell, "td");
+  }
+  html += "</table></div>\n";
+  if (row == table.rows()) return html;
+  return html + element("p class=thinned", fmt::format("These are the first {} of {} rows. {}", row,
+                                                       table.rows(), where_the_rest_is));
+}
+
+// The lines of a paragraph are joined again, for the browser to break.
+std::string prose_of(std::string_view text) {
+  std::string html;
+  std::string joined;
+  while (!text.empty()) {
+    const std::string_view line = text.substr(0, text.find('\n'));
+    text.remove_prefix(std::min(text.size(), line.size() + 1));
+    joined.append(line) += ' ';
+    const std::size_t word = std::min(text.find_first_not_of(' '), text.size());
+    const std::string_view next = text.substr(word, text.find_first_of(" \n", word) - word);
+    const bool ends_sentence = line.ends_with('.') && (word == 0 || next.ends_with(':'));
+    const bool was_broken = !next.empty() && !ends_sentence &&
+                            display_width(line) + 1 + display_width(next) > prose_width;
+    if (was_broken) continue;
+    if (!line.empty()) html += element("p", joined);
+    joined.clear();
+  }
+  return html;
+}
+
+}  // namespace
+
+std::string escaped(std::string_view text) {
+  std::string html;
+  for (const char letter : printable(text)) {
+    if (std::string_view("<>&\"'").find(letter) == std::string_view::npos) {
+      html += letter;
+    } else {
+      html += fmt::format("&#{};", static_cast<int>(letter));
+    }
+  }
+  return html;
+}
+
+std::string element(std::string_view tag, std::string_view text) {
+  return fmt::format("<{}>{}</{}>\n", tag, escaped(text), tag.substr(0, tag.find(' ')));
+}
+
+std::string tables_as_html(const std::function<void(const Sink&)>& write) {
+  std::string html;
+  bool is_cut = false;
+  const auto has_room = [&] { return !(is_cut = html.size() > largest_total); };
+  Sink sink([&](std::string_view text) {
+    if (has_room()) html += prose_of(text);
+  });
+  sink.take_table = [&](const TextTable& table) {
+    if (has_room()) html += table_of(table);
+  };
+  write(sink);
+  if (is_cut)
+    html += element("p class=thinned", fmt::format("The rest is left out. {}", where_the_rest_is));
+  return html;
+}
+
+}  // namespace nestim

@@ -1,0 +1,126 @@
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include <fmt/core.h>
+
+#include <nestim/inference/placement.hpp>
+#include <nestim/inference/predictor.hpp>
+#include <nestim/study/bands.hpp>
+#include <nestim/study/fitter.hpp>
+#include <nestim/support/error.hpp>
+#include <nestim/support/names.hpp>
+
+namespace nestim {
+namespace {
+
+bool has_estimates(Solver& solver) {
+  return solver.has_landscape() && solver.verdict().has_estimates;
+}
+
+Bands empty_bands(const Columns& columns) {
+  return {.predictors = std::vector<std::vector<double>>(columns.predictors.size()),
+          .factor_names = columns.factors,
+          .factors = std::vector<Factor>(columns.factors.size())};
+}
+
+// Adds points with the levels of the sample's rows.
+class Tracer {
+ public:
+  Tracer(Fitter& fitter, Bands& bands)
+      : model_(fitter.solver().landscape().model()),
+        predictor_(fitter.solver().landscape(), fitter.last(), fitter.inference().rule(model_)),
+        bands_(bands) {
+    for (std::size_t i = 0; i < bands.factors.size(); ++i)
+      bands.factors[i].levels = *model_.sample().factors[i].levels;
+  }
+
+  std::size_t cell_of(std::size_t row) const { return model_.layout().cell_of(row); }
+
+  const Band& add(std::size_t row, std::span<const double> predictors, double sigma) {
+    for (std::size_t i = 0; i < predictors.size(); ++i)
+      bands_.predictors[i].push_back(predictors[i]);
+    for (std::size_t i = 0; i < bands_.factors.size(); ++i)
+      bands_.factors[i].codes.push_back(model_.sample().factors[i].codes[row]);
+    const bool repeats = model_.problem().is_identical() && !bands_.bands.empty();
+    return bands_.bands.emplace_back(repeats ? bands_.bands.back()
+                                             : predictor_.at(cell_of(row), predictors, sigma));
+  }
+
+ private:
+  const Model& model_;
+  Predictor predictor_;
+  Bands& bands_;
+};
+
+std::size_t predictor_to_vary(const PreparedPlan& prepared, const Setting& setting) {
+  const std::vector<std::string>& names = prepared.columns().predictors;
+  if (names.size() == 1) return 0;
+  if (names.empty())
+    throw Error("", "the model has no covariate for bands to run along",
+                "Save the fitted values at the data's rows instead.");
+  const auto is_open = [](double value) { return std::isnan(value); };
+  if (std::ranges::count_if(setting.predictors, is_open) != 1)
+    throw Error(
+        prepared.plan().place("inference.at"),
+        fmt::format("bands run along one covariate, but the model has {}", list_in_words(names)),
+        "Give all but one of them a value in `at`, under [inference].");
+  return static_cast<std::size_t>(std::ranges::find_if(setting.predictors, is_open) -
+                                  setting.predictors.begin());
+}
+
+}  // namespace
+
+Bands bands_at_rows(Fitter& fitter) {
+  Bands bands = empty_bands(fitter.prepared().columns());
+  if (!has_estimates(fitter.solver())) return bands;
+  Landscape& landscape = fitter.solver().landscape();
+  const Sample& sample = landscape.model().sample();
+  Tracer tracer(fitter, bands);
+  std::vector<double> predictors(sample.predictors.size());
+  for (std::size_t row = 0; row < sample.size(); ++row) {
+    for (std::size_t i = 0; i < predictors.size(); ++i) predictors[i] = sample.predictors[i][row];
+    const Band& band =
+        tracer.add(row, predictors, sample.sigma.empty() ? not_a_number : sample.sigma[row]);
+    const std::size_t source = sample.rows.empty() ? row : sample.rows[row];
+    const double value = sample.response[row];
+    bands.observed.push_back({sample.table ? sample.table->line_of(source) : source + 1, value,
+                              sample.upper_end(row), sample.count(row),
+                              value == sample.upper_end(row) ? value - band.fitted : not_a_number,
+                              not_a_number});
+  }
+  for (const Placed& placed : place_rows(landscape, fitter.last()))
+    if (Observed& row = bands.observed[placed.row]; row.lower == row.upper)
+      row.probability = placed.lower;
+  return bands;
+}
+
+Bands bands_on_grid(Fitter& fitter, std::size_t points) {
+  const Setting& setting = fitter.request().setting;
+  const std::size_t varied = predictor_to_vary(fitter.prepared(), setting);
+  Bands bands = empty_bands(fitter.prepared().columns());
+  if (!has_estimates(fitter.solver())) return bands;
+  const Model& model = fitter.solver().landscape().model();
+  Tracer tracer(fitter, bands);
+
+  // A value that `at` gives the varied predictor is usually one to extrapolate to.
+  std::vector<double> predictors = setting.predictors;
+  const auto [least, most] = std::ranges::minmax(model.sample().predictors[varied]);
+  const Interval range{std::fmin(least, predictors[varied]), std::fmax(most, predictors[varied])};
+  std::vector<std::size_t> row_of_cell(model.layout().cells.size());
+  for (std::size_t row = 0; row < model.sample().size(); ++row)
+    row_of_cell[tracer.cell_of(row)] = row;
+  std::vector<std::size_t> parameters(model.problem().parameters.size());
+  std::iota(parameters.begin(), parameters.end(), 0);
+  for (const std::size_t cell :
+       cells_within(setting, model.problem(), model.layout(), parameters)) {
+    for (std::size_t point = 0; point < points; ++point) {
+      const double share = static_cast<double>(point) / static_cast<double>(points - 1);
+      predictors[varied] = std::lerp(range.lower, range.upper, share);
+      tracer.add(row_of_cell[cell], predictors, setting.sigma);
+    }
+  }
+  return bands;
+}
+
+}  // namespace nestim

@@ -1,0 +1,125 @@
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include <nestim/study/diagnostics/surface.hpp>
+
+namespace nestim {
+namespace {
+
+constexpr double work = 3e7;  // rows times evaluations, for a whole page
+constexpr double standard_errors = 6;
+
+// So many standard errors to either side of an optimum, as the dimension shows it.
+Interval wald_range(Solver& solver, std::size_t coefficient, const Dimension& dimension) {
+  if (solver.verdict().status != Status::converged) return {};
+  const Model& model = solver.landscape().model();
+  std::vector<double> covariance;
+  solver.covariance(covariance);
+  const double margin = standard_errors * std::sqrt(covariance[coefficient * (model.size() + 1)]);
+  const double centre =
+      shown(dimension, model, coefficient, solver.landscape().point().theta()[coefficient]);
+  if (!(margin > 0)) return {};
+  if (!dimension.is_logarithmic) return {centre - margin, centre + margin};
+  return {centre / std::exp(margin / centre), centre * std::exp(margin / centre)};
+}
+
+// As far as the profile went, unless that is only a long tail.
+Interval range_of(Solver& solver, std::size_t coefficient, const ProfileCurve& profile) {
+  const auto [least, most] = std::ranges::minmax(profile.points, {}, &Xy::x);
+  const Interval wald = wald_range(solver, coefficient, profile.dimension);
+  return {std::max(least.x, wald.lower), std::min(most.x, wald.upper)};
+}
+
+// The other optima lie wherever the likelihood leaves room, however narrow this one is.
+void widen_to_likelihood(const Model& model, const Strategy& strategy,
+                         std::span<const std::size_t> coefficients, Surface& surface) {
+  const Strategy plain = plain_strategy(model.problem(), strategy);
+  Solver solver(model.problem(), plain);
+  if (solver.solve(model.sample()).status != Status::converged) return;
+  for (const bool is_x : {true, false}) {
+    const std::size_t coefficient = coefficients[is_x ? 0 : 1];
+    const auto side = is_x ? &Xy::x : &Xy::y;
+    Dimension& dimension = is_x ? surface.x : surface.y;
+    dimension.is_logarithmic = false;
+    const Interval wald = wald_range(solver, coefficient, dimension);
+    const Interval bounds = model.parameter(coefficient).bounds;
+    if (wald.is_everything()) continue;
+    surface.likelihood_estimate.*side = solver.estimates()[coefficient];
+    surface.low.*side = std::min(surface.low.*side, std::max(wald.lower, bounds.lower));
+    surface.high.*side = std::max(surface.high.*side, std::min(wald.upper, bounds.upper));
+  }
+}
+
+// Where the heights of a surface stand along one of its sides, as the model evaluates them.
+std::vector<double> thetas_along(const Model& model, std::size_t coefficient,
+                                 const Dimension& dimension, Interval range, std::size_t count) {
+  std::vector<double> thetas(count);
+  for (std::size_t i = 0; i < count; ++i) {
+    const double share = static_cast<double>(i) / static_cast<double>(count - 1);
+    const double value = dimension.is_logarithmic
+                             ? range.lower * std::pow(range.upper / range.lower, share)
+                             : std::lerp(range.lower, range.upper, share);
+    thetas[i] = dimension.is_gap ? -value : value - model.origin(coefficient);
+  }
+  return thetas;
+}
+
+// Lengthens each row by parabolas through three neighbours, and turns the rows into columns.
+std::vector<double> stretched(std::span<const double> heights, std::size_t from, std::size_t to) {
+  const std::size_t rows = heights.size() / from;
+  std::vector<double> result(rows * to);
+  for (std::size_t i = 0; i < to; ++i) {
+    const double at = static_cast<double>(i * (from - 1)) / static_cast<double>(to - 1);
+    const std::size_t middle = std::clamp<std::size_t>(std::lround(at), 1, from - 2);
+    const double t = at - static_cast<double>(middle);
+    for (std::size_t row = 0; row < rows; ++row) {
+      const double* near = &heights[row * from + middle];
+      const double height =
+          near[-1] * t * (t - 1) / 2 + near[0] * (1 - t * t) + near[1] * t * (t + 1) / 2;
+      result[i * rows + row] = std::isfinite(height) ? height : +infinity;
+    }
+  }
+  return result;
+}
+
+}  // namespace
+
+Surface survey_surface(Solver& solver, std::span<const ProfileCurve> profiles, double cost) {
+  Landscape& landscape = solver.landscape();
+  const Model& model = landscape.model();
+  const auto [first, second] = std::minmax(model.free()[0], model.free()[1]);
+  const Interval across = range_of(solver, first, profiles[0]);
+  const Interval up = range_of(solver, second, profiles[1]);
+  Surface surface{.x = profiles[0].dimension,
+                  .y = profiles[1].dimension,
+                  .low = {across.lower, up.lower},
+                  .high = {across.upper, up.upper},
+                  .has_many_optima = landscape.strategy().estimators[0].is(NESTIM_MANY_OPTIMA)};
+  if (surface.has_many_optima)
+    widen_to_likelihood(model, landscape.strategy(), std::array{first, second}, surface);
+
+  surface.side = surface.has_many_optima ? 161 : 81;
+  const std::size_t side = surface.evaluated_side =
+      std::clamp<std::size_t>(static_cast<std::size_t>(std::sqrt(work / cost)), 7, surface.side);
+  const std::vector<double> xs =
+      thetas_along(model, first, surface.x, {surface.low.x, surface.high.x}, side);
+  Point& point = landscape.point();
+  for (const double y :
+       thetas_along(model, second, surface.y, {surface.low.y, surface.high.y}, side)) {
+    point.move_to_theta(second, y);
+    for (const double x : xs) {
+      point.move_to_theta(first, x);
+      const Local* local = landscape.criteria().front().evaluate(point, 0);
+      surface.heights.push_back(local ? local->value : infinity);
+    }
+  }
+  const double base = is_optimum(solver.verdict().status) ? solver.verdict().value
+                                                          : std::ranges::min(surface.heights);
+  for (double& height : surface.heights) height = std::isfinite(height) ? height - base : infinity;
+  if (side < surface.side)
+    surface.heights = stretched(stretched(surface.heights, side, surface.side), side, surface.side);
+  return surface;
+}
+
+}  // namespace nestim

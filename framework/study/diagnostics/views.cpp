@@ -1,0 +1,202 @@
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include <fmt/core.h>
+
+#include <nestim/inference/placement.hpp>
+#include <nestim/inference/predictor.hpp>
+#include <nestim/sdk/normal_tail.hpp>
+#include <nestim/study/diagnostics/empirical.hpp>
+#include <nestim/study/diagnostics/views.hpp>
+
+namespace nestim {
+namespace {
+
+constexpr std::size_t most_views = 4;
+constexpr std::size_t most_positions = 250;
+constexpr std::size_t most_outliers = 12;
+constexpr std::size_t grid_points = 160;
+
+double on_grid(double first, double last, std::size_t point) {
+  return std::lerp(first, last, static_cast<double>(point) / (grid_points - 1));
+}
+
+std::string levels_of(const Columns& columns, const Sample& sample, std::size_t row) {
+  std::string text;
+  for (std::size_t i = 0; i < sample.factors.size(); ++i)
+    text += fmt::format("{}{} = {}", i > 0 ? ", " : "", columns.factors[i],
+                        (*sample.factors[i].levels)[sample.factors[i].codes[row]]);
+  return text;
+}
+
+// The fitted distribution of the values that could have been recorded.
+void overlay_distribution(const Problem& problem, std::span<const double> parameters,
+                          const View& view, Overlay& overlay) {
+  Marginal marginal(problem);
+  marginal.set(parameters, {});
+  const bool has_cdf = problem.distribution->flags & NESTIM_HAS_CDF;
+  const auto [lower, upper] = problem.window;
+  const double top = std::isfinite(lower) ? marginal.survival(lower) : 1;
+  const double mass = top - (std::isfinite(upper) ? marginal.survival(upper) : 0);
+
+  const Histogram& bars = view.histogram;
+  const double last = bars.first + bars.width * (static_cast<double>(bars.densities.size()) + 1);
+  for (std::size_t point = 0; !bars.densities.empty() && point < grid_points; ++point) {
+    const double x =
+        on_grid(std::max(bars.first - bars.width, lower), std::min(last, upper), point);
+    overlay.density.push_back({x, marginal.density(x) / mass});
+  }
+  if (!has_cdf || view.probabilities.empty()) return;
+
+  // Even steps do on a linear axis, and those from value to value on any other.
+  std::vector<double> grid(grid_points);
+  for (std::size_t point = 0; point < grid_points; ++point)
+    grid[point] = on_grid(view.probabilities.front().x, view.probabilities.back().x, point);
+  for (const auto& [x, probability] : view.probabilities) {
+    grid.push_back(x);
+    overlay.quantiles.push_back({marginal.quantile(1 - top + probability * mass), x});
+  }
+  std::ranges::sort(grid);
+  for (const double x : grid) overlay.cdf.push_back({x, (top - marginal.survival(x)) / mass});
+}
+
+// If the model is right, the rows' probabilities under it are uniform.
+std::vector<Xy> normal_scores(std::span<const Placed> placed, const Layout& layout,
+                              std::size_t cell) {
+  std::vector<Mass> rows;
+  for (const Placed& row : placed)
+    if (layout.cell_of_row.empty() || layout.cell_of_row[row.row] == cell)
+      rows.push_back({row.lower, row.survives ? +infinity : row.upper, row.count});
+  std::vector<Xy> scores =
+      thin_positions(plotting_positions(estimate_masses(std::move(rows))), most_positions);
+  for (Xy& score : scores) score = {ndtri(score.y), ndtri(std::clamp(score.x, 1e-16, 1 - 1e-16))};
+  return scores;
+}
+
+void overlay_curve(Predictor& predictor, const Sample& sample, std::size_t cell,
+                   std::span<const std::size_t> dotted, Overlay& overlay) {
+  std::vector<double> predictors(sample.predictors.size());
+  Interval range{infinity, -infinity};
+  for (const std::size_t row : dotted) {
+    for (std::size_t i = 0; i < predictors.size(); ++i) predictors[i] = sample.predictors[i][row];
+    const double sigma = sample.sigma.empty() ? not_a_number : sample.sigma[row];
+    overlay.fitted.push_back(predictor.at(cell, predictors, sigma).fitted);
+    range = {std::min(range.lower, predictors[0]), std::max(range.upper, predictors[0])};
+  }
+  for (std::size_t point = 0; predictors.size() == 1 && point < grid_points; ++point) {
+    overlay.grid.push_back(predictors[0] = on_grid(range.lower, range.upper, point));
+    overlay.bands.push_back(predictor.at(cell, predictors, not_a_number));
+  }
+}
+
+}  // namespace
+
+Views::Views(const Problem& problem, const Columns& columns, const Sample& sample,
+             std::size_t most_dots, Portrait& portrait)
+    : sample_(sample),
+      is_regression_(!sample.predictors.empty()),
+      most_dots_(most_dots),
+      resolution_(problem.resolution),
+      views_(portrait.views) {
+  const Layout layout = lay_out(problem, sample);
+  portrait.cells = layout.cells.size();
+  cells_.resize(std::min(portrait.cells, most_views));
+  for (std::size_t row = 0; row < sample.size(); ++row) {
+    const std::size_t cell = layout.cell_of(row);
+    if (cell < cells_.size() && sample.count(row) > 0) cells_[cell].rows.push_back(row);
+  }
+  for (const Cell& cell : cells_) {
+    View& view = views_.emplace_back();
+    if (cell.rows.empty()) continue;
+    view.levels = levels_of(columns, sample, cell.rows.front());
+    view.rows = cell.rows.size();
+    describe(cell, view);
+  }
+}
+
+void Views::describe(const Cell& cell, View& view) const {
+  std::vector<Mass> rows;
+  double units = 0;
+  for (const std::size_t row : cell.rows) {
+    Mass mass{sample_.response[row], sample_.upper_end(row), sample_.count(row)};
+    view.is_censored = view.is_censored || mass.lower != mass.upper;
+    if (is_regression_) continue;
+    // Neighbouring steps must meet exactly, which value plus or minus half a step need not.
+    if (resolution_ > 0 && std::isfinite(mass.upper)) mass.upper -= 1e-6 * resolution_;
+    rows.push_back(mass);
+    units += mass.amount;
+  }
+  const std::vector<Mass> masses = estimate_masses(std::move(rows));
+  const std::vector<Xy> positions = plotting_positions(masses);
+  view.histogram = histogram_of(masses, units);
+  view.probabilities = thin_positions(positions, most_positions);
+  view.steps = positions.size();
+}
+
+void Views::choose_dots(std::size_t cell, std::span<const double> probabilities) {
+  auto& [rows, dotted] = cells_[cell];
+  const std::size_t most = std::max(most_dots_ / cells_.size(), most_outliers);
+  std::span<const std::size_t> outliers;
+  if (rows.size() <= most) {
+    dotted = rows;
+  } else {
+    // Steps of the golden ratio spread evenly, and fall in with no period of the design.
+    for (std::size_t i = 0; i < most; ++i)
+      dotted.push_back(
+          rows[static_cast<std::size_t>(std::fmod(static_cast<double>(i) * std::numbers::phi, 1) *
+                                        static_cast<double>(rows.size()))]);
+    const auto [least, greatest] =
+        std::ranges::minmax(rows, {}, [&](std::size_t row) { return sample_.predictors[0][row]; });
+    dotted.insert(dotted.end(), {least, greatest});
+    if (!probabilities.empty()) {
+      std::ranges::nth_element(rows, rows.begin() + most_outliers, {},
+                               [&](std::size_t row) { return probabilities[row]; });
+      outliers = std::span(rows).first(most_outliers);
+      dotted.insert(dotted.end(), outliers.begin(), outliers.end());
+    }
+    std::ranges::sort(dotted);
+    dotted.erase(std::unique(dotted.begin(), dotted.end()), dotted.end());
+  }
+  for (const std::size_t row : dotted)
+    views_[cell].dots.push_back(
+        {sample_.predictors.size() == 1 ? sample_.predictors[0][row] : not_a_number,
+         sample_.response[row], sample_.upper_end(row), sample_.count(row),
+         std::ranges::count(outliers, row) > 0});
+}
+
+void Views::overlay(Landscape& landscape, const Fit& fit, std::size_t index,
+                    const std::optional<Rule>& rule) {
+  const Model& model = landscape.model();
+  const std::vector<Placed> placed =
+      is_regression_ ? place_rows(landscape, fit) : std::vector<Placed>();
+  std::vector<double> tails(placed.empty() ? 0 : sample_.size(), 1);
+  for (const Placed& row : placed)
+    tails[row.row] = std::fmin(1, std::min(row.survives ? 1 : row.upper, 1 - row.lower));
+  const std::vector<double> estimates = usable_estimates(landscape, fit);
+  Predictor predictor(landscape, fit, rule);
+
+  for (std::size_t cell = 0; cell < cells_.size(); ++cell) {
+    if (cells_[cell].rows.empty()) continue;
+    Overlay overlay{index};
+    if (is_regression_) {
+      if (cells_[cell].dotted.empty()) choose_dots(cell, tails);
+      overlay.quantiles = normal_scores(placed, model.layout(), cell);
+      overlay_curve(predictor, sample_, cell, cells_[cell].dotted, overlay);
+    } else {
+      std::vector<double> parameters;
+      for (const std::size_t place : places_in(model.problem(), model.layout(), cell))
+        parameters.push_back(estimates[place]);
+      parameters.resize(model.problem().parameters.size() + 1, not_a_number);
+      overlay_distribution(model.problem(), parameters, views_[cell], overlay);
+    }
+    views_[cell].overlays.push_back(std::move(overlay));
+  }
+}
+
+void Views::finish() {
+  for (std::size_t cell = 0; is_regression_ && cell < cells_.size(); ++cell)
+    if (cells_[cell].dotted.empty()) choose_dots(cell, {});
+}
+
+}  // namespace nestim

@@ -1,0 +1,39 @@
+// The data of one group, and what its fits make of them.
+#pragma once
+
+#include <nestim/inference/rule.hpp>
+#include <nestim/model/problem/columns.hpp>
+#include <nestim/result/portrait.hpp>
+#include <nestim/strategy/landscape.hpp>
+
+namespace nestim {
+
+class Views {
+ public:
+  // All must outlive it. A regression keeps about `most_dots` rows, its outliers among them.
+  Views(const Problem& problem, const Columns& columns, const Sample& sample, std::size_t most_dots,
+        Portrait& portrait);
+
+  // The point must stand at the fit's estimates.
+  void overlay(Landscape& landscape, const Fit& fit, std::size_t index,
+               const std::optional<Rule>& rule);
+  // Call after the last overlay.
+  void finish();
+
+ private:
+  struct Cell {
+    std::vector<std::size_t> rows, dotted;
+  };
+
+  void describe(const Cell& cell, View& view) const;
+  void choose_dots(std::size_t cell, std::span<const double> probabilities);
+
+  const Sample& sample_;
+  bool is_regression_;
+  std::size_t most_dots_;
+  double resolution_;
+  std::vector<View>& views_;
+  std::vector<Cell> cells_;
+};
+
+}  // namespace nestim

@@ -1,0 +1,99 @@
+#include <cmath>
+
+#include <nestim/study/fitter.hpp>
+
+namespace nestim {
+
+Fitter::Fitter(const PreparedPlan& prepared, const Job& job, std::size_t threads, Team& team)
+    : prepared_(prepared),
+      problem_(*job.problem),
+      strategy_(job.strategy),
+      request_(*job.request),
+      solver_(problem_, strategy_),
+      inference_(problem_, strategy_, request_, threads, team) {
+  fit_.model = problem_.name;
+  fit_.strategy = strategy_.name;
+  if (job.orthogonal_measure) orthogonal_error_.emplace(problem_, *job.orthogonal_measure);
+}
+
+const Fit& Fitter::fit(const Sample& sample, std::uint64_t stream) {
+  const Verdict& verdict = solver_.solve(sample);
+  fit_.status = verdict.status;
+  fit_.message = verdict.status == Status::refused ? verdict.cause
+                                                   : explain(verdict, solver_.landscape().model());
+  if (!problem_.caution.empty())
+    fit_.message += (fit_.message.empty() ? "" : " ") + problem_.caution;
+  fit_.units = verdict.status == Status::refused
+                   ? units_in(sample)
+                   : solver_.landscape().model().observations().units();
+  // To the likelihood, a rounded value is an interval like any other.
+  if (prepared_.plan().data.resolution) std::swap(fit_.units.rounded, fit_.units.interval_censored);
+  fit_.evaluations = solver_.evaluations();
+  fit_.objective = fit_.loglik = fit_.aic = fit_.bic = not_a_number;
+  fit_.rss = fit_.residual_sd = fit_.orthogonal_error = not_a_number;
+  write_parameters();
+  if (verdict.has_estimates && verdict.status != Status::unbounded) write_figures();
+  inference_.complete(solver_, fit_, stream);
+  return fit_;
+}
+
+void Fitter::write_parameters() {
+  const bool laid_out = solver_.has_landscape();
+  const std::size_t count =
+      laid_out ? solver_.landscape().model().size() : problem_.parameters.size();
+  const bool has_noise = problem_.squares && !problem_.squares->name.empty();
+  fit_.parameters.resize(count + (has_noise ? 1 : 0));
+  const auto write = [&](std::size_t index, const std::string& name, double value, bool fixed) {
+    Estimate& estimate = fit_.parameters[index];
+    if (estimate.name != name) estimate.name = name;
+    estimate.estimate = value;
+    estimate.std_error = estimate.lower = estimate.upper = not_a_number;
+    estimate.fixed = fixed;
+  };
+  for (std::size_t i = 0; i < count; ++i) {
+    if (laid_out) {
+      const Model& model = solver_.landscape().model();
+      write(i, model.name(i), solver_.estimates()[i], model.parameter(i).fixed.has_value());
+    } else {
+      const Parameter& parameter = problem_.parameters[i];
+      write(i, parameter.name, parameter.fixed.value_or(not_a_number), parameter.fixed.has_value());
+    }
+  }
+  if (has_noise) {
+    const Noise& noise = *problem_.squares;
+    write(count, noise.name, noise.fixed.value_or(not_a_number), noise.fixed.has_value());
+  }
+}
+
+void Fitter::write_figures() {
+  Landscape& landscape = solver_.landscape();
+  Model& model = landscape.model();
+  const bool is_likelihood = strategy_.estimators[0].is(NESTIM_IS_LIKELIHOOD);
+  // Only its own criterion is level along the search's last step, which was never evaluated.
+  const double* const theta = (is_likelihood ? landscape.point().theta() : solver_.theta()).data();
+  const double value = solver_.verdict().value;
+  const double units = fit_.units.total();
+  fit_.objective = value * landscape.criteria().front().scale();
+  if (is_likelihood) {
+    fit_.loglik = -value;
+  } else if (nestim_evaluation total{.size = sizeof total}; model.add_likelihood(theta, total)) {
+    fit_.loglik = -total.value;
+  }
+  if (is_optimum(fit_.status)) {
+    const auto estimated = static_cast<double>(model.estimated_count());
+    fit_.aic = 2 * estimated - 2 * fit_.loglik;
+    fit_.bic = std::log(units) * estimated - 2 * fit_.loglik;
+  }
+  if (strategy_.estimators[0].plugin.name == orthogonal_estimator) {
+    fit_.orthogonal_error = fit_.objective;
+  } else if (orthogonal_error_) {
+    fit_.orthogonal_error = orthogonal_error_->at(fit_, model.sample());
+  }
+  if (!problem_.squares) return;
+  fit_.rss = model.squares().rss(theta);
+  fit_.residual_sd = std::sqrt(fit_.rss / (units - static_cast<double>(model.free().size())));
+  if (problem_.squares->is_estimated())
+    fit_.parameters.back().estimate = std::sqrt(fit_.rss / units);
+}
+
+}  // namespace nestim

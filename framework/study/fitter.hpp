@@ -1,0 +1,43 @@
+// Fits one job to sample after sample. It belongs to one thread, and reuses its memory.
+#pragma once
+
+#include <nestim/inference/inference.hpp>
+#include <nestim/result/fit.hpp>
+#include <nestim/search/solver.hpp>
+#include <nestim/study/orthogonal_error.hpp>
+#include <nestim/study/prepared.hpp>
+#include <nestim/support/team.hpp>
+
+namespace nestim {
+
+class Fitter {
+ public:
+  // Both must outlive it. `threads` and `team` serve the bootstrap.
+  Fitter(const PreparedPlan& prepared, const Job& job, std::size_t threads = 1,
+         Team& team = alone());
+
+  // Everything but the group's labels, its dropped rows and its rank. Lasts until the next call.
+  // Fits with different `stream` get independent resamples.
+  const Fit& fit(const Sample& sample, std::uint64_t stream = 0);
+  const Fit& last() const { return fit_; }
+
+  const PreparedPlan& prepared() const { return prepared_; }
+  const Request& request() const { return request_; }
+  Solver& solver() { return solver_; }
+  Inference& inference() { return inference_; }
+
+ private:
+  void write_parameters();
+  void write_figures();
+
+  const PreparedPlan& prepared_;
+  const Problem& problem_;
+  const Strategy& strategy_;
+  const Request& request_;
+  Solver solver_;
+  Inference inference_;
+  std::optional<OrthogonalError> orthogonal_error_;
+  Fit fit_;
+};
+
+}  // namespace nestim

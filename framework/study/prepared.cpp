@@ -1,0 +1,69 @@
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include <nestim/inference/inference.hpp>
+#include <nestim/study/orthogonal_error.hpp>
+#include <nestim/study/prepared.hpp>
+
+namespace nestim {
+namespace {
+
+std::string note_on(const Job& job) {
+  const Intervals intervals = job.request->intervals;
+  const double in_each_tail =
+      static_cast<double>(job.request->resamples) * (1 - job.request->level) / 2;
+  if (intervals == Intervals::bootstrap && in_each_tail < 5)
+    return fmt::format(
+        "With {} resamples the ends of the intervals are unreliable: at this level, ask for {:.0f} "
+        "or more.",
+        job.request->resamples, 10 / (1 - job.request->level));
+  if (intervals == Intervals::none || intervals == Intervals::bootstrap) return "";
+  if (!has_profile(job.strategy))
+    return fmt::format(
+        "The strategy '{}' has no standard errors or {} intervals, as {}. Ask for intervals = "
+        "\"bootstrap\" in [inference].",
+        job.strategy.name, name_of(intervals),
+        job.strategy.is_mixed() ? "it mixes estimators" : "its criterion is no likelihood");
+  const auto is_free_shift = [](const Parameter& parameter) {
+    return parameter.role == NESTIM_SHIFT && !parameter.fixed;
+  };
+  if (intervals == Intervals::wald && std::ranges::any_of(job.problem->parameters, is_free_shift))
+    return "A shift gets its profile interval, since a Wald interval would miss it far too often.";
+  return "";
+}
+
+}  // namespace
+
+PreparedPlan::PreparedPlan(Plan plan, const Source& source, const Registry& registry,
+                           Response response)
+    : plan_(std::move(plan)), problems_(compile_problems(plan_, source, registry, response)) {
+  const InferencePlan& inference = plan_.inference;
+  const Intervals usual = response == Response::observed ? Intervals::profile : Intervals::none;
+  const Setting setting = compile_setting(plan_, columns());
+  for (auto& derived : compile_derived(plan_, columns(), setting, problems_.models))
+    requests_.push_back({inference.intervals.value_or(usual), inference.level, inference.resamples,
+                         setting, std::move(derived), plan_.place("inference.intervals")});
+  for (std::size_t model = 0; model < requests_.size(); ++model) {
+    const Problem& problem = problems_.models[model];
+    for (Strategy& strategy : compile_strategies(plan_, problem, registry))
+      jobs_.push_back({&problem, std::move(strategy), &requests_[model],
+                       orthogonal_measure(plan_, problem, registry)});
+  }
+}
+
+std::vector<std::string> PreparedPlan::notes() const {
+  std::vector<std::string> notes = problems_.notes;
+  const auto has_prior = [](const auto& entry) { return entry.second.prior.has_value(); };
+  const auto is_likelihood = [](const Job& job) {
+    return !job.strategy.is_mixed() && job.strategy.estimators[0].is(NESTIM_IS_LIKELIHOOD);
+  };
+  if (std::ranges::any_of(plan_.parameters, has_prior) && std::ranges::all_of(jobs_, is_likelihood))
+    notes.emplace_back("Maximum likelihood takes no notice of a prior: use the estimator map.");
+  for (const Job& job : jobs_)
+    if (std::string note = note_on(job); !note.empty() && std::ranges::count(notes, note) == 0)
+      notes.push_back(std::move(note));
+  return notes;
+}
+
+}  // namespace nestim
