@@ -59,7 +59,7 @@ class Resolver {
                   fmt::format("quantile({}) needs a probability between 0 and 1", symbol.argument),
                   "B10 life is quantile(0.1).");
     if (!std::isfinite(symbol.argument)) throw Error(place_, "survival() needs a finite number");
-    if (!(problem_.distribution->flags & NESTIM_HAS_CDF))
+    if (!problem_.distribution.has_cdf())
       throw Unsuited(place_, fmt::format("{}() needs the cdf of {}", symbol.name, problem_.name),
                      "Give the plugin a member log_cdf or log_sf.");
     for (std::size_t k = 0; k < problem_.arguments.size(); ++k) read_argument(k);
@@ -79,7 +79,7 @@ class Resolver {
       if (parameter.factor && name.starts_with(parameter.name + "[") && name.ends_with(']'))
         return {Derived::Operand::Kind::coefficient};
     for (std::size_t k = 0; k < problem_.arguments.size(); ++k) {
-      if (name != problem_.distribution->parameters[k].name) continue;
+      if (name != problem_.distribution.parameters()[k].name) continue;
       read_argument(k);
       return {Derived::Operand::Kind::argument, k};
     }
@@ -132,7 +132,7 @@ class Resolver {
 }  // namespace
 
 Link link_of_quantiles(const Problem& problem) {
-  const bool is_positive = (problem.distribution->flags & NESTIM_POSITIVE) && !problem.has_shift();
+  const bool is_positive = problem.is_positive() && !problem.has_shift();
   return {{is_positive ? 0 : -infinity, infinity}};
 }
 

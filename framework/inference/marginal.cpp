@@ -2,15 +2,14 @@
 #include <cmath>
 
 #include <nestim/inference/marginal.hpp>
-#include <nestim/model/quantiles.hpp>
 
 namespace nestim {
 
 Marginal::Marginal(const Problem& problem)
     : problem_(problem),
       gradient_(problem.parameters.size() + (problem.squares ? 1 : 0)),
-      columns_(column_count(problem.distribution->parameter_count, 2) * block_rows) {
-  jacobian_.resize(problem.distribution->parameter_count * size());
+      columns_(column_count(problem.distribution.parameters().size(), 2) * block_rows) {
+  jacobian_.resize(problem.distribution.parameters().size() * size());
   for (const Argument& argument : problem.arguments) {
     curves_.emplace_back();
     if (argument.curve) curves_.back().emplace(*argument.curve);
@@ -21,7 +20,7 @@ void Marginal::set(std::span<const double> parameters, std::span<const double> p
   predictors_.clear();
   for (const double& predictor : predictors) predictors_.push_back(&predictor);
   std::ranges::fill(jacobian_, 0);
-  for (std::size_t k = 0; k < problem_.distribution->parameter_count; ++k) {
+  for (std::size_t k = 0; k < problem_.distribution.parameters().size(); ++k) {
     double* const slopes = &jacobian_[k * size()];
     pointers_[k] = &arguments_[k];
     if (k >= curves_.size() || !curves_[k]) {
@@ -45,23 +44,21 @@ void Marginal::set(std::span<const double> parameters, std::span<const double> p
 
 void Marginal::take_gradient(const Slopes& slopes) {
   std::ranges::fill(gradient_, 0);
-  for (std::size_t k = 0; k < problem_.distribution->parameter_count; ++k)
+  for (std::size_t k = 0; k < problem_.distribution.parameters().size(); ++k)
     for (std::size_t i = 0; slopes[k] != 0 && i < size(); ++i)
       gradient_[i] += slopes[k] * jacobian_[k * size() + i];
 }
 
 void Marginal::take_gradient_of_logarithm(double factor) {
   Slopes slopes{};
-  for (std::size_t k = 0; factor != 0 && k < problem_.distribution->parameter_count; ++k)
+  for (std::size_t k = 0; factor != 0 && k < problem_.distribution.parameters().size(); ++k)
     slopes[k] = factor * columns_[(1 + k) * block_rows];
   take_gradient(slopes);
 }
 
 double Marginal::logarithm(std::uint32_t function, double x, unsigned order) {
-  const Distribution& distribution = problem_.distribution;
-  const nestim_block block = block_at(x);
-  const nestim_status status = distribution->rows(function, &block, order, columns_.data());
-  return distribution.library->checked(status) == NESTIM_OK ? columns_[0] : not_a_number;
+  return problem_.distribution.rows(function, block_at(x), order, columns_.data()) ? columns_[0]
+                                                                                   : not_a_number;
 }
 
 double Marginal::argument(std::size_t index) {
@@ -76,9 +73,7 @@ double Marginal::quantile(double probability) {
   const Distribution& distribution = problem_.distribution;
   const nestim_block block = block_at(probability);
   double x = not_a_number;
-  if (distribution.library->checked(quantiles_of(distribution, block, &x)) != NESTIM_OK ||
-      !std::isfinite(x))
-    return not_a_number;
+  if (!distribution.quantiles(block, &x) || !std::isfinite(x)) return not_a_number;
   const bool is_low = probability < 0.5;
   const double density = logarithm(NESTIM_LOG_PDF, x, 0);
   const double tail = logarithm(is_low ? NESTIM_LOG_CDF : NESTIM_LOG_SF, x, 1);

@@ -14,7 +14,7 @@ class Survival {
  public:
   Survival(Model& model, const Fit& fit)
       : model_(model),
-        columns_(column_count(model.problem().distribution->parameter_count, 2) * block_rows) {
+        columns_(column_count(model.problem().distribution.parameters().size(), 2) * block_rows) {
     const std::optional<Noise>& noise = model.problem().squares;
     if (noise && !noise->name.empty()) sd_ = fit.parameters.back().estimate;
   }
@@ -28,9 +28,9 @@ class Survival {
       block.varying |= 2U;
     }
     const Distribution& distribution = model_.problem().distribution;
-    const nestim_status status = distribution->rows(NESTIM_LOG_SF, &block, 0, columns_.data());
+    const bool is_feasible = distribution.rows(NESTIM_LOG_SF, block, 0, columns_.data());
     std::copy_n(columns_.begin(), count, result.begin());
-    if (distribution.library->checked(status) != NESTIM_OK) result.fill(not_a_number);
+    if (!is_feasible) result.fill(not_a_number);
   }
 
   void at_edge(double x, std::size_t first, std::size_t count, Column& result) {
@@ -50,7 +50,7 @@ bool place_blocks(Landscape& landscape, const Fit& fit,
                   const std::function<void(std::span<const Placed>)>& take) {
   Model& model = landscape.model();
   const Observations& observations = model.observations();
-  if (!(model.problem().distribution->flags & NESTIM_HAS_CDF)) return false;
+  if (!model.problem().distribution.has_cdf()) return false;
   Survival survival(model, fit);
   const auto place = [&](const Segment& segment, std::size_t first, std::size_t count) {
     const std::size_t offset = first - segment.first;

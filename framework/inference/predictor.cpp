@@ -25,7 +25,7 @@ double Predictor::prediction_end(double fitted, double side) {
 }
 
 Band Predictor::at(std::size_t cell, std::span<const double> predictors, double sigma) {
-  if (!(problem_.distribution->flags & NESTIM_HAS_CDF)) return {};
+  if (!problem_.distribution.has_cdf()) return {};
   places_ = places_in(problem_, layout_, cell);
   parameters_.assign(marginal_.size(), sigma);
   for (std::size_t i = 0; i < places_.size(); ++i) parameters_[i] = estimates_[places_[i]];

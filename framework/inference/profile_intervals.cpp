@@ -40,7 +40,7 @@ ProfileIntervals::ProfileIntervals(Solver& solver, const Rule& rule)
 
 Rule ProfileIntervals::rule_for(std::size_t coefficient) {
   const Model& model = region_.landscape().model();
-  const bool is_sharp = (model.problem().distribution->flags & NESTIM_FALLING) != 0 &&
+  const bool is_sharp = model.problem().distribution.end(Side::lower).is_mode &&
                         model.parameter(coefficient).role == NESTIM_SHIFT &&
                         region_.is_at_edge(coefficient);
   if (!is_sharp) return rule_;

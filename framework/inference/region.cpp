@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include <nestim/inference/region.hpp>
+#include <nestim/model/pole.hpp>
 
 namespace nestim {
 namespace {
@@ -31,7 +32,7 @@ Region::Region(Solver& solver)
   for (const Finding& finding : verdict_.findings)
     if (finding.kind == Finding::Kind::at_edge && point.axis(finding.coefficient).logarithmic)
       edges_.push_back(finding.coefficient);
-  if (!shifts_.empty() && landscape_.model().problem().distribution->pole_below) keep_pole_out();
+  if (!shifts_.empty() && can_have_pole(landscape_.model().problem().distribution)) keep_pole_out();
 }
 
 Region::~Region() {
@@ -47,7 +48,7 @@ void Region::keep_pole_out() {
   Point& point = landscape_.point();
   const auto threshold = [&](std::size_t coefficient) {
     const std::optional<std::size_t> argument = model.parameter(coefficient).argument;
-    return argument ? model.problem().distribution->pole_below[*argument] : -infinity;
+    return argument ? pole_threshold(model.problem().distribution, *argument) : -infinity;
   };
   for (const std::size_t coefficient : model.free()) {
     const Axis& axis = point.axis(coefficient);

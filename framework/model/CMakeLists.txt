@@ -3,5 +3,5 @@ add_subdirectory(problem)
 
 nestim_add_stage(model
   SOURCES arguments.cpp draw.cpp estimator_view.cpp guess.cpp layout.cpp likelihood.cpp model.cpp
-          observations.cpp quantiles.cpp recorder.cpp scales.cpp squares.cpp
+          observations.cpp recorder.cpp scales.cpp squares.cpp
   AFTER problem)

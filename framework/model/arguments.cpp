@@ -51,7 +51,7 @@ bool RowArguments::load(std::size_t first, std::size_t count, unsigned order) {
     loaded_[k] = curves_[k]->rows(first, count, order);
     if (!loaded_[k]) return false;
     values_[k] = loaded_[k][0];
-    const nestim_parameter& declared = problem_.distribution->parameters[k];
+    const nestim_parameter& declared = problem_.distribution.parameters()[k];
     const Interval domain{declared.lower, declared.upper};
     if (problem_.squares || domain.is_everything()) continue;
     if (!problem_.kernels->all_between(values_[k], count, domain.lower, domain.upper)) return false;

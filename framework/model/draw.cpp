@@ -6,7 +6,6 @@
 
 #include <nestim/model/draw.hpp>
 #include <nestim/model/problem/curve_instance.hpp>
-#include <nestim/model/quantiles.hpp>
 #include <nestim/support/error.hpp>
 
 namespace nestim {
@@ -30,8 +29,8 @@ Drawer::Drawer(const Problem& problem, std::string place)
     : problem_(problem),
       place_(std::move(place)),
       recorder_(problem.resolution),
-      arguments_(problem.distribution->parameter_count) {
-  if (!has_quantiles(problem.distribution))
+      arguments_(problem.distribution.parameters().size()) {
+  if (!problem.distribution.has_quantiles())
     throw Error(place_,
                 fmt::format("drawing samples needs a quantile or a cdf, and '{}' has neither",
                             problem.distribution.name),
@@ -134,7 +133,7 @@ void Drawer::evaluate_curve(const Curve& curve, std::span<const double> coeffici
 
 std::optional<std::string> Drawer::outside_domain() const {
   for (std::size_t k = 0; k < arguments_.size(); ++k) {
-    const nestim_parameter& declared = problem_.distribution->parameters[k];
+    const nestim_parameter& declared = problem_.distribution.parameters()[k];
     for (const double value : arguments_[k])
       if (!(value > declared.lower && value < declared.upper))
         return fmt::format("the {} of {} would be {}, outside its domain ({}, {})", declared.name,
@@ -154,8 +153,7 @@ std::vector<double> Drawer::cdf_at(double x) const {
     const Pointers parameters = from_row(arguments_, first);
     const nestim_block block{std::min(block_rows, cdf.size() - first), at.data(), nullptr,
                              parameters.data(), varying_};
-    const bool is_feasible = distribution.library->checked(distribution->rows(
-                                 NESTIM_LOG_CDF, &block, 0, columns.data())) == NESTIM_OK;
+    const bool is_feasible = distribution.rows(NESTIM_LOG_CDF, block, 0, columns.data());
     for (std::size_t i = 0; i < block.rows; ++i)
       cdf[first + i] = is_feasible ? std::exp(columns[i]) : not_a_number;
   }
@@ -166,8 +164,8 @@ void Drawer::take_quantiles(std::span<const double* const> parameters, std::uint
                             std::vector<double>& quantiles) const {
   quantiles.resize(rows());
   const nestim_block block{rows(), probabilities_.data(), nullptr, parameters.data(), varying};
-  problem_.distribution.library->require(
-      quantiles_of(problem_.distribution, block, quantiles.data()));
+  if (!problem_.distribution.quantiles(block, quantiles.data()))
+    problem_.distribution.library().throw_failure();
 }
 
 std::span<double> Drawer::draw_values(RandomStream& random) {

@@ -6,17 +6,16 @@
 namespace nestim {
 
 std::uint32_t flags_of(const Problem& problem) {
-  const std::uint32_t penalised =
-      problem.distribution->penalty ? problem.distribution->penalty_mask : 0;
   bool plain_shift = problem.has_shift() && !problem.squares;
   for (std::size_t k = 0; k < problem.arguments.size(); ++k)
-    if (problem.arguments[k].curve && (k == 0 || (penalised >> k & 1U))) plain_shift = false;
+    if (problem.arguments[k].curve && (k == 0 || problem.distribution.is_penalised(k)))
+      plain_shift = false;
   const auto flag = [](bool holds, std::uint32_t bit) { return holds ? bit : 0; };
   return flag(problem.is_identical(), NESTIM_MODEL_IDENTICAL) |
          flag(!problem.has_factors(), NESTIM_MODEL_ONE_CELL) |
          flag(!problem.censored, NESTIM_MODEL_EXACT) |
          flag(!problem.window.is_everything(), NESTIM_MODEL_TRUNCATED) |
-         flag(problem.distribution->flags & NESTIM_HAS_CDF, NESTIM_MODEL_HAS_CDF) |
+         flag(problem.distribution.has_cdf(), NESTIM_MODEL_HAS_CDF) |
          flag(plain_shift, NESTIM_MODEL_SHIFTED) |
          flag(problem.squares.has_value(), NESTIM_MODEL_SQUARES);
 }
@@ -25,7 +24,7 @@ nestim_coefficient describe(const Problem& problem, const Parameter& parameter, 
   nestim_coefficient coefficient{name, parameter.role, 0};
   if (parameter.fixed) coefficient.flags |= NESTIM_FIXED;
   if (parameter.prior) coefficient.flags |= NESTIM_HAS_PRIOR;
-  if (parameter.argument && (problem.distribution->penalty_mask >> *parameter.argument & 1U))
+  if (parameter.argument && problem.distribution.is_penalised(*parameter.argument))
     coefficient.flags |= NESTIM_PENALISED;
   const bool has_lower = std::isfinite(std::max(parameter.domain.lower, parameter.bounds.lower));
   const bool has_upper = std::isfinite(std::min(parameter.domain.upper, parameter.bounds.upper));

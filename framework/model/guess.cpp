@@ -19,14 +19,14 @@ double guess_from_role(const nestim_parameter& parameter, const nestim_sample& v
 }
 
 Guess guess_at_shift(const Distribution& distribution, const nestim_sample& values, double shift) {
-  const bool shifted = distribution->parameters[0].role == NESTIM_SHIFT;
+  const bool shifted = distribution.parameters()[0].role == NESTIM_SHIFT;
+  const bool positive = distribution.end(Side::lower).kind != SupportEnd::Kind::none;
   Guess guess{shift};
-  const bool guessed = distribution->start && distribution.library->checked(distribution->start(
-                                                  &values, guess.data())) == NESTIM_OK;
-  for (std::size_t k = shifted ? 1 : 0; k < distribution->parameter_count; ++k) {
-    const nestim_parameter& parameter = distribution->parameters[k];
+  const bool guessed = distribution.start(values, 0, guess.data());
+  for (std::size_t k = shifted ? 1 : 0; k < distribution.parameters().size(); ++k) {
+    const nestim_parameter& parameter = distribution.parameters()[k];
     if (guessed && guess[k] > parameter.lower && guess[k] < parameter.upper) continue;
-    guess[k] = guess_from_role(parameter, values, distribution->flags & NESTIM_POSITIVE, shift);
+    guess[k] = guess_from_role(parameter, values, positive, shift);
   }
   return guess;
 }
@@ -35,7 +35,7 @@ Guess guess_at_shift(const Distribution& distribution, const nestim_sample& valu
 double guess_shift(const Distribution& distribution, const nestim_sample& values) {
   const double rough_gap = 1.5 * values.sd / std::sqrt(values.units + 1);
   // A shape guessed from its role alone says nothing of the tail.
-  if (!distribution->quantile || !distribution->start) return values.min - rough_gap;
+  if (!distribution.has_own_quantiles() || !distribution.has_start()) return values.min - rough_gap;
   Guess guess = guess_at_shift(distribution, values, values.min - rough_gap);
   guess[0] = 0;
   std::array<const double*, NESTIM_MAX_PARAMETERS> parameters{};
@@ -43,7 +43,7 @@ double guess_shift(const Distribution& distribution, const nestim_sample& values
   const double probability = 0.6 / (values.units + 1);
   const nestim_block block{.rows = 1, .x = &probability, .parameters = parameters.data()};
   double gap = not_a_number;
-  distribution.library->checked(distribution->quantile(&block, &gap));
+  distribution.quantiles(block, &gap);
   return values.min - (gap > 1e-6 * rough_gap && gap < 10 * values.sd ? gap : rough_gap);
 }
 
@@ -56,7 +56,7 @@ double spread_of(const nestim_sample& values) {
 
 Guess guess_parameters(const Distribution& distribution, nestim_sample values, double shift) {
   values.sd = spread_of(values);
-  if (distribution->parameters[0].role != NESTIM_SHIFT)
+  if (distribution.parameters()[0].role != NESTIM_SHIFT)
     return guess_at_shift(distribution, values, 0);
   return guess_at_shift(distribution, values,
                         std::isnan(shift) ? guess_shift(distribution, values) : shift);

@@ -10,14 +10,14 @@ Likelihood::Likelihood(const Problem& problem, const Observations& observations,
     : problem_(problem),
       observations_(observations),
       arguments_(arguments),
-      has_fused_sum_(problem.distribution->sum && !problem.has_curves()),
+      has_fused_sum_(problem.distribution.has_sum() && !problem.has_curves()),
       columns_((columns_at(2) + 1) * block_rows),
       other_columns_(columns_.size()),
       spare_columns_(columns_.size()),
       carried_(columns_at(2)) {}
 
 void Likelihood::bind() {
-  if (!has_fused_sum_ || !problem_.distribution->condense) return;
+  if (!has_fused_sum_ || !problem_.distribution.has_condense()) return;
   stand_ins_.clear();
   for (const Segment& segment : observations_.segments()) {
     if (const std::optional<StandIn> few = condense(segment)) {
@@ -36,7 +36,7 @@ std::optional<Likelihood::StandIn> Likelihood::condense(const Segment& segment) 
     problem_.kernels->describe(&rows);
   }
   nestim_condensed pair{};
-  if (problem_.distribution->condense(&rows, &pair) != NESTIM_OK) return std::nullopt;
+  if (!problem_.distribution.condense(rows, pair)) return std::nullopt;
   return StandIn{.x = {pair.low, pair.high, rows.min},
                  .weights = {rows.units / 2, rows.units / 2, 0},
                  .constant = rows.units * pair.constant,
@@ -107,9 +107,7 @@ bool Likelihood::finish(nestim_evaluation& total) const {
 bool Likelihood::sum_segment(const Segment& segment, unsigned order) {
   if (has_fused_sum_ && segment.known == Known::exactly) {
     const nestim_block block = arguments_.block(segment.x, segment.count, segment.weights);
-    const Distribution& distribution = problem_.distribution;
-    return distribution.library->checked(distribution->sum(&block, order, arguments_.totals())) ==
-           NESTIM_OK;
+    return problem_.distribution.sum(block, order, arguments_.totals());
   }
   return arguments_.each_block(segment, order, [&](std::size_t first, std::size_t count) {
     if (!segment_rows(segment, first, count, order)) return false;
@@ -163,9 +161,7 @@ bool Likelihood::interval_rows(const double* lower, const double* upper, std::si
 bool Likelihood::rows(std::uint32_t function, const double* x, std::size_t count, unsigned order,
                       double* columns) const {
   const nestim_block block = arguments_.block(x, count);
-  const Distribution& distribution = problem_.distribution;
-  return distribution.library->checked(distribution->rows(function, &block, order, columns)) ==
-         NESTIM_OK;
+  return problem_.distribution.rows(function, block, order, columns);
 }
 
 // Across a narrow cell the log survival, which `spare_columns_` has at its lower end, changes too

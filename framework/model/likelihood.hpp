@@ -35,7 +35,7 @@ class Likelihood {
             double* columns) const;
 
  private:
-  // As nestim_distribution.condense, and then the least value, which only tests the support.
+  // As Distribution::condense, and then the least value, which only tests the support.
   struct StandIn {
     std::array<double, 3> x, weights;
     double constant;

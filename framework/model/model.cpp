@@ -7,13 +7,6 @@
 #include <nestim/model/problem/refusal.hpp>
 
 namespace nestim {
-namespace {
-
-bool is_penalised(const Distribution& distribution, std::size_t argument) {
-  return (distribution->penalty_mask >> argument & 1U) != 0;
-}
-
-}  // namespace
 
 Model::Model(const Problem& problem, Layout layout)
     : problem_(problem),
@@ -25,11 +18,8 @@ Model::Model(const Problem& problem, Layout layout)
   } else {
     likelihood_.emplace(problem, observations_, arguments_);
   }
-  for (std::size_t coefficient = 0; coefficient < size(); ++coefficient) {
+  for (std::size_t coefficient = 0; coefficient < size(); ++coefficient)
     if (!parameter(coefficient).fixed) free_.push_back(coefficient);
-    if (parameter(coefficient).prior)
-      prior_columns_.resize(column_count(NESTIM_MAX_PARAMETERS, 2) * block_rows);
-  }
   std::ranges::stable_partition(free_,
                                 [&](std::size_t i) { return parameter(i).factor.has_value(); });
 }
@@ -67,7 +57,7 @@ std::optional<std::string> Model::arrange(std::span<const std::size_t> trimmed) 
 }
 
 std::optional<std::string> Model::outside_support() const {
-  if (squares_ || !(problem_.distribution->flags & NESTIM_POSITIVE)) return std::nullopt;
+  if (squares_ || !problem_.is_positive()) return std::nullopt;
   const std::string& family = problem_.distribution.name;
   if (!problem_.has_shift()) {
     if (observations_.least() > 0) return std::nullopt;
@@ -109,19 +99,11 @@ bool Model::add_priors(const double* theta, nestim_evaluation& total) {
     const std::optional<Prior>& prior = parameter(coefficient).prior;
     if (!prior) continue;
     const double x = theta[coefficient] + origin(coefficient);
-    std::array<const double*, NESTIM_MAX_PARAMETERS> values{};
-    for (std::size_t k = 0; k < prior->parameters.size(); ++k) values[k] = &prior->parameters[k];
-    const nestim_block block{.rows = 1, .x = &x, .parameters = values.data()};
-    if (prior->distribution.library->checked(prior->distribution->rows(
-            NESTIM_LOG_PDF, &block, 2, prior_columns_.data())) != NESTIM_OK)
-      return false;
-    // Moving x up is moving the location down.
-    const std::size_t k = prior->location;
-    total.value -= prior_columns_[0];
-    if (order_of(total) > 0) total.gradient[coefficient] += prior_columns_[(1 + k) * block_rows];
-    if (order_of(total) > 1)
-      total.hessian[coefficient * (size() + 1)] -=
-          prior_columns_[second_column(prior->parameters.size(), k, k) * block_rows];
+    std::array<double, 3> terms{};
+    if (!prior->distribution.log_pdf_in_x(x, prior->parameters.data(), terms)) return false;
+    total.value -= terms[0];
+    if (order_of(total) > 0) total.gradient[coefficient] -= terms[1];
+    if (order_of(total) > 1) total.hessian[coefficient * (size() + 1)] -= terms[2];
   }
   return std::isfinite(total.value);
 }
@@ -129,13 +111,13 @@ bool Model::add_priors(const double* theta, nestim_evaluation& total) {
 // The penalty counts once for each distinct set of the coefficients that it depends on.
 bool Model::add_penalty(const double* theta, nestim_evaluation& total) {
   const Distribution& distribution = problem_.distribution;
-  if (!distribution->penalty) return true;
+  if (!distribution.has_penalty()) return true;
   const std::size_t count = problem_.arguments.size();
   for (auto cell = layout_.cells.begin(); cell != layout_.cells.end(); ++cell) {
     const auto is_same = [&](const std::vector<std::size_t>& other) {
       for (std::size_t k = 0; k < count; ++k) {
         const std::size_t parameter = problem_.arguments[k].parameter;
-        if (is_penalised(distribution, k) && other[parameter] != (*cell)[parameter]) return false;
+        if (distribution.is_penalised(k) && other[parameter] != (*cell)[parameter]) return false;
       }
       return true;
     };
@@ -156,15 +138,13 @@ bool Model::add_penalty_of(std::span<const std::size_t> cell, const double* thet
     values[k] = problem_.arguments[k].curve ? 1 : theta[at[k]];
   }
   std::array<double, column_count(NESTIM_MAX_PARAMETERS, 2)> terms;
-  if (distribution.library->checked(distribution->penalty(values.data(), terms.data())) !=
-      NESTIM_OK)
-    return false;
+  if (!distribution.penalty(values.data(), terms.data())) return false;
   total.value -= terms[0];
   for (std::size_t k = 0; order_of(total) > 0 && k < count; ++k) {
-    if (!is_penalised(distribution, k)) continue;
+    if (!distribution.is_penalised(k)) continue;
     total.gradient[at[k]] -= terms[1 + k];
     for (std::size_t l = 0; order_of(total) > 1 && l < count; ++l)
-      if (is_penalised(distribution, l))
+      if (distribution.is_penalised(l))
         total.hessian[at[k] * size() + at[l]] -=
             terms[second_column(count, std::max(k, l), std::min(k, l))];
   }
@@ -180,10 +160,7 @@ bool Model::solve_conditional(std::size_t coefficient, double* theta) {
                                                             segment.weights};
   }
   // In an identical model the coefficients are the distribution's parameters.
-  const Distribution& distribution = problem_.distribution;
-  const auto index = static_cast<std::uint32_t>(coefficient);
-  return distribution.library->checked(
-             distribution->conditional(index, &exact, &censored, theta)) == NESTIM_OK;
+  return problem_.distribution.conditional(coefficient, exact, censored, theta);
 }
 
 }  // namespace nestim

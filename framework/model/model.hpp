@@ -97,7 +97,6 @@ class Model {
   RowArguments arguments_;
   std::optional<Likelihood> likelihood_;
   std::optional<Squares> squares_;
-  std::vector<double> prior_columns_;
 };
 
 }  // namespace nestim

@@ -180,7 +180,7 @@ void Observations::copy_response(const Sample& sample) {
 
 // They lie inside the support, wherever the search starts.
 const double* Observations::typical_values() {
-  const bool positive = problem_.distribution->flags & NESTIM_POSITIVE;
+  const bool positive = problem_.is_positive();
   double floor = -infinity;
   if (positive) floor = is_shifted() || least_ == infinity ? 0 : 1e-3 * least_;
   if (problem_.has_shift() && !anchor_) floor = -infinity;

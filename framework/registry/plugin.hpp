@@ -42,7 +42,6 @@ struct Plugin {
   const Functions* operator->() const { return functions; }
 };
 
-using Distribution = Plugin<nestim_distribution>;
 using CurvePlugin = Plugin<nestim_curve>;
 using EstimatorPlugin = Plugin<nestim_estimator>;
 

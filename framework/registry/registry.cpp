@@ -19,8 +19,13 @@ Plugin<Functions> load_as(const PluginFile& file, std::string_view place) {
   return {file.name, &library, static_cast<const Functions*>(library.entry->functions)};
 }
 
+Distribution load_distribution(const PluginFile& file, std::string_view place) {
+  const auto plugin = load_as<nestim_distribution>(file, place);
+  return {plugin.name, *plugin.library, *plugin.functions};
+}
+
 Distribution shifted(const Distribution& base) {
-  return {std::string(shift_prefix) + base.name, base.library, base->shifted};
+  return {std::string(shift_prefix) + base.name, base.library(), *base.table().shifted};
 }
 
 std::vector<MinimizerPlugin> methods_of(const Plugin<nestim_minimizer>& plugin) {
@@ -42,8 +47,8 @@ std::vector<std::string> names_in(const PluginFile& file) {
   load_plugin(file, {});
   names.push_back(file.name);
   if (file.kind == NESTIM_KIND_DISTRIBUTION) {
-    const Distribution base = load_as<nestim_distribution>(file, {});
-    if (base->shifted != nullptr) names.push_back(shifted(base).name);
+    const Distribution base = load_distribution(file, {});
+    if (base.table().shifted != nullptr) names.push_back(shifted(base).name);
   }
   return names;
 }
@@ -100,14 +105,13 @@ Registry::Registry(const RegistrySettings& settings)
 
 Distribution Registry::distribution(std::string_view name, std::string_view place) const {
   constexpr auto kind = NESTIM_KIND_DISTRIBUTION;
-  if (const PluginFile* file = state_->find(kind, name))
-    return load_as<nestim_distribution>(*file, place);
+  if (const PluginFile* file = state_->find(kind, name)) return load_distribution(*file, place);
 
   const bool has_prefix = equal_ignoring_case(name.substr(0, shift_prefix.size()), shift_prefix);
   const auto* file = has_prefix ? state_->find(kind, name.substr(shift_prefix.size())) : nullptr;
   if (file == nullptr) throw_unknown(*this, kind, name, place);
-  const Distribution base = load_as<nestim_distribution>(*file, place);
-  if (base->shifted == nullptr) {
+  const Distribution base = load_distribution(*file, place);
+  if (base.table().shifted == nullptr) {
     throw Error(place, fmt::format("there is no '{}': {} has no shifted form", name, base.name),
                 fmt::format("Use '{}', or shift a distribution of positive values.", base.name));
   }

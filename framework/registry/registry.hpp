@@ -10,6 +10,7 @@
 #include <vector>
 
 #include <nestim/registry/cpu_level.hpp>
+#include <nestim/registry/distribution.hpp>
 #include <nestim/registry/plugin.hpp>
 
 namespace nestim {

@@ -27,14 +27,17 @@ PluginRow row_of(const std::string& name, const Library& library) {
 }
 
 PluginRow row_of(const Distribution& plugin) {
-  PluginRow row = row_of(plugin.name, *plugin.library);
-  for (const nestim_parameter& parameter : std::span(plugin->parameters, plugin->parameter_count))
-    row.parameters.emplace_back(parameter.name);
-  row.capabilities = those_true({{plugin->flags & NESTIM_HAS_CDF, "cdf"},
-                                 {plugin->quantile, "quantile"},
-                                 {plugin->start, "start"},
-                                 {plugin->conditional, "closed-form"},
-                                 {plugin->penalty, "penalty"}});
+  PluginRow row = row_of(plugin.name, plugin.library());
+  bool has_closed_form = false;
+  for (std::size_t k = 0; k < plugin.parameters().size(); ++k) {
+    row.parameters.emplace_back(plugin.parameters()[k].name);
+    has_closed_form = has_closed_form || plugin.has_conditional(k);
+  }
+  row.capabilities = those_true({{plugin.has_cdf(), "cdf"},
+                                 {plugin.has_own_quantiles(), "quantile"},
+                                 {plugin.has_start(), "start"},
+                                 {has_closed_form, "closed-form"},
+                                 {plugin.has_penalty(), "penalty"}});
   return row;
 }
 

@@ -34,8 +34,8 @@ void CurveStart::fit_curves(Guess& guess, std::vector<double>& theta) {
 
 bool CurveStart::follow_response(Part& part, Guess& guess, std::vector<double>& theta) {
   const Problem& problem = model_.problem();
-  const std::uint32_t role = problem.distribution->parameters[part.argument].role;
-  const bool positive = problem.distribution->flags & NESTIM_POSITIVE;
+  const std::uint32_t role = problem.distribution.parameters()[part.argument].role;
+  const bool positive = problem.is_positive();
   if (role != NESTIM_LOCATION && !(positive && (role == NESTIM_SCALE || role == NESTIM_LOG_SCALE)))
     return false;
 
@@ -123,7 +123,7 @@ bool CurveStart::fit(Part& part, std::vector<double>& theta) {
   fitted_.resize(targets_.size());
   for (std::size_t i = 0; i < fitted_.size(); ++i)
     fitted_[i] = response_[observations.source_row(i)];
-  const nestim_parameter& domain = model_.problem().distribution->parameters[part.argument];
+  const nestim_parameter& domain = model_.problem().distribution.parameters()[part.argument];
   return finite && model_.problem().kernels->all_between(fitted_.data(), fitted_.size(),
                                                          domain.lower, domain.upper);
 }

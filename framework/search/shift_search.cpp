@@ -54,7 +54,7 @@ bool ShiftSearch::shifts_end_at_edge() const {
   const Model& model = landscape_.model();
   const Units& units = model.observations().units();
   const Strategy& strategy = landscape_.strategy();
-  return (model.problem().distribution->flags & NESTIM_FALLING) && !strategy.is_mixed() &&
+  return model.problem().distribution.end(Side::lower).is_mode && !strategy.is_mixed() &&
          strategy.estimators[0].is(NESTIM_IS_LIKELIHOOD) &&
          model.problem().window.is_everything() &&
          units.left_censored + units.interval_censored == 0 &&

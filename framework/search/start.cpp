@@ -171,7 +171,7 @@ void Start::choose_scales() {
   if (!problem.squares || pilot_ || std::ranges::count(theta_, 0.0) > 0) {
     Guess sizes{};
     for (std::size_t k = 0; k < problem.arguments.size(); ++k) {
-      const std::uint32_t role = problem.distribution->parameters[k].role;
+      const std::uint32_t role = problem.distribution.parameters()[k].role;
       sizes[k] = role == NESTIM_SHAPE || role == NESTIM_LOG_SCALE ? 1 : spread_of(values);
     }
     if (problem.squares) sizes[0] = spread_of(values);

@@ -169,8 +169,7 @@ class StrategyCompiler {
               (level.parameters.size() == 1 && !parameter.factor));
     const nestim_coefficient coefficient = describe(problem_, parameter, parameter.name.c_str());
     return problem_.is_identical() && problem_.window.is_everything() &&
-           problem_.distribution->conditional &&
-           (problem_.distribution->conditional_mask >> *parameter.argument & 1U) &&
+           problem_.distribution.has_conditional(*parameter.argument) &&
            estimator.plugin->follows_likelihood(instantiate(estimator).get(), &coefficient);
   }
 

@@ -10,7 +10,7 @@ namespace {
 const char* obstacle_in(const Problem& problem) {
   const std::size_t described = problem.described_argument();
   if (!problem.arguments[described].curve) return "it has no formula or curve";
-  if (problem.distribution->parameters[described].role != NESTIM_LOCATION)
+  if (problem.distribution.parameters()[described].role != NESTIM_LOCATION)
     return "its formula is not the location of the response";
   if (problem.censored) return "censored or rounded values are not points";
   if (least_squares_of(problem, described).has_factors()) return "'per' gives it several curves";

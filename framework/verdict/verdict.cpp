@@ -72,7 +72,7 @@ std::string explain_runaway(const Verdict& verdict, const Model& model) {
   }
   const std::string text =
       fmt::format("No finite optimum exists: the fit keeps improving as {}.", list_in_words(moves));
-  const char* const limit = model.problem().distribution->limit;
+  const char* const limit = model.problem().distribution.limit();
   if (has_limit && limit)
     return fmt::format("{} In that limit the distribution is {}: fit that instead.", text, limit);
   return text + " Use a simpler model, or give a bound or a fixed value in [parameters].";

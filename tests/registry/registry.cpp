@@ -64,7 +64,7 @@ TEST_CASE("a plugin in plain C computes") {
   const double* parameters = &scale;
   const nestim_block block{.rows = 1, .x = &x, .parameters = &parameters};
   std::array<double, std::size_t{3} * NESTIM_BLOCK_ROWS> columns{};
-  REQUIRE(plain->rows(NESTIM_LOG_PDF, &block, 2, columns.data()) == NESTIM_OK);
+  REQUIRE(plain.rows(NESTIM_LOG_PDF, block, 2, columns.data()));
   CHECK(columns[0] == doctest::Approx(-std::log(2) - 1.5));
   CHECK(columns[NESTIM_BLOCK_ROWS] == 0.25);
 }
@@ -74,7 +74,7 @@ TEST_CASE("names match in any case and come back in their own spelling") {
   CHECK(registry.distribution("PLAIN").name == "plain");
   const Distribution shifted = registry.distribution("Shifted-Shiftable");
   CHECK(shifted.name == "shifted-shiftable");
-  CHECK(shifted.functions == registry.distribution("shiftable")->shifted);
+  CHECK(&shifted.table() == registry.distribution("shiftable").table().shifted);
   const MinimizerPlugin minimizer = registry.minimizer("Throwing:ld_lbfgs");
   CHECK(minimizer.name == "throwing:LD_LBFGS");
   CHECK(minimizer.method_index == 1);
@@ -114,7 +114,7 @@ TEST_CASE("only what is named is loaded, once per process") {
     std::vector<std::jthread> threads(loaded.size());
     for (std::size_t i = 0; i < loaded.size(); ++i) {
       threads[i] = std::jthread(
-          [&, i] { loaded[i] = registry_of(scratch.path).distribution("named").library; });
+          [&, i] { loaded[i] = &registry_of(scratch.path).distribution("named").library(); });
     }
   }
   CHECK(std::ranges::count(loaded, loaded[0]) == loaded.size());
@@ -129,8 +129,8 @@ TEST_CASE("the search path has an order, and nothing outside it is reached") {
   const fs::path in_second = second.copy_plain("distribution-twin.so");
   {
     const Variable path("NESTIM_PLUGIN_PATH", "/no/such/directory:" + second.path.string());
-    CHECK(Registry().distribution("twin").library->path == in_second);
-    CHECK(registry_of(first.path).distribution("twin").library->path == in_first);
+    CHECK(Registry().distribution("twin").library().path == in_second);
+    CHECK(registry_of(first.path).distribution("twin").library().path == in_first);
   }
   {
     const Variable path("NESTIM_PLUGIN_PATH", "::");
@@ -158,10 +158,10 @@ TEST_CASE("the highest CPU level that is allowed is loaded") {
       CHECK_ERROR(Registry(), "NESTIM_CPU_LEVEL: this CPU cannot run");
       continue;
     }
-    CHECK(registry_of(scratch.path).distribution("levels").library->level == level);
-    CHECK(registry_of(scratch.path).distribution("portable").library->level == CpuLevel::baseline);
+    CHECK(registry_of(scratch.path).distribution("levels").library().level == level);
+    CHECK(registry_of(scratch.path).distribution("portable").library().level == CpuLevel::baseline);
   }
-  CHECK(registry_of(scratch.path).distribution("levels").library->level == supported_cpu_level());
+  CHECK(registry_of(scratch.path).distribution("levels").library().level == supported_cpu_level());
   const Variable variable("NESTIM_CPU_LEVEL", "avx");
   CHECK_ERROR(Registry(), "Use baseline, v3 or v4.");
 }

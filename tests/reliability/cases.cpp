@@ -139,8 +139,8 @@ class Draft {
     const Values values = recorded(x_);
     nestim_sample summary{.rows = values.size(), .x = values.data()};
     kernels().describe(&summary);
-    const std::size_t k = engine_() % family_->parameter_count;
-    const nestim_parameter& parameter = family_->parameters[k];
+    const std::size_t k = engine_() % family_.parameters().size();
+    const nestim_parameter& parameter = family_.parameters()[k];
     double value = guess_parameters(family_, summary)[k];
     const double move = between(-1.5, 1.5);
     if (parameter.role == NESTIM_SHIFT) value = summary.min - summary.sd * std::exp(3 * move - 2);
@@ -158,7 +158,8 @@ class Draft {
   void add_levels() {
     const auto levels = 2 + engine_() % 2;
     while (x_.size() < 5 * levels) x_.push_back(draw());
-    const nestim_parameter& parameter = family_->parameters[engine_() % family_->parameter_count];
+    const nestim_parameter& parameter =
+        family_.parameters()[engine_() % family_.parameters().size()];
     std::size_t row = 0;
     apply_effect(parameter,
                  add_column("level", [&] { return static_cast<double>(row++ % levels); }));
@@ -173,7 +174,7 @@ class Draft {
   bool chance(double probability) { return uniform(engine_) < probability; }
   double between(double low, double high) { return low + (high - low) * uniform(engine_); }
   double draw() { return draw_value(base_, form_, engine_); }
-  bool is_shifted() const { return family_->parameters[0].role == NESTIM_SHIFT; }
+  bool is_shifted() const { return family_.parameters()[0].role == NESTIM_SHIFT; }
   double quantile(double share) const {
     Values sorted = x_;
     std::ranges::sort(sorted);
@@ -228,7 +229,7 @@ class Draft {
 
   void add_formula(std::size_t argument) {
     while (x_.size() < 10) x_.push_back(draw());
-    const nestim_parameter& parameter = family_->parameters[argument];
+    const nestim_parameter& parameter = family_.parameters()[argument];
     apply_effect(parameter, add_column("z", [&] { return between(-1, 1); }));
     case_.plan += fmt::format("parameters.{}.formula = '{}(a + b*z)'\n", parameter.name,
                               parameter.lower == 0 ? "exp" : "");

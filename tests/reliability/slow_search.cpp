@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include <nestim/model/pole.hpp>
 #include <nestim/model/problem/dataset.hpp>
 #include <nestim/plan/read.hpp>
 #include <nestim/study/fitter.hpp>
@@ -142,7 +143,7 @@ double slow_profile(SlowSurface& surface, const Place& optimum, std::size_t held
     const auto is_at_least_value = [&](std::size_t shift) {
       return shift != held && place[shift] < surface.log_spread() - 30;
     };
-    return !surface.model().problem().distribution->pole_below &&
+    return !can_have_pole(surface.model().problem().distribution) &&
            std::ranges::any_of(surface.shifts(), is_at_least_value);
   };
   Place place = optimum;
@@ -172,15 +173,17 @@ std::string fault_of_intervals(const Fit& fit, Solver& solver) {
   if (fit.message.find("only local") != std::string::npos) return "";
   SlowSurface surface(solver.landscape());
   const Model& model = surface.model();
-  const double* const pole_below = model.problem().distribution->pole_below;
+
   const bool has_pole = may_have_pole(solver) && !surface.shifts().empty();
-  for (const std::size_t i : model.free())
-    if (has_pole && pole_below && pole_below[*model.parameter(i).argument] > 0)
-      surface.box(i).lower =
-          std::max(surface.box(i).lower, std::log(pole_below[*model.parameter(i).argument]));
+  for (const std::size_t i : model.free()) {
+    if (!has_pole) break;
+    const double threshold =
+        pole_threshold(model.problem().distribution, *model.parameter(i).argument);
+    if (threshold > 0) surface.box(i).lower = std::max(surface.box(i).lower, std::log(threshold));
+  }
   const Place optimum = surface.place_of(solver.landscape().point().theta());
   for (const std::size_t i : model.free()) {
-    const bool is_sharp = (model.problem().distribution->flags & NESTIM_FALLING) != 0 &&
+    const bool is_sharp = model.problem().distribution.end(Side::lower).is_mode &&
                           model.parameter(i).role == NESTIM_SHIFT &&
                           fit.parameters[i].estimate == model.origin(i);
     const double units = model.problem().parameters.back().fixed ? 0 : fit.units.exact;

@@ -36,7 +36,7 @@ SlowSurface::SlowSurface(Landscape& landscape)
 
 const nestim_parameter& SlowSurface::declared(std::size_t coefficient) const {
   const std::size_t k = model_.parameter(coefficient).argument.value_or(argument_with_formula_);
-  return model_.problem().distribution->parameters[k];
+  return model_.problem().distribution.parameters()[k];
 }
 
 double SlowSurface::unit(std::size_t coefficient) const {

@@ -94,9 +94,9 @@ TEST_CASE("without a quantile the cdf is inverted, and without either drawing is
   const Problem whole =
       problem_of("model.formula = 'y ~ a + b*x'", table_of(weibull_sample(1, 2, 1)));
   Problem problem = whole;
-  nestim_distribution bare = *problem.distribution.functions;
+  nestim_distribution bare = problem.distribution.table();
   bare.quantile = nullptr;
-  problem.distribution.functions = &bare;
+  problem.distribution = Distribution("normal", whole.distribution.library(), bare);
   const Column x = weibull_sample(300, 2, 1, -100);
   const Sample design{.response = x, .predictors = {x}, .predictor_sigmas = {{}}};
   for (const double unit : {1e-30, 1.0, 1e30}) {

@@ -233,14 +233,14 @@ void check_distribution(const std::string& name, std::span<const Registry> level
                         Checklist& list) {
   // A formula that loses two digits to cancellation is not wrong.
   constexpr double slack = 100;
-  const Family baseline(levels.front().distribution(name).functions);
+  const Family baseline(&levels.front().distribution(name).table());
   for (const double size : {1.6, 2.9}) {
     const Values truth = typical_parameters(baseline, size);
     for (const Registry& registry : levels) {
       const Distribution plugin = registry.distribution(name);
-      list.turn_to(fmt::format("{} ({}) at {}", name, name_of(plugin.library->level),
+      list.turn_to(fmt::format("{} ({}) at {}", name, name_of(plugin.library().level),
                                point_in_words(baseline, truth)));
-      check_family(Family(plugin.functions), baseline, truth, slack, list);
+      check_family(Family(&plugin.table()), baseline, truth, slack, list);
     }
     list.run("simulated parameters are recovered", [&] {
       Table data;

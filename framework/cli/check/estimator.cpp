@@ -22,15 +22,15 @@ struct Specimen {
 Distribution family_with_pole(const Registry& registry) {
   for (const std::string& name : registry.names(NESTIM_KIND_DISTRIBUTION)) {
     Distribution family = registry.distribution(name);
-    if (family->shifted && family->shifted->pole_below &&
-        family.library->path.parent_path() == locate_bundled())
+    if (family.table().shifted && family.table().shifted->pole_below &&
+        family.library().path.parent_path() == locate_bundled())
       return family;
   }
   throw Error("", "no bundled distribution is left to try it on", "Install nestim again.");
 }
 
 Specimen sample_of(const Distribution& distribution) {
-  const Family family(distribution.functions);
+  const Family family(&distribution.table());
   const Values truth = typical_parameters(family, 2.9);
   return {distribution.name, fmt::format("distribution = '{}'", distribution.name),
           Table().add("y", Integral(family, truth).quantiles(even_shares(specimen_rows))), truth};
@@ -43,7 +43,7 @@ std::vector<Specimen> specimens(const Registry& registry) {
 
   // The family serves as the prior of its own last parameter.
   Specimen shifted = sample_of(registry.distribution(std::string(shift_prefix) + family.name));
-  const std::vector<std::string> names = Family(family.functions).names();
+  const std::vector<std::string> names = Family(&family.table()).names();
   shifted.name += " with a prior";
   shifted.model += fmt::format("\n[parameters.{}.prior]\n{}", names.back(), plain.model);
   for (std::size_t k = 0; k < names.size(); ++k)

@@ -35,7 +35,7 @@ Problem ProblemBuilder::build(Distribution distribution, const Description& desc
                      data.truncate_upper.value_or(infinity)};
   problem_.censored = data.event || data.interval || data.resolution;
   problem_.resolution = data.resolution.value_or(0);
-  const bool gaussian = problem_.distribution->flags & NESTIM_GAUSSIAN;
+  const bool gaussian = problem_.distribution.is_gaussian();
   if (!columns_.sigma.empty() && !gaussian)
     throw Error(plan_.place("data.sigma"),
                 fmt::format("'{}' takes no known sigma", problem_.distribution.name),
@@ -53,9 +53,9 @@ Problem ProblemBuilder::build(Distribution distribution, const Description& desc
   }
   const std::vector<std::string> taken = names_;
 
-  for (std::size_t k = 0; k < problem_.distribution->parameter_count; ++k) {
+  for (std::size_t k = 0; k < problem_.distribution.parameters().size(); ++k) {
     // A formula's own `sd` or `scale` is not the distribution's.
-    std::string name = problem_.distribution->parameters[k].name;
+    std::string name = problem_.distribution.parameters()[k].name;
     if (std::ranges::count(taken, name) > 0) name.insert(0, "error_");
 
     if (location && k == problem_.described_argument()) {
@@ -94,7 +94,7 @@ Argument ProblemBuilder::own_argument(std::size_t index, const std::string& name
   }
   const std::size_t at = use_parameter(name);
   Parameter& parameter = problem_.parameters[at];
-  const nestim_parameter& declared = problem_.distribution->parameters[index];
+  const nestim_parameter& declared = problem_.distribution.parameters()[index];
   parameter.role = declared.role;
   parameter.domain = {declared.lower, declared.upper};
   parameter.bounds = {};

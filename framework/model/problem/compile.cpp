@@ -32,7 +32,7 @@ void check_parameters_exist(const Plan& plan, const Source& source,
 }
 
 void check_needs_no_cdf(const Plan& plan, const Problem& problem) {
-  if (problem.distribution->flags & NESTIM_HAS_CDF) return;
+  if (problem.distribution.has_cdf()) return;
   if (!problem.censored && problem.window.is_everything()) return;
   throw Error(plan.place("model.distribution"),
               fmt::format("censoring, rounding and truncation need a cdf, and '{}' has none",

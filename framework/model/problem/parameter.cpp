@@ -17,7 +17,7 @@ std::string in_words(Interval domain) {
 
 Prior compile_prior(const PriorPlan& plan, const Registry& registry, const std::string& place) {
   Prior prior{.distribution = registry.distribution(plan.distribution, place)};
-  const std::span declared(prior.distribution->parameters, prior.distribution->parameter_count);
+  const std::span declared = prior.distribution.parameters();
   std::vector<std::string> names;
   for (const nestim_parameter& parameter : declared) names.emplace_back(parameter.name);
   for (const auto& [name, value] : plan.parameters)
@@ -33,18 +33,7 @@ Prior compile_prior(const PriorPlan& plan, const Registry& registry, const std::
     prior.parameters.push_back(*value);
   }
 
-  const auto location = std::ranges::find_if(declared, [](const nestim_parameter& parameter) {
-    return parameter.role == NESTIM_LOCATION || parameter.role == NESTIM_SHIFT;
-  });
-  if (location != declared.end()) {
-    prior.location = static_cast<std::size_t>(location - declared.begin());
-  } else if (prior.distribution->shifted) {
-    prior.distribution.functions = prior.distribution->shifted;
-    prior.parameters.insert(prior.parameters.begin(), 0.0);
-  } else {
-    throw Error(place, fmt::format("'{}' cannot be a prior", plan.distribution),
-                "A prior needs a location parameter, or a shifted form.");
-  }
+  prior.distribution.require_as_prior(place);
   return prior;
 }
 

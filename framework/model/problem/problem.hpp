@@ -11,7 +11,7 @@
 
 #include <nestim/formula/program.hpp>
 #include <nestim/model/columns/kernels.hpp>
-#include <nestim/registry/plugin.hpp>
+#include <nestim/registry/distribution.hpp>
 #include <nestim/sdk/plugin.hpp>
 
 namespace nestim {
@@ -22,12 +22,10 @@ struct Interval {
   bool is_everything() const { return lower == -infinity && upper == infinity; }
 };
 
-// A density over one parameter. Plugins differentiate in their parameters only, so the slope in
-// the variable is taken from `location`: a location, or a shift of zero.
+// A density over one parameter.
 struct Prior {
   Distribution distribution;
   std::vector<double> parameters;
-  std::size_t location = 0;
 };
 
 // What a plan can name in [parameters]. With `factor` it stands for one coefficient per level.
@@ -88,7 +86,9 @@ struct Problem {
                                [](const Parameter& each) { return each.factor.has_value(); });
   }
   bool is_identical() const { return !has_curves() && !has_factors(); }
-  bool has_shift() const { return distribution->parameters[0].role == NESTIM_SHIFT; }
+  bool has_shift() const { return distribution.parameters()[0].role == NESTIM_SHIFT; }
+  // The support starts at zero, or at the shift.
+  bool is_positive() const { return distribution.end(Side::lower).kind != SupportEnd::Kind::none; }
   // The argument that a model's formula describes.
   std::size_t described_argument() const { return has_shift() ? 1 : 0; }
 };

@@ -35,7 +35,7 @@ void overlay_distribution(const Problem& problem, std::span<const double> parame
                           const View& view, Overlay& overlay) {
   Marginal marginal(problem);
   marginal.set(parameters, {});
-  const bool has_cdf = problem.distribution->flags & NESTIM_HAS_CDF;
+  const bool has_cdf = problem.distribution.has_cdf();
   const auto [lower, upper] = problem.window;
   const double top = std::isfinite(lower) ? marginal.survival(lower) : 1;
   const double mass = top - (std::isfinite(upper) ? marginal.survival(upper) : 0);

@@ -1,0 +1,12 @@
+// Quantiles of a family that has only a cdf.
+#pragma once
+
+#include <nestim/registry/distribution.hpp>
+
+namespace nestim {
+
+// As Distribution::quantiles, for any number of rows.
+bool quantiles_by_bisection(const Distribution& distribution, const nestim_block& block,
+                            double* quantiles);
+
+}  // namespace nestim
