@@ -16,16 +16,13 @@ target_link_libraries(weibull_baseline PRIVATE ${NESTIM_BASELINE_NLOPT})
 nestim_add_benchmark(weibull SOURCES weibull.cpp USES weibull_baseline)
 nestim_add_benchmark(simulate SOURCES simulate.cpp USES weibull_baseline)
 nestim_add_benchmark(bookkeeping SOURCES bookkeeping.cpp)
-if(NESTIM_TESTS)
-  nestim_add_benchmark(reliability SOURCES reliability.cpp USES nestim_reliability)
-  nestim_add_benchmark(curve-reliability SOURCES curve_reliability.cpp USES nestim_curve_reliability)
-endif()
+# tests/reliability builds reliability.cpp and curve_reliability.cpp.
 
 # Hidden symbols keep this CPU's Eigen apart from the one inside the installed Ceres.
 find_package(Ceres REQUIRED)
 add_library(regression_peers STATIC regression_peers.cpp)
 target_compile_options(regression_peers PRIVATE -O2 -march=native -fvisibility=hidden
-  $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
+  "$<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized;-Wno-uninitialized>")
 target_link_libraries(regression_peers PRIVATE Ceres::ceres)
 
 nestim_add_benchmark(regression SOURCES regression.cpp nist_file.cpp USES regression_peers Ceres::ceres)

@@ -6,18 +6,20 @@
 
 #include <fmt/core.h>
 
-#include <nestim/model/guess.hpp>
+#include "slow_model.hpp"
 
 namespace nestim::reliability {
 namespace {
 
 using Engine = std::mt19937_64;
-using Values = std::vector<double>;
+using Column = std::vector<double>;
 
-const std::vector<std::string> positive_families{"weibull", "gamma",       "lognormal",
-                                                 "wald",    "loglogistic", "exponential"};
-const std::vector<std::string> real_families{"exgaussian", "gumbel-max", "gumbel-min", "normal",
-                                             "student"};
+std::vector<std::string> unshifted_families(bool positive) {
+  std::vector<std::string> names;
+  for (const Family& family : families())
+    if (!family.is_shifted() && family.is_positive == positive) names.push_back(family.name);
+  return names;
+}
 
 double uniform(Engine& engine) { return (static_cast<double>(engine() >> 11U) + 0.5) * 0x1p-53; }
 double log_uniform(Engine& engine, double low, double high) {
@@ -45,29 +47,30 @@ double draw_value(const std::string& base, double form, Engine& engine) {
   return uniform(engine) < 1 / (1 + root) ? root : 1 / root;
 }
 
-// Values are drawn and changed at unit scale, and get their units and offset last.
+// Column are drawn and changed at unit scale, and get their units and offset last.
 class Draft {
  public:
-  Draft(const std::string& family, const Engine& engine)
+  Draft(const Family& family, const Engine& engine)
       : engine_(engine),
-        family_(registry().distribution(family, "")),
-        is_positive_(std::ranges::count(positive_families, family) > 0),
-        base_(family.substr(family.starts_with("shifted-") ? 8 : 0)) {
+        family_(family),
+        is_positive_(family.is_positive && !family.is_shifted()),
+        base_(family.name.substr(family.is_shifted() ? family.name.find('-') + 1 : 0)) {
     if (chance(0.25)) {
-      const auto& others = is_positive_ || chance(0.6) ? positive_families : real_families;
+      const auto others = unshifted_families(is_positive_ || chance(0.6));
       base_ = others[engine_() % others.size()];
     }
     x_.resize(static_cast<std::size_t>(log_uniform(engine_, 5, chance(0.8) ? 100 : 1000)));
     form_ = uniform(engine_);
     unit_ = log_uniform(engine_, 1e-12, 1e12);
     if (!is_positive_) offset_ = log_uniform(engine_, 1e-2, 1e7) * (chance(0.8) ? 1 : -1);
-    case_.plan = fmt::format("model.distribution = '{}'\n", family);
+    case_.plan = fmt::format("model.distribution = '{}'\n", family.name);
 
     for (double& x : x_) x = draw();
   }
 
   Case finish() {
-    case_.description = fmt::format("{} values of {} at {:.2f}", x_.size(), base_, form_);
+    case_.description =
+        fmt::format("Simulated: {} values of {} at {:.2f}", x_.size(), base_, form_);
     case_.plan += upper_.empty() ? "data.response = 'x'\n" : "data.interval = ['x', 'upper']\n";
     case_.columns["x"] = recorded(x_);
     if (!upper_.empty()) case_.columns["upper"] = recorded(upper_);
@@ -86,20 +89,20 @@ class Draft {
 
   // Each unit is seen at some of a few times. Those found alive may then be watched closely.
   void inspect() {
-    Values times(3 + engine_() % 10);
+    Column times(3 + engine_() % 10);
     for (double& time : times) time = quantile(between(0.05, 0.9)) + 0.01 * width() * between(0, 1);
     const double attendance = chance(0.5) ? 1 : 0.5;
     const bool is_watched = chance(0.3);
     for (double& x : x_) {
-      Interval ends;
+      Range ends;
       for (const double time : times) {
         if (time != times[0] && !chance(attendance)) continue;
         if (time < x) ends.lower = std::max(ends.lower, time);
         if (time >= x) ends.upper = std::min(ends.upper, time);
       }
-      if (is_watched && ends.lower > -infinity) ends = {x, x};
-      x = ends.lower;
-      upper_.push_back(ends.upper);
+      if (is_watched && std::isfinite(ends.lower)) ends = {x, x};
+      x = std::isfinite(ends.lower) ? ends.lower : NAN;
+      upper_.push_back(std::isfinite(ends.upper) ? ends.upper : NAN);
     }
   }
 
@@ -112,7 +115,7 @@ class Draft {
 
   void truncate() {
     const auto sides = engine_() % 3;
-    Interval window;
+    Range window;
     if (sides != 0) window.lower = quantile(between(0, 0.4));
     if (sides != 1) window.upper = quantile(between(0.6, 1));
     for (double& x : x_)
@@ -136,30 +139,31 @@ class Draft {
 
   // One parameter is fixed or bounded, somewhere about a rough estimate.
   void constrain() {
-    const Values values = recorded(x_);
-    nestim_sample summary{.rows = values.size(), .x = values.data()};
-    kernels().describe(&summary);
-    const std::size_t k = engine_() % family_.parameters().size();
-    const nestim_parameter& parameter = family_.parameters()[k];
-    double value = guess_parameters(family_, summary)[k];
+    std::vector<Value> values;
+    for (const double x : recorded(x_)) values.push_back({x, 1});
+    std::ranges::sort(values, {}, &Value::x);
+    const Moments moments = moments_of(values);
+    const double least = values.front().x;
+    const std::size_t k = engine_() % family_.arguments.size();
+    const Argument& parameter = family_.arguments[k];
+    double value = family_.guess(values, least - moments.sd / std::sqrt(moments.units))[k];
     const double move = between(-1.5, 1.5);
-    if (parameter.role == NESTIM_SHIFT) value = summary.min - summary.sd * std::exp(3 * move - 2);
-    if (parameter.role == NESTIM_LOCATION) value += move * summary.sd;
-    if (parameter.role == NESTIM_LOG_SCALE) value += move;
-    if (parameter.lower == 0) value *= std::exp(move);
+    if (parameter.role == Role::shift) value = least - moments.sd * std::exp(3 * move - 2);
+    if (parameter.role == Role::location) value += move * moments.sd;
+    if (parameter.role == Role::log_scale) value += move;
+    if (parameter.is_positive()) value *= std::exp(move);
     const std::array keys{"fixed", "lower", "upper"};
     case_.plan +=
         fmt::format("parameters.{}.{} = {}\n", parameter.name, keys[engine_() % 3], value);
   }
 
-  void add_covariate() { add_formula(is_shifted() ? 1 : 0); }
+  void add_covariate() { add_formula(family_.is_shifted() ? 1 : 0); }
   void add_shift_formula() { add_formula(0); }
 
   void add_levels() {
     const auto levels = 2 + engine_() % 2;
     while (x_.size() < 5 * levels) x_.push_back(draw());
-    const nestim_parameter& parameter =
-        family_.parameters()[engine_() % family_.parameters().size()];
+    const Argument& parameter = family_.arguments[engine_() % family_.arguments.size()];
     std::size_t row = 0;
     apply_effect(parameter,
                  add_column("level", [&] { return static_cast<double>(row++ % levels); }));
@@ -174,25 +178,21 @@ class Draft {
   bool chance(double probability) { return uniform(engine_) < probability; }
   double between(double low, double high) { return low + (high - low) * uniform(engine_); }
   double draw() { return draw_value(base_, form_, engine_); }
-  bool is_shifted() const { return family_.parameters()[0].role == NESTIM_SHIFT; }
   double quantile(double share) const {
-    Values sorted = x_;
+    Column sorted = x_;
     std::ranges::sort(sorted);
     return sorted[static_cast<std::size_t>(share * static_cast<double>(sorted.size()))];
   }
   double width() const { return quantile(0.75) - quantile(0.25); }
   double recorded(double x) const { return (x + offset_) * unit_; }
-  Values recorded(Values values) const {
+  Column recorded(Column values) const {
     for (double& x : values) x = recorded(x);
     return values;
   }
-  static const ColumnKernels& kernels() {
-    return *static_cast<const ColumnKernels*>(registry().kernels("columns").entry->functions);
-  }
 
   template <class Function>
-  Values& add_column(const std::string& name, Function next) {
-    Values& column = case_.columns[name] = Values(x_.size());
+  Column& add_column(const std::string& name, Function next) {
+    Column& column = case_.columns[name] = Column(x_.size());
     std::ranges::generate(column, next);
     return column;
   }
@@ -219,34 +219,34 @@ class Draft {
     return step;
   }
 
-  void apply_effect(const nestim_parameter& parameter, const Values& z) {
+  void apply_effect(const Argument& parameter, const Column& z) {
     const double effect = between(-1, 1);
     const double step = 2 * width();
-    const bool adds = parameter.role == NESTIM_LOCATION || parameter.role == NESTIM_SHIFT;
+    const bool adds = parameter.is_position();
     for (std::size_t row = 0; row < x_.size(); ++row)
       x_[row] = adds ? x_[row] + effect * step * z[row] : x_[row] * std::exp(effect * z[row]);
   }
 
   void add_formula(std::size_t argument) {
     while (x_.size() < 10) x_.push_back(draw());
-    const nestim_parameter& parameter = family_.parameters()[argument];
+    const Argument& parameter = family_.arguments[argument];
     apply_effect(parameter, add_column("z", [&] { return between(-1, 1); }));
     case_.plan += fmt::format("parameters.{}.formula = '{}(a + b*z)'\n", parameter.name,
-                              parameter.lower == 0 ? "exp" : "");
+                              parameter.is_positive() ? "exp" : "");
     if (chance(0.3)) censor();
   }
 
   void use(const std::string& estimator) {
     if (chance(0.2)) tie();
-    case_.plan += fmt::format("strategy = [{{ estimator = '{}' }}]\n", estimator);
+    case_.plan += fmt::format("strategy.estimator = '{}'\n", estimator);
   }
 
   Engine engine_;
-  Distribution family_;
+  const Family& family_;
   bool is_positive_;
   std::string base_;
   double form_ = 0, unit_ = 1, offset_ = 0;
-  Values x_, upper_;
+  Column x_, upper_;
   Case case_;
 };
 
@@ -279,31 +279,19 @@ const Condition& condition_named(const std::string& name) {
 
 }  // namespace
 
-const Registry& registry() {
-  static const Registry only;
-  return only;
-}
-
-std::vector<std::string> families() {
-  std::vector<std::string> all = positive_families;
-  for (const std::string& family : positive_families) all.push_back("shifted-" + family);
-  all.insert(all.end(), real_families.begin(), real_families.end());
-  return all;
-}
-
 std::vector<std::string> conditions() {
   std::vector<std::string> names(all_conditions.size());
   std::ranges::transform(all_conditions, names.begin(), &Condition::name);
   return names;
 }
 
-bool suits(const std::string& condition, const std::string& family) {
-  return !condition_named(condition).needs_shift || family.starts_with("shifted-");
+bool suits(const std::string& condition, const Family& family) {
+  return !condition_named(condition).needs_shift || family.is_shifted();
 }
 
-Case draw_case(const std::string& family, const std::string& condition, int seed) {
+Case draw_case(const Family& family, const std::string& condition, int seed) {
   // No two rows of the sweep share their random numbers.
-  const std::string key = fmt::format("{} {} {}", family, condition, seed);
+  const std::string key = fmt::format("{} {} {}", family.name, condition, seed);
   std::seed_seq seeds(key.begin(), key.end());
   Draft draft(family, Engine(seeds));
   (draft.*condition_named(condition).apply)();

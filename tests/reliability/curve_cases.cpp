@@ -80,7 +80,7 @@ const std::vector<Shape>& baseline() {
   return all;
 }
 
-double log_uniform(RandomStream& random, double least, double most) {
+double log_uniform(Random& random, double least, double most) {
   return least * pow(most / least, random.uniform());
 }
 
@@ -174,7 +174,7 @@ class CurveComposer {
       case_.formula += (case_.formula.empty() ? "" : " + ") + (spelling < 0.1 ? size : name) +
                        (product == "*1" ? "" : product);
     }
-    case_.plan = "model.formula = 'y ~ " + case_.formula + "'\ninference.intervals = 'none'\n";
+    case_.plan = "model.formula = 'y ~ " + case_.formula + "'\n";
   }
 
   // The terms vary by like amounts, but a constant may be far larger.
@@ -216,11 +216,17 @@ class CurveComposer {
       case_.plan += fmt::format("parameters.p{}.start = {:.17e}\n", i, starts[i]);
   }
 
-  RandomStream random_;
+  Random random_;
   CurveCase case_;
 };
 
 }  // namespace
+
+Case CurveCase::as_case() const {
+  return {plan,
+          fmt::format("Simulated: {} rows of {}", y.size(), formula),
+          {{"x", predictors.front().x}, {"z", predictors.back().x}, {"y", y}, {"sigma", sigma}}};
+}
 
 double CurveCase::term_at(const CurveTerm& term, std::size_t row, std::span<const double> p) const {
   double product = 1;
@@ -231,7 +237,7 @@ double CurveCase::term_at(const CurveTerm& term, std::size_t row, std::span<cons
   return product;
 }
 
-std::vector<double> CurveCase::draw(RandomStream& random, bool wild) const {
+std::vector<double> CurveCase::draw(Random& random, bool wild) const {
   std::vector<double> p;
   p.reserve(nonlinear.size());
   for (const auto& [meaning, k] : nonlinear) {

@@ -6,7 +6,8 @@
 #include <string>
 #include <vector>
 
-#include <nestim/support/random.hpp>
+#include "case.hpp"
+#include "random.hpp"
 
 namespace nestim::reliability {
 
@@ -51,10 +52,11 @@ struct CurveCase {
   std::vector<Nonlinear> nonlinear;  // named p0, p1 and so on
   std::vector<double> truth;
 
+  Case as_case() const;
   std::size_t coefficients() const { return terms.size() + nonlinear.size(); }
   double term_at(const CurveTerm& term, std::size_t row, std::span<const double> p) const;
   // A `wild` draw reaches further than the truth does, and takes either sign.
-  std::vector<double> draw(RandomStream& random, bool wild) const;
+  std::vector<double> draw(Random& random, bool wild) const;
   // From the formula's phases to those of the shapes with a `direction` of 1, and back with -1.
   void turn_phases(std::span<double> p, double direction) const;
 };

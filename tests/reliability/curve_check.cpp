@@ -4,9 +4,7 @@
 
 #include <fmt/core.h>
 
-#include <nestim/model/problem/dataset.hpp>
-#include <nestim/plan/read.hpp>
-#include <nestim/study/fitter.hpp>
+#include "last_squares.hpp"
 
 namespace nestim::reliability {
 namespace {
@@ -21,23 +19,18 @@ double polished(const CurveCase& sample, const Fit& fit) {
 
 }  // namespace
 
-CheckedCurve check_curve_fit(const CurveCase& sample, double best) {
-  static const Registry registry;
-  Table table = Table().add("y", sample.y).add("sigma", sample.sigma);
-  table.add("x", sample.predictors.front().x).add("z", sample.predictors.back().x);
-  const auto source = open_table(std::move(table));
-  const PreparedPlan prepared(parse_plan("data.file = 'memory'\n" + sample.plan), *source,
-                              registry);
-  const Dataset dataset(prepared.plan(), prepared.columns(), *source, registry);
-  SampleStorage storage;
-  Fitter fitter(prepared, prepared.jobs().front());
-  const Sample& rows = dataset.sample(dataset.groups().front(), storage);
-  const Fit fit = fitter.fit(rows);
-  if (fit.status == Status::refused) return {fit.status};
+CurveFit fit_curve(const CurveCase& sample, const std::string& more) {
+  double squares = not_a_number;
+  TimedFit timed = fit_case(sample.as_case(), more,
+                            [&](std::size_t, Fitter& fitter) { squares = last_squares(fitter); });
+  if (timed.fit.status != Status::unbounded) squares = timed.fit.rss;
+  return {std::move(timed), CurveMultistart(sample).value_of(squares)};
+}
 
-  Landscape& landscape = fitter.solver().landscape();
-  const double value = CurveMultistart(sample).value_of(
-      landscape.model().squares().rss(landscape.point().theta().data()));
+CheckedCurve check_curve_fit(const CurveCase& sample, double best) {
+  const auto [timed, value] = fit_curve(sample, no_intervals);
+  const Fit& fit = timed.fit;
+  if (fit.status == Status::refused) return {fit.status};
   const double loss = value - best;
   bool is_wrong = fit.status == Status::not_converged ? best < infinity : !(loss < 0);
   if (fit.status == Status::converged) {

@@ -1,9 +1,8 @@
 // Checks the default fit of a random formula against the slow multistart.
 #pragma once
 
-#include <nestim/result/status.hpp>
-
 #include "curve_search.hpp"
+#include "product.hpp"
 
 namespace nestim::reliability {
 
@@ -12,6 +11,13 @@ struct CheckedCurve {
   std::string fault;  // empty if the fit is right
   double loss = 0;    // of log-likelihood, to the best interior optimum
 };
+
+struct CurveFit {
+  TimedFit timed;
+  double value;  // the multistart's, where the search ended
+};
+// `more` is added to the case's plan.
+CurveFit fit_curve(const CurveCase& sample, const std::string& more);
 
 // `best` is the value of the best interior optimum. These are faults:
 //  - `converged` at a point that is no optimum, or without starts at a worse one than the best;

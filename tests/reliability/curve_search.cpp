@@ -171,7 +171,7 @@ bool CurveMultistart::is_interior(const Spot& spot) {
 
 CurveMultistart::Spot CurveMultistart::best_interior_optimum() {
   const int starts = 15 * static_cast<int>(case_.truth.size());
-  RandomStream random(1, 78);
+  Random random(1, 78);
   std::vector<Spot> spots{descend(case_.truth, 100)};
   for (int start = 0; start < starts; ++start) {
     // Every other start keeps about half of the best point so far.

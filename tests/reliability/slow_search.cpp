@@ -2,15 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include <fmt/core.h>
 
-#include <nestim/model/pole.hpp>
-#include <nestim/model/problem/dataset.hpp>
-#include <nestim/plan/read.hpp>
-#include <nestim/study/fitter.hpp>
-#include <nestim/support/random.hpp>
-
+#include "product.hpp"
+#include "random.hpp"
 #include "slow_surface.hpp"
 
 namespace nestim::reliability {
@@ -18,6 +15,8 @@ namespace {
 
 // A difference of log-likelihood that the slow search can be trusted to.
 constexpr double resolution = 1e-4;
+// A profile that changes by less than this over a long step has a finite limit.
+constexpr double levelled_off = 0.01;
 
 bool has_run_off(const Place& place, const Place& guess) {
   return !std::ranges::equal(place, guess, [](double a, double b) { return std::abs(a - b) < 10; });
@@ -25,20 +24,19 @@ bool has_run_off(const Place& place, const Place& guess) {
 
 // A seeded start, further from the guess as `number` grows.
 Place scattered(const SlowSurface& surface, Place guess, int number) {
-  RandomStream random(1, number);
-  for (const std::size_t i : surface.model().free())
-    guess[i] += number * (random.uniform() - 0.5) / 2;
+  Random random(1, number);
+  for (const std::size_t i : surface.free()) guess[i] += number * (random.uniform() - 0.5) / 2;
   return guess;
 }
 
 // Places next to the least value, each with one of several scales shrunk to a cliff.
 std::vector<Place> cliffs(const SlowSurface& surface, Place place) {
-  const Model& model = surface.model();
-  std::vector<std::size_t> scales = model.free();
-  std::erase_if(scales, [&](std::size_t i) { return model.parameter(i).role != NESTIM_SCALE; });
-  if (!model.problem().is_identical() || scales.size() < 2) return {};
+  const SlowModel& model = surface.model();
+  std::vector<std::size_t> scales = surface.free();
+  std::erase_if(scales, [&](std::size_t i) { return model.argument_of(i).role != Role::scale; });
+  if (!model.is_identical || scales.size() < 2) return {};
   for (const std::size_t scale : scales) place[scale] = surface.log_spread();
-  place[0] = surface.coordinate(0, model.observations().summary().min) - 0.005;
+  place[0] = surface.coordinate(0, model.typical[0].x + model.rows[0].origin) - 0.005;
   std::vector<Place> places(scales.size(), place);
   for (std::size_t i = 0; i < scales.size(); ++i) places[i][scales[i]] -= 7;
   return places;
@@ -46,7 +44,7 @@ std::vector<Place> cliffs(const SlowSurface& surface, Place place) {
 
 // Whether the profile of every coefficient rises on both sides.
 bool is_interior(SlowSurface& surface, const Place& place, double value) {
-  for (const std::size_t i : surface.model().free()) {
+  for (const std::size_t i : surface.free()) {
     for (const double side : {-0.3, 0.3}) {
       Place moved = place;
       moved[i] += side;
@@ -75,7 +73,7 @@ double by_profile(SlowSurface& surface, double to_beat) {
   const std::size_t shift = surface.shifts().front();
   std::vector<double> profile;
   std::vector<Place> places;
-  Place move(surface.model().size());
+  Place move(surface.model().coefficients.size());
   for (int step = 0; step < 64; ++step) {
     const double log_gap = surface.log_spread() + 4.6 - 0.3 * step;
     const Place guess = surface.guess(log_gap);
@@ -105,32 +103,79 @@ double by_profile(SlowSurface& surface, double to_beat) {
   return to_beat;
 }
 
-bool may_have_pole(Solver& solver) {
-  const Landscape& landscape = solver.landscape();
-  return landscape.strategy().estimators[0].is(NESTIM_IS_LIKELIHOOD) &&
-         std::ranges::any_of(landscape.model().observations().edges(),
-                             [](const nestim_edge& edge) { return edge.units_at_min > 0; });
+// Where the profile of a coefficient levels off on one side of a place, if it does.
+double limit_along(SlowSurface& surface, Place place, std::size_t coefficient, double side) {
+  constexpr int steps = 12;
+  constexpr double stride = 1.5;  // in all, far past where has_run_off() draws the line
+  // The coordinates of the others are logarithms already.
+  const bool doubles = !surface.model().argument_of(coefficient).is_positive();
+  double before = infinity;
+  double value = infinity;
+  for (int step = 0; step < steps; ++step) {
+    place[coefficient] += side * stride * (doubles ? 1 << step : 1);
+    before = std::exchange(value, surface.minimize(place, coefficient));
+  }
+  return std::abs(before - value) < levelled_off ? value : SlowSurface::no_value;
 }
 
-std::string fault_of_fit(const Fit& fit, Solver& solver) {
+// The least value that is approached as some coefficient, which is no shift, runs away.
+double finite_limit(SlowSurface& surface) {
+  std::vector<Place> starts = cliffs(surface, surface.guess(0));
+  for (const double log_gap : {1, -2, -8})
+    starts.push_back(surface.guess(surface.log_spread() + log_gap));
+  double least = SlowSurface::no_value;
+  for (const std::size_t i : surface.free())
+    for (const Place& start : starts)
+      if (std::ranges::count(surface.shifts(), i) == 0)
+        least = std::min(
+            {least, limit_along(surface, start, i, -1), limit_along(surface, start, i, 1)});
+  return least;
+}
+
+bool says(const Fit& fit, const char* words) {
+  return fit.message.find(words) != std::string::npos;
+}
+
+Place place_of(const SlowSurface& surface, const Fit& fit) {
+  std::vector<double> estimates;
+  for (const auto& coefficient : surface.model().coefficients)
+    estimates.push_back(fit[coefficient.name].estimate);
+  return surface.place_of(estimates);
+}
+
+double best_optimum(SlowSurface& surface, double to_beat) {
+  return surface.shifts().size() == 1 ? by_profile(surface, to_beat)
+                                      : by_restarts(surface, to_beat);
+}
+
+// A finite limit that beats every optimum rightly makes a fit unbounded; a pole does not.
+std::string fault_of_unbounded(const Fit& fit, SlowSurface& surface) {
+  if (says(fit, "nears the least value") && !surface.model().may_have_pole())
+    return "a pole where there can be none";
+  const double best = best_optimum(surface, SlowSurface::no_value);
+  if (best == SlowSurface::no_value) return "";
+  if (!says(fit, "without limit") && finite_limit(surface) < best + resolution) return "";
+  return fmt::format("unbounded, but there is an optimum at {}. {}", best, fit.message);
+}
+
+std::string fault_of_fit(const Fit& fit, const SlowModel& model) {
   if (fit.status == Status::refused) return "";
   if (fit.status == Status::not_converged) return "not_converged: " + fit.message;
-  if (solver.verdict().has(Finding::Kind::pole) && !may_have_pole(solver))
-    return "a pole where there can be none";
-  SlowSurface surface(solver.landscape());
-  // A finite limit that beats every optimum rightly makes a fit unbounded; a pole does not.
-  const double value = solver.verdict().value;
-  const double to_beat = std::isfinite(value) ? value - resolution : SlowSurface::no_value;
-  if (fit.status == Status::at_bound) {
-    const Place found = surface.place_of(solver.landscape().point().theta());
+  SlowSurface surface(model);
+  if (fit.status == Status::unbounded) return fault_of_unbounded(fit, surface);
+  const double value = fit.objective;
+  const Place found = place_of(surface, fit);
+  if (fit.status == Status::converged) {
+    if (const double there = surface.value(found); !(std::abs(there - value) < 10 * resolution))
+      return fmt::format("converged at {}, but the criterion there is {}", value, there);
+  } else if (fit.status == Status::at_bound) {
     Place place = found;
     const double beside = surface.minimize(place, {}, 0.01);
     if (beside < value - 10 * resolution && !has_run_off(place, found))
       return fmt::format("at_bound at {}, but {} is downhill. {}", value, beside, fit.message);
   }
-  const double best =
-      surface.shifts().size() == 1 ? by_profile(surface, to_beat) : by_restarts(surface, to_beat);
-  if (best == to_beat) return "";
+  const double best = best_optimum(surface, value - resolution);
+  if (best == value - resolution) return "";
   return fmt::format("{} at {}, but there is an optimum at {}. {}", name_of(fit.status), value,
                      best, fit.message);
 }
@@ -143,7 +188,7 @@ double slow_profile(SlowSurface& surface, const Place& optimum, std::size_t held
     const auto is_at_least_value = [&](std::size_t shift) {
       return shift != held && place[shift] < surface.log_spread() - 30;
     };
-    return !can_have_pole(surface.model().problem().distribution) &&
+    return !surface.model().family->has_pole_below_shape_one &&
            std::ranges::any_of(surface.shifts(), is_at_least_value);
   };
   Place place = optimum;
@@ -167,64 +212,68 @@ double slow_profile(SlowSurface& surface, const Place& optimum, std::size_t held
   return least;
 }
 
-std::string fault_of_intervals(const Fit& fit, Solver& solver) {
-  if (!is_optimum(fit.status)) return "";
-  if (fit.message.find("could not be followed") != std::string::npos) return fit.message;
-  if (fit.message.find("only local") != std::string::npos) return "";
-  SlowSurface surface(solver.landscape());
-  const Model& model = surface.model();
+// At the end of a 95% interval, by the rules of docs/intervals.md.
+double rise_at_end(const Fit& fit, const SlowModel& model, std::size_t coefficient) {
+  constexpr double half_chi_square = 1.920729410347062;
+  const SlowModel::Coefficient& held = model.coefficients[coefficient];
+  if (model.family->name != "shifted-exponential" || held.argument != 0 ||
+      fit[held.name].estimate != held.origin)
+    return half_chi_square;
+  double units = 0;
+  for (const SlowModel::Row& row : model.rows)
+    if (row.ends.lower == row.ends.upper) units += row.weight;
+  const bool has_free_scale = !model.coefficients.back().fixed && units > 1;
+  return -std::log(0.05) * (has_free_scale ? units / (units - 1) : 1);
+}
 
-  const bool has_pole = may_have_pole(solver) && !surface.shifts().empty();
-  for (const std::size_t i : model.free()) {
-    if (!has_pole) break;
-    const double threshold =
-        pole_threshold(model.problem().distribution, *model.parameter(i).argument);
-    if (threshold > 0) surface.box(i).lower = std::max(surface.box(i).lower, std::log(threshold));
-  }
-  const Place optimum = surface.place_of(solver.landscape().point().theta());
-  for (const std::size_t i : model.free()) {
-    const bool is_sharp = model.problem().distribution.end(Side::lower).is_mode &&
-                          model.parameter(i).role == NESTIM_SHIFT &&
-                          fit.parameters[i].estimate == model.origin(i);
-    const double units = model.problem().parameters.back().fixed ? 0 : fit.units.exact;
-    const Rule rule = is_sharp ? Rule(0.95).at_sharp_edge(units) : Rule(0.95);
-    const double level = solver.verdict().value + rule.rise();
-    for (const double end : {fit.parameters[i].lower, fit.parameters[i].upper}) {
-      const double at = surface.coordinate(i, end - model.origin(i));
+// Profiles keep to shapes that have no pole.
+void exclude_poles(SlowSurface& surface) {
+  const SlowModel& model = surface.model();
+  if (!model.may_have_pole() || surface.shifts().empty() || !model.family->has_pole_below_shape_one)
+    return;
+  for (const std::size_t i : surface.free())
+    if (model.argument_of(i).role == Role::shape)
+      surface.box(i).lower = std::min(std::max(surface.box(i).lower, 0.0), surface.box(i).upper);
+}
+
+std::string fault_of_intervals(const Fit& fit, const SlowModel& model) {
+  if (!is_optimum(fit.status)) return "";
+  if (says(fit, "could not be followed")) return fit.message;
+  if (says(fit, "only local")) return "";
+  SlowSurface surface(model);
+  exclude_poles(surface);
+  const Place optimum = place_of(surface, fit);
+  for (const std::size_t i : surface.free()) {
+    const std::string& name = model.coefficients[i].name;
+    const double level = fit.objective + rise_at_end(fit, model, i);
+    for (const double end : {fit[name].lower, fit[name].upper}) {
+      if (std::isnan(end)) return fmt::format("{} lacks an end. {}", name, fit.message);
+      const double at = surface.coordinate(i, end);
       if (!(at > surface.box(i).lower + 1e-6 && at < surface.box(i).upper - 1e-6)) continue;
       if (std::abs(at - optimum[i]) < 1e-6) continue;
       // The profile may jump at the end, so each side is looked at from a little way off.
       const double step = 0.01 * std::clamp(at - optimum[i], -1.0, 1.0);
       if (const double beyond = slow_profile(surface, optimum, i, at + step); beyond < level - 0.02)
-        return fmt::format("{} ends at {}, {:.3g} too low. {}", model.name(i), end, level - beyond,
+        return fmt::format("{} ends at {}, {:.3g} too low. {}", name, end, level - beyond,
                            fit.message);
       if (const double within = slow_profile(surface, optimum, i, at - step); within > level + 0.02)
-        return fmt::format("{} ends at {}, {:.3g} too high. {}", model.name(i), end, within - level,
+        return fmt::format("{} ends at {}, {:.3g} too high. {}", name, end, within - level,
                            fit.message);
     }
   }
   return "";
 }
 
-Checked check(const Case& sample, const std::string& intervals,
-              std::string (&fault_of)(const Fit&, Solver&)) {
-  Table table;
-  for (const auto& [name, values] : sample.columns) table.add(name, values);
-  const auto source = open_table(std::move(table));
-  const std::string plan =
-      fmt::format("data.file = 'memory'\ninference.intervals = '{}'\n{}", intervals, sample.plan);
-  const PreparedPlan prepared(parse_plan(plan), *source, registry());
-  const Dataset dataset(prepared.plan(), prepared.columns(), *source, registry());
-  SampleStorage storage;
-  const Sample& rows = dataset.sample(dataset.groups().front(), storage);
-  Fitter fitter(prepared, prepared.jobs().front());
-  const Fit& fit = fitter.fit(rows);
-  return {fit.status, fault_of(fit, fitter.solver())};
-}
-
 }  // namespace
 
-Checked check_default_fit(const Case& sample) { return check(sample, "none", fault_of_fit); }
-Checked check_intervals(const Case& sample) { return check(sample, "profile", fault_of_intervals); }
+Checked check_default_fit(const Case& sample) {
+  const Fit fit = fit_case(sample, no_intervals).fit;
+  return {fit.status, fault_of_fit(fit, SlowModel(sample))};
+}
+
+Checked check_intervals(const Case& sample) {
+  const Fit fit = fit_case(sample, profile_intervals).fit;
+  return {fit.status, fault_of_intervals(fit, SlowModel(sample))};
+}
 
 }  // namespace nestim::reliability

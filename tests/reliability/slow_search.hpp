@@ -1,9 +1,9 @@
 // Checks default fits and their profile intervals against slow searches on values alone.
 #pragma once
 
-#include <nestim/result/status.hpp>
+#include <nestim/nestim.hpp>
 
-#include "cases.hpp"
+#include "case.hpp"
 
 namespace nestim::reliability {
 
@@ -13,7 +13,8 @@ struct Checked {
 };
 
 // A fault is an optimum that is not the best interior one, an `unbounded` although an interior
-// optimum exists, or a search that did not come to an end.
+// optimum exists, an `objective` that is not the criterion at the estimates, or a search that did
+// not come to an end.
 Checked check_default_fit(const Case& sample);
 // A fault is an end that is missing, that has points of the likelihood region beyond it, or that
 // lies outside that region. The case must have no formula.

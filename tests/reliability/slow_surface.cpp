@@ -1,116 +1,115 @@
 #include "slow_surface.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <functional>
 
 #include <nlopt.h>
 
-#include <nestim/model/guess.hpp>
-
 namespace nestim::reliability {
+namespace {
 
-SlowSurface::SlowSurface(Landscape& landscape)
-    : model_(landscape.model()),
-      criterion_(landscape.strategy().estimators.front(), model_),
-      point_(model_),
-      spread_(spread_of(model_.observations().summary())),
-      box_(model_.size()),
-      theta_(model_.size()),
-      ones_(model_.size(), 1) {
-  criterion_.bind();
-  for (std::size_t k = 0; k < model_.problem().arguments.size(); ++k)
-    if (model_.problem().arguments[k].curve) argument_with_formula_ = k;
-  for (const std::size_t i : model_.free()) {
-    const Parameter& parameter = model_.parameter(i);
-    const bool is_shift = parameter.role == NESTIM_SHIFT;
-    if (is_shift || is_intercept_of_shift(i)) shifts_.push_back(i);
-    if (parameter.bounds.is_everything()) continue;
-    const double lower =
-        std::max(parameter.bounds.lower, parameter.domain.lower) - model_.origin(i);
-    const double upper = parameter.bounds.upper - model_.origin(i);
-    box_[i] = is_shift ? Interval{coordinate(i, std::min(upper, 0.0)), coordinate(i, lower)}
-                       : Interval{coordinate(i, lower), coordinate(i, upper)};
+using Kind = SlowModel::Coefficient::Kind;
+
+// An estimate on the edge of its domain is taken to lie this far below its guess, in logarithms.
+constexpr double depth_of_edge = 30;
+// Beyond this log gap, in standard deviations, the values less the shift have too few digits left.
+constexpr double farthest_shift = 20;
+
+}  // namespace
+
+SlowSurface::SlowSurface(const SlowModel& model)
+    : model_(model),
+      criterion_(model),
+      spread_(moments_of(model.typical).sd),
+      axes_(model.coefficients.size(), Axis::linear),
+      box_(axes_.size()),
+      theta_(axes_.size()) {
+  if (!(spread_ > 0)) spread_ = std::abs(model.typical[0].x + model.rows[0].origin);
+  for (std::size_t i = 0; i < axes_.size(); ++i) {
+    const SlowModel::Coefficient& coefficient = model.coefficients[i];
+    const bool is_plain = coefficient.kind == Kind::plain;
+    const bool is_shift =
+        model.argument_of(i).role == Role::shift && coefficient.kind != Kind::slope;
+    if (is_plain && model.argument_of(i).is_positive()) axes_[i] = Axis::logarithm;
+    if (is_shift) axes_[i] = is_plain ? Axis::gap : Axis::gap_of_formula;
+    if (coefficient.fixed) {
+      theta_[i] = *coefficient.fixed - coefficient.origin;
+      continue;
+    }
+    free_.push_back(i);
+    if (is_shift) shifts_.push_back(i);
+    if (is_plain)
+      std::tie(box_[i].lower, box_[i].upper) = std::minmax(
+          {coordinate(i, coefficient.bounds.lower), coordinate(i, coefficient.bounds.upper)});
   }
 }
 
-const nestim_parameter& SlowSurface::declared(std::size_t coefficient) const {
-  const std::size_t k = model_.parameter(coefficient).argument.value_or(argument_with_formula_);
-  return model_.problem().distribution.parameters()[k];
-}
-
 double SlowSurface::unit(std::size_t coefficient) const {
-  const std::uint32_t role = declared(coefficient).role;
-  return role == NESTIM_LOCATION || role == NESTIM_SHIFT ? spread_ : 1;
-}
-
-bool SlowSurface::is_intercept_of_shift(std::size_t coefficient) const {
-  return declared(coefficient).role == NESTIM_SHIFT && model_.name(coefficient) == "a";
+  return model_.argument_of(coefficient).is_position() ? spread_ : 1;
 }
 
 double SlowSurface::highest_intercept(double slope) const {
-  const Sample& sample = model_.sample();
-  double least = infinity;
-  for (std::size_t row = 0; row < sample.size(); ++row)
-    least = std::min(least, sample.upper_end(row) - slope * sample.predictors[0][row]);
+  double least = HUGE_VAL;
+  for (const SlowModel::Row& row : model_.rows)
+    least = std::min(least, row.ends.upper - row.origin - slope * row.z);
   return least;
 }
 
-double SlowSurface::coordinate(std::size_t coefficient, double theta) const {
-  const Parameter& parameter = model_.parameter(coefficient);
-  if (parameter.role == NESTIM_SHIFT) return std::log(-theta);
-  return parameter.domain.lower == 0 ? std::log(theta) : theta / unit(coefficient);
+double SlowSurface::coordinate_of_theta(std::size_t coefficient, double theta) const {
+  if (axes_[coefficient] == Axis::linear) return theta / unit(coefficient);
+  return std::log(std::max(0.0, axes_[coefficient] == Axis::logarithm ? theta : -theta));
 }
 
-Place SlowSurface::place_of(std::span<const double> theta) const {
-  Place place(theta.size());
-  for (std::size_t i = 0; i < place.size(); ++i)
-    place[i] = is_intercept_of_shift(i) ? std::log(highest_intercept(theta[i + 1]) - theta[i])
-                                        : coordinate(i, theta[i]);
+double SlowSurface::coordinate(std::size_t coefficient, double estimate) const {
+  return coordinate_of_theta(coefficient, estimate - model_.coefficients[coefficient].origin);
+}
+
+Place SlowSurface::place_of(std::span<const double> estimates) const {
+  Place place = guess(log_spread());
+  for (const std::size_t i : free_) {
+    double theta = estimates[i] - model_.coefficients[i].origin;
+    if (axes_[i] == Axis::gap_of_formula) theta -= highest_intercept(estimates[i + 1]);
+    const double at = coordinate_of_theta(i, theta);
+    place[i] = std::isinf(at) ? place[i] - depth_of_edge : at;
+  }
   return place;
 }
 
 Place SlowSurface::guess(double log_gap) const {
-  const nestim_sample& values = model_.observations().summary();
-  double shift = values.min - std::exp(log_gap);
-  if (const auto fixed = model_.parameter(0).fixed) shift = *fixed - model_.origin(0);
-  const Guess arguments = guess_parameters(model_.problem().distribution, values, shift);
-  Place place(model_.size());
-  for (const std::size_t i : model_.free()) {
-    if (const auto argument = model_.parameter(i).argument) {
-      place[i] = coordinate(i, arguments[*argument]);
-    } else if (model_.name(i) == "a") {
-      const double whole = arguments[argument_with_formula_];
-      place[i] = declared(i).lower == 0 ? std::log(whole) : whole / unit(i);
-    }
+  const bool is_fixed = model_.coefficients[0].fixed.has_value();
+  const double shift = is_fixed ? theta_[0] : model_.typical[0].x - std::exp(log_gap);
+  const Arguments arguments = model_.family->guess(model_.typical, shift);
+  Place place(axes_.size());
+  for (const std::size_t i : free_) {
+    if (model_.coefficients[i].kind == Kind::slope) continue;
+    const double whole = arguments[model_.coefficients[i].argument];
+    place[i] = model_.argument_of(i).is_positive() ? std::log(whole) : whole / unit(i);
+    // Typical values that are all equal give no guess.
+    if (!std::isfinite(place[i]))
+      place[i] = model_.argument_of(i).role == Role::scale ? log_spread() : 0;
   }
   for (const std::size_t i : shifts_) place[i] = log_gap;
-  for (const std::size_t i : model_.free())
-    place[i] = std::clamp(place[i], box_[i].lower, box_[i].upper);
+  for (const std::size_t i : free_) place[i] = std::clamp(place[i], box_[i].lower, box_[i].upper);
   return place;
 }
 
 double SlowSurface::value(const Place& place) {
   double outside = 0;
-  for (const std::size_t i : model_.free()) {
+  for (const std::size_t i : free_) {
     const double inside = std::clamp(place[i], box_[i].lower, box_[i].upper);
     outside += std::abs(place[i] - inside);
-    const Parameter& parameter = model_.parameter(i);
-    if (parameter.role == NESTIM_SHIFT) {
-      theta_[i] = -std::exp(inside);
-    } else if (is_intercept_of_shift(i)) {
-      theta_[i] = highest_intercept(place[i + 1] * spread_) - std::exp(inside);
-    } else {
-      theta_[i] = parameter.domain.lower == 0 ? std::exp(inside) : inside * unit(i);
-    }
+    theta_[i] = axes_[i] == Axis::linear ? inside * unit(i) : std::exp(inside);
+    if (axes_[i] == Axis::linear || axes_[i] == Axis::logarithm) continue;
+    if (theta_[i] > spread_ * std::exp(farthest_shift)) return no_value;
+    const double ceiling = axes_[i] == Axis::gap ? 0 : highest_intercept(place[i + 1] * spread_);
+    theta_[i] = ceiling - theta_[i];
   }
-  point_.reset(theta_, ones_);
-  const Local* local = criterion_.evaluate(point_, 0);
-  return local && local->rounding < 1e-3 ? local->value + outside : no_value;
+  const double value = criterion_(theta_);
+  return std::isfinite(value) ? value + outside : no_value;
 }
 
 double SlowSurface::minimize(Place& place, std::optional<std::size_t> held, double step) {
-  std::vector<std::size_t> moved = model_.free();
+  std::vector<std::size_t> moved = free_;
   if (held) std::erase(moved, *held);
   if (moved.empty()) return value(place);
   Place trial = place;
@@ -130,7 +129,7 @@ double SlowSurface::minimize(Place& place, std::optional<std::size_t> held, doub
   nlopt_set_ftol_abs(search, 1e-6);
   nlopt_set_maxeval(search, static_cast<int>(300 * size));
   std::vector<double> move(size);
-  double least = infinity;
+  double least = HUGE_VAL;
   // A simplex can collapse early, so it starts again until that gains nothing.
   for (int round = 0; round < 5; ++round) {
     const double before = least;

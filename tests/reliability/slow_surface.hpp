@@ -1,10 +1,9 @@
-// A fit's criterion as a plain function, and Nelder-Mead on it. Only values come from the product:
-// no derivative, axis, scan or judge.
+// A case's criterion in coordinates that are free of units, and Nelder-Mead on it.
 #pragma once
 
-#include <vector>
+#include <cmath>
 
-#include <nestim/strategy/landscape.hpp>
+#include "slow_criterion.hpp"
 
 namespace nestim::reliability {
 
@@ -16,16 +15,19 @@ class SlowSurface {
  public:
   static constexpr double no_value = 1e300;
 
-  explicit SlowSurface(Landscape& landscape);
+  // The model must outlive it.
+  explicit SlowSurface(const SlowModel& model);
 
-  const Model& model() const { return model_; }
+  const SlowModel& model() const { return model_; }
+  const std::vector<std::size_t>& free() const { return free_; }
   // The free coefficients that are a shift, or the intercept of one.
   const std::vector<std::size_t>& shifts() const { return shifts_; }
-  Interval& box(std::size_t coefficient) { return box_[coefficient]; }
+  Range& box(std::size_t coefficient) { return box_[coefficient]; }
 
-  double coordinate(std::size_t coefficient, double theta) const;
-  Place place_of(std::span<const double> theta) const;
-  // The plugin's guess, with every shift at this coordinate.
+  // Both take values as a fit reports them. A place stops just short of a domain's edge.
+  double coordinate(std::size_t coefficient, double estimate) const;
+  Place place_of(std::span<const double> estimates) const;
+  // The family's guess, with every shift at this coordinate.
   Place guess(double log_gap) const;
   double log_spread() const { return std::log(spread_); }
 
@@ -34,19 +36,19 @@ class SlowSurface {
   double minimize(Place& place, std::optional<std::size_t> held = {}, double step = 0.1);
 
  private:
-  const nestim_parameter& declared(std::size_t coefficient) const;
+  enum class Axis { linear, logarithm, gap, gap_of_formula };
+
+  double coordinate_of_theta(std::size_t coefficient, double theta) const;
   double unit(std::size_t coefficient) const;
-  bool is_intercept_of_shift(std::size_t coefficient) const;
   double highest_intercept(double slope) const;
 
-  Model& model_;
-  Criterion criterion_;
-  Point point_;
+  const SlowModel& model_;
+  SlowCriterion criterion_;
   double spread_;
-  std::size_t argument_with_formula_ = 0;
-  std::vector<std::size_t> shifts_;
-  std::vector<Interval> box_;
-  std::vector<double> theta_, ones_;
+  std::vector<Axis> axes_;
+  std::vector<std::size_t> free_, shifts_;
+  std::vector<Range> box_;
+  std::vector<double> theta_;
 };
 
 }  // namespace nestim::reliability
