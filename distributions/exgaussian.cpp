@@ -51,6 +51,17 @@ struct ExGaussian {
     const double tau = share * sample.sd;
     return {sample.mean - tau, sample.sd * sqrt(1 - square(share)), tau};
   }
+
+  // In a small sample the best fit may be a sharp edge at the least value, with sigma next to
+  // nothing, or lie just short of that. Neither is reached from the moments.
+  static std::array<std::array<double, 3>, 2> further_starts(const Summary& sample) {
+    const auto with_mean = [&](double mu, double sigma) {
+      return std::array{mu, sigma, sample.mean - mu};
+    };
+    const double sharp = 0.01 * sample.sd / sample.units;  // well within the gap above the least
+    return {with_mean(sample.min - 3 * sharp, sharp),
+            with_mean(sample.min + 0.3 * sample.sd, 0.15 * sample.sd)};
+  }
 };
 
 }  // namespace

@@ -1,9 +1,14 @@
 /* The boundary between nestim and its plugins, in plain C.
  *
- * A plugin is a shared library named KIND-NAME.so that exports one constant, nestim_entry.
- *  - A struct that starts with `size` only ever grows at its end.
+ * A plugin is a shared library named KIND-NAME.so that exports one constant, nestim_entry,
+ * or such a constant that a program hands to the registry.
+ *  - A struct with a `size` only ever grows at its end, and a new member's zero means "as before".
+ *    Its reader takes the members beyond `size` as zero, and passes over those that it does not
+ *    know. What a host must not pass over comes with a flag: an unknown flag refuses the plugin.
+ *    Other structs never change.
  *  - No exception crosses the boundary: every failure is a nestim_status.
  *  - An instance belongs to one thread at a time; functions without one may run on any thread.
+ *    A distribution never changes, and so all threads share it.
  *  - Evaluation never allocates. A library is never unloaded.
  *  - Pointers are valid for the call that receives them, unless a comment says otherwise.
  */
@@ -17,7 +22,7 @@
 extern "C" {
 #endif
 
-#define NESTIM_ABI_VERSION 1
+#define NESTIM_ABI_VERSION 2
 #define NESTIM_EXPORT __attribute__((visibility("default")))
 
 typedef int32_t nestim_status;
@@ -36,8 +41,8 @@ enum {
  * 1 + k + i (i + 1) / 2 + j. */
 
 enum {
-  NESTIM_BLOCK_ROWS = 128,  /* most rows in a call that returns columns, and the columns' stride */
-  NESTIM_MAX_PARAMETERS = 8 /* of a distribution, its shift included */
+  NESTIM_BLOCK_ROWS = 128,   /* most rows in a call that returns columns, and the columns' stride */
+  NESTIM_MAX_PARAMETERS = 32 /* of a distribution, its shift included: the bits of a mask */
 };
 
 /* ---- Distributions ------------------------------------------------------------------------- */
@@ -45,12 +50,13 @@ enum {
 /* How a parameter answers a change of the response's units. */
 enum {
   NESTIM_SHAPE = 0,     /* not at all, or in no simple way */
-  NESTIM_LOCATION = 1,  /* x + c has location + c, and the other parameters of x */
+  NESTIM_LOCATION = 1,  /* x + c has c added to every location, and the other parameters of x */
   NESTIM_SCALE = 2,     /* c x has c scale */
   NESTIM_LOG_SCALE = 3, /* c x has log_scale + log c */
-  NESTIM_SHIFT = 4      /* a location at which the support starts */
+  NESTIM_SHIFT = 4      /* a location at which the support starts; only the first parameter */
 };
 
+/* Its size is nestim_distribution.parameter_size. */
 typedef struct nestim_parameter {
   const char* name;
   uint32_t role;
@@ -65,6 +71,9 @@ typedef struct nestim_block {
   const double* weights;           /* NULL for ones */
   const double* const* parameters; /* each points to one value, or to one per row */
   uint32_t varying;                /* bit k is set if parameter k has one value per row */
+  uint32_t size;                   /* 0 stands for a struct that ends with `scratch` */
+  const double* const* data;       /* the rows of each of nestim_distribution.data */
+  double* scratch;                 /* nestim_distribution.scratch_size values, this call's own */
 } nestim_block;
 
 /* Values with their weighted moments, from which to guess parameters. */
@@ -74,6 +83,8 @@ typedef struct nestim_sample {
   const double* weights; /* NULL for ones */
   double units;          /* the sum of the weights */
   double min, max, mean, sd, skewness;
+  uint32_t size;             /* 0 stands for a struct that ends with `data` */
+  const double* const* data; /* as nestim_block.data */
 } nestim_sample;
 
 /* At any parameters, a sample's mean log-density is that of these two values plus the constant. */
@@ -81,57 +92,128 @@ typedef struct nestim_condensed {
   double low, high, constant;
 } nestim_condensed;
 
+enum { NESTIM_LOWER = 0, NESTIM_UPPER = 1 };
+
 enum {
-  NESTIM_POSITIVE = 1, /* the support is x > 0, or x > shift */
-  NESTIM_HAS_CDF = 2,  /* `rows` serves NESTIM_LOG_CDF and NESTIM_LOG_SF */
-  NESTIM_GAUSSIAN = 4, /* the parameters are a mean and an sd: its regression is least squares */
-  NESTIM_FALLING = 8   /* the density never rises, so the best shift is the least value */
+  NESTIM_END_NONE = 0,      /* the support runs on for ever */
+  NESTIM_END_CONSTANT = 1,  /* at `value` */
+  NESTIM_END_PARAMETER = 2, /* at parameter number `parameter` */
+  NESTIM_END_FUNCTION = 3   /* where nestim_distribution.end_rows says */
 };
 
+enum {
+  NESTIM_END_IS_MODE = 1, /* the density never rises away from it, whatever the parameters */
+  NESTIM_END_CLOSED = 2   /* the end itself is in the support */
+};
+
+/* One end of the support. */
+typedef struct nestim_end {
+  uint32_t kind;
+  uint32_t flags;
+  uint32_t parameter;
+  double value;
+} nestim_end;
+
+/* The density as x approaches an end. */
+enum { NESTIM_CONTACT_ZERO = 0, NESTIM_CONTACT_FINITE = 1, NESTIM_CONTACT_POLE = 2 };
+
+/* The host's random numbers. */
+typedef struct nestim_random {
+  uint32_t size;
+  void* context;
+  void (*uniform)(void* context, double* values, size_t count); /* in (0, 1) */
+} nestim_random;
+
+/* What a distribution is made from. */
+typedef struct nestim_recipe {
+  uint32_t size;
+  uint32_t part_count;
+  /* Other distributions, which outlive the one made. `functions` is each one's instance. */
+  const struct nestim_plugin* const* parts;
+  const double* options;                /* one value for each of nestim_plugin.options */
+  const struct nestim_program* program; /* a typed formula, or NULL */
+  const char* const* names;             /* of the program's parameters, then of its predictors */
+} nestim_recipe;
+
+enum {
+  NESTIM_HAS_CDF = 1,  /* `rows` serves NESTIM_LOG_CDF and NESTIM_LOG_SF */
+  NESTIM_GAUSSIAN = 2, /* the parameters are a mean and an sd: its regression is least squares */
+  /* x is a whole number and the density a mass. The cdf is P(X <= x), the survival P(X > x), and a
+   * quantile the least x whose cdf reaches the probability. */
+  NESTIM_DISCRETE = 4
+};
+
+/* A family of distributions. Every function but `create` is given `context`. */
 typedef struct nestim_distribution {
   uint32_t size;
   uint32_t flags;
   uint32_t parameter_count;
+  uint32_t parameter_size; /* sizeof(nestim_parameter): the stride of `parameters` */
   /* A model's formula describes the first parameter that is not a shift. */
   const nestim_parameter* parameters;
+  nestim_end ends[2]; /* NESTIM_LOWER and NESTIM_UPPER */
+  void* context;
 
   /* The function at each of at most NESTIM_BLOCK_ROWS rows, with derivatives in the parameters.
-   * `columns` has room for order 2 and may be written in full. Weights are ignored. Below the
-   * support, the logs are -inf, -inf and 0, and the derivatives of the last two are 0. */
-  nestim_status (*rows)(uint32_t function, const nestim_block* block, uint32_t order,
+   * `columns` has room for order 2 and may be written in full. Weights are ignored. Outside the
+   * support each log is -inf or 0, and the derivatives of the cdf and survival are 0. Infeasible
+   * where a parameter is outside its domain, or the support is empty. */
+  nestim_status (*rows)(void* context, uint32_t function, const nestim_block* block, uint32_t order,
                         double* columns);
 
-  /* Members from here on may be NULL. */
+  /* Members from here on may be NULL or 0. */
 
   /* The weighted sum of each column of NESTIM_LOG_PDF, over any number of rows, where no
    * parameter varies. `totals` has room for order 2. Infeasible if the value is not finite. */
-  nestim_status (*sum)(const nestim_block* block, uint32_t order, double* totals);
+  nestim_status (*sum)(void* context, const nestim_block* block, uint32_t order, double* totals);
+  /* As `rows`, in three columns: the log-density, and its first and second derivatives in x. */
+  nestim_status (*log_pdf_in_x)(void* context, const nestim_block* block, double* columns);
   /* The quantile at each probability block->x in (0, 1), for any number of rows. */
-  nestim_status (*quantile)(const nestim_block* block, double* quantiles);
-  /* A guess of the parameters. A shift is given by the caller, below sample->min, and kept. */
-  nestim_status (*start)(const nestim_sample* sample, double* parameters);
+  nestim_status (*quantile)(void* context, const nestim_block* block, double* quantiles);
+  /* A random value for each of any number of rows. block->x is unused. */
+  nestim_status (*draw)(void* context, const nestim_block* block, const nestim_random* random,
+                        double* values);
+
+  /* As `rows`, for an end of NESTIM_END_FUNCTION. block->x is unused. At parameters that leave the
+   * support without that end, it is infinite and its derivatives are 0. */
+  nestim_status (*end_rows)(void* context, uint32_t side, const nestim_block* block, uint32_t order,
+                            double* columns);
+  /* NESTIM_CONTACT_..., quickly. Without it, an end that is a mode is finite and any other zero. */
+  uint32_t (*contact)(void* context, uint32_t side, const double* parameters);
+
+  /* Guess number `index` of the parameters, the likeliest first; unsupported past the last. A shift
+   * is given by the caller, below sample->min, and kept. It may allocate. */
+  nestim_status (*start)(void* context, const nestim_sample* sample, uint32_t index,
+                         double* parameters);
   /* Sets parameter `index` to its maximum-likelihood value given the others, from the `exact` and
-   * the right-`censored` rows (whose `parameters` are unused). Unsupported where the family knows
-   * no closed form for that parameter with that censoring. */
-  nestim_status (*conditional)(uint32_t index, const nestim_block* exact,
+   * the right-`censored` rows (whose `parameters` and `scratch` are unused). Unsupported where the
+   * family knows no closed form for that parameter with that censoring. */
+  nestim_status (*conditional)(void* context, uint32_t index, const nestim_block* exact,
                                const nestim_block* censored, double* parameters);
   /* The term that pml adds to the log-likelihood, as totals of order 2. */
-  nestim_status (*penalty)(const double* parameters, double* totals);
+  nestim_status (*penalty)(void* context, const double* parameters, double* totals);
+  /* For a family with sufficient statistics: lets two values stand in for the exact `sample`. It
+   * may answer unsupported. */
+  nestim_status (*condense)(void* context, const nestim_sample* sample, nestim_condensed* result);
+  uint32_t conditional_mask; /* bit k is set if `conditional` serves parameter k */
+  uint32_t penalty_mask;     /* bit k is set if `penalty` depends on parameter k */
+
   /* The same family with a shift as its first parameter: shifted-NAME. */
   const struct nestim_distribution* shifted;
   /* The distribution that it tends to as its shift, or else its shape, runs off without end. */
   const char* limit;
 
-  uint32_t conditional_mask; /* bit k is set if `conditional` serves parameter k */
-  uint32_t penalty_mask;     /* bit k is set if `penalty` depends on parameter k */
+  /* The names of the columns that it reads beside x, such as "trials". */
+  const char* const* data;
+  uint32_t data_count;
+  /* The doubles that a call needs to work in, those that it lends to its parts included. */
+  size_t scratch_size;
 
-  /* The density is infinite at the start of the support where parameter k is below pole_below[k].
-   * NULL if it never is; otherwise one for each parameter, -infinity for those without a say. */
-  const double* pole_below;
-
-  /* For a family with sufficient statistics: lets two values stand in for the exact `sample`. It
-   * may answer unsupported. */
-  nestim_status (*condense)(const nestim_sample* sample, nestim_condensed* result);
+  /* A table with `create` is only a maker of instances, and its other members are unused. An
+   * instance is a table of its own, which lasts with its `shifted` until its `destroy`. Unsupported
+   * where the recipe does not suit; nestim_plugin.last_error then says why. */
+  nestim_status (*create)(const nestim_recipe* recipe, const struct nestim_distribution** instance);
+  void (*destroy)(void* context);
 } nestim_distribution;
 
 /* ---- Curves -------------------------------------------------------------------------------- */
@@ -157,7 +239,20 @@ enum {
   NESTIM_OP_ATAN,
   NESTIM_OP_TANH,
   NESTIM_OP_ERF,
-  NESTIM_OP_CHAIN /* a product that is 0 if either factor is, even if the other is not finite */
+  NESTIM_OP_CHAIN, /* a product that is 0 if either factor is, even if the other is not finite */
+  NESTIM_OP_ERFC,
+  NESTIM_OP_PNORM,    /* the standard normal cdf */
+  NESTIM_OP_LOGISTIC, /* 1 / (1 + exp(-left)) */
+  NESTIM_OP_LGAMMA,   /* NaN below 0 */
+  NESTIM_OP_LOG1P,
+  NESTIM_OP_EXPM1,
+  NESTIM_OP_POLYGAMMA, /* derivative number `right` + 1 of lgamma at `left`; `right` is constant */
+  /* The rest are NaN if either operand is. A comparison is otherwise 1 or 0. */
+  NESTIM_OP_MIN,
+  NESTIM_OP_MAX,
+  NESTIM_OP_LESS,
+  NESTIM_OP_LESS_EQUAL,
+  NESTIM_OP_EQUAL
 };
 
 typedef struct nestim_operation {
@@ -205,6 +300,21 @@ typedef struct nestim_curve {
 
 enum { NESTIM_GRADIENT = 1, NESTIM_HESSIAN = 2, NESTIM_ROOT = 4 };
 
+/* A block-arrow Hessian of n variables. Each is in one block, or is one of the s that are shared.
+ * The second derivative in variables of two different blocks is 0, and is not stored.
+ *
+ * A block of w variables is packed from its offset as w rows of w + s values: the derivatives in
+ * its own variables, then in the shared ones. The shared variables follow as block number
+ * `block_count`, with s rows of s values. Both triangles of each square are stored. */
+typedef struct nestim_pattern {
+  uint32_t size;
+  uint32_t block_count;
+  const uint32_t* blocks; /* n: each variable's block */
+  const uint32_t* places; /* n: its row within that block */
+  const uint32_t* widths; /* block_count + 1: the variables in each block; the last is s */
+  const size_t* offsets;  /* block_count + 2: where each block starts, and last the whole length */
+} nestim_pattern;
+
 /* A function of n variables at one point, in units of log-likelihood. The caller owns the arrays.
  * Whoever wants the Hessian or the root wants the gradient too. */
 typedef struct nestim_evaluation {
@@ -217,6 +327,9 @@ typedef struct nestim_evaluation {
   /* Least squares only: [R z], n by n + 1 by rows, from a QR of the Jacobian and residuals. R is
    * upper triangular, the gradient is R'z, and R'R is the Gauss-Newton Hessian. */
   double* root;
+  /* How `hessian` is packed; NULL if it is dense. It never comes with the root, and only an
+   * estimator with NESTIM_ARROW_ESTIMATOR or a method with NESTIM_TAKES_ARROW meets one. */
+  const nestim_pattern* pattern;
 } nestim_evaluation;
 
 /* ---- Estimators ---------------------------------------------------------------------------- */
@@ -300,10 +413,11 @@ typedef struct nestim_model {
 } nestim_model;
 
 enum {
-  NESTIM_IS_LIKELIHOOD = 1, /* the criterion is minus the log-likelihood and nothing else */
-  NESTIM_HAS_PROFILE = 2,   /* its curvature gives standard errors, and its rise intervals */
-  NESTIM_NEEDS_PILOT = 4,   /* it starts from, or is scaled by, the least-squares fit */
-  NESTIM_MANY_OPTIMA = 8    /* search it from exact fits to subsets of the rows too */
+  NESTIM_IS_LIKELIHOOD = 1,   /* the criterion is minus the log-likelihood and nothing else */
+  NESTIM_HAS_PROFILE = 2,     /* its curvature gives standard errors, and its rise intervals */
+  NESTIM_NEEDS_PILOT = 4,     /* it starts from, or is scaled by, the least-squares fit */
+  NESTIM_MANY_OPTIMA = 8,     /* search it from exact fits to subsets of the rows too */
+  NESTIM_ARROW_ESTIMATOR = 16 /* it adds to a Hessian that has a nestim_pattern, too */
 };
 
 typedef struct nestim_estimator {
@@ -340,6 +454,18 @@ typedef struct nestim_objective {
   nestim_status (*evaluate)(void* context, const double* x, nestim_evaluation* evaluation);
   /* Moves `x` to the optimum in the box, for methods that need NESTIM_NEEDS_CLOSED_FORM. */
   nestim_status (*solve)(void* context, double* x);
+
+  /* For a method with NESTIM_TAKES_ARROW to put in its evaluations, if it likes. May be NULL. */
+  const nestim_pattern* pattern;
+
+  /* Constraints c(x) = 0, followed by c(x) <= 0, for a method that takes them. */
+  uint32_t equality_count, inequality_count;
+  double constraint_tolerance; /* a constraint that is missed by no more than this is met */
+  /* The value of each, and unless `jacobian` is NULL a row of `dimension` slopes for each. */
+  nestim_status (*constraints)(void* context, const double* x, double* values, double* jacobian);
+  /* Adds each one's Hessian, times its multiplier, to a dense `hessian`. May be NULL. */
+  nestim_status (*add_constraint_hessians)(void* context, const double* x,
+                                           const double* multipliers, double* hessian);
 } nestim_objective;
 
 enum {
@@ -348,12 +474,16 @@ enum {
   NESTIM_NEEDS_CLOSED_FORM = 16
 };
 
+/* What a method can make use of. It is given nothing that it does not take. */
+enum { NESTIM_TAKES_EQUALITIES = 1, NESTIM_TAKES_INEQUALITIES = 2, NESTIM_TAKES_ARROW = 4 };
+
 /* One algorithm of a minimizer: NAME, or NAME:METHOD where `name` is not empty. */
 typedef struct nestim_method {
   const char* name;
   const char* summary;
   uint32_t needs;
   uint32_t min_dimension, max_dimension;
+  uint32_t takes;
 } nestim_method;
 
 /* What a minimizer says of its own run. The host judges the point for itself. */
@@ -394,6 +524,8 @@ enum {
   NESTIM_KIND_KERNELS = 5 /* the framework's own vector code */
 };
 
+enum { NESTIM_ONE_THREAD = 1 /* only the thread that asked for the plugin may call it */ };
+
 typedef struct nestim_plugin {
   uint32_t abi_version; /* first in every version, so that a mismatch can be reported */
   uint32_t size;
@@ -407,6 +539,7 @@ typedef struct nestim_plugin {
   const char* (*last_error)(void);
   /* The extension with a versioned identifier such as "vendor.feature/1", or NULL. May be NULL. */
   const void* (*extension)(const char* id);
+  uint32_t flags;
 } nestim_plugin;
 
 extern NESTIM_EXPORT const nestim_plugin nestim_entry;

@@ -1,7 +1,3 @@
-#include <algorithm>
-#include <initializer_list>
-#include <span>
-
 #include <fmt/core.h>
 
 #include <nestim/registry/descriptor.hpp>
@@ -12,53 +8,13 @@ namespace {
 
 constexpr std::uint32_t most_methods = 1000;
 
-struct Member {
-  const char* name;
-  bool present;
-};
-
-Defect first_missing(std::initializer_list<Member> members) {
-  for (const Member& member : members)
-    if (!member.present) return fmt::format("it lacks '{}'", member.name);
-  return {};
-}
-
-template <class Item, class Test>
-bool all_present(const Item* items, std::size_t count, Test is_present) {
-  return count == 0 || (items != nullptr && std::all_of(items, items + count, is_present));
-}
-
-template <class Struct>
-Defect size_defect(const Struct& given, const char* type) {
-  if (given.size >= sizeof(Struct)) return {};
-  return fmt::format("its {} has size {}, where at least {} is needed", type, given.size,
-                     sizeof(Struct));
-}
-
-Defect family_defect(const nestim_distribution& family) {
-  if (auto defect = size_defect(family, "nestim_distribution")) return defect;
-  if (family.parameter_count < 1 || family.parameter_count > NESTIM_MAX_PARAMETERS) {
-    return fmt::format("it has {} parameters, where 1 to {} are allowed", family.parameter_count,
-                       int{NESTIM_MAX_PARAMETERS});
-  }
-  const auto is_complete = [](const nestim_parameter& parameter) {
-    return parameter.name != nullptr && parameter.lower < parameter.upper;
-  };
-  return first_missing(
-      {{"rows", family.rows != nullptr},
-       {"parameters, each with a name and a domain",
-        all_present(family.parameters, family.parameter_count, is_complete)},
-       {"conditional", family.conditional_mask == 0 || family.conditional != nullptr},
-       {"penalty", family.penalty_mask == 0 || family.penalty != nullptr}});
-}
-
-Defect defect_of(const nestim_distribution& family) {
-  if (auto defect = family_defect(family)) return defect;
-  return family.shifted == nullptr ? Defect{} : family_defect(*family.shifted);
-}
+constexpr std::uint32_t known_estimator_flags = NESTIM_IS_LIKELIHOOD | NESTIM_HAS_PROFILE |
+                                                NESTIM_NEEDS_PILOT | NESTIM_MANY_OPTIMA |
+                                                NESTIM_ARROW_ESTIMATOR;
+constexpr std::uint32_t known_needs =
+    NESTIM_GRADIENT | NESTIM_HESSIAN | NESTIM_ROOT | NESTIM_NEEDS_BOX | NESTIM_NEEDS_CLOSED_FORM;
 
 Defect defect_of(const nestim_curve& curve) {
-  if (auto defect = size_defect(curve, "nestim_curve")) return defect;
   const auto is_name = [](const char* name) { return name != nullptr; };
   return first_missing(
       {{"parameters", all_present(curve.parameters, curve.parameter_count, is_name)},
@@ -71,7 +27,6 @@ Defect defect_of(const nestim_curve& curve) {
 }
 
 Defect defect_of(const nestim_estimator& estimator) {
-  if (auto defect = size_defect(estimator, "nestim_estimator")) return defect;
   return first_missing({{"create", estimator.create != nullptr},
                         {"destroy", estimator.destroy != nullptr},
                         {"objection", estimator.objection != nullptr},
@@ -81,7 +36,6 @@ Defect defect_of(const nestim_estimator& estimator) {
 }
 
 Defect defect_of(const nestim_minimizer& minimizer) {
-  if (auto defect = size_defect(minimizer, "nestim_minimizer")) return defect;
   if (auto defect = first_missing({{"method", minimizer.method != nullptr},
                                    {"create", minimizer.create != nullptr},
                                    {"destroy", minimizer.destroy != nullptr},
@@ -94,6 +48,20 @@ Defect defect_of(const nestim_minimizer& minimizer) {
       return "one of its methods lacks a name or a summary";
   }
   return fmt::format("it has more than {} methods", most_methods);
+}
+
+template <class Table>
+Defect read_table(const void*& functions, Table& copy) {
+  copy = completed(*static_cast<const Table*>(functions));
+  functions = &copy;
+  return defect_of(copy);
+}
+
+Defect unknown_needs(const nestim_minimizer& minimizer) {
+  std::uint32_t needs = 0;
+  for (std::uint32_t index = 0; const nestim_method* method = minimizer.method(index); ++index)
+    needs |= method->needs;
+  return unknown_flags(needs, known_needs);
 }
 
 }  // namespace
@@ -115,35 +83,59 @@ std::string_view kind_name(std::uint32_t kind) {
   }
 }
 
-Defect descriptor_defect(const nestim_plugin& entry, std::uint32_t kind) {
-  if (entry.abi_version != NESTIM_ABI_VERSION) {
+Defect Descriptor::read(const nestim_plugin& given, std::uint32_t kind) {
+  if (given.abi_version != NESTIM_ABI_VERSION) {
     return fmt::format("it was built for ABI version {}, and this program has version {}",
-                       entry.abi_version, NESTIM_ABI_VERSION);
+                       given.abi_version, NESTIM_ABI_VERSION);
   }
-  if (auto defect = size_defect(entry, "nestim_plugin")) return defect;
-  if (entry.kind != kind) {
-    return fmt::format("its kind is '{}', but its file name says '{}'", kind_name(entry.kind),
+  if (given.size < offsetof(nestim_plugin, options))
+    return fmt::format("its nestim_plugin has size {}, too small to reach 'functions'", given.size);
+  entry_ = completed(given);
+  if (entry_.kind != kind) {
+    return fmt::format("its kind is '{}', but its file name says '{}'", kind_name(entry_.kind),
                        kind_name(kind));
   }
   const auto is_complete = [](const nestim_option& option) {
     return option.name != nullptr && option.summary != nullptr;
   };
-  if (auto defect =
-          first_missing({{"name", entry.name != nullptr},
-                         {"summary", entry.summary != nullptr},
-                         {"functions", entry.functions != nullptr},
-                         {"options", all_present(entry.options, entry.option_count, is_complete)}}))
+  if (auto defect = first_missing(
+          {{"name", entry_.name != nullptr},
+           {"summary", entry_.summary != nullptr},
+           {"functions", entry_.functions != nullptr},
+           {"options", all_present(entry_.options, entry_.option_count, is_complete)}}))
     return defect;
 
   switch (kind) {
-    case NESTIM_KIND_DISTRIBUTION:
-      return defect_of(*static_cast<const nestim_distribution*>(entry.functions));
+    case NESTIM_KIND_DISTRIBUTION: {
+      Defect defect = family_.read(*static_cast<const nestim_distribution*>(entry_.functions));
+      entry_.functions = &family_.table();
+      return defect;
+    }
     case NESTIM_KIND_CURVE:
-      return defect_of(*static_cast<const nestim_curve*>(entry.functions));
+      return read_table(entry_.functions, curve_);
     case NESTIM_KIND_ESTIMATOR:
-      return defect_of(*static_cast<const nestim_estimator*>(entry.functions));
+      return read_table(entry_.functions, estimator_);
     case NESTIM_KIND_MINIMIZER:
-      return defect_of(*static_cast<const nestim_minimizer*>(entry.functions));
+      return read_table(entry_.functions, minimizer_);
+    case NESTIM_KIND_KERNELS:
+      return {};
+    default:
+      return fmt::format("its kind, {}, is unknown", kind);
+  }
+}
+
+Defect Descriptor::unserved() const {
+  if ((entry_.flags & NESTIM_ONE_THREAD) != 0) return "it may be called from one thread only";
+  if (auto flags = unknown_flags(entry_.flags, 0)) return flags;
+  switch (entry_.kind) {
+    case NESTIM_KIND_DISTRIBUTION:
+      return family_.unserved();
+    case NESTIM_KIND_CURVE:
+      return unknown_flags(curve_.flags, NESTIM_LOG_RESPONSE);
+    case NESTIM_KIND_ESTIMATOR:
+      return unknown_flags(estimator_.flags, known_estimator_flags);
+    case NESTIM_KIND_MINIMIZER:
+      return unknown_needs(minimizer_);
     default:
       return {};
   }

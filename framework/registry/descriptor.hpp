@@ -1,13 +1,31 @@
+// What a plugin says that it offers, checked, and copied into structs of this program's sizes.
 #pragma once
 
 #include <cstdint>
 
 #include <nestim/abi/nestim.h>
-#include <nestim/registry/library_file.hpp>
+#include <nestim/registry/defect.hpp>
+#include <nestim/registry/family_table.hpp>
 
 namespace nestim {
 
-// Why the framework cannot safely use this entry as a plugin of that kind, if it cannot.
-Defect descriptor_defect(const nestim_plugin& entry, std::uint32_t kind);
+// It points into itself, and so must stay where it was read.
+class Descriptor {
+ public:
+  // What breaks the ABI, for a plugin that should be of `kind`.
+  Defect read(const nestim_plugin& given, std::uint32_t kind);
+  // What the ABI allows but the framework cannot serve.
+  Defect unserved() const;
+
+  const nestim_plugin& entry() const { return entry_; }
+
+ private:
+  nestim_plugin entry_{};
+  // The one of the entry's kind is in use.
+  FamilyTable family_;
+  nestim_curve curve_{};
+  nestim_estimator estimator_{};
+  nestim_minimizer minimizer_{};
+};
 
 }  // namespace nestim

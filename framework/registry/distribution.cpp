@@ -1,76 +1,99 @@
-#include <algorithm>
+#include <vector>
 
 #include <fmt/core.h>
 
-#include <nestim/registry/bisection.hpp>
 #include <nestim/registry/distribution.hpp>
+#include <nestim/registry/inversion.hpp>
 #include <nestim/sdk/plugin.hpp>
 #include <nestim/support/error.hpp>
 
 namespace nestim {
 namespace {
 
-bool is_location(const nestim_parameter& parameter) {
-  return parameter.role == NESTIM_LOCATION || parameter.role == NESTIM_SHIFT;
+SupportEnd support_end(const nestim_end& end, double unbounded) {
+  using Kind = SupportEnd::Kind;
+  static_assert(
+      Kind{NESTIM_END_NONE} == Kind::none && Kind{NESTIM_END_CONSTANT} == Kind::constant &&
+      Kind{NESTIM_END_PARAMETER} == Kind::parameter && Kind{NESTIM_END_FUNCTION} == Kind::function);
+  if (end.kind == NESTIM_END_NONE) return {.value = unbounded};
+  return {static_cast<Kind>(end.kind), end.value, end.parameter,
+          (end.flags & NESTIM_END_IS_MODE) != 0};
 }
 
 }  // namespace
 
 Distribution::Distribution(std::string spelling, const Library& library,
-                           const nestim_distribution& table)
+                           const nestim_distribution& table, std::shared_ptr<const void> owner)
     : name(std::move(spelling)),
       library_(&library),
       table_(&table),
-      ends_{SupportEnd{.value = -infinity}, SupportEnd{.value = infinity}} {
-  if ((table.flags & NESTIM_POSITIVE) == 0) return;
-  const bool is_shifted = table.parameters[0].role == NESTIM_SHIFT;
-  ends_[0] = {.kind = is_shifted ? SupportEnd::Kind::parameter : SupportEnd::Kind::constant,
-              .is_mode = (table.flags & NESTIM_FALLING) != 0};
+      owner_(std::move(owner)),
+      ends_{support_end(table.ends[NESTIM_LOWER], -infinity),
+            support_end(table.ends[NESTIM_UPPER], infinity)} {}
+
+// A plugin never calls the host back, so one buffer serves a thread. It allocates only to grow.
+double* Distribution::thread_scratch(std::size_t size) {
+  thread_local std::vector<double> scratch;
+  if (scratch.size() < size) scratch.resize(size);
+  return scratch.data();
 }
 
-bool Distribution::end_rows(Side /*side*/, const nestim_block& /*block*/, unsigned /*order*/,
-                            double* /*columns*/) const {
-  return false;  // no end of this ABI is a function
+std::optional<Distribution> Distribution::shifted() const {
+  if (table_->shifted == nullptr) return std::nullopt;
+  return Distribution(std::string(shift_prefix) + name, *library_, *table_->shifted, owner_);
+}
+
+bool Distribution::end_rows(Side side, const nestim_block& block, unsigned order,
+                            double* columns) const {
+  if (end(side).kind != SupportEnd::Kind::function) return false;
+  return with_scratch(block, [&](const nestim_block* given) {
+    return table_->end_rows(table_->context, static_cast<std::uint32_t>(side), given, order,
+                            columns);
+  });
 }
 
 Contact Distribution::contact(Side side, const double* parameters) const {
-  Contact contact = end(side).is_mode ? Contact::finite : Contact::zero;
-  if (side == Side::upper || table_->pole_below == nullptr) return contact;
-  for (std::size_t k = 0; k < table_->parameter_count; ++k) {
-    if (parameters[k] < table_->pole_below[k]) return Contact::pole;
-    if (parameters[k] == table_->pole_below[k]) contact = Contact::finite;
-  }
-  return contact;
+  if (table_->contact == nullptr || end(side).kind == SupportEnd::Kind::none)
+    return end(side).is_mode ? Contact::finite : Contact::zero;
+  return static_cast<Contact>(
+      table_->contact(table_->context, static_cast<std::uint32_t>(side), parameters));
 }
 
 bool Distribution::quantiles(const nestim_block& block, double* out) const {
-  if (has_own_quantiles()) return succeeded(table_->quantile(&block, out));
-  return has_cdf() && quantiles_by_bisection(*this, block, out);
+  if (!has_own_quantiles()) return has_cdf() && quantiles_from_cdf(*this, block, out);
+  return with_scratch(block, [&](const nestim_block* given) {
+    return table_->quantile(table_->context, given, out);
+  });
+}
+
+bool Distribution::draw(const nestim_block& block, const nestim_random& random, double* out) const {
+  if (!has_draw()) return false;
+  return with_scratch(block, [&](const nestim_block* given) {
+    return table_->draw(table_->context, given, &random, out);
+  });
+}
+
+bool Distribution::log_pdf_in_x(const nestim_block& block, double* columns) const {
+  if (!has_log_pdf_in_x()) return false;
+  return with_scratch(block, [&](const nestim_block* given) {
+    return table_->log_pdf_in_x(table_->context, given, columns);
+  });
 }
 
 void Distribution::require_as_prior(std::string_view place) const {
-  if (table_->shifted != nullptr || std::ranges::any_of(parameters(), is_location)) return;
+  if (has_log_pdf_in_x()) return;
   throw Error(place, fmt::format("'{}' cannot be a prior", name),
-              "A prior needs a location parameter, or a shifted form.");
+              "A prior needs derivatives in x: add log_pdf_in_x to the plugin.");
 }
 
-// Moving x up is moving a location down. A family without one is given a shift of zero.
 bool Distribution::log_pdf_in_x(double x, const double* parameters,
                                 std::array<double, 3>& value_slope_curvature) const {
-  const auto own = this->parameters();
-  const auto location = std::ranges::find_if(own, is_location);
-  const bool adds_shift = location == own.end();
-  const nestim_distribution* table = adds_shift ? table_->shifted : table_;
-  if (table == nullptr) return false;
-  const double zero = 0;
-  std::array<const double*, NESTIM_MAX_PARAMETERS> values{&zero};
-  for (std::size_t k = 0; k < own.size(); ++k) values[k + (adds_shift ? 1 : 0)] = parameters + k;
-  const nestim_block block{.rows = 1, .x = &x, .parameters = values.data()};
-  std::array<double, column_count(NESTIM_MAX_PARAMETERS, 2) * block_rows> columns;
-  if (!succeeded(table->rows(NESTIM_LOG_PDF, &block, 2, columns.data()))) return false;
-  const auto k = adds_shift ? 0 : static_cast<std::size_t>(location - own.begin());
-  value_slope_curvature = {columns[0], -columns[(1 + k) * block_rows],
-                           columns[second_column(table->parameter_count, k, k) * block_rows]};
+  std::array<const double*, NESTIM_MAX_PARAMETERS> values;
+  for (std::size_t k = 0; k < table_->parameter_count; ++k) values[k] = parameters + k;
+  std::array<double, column_count(1, 2) * block_rows> columns;
+  if (!log_pdf_in_x({.rows = 1, .x = &x, .parameters = values.data()}, columns.data()))
+    return false;
+  value_slope_curvature = {columns[0], columns[block_rows], columns[2 * block_rows]};
   return true;
 }
 

@@ -2,17 +2,16 @@
 #pragma once
 
 #include <array>
+#include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 
 #include <nestim/registry/plugin.hpp>
+#include <nestim/sdk/side.hpp>
 
 namespace nestim {
-
-enum class Side { lower, upper };
-// The density at an end of the support.
-enum class Contact { zero, finite, pole };
 
 struct SupportEnd {
   enum class Kind { none, constant, parameter, function };
@@ -22,13 +21,18 @@ struct SupportEnd {
   bool is_mode = false;       // the density never rises away from it, whatever the parameters
 };
 
+// Before a distribution's name, it asks for the shifted form.
+inline constexpr std::string_view shift_prefix = "shifted-";
+
 // Cheap to copy, and safe to share between threads. <nestim/abi/nestim.h> defines blocks, columns
 // and totals. A call is false where it is infeasible or unsupported, and throws an Error where the
 // plugin has failed.
 class Distribution {
  public:
   Distribution() = default;
-  Distribution(std::string spelling, const Library& library, const nestim_distribution& table);
+  // The table is of this program's own size. It lasts as long as `owner`, or else the process.
+  Distribution(std::string spelling, const Library& library, const nestim_distribution& table,
+               std::shared_ptr<const void> owner = {});
 
   std::string name;  // as a plan spells it: "shifted-weibull"
 
@@ -37,10 +41,11 @@ class Distribution {
   }
   bool has_cdf() const { return (table_->flags & NESTIM_HAS_CDF) != 0; }
   bool is_gaussian() const { return (table_->flags & NESTIM_GAUSSIAN) != 0; }
-  bool is_discrete() const { return false; }
+  bool is_discrete() const { return (table_->flags & NESTIM_DISCRETE) != 0; }
   bool has_sum() const { return table_->sum != nullptr; }
   bool has_quantiles() const { return has_own_quantiles() || has_cdf(); }
   bool has_own_quantiles() const { return table_->quantile != nullptr; }
+  bool has_draw() const { return table_->draw != nullptr; }
   bool has_start() const { return table_->start != nullptr; }
   bool has_penalty() const { return table_->penalty != nullptr; }
   bool has_condense() const { return table_->condense != nullptr; }
@@ -49,36 +54,51 @@ class Distribution {
   // The distribution that it tends to as its shift, or else its shape, runs off. May be null.
   const char* limit() const { return table_->limit; }
 
+  // shifted-NAME, if there is such a form.
+  std::optional<Distribution> shifted() const;
+
   const SupportEnd& end(Side side) const { return ends_[static_cast<std::size_t>(side)]; }
-  // An end of Kind::function for each row, with its derivatives in the parameters.
+  // An end of Kind::function for each row, with its derivatives in the parameters. It is
+  // infinite at parameters that leave the support without that end.
   bool end_rows(Side side, const nestim_block& block, unsigned order, double* columns) const;
   Contact contact(Side side, const double* parameters) const;
 
   bool rows(std::uint32_t function, const nestim_block& block, unsigned order,
             double* columns) const {
-    return succeeded(table_->rows(function, &block, order, columns));
+    return with_scratch(block, [&](const nestim_block* given) {
+      return table_->rows(table_->context, function, given, order, columns);
+    });
   }
   bool sum(const nestim_block& block, unsigned order, double* totals) const {
-    return has_sum() && succeeded(table_->sum(&block, order, totals));
+    return has_sum() && with_scratch(block, [&](const nestim_block* given) {
+             return table_->sum(table_->context, given, order, totals);
+           });
   }
   // The family's own quantiles, or else its cdf inverted.
   bool quantiles(const nestim_block& block, double* out) const;
+  // By the family's own method, where it has one.
+  bool draw(const nestim_block& block, const nestim_random& random, double* out) const;
   // Start number `index`; false past the last. A shift is given by the caller, and kept.
   bool start(const nestim_sample& sample, std::size_t index, double* parameters) const {
-    return has_start() && index == 0 && succeeded(table_->start(&sample, parameters));
+    return has_start() && succeeded(table_->start(table_->context, &sample,
+                                                  static_cast<std::uint32_t>(index), parameters));
   }
   bool conditional(std::size_t k, const nestim_block& exact, const nestim_block& censored,
                    double* parameters) const {
-    return has_conditional(k) && succeeded(table_->conditional(static_cast<std::uint32_t>(k),
-                                                               &exact, &censored, parameters));
+    return has_conditional(k) &&
+           succeeded(table_->conditional(table_->context, static_cast<std::uint32_t>(k), &exact,
+                                         &censored, parameters));
   }
   bool penalty(const double* parameters, double* totals) const {
-    return has_penalty() && succeeded(table_->penalty(parameters, totals));
+    return has_penalty() && succeeded(table_->penalty(table_->context, parameters, totals));
   }
   bool condense(const nestim_sample& sample, nestim_condensed& pair) const {
-    return has_condense() && succeeded(table_->condense(&sample, &pair));
+    return has_condense() && succeeded(table_->condense(table_->context, &sample, &pair));
   }
 
+  bool has_log_pdf_in_x() const { return table_->log_pdf_in_x != nullptr; }
+  // In three columns: the value, the slope and the curvature.
+  bool log_pdf_in_x(const nestim_block& block, double* columns) const;
   // Throws an Error at `place` unless log_pdf_in_x is served.
   void require_as_prior(std::string_view place) const;
   bool log_pdf_in_x(double x, const double* parameters,
@@ -91,8 +111,20 @@ class Distribution {
  private:
   bool succeeded(nestim_status status) const { return library_->checked(status) == NESTIM_OK; }
 
+  static double* thread_scratch(std::size_t size);
+
+  template <class Call>
+  bool with_scratch(const nestim_block& block, Call call) const {
+    if (table_->scratch_size == 0) [[likely]]
+      return succeeded(call(&block));
+    nestim_block equipped = block;
+    equipped.scratch = thread_scratch(table_->scratch_size);
+    return succeeded(call(&equipped));
+  }
+
   const Library* library_ = nullptr;
   const nestim_distribution* table_ = nullptr;
+  std::shared_ptr<const void> owner_;
   std::array<SupportEnd, 2> ends_;
 };
 

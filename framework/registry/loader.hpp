@@ -7,7 +7,7 @@
 
 namespace nestim {
 
-// Loads and checks a file, once per process. One that cannot be used throws an Error at `place`.
+// Loads and checks a plugin, once per process. One that cannot be used throws an Error at `place`.
 const Library& load_plugin(const PluginFile& file, std::string_view place);
 
 }  // namespace nestim

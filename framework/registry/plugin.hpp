@@ -15,8 +15,8 @@ namespace nestim {
 std::string_view kind_name(std::uint32_t kind);
 
 struct Library {
-  const nestim_plugin* entry;
-  std::filesystem::path path;
+  const nestim_plugin* entry;  // a copy, with its tables, in the sizes that this program knows
+  std::filesystem::path path;  // empty for a plugin in memory
   CpuLevel level;
 
   std::span<const nestim_option> options() const { return {entry->options, entry->option_count}; }
@@ -31,6 +31,8 @@ struct Library {
     if (status != NESTIM_OK) throw_failure();
   }
   [[noreturn]] void throw_failure() const;
+  // What the plugin says of this thread's last failure.
+  std::string_view last_error() const;
 };
 
 template <class Functions>

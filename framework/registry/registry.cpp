@@ -19,13 +19,23 @@ Plugin<Functions> load_as(const PluginFile& file, std::string_view place) {
   return {file.name, &library, static_cast<const Functions*>(library.entry->functions)};
 }
 
-Distribution load_distribution(const PluginFile& file, std::string_view place) {
-  const auto plugin = load_as<nestim_distribution>(file, place);
-  return {plugin.name, *plugin.library, *plugin.functions};
+Distribution load_distribution(const PluginFile& file, const Recipe& recipe,
+                               std::string_view place) {
+  return instance_of(load_as<nestim_distribution>(file, place), recipe, place);
 }
 
-Distribution shifted(const Distribution& base) {
-  return {std::string(shift_prefix) + base.name, base.library(), *base.table().shifted};
+std::vector<PluginFile> plugins_for(const RegistrySettings& settings) {
+  std::vector<PluginFile> files;
+  for (const nestim_plugin* entry : settings.entries) {
+    PluginFile file{.level = CpuLevel::baseline, .entry = entry};
+    const Library& library = load_plugin(file, {});
+    file.kind = library.entry->kind;
+    file.name = library.entry->name;
+    files.push_back(std::move(file));
+  }
+  std::ranges::move(find_plugin_files(settings.directories, chosen_cpu_level(settings.level)),
+                    std::back_inserter(files));
+  return files;
 }
 
 std::vector<MinimizerPlugin> methods_of(const Plugin<nestim_minimizer>& plugin) {
@@ -47,8 +57,8 @@ std::vector<std::string> names_in(const PluginFile& file) {
   load_plugin(file, {});
   names.push_back(file.name);
   if (file.kind == NESTIM_KIND_DISTRIBUTION) {
-    const Distribution base = load_distribution(file, {});
-    if (base.table().shifted != nullptr) names.push_back(shifted(base).name);
+    if (const auto shifted = load_distribution(file, {}, {}).shifted())
+      names.push_back(shifted->name);
   }
   return names;
 }
@@ -100,22 +110,25 @@ struct Registry::State {
 };
 
 Registry::Registry(const RegistrySettings& settings)
-    : state_(std::make_shared<State>(
-          State{find_plugin_files(settings.directories, chosen_cpu_level(settings.level))})) {}
+    : state_(std::make_shared<State>(State{plugins_for(settings)})) {}
 
 Distribution Registry::distribution(std::string_view name, std::string_view place) const {
+  return make_distribution(name, {}, place);
+}
+
+Distribution Registry::make_distribution(std::string_view name, const Recipe& recipe,
+                                         std::string_view place) const {
   constexpr auto kind = NESTIM_KIND_DISTRIBUTION;
-  if (const PluginFile* file = state_->find(kind, name)) return load_distribution(*file, place);
+  if (const PluginFile* file = state_->find(kind, name))
+    return load_distribution(*file, recipe, place);
 
   const bool has_prefix = equal_ignoring_case(name.substr(0, shift_prefix.size()), shift_prefix);
   const auto* file = has_prefix ? state_->find(kind, name.substr(shift_prefix.size())) : nullptr;
   if (file == nullptr) throw_unknown(*this, kind, name, place);
-  const Distribution base = load_distribution(*file, place);
-  if (base.table().shifted == nullptr) {
-    throw Error(place, fmt::format("there is no '{}': {} has no shifted form", name, base.name),
-                fmt::format("Use '{}', or shift a distribution of positive values.", base.name));
-  }
-  return shifted(base);
+  const Distribution base = load_distribution(*file, recipe, place);
+  if (auto shifted = base.shifted()) return std::move(*shifted);
+  throw Error(place, fmt::format("there is no '{}': {} has no shifted form", name, base.name),
+              fmt::format("Use '{}', or shift a distribution of positive values.", base.name));
 }
 
 CurvePlugin Registry::curve(std::string_view name, std::string_view place) const {

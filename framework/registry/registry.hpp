@@ -11,6 +11,7 @@
 
 #include <nestim/registry/cpu_level.hpp>
 #include <nestim/registry/distribution.hpp>
+#include <nestim/registry/instance.hpp>
 #include <nestim/registry/plugin.hpp>
 
 namespace nestim {
@@ -18,8 +19,6 @@ namespace nestim {
 // The kinds of plugin that a plan can name.
 inline constexpr std::array<std::uint32_t, 4> named_kinds{
     NESTIM_KIND_DISTRIBUTION, NESTIM_KIND_CURVE, NESTIM_KIND_ESTIMATOR, NESTIM_KIND_MINIMIZER};
-// Before a distribution's name, it asks for the shifted form.
-inline constexpr std::string_view shift_prefix = "shifted-";
 // The curve plugin that evaluates typed formulas.
 inline constexpr std::string_view evaluator_name = "formula";
 
@@ -28,6 +27,9 @@ struct RegistrySettings {
   std::vector<std::filesystem::path> directories;
   // The highest level to use. By default NESTIM_CPU_LEVEL, or else the best that this CPU runs.
   std::optional<CpuLevel> level;
+  // Plugins in the program's own memory, which come before any file. They must last, unchanged, as
+  // long as the process. The constructor throws an Error if one is unfit.
+  std::vector<const nestim_plugin*> entries;
 };
 
 // Safe to use from several threads. What it returns lasts as long as the process.
@@ -38,6 +40,9 @@ class Registry {
   explicit Registry(const RegistrySettings& settings);
 
   Distribution distribution(std::string_view name, std::string_view place = {}) const;
+  // An instance of a plugin that makes them. It lasts as long as a copy of the result does.
+  Distribution make_distribution(std::string_view name, const Recipe& recipe,
+                                 std::string_view place = {}) const;
   CurvePlugin curve(std::string_view name, std::string_view place = {}) const;
   EstimatorPlugin estimator(std::string_view name, std::string_view place = {}) const;
   MinimizerPlugin minimizer(std::string_view name, std::string_view place = {}) const;

@@ -25,7 +25,7 @@ std::optional<CpuLevel> level_of_suffix(std::string_view suffix) {
 }
 
 // Reads KIND-NAME.so or KIND-NAME.LEVEL.so.
-std::optional<PluginFile> recognise(const fs::path& path, bool bundled) {
+std::optional<PluginFile> recognise(const fs::path& path) {
   const std::string file = path.filename();
   const std::size_t dash = file.find('-');
   const std::size_t dot = file.find('.');
@@ -33,17 +33,17 @@ std::optional<PluginFile> recognise(const fs::path& path, bool bundled) {
   const auto level = level_of_suffix(file.substr(dot));
   for (std::uint32_t kind = NESTIM_KIND_DISTRIBUTION; level && kind <= NESTIM_KIND_KERNELS; ++kind)
     if (file.compare(0, dash, kind_name(kind)) == 0)
-      return PluginFile{kind, file.substr(dash + 1, dot - dash - 1), *level, path, bundled};
+      return PluginFile{kind, file.substr(dash + 1, dot - dash - 1), *level, path};
   return {};
 }
 
-std::error_code add_files(const fs::path& directory, bool bundled, std::vector<PluginFile>& files) {
+std::error_code add_files(const fs::path& directory, std::vector<PluginFile>& files) {
   const auto first = std::ssize(files);
   std::error_code error;
   const fs::path absolute = fs::absolute(directory, error);
   if (error) return error;
   for (const fs::directory_entry& entry : fs::directory_iterator(absolute, error))
-    if (auto file = recognise(entry.path(), bundled)) files.push_back(std::move(*file));
+    if (auto file = recognise(entry.path())) files.push_back(std::move(*file));
   std::sort(files.begin() + first, files.end(), [](const PluginFile& a, const PluginFile& b) {
     return std::tie(b.level, a.name) < std::tie(a.level, b.name);
   });
@@ -67,7 +67,7 @@ fs::path locate_bundled() {
 std::vector<PluginFile> find_plugin_files(std::span<const fs::path> directories, CpuLevel highest) {
   std::vector<PluginFile> files;
   for (const fs::path& directory : directories) {
-    if (const std::error_code error = add_files(directory, false, files)) {
+    if (const std::error_code error = add_files(directory, files)) {
       throw Error(directory.string(),
                   fmt::format("cannot read this plugin directory: {}", error.message()),
                   "Name the directory that holds the plugins' .so files.");
@@ -76,9 +76,9 @@ std::vector<PluginFile> find_plugin_files(std::span<const fs::path> directories,
   // As in PATH, an entry that does not exist is passed over. Unlike there, so is an empty one.
   const char* variable = std::getenv("NESTIM_PLUGIN_PATH");
   for (const std::string_view entry : split(variable == nullptr ? "" : variable, ':'))
-    if (!entry.empty()) add_files(entry, false, files);
+    if (!entry.empty()) add_files(entry, files);
   static const fs::path bundled = locate_bundled();
-  add_files(bundled, true, files);
+  add_files(bundled, files);
   std::erase_if(files, [&](const PluginFile& file) { return file.level > highest; });
   return files;
 }

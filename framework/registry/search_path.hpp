@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include <nestim/abi/nestim.h>
 #include <nestim/registry/cpu_level.hpp>
 
 namespace nestim {
@@ -17,7 +18,7 @@ struct PluginFile {
   std::string name;
   CpuLevel level;
   std::string path;
-  bool bundled;
+  const nestim_plugin* entry = nullptr;  // in place of a path, for a plugin in memory
 };
 
 // Beside the program or the shared library that holds this code, wherever it has been moved.

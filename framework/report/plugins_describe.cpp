@@ -96,6 +96,8 @@ std::vector<PluginRow> describe_plugins(const Registry& registry) {
     for (const std::string& name : registry.installed(kind)) {
       try {
         registry.library(kind, name);
+        // One that must be made from parts has no name that a plan can use: say why.
+        if (kind == NESTIM_KIND_DISTRIBUTION) registry.distribution(name);
       } catch (const Error& error) {
         broken.push_back(
             {.kind = std::string(kind_name(kind)), .name = name, .error = error.what()});

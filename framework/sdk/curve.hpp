@@ -26,9 +26,9 @@
 #include <stdexcept>
 #include <utility>
 
+#include <nestim/sdk/block.hpp>
 #include <nestim/sdk/curve_instance.hpp>
 #include <nestim/sdk/points.hpp>
-#include <nestim/sdk/row_loops.hpp>
 
 namespace nestim::detail {
 

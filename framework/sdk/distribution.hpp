@@ -18,6 +18,7 @@
 //   quantile(p, ...)               otherwise the cdf is inverted
 //   rough_quantile(p, ...)         where that inversion starts
 //   start(const Summary&)           a guess, as a std::array<double, N>
+//   further_starts(const Summary&)  a std::array of more guesses, where there are several optima
 //   conditional(For<k>, const Rows& exact, [const Rows& censored,] double...)
 //                                  the maximum-likelihood value of parameter k, given the others
 //   condense(const Summary&)        a Condensed: two values with the same sufficient statistics,
@@ -30,6 +31,11 @@
 //                                  infinite at 0, as a std::array<double, N>
 //   gaussian = true                the parameters are a mean and an sd
 //   falling = true                 the density never rises, whatever the parameters
+//   support_from, support_to       the ends of a real support, or the upper end of a positive one:
+//                                  end_at(1.0), end_at_parameter(0), as_mode() of either, or a
+//                                  function (...) that is infinite where there is no end. What
+//                                  the other members give outside the ends is discarded
+//   contact(Side, double...)       the Contact of the density with that end; replaces pole_below
 #pragma once
 
 #include <algorithm>
@@ -64,7 +70,8 @@ Summary sample_of(const nestim_sample& sample, double shift) {
 }
 
 template <class Form>
-nestim_status condense(const nestim_sample* sample, nestim_condensed* result) noexcept {
+nestim_status condense(void* /*context*/, const nestim_sample* sample,
+                       nestim_condensed* result) noexcept {
   // Rounding the two would move all rows alike, which counts where they differ in few digits.
   if (!(sample->sd > 1e-5 * abs(sample->mean))) return NESTIM_UNSUPPORTED;
   const auto [low, high, constant] = *result = Form::Family::condense(sample_of<Form>(*sample, 0));
@@ -73,11 +80,22 @@ nestim_status condense(const nestim_sample* sample, nestim_condensed* result) no
 }
 
 template <class Form>
-nestim_status start(const nestim_sample* sample, double* parameters) noexcept {
-  const std::array<double, Form::own_count> guess =
-      Form::Family::start(sample_of<Form>(*sample, Form::shifted ? parameters[0] : 0.0));
+nestim_status start(void* /*context*/, const nestim_sample* sample, std::uint32_t index,
+                    double* parameters) noexcept {
+  using Family = typename Form::Family;
+  const Summary summary = sample_of<Form>(*sample, Form::shifted ? parameters[0] : 0.0);
+  std::array<double, Form::own_count> guess{};
+  if (index == 0) {
+    guess = Family::start(summary);
+  } else if constexpr (requires { Family::further_starts(summary); }) {
+    const auto further = Family::further_starts(summary);
+    if (index > further.size()) return NESTIM_UNSUPPORTED;
+    guess = further[index - 1];
+  } else {
+    return NESTIM_UNSUPPORTED;
+  }
   for (std::size_t k = 0; k < guess.size(); ++k) {
-    parameters[Form::first_own + k] = into_domain(guess[k], Form::Family::parameters[k]);
+    parameters[Form::first_own + k] = into_domain(guess[k], Family::parameters[k]);
   }
   return NESTIM_OK;
 }
@@ -96,12 +114,12 @@ constexpr std::uint32_t conditional_mask(std::index_sequence<k...> /*parameters*
 }
 
 template <class Form, std::size_t k = 0>
-nestim_status conditional(std::uint32_t index, const nestim_block* exact,
+nestim_status conditional(void* context, std::uint32_t index, const nestim_block* exact,
                           const nestim_block* censored, double* parameters) noexcept {
   using Family = typename Form::Family;
   if (index != Form::first_own + k) {
     if constexpr (k + 1 < Form::own_count) {
-      return conditional<Form, k + 1>(index, exact, censored, parameters);
+      return conditional<Form, k + 1>(context, index, exact, censored, parameters);
     }
     return NESTIM_UNSUPPORTED;
   }
@@ -131,20 +149,11 @@ auto penalty_jet(const double* parameters) {
 }
 
 template <class Form>
-nestim_status penalty(const double* parameters, double* totals) noexcept {
+nestim_status penalty(void* /*context*/, const double* parameters, double* totals) noexcept {
   each_column<Form::count, true>(penalty_jet<Form>(parameters),
                                  [=](std::size_t column, double part) { totals[column] = part; });
   return std::isfinite(totals[0]) ? NESTIM_OK : NESTIM_INFEASIBLE;
 }
-
-template <class Form>
-inline constexpr auto pole_below = [] {
-  static_assert(Form::Family::pole_below.size() == Form::own_count,
-                "`pole_below` needs one entry for each parameter");
-  std::array<double, Form::count> values{-infinity};
-  std::ranges::copy(Form::Family::pole_below, values.begin() + Form::first_own);
-  return values;
-}();
 
 template <class Form>
 constexpr nestim_distribution describe() {
@@ -152,14 +161,17 @@ constexpr nestim_distribution describe() {
   using Has = Members<Family>;
   nestim_distribution table{.size = sizeof(nestim_distribution),
                             .parameter_count = Form::count,
+                            .parameter_size = sizeof(nestim_parameter),
                             .parameters = Form::parameters.data(),
+                            .ends = {end_of<Form, Side::lower>(), end_of<Form, Side::upper>()},
                             .rows = rows<Form>,
                             .sum = sum<Form>};
-  if constexpr (Form::is_positive) table.flags |= NESTIM_POSITIVE;
   if constexpr (Has::cdf) table.flags |= NESTIM_HAS_CDF;
   if constexpr (requires { requires Family::gaussian; }) table.flags |= NESTIM_GAUSSIAN;
-  if constexpr (requires { requires Family::falling; }) table.flags |= NESTIM_FALLING;
-  if constexpr (Has::quantile || Has::cdf) table.quantile = quantile<Form>;
+  if constexpr (Has::log_pdf_in_x) table.log_pdf_in_x = log_pdf_in_x<Form>;
+  if constexpr (Has::ends) table.end_rows = end_rows<Form>;
+  // Between declared ends the host inverts the cdf, through `rows`, which knows what lies outside.
+  if constexpr (Has::quantile || (Has::cdf && !Has::ends)) table.quantile = quantile<Form>;
   if constexpr (requires(Summary sample) { Family::start(sample); }) table.start = start<Form>;
   if constexpr (constexpr auto mask =
                     conditional_mask<Family>(std::make_index_sequence<Form::own_count>{});
@@ -177,7 +189,7 @@ constexpr nestim_distribution describe() {
   }
   if constexpr (Form::shifted == Form::is_positive && requires { Family::limit; })
     table.limit = Family::limit;
-  if constexpr (requires { Family::pole_below; }) table.pole_below = pole_below<Form>.data();
+  if constexpr (Has::contact || requires { Family::pole_below; }) table.contact = contact<Form>;
   return table;
 }
 
@@ -187,6 +199,7 @@ inline constexpr nestim_distribution shifted_table = describe<Form<Family, true>
 // A name that both of its bases have is ambiguous, which reveals a member of any signature.
 struct OptionalNames {
   int log_cdf, log_sf, quantile, rough_quantile, start, condense, conditional, penalty;
+  int further_starts, support_from, support_to;
 };
 template <class Family>
 struct NameProbe : Family, OptionalNames {};
@@ -211,10 +224,26 @@ constexpr bool check_functions() {
     { Family::start(sample) } -> std::same_as<std::array<double, count>>;
   };
   NESTIM_CHECK_MEMBER(start, has_start, "std::array<double, N> start(const Summary&)");
+  constexpr bool has_further_starts = has_start && requires(Summary sample) {
+    { Family::further_starts(sample).front() } -> std::convertible_to<std::array<double, count>>;
+  };
+  NESTIM_CHECK_MEMBER(
+      further_starts, has_further_starts,
+      "std::array<std::array<double, N>, M> further_starts(const Summary&), beside `start`");
+  NESTIM_CHECK_MEMBER(support_from,
+                      Family::support == Support::real && (Has::from_fixed || Has::from_function),
+                      "constexpr auto support_from = end_at(...), or auto support_from(auto "
+                      "each_parameter...), with Support::real");
+  NESTIM_CHECK_MEMBER(
+      support_to, Has::to_fixed || Has::to_function,
+      "constexpr auto support_to = end_at(...), or auto support_to(auto each_parameter...)");
   constexpr bool has_condense = requires(Summary sample) {
     { Family::condense(sample) } -> std::same_as<Condensed>;
   };
   NESTIM_CHECK_MEMBER(condense, has_condense, "Condensed condense(const Summary&)");
+  static_assert(
+      !(has_condense && Has::ends),
+      "two values cannot tell whether a sample is between declared ends: drop `condense`");
   NESTIM_CHECK_MEMBER(conditional, conditional_mask<Family>(std::make_index_sequence<count>{}) != 0,
                       "double conditional(For<k>, const Rows& exact, double each_parameter...)");
   return Has::log_pdf;

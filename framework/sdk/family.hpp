@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <utility>
 
+#include <nestim/sdk/side.hpp>
 #include <nestim/sdk/special.hpp>
 #include <nestim/sdk/summary.hpp>
 
@@ -19,6 +20,17 @@ constexpr nestim_parameter real(const char* name, std::uint32_t role = NESTIM_SH
 }
 constexpr nestim_parameter positive(const char* name, std::uint32_t role = NESTIM_SHAPE) {
   return {name, role, 0, infinity};
+}
+
+// Ends of the support, for `support_from` and `support_to`.
+constexpr nestim_end end_at(double value) { return {.kind = NESTIM_END_CONSTANT, .value = value}; }
+constexpr nestim_end end_at_parameter(std::uint32_t index) {
+  return {.kind = NESTIM_END_PARAMETER, .parameter = index};
+}
+// The density never rises away from this end, whatever the parameters.
+constexpr nestim_end as_mode(nestim_end end) {
+  end.flags |= NESTIM_END_IS_MODE;
+  return end;
 }
 
 // Names the parameter whose closed form an overload of `conditional` gives.
@@ -47,6 +59,17 @@ struct Members<Family, std::index_sequence<k...>> {
   static constexpr bool rough_quantile =
       requires { Family::rough_quantile(x, Repeat<decltype(p), k>(p)...); };
   static constexpr bool cdf = log_cdf || log_sf;
+  static constexpr bool log_pdf_in_x =
+      requires { Family::log_pdf(variable<0>(Pack()), Repeat<decltype(x), k>(x)...); };
+  static constexpr bool contact =
+      requires { Family::contact(Side::lower, Repeat<double, k>()...); };
+  static constexpr bool from_function =
+      requires { Family::support_from(Repeat<decltype(p), k>(p)...); };
+  static constexpr bool to_function =
+      requires { Family::support_to(Repeat<decltype(p), k>(p)...); };
+  static constexpr bool from_fixed = requires { Family::support_from.kind; };
+  static constexpr bool to_fixed = requires { Family::support_to.kind; };
+  static constexpr bool ends = from_function || to_function || from_fixed || to_fixed;
 };
 
 // The family's log-density, log-cdf or log-survival. Either tail gives the other.
@@ -94,6 +117,14 @@ struct Form {
   NESTIM_INLINE static auto less_shift(const auto& x, auto parameter) {
     if constexpr (shifted) {
       return x - parameter(Index<0>{});
+    } else {
+      return x;
+    }
+  }
+
+  NESTIM_INLINE static auto plus_shift(const auto& x, auto parameter) {
+    if constexpr (shifted) {
+      return x + parameter(Index<0>{});
     } else {
       return x;
     }

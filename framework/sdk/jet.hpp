@@ -27,7 +27,8 @@ struct Jet;
 
 namespace detail {
 
-inline constexpr std::size_t max_variables = NESTIM_MAX_PARAMETERS;
+// Their 45 columns fit the bits of Slots.
+inline constexpr std::size_t max_variables = 8;
 
 constexpr Slots only(std::size_t slot) { return Slots{1} << slot; }
 constexpr bool is_second(std::size_t slot) { return slot > max_variables; }

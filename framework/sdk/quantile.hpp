@@ -1,20 +1,12 @@
 // nestim_distribution.quantile: a family's own, or its cdf inverted.
 #pragma once
 
-#include <bit>
 #include <cstdint>
-#include <limits>
 
-#include <nestim/sdk/row_loops.hpp>
+#include <nestim/sdk/ends.hpp>
+#include <nestim/sdk/inversion.hpp>
 
 namespace nestim::detail {
-
-// The middle one of the doubles between two. Any interval closes in 64 halvings, in any units.
-inline double middle_double(double low, double high) {
-  if (low < 0 && high > 0) return 0;
-  const auto sum = std::bit_cast<std::uint64_t>(abs(low)) + std::bit_cast<std::uint64_t>(abs(high));
-  return (low < 0 ? -1 : 1) * std::bit_cast<double>(sum / 2);
-}
 
 // A value in the body of the distribution, as far as the parameters' roles tell.
 template <class Family>
@@ -24,53 +16,9 @@ Pack centre_of(const auto&... parameters) {
   std::size_t k = 0;
   for (const Pack value : {Pack(value_of(parameters))...}) {
     const std::uint32_t role = Family::parameters[k++].role;
-    if (role == (is_positive ? NESTIM_SCALE : NESTIM_LOCATION)) centre = value;
+    if (role == central_role(is_positive)) centre = value;
   }
   return centre;
-}
-
-// Halley's method on the log-odds, which are nearly straight in both tails, against x or, on
-// positive values, log x. Halving takes over where a step leaves the bracket or progress is slow.
-template <class Family>
-Pack invert_cdf(Pack p, const auto&... parameters) {
-  constexpr bool is_positive = Family::support == Support::positive;
-  constexpr int patience = 12;
-  constexpr double largest = std::numeric_limits<double>::max();
-  const Pack target = log(p / (1.0 - p));
-  Pack low = is_positive ? std::numeric_limits<double>::min() : -largest;
-  Pack high = largest;
-  const Pack centre = centre_of<Family>(parameters...);
-  Pack x = centre;
-  if constexpr (Members<Family>::rough_quantile) {
-    x = min(high, max(low, value_of(Family::rough_quantile(Constant<Pack>(p), parameters...))));
-  }
-  Mask done = first_lanes(0);
-  for (int step = 0; step < patience + 2 * 66 && !all(done); ++step) {
-    const Constant<Pack> at = x;
-    const auto log_pdf = log_function<Family, NESTIM_LOG_PDF>(variable<0>(x), parameters...);
-    const Pack log_cdf = value_of(log_function<Family, NESTIM_LOG_CDF>(at, parameters...));
-    const Pack log_sf = log1mexp(log_cdf);
-    const Pack excess = log_cdf - log_sf - target;
-    // A cdf that is NaN has overflowed, far out on one side of the centre.
-    const Mask above = excess > 0.0 || (!(excess <= 0.0) && x > centre);
-    high = select(above, x, high);
-    low = select(above, low, x);
-
-    const Pack stretch = is_positive ? x : 1.0;
-    const Pack slope = stretch * exp(value_of(log_pdf) - log_cdf - log_sf);
-    const Pack bend = (is_positive ? 1.0 : 0.0) + stretch * stored(part<1>(log_pdf)) +
-                      slope * (2.0 * exp(log_cdf) - 1.0);
-    const Pack move = -excess / max(0.5 * slope, slope - 0.5 * excess * bend);
-    Pack next = is_positive ? x * exp(move) : x + move;
-    const Mask arrived = abs(excess) < 4e-6;  // the error left is about the cube of this
-    const Mask useful = arrived || (next > low && next < high);
-    if (const Mask halve = step >= patience && step % 2 == 0 ? !arrived : !useful; any(halve)) {
-      next = select(halve, each_lane(middle_double, low, high), next);
-    }
-    x = select(done, x, next);
-    done = done || arrived || next == low || next == high;
-  }
-  return x;
 }
 
 template <class Family>
@@ -78,7 +26,16 @@ NESTIM_INLINE Pack own_quantile(Pack p, const auto&... parameters) {
   if constexpr (Members<Family>::quantile) {
     return value_of(Family::quantile(Constant<Pack>(p), parameters...));
   } else {
-    return invert_cdf<Family>(p, parameters...);
+    const Pack centre = centre_of<Family>(parameters...);
+    Pack start = centre;
+    if constexpr (Members<Family>::rough_quantile) {
+      start = value_of(Family::rough_quantile(Constant<Pack>(p), parameters...));
+    }
+    return invert_cdf<Family::support == Support::positive>(p, start, centre, [&](Pack x) {
+      const auto log_pdf = log_function<Family, NESTIM_LOG_PDF>(variable<0>(x), parameters...);
+      const auto log_cdf = log_function<Family, NESTIM_LOG_CDF>(Constant<Pack>(x), parameters...);
+      return CdfPoint{value_of(log_cdf), value_of(log_pdf), stored(part<1>(log_pdf))};
+    });
   }
 }
 
@@ -96,10 +53,10 @@ template <class Family, std::uint32_t packed>
 }
 
 template <class Form>
-nestim_status quantile(const nestim_block* block, double* quantiles) noexcept {
+nestim_status quantile(void* /*context*/, const nestim_block* block, double* quantiles) noexcept {
   using Family = typename Form::Family;
   if (block->rows == 0) return NESTIM_OK;
-  if (!Form::allows(*block)) return NESTIM_INFEASIBLE;
+  if (!is_feasible<Form>(*block)) return NESTIM_INFEASIBLE;
   constexpr std::uint32_t every_own = every_parameter<Form> >> Form::first_own;
   nestim_block own = *block;
   own.parameters += Form::first_own;

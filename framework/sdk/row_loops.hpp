@@ -1,4 +1,4 @@
-// The loops over rows behind nestim_distribution.rows and .sum.
+// The loops over rows behind nestim_distribution.rows, .log_pdf_in_x and .sum.
 #pragma once
 
 #include <algorithm>
@@ -6,61 +6,9 @@
 #include <cstddef>
 #include <cstdint>
 
-#include <nestim/sdk/family.hpp>
+#include <nestim/sdk/ends.hpp>
 
 namespace nestim::detail {
-
-// Order 1 is served by the loops of order 2.
-template <bool derivatives, std::size_t index, class T>
-NESTIM_INLINE auto seed(T value) {
-  if constexpr (derivatives) {
-    return variable<index>(value);
-  } else {
-    return Constant<T>(value);
-  }
-}
-
-// Calls write(column, part) for the ABI's columns of a function of `count` variables.
-template <std::size_t count, bool derivatives>
-NESTIM_INLINE void each_column(const auto& jet, auto write) {
-  [&]<std::size_t... column>(std::index_sequence<column...>) NESTIM_INLINE_LAMBDA {
-    (write(column, stored(part<(column <= count ? column : column - count + max_variables)>(jet))),
-     ...);
-  }(std::make_index_sequence<column_count(count, derivatives ? 2 : 0)>{});
-}
-
-// A block's parameters. Those in `packed` are read as packs, whether they vary or not. The others
-// must not vary, and are copied so that the compiler can see that they do not.
-template <class Form, std::uint32_t packed>
-class BlockParameters {
- public:
-  NESTIM_INLINE explicit BlockParameters(const nestim_block& block) : block_(block) {
-#pragma GCC unroll 8
-    for (std::size_t k = 0; k < Form::count; ++k) first_[k] = *block.parameters[k];
-  }
-
-  // The function from Index<k> to parameter k as a jet, at the pack of rows from `row`.
-  template <bool derivatives>
-  NESTIM_INLINE auto at(std::size_t row) const {
-    return [this, row](auto k) NESTIM_INLINE_LAMBDA {
-      if constexpr ((packed >> k & 1U) == 0) {
-        return seed<derivatives, k>(first_[k]);
-      } else {
-        const bool varies = (block_.varying >> k & 1U) != 0;
-        return seed<derivatives, k>(varies ? load_row(block_.parameters[k], row, block_.rows)
-                                           : Pack(first_[k]));
-      }
-    };
-  }
-
- private:
-  nestim_block block_;
-  std::array<double, Form::count> first_;
-};
-
-// Sets of parameters to read as packs.
-template <class Form>
-inline constexpr std::uint32_t every_parameter = (1U << Form::count) - 1;
 
 template <class Form>
 inline constexpr std::uint32_t all_but_shapes = [] {
@@ -108,20 +56,6 @@ NESTIM_INLINE auto evaluate_pack(Pack values, const Pack* logarithm, bool suppor
   });
 }
 
-// Gives the rows at or below the shift their constant values.
-template <class Form>
-[[gnu::noinline]] void fill_below_support(const nestim_block& block, std::uint32_t function,
-                                          std::uint32_t order, double* columns) {
-  for (std::size_t row = 0; row < block.rows; ++row) {
-    const double shift = Form::shifted ? block.parameters[0][(block.varying & 1U) * row] : 0.0;
-    if (block.x[row] > shift) continue;
-    for (std::size_t column = 0; column < column_count(Form::count, order); ++column) {
-      columns[column * block_rows + row] = 0;
-    }
-    if (function != NESTIM_LOG_SF) columns[row] = -infinity;
-  }
-}
-
 // False if a row is below the support.
 template <class Form, std::uint32_t function, bool derivatives, std::uint32_t packed>
 [[gnu::flatten, gnu::noinline]] bool rows_loop(const nestim_block& given, double* columns) {
@@ -133,9 +67,7 @@ template <class Form, std::uint32_t function, bool derivatives, std::uint32_t pa
     const auto term =
         evaluate_pack<Form, function>(load_row(block.x, row, block.rows), &logs[row / lanes],
                                       supported, parameters.template at<derivatives>(row));
-    each_column<Form::count, derivatives>(
-        term, [&](std::size_t column, Pack part)
-                  NESTIM_INLINE_LAMBDA { store(columns + column * block_rows + row, part); });
+    store_columns<Form::count, derivatives>(term, columns, row);
   }
   return supported;
 }
@@ -147,7 +79,7 @@ template <class Form, std::uint32_t function>
 nestim_status function_rows(const nestim_block& block, std::uint32_t order, double* columns) {
   constexpr std::uint32_t usual = function == NESTIM_LOG_PDF ? 1U << Form::first_own : 0U;
   if (block.rows == 0) return NESTIM_OK;
-  if (!Form::allows(block)) return NESTIM_INFEASIBLE;
+  if (!is_feasible<Form>(block)) return NESTIM_INFEASIBLE;
   auto* loop = rows_loop<Form, function, true, every_parameter<Form>>;
   if constexpr (function == NESTIM_LOG_PDF) {
     constexpr std::uint32_t packed = all_but_shapes<Form>;
@@ -157,13 +89,14 @@ nestim_status function_rows(const nestim_block& block, std::uint32_t order, doub
     loop = order == 0 ? rows_loop<Form, function, false, usual>
                       : rows_loop<Form, function, true, usual>;
   }
-  if (!loop(block, columns)) fill_below_support<Form>(block, function, order, columns);
+  if (!loop(block, columns) || Members<typename Form::Family>::ends)
+    fill_outside_support<Form>(block, function, column_count(Form::count, order), columns);
   return NESTIM_OK;
 }
 
 template <class Form>
-nestim_status rows(std::uint32_t function, const nestim_block* block, std::uint32_t order,
-                   double* columns) noexcept {
+nestim_status rows(void* /*context*/, std::uint32_t function, const nestim_block* block,
+                   std::uint32_t order, double* columns) noexcept {
   if (block->rows > block_rows) return NESTIM_UNSUPPORTED;
   if (function == NESTIM_LOG_PDF)
     return function_rows<Form, NESTIM_LOG_PDF>(*block, order, columns);
@@ -175,6 +108,26 @@ nestim_status rows(std::uint32_t function, const nestim_block* block, std::uint3
       return function_rows<Form, NESTIM_LOG_SF>(*block, order, columns);
   }
   return NESTIM_UNSUPPORTED;
+}
+
+template <class Form>
+[[gnu::flatten]] nestim_status log_pdf_in_x(void* /*context*/, const nestim_block* block,
+                                            double* columns) noexcept {
+  if (block->rows > block_rows) return NESTIM_UNSUPPORTED;
+  if (block->rows == 0) return NESTIM_OK;
+  if (!is_feasible<Form>(*block)) return NESTIM_INFEASIBLE;
+  const BlockParameters<Form, every_parameter<Form>> parameters(*block);
+  for (std::size_t row = 0; row < block->rows; row += lanes) {
+    const auto parameter = parameters.template at<false>(row);
+    Pack x = value_of(Form::less_shift(load_row(block->x, row, block->rows), parameter));
+    if constexpr (Form::is_positive) x = select(x > 0.0, x, 1.0);
+    const auto term = Form::with_own(parameter, [&](const auto&... own) {
+      return Form::Family::log_pdf(variable<0>(x), own...);
+    });
+    store_columns<1, true>(term, columns, row);
+  }
+  fill_outside_support<Form>(*block, NESTIM_LOG_PDF, column_count(1, 2), columns);
+  return NESTIM_OK;
 }
 
 // Adds at most chunk_rows rows to the totals. False if one is below the support.
@@ -207,9 +160,13 @@ template <class Form, bool derivatives>
 }
 
 template <class Form>
-nestim_status sum(const nestim_block* block, std::uint32_t order, double* totals) noexcept {
+nestim_status sum(void* /*context*/, const nestim_block* block, std::uint32_t order,
+                  double* totals) noexcept {
   if (block->varying != 0) return NESTIM_UNSUPPORTED;
   if (!Form::allows(*block)) return NESTIM_INFEASIBLE;
+  if constexpr (Members<typename Form::Family>::ends) {
+    if (!is_inside_support<Form>(*block)) return NESTIM_INFEASIBLE;
+  }
   std::fill_n(totals, column_count(Form::count, 2), 0.0);
   const auto loop = order == 0 ? sum_loop<Form, false> : sum_loop<Form, true>;
   for (std::size_t first = 0; first < block->rows; first += chunk_rows) {

@@ -35,7 +35,15 @@ add_variant(minimizer unbounded "${minimizer}" "objective.clamp(i, " "(")
 add_variant(minimizer spendthrift "${minimizer}" "objective.stopped()" "(x.empty())")
 add_variant(minimizer crashing "${minimizer}" "best_ = trial_.value;" "__builtin_trap();")
 
-foreach(fault NONE DENSITY SLOPE TAIL QUANTILE LAST_ROW CLOSED_FORM)
+foreach(fate THROW CRASH EXIT)
+  string(TOLOWER ${fate}-on-load name)
+  nestim_add_plugin(${name} KIND minimizer SOURCES ../registry/fixtures/throwing.cpp
+    DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/dying)
+  target_compile_definitions(minimizer-${name}.baseline PRIVATE ${fate}_ON_LOAD)
+  add_dependencies(authoring_plugins minimizer-${name})
+endforeach()
+
+foreach(fault NONE DENSITY SLOPE TAIL QUANTILE LAST_ROW CLOSED_FORM SLOPE_IN_X)
   string(TOLOWER ${fault} name)
   add_library(faulty_${name} MODULE faulty.c)
   target_link_libraries(faulty_${name} PRIVATE nestim::sdk m)

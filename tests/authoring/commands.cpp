@@ -26,6 +26,7 @@ TEST_CASE_FIXTURE(Terminal, "a wrong plugin fails, and is told where") {
       {"quantile", "failed: quantiles invert the cdf"},
       {"last_row", "row 77 of 77"},
       {"closed_form", "failed: closed forms are stationary"},
+      {"slope_in_x", "failed: derivatives in x match"},
       {"wrong-slope", "derivative in shape"},
       {"unbounded", "outside the bounds"},
       {"spendthrift", "after NESTIM_STOP"},
@@ -38,6 +39,16 @@ TEST_CASE_FIXTURE(Terminal, "a wrong plugin fails, and is told where") {
   }
   CHECK(holds(nestim("plugin check weibul").err, "Did you mean 'weibull'?"));
   CHECK(nestim("plugin check ./rt.csv").exit == 2);
+}
+
+TEST_CASE_FIXTURE(Terminal, "plugin check outlives a plugin that dies while it loads") {
+  for (const std::string name : {"throw-on-load", "crash-on-load", "exit-on-load"}) {
+    const Outcome outcome =
+        nestim("plugin check " + name + " --plugin-dir '" VARIANT_DIR "/dying'");
+    INFO(outcome.out, outcome.err);
+    CHECK(outcome.exit == 1);
+    CHECK(holds(outcome.out, "FAILED"));
+  }
 }
 
 TEST_CASE_FIXTURE(Terminal, "a density alone is fitted as the whole family is") {

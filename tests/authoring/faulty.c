@@ -3,12 +3,13 @@
 
 #include <nestim/abi/nestim.h>
 
-enum { NONE, DENSITY, SLOPE, TAIL, QUANTILE, LAST_ROW, CLOSED_FORM };
+enum { NONE, DENSITY, SLOPE, TAIL, QUANTILE, LAST_ROW, CLOSED_FORM, SLOPE_IN_X };
 
 static double error(int fault) { return fault == FAULT ? 0.001 : 0; }
 
-static nestim_status rows(uint32_t function, const nestim_block* block, uint32_t order,
-                          double* columns) {
+static nestim_status rows(void* context, uint32_t function, const nestim_block* block,
+                          uint32_t order, double* columns) {
+  (void)context;
   (void)order;
   double* slope = columns + NESTIM_BLOCK_ROWS;
   double* curvature = slope + NESTIM_BLOCK_ROWS;
@@ -33,14 +34,27 @@ static nestim_status rows(uint32_t function, const nestim_block* block, uint32_t
   return NESTIM_OK;
 }
 
-static nestim_status quantile(const nestim_block* block, double* x) {
+static nestim_status log_pdf_in_x(void* context, const nestim_block* block, double* columns) {
+  rows(context, NESTIM_LOG_PDF, block, 0, columns);
+  double* slope = columns + NESTIM_BLOCK_ROWS;
+  double* curvature = slope + NESTIM_BLOCK_ROWS;
+  for (size_t i = 0; i < block->rows; ++i) {
+    slope[i] = error(SLOPE_IN_X) - 1 / block->parameters[0][block->varying ? i : 0];
+    curvature[i] = 0;
+  }
+  return NESTIM_OK;
+}
+
+static nestim_status quantile(void* context, const nestim_block* block, double* x) {
+  (void)context;
   for (size_t i = 0; i < block->rows; ++i)
     x[i] = error(QUANTILE) - block->parameters[0][block->varying ? i : 0] * log1p(-block->x[i]);
   return NESTIM_OK;
 }
 
-static nestim_status conditional(uint32_t index, const nestim_block* exact,
+static nestim_status conditional(void* context, uint32_t index, const nestim_block* exact,
                                  const nestim_block* censored, double* parameters) {
+  (void)context;
   if (censored != NULL && censored->rows > 0) return NESTIM_UNSUPPORTED;
   double sum = 0;
   double units = 0;
@@ -56,10 +70,13 @@ static nestim_status conditional(uint32_t index, const nestim_block* exact,
 static const nestim_parameter parameters[] = {{"scale", NESTIM_SCALE, 0, INFINITY}};
 
 static const nestim_distribution family = {.size = sizeof(nestim_distribution),
-                                           .flags = NESTIM_POSITIVE | NESTIM_HAS_CDF,
+                                           .flags = NESTIM_HAS_CDF,
                                            .parameter_count = 1,
+                                           .parameter_size = sizeof(nestim_parameter),
                                            .parameters = parameters,
+                                           .ends = {{.kind = NESTIM_END_CONSTANT, .value = 0}},
                                            .rows = rows,
+                                           .log_pdf_in_x = log_pdf_in_x,
                                            .quantile = quantile,
                                            .conditional = conditional,
                                            .conditional_mask = 1};

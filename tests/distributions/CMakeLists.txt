@@ -1,12 +1,14 @@
 nestim_add_plugin(bare-rayleigh KIND distribution SOURCES bare_rayleigh.cpp)
 
+add_subdirectory(families)
+
 get_property(families GLOBAL PROPERTY NESTIM_FAMILIES)
 list(TRANSFORM families PREPEND distribution-)
 list(JOIN NESTIM_CPU_LEVELS " " levels)
 
 nestim_add_test(distributions
-  SOURCES library.cpp contract_test.cpp reference_test.cpp
-  USES nestim_check ${CMAKE_DL_LIBS}
+  SOURCES library.cpp contract_test.cpp instance_test.cpp reference_test.cpp support_test.cpp
+  USES nestim_check nestim_test_families ${CMAKE_DL_LIBS}
   NEEDS ${families} distribution-bare-rayleigh)
 target_compile_definitions(test_distributions PRIVATE
   NESTIM_BUILT_LEVELS="${levels}"

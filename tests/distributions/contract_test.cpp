@@ -27,7 +27,7 @@ Values start_of(const check::Family& family, const Values& x, double shift) {
   const nestim_sample sample{
       x.size(), x.data(), nullptr, units, least, most, mean, sd, moment(mean, 3) / (sd * sd * sd)};
   Values parameters(family->parameter_count, shift);
-  REQUIRE(family->start(&sample, parameters.data()) == NESTIM_OK);
+  REQUIRE(family->start(nullptr, &sample, 0, parameters.data()) == NESTIM_OK);
   return parameters;
 }
 
@@ -70,7 +70,7 @@ void for_each(const std::function<void(const Subject&)>& check) {
     };
     for (Case entry : ordinary) {
       visit(entry.name, entry.parameters);
-      if ((Distribution(entry.name, level)->flags & NESTIM_POSITIVE) == 0) continue;
+      if (Distribution(entry.name, level)->shifted == nullptr) continue;
       entry.parameters.insert(entry.parameters.begin(), shift);
       visit("shifted-" + entry.name, entry.parameters);
     }
@@ -82,7 +82,7 @@ TEST_CASE("every family passes the checks of a plugin, without their slack") {
     check::Checklist list;
     check::check_family(subject.family, subject.baseline, subject.parameters, 1, list);
     for (const std::string& failure : list.failures()) FAIL_CHECK(failure);
-    CHECK(list.passed() >= 6);
+    CHECK(list.passed() >= 7);
   });
 }
 
@@ -98,7 +98,7 @@ TEST_CASE("a long sum keeps its digits") {
 
 TEST_CASE("rows at or below the start of the support have constant values") {
   for_each([](const Subject& subject) {
-    if ((subject.family->flags & NESTIM_POSITIVE) == 0) return;
+    if (subject.family->ends[NESTIM_LOWER].kind == NESTIM_END_NONE) return;
     const double edge = subject.family->shifted == nullptr ? shift : 0;
     const Values x{edge - 1, edge + 2, edge};
     CHECK(subject.family.sum({edge + 2, edge}, {}, subject.parameters).empty());
@@ -127,7 +127,8 @@ TEST_CASE("a parameter outside its domain is infeasible") {
       const nestim_block block{3, x.data(), nullptr, pointers.data(),
                                1U << (parameters.size() - 1)};
       Values columns(block_rows * column_count(parameters.size(), 2));
-      CHECK(subject.family->rows(NESTIM_LOG_SF, &block, 2, columns.data()) == NESTIM_INFEASIBLE);
+      CHECK(subject.family->rows(nullptr, NESTIM_LOG_SF, &block, 2, columns.data()) ==
+            NESTIM_INFEASIBLE);
     }
   });
 }
@@ -214,12 +215,12 @@ TEST_CASE("a family declares what it has") {
   CHECK(weibull->penalty_mask == 0b100);
   const Values parameters{1, 2, 4};
   Values totals(10, not_a_number);
-  REQUIRE(weibull->penalty(parameters.data(), totals.data()) == NESTIM_OK);
+  REQUIRE(weibull->penalty(nullptr, parameters.data(), totals.data()) == NESTIM_OK);
   CHECK(totals == Values{-2 * std::log(4.0), 0, 0, -0.5, 0, 0, 0, 0, 0, 0.125});
 
   CHECK(Distribution("normal", "")->flags == (NESTIM_GAUSSIAN | NESTIM_HAS_CDF));
   const Distribution bare("bare-rayleigh", "");
-  CHECK(bare->flags == (NESTIM_POSITIVE | NESTIM_HAS_CDF));
+  CHECK(bare->flags == NESTIM_HAS_CDF);
   CHECK((bare->start == nullptr));
   CHECK((bare->conditional == nullptr));
   CHECK((bare->penalty == nullptr));

@@ -1,4 +1,4 @@
-set(fixture_dir ${CMAKE_CURRENT_BINARY_DIR}/plugins)
+set(fixture_dir ${CMAKE_CURRENT_BINARY_DIR}/fixtures)
 add_custom_target(registry_fixtures)
 
 # add_fixture(FILE_STEM SOURCE [DEFINITION...])
@@ -17,19 +17,16 @@ add_fixture(distribution-plain plain.c)
 add_fixture(distribution-shiftable plain.c SHIFTED=&family)
 add_fixture(distribution-unresolved plain.c UNRESOLVED)
 add_fixture(distribution-no-entry plain.c NO_ENTRY)
-add_fixture(distribution-version plain.c VERSION=99)
+add_fixture(distribution-version plain.c VERSION=1)
 add_fixture(distribution-kind plain.c KIND=NESTIM_KIND_CURVE)
 add_fixture(distribution-small-entry plain.c ENTRY_SIZE=8)
 add_fixture(distribution-small-family plain.c FAMILY_SIZE=8)
-add_fixture(distribution-many plain.c PARAMETER_COUNT=9)
+add_fixture(distribution-many plain.c PARAMETER_COUNT=33)
 add_fixture(distribution-no-rows plain.c ROWS=NULL)
 add_fixture(minimizer-throwing throwing.cpp)
-add_fixture(minimizer-throws-on-load throwing.cpp THROW_ON_LOAD)
-add_fixture(minimizer-crashes-on-load throwing.cpp CRASH_ON_LOAD)
-add_fixture(minimizer-exits-on-load throwing.cpp EXIT_ON_LOAD)
 
 nestim_add_test(registry
-  SOURCES abi_layout.cpp registry.cpp
+  SOURCES abi_layout.cpp in_memory.cpp registry.cpp
   USES nestim_registry
   NEEDS registry_fixtures)
 target_compile_definitions(test_registry PRIVATE FIXTURE_DIR="${fixture_dir}")

@@ -4,23 +4,23 @@
 
 #include <nestim/abi/nestim.h>
 
-static_assert(NESTIM_ABI_VERSION == 1);
+static_assert(NESTIM_ABI_VERSION == 2);
 static_assert(NESTIM_BLOCK_ROWS == 128);
 
 #if __SIZEOF_POINTER__ == 8
 
-static_assert(sizeof(nestim_parameter) == 32);
 static_assert(offsetof(nestim_parameter, role) == 8);
 static_assert(offsetof(nestim_parameter, lower) == 16);
 static_assert(offsetof(nestim_parameter, upper) == 24);
 
-static_assert(sizeof(nestim_block) == 40);
 static_assert(offsetof(nestim_block, x) == 8);
 static_assert(offsetof(nestim_block, weights) == 16);
 static_assert(offsetof(nestim_block, parameters) == 24);
 static_assert(offsetof(nestim_block, varying) == 32);
+static_assert(offsetof(nestim_block, size) == 36);
+static_assert(offsetof(nestim_block, data) == 40);
+static_assert(offsetof(nestim_block, scratch) == 48);
 
-static_assert(sizeof(nestim_sample) == 72);
 static_assert(offsetof(nestim_sample, x) == 8);
 static_assert(offsetof(nestim_sample, weights) == 16);
 static_assert(offsetof(nestim_sample, units) == 24);
@@ -29,23 +29,53 @@ static_assert(offsetof(nestim_sample, max) == 40);
 static_assert(offsetof(nestim_sample, mean) == 48);
 static_assert(offsetof(nestim_sample, sd) == 56);
 static_assert(offsetof(nestim_sample, skewness) == 64);
+static_assert(offsetof(nestim_sample, size) == 72);
+static_assert(offsetof(nestim_sample, data) == 80);
+
+static_assert(sizeof(nestim_condensed) == 24);
+static_assert(offsetof(nestim_condensed, high) == 8);
+static_assert(offsetof(nestim_condensed, constant) == 16);
+
+static_assert(sizeof(nestim_end) == 24);
+static_assert(offsetof(nestim_end, flags) == 4);
+static_assert(offsetof(nestim_end, parameter) == 8);
+static_assert(offsetof(nestim_end, value) == 16);
+
+static_assert(offsetof(nestim_random, context) == 8);
+static_assert(offsetof(nestim_random, uniform) == 16);
+
+static_assert(offsetof(nestim_recipe, part_count) == 4);
+static_assert(offsetof(nestim_recipe, parts) == 8);
+static_assert(offsetof(nestim_recipe, options) == 16);
+static_assert(offsetof(nestim_recipe, program) == 24);
+static_assert(offsetof(nestim_recipe, names) == 32);
 
 static_assert(offsetof(nestim_distribution, flags) == 4);
 static_assert(offsetof(nestim_distribution, parameter_count) == 8);
+static_assert(offsetof(nestim_distribution, parameter_size) == 12);
 static_assert(offsetof(nestim_distribution, parameters) == 16);
-static_assert(offsetof(nestim_distribution, rows) == 24);
-static_assert(offsetof(nestim_distribution, sum) == 32);
-static_assert(offsetof(nestim_distribution, quantile) == 40);
-static_assert(offsetof(nestim_distribution, start) == 48);
-static_assert(offsetof(nestim_distribution, conditional) == 56);
-static_assert(offsetof(nestim_distribution, penalty) == 64);
-static_assert(offsetof(nestim_distribution, shifted) == 72);
-static_assert(offsetof(nestim_distribution, limit) == 80);
-static_assert(offsetof(nestim_distribution, conditional_mask) == 88);
-static_assert(offsetof(nestim_distribution, penalty_mask) == 92);
-static_assert(offsetof(nestim_distribution, pole_below) == 96);
-static_assert(offsetof(nestim_distribution, condense) == 104);
-static_assert(sizeof(nestim_condensed) == 24);
+static_assert(offsetof(nestim_distribution, ends) == 24);
+static_assert(offsetof(nestim_distribution, context) == 72);
+static_assert(offsetof(nestim_distribution, rows) == 80);
+static_assert(offsetof(nestim_distribution, sum) == 88);
+static_assert(offsetof(nestim_distribution, log_pdf_in_x) == 96);
+static_assert(offsetof(nestim_distribution, quantile) == 104);
+static_assert(offsetof(nestim_distribution, draw) == 112);
+static_assert(offsetof(nestim_distribution, end_rows) == 120);
+static_assert(offsetof(nestim_distribution, contact) == 128);
+static_assert(offsetof(nestim_distribution, start) == 136);
+static_assert(offsetof(nestim_distribution, conditional) == 144);
+static_assert(offsetof(nestim_distribution, penalty) == 152);
+static_assert(offsetof(nestim_distribution, condense) == 160);
+static_assert(offsetof(nestim_distribution, conditional_mask) == 168);
+static_assert(offsetof(nestim_distribution, penalty_mask) == 172);
+static_assert(offsetof(nestim_distribution, shifted) == 176);
+static_assert(offsetof(nestim_distribution, limit) == 184);
+static_assert(offsetof(nestim_distribution, data) == 192);
+static_assert(offsetof(nestim_distribution, data_count) == 200);
+static_assert(offsetof(nestim_distribution, scratch_size) == 208);
+static_assert(offsetof(nestim_distribution, create) == 216);
+static_assert(offsetof(nestim_distribution, destroy) == 224);
 
 static_assert(sizeof(nestim_operation) == 24);
 static_assert(offsetof(nestim_operation, left) == 4);
@@ -71,12 +101,19 @@ static_assert(offsetof(nestim_curve, set) == 64);
 static_assert(offsetof(nestim_curve, rows) == 72);
 static_assert(offsetof(nestim_curve, start) == 80);
 
+static_assert(offsetof(nestim_pattern, block_count) == 4);
+static_assert(offsetof(nestim_pattern, blocks) == 8);
+static_assert(offsetof(nestim_pattern, places) == 16);
+static_assert(offsetof(nestim_pattern, widths) == 24);
+static_assert(offsetof(nestim_pattern, offsets) == 32);
+
 static_assert(offsetof(nestim_evaluation, wanted) == 4);
 static_assert(offsetof(nestim_evaluation, value) == 8);
 static_assert(offsetof(nestim_evaluation, rounding) == 16);
 static_assert(offsetof(nestim_evaluation, gradient) == 24);
 static_assert(offsetof(nestim_evaluation, hessian) == 32);
 static_assert(offsetof(nestim_evaluation, root) == 40);
+static_assert(offsetof(nestim_evaluation, pattern) == 48);
 
 static_assert(sizeof(nestim_coefficient) == 16);
 static_assert(offsetof(nestim_coefficient, role) == 8);
@@ -126,12 +163,19 @@ static_assert(offsetof(nestim_objective, max_evaluations) == 40);
 static_assert(offsetof(nestim_objective, seed) == 48);
 static_assert(offsetof(nestim_objective, evaluate) == 56);
 static_assert(offsetof(nestim_objective, solve) == 64);
+static_assert(offsetof(nestim_objective, pattern) == 72);
+static_assert(offsetof(nestim_objective, equality_count) == 80);
+static_assert(offsetof(nestim_objective, inequality_count) == 84);
+static_assert(offsetof(nestim_objective, constraint_tolerance) == 88);
+static_assert(offsetof(nestim_objective, constraints) == 96);
+static_assert(offsetof(nestim_objective, add_constraint_hessians) == 104);
 
 static_assert(sizeof(nestim_method) == 32);
 static_assert(offsetof(nestim_method, summary) == 8);
 static_assert(offsetof(nestim_method, needs) == 16);
 static_assert(offsetof(nestim_method, min_dimension) == 20);
 static_assert(offsetof(nestim_method, max_dimension) == 24);
+static_assert(offsetof(nestim_method, takes) == 28);
 
 static_assert(offsetof(nestim_claim, success) == 4);
 static_assert(offsetof(nestim_claim, reason) == 8);
@@ -157,5 +201,6 @@ static_assert(offsetof(nestim_plugin, functions) == 32);
 static_assert(offsetof(nestim_plugin, options) == 40);
 static_assert(offsetof(nestim_plugin, last_error) == 48);
 static_assert(offsetof(nestim_plugin, extension) == 56);
+static_assert(offsetof(nestim_plugin, flags) == 64);
 
 #endif

@@ -9,13 +9,11 @@
 #include <elf.h>
 
 #include <nestim/registry/registry.hpp>
-#include <nestim/support/error.hpp>
+
+#include "check_error.hpp"
 
 using namespace nestim;
 namespace fs = std::filesystem;
-
-#define CHECK_ERROR(expression, words) \
-  CHECK_THROWS_WITH_AS(expression, doctest::Contains(words), Error)
 
 namespace {
 
@@ -170,11 +168,12 @@ TEST_CASE("a plugin with a wrong descriptor is refused") {
   const Registry registry = registry_of(fixtures);
   CHECK_ERROR(registry.distribution("unresolved"), "function_that_nothing_defines");
   CHECK_ERROR(registry.distribution("no-entry"), "does not export nestim_entry");
-  CHECK_ERROR(registry.distribution("version"), "ABI version 99");
+  CHECK_ERROR(registry.distribution("version"), "built for ABI version 1");
+  CHECK_ERROR(registry.distribution("version"), "Rebuild it");
   CHECK_ERROR(registry.distribution("kind"), "its kind is 'curve'");
   CHECK_ERROR(registry.distribution("small-entry"), "nestim_plugin has size 8");
   CHECK_ERROR(registry.distribution("small-family"), "nestim_distribution has size 8");
-  CHECK_ERROR(registry.distribution("many"), "9 parameters");
+  CHECK_ERROR(registry.distribution("many"), "33 parameters");
   CHECK_ERROR(registry.distribution("no-rows"), "lacks 'rows'");
 }
 
@@ -201,12 +200,8 @@ TEST_CASE("a file that is no whole library for this machine is refused") {
   }
 }
 
-TEST_CASE("a plugin that throws or dies gives a message") {
+TEST_CASE("a plugin that throws gives a message") {
   const Registry registry = registry_of(fixtures);
-  CHECK_ERROR(registry.minimizer("throws-on-load"), "while loading: no licence");
-  CHECK_ERROR(registry.minimizer("crashes-on-load"), "while loading");
-  CHECK_ERROR(registry.minimizer("exits-on-load"), "while loading");
-
   const MinimizerPlugin throwing = registry.minimizer("throwing:LD_LBFGS");
   void* instance = nullptr;
   CHECK_ERROR(throwing.library->checked(throwing->create(0, 1, nullptr, &instance)),

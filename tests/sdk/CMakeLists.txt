@@ -1,6 +1,6 @@
 nestim_add_test(sdk SOURCES pack_test.cpp jet_test.cpp)
 
-foreach(member support parameters log_pdf log_sf start)
+foreach(member support parameters log_pdf log_sf start support_to further_starts)
   add_test(NAME sdk_names_${member}
     COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -I${NESTIM_SDK_ROOT} -DMISTAKE_${member}
             ${CMAKE_CURRENT_SOURCE_DIR}/mistakes.cpp)

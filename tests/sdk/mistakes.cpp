@@ -17,6 +17,12 @@ struct Mistaken {
 #ifdef MISTAKE_log_sf
   static double log_sf(double x, double rate) { return -rate * x; }
 #endif
+#ifdef MISTAKE_support_to
+  static constexpr double support_to = 1;
+#endif
+#ifdef MISTAKE_further_starts
+  static double further_starts(const nestim::Summary& sample) { return sample.mean; }
+#endif
 #ifdef MISTAKE_start
   static double start(const nestim::Summary& sample) { return 1 / sample.mean; }
 #endif

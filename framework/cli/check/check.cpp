@@ -83,7 +83,7 @@ void run_checks(const Candidate& plugin, check::Checklist& list) {
   const Registry& best = levels.back();
   if (plugin.kind == NESTIM_KIND_DISTRIBUTION) {
     check::check_distribution(plugin.name, levels, list);
-    if (best.distribution(plugin.name).table().shifted != nullptr)
+    if (best.distribution(plugin.name).shifted())
       check::check_distribution(std::string(shift_prefix) + plugin.name, levels, list);
   } else if (plugin.kind == NESTIM_KIND_CURVE) {
     check::check_curve(plugin.name, levels, list);

@@ -30,6 +30,15 @@ nestim_sample described(const Values& x) {
   return sample;
 }
 
+// Every set of a few parameters. Of many, which have too many sets, each alone and all together.
+std::vector<std::uint32_t> varying_masks(std::size_t count) {
+  constexpr std::size_t few = 8;
+  std::vector<std::uint32_t> masks{~0U >> (NESTIM_MAX_PARAMETERS - count)};
+  for (std::uint32_t mask = 1; mask != 0 && mask < masks[0]; mask += count <= few ? 1 : mask)
+    masks.push_back(mask);
+  return masks;
+}
+
 struct FamilyChecks {
   const Family& family;
   const Family& baseline;
@@ -48,6 +57,33 @@ struct FamilyChecks {
         ruler.expect_close(columns(parameters), differenced(columns, parameters, ruler.units),
                            slack * 1e-7, call_in_words(function, x));
       }
+    }
+  }
+
+  void derivatives_in_x() const {
+    if (family->log_pdf_in_x == nullptr)
+      throw Skipped("it has no log_pdf_in_x, and cannot be a prior");
+    for (const double p : {0.05, 0.3, 0.6, 0.95}) {
+      const Values near = integral.quantiles({p, p + 0.04});
+      const Ruler in_x{{"x"}, {near[1] - near[0]}};
+      const auto columns = [&](const Values& at) {
+        Values row = family.in_x(at[0], parameters);
+        row[0] = family.row(NESTIM_LOG_PDF, at[0], parameters)[0];
+        return row;
+      };
+      in_x.expect_close(family.in_x(near[0], parameters),
+                        differenced(columns, {near[0]}, in_x.units), slack * 1e-7,
+                        call_in_words(NESTIM_LOG_PDF, near[0]));
+    }
+  }
+
+  void end_derivatives() const {
+    for (const Side side : {Side::lower, Side::upper}) {
+      const auto columns = [&](const Values& at) { return family.end(side, at); };
+      const Values found = columns(parameters);
+      if (found.size() == 1 || std::isinf(found[0])) continue;
+      ruler.expect_close(found, differenced(columns, parameters, ruler.units), slack * 1e-7,
+                         side == Side::lower ? "for the lower end" : "for the upper end");
     }
   }
 
@@ -114,24 +150,29 @@ struct FamilyChecks {
     }
   }
 
-  // Each value moves by part of the way to a smaller one in the domain, so x stays in the support.
+  // Each value moves by part of the way to a smaller one in the domain, so x stays above a shift.
   void varying() const {
     const Values x = sample(11);
-    for (unsigned mask = 1; mask < 1U << parameters.size(); ++mask) {
+    const double width =
+        family.end(Side::upper, parameters)[0] - family.end(Side::lower, parameters)[0];
+    for (const std::uint32_t mask : varying_masks(parameters.size())) {
       auto columns = uniform(parameters);
       std::vector<Values> by_row(x.size(), parameters);
       for (std::size_t k = 0; k < columns.size(); ++k) {
         if ((mask >> k & 1U) == 0) continue;
-        const double room = std::min(1.0, parameters[k] - family->parameters[k].lower) / 2;
+        const double room = std::min({1.0, parameters[k] - family->parameters[k].lower, width}) / 2;
         columns[k] = draws(x.size(), 4 + mask);
         for (std::size_t row = 0; row < x.size(); ++row)
           columns[k][row] = by_row[row][k] -= room * columns[k][row];
       }
       for (std::uint32_t function = 0; function < functions; ++function) {
         const auto found = family.rows(function, x, columns);
-        for (std::size_t row = 0; row < x.size(); ++row)
-          ruler.expect_close(found[row], family.row(function, x[row], by_row[row]), slack * 1e-11,
-                             call_in_words(function, x[row]));
+        for (std::size_t row = 0; row < x.size(); ++row) {
+          const Values alone = family.row(function, x[row], by_row[row]);
+          if (alone[0] == -infinity && found[row][0] == -infinity)
+            continue;  // an end has moved past x
+          ruler.expect_close(found[row], alone, slack * 1e-11, call_in_words(function, x[row]));
+        }
       }
       if (family->quantile != nullptr) varying_quantiles(columns, by_row);
     }
@@ -152,7 +193,7 @@ struct FamilyChecks {
     const Values x = sample(37);
     const nestim_sample rows = described(x);
     nestim_condensed pair{};
-    const nestim_status status = family->condense(&rows, &pair);
+    const nestim_status status = family->condense(family->context, &rows, &pair);
     expect(status == NESTIM_OK, "`condense` answers with status {}", status);
     Values all;
     Values few;
@@ -196,7 +237,8 @@ double slope_at_closed_form(const Family& family, Values parameters, std::uint32
   const Values weights = draws(x.size(), 5);
   const nestim_block exact{x.size(), x.data(), weights.data()};
   const nestim_block survivors{censored.size(), censored.data()};
-  const nestim_status status = family->conditional(k, &exact, &survivors, parameters.data());
+  const nestim_status status =
+      family->conditional(family->context, k, &exact, &survivors, parameters.data());
   if (status == NESTIM_UNSUPPORTED) return not_a_number;
   expect(status == NESTIM_OK, "`conditional` answers with status {}", status);
   Values totals;
@@ -215,7 +257,11 @@ void check_family(const Family& family, const Family& baseline, const Values& pa
     const double total = checks.integral.total();
     expect(std::abs(total - 1) < quadrature_error, "exp(log_pdf) integrates to {:.7g}", total);
   });
-  list.run("derivatives match differences", [&] { checks.derivatives(); });
+  list.run("derivatives match differences", [&] {
+    checks.derivatives();
+    checks.end_derivatives();
+  });
+  list.run("derivatives in x match differences", [&] { checks.derivatives_in_x(); });
   list.run("the cdf and survival agree with the density", [&] { checks.tails(); });
   list.run("quantiles invert the cdf", [&] { checks.quantiles(); });
   list.run("every block length and CPU level agrees", [&] {
@@ -233,7 +279,8 @@ void check_distribution(const std::string& name, std::span<const Registry> level
                         Checklist& list) {
   // A formula that loses two digits to cancellation is not wrong.
   constexpr double slack = 100;
-  const Family baseline(&levels.front().distribution(name).table());
+  const Distribution lowest = levels.front().distribution(name);
+  const Family baseline(&lowest.table());
   for (const double size : {1.6, 2.9}) {
     const Values truth = typical_parameters(baseline, size);
     for (const Registry& registry : levels) {

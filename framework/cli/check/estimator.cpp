@@ -22,7 +22,8 @@ struct Specimen {
 Distribution family_with_pole(const Registry& registry) {
   for (const std::string& name : registry.names(NESTIM_KIND_DISTRIBUTION)) {
     Distribution family = registry.distribution(name);
-    if (family.table().shifted && family.table().shifted->pole_below &&
+    const Values small = typical_parameters(Family(&family.table()), 0.1);
+    if (family.shifted() && family.contact(Side::lower, small.data()) == Contact::pole &&
         family.library().path.parent_path() == locate_bundled())
       return family;
   }

@@ -5,6 +5,7 @@
 
 #include <nestim/abi/nestim.h>
 #include <nestim/cli/check/checklist.hpp>
+#include <nestim/sdk/side.hpp>
 
 namespace nestim::check {
 
@@ -18,10 +19,15 @@ class Family {
   std::vector<Values> rows(std::uint32_t function, const Values& x,
                            const std::vector<Values>& parameters, std::uint32_t order = 2) const;
   Values row(std::uint32_t function, double x, const Values& parameters) const;
+  // The log-density, with its slope and curvature in x.
+  Values in_x(double x, const Values& parameters) const;
   // Empty where infeasible. No weights stand for ones.
   Values sum(const Values& x, const Values& weights, const Values& parameters,
              std::uint32_t order = 2) const;
   Values quantiles(const Values& p, const std::vector<Values>& parameters) const;
+
+  // Where the support ends, with the derivatives of an end that is a function.
+  Values end(Side side, const Values& parameters) const;
 
   std::vector<std::string> names() const;
   // The change in each parameter that counts as large, by which its derivatives are compared.

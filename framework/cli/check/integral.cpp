@@ -6,16 +6,19 @@
 
 namespace nestim::check {
 
-// The midpoint rule in log x, or asinh x, which reaches long tails and poles alike.
+// The midpoint rule in the log of the distance from an end, in the log-odds between two, or else in
+// asinh x, which reaches long tails and poles alike.
 Integral::Integral(const Family& family, const Values& parameters) {
   constexpr double reach = 48;
   constexpr std::size_t cells = 1024 * block_rows;
   constexpr double width = 2 * reach / cells;
-  const bool positive = (family->flags & NESTIM_POSITIVE) != 0;
-  const double origin = family->parameters[0].role == NESTIM_SHIFT ? parameters[0] : 0;
+  const double lower = family.end(Side::lower, parameters)[0];
+  const double upper = family.end(Side::upper, parameters)[0];
   const auto x_at = [&](std::size_t cell, double part) {
     const double t = (static_cast<double>(cell) + part) * width - reach;
-    return positive ? origin + std::exp(t) : std::sinh(t);
+    if (upper == infinity) return lower == -infinity ? std::sinh(t) : lower + std::exp(t);
+    return lower == -infinity ? upper - std::exp(-t)
+                              : std::lerp(lower, upper, 1 / (1 + std::exp(-t)));
   };
   edges_ = {x_at(0, 0)};
   masses_ = {0};

@@ -6,7 +6,7 @@
 namespace nestim {
 
 // As Distribution::quantiles, for any number of rows.
-bool quantiles_by_bisection(const Distribution& distribution, const nestim_block& block,
-                            double* quantiles);
+bool quantiles_from_cdf(const Distribution& distribution, const nestim_block& block,
+                        double* quantiles);
 
 }  // namespace nestim

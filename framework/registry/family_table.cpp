@@ -1,0 +1,102 @@
+#include <cmath>
+#include <cstddef>
+
+#include <fmt/core.h>
+
+#include <nestim/registry/family_table.hpp>
+
+namespace nestim {
+namespace {
+
+Defect end_defect(const nestim_distribution& family, const nestim_end& end) {
+  if (end.kind > NESTIM_END_FUNCTION) return "an end of its support is of an unknown kind";
+  if (end.kind == NESTIM_END_CONSTANT && !std::isfinite(end.value))
+    return "a constant end of its support is not finite";
+  if (end.kind == NESTIM_END_PARAMETER && end.parameter >= family.parameter_count)
+    return "an end of its support is a parameter that it does not have";
+  return first_missing(
+      {{"end_rows", end.kind != NESTIM_END_FUNCTION || family.end_rows != nullptr}});
+}
+
+Defect support_defect(const nestim_distribution& family) {
+  for (const nestim_end& end : family.ends)
+    if (auto defect = end_defect(family, end)) return defect;
+  const nestim_end& lower = family.ends[NESTIM_LOWER];
+  const bool starts_at_first = lower.kind == NESTIM_END_PARAMETER && lower.parameter == 0;
+  for (std::size_t k = 0; k < family.parameter_count; ++k)
+    if (family.parameters[k].role == NESTIM_SHIFT && (k > 0 || !starts_at_first))
+      return "its shift must be its first parameter, and the lower end of its support";
+  return {};
+}
+
+Defect member_defect(const nestim_distribution& family) {
+  const auto is_complete = [](const nestim_parameter& parameter) {
+    return parameter.name != nullptr && parameter.role <= NESTIM_SHIFT &&
+           parameter.lower < parameter.upper;
+  };
+  const auto is_name = [](const char* name) { return name != nullptr; };
+  return first_missing(
+      {{"rows", family.rows != nullptr},
+       {"parameters, each with a name, a role and a domain",
+        all_present(family.parameters, family.parameter_count, is_complete)},
+       {"data", all_present(family.data, family.data_count, is_name)},
+       {"conditional", family.conditional_mask == 0 || family.conditional != nullptr},
+       {"penalty", family.penalty_mask == 0 || family.penalty != nullptr}});
+}
+
+Defect unserved_in(const nestim_distribution& family) {
+  if ((family.flags & NESTIM_DISCRETE) != 0) return "its responses are discrete";
+  if (family.data_count > 0)
+    return fmt::format("it reads the column '{}' beside the response", family.data[0]);
+  const std::uint32_t end_flags = family.ends[NESTIM_LOWER].flags | family.ends[NESTIM_UPPER].flags;
+  if ((end_flags & NESTIM_END_CLOSED) != 0) return "its support has a closed end";
+  if (auto flags = unknown_flags(end_flags, NESTIM_END_IS_MODE)) return flags;
+  return unknown_flags(family.flags, NESTIM_HAS_CDF | NESTIM_GAUSSIAN);
+}
+
+}  // namespace
+
+Defect FamilyTable::Form::read(const nestim_distribution& given) {
+  if (given.size < offsetof(nestim_distribution, sum))
+    return fmt::format("its nestim_distribution has size {}, too small to reach 'rows'",
+                       given.size);
+  table = completed(given);
+  if (table.create != nullptr) {
+    table = {.size = sizeof(table), .create = table.create};
+    return {};
+  }
+  if (table.parameter_count < 1 || table.parameter_count > NESTIM_MAX_PARAMETERS) {
+    return fmt::format("it has {} parameters, where 1 to {} are allowed", table.parameter_count,
+                       int{NESTIM_MAX_PARAMETERS});
+  }
+  if (auto defect = first_missing({{"parameters", table.parameters != nullptr},
+                                   {"parameter_size", table.parameter_size != 0}}))
+    return defect;
+  const auto* bytes = reinterpret_cast<const std::byte*>(table.parameters);
+  parameters.resize(table.parameter_count);
+  for (std::size_t k = 0; k < parameters.size(); ++k)
+    parameters[k] =
+        completed<nestim_parameter>(bytes + k * table.parameter_size, table.parameter_size);
+  table.size = sizeof(table);
+  table.parameter_size = sizeof(nestim_parameter);
+  table.parameters = parameters.data();
+  if (auto defect = member_defect(table)) return defect;
+  return support_defect(table);
+}
+
+Defect FamilyTable::read(const nestim_distribution& given) {
+  if (auto defect = plain_.read(given)) return defect;
+  if (plain_.table.shifted == nullptr) return {};
+  if (auto defect = shifted_.read(*plain_.table.shifted)) return defect;
+  if (shifted_.table.create != nullptr) return "its shifted form has 'create'";
+  plain_.table.shifted = &shifted_.table;
+  shifted_.table.shifted = nullptr;
+  return {};
+}
+
+Defect FamilyTable::unserved() const {
+  if (auto feature = unserved_in(plain_.table)) return feature;
+  return unserved_in(shifted_.table);
+}
+
+}  // namespace nestim

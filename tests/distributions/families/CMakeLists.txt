@@ -1,0 +1,11 @@
+# Families that prove the ABI. A test that USES nestim_test_families finds them in the plugin
+# directory NESTIM_TEST_FAMILY_DIR.
+add_library(nestim_test_families INTERFACE)
+target_compile_definitions(nestim_test_families INTERFACE
+  NESTIM_TEST_FAMILY_DIR="${CMAKE_CURRENT_BINARY_DIR}")
+
+set(NESTIM_CPU_LEVELS baseline)
+foreach(family blend gev gpd two-normals uniform)
+  nestim_add_plugin(${family} KIND distribution SOURCES ${family}.cpp)
+  add_dependencies(nestim_test_families distribution-${family})
+endforeach()
