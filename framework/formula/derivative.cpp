@@ -24,7 +24,13 @@ Node scaled(Graph& graph, Node factor, Node slope, unsigned depth = 0) {
   return graph.chain(scaled(graph, factor, inner.left, depth + 1), inner.right);
 }
 
-// The derivative of `node`, a function of one operand, in that operand.
+// height * exp(-rate * a^2)
+Node bell(Graph& graph, double height, double rate, Node a) {
+  const Node exponent = graph.multiply(graph.constant(rate), graph.multiply(a, a));
+  return graph.chain(graph.constant(height), graph.apply(NESTIM_OP_EXP, graph.negate(exponent)));
+}
+
+// The derivative of `node` in its first operand, the only one that can have a say.
 Node outer_slope(Graph& graph, Node node) {
   const Node a = graph[node].left;
   switch (graph[node].code) {
@@ -47,9 +53,22 @@ Node outer_slope(Graph& graph, Node node) {
     case NESTIM_OP_TANH:
       return graph.subtract(Graph::one, graph.multiply(node, node));
     case NESTIM_OP_ERF:
-      return graph.chain(graph.constant(2 * std::numbers::inv_sqrtpi),
-                         graph.apply(NESTIM_OP_EXP, graph.negate(graph.multiply(a, a))));
-    default:  // the sign
+      return bell(graph, 2 * std::numbers::inv_sqrtpi, 1, a);
+    case NESTIM_OP_ERFC:
+      return graph.negate(bell(graph, 2 * std::numbers::inv_sqrtpi, 1, a));
+    case NESTIM_OP_PNORM:
+      return bell(graph, std::numbers::inv_sqrtpi / std::numbers::sqrt2, 0.5, a);
+    case NESTIM_OP_LOGISTIC:  // not 1 - node, which is 0 all through the upper tail
+      return graph.chain(node, graph.apply(NESTIM_OP_LOGISTIC, graph.negate(a)));
+    case NESTIM_OP_LOG1P:
+      return graph.reciprocal(graph.add(Graph::one, a));
+    case NESTIM_OP_EXPM1:
+      return graph.apply(NESTIM_OP_EXP, a);
+    case NESTIM_OP_LGAMMA:
+      return graph.apply(NESTIM_OP_POLYGAMMA, a, Graph::zero);
+    case NESTIM_OP_POLYGAMMA:
+      return graph.apply(NESTIM_OP_POLYGAMMA, a, graph.add(graph[node].right, Graph::one));
+    default:  // the sign, and comparisons
       return Graph::zero;
   }
 }
@@ -63,6 +82,15 @@ Node power_slope(Graph& graph, Node node, Node base_slope, Node exponent_slope) 
   const Node in_base = scaled(graph, graph.chain(exponent, lowered), base_slope);
   const Node logarithm = graph.apply(NESTIM_OP_LOG, base);
   return graph.add(in_base, scaled(graph, graph.chain(node, logarithm), exponent_slope));
+}
+
+// That of the operand that is chosen: at a tie, the first.
+Node extreme_slope(Graph& graph, Node node, Node da, Node db) {
+  const auto [code, a, b, constant] = graph[node];
+  const Node takes_b =
+      code == NESTIM_OP_MIN ? graph.apply(NESTIM_OP_LESS, b, a) : graph.apply(NESTIM_OP_LESS, a, b);
+  const Node in_a = scaled(graph, graph.subtract(Graph::one, takes_b), da);
+  return graph.add(in_a, scaled(graph, takes_b, db));
 }
 
 // From the derivatives of the node's operands.
@@ -88,6 +116,9 @@ Node slope_of(Graph& graph, Node node, Node da, Node db) {
     }
     case NESTIM_OP_POWER:
       return power_slope(graph, node, da, db);
+    case NESTIM_OP_MIN:
+    case NESTIM_OP_MAX:
+      return extreme_slope(graph, node, da, db);
     default:
       return scaled(graph, outer_slope(graph, node), da);
   }

@@ -65,6 +65,9 @@ Node Graph::apply(std::uint32_t code, Node a, Node b) {
       return product(code, a, b);
     case NESTIM_OP_POWER:
       return power(a, b);
+    case NESTIM_OP_MIN:
+    case NESTIM_OP_MAX:  // max(0, u) and max(u, 0) are one node, and alike at the tie
+      return is_constant(a) ? verbatim(code, b, a) : verbatim(code, a, b);
     default:
       return verbatim(code, a, b);
   }

@@ -16,7 +16,13 @@ namespace {
 
 using Kind = SyntaxNode::Kind;
 
-constexpr auto functions = std::to_array<std::pair<std::string_view, std::uint32_t>>({
+struct Function {
+  std::string_view name;
+  std::uint32_t code;
+  bool may_have_levels = false;  // as a parameter's name: max[speed] is no slip for max(speed)
+};
+
+constexpr auto functions = std::to_array<Function>({
     {"exp", NESTIM_OP_EXP},
     {"log", NESTIM_OP_LOG},
     {"log10", NESTIM_OP_LOG},
@@ -28,6 +34,14 @@ constexpr auto functions = std::to_array<std::pair<std::string_view, std::uint32
     {"atan", NESTIM_OP_ATAN},
     {"tanh", NESTIM_OP_TANH},
     {"erf", NESTIM_OP_ERF},
+    {"erfc", NESTIM_OP_ERFC, true},
+    {"pnorm", NESTIM_OP_PNORM, true},
+    {"logistic", NESTIM_OP_LOGISTIC, true},
+    {"lgamma", NESTIM_OP_LGAMMA, true},
+    {"log1p", NESTIM_OP_LOG1P, true},
+    {"expm1", NESTIM_OP_EXPM1, true},
+    {"min", NESTIM_OP_MIN, true},
+    {"max", NESTIM_OP_MAX, true},
 });
 
 // Recursive descent, loosest binding first. Each rule returns the index of its term.
@@ -168,8 +182,9 @@ class Parser {
     const std::size_t open = lexer_.peek().offset;
     if (token.spelling == "pi") return number(std::numbers::pi, token.offset);
     if (accept("(")) return call(token, open);
-    for (const auto& [name, code] : functions)
-      if (token.spelling.starts_with(name) && token.spelling.substr(name.size()).starts_with('['))
+    for (const auto& [name, code, may_have_levels] : functions)
+      if (!may_have_levels && token.spelling.starts_with(name) &&
+          token.spelling.substr(name.size()).starts_with('['))
         lexer_.fail(token.offset + name.size(), "a function takes round brackets",
                     fmt::format("Write {}(...).", name));
     return named(Kind::name, token);
@@ -177,9 +192,10 @@ class Parser {
 
   std::size_t call(const Token& token, std::size_t open) {
     std::vector<std::string> known;
-    for (const auto& [name, code] : functions) {
+    for (const auto& [name, code, may_have_levels] : functions) {
       known.emplace_back(name);
       if (name != token.spelling) continue;
+      if (operand_count(code) == 2) return extreme(name, code, open);
       const std::size_t argument = bracketed(open);
       const std::size_t result = arithmetic(code, argument, argument);
       if (name != "log10") return result;
@@ -197,6 +213,18 @@ class Parser {
     }
     lexer_.fail(token.offset, fmt::format("unknown function '{}'", token.spelling),
                 remedy_for_function(token.spelling, known));
+  }
+
+  // min or max, of two values or more.
+  std::size_t extreme(std::string_view name, std::uint32_t code, std::size_t open) {
+    std::size_t result = expression();
+    if (lexer_.peek().is(")"))
+      lexer_.fail(
+          open, fmt::format("{} needs at least two values", name),
+          fmt::format("It compares within a row, as in {}(x, 0), not down a column.", name));
+    while (accept(",")) result = arithmetic(code, result, expression());
+    close(open);
+    return result;
   }
 
   std::size_t bracketed(std::size_t open) {

@@ -31,7 +31,7 @@ std::string_view remedy_in_condition(std::string_view sign) {
 
 std::string_view remedy_for_sign(std::string_view sign, Dialect dialect) {
   if (is_among(sign, {"[", "]", "{", "}"})) return "Use round brackets.";
-  if (sign == ",") return "Decimals take a point, and functions take one argument.";
+  if (sign == ",") return "Decimals take a point, and only min and max take several arguments.";
   if (sign == ")") return "Check that the brackets pair up, with a value inside each pair.";
   if (dialect == Dialect::condition) return remedy_in_condition(sign);
   if (is_among(sign, {"=", "==", "~"})) {
@@ -47,6 +47,7 @@ std::string remedy_for_function(std::string_view name, std::span<const std::stri
   const std::string lowered = lower_case(name);
   if (lowered == "ln") return "Write log, which is the natural logarithm.";
   if (lowered == "log2") return "Write log(x)/log(2).";
+  if (is_among(lowered, {"pmin", "pmax"})) return fmt::format("Write {}.", lowered.substr(1));
   if (lowered == "arctan") return "Write atan.";
   if (is_among(lowered, {"pow", "power"})) return "Write a power as x^y.";
   const bool is_short = name.size() <= 2;

@@ -3,6 +3,8 @@
 
 #include <doctest/doctest.h>
 
+#include <nestim/sdk/operation.hpp>
+
 #include "formula/random_formula.hpp"
 #include "running_curve.hpp"
 
@@ -46,6 +48,42 @@ TEST_CASE("the evaluator agrees with scalar arithmetic on random formulas") {
                       }
                     }
                   });
+  }
+}
+
+TEST_CASE("every function agrees with scalar arithmetic at ties and beyond its domain") {
+  const Columns predictors{{-800, -3, -1, 0, 1, 2, 2, 800, not_a_number},
+                           {1, -3, 0, 0, not_a_number, 2, 5, 1, 1}};
+  for (const char* text :
+       {"min(a*x, z)", "max(x, b*z)", "max(x - a, 0)", "min(a, x)", "erfc(a*x)", "pnorm(a*x)",
+        "logistic(a*x)", "lgamma(a*x)", "log1p(a*x)", "expm1(a*x)"}) {
+    at_each_level(text, false, [&](RunningCurve& curve, const TypedCurve& typed) {
+      curve.bind(predictors);
+      curve.set({1, 1, 1});
+      curve.check(typed, 0, predictors[0].size(), 2);
+    });
+  }
+}
+
+TEST_CASE("a comparison is 1 or 0, or missing") {
+  const Columns predictors{{1, 2, 3, not_a_number}};
+  const std::vector<std::pair<std::uint32_t, Values>> cases{
+      {NESTIM_OP_LESS, {1, 0, 0}}, {NESTIM_OP_LESS_EQUAL, {1, 1, 0}}, {NESTIM_OP_EQUAL, {0, 1, 0}}};
+  for (const Registry& registry : registry_per_level()) {
+    for (const auto& [code, due] : cases) {
+      const std::vector<nestim_operation> operations{
+          {NESTIM_OP_PREDICTOR}, {NESTIM_OP_PARAMETER}, {code, 0, 1}};
+      const std::vector<std::int32_t> outputs{2, -1, -1};
+      const nestim_program program{1, 1, 3, operations.data(), outputs.data()};
+      RunningCurve curve(registry.formula_evaluator(), &program, false);
+      curve.bind(predictors);
+      curve.set({2});
+      const Values found = curve.values(4);
+      CHECK(Values(found.begin(), found.end() - 1) == due);
+      CHECK(std::isnan(found.back()));
+      for (std::size_t row = 0; row < due.size(); ++row)
+        CHECK(operate(code, predictors[0][row], 2) == due[row]);
+    }
   }
 }
 

@@ -90,6 +90,12 @@ class RunningCurve {
     REQUIRE(curve_.set(instance_, Values(parameters).data()) == NESTIM_OK);
   }
 
+  Values values(std::size_t count) {
+    const double* column = nullptr;
+    REQUIRE(curve_.rows(instance_, 0, count, 0, &column) == NESTIM_OK);
+    return {column, column + count};
+  }
+
   // Checks a block against scalar arithmetic.
   void check(const TypedCurve& typed, std::size_t first, std::size_t count, unsigned order) {
     std::vector<const double*> columns(column_count(typed.variables, order));

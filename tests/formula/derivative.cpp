@@ -1,4 +1,5 @@
 #include <cmath>
+#include <numbers>
 #include <numeric>
 #include <string>
 #include <utility>
@@ -88,6 +89,42 @@ TEST_CASE("first and second derivatives match differences") {
               doctest::Approx(difference(slope, point, j)).epsilon(1e-7));
     }
   }
+}
+
+TEST_CASE("min and max have the derivatives of the side that is chosen") {
+  for (const char* text :
+       {"min(a*b, c^2)", "max(a*b, c^2)", "a*max(0, b - c)^2.5", "min(a, b, c)"}) {
+    CAPTURE(text);
+    const Formula formula = parse_formula(text, "");
+    for (const std::vector<double>& point :
+         {std::vector{1.2, 0.7, 1.5}, std::vector{1.2, 1.9, 0.6}}) {
+      for (std::size_t i = 0; i < point.size(); ++i) {
+        const Formula slope = formula.derivative(i);
+        check_close({slope.evaluate(point)}, {difference(formula, point, i)});
+        for (std::size_t j = 0; j < point.size(); ++j)
+          check_close({slope.derivative(j).evaluate(point)}, {difference(slope, point, j)});
+      }
+    }
+  }
+  const std::vector tie{0.0, 1.0, 1.0, 1.0};
+  CHECK(derivatives("max(a*b, c^2)", tie) == derivatives("a*b", tie));
+  CHECK(derivatives("max(1, a*b)", tie) == derivatives("a*b", tie));
+  const std::vector before_knot{0.0, 1.0, 0.5, 2.0};
+  CHECK(derivatives("a*max(x - c, 0)^b", before_knot) == derivatives("0", before_knot));
+}
+
+TEST_CASE("the derivatives of lgamma and of the logistic's tail keep their digits") {
+  const auto error_of = [](const char* text, int order, double x, double due) {
+    Formula formula = parse_formula(text, "");
+    while (order-- > 0) formula = formula.derivative(0);
+    return std::abs(formula.evaluate(std::vector{x}) / due - 1);
+  };
+  using std::numbers::pi;
+  CHECK(error_of("lgamma(a)", 1, 1, -std::numbers::egamma) < 1e-14);
+  CHECK(error_of("lgamma(a)", 2, 0.5, pi * pi / 2) < 1e-14);
+  CHECK(error_of("lgamma(a)", 4, 1, std::pow(pi, 4) / 15) < 1e-14);
+  CHECK(error_of("lgamma(a)", 2, 1e200, 1e-200) < 1e-14);
+  CHECK(error_of("logistic(a)", 1, 100, std::exp(-100)) < 1e-14);
 }
 
 TEST_CASE("derivatives at x = 0 are those of the curve's limit") {

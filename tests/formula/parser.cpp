@@ -54,6 +54,14 @@ TEST_CASE("functions and powers have their usual values") {
                                                           {"log10(x)", std::log10(x)},
                                                           {"sqrt(x)", std::sqrt(x)},
                                                           {"abs(-x)", x},
+                                                          {"erfc(x)", std::erfc(x)},
+                                                          {"pnorm(x)", 0.758036347776927},
+                                                          {"logistic(x)", 0.6681877721681662},
+                                                          {"lgamma(x)", std::log(std::tgamma(x))},
+                                                          {"log1p(x)", std::log1p(x)},
+                                                          {"expm1(x)", std::expm1(x)},
+                                                          {"min(3, x, 2)", x},
+                                                          {"max(x, min(2, 3))", 2},
                                                           {"sin(x)", std::sin(x)},
                                                           {"cos(x)", std::cos(x)},
                                                           {"tan(x)", std::tan(x)},
@@ -135,6 +143,10 @@ TEST_CASE("common slips get their remedy") {
       {"y ~ EXP(x)", "'exp'"},
       {"y ~ pow(x, 2)", "x^y"},
       {"y ~ a*e^(-x)", "Write exp"},
+      {"y ~ x/max(x)", "at least two values"},
+      {"y ~ pmax(x, 0)", "Write max"},
+      {"y ~ min(x, 1", "never closed"},
+      {"y ~ exp(x, 1)", "only min and max"},
       {"y ~ exp[-x]", "round brackets"},
       {"y ~ a*(1 + x", "never closed"},
       {"y ~ a*x)", "pair up"},
@@ -156,6 +168,17 @@ TEST_CASE("common slips get their remedy") {
     CHECK(message.find('^') != std::string::npos);
     CHECK(message.find('\x1b') == std::string::npos);
   }
+}
+
+TEST_CASE("a function's name without a call is a column or a parameter") {
+  const Formula formula = parse_formula("min + (max[fast] - min)*logistic + max(erfc, pnorm)", "");
+  CHECK(names_of(formula) == Names{"min", "max[fast]", "logistic", "erfc", "pnorm"});
+  CHECK(formula.evaluate(std::vector{1.0, 3.0, 0.5, 10.0, 20.0}) == 22);
+}
+
+TEST_CASE("min and max of a missing value are missing") {
+  for (const char* text : {"min(x, 1)", "min(1, x)", "max(x, 1)", "max(1, x)"})
+    CHECK(std::isnan(at(text, {std::nan("")})));
 }
 
 TEST_CASE("length and nesting have limits") {

@@ -26,6 +26,12 @@ inline std::string random_formula(std::mt19937& random, int depth) {
                               "tan(tanh(@))",
                               "atan(@)",
                               "erf(@)",
+                              "erfc(@)",
+                              "pnorm(@)",
+                              "logistic(@)",
+                              "lgamma(1 + @^2)",
+                              "log1p(@^2)",
+                              "expm1(sin(@))",
                               "abs(cos(@) - 2)",
                               "sqrt(3 + sin(@)^3)",
                               "(-@)"};

@@ -1,5 +1,6 @@
 #include "kernels.hpp"
 
+#include <numbers>
 #include <stdexcept>
 
 #include <nestim/sdk/operation.hpp>
@@ -14,6 +15,12 @@ NESTIM_INLINE Pack chain(Pack a, Pack b) { return select(a != 0.0 && b != 0.0, a
 NESTIM_INLINE Pack power_unless(Mask is_wrong, Pack cheap, Pack a, Pack b) {
   return any(is_wrong) ? select(is_wrong, pow(a, b), cheap) : cheap;
 }
+
+NESTIM_INLINE Pack unless_missing(Pack a, Pack b, Pack result) {
+  return select(a <= infinity && b <= infinity, result, not_a_number);
+}
+
+NESTIM_INLINE Pack truth(Mask holds) { return select(holds, 1.0, 0.0); }
 
 template <std::uint32_t code>
 NESTIM_INLINE Pack compute(Pack a, [[maybe_unused]] Pack b, [[maybe_unused]] Pack c) {
@@ -35,6 +42,18 @@ NESTIM_INLINE Pack compute(Pack a, [[maybe_unused]] Pack b, [[maybe_unused]] Pac
   if constexpr (code == NESTIM_OP_ATAN) return atan(a);
   if constexpr (code == NESTIM_OP_TANH) return tanh(a);
   if constexpr (code == NESTIM_OP_ERF) return erf(a);
+  if constexpr (code == NESTIM_OP_ERFC) return erfc(a);
+  if constexpr (code == NESTIM_OP_PNORM) return 0.5 * erfc(a * (-0.5 * std::numbers::sqrt2));
+  if constexpr (code == NESTIM_OP_LOGISTIC) return 1.0 / (1.0 + exp(-a));
+  if constexpr (code == NESTIM_OP_LGAMMA) return each_lane(detail::log_gamma, a);
+  if constexpr (code == NESTIM_OP_LOG1P) return log1p(a);
+  if constexpr (code == NESTIM_OP_EXPM1) return expm1(a);
+  if constexpr (code == NESTIM_OP_POLYGAMMA) return each_lane(detail::polygamma, a, b);
+  if constexpr (code == NESTIM_OP_MIN) return unless_missing(a, b, min(a, b));
+  if constexpr (code == NESTIM_OP_MAX) return unless_missing(a, b, max(a, b));
+  if constexpr (code == NESTIM_OP_LESS) return unless_missing(a, b, truth(a < b));
+  if constexpr (code == NESTIM_OP_LESS_EQUAL) return unless_missing(a, b, truth(a <= b));
+  if constexpr (code == NESTIM_OP_EQUAL) return unless_missing(a, b, truth(a == b));
   if constexpr (code == op_subtract_from) return b - a;
   if constexpr (code == op_power_from_log) return power_unless(a < 0.0, exp(chain(b, c)), a, b);
   if constexpr (code == op_lowered_power)
@@ -106,8 +125,10 @@ Kernel plain_kernel(std::uint32_t code, unsigned uniform) {
       among<unfused, NESTIM_OP_ADD, NESTIM_OP_SUBTRACT, NESTIM_OP_MULTIPLY, NESTIM_OP_CHAIN,
             NESTIM_OP_DIVIDE, NESTIM_OP_POWER, NESTIM_OP_NEGATE, NESTIM_OP_EXP, NESTIM_OP_LOG,
             NESTIM_OP_SQRT, NESTIM_OP_ABS, NESTIM_OP_SIGN, NESTIM_OP_SIN, NESTIM_OP_COS,
-            NESTIM_OP_TAN, NESTIM_OP_ATAN, NESTIM_OP_TANH, NESTIM_OP_ERF, op_copy,
-            op_power_from_log, op_lowered_power>(code, uniform);
+            NESTIM_OP_TAN, NESTIM_OP_ATAN, NESTIM_OP_TANH, NESTIM_OP_ERF, NESTIM_OP_ERFC,
+            NESTIM_OP_PNORM, NESTIM_OP_LOGISTIC, NESTIM_OP_LGAMMA, NESTIM_OP_LOG1P, NESTIM_OP_EXPM1,
+            NESTIM_OP_POLYGAMMA, NESTIM_OP_MIN, NESTIM_OP_MAX, NESTIM_OP_LESS, NESTIM_OP_LESS_EQUAL,
+            NESTIM_OP_EQUAL, op_copy, op_power_from_log, op_lowered_power>(code, uniform);
   if (kernel == nullptr) throw std::invalid_argument("the program has an unknown operation");
   return kernel;
 }
