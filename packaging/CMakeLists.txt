@@ -26,6 +26,7 @@ install(FILES ${CMAKE_CURRENT_BINARY_DIR}/nestim.1 DESTINATION share/man/man1)
 install(FILES completion.bash DESTINATION share/bash-completion/completions RENAME nestim)
 install(DIRECTORY ../docs ../examples DESTINATION share/doc/nestim USE_SOURCE_PERMISSIONS
   PATTERN data EXCLUDE PATTERN build EXCLUDE)
+install(FILES ../CHANGELOG.md DESTINATION share/doc/nestim)
 install(FILES ../LICENSE DESTINATION share/doc/nestim RENAME copyright)
 
 # The CMake package, which the build tree serves too.
