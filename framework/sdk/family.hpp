@@ -73,8 +73,10 @@ struct Members<Family, std::index_sequence<k...>> {
 };
 
 // The family's log-density, log-cdf or log-survival. Either tail gives the other.
+// No call on the way from a loop to a family's function is NESTIM_INLINE: GCC would then compile
+// the two in either order, and `flatten` can leave a later function out of line.
 template <class Family, std::uint32_t function>
-NESTIM_INLINE auto log_function(const auto& x, const auto&... parameters) {
+auto log_function(const auto& x, const auto&... parameters) {
   if constexpr (function == NESTIM_LOG_PDF) {
     return Family::log_pdf(x, parameters...);
   } else if constexpr (function == NESTIM_LOG_CDF && Members<Family>::log_cdf) {
@@ -131,8 +133,8 @@ struct Form {
   }
 
   // Calls `function` with the family's own parameters.
-  NESTIM_INLINE static auto with_own(auto parameter, auto function) {
-    return [&]<std::size_t... k>(std::index_sequence<k...>) NESTIM_INLINE_LAMBDA {
+  static auto with_own(auto parameter, auto function) {
+    return [&]<std::size_t... k>(std::index_sequence<k...>) {
       return function(parameter(Index<first_own + k>{})...);
     }(std::make_index_sequence<own_count>{});
   }

@@ -22,7 +22,7 @@ Pack centre_of(const auto&... parameters) {
 }
 
 template <class Family>
-NESTIM_INLINE Pack own_quantile(Pack p, const auto&... parameters) {
+Pack own_quantile(Pack p, const auto&... parameters) {
   if constexpr (Members<Family>::quantile) {
     return value_of(Family::quantile(Constant<Pack>(p), parameters...));
   } else {

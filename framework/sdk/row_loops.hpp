@@ -38,10 +38,9 @@ NESTIM_INLINE bool take_logs(const nestim_block& block, const auto& parameters, 
 
 // Unless `supported`, lanes below the support are given a harmless value.
 template <class Form, std::uint32_t function>
-NESTIM_INLINE auto evaluate_pack(Pack values, const Pack* logarithm, bool supported,
-                                 auto parameter) {
+auto evaluate_pack(Pack values, const Pack* logarithm, bool supported, auto parameter) {
   const auto x = Form::less_shift(Constant<Pack>(values), parameter);
-  return Form::with_own(parameter, [&](const auto&... own) NESTIM_INLINE_LAMBDA {
+  return Form::with_own(parameter, [&](const auto&... own) {
     using Family = typename Form::Family;
     if constexpr (Form::is_positive) {
       WithLog<slots_of<std::remove_const_t<decltype(x)>>> variate{x, *logarithm};
@@ -111,21 +110,25 @@ nestim_status rows(void* /*context*/, std::uint32_t function, const nestim_block
 }
 
 template <class Form>
-[[gnu::flatten]] nestim_status log_pdf_in_x(void* /*context*/, const nestim_block* block,
-                                            double* columns) noexcept {
-  if (block->rows > block_rows) return NESTIM_UNSUPPORTED;
-  if (block->rows == 0) return NESTIM_OK;
-  if (!is_feasible<Form>(*block)) return NESTIM_INFEASIBLE;
-  const BlockParameters<Form, every_parameter<Form>> parameters(*block);
-  for (std::size_t row = 0; row < block->rows; row += lanes) {
+[[gnu::flatten, gnu::noinline]] void in_x_loop(const nestim_block& block, double* columns) {
+  const BlockParameters<Form, every_parameter<Form>> parameters(block);
+  for (std::size_t row = 0; row < block.rows; row += lanes) {
     const auto parameter = parameters.template at<false>(row);
-    Pack x = value_of(Form::less_shift(load_row(block->x, row, block->rows), parameter));
+    Pack x = value_of(Form::less_shift(load_row(block.x, row, block.rows), parameter));
     if constexpr (Form::is_positive) x = select(x > 0.0, x, 1.0);
     const auto term = Form::with_own(parameter, [&](const auto&... own) {
-      return Form::Family::log_pdf(variable<0>(x), own...);
+      return log_function<typename Form::Family, NESTIM_LOG_PDF>(variable<0>(x), own...);
     });
     store_columns<1, true>(term, columns, row);
   }
+}
+
+template <class Form>
+nestim_status log_pdf_in_x(void* /*context*/, const nestim_block* block, double* columns) noexcept {
+  if (block->rows > block_rows) return NESTIM_UNSUPPORTED;
+  if (block->rows == 0) return NESTIM_OK;
+  if (!is_feasible<Form>(*block)) return NESTIM_INFEASIBLE;
+  in_x_loop<Form>(*block, columns);
   fill_outside_support<Form>(*block, NESTIM_LOG_PDF, column_count(1, 2), columns);
   return NESTIM_OK;
 }
