@@ -16,11 +16,15 @@ NESTIM_INLINE Pack power_unless(Mask is_wrong, Pack cheap, Pack a, Pack b) {
   return any(is_wrong) ? select(is_wrong, pow(a, b), cheap) : cheap;
 }
 
-NESTIM_INLINE Pack unless_missing(Pack a, Pack b, Pack result) {
-  return select(a <= infinity && b <= infinity, result, not_a_number);
+// Where neither operand is NaN.
+template <std::uint32_t code>
+NESTIM_INLINE Pack compare(Pack a, Pack b) {
+  if constexpr (code == NESTIM_OP_MIN) return min(a, b);
+  if constexpr (code == NESTIM_OP_MAX) return max(a, b);
+  if constexpr (code == NESTIM_OP_LESS) return select(a < b, 1.0, 0.0);
+  if constexpr (code == NESTIM_OP_LESS_EQUAL) return select(a <= b, 1.0, 0.0);
+  return select(a == b, 1.0, 0.0);
 }
-
-NESTIM_INLINE Pack truth(Mask holds) { return select(holds, 1.0, 0.0); }
 
 template <std::uint32_t code>
 NESTIM_INLINE Pack compute(Pack a, [[maybe_unused]] Pack b, [[maybe_unused]] Pack c) {
@@ -49,11 +53,8 @@ NESTIM_INLINE Pack compute(Pack a, [[maybe_unused]] Pack b, [[maybe_unused]] Pac
   if constexpr (code == NESTIM_OP_LOG1P) return log1p(a);
   if constexpr (code == NESTIM_OP_EXPM1) return expm1(a);
   if constexpr (code == NESTIM_OP_POLYGAMMA) return each_lane(detail::polygamma, a, b);
-  if constexpr (code == NESTIM_OP_MIN) return unless_missing(a, b, min(a, b));
-  if constexpr (code == NESTIM_OP_MAX) return unless_missing(a, b, max(a, b));
-  if constexpr (code == NESTIM_OP_LESS) return unless_missing(a, b, truth(a < b));
-  if constexpr (code == NESTIM_OP_LESS_EQUAL) return unless_missing(a, b, truth(a <= b));
-  if constexpr (code == NESTIM_OP_EQUAL) return unless_missing(a, b, truth(a == b));
+  if constexpr (code >= NESTIM_OP_MIN && code <= NESTIM_OP_EQUAL)
+    return select(a <= infinity && b <= infinity, compare<code>(a, b), not_a_number);
   if constexpr (code == op_subtract_from) return b - a;
   if constexpr (code == op_power_from_log) return power_unless(a < 0.0, exp(chain(b, c)), a, b);
   if constexpr (code == op_lowered_power)
