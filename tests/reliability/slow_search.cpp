@@ -17,6 +17,8 @@ namespace {
 constexpr double resolution = 1e-4;
 // A profile that changes by less than this over a long step has a finite limit.
 constexpr double levelled_off = 0.01;
+// A shift is sought down to 100 standard deviations below the data: the logarithm of that.
+constexpr double top_of_scan = 4.6;
 
 bool has_run_off(const Place& place, const Place& guess) {
   return !std::ranges::equal(place, guess, [](double a, double b) { return std::abs(a - b) < 10; });
@@ -75,7 +77,7 @@ double by_profile(SlowSurface& surface, double to_beat) {
   std::vector<Place> places;
   Place move(surface.model().coefficients.size());
   for (int step = 0; step < 64; ++step) {
-    const double log_gap = surface.log_spread() + 4.6 - 0.3 * step;
+    const double log_gap = surface.log_spread() + top_of_scan - 0.3 * step;
     const Place guess = surface.guess(log_gap);
     Place place = guess;
     for (std::size_t i = 0; i < place.size(); ++i) place[i] += move[i];
@@ -115,7 +117,11 @@ double limit_along(SlowSurface& surface, Place place, std::size_t coefficient, d
     place[coefficient] += side * stride * (doubles ? 1 << step : 1);
     before = std::exchange(value, surface.minimize(place, coefficient));
   }
-  return std::abs(before - value) < levelled_off ? value : SlowSurface::no_value;
+  // Where a shift sinks, the estimate is the best local optimum, however good the limit.
+  const bool sinks = std::ranges::any_of(surface.shifts(), [&](std::size_t shift) {
+    return place[shift] > surface.log_spread() + top_of_scan;
+  });
+  return !sinks && std::abs(before - value) < levelled_off ? value : SlowSurface::no_value;
 }
 
 // The least value that is approached as some coefficient, which is no shift, runs away.
