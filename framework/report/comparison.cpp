@@ -55,7 +55,7 @@ void write_run(const Comparison& comparison, const Run& run, JsonWriter& json) {
   json.key("start").integer(run.start).key("status").text(name_of(run.status));
   json.key("outcome").text(name_of(run.outcome));
   for (const auto& [name, answer] : answers_of(run)) json.key(name).boolean(answer);
-  for (const NamedNumber& figure : figures_of(run)) json.key(figure.name).number(figure.value);
+  json.figures(figures_of(run));
   json.key("message").text(run.message).key("trace").begin_list();
   for (const TracePoint& point : run.trace)
     json.begin_list().integer(point.evaluations).number(point.gap).end();
@@ -110,7 +110,7 @@ void write_csv(const Comparison& comparison, const Sink& sink) {
     csv.text(contender.minimizer).text(contender.strategy).number(static_cast<double>(run.start));
     csv.text(name_of(run.status)).text(name_of(run.outcome));
     for (const auto& answer : answers_of(run)) csv.text(answer.second ? "true" : "false");
-    for (const NamedNumber& figure : figures_of(run)) csv.number(figure.value);
+    csv.figures(figures_of(run));
     csv.text(run.message).end_row();
   }
 }

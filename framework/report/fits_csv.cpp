@@ -21,11 +21,11 @@ void write_fits_csv(const Fits& fits, const Sink& sink) {
   for (const Fit& fit : fits.fits) {
     for (const std::string& label : fit.group) before.text(label);
     before.text(fit.model).text(fit.strategy).text(name_of(fit.status));
-    for (const NamedNumber& figure : figures_of(fit)) after.number(figure.value);
-    for (const NamedNumber& figure : figures_of(fit.units)) after.number(figure.value);
+    after.figures(figures_of(fit));
+    after.figures(figures_of(fit.units));
     const auto write_row = [&](const Estimate& term, std::string_view kind) {
       csv.cells_of(before).text(term.name);
-      for (const NamedNumber& figure : figures_of(term)) csv.number(figure.value);
+      csv.figures(figures_of(term));
       csv.cells_of(after).text(kind).text(fit.message).end_row();
     };
     if (fit.parameters.empty()) write_row({}, "");

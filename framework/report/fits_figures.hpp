@@ -4,14 +4,10 @@
 #include <array>
 #include <string_view>
 
+#include <nestim/report/writers/format.hpp>
 #include <nestim/result/fit.hpp>
 
 namespace nestim {
-
-struct NamedNumber {
-  std::string_view name;
-  double value;
-};
 
 inline auto figures_of(const Estimate& term) {
   return std::to_array<NamedNumber>({{"estimate", term.estimate},

@@ -5,14 +5,10 @@
 namespace nestim {
 namespace {
 
-void write_figures(std::span<const NamedNumber> figures, JsonWriter& json) {
-  for (const NamedNumber& figure : figures) json.key(figure.name).number(figure.value);
-}
-
 void write_terms(const std::vector<Estimate>& terms, JsonWriter& json) {
   json.begin_object(on_lines);
   for (const Estimate& term : terms) {
-    write_figures(figures_of(term), json.key(term.name).begin_object());
+    json.key(term.name).begin_object().figures(figures_of(term));
     if (term.fixed) json.key("fixed").boolean(true);
     json.end();
   }
@@ -42,8 +38,8 @@ void write_fit(const Fit& fit, const std::vector<std::string>& by, JsonWriter& j
   json.key("status").text(name_of(fit.status)).key("message").text(fit.message);
   write_terms(fit.parameters, json.key("parameters"));
   write_terms(fit.derived, json.key("derived"));
-  write_figures(figures_of(fit), json);
-  write_figures(figures_of(fit.units), json.key("units").begin_object());
+  json.figures(figures_of(fit));
+  json.key("units").begin_object().figures(figures_of(fit.units));
   write_covariance(fit, json.end().key("covariance"));
   json.end();
 }

@@ -42,8 +42,7 @@ void write_outcome(const Simulation& simulation, const auto& outcome, JsonWriter
     for (std::size_t i = 0; i < simulation.terms.size(); ++i) {
       if (simulation.terms[i].is_derived != derived) continue;
       json.key(simulation.terms[i].name).begin_object();
-      for (const NamedNumber& figure : figures_of(outcome.terms[i]))
-        json.key(figure.name).number(figure.value);
+      json.figures(figures_of(outcome.terms[i]));
       json.end();
     }
     json.end();
@@ -92,7 +91,7 @@ void write_csv(const Simulation& simulation, const Sink& sink) {
     for (std::size_t i = 0; i < cell.terms.size(); ++i) {
       for (const double value : cell.truth) csv.number(value);
       csv.number(static_cast<double>(cell.n)).text(cell.strategy).text(simulation.terms[i].name);
-      for (const NamedNumber& figure : figures_of(cell.terms[i])) csv.number(figure.value);
+      csv.figures(figures_of(cell.terms[i]));
       csv.number(static_cast<double>(simulation.replications));
       for (const std::uint64_t count : cell.statuses) csv.number(static_cast<double>(count));
       csv.text(simulation.terms[i].is_derived ? "derived" : "parameter").end_row();

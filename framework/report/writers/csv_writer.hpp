@@ -21,6 +21,10 @@ class CsvWriter {
   CsvWriter& text(std::string_view value);
   // The shortest digits that read back the same. Empty if not finite.
   CsvWriter& number(double value);
+  CsvWriter& figures(std::span<const NamedNumber> all) {
+    for (const NamedNumber& figure : all) number(figure.value);
+    return *this;
+  }
   // Adds the cells that another writer holds, so that those which rows share are spelt once.
   CsvWriter& cells_of(const CsvWriter& other) {
     row_ += other.row_;

@@ -10,6 +10,11 @@ enum class Format { table, json, csv };
 
 inline constexpr std::array<std::string_view, 3> format_names{"table", "json", "csv"};
 
+struct NamedNumber {
+  std::string_view name;
+  double value;
+};
+
 class TextTable;
 
 // Takes output piece by piece, so that a long report is never held whole.

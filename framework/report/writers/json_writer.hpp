@@ -27,6 +27,11 @@ class JsonWriter {
   JsonWriter& texts(std::span<const std::string> values);
   // The shortest digits that read back the same: a whole number has no point. Null if not finite.
   JsonWriter& number(double value);
+  // Each under its name, in the object that is open.
+  JsonWriter& figures(std::span<const NamedNumber> all) {
+    for (const NamedNumber& figure : all) key(figure.name).number(figure.value);
+    return *this;
+  }
   JsonWriter& integer(std::uint64_t value);
   JsonWriter& boolean(bool value) { return literal(value ? "true" : "false"); }
   JsonWriter& null() { return literal("null"); }
