@@ -7,6 +7,7 @@
 #include <nestim/data/row_filter.hpp>
 #include <nestim/formula/parser.hpp>
 #include <nestim/support/error.hpp>
+#include <nestim/support/labels.hpp>
 #include <nestim/support/names.hpp>
 
 namespace nestim {
@@ -65,7 +66,7 @@ void RowFilter::look_for(Label& label, std::span<const Record> batch) const {
   const std::size_t index = columns_[label.column].index;
   for (const Record& row : batch) {
     const std::string_view cell = row.cells[index];
-    if (cell == label.text)
+    if (same_label(cell, label.text, Spelling::exact))
       label.occurs = true;
     else if (label.other_case.empty() && equal_ignoring_case(cell, label.text))
       label.other_case = cell;

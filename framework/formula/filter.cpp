@@ -4,6 +4,7 @@
 
 #include <nestim/formula/filter.hpp>
 #include <nestim/sdk/operation.hpp>
+#include <nestim/support/labels.hpp>
 
 namespace nestim {
 namespace {
@@ -86,7 +87,8 @@ void Filter::run(const Step& step, std::size_t rows) {
 inline Decision Filter::equality(const Value& a, const Value& b) {
   const Decision doubt = worse(a.is_text ? Decision{} : a.state, b.is_text ? Decision{} : b.state);
   if (doubt.outcome != kept) return doubt;
-  return decided(a.is_text || b.is_text ? a.text == b.text : a.number == b.number);
+  return decided(a.is_text || b.is_text ? same_label(a.text, b.text, Spelling::exact)
+                                        : a.number == b.number);
 }
 
 }  // namespace nestim

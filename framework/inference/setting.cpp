@@ -1,21 +1,19 @@
 #include <algorithm>
-#include <charconv>
 #include <set>
 
 #include <fmt/core.h>
 
 #include <nestim/inference/setting.hpp>
 #include <nestim/support/error.hpp>
+#include <nestim/support/labels.hpp>
 #include <nestim/support/names.hpp>
 
 namespace nestim {
 namespace {
 
 bool is_level(const Setting::Level& level, std::string_view label) {
-  if (const auto* text = std::get_if<std::string>(&level)) return *text == label;
-  double number = not_a_number;
-  const char* const end = label.data() + label.size();
-  return std::from_chars(label.data(), end, number).ptr == end && number == std::get<double>(level);
+  if (const auto* number = std::get_if<double>(&level)) return number_in(label) == *number;
+  return same_label(std::get<std::string>(level), label, Spelling::exact);
 }
 
 }  // namespace

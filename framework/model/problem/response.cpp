@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <numeric>
 
@@ -8,6 +7,7 @@
 #include <nestim/model/problem/curve_instance.hpp>
 #include <nestim/model/problem/response.hpp>
 #include <nestim/support/error.hpp>
+#include <nestim/support/labels.hpp>
 #include <nestim/support/names.hpp>
 
 namespace nestim {
@@ -61,24 +61,14 @@ void transform_ends(const Formula& formula, const Registry& registry, std::vecto
   }
 }
 
-bool same_label(const std::string& a, const std::string& b) {
-  const auto number = [](const std::string& text) {
-    double value = 0;
-    const char* const end = text.data() + text.size();
-    const auto parsed = std::from_chars(text.data(), end, value);
-    return parsed.ec == std::errc() && parsed.ptr == end ? value : not_a_number;
-  };
-  return equal_ignoring_case(a, b) || number(a) == number(b);
-}
-
 // Whether each level of the event column means that the value was observed.
 std::vector<bool> observed_levels(const Factor& events, const Plan& plan) {
   const EventPlan& event = *plan.data.event;
   std::vector<bool> observed;
   std::vector<std::string> others;
   for (const std::string& level : events.levels) {
-    observed.push_back(same_label(level, event.observed));
-    if (!observed.back() && (others.empty() || !same_label(level, others.front())))
+    observed.push_back(same_label(level, event.observed, Spelling::any));
+    if (!observed.back() && (others.empty() || !same_label(level, others.front(), Spelling::any)))
       others.push_back(level);
   }
   if (others.size() > 1)
