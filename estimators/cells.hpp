@@ -2,9 +2,10 @@
 #pragma once
 
 #include <algorithm>
-#include <numeric>
+#include <functional>
 #include <vector>
 
+#include <nestim/sdk/bucket_sort.hpp>
 #include <nestim/sdk/estimator.hpp>
 
 namespace nestim {
@@ -24,8 +25,9 @@ class Tally {
   std::vector<double> values, units;
 
   void count(const BoundModel& model) {
-    const std::span x(model->response, model->rows);
-    sort_values(x);
+    const std::span<const double> x(model->response, model->rows);
+    const auto [least, most] = std::ranges::minmax(x);
+    sort_(x, std::identity(), least, most, values);
     units.clear();
     units.reserve(values.size() + 1);
     for (const double value : values) {
@@ -41,28 +43,7 @@ class Tally {
   }
 
  private:
-  // A comparison sort alone would cost as much as the whole fit, so values are first dealt into
-  // buckets of equal width, which seldom hold more than a few.
-  void sort_values(std::span<const double> x) {
-    const std::size_t buckets = std::min<std::size_t>(x.size(), 1U << 18U);
-    const auto [least, most] = std::ranges::minmax(x);
-    const double density = most > least ? static_cast<double>(buckets) / (most - least) : 0;
-    const auto bucket = [&, low = least](double value) {
-      return static_cast<std::size_t>((value - low) * density);
-    };
-    ends_.assign(buckets + 2, 0);
-    for (const double value : x) ++ends_[bucket(value) + 1];
-    std::partial_sum(ends_.begin(), ends_.end(), ends_.begin());
-    values.resize(x.size());
-    for (const double value : x) values[ends_[bucket(value)]++] = value;
-    std::size_t first = 0;
-    for (const std::size_t end : ends_) {
-      if (end - first > 1) std::ranges::sort(std::span(values).subspan(first, end - first));
-      first = end;
-    }
-  }
-
-  std::vector<std::size_t> ends_;
+  BucketSort sort_;
 };
 
 }  // namespace nestim

@@ -2,6 +2,7 @@
 // midway between neighbouring distinct values.
 // Heathcote, Brown and Cousineau (2004), Behavior Research Methods 36, 277-290.
 #include <cmath>
+#include <numeric>
 
 #include "cells.hpp"
 

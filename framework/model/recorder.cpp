@@ -3,6 +3,7 @@
 #include <functional>
 
 #include <nestim/model/recorder.hpp>
+#include <nestim/support/kaplan_meier.hpp>
 
 namespace nestim {
 namespace {
@@ -24,19 +25,24 @@ void CensoringLimits::estimate(std::span<const Unit> units) {
 
   // A unit that is observed at a limit is no longer at risk of it.
   std::vector<double> censored(limits_.size());
-  std::vector<double> at_risk(limits_.size() + 1);
+  std::vector<double> observed(limits_.size() + 1);
+  double total = 0;
   units_.clear();
   for (const Unit& unit : units) {
     const auto first =
         static_cast<std::size_t>(std::ranges::lower_bound(limits_, unit.value) - limits_.begin());
     units_.push_back({first, unit.censored});
-    if (unit.censored) censored[first] += unit.weight;
-    at_risk[unit.censored ? first + 1 : first] += unit.weight;
+    (unit.censored ? censored : observed)[first] += unit.weight;
+    total += unit.weight;
   }
-  for (std::size_t i = limits_.size(); i > 0; --i) at_risk[i - 1] += at_risk[i];
+  // The roles are reversed: the event is that a unit meets its limit.
+  KaplanMeier estimate(total);
   reaching_.assign(1, 1);
-  for (std::size_t i = 0; i < limits_.size(); ++i)
-    reaching_.push_back(reaching_[i] * (censored[i] > 0 ? 1 - censored[i] / at_risk[i + 1] : 1));
+  for (std::size_t i = 0; i < limits_.size(); ++i) {
+    estimate.censor(observed[i]);
+    estimate.fail(censored[i]);
+    reaching_.push_back(estimate.survival());
+  }
 }
 
 double CensoringLimits::draw(std::size_t unit, RandomStream& random) const {

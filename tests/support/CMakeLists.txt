@@ -1,1 +1,1 @@
-nestim_add_test(support SOURCES labels.cpp parallel.cpp random.cpp USES nestim_support)
+nestim_add_test(support SOURCES bucket_sort.cpp kaplan_meier.cpp labels.cpp parallel.cpp random.cpp USES nestim_support)

@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include <nestim/study/diagnostics/empirical.hpp>
+#include <nestim/support/kaplan_meier.hpp>
 
 namespace nestim {
 namespace {
@@ -78,13 +79,12 @@ double improve(std::span<const Reach> reaches, std::vector<double>& cdf) {
     failing[i] += std::max(0.0, density += density_steps[i]) * (cdf[i + 1] - cdf[i]);
 
   double change = 0;
-  double survival = 1;
+  KaplanMeier estimate(at_risk);
   for (std::size_t i = 0; i + 1 < places; ++i) {
-    at_risk -= leaving[i];
-    survival *= at_risk > failing[i] ? 1 - failing[i] / at_risk : 0;
-    at_risk -= failing[i];
-    change = std::max(change, std::abs(1 - survival - cdf[i + 1]));
-    cdf[i + 1] = 1 - survival;
+    estimate.censor(leaving[i]);
+    estimate.fail(failing[i]);
+    change = std::max(change, std::abs(estimate.cdf() - cdf[i + 1]));
+    cdf[i + 1] = estimate.cdf();
   }
   return change;
 }
