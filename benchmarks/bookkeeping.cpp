@@ -1,4 +1,4 @@
-// What `compare` adds to the fits that it times: each one under its referee, and then bare.
+// What `compare` adds to the fits that it times: each one under its observer, and then bare.
 //   benchmark-bookkeeping MINIMIZER PLAN.toml...
 #include <cstdio>
 #include <exception>
@@ -7,7 +7,7 @@
 #include <fmt/core.h>
 
 #include <nestim/plan/read.hpp>
-#include <nestim/search/solver.hpp>
+#include <nestim/solve/solver.hpp>
 #include <nestim/study/compare/contest.hpp>
 #include <nestim/study/compare/timekeeper.hpp>
 
@@ -20,7 +20,7 @@ namespace {
 double time_ratio(const Bout& bout) {
   SampleStorage storage;
   const Sample& sample = bout.dataset->sample(bout.dataset->groups()[bout.group], storage);
-  const Verdict unknown;
+  const Diagnosis unknown;
   Pulse pulse;
   Timekeeper keeper({RandomStream(1), 0, std::numeric_limits<std::uint64_t>::max(), unknown},
                     pulse);
@@ -31,7 +31,7 @@ double time_ratio(const Bout& bout) {
     watched.solve(sample);
   };
   fit_watched();
-  if (!is_optimum(watched.verdict().status)) return not_a_number;
+  if (!is_optimum(watched.diagnosis().status)) return not_a_number;
   const std::vector<double> times = best_times({fit_watched, [&] { bare.solve(sample); }}, 50);
   return times[0] / times[1];
 }
@@ -48,8 +48,9 @@ void run(const std::vector<std::string>& words) {
       ratios.push_back(ratio);
   if (ratios.empty()) throw Error("", "no fit found an optimum");
   std::ranges::sort(ratios);
-  fmt::print("{}: {} fits; the referee adds {:.1f}% at the median, and at most {:.1f}%\n", words[0],
-             ratios.size(), 100 * (ratios[ratios.size() / 2] - 1), 100 * (ratios.back() - 1));
+  fmt::print("{}: {} fits; the observer adds {:.1f}% at the median, and at most {:.1f}%\n",
+             words[0], ratios.size(), 100 * (ratios[ratios.size() / 2] - 1),
+             100 * (ratios.back() - 1));
 }
 
 }  // namespace

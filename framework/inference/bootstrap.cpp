@@ -31,11 +31,11 @@ double mean_of(std::span<const double> values) {
 
 struct Bootstrap::Worker {
   Worker(const Problem& problem, const Strategy& strategy, const std::string& place)
-      : drawer(problem, place), solver(problem, strategy), marginal(problem) {}
+      : drawer(problem, place), solver(problem, strategy), conditional(problem) {}
 
   Drawer drawer;
   Solver solver;
-  Marginal marginal;
+  Conditional conditional;
   std::vector<Quantity> quantities;
   bool is_bound = false;  // to the current fit
 };
@@ -53,31 +53,26 @@ Bootstrap::~Bootstrap() = default;
 
 void Bootstrap::resample(Worker& worker, RandomStream random, std::span<double> row) const {
   if (!is_optimum(worker.solver.solve(worker.drawer.draw(random)).status)) return;
-  Landscape& landscape = worker.solver.landscape();
-  Model& model = landscape.model();
-  std::ranges::copy(truth_, row.begin());
-  std::ranges::copy(worker.solver.estimates(), row.begin());
-  if (problem_.squares && problem_.squares->is_estimated())
-    row[model.size()] = std::sqrt(model.squares().rss(landscape.point().theta().data()) /
-                                  model.observations().units().total());
-  auto next = row.begin() + std::ssize(truth_);
-  std::vector<double> usable(row.begin(), next);
-  step_off_edges(landscape, usable);
-  for (Quantity& quantity : worker.quantities) *next++ = quantity.evaluate(usable, worker.marginal);
-  for (const std::size_t shift : shifts_) *next++ = model.origin(shift);
+  const Model& model = worker.solver.estimation().model();
+  auto next = std::ranges::copy(worker.solver.estimates(), row.begin()).out;
+  const std::vector<double> usable = usable_estimates(worker.solver);
+  for (Quantity& quantity : worker.quantities)
+    *next++ = quantity.evaluate(usable, worker.conditional);
+  for (const std::size_t pivot : pivots_)
+    *next++ = model.boundary().limit(pivot) + model.origin(pivot);
 }
 
-std::string Bootstrap::write(const Landscape& landscape, std::span<const Quantity> quantities,
-                             const Rule& rule, std::uint64_t stream, Fit& fit) {
-  const Model& model = landscape.model();
-  truth_ = usable_estimates(landscape, fit);
-  shifts_.clear();
+std::string Bootstrap::write(Solver& solver, std::span<const Quantity> quantities,
+                             const Cutoff& cutoff, std::uint64_t stream, Fit& fit) {
+  const Model& model = solver.estimation().model();
+  truth_ = usable_estimates(solver);
+  pivots_.clear();
   for (const std::size_t coefficient : model.free())
-    if (model.parameter(coefficient).role == NESTIM_SHIFT) shifts_.push_back(coefficient);
+    if (model.parameter(coefficient).pivot) pivots_.push_back(coefficient);
   // Least squares leaves residuals that are smaller than the errors.
-  if (problem_.squares && problem_.squares->is_estimated()) truth_.back() = fit.residual_sd;
+  if (model.concentrated()) truth_.back() = fit.residual_sd;
   // Where the sd is estimated the percentiles are widened, to be Student's for a linear model.
-  tail_ = std::erfc(rule.critical() / std::numbers::sqrt2) / 2;
+  tail_ = std::erfc(cutoff.critical() / std::numbers::sqrt2) / 2;
 
   const auto bind = [&](std::unique_ptr<Worker>& worker) {
     if (!worker) worker = std::make_unique<Worker>(problem_, strategy_, request_.place);
@@ -90,7 +85,7 @@ std::string Bootstrap::write(const Landscape& landscape, std::span<const Quantit
     if (worker) worker->is_bound = false;
   if (const auto why = bind(workers_.front())) return " The bootstrap has nothing to draw: " + *why;
 
-  width_ = truth_.size() + quantities.size() + shifts_.size();
+  width_ = truth_.size() + quantities.size() + pivots_.size();
   table_.assign(request_.resamples * width_, not_a_number);
   const auto row = [&](std::size_t index) {
     return std::span(table_).subspan(index * width_, width_);
@@ -106,15 +101,15 @@ std::string Bootstrap::write(const Landscape& landscape, std::span<const Quantit
 
   for (std::size_t i = 0; i < fit.parameters.size(); ++i)
     if (!fit.parameters[i].fixed) write_percentiles(i, fit.parameters[i]);
-  for (const std::size_t shift : shifts_) write_shift(model, shift, fit.parameters[shift]);
+  for (const std::size_t pivot : pivots_) write_pivot(model, pivot, fit.parameters[pivot]);
   for (std::size_t i = 0; i < quantities.size(); ++i)
     write_percentiles(truth_.size() + i, fit.derived[i]);
-  if (problem_.squares && problem_.squares->is_estimated()) {
+  if (model.concentrated()) {
     // A fitted sd falls short of the true one, by a ratio that is a pivot.
-    const std::vector<double> fitted = sorted(model.size());
+    const std::vector<double> fitted = sorted(*model.concentrated());
     Estimate& sd = fit.parameters.back();
-    sd.lower = sd.estimate * truth_.back() / percentile(fitted, 1 - rule.tail());
-    sd.upper = sd.estimate * truth_.back() / percentile(fitted, rule.tail());
+    sd.lower = sd.estimate * truth_.back() / percentile(fitted, 1 - cutoff.tail());
+    sd.upper = sd.estimate * truth_.back() / percentile(fitted, cutoff.tail());
   }
   if (fit.covariance.empty()) write_covariance(fit);
 
@@ -138,26 +133,26 @@ void Bootstrap::write_percentiles(std::size_t column, Estimate& estimate) const 
   estimate.upper = percentile(values, 1 - tail_);
 }
 
-// A shift's estimate cannot pass the least value, so its percentiles would lie all to one side. The
-// ratio of the true gap below the least value to the fitted gap is nearly a pivot. Where the fit
-// has no gap, the true one stands alone.
-void Bootstrap::write_shift(const Model& model, std::size_t coefficient, Estimate& estimate) const {
-  const double least = model.origin(coefficient);
-  const double gap = least - estimate.estimate;
+// An end of the support cannot pass the nearest value, so its percentiles would lie all to one
+// side. The ratio of the true gap to the fitted gap has a law that hardly depends on the
+// parameters. Where the fit has no gap, the true one stands alone.
+void Bootstrap::write_pivot(const Model& model, std::size_t coefficient, Estimate& estimate) const {
+  const double limit = model.boundary().limit(coefficient) + model.origin(coefficient);
+  const double gap = limit - estimate.estimate;
   const auto from_last =
-      static_cast<std::size_t>(shifts_.end() - std::ranges::find(shifts_, coefficient));
+      static_cast<std::size_t>(pivots_.end() - std::ranges::find(pivots_, coefficient));
   std::vector<double> gaps;
   for (std::size_t row = 0; row < table_.size(); row += width_) {
-    const double its_least = table_[row + width_ - from_last];
-    const double true_gap = its_least - truth_[coefficient];
+    const double its_limit = table_[row + width_ - from_last];
+    const double true_gap = its_limit - truth_[coefficient];
     const double scaled =
-        gap > 0 ? gap * true_gap / (its_least - table_[row + coefficient]) : true_gap;
+        gap != 0 ? gap * true_gap / (its_limit - table_[row + coefficient]) : true_gap;
     if (!std::isnan(scaled)) gaps.push_back(scaled);
   }
   std::ranges::sort(gaps);
   const Interval bounds = model.parameter(coefficient).bounds;
-  estimate.lower = std::clamp(least - percentile(gaps, 1 - tail_), bounds.lower, bounds.upper);
-  estimate.upper = std::clamp(least - percentile(gaps, tail_), bounds.lower, bounds.upper);
+  estimate.lower = std::clamp(limit - percentile(gaps, 1 - tail_), bounds.lower, bounds.upper);
+  estimate.upper = std::clamp(limit - percentile(gaps, tail_), bounds.lower, bounds.upper);
 }
 
 void Bootstrap::write_covariance(Fit& fit) const {

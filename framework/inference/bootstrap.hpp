@@ -6,10 +6,10 @@
 #include <string>
 #include <vector>
 
+#include <nestim/inference/cutoff.hpp>
 #include <nestim/inference/quantity.hpp>
 #include <nestim/inference/request.hpp>
-#include <nestim/inference/rule.hpp>
-#include <nestim/search/solver.hpp>
+#include <nestim/solve/solver.hpp>
 #include <nestim/support/random.hpp>
 #include <nestim/support/team.hpp>
 
@@ -24,8 +24,8 @@ class Bootstrap {
 
   // Writes the intervals of a fit that has an optimum, and its standard errors if it has none.
   // `stream` tells its resamples from those of other fits. Returns sentences, each after a space.
-  std::string write(const Landscape& landscape, std::span<const Quantity> quantities,
-                    const Rule& rule, std::uint64_t stream, Fit& fit);
+  std::string write(Solver& solver, std::span<const Quantity> quantities, const Cutoff& cutoff,
+                    std::uint64_t stream, Fit& fit);
 
  private:
   struct Worker;
@@ -34,7 +34,7 @@ class Bootstrap {
   // The column's values in rising order, without those that do not exist.
   std::vector<double> sorted(std::size_t column) const;
   void write_percentiles(std::size_t column, Estimate& estimate) const;
-  void write_shift(const Model& model, std::size_t coefficient, Estimate& estimate) const;
+  void write_pivot(const Model& model, std::size_t coefficient, Estimate& estimate) const;
   void write_covariance(Fit& fit) const;
 
   const Problem& problem_;
@@ -44,10 +44,10 @@ class Bootstrap {
   Team& team_;
   std::vector<std::unique_ptr<Worker>> workers_;
 
-  // A row for each resample: the parameters, the derived quantities, and each shift's least value.
+  // A row for each resample: the parameters, the derived quantities, and each pivot's limit.
   std::vector<double> table_;
   std::size_t width_ = 0;
-  std::vector<std::size_t> shifts_;
+  std::vector<std::size_t> pivots_;
   std::vector<double> truth_;
   double tail_ = 0;  // the share of resamples beyond each end
 };

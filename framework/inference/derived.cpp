@@ -33,7 +33,6 @@ class Resolver {
            std::string place)
       : problem_(problem), columns_(columns), setting_(setting), place_(std::move(place)) {
     for (const Parameter& parameter : problem.parameters) names_.push_back(parameter.name);
-    if (problem.squares && !problem.squares->name.empty()) names_.push_back(problem.squares->name);
   }
 
   Derived resolve(const std::string& name, const Formula& formula) {
@@ -63,16 +62,13 @@ class Resolver {
       throw Unsuited(place_, fmt::format("{}() needs the cdf of {}", symbol.name, problem_.name),
                      "Give the plugin a member log_cdf or log_sf.");
     for (std::size_t k = 0; k < problem_.arguments.size(); ++k) read_argument(k);
-    if (problem_.squares && problem_.squares->name.empty()) require(setting_.sigma, columns_.sigma);
-    derived_.reads_sd = problem_.squares.has_value();
     return {is_quantile ? Derived::Operand::Kind::quantile : Derived::Operand::Kind::survival};
   }
 
   Derived::Operand named(const std::string& name) {
     const auto index = static_cast<std::size_t>(std::ranges::find(names_, name) - names_.begin());
-    if (index < problem_.parameters.size()) read_parameter(index);
     if (index < names_.size()) {
-      derived_.reads_sd = derived_.reads_sd || index == problem_.parameters.size();
+      read_parameter(index);
       return {Derived::Operand::Kind::parameter, index};
     }
     for (const Parameter& parameter : problem_.parameters)
@@ -100,6 +96,7 @@ class Resolver {
 
   void read_argument(std::size_t index) {
     const Argument& argument = problem_.arguments[index];
+    if (argument.is_known_sigma) return require(setting_.sigma, columns_.sigma);
     if (!argument.curve) return read_parameter(argument.parameter);
     for (const std::size_t parameter : argument.curve->parameters) read_parameter(parameter);
     for (const std::size_t predictor : argument.curve->predictors)
@@ -115,8 +112,7 @@ class Resolver {
   Link link_of(const Derived::Operand& operand) const {
     if (operand.kind == Derived::Operand::Kind::quantile) return link_of_quantiles(problem_);
     if (operand.kind == Derived::Operand::Kind::survival) return {{0, 1}};
-    if (operand.kind == Derived::Operand::Kind::parameter &&
-        operand.index < problem_.parameters.size())
+    if (operand.kind == Derived::Operand::Kind::parameter)
       return {problem_.parameters[operand.index].domain};
     return {};
   }
@@ -132,8 +128,7 @@ class Resolver {
 }  // namespace
 
 Link link_of_quantiles(const Problem& problem) {
-  const bool is_positive = problem.is_positive() && !problem.has_shift();
-  return {{is_positive ? 0 : -infinity, infinity}};
+  return {{problem.is_positive() ? 0 : -infinity, infinity}};
 }
 
 std::vector<std::vector<Derived>> compile_derived(const Plan& plan, const Columns& columns,

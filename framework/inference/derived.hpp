@@ -15,7 +15,7 @@ struct Derived {
   // What a symbol of the formula stands for.
   struct Operand {
     enum class Kind {
-      parameter,    // number `index`, as Marginal numbers them
+      parameter,    // number `index`, of the problem
       coefficient,  // of one level, by the symbol's name
       argument,     // number `index` of the distribution
       predictor,    // number `index`
@@ -32,7 +32,6 @@ struct Derived {
   std::vector<Operand> operands;        // one for each symbol
   std::vector<Formula> slopes;          // likewise
   std::vector<std::size_t> parameters;  // those of the problem that it reads
-  bool reads_sd = false;                // of a least-squares regression
   Link link;
 };
 

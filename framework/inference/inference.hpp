@@ -6,10 +6,10 @@
 #include <optional>
 #include <vector>
 
+#include <nestim/inference/cutoff.hpp>
 #include <nestim/inference/quantity.hpp>
 #include <nestim/inference/request.hpp>
-#include <nestim/inference/rule.hpp>
-#include <nestim/search/solver.hpp>
+#include <nestim/solve/solver.hpp>
 #include <nestim/support/team.hpp>
 
 namespace nestim {
@@ -27,27 +27,25 @@ class Inference {
   ~Inference();
 
   // Completes a fit that has the status, estimates and figures of the solver's last sample.
-  // `stream` tells its resamples from those of other fits. The point is left at the estimates.
+  // `stream` tells its resamples from those of other fits.
   void complete(Solver& solver, Fit& fit, std::uint64_t stream);
 
   // For a fit of this model. Nothing where no degrees of freedom are left.
-  const std::optional<Rule>& rule(const Model& model);
+  const std::optional<Cutoff>& cutoff(const Model& model);
 
  private:
-  void write_covariance(Solver& solver, Fit& fit);
   void write_derived(Solver& solver, Fit& fit);
-  void write_wald(const Model& model, const Rule& rule, Fit& fit) const;
-  std::string write_profiles(Solver& solver, const Rule& rule, Fit& fit);
+  void write_wald(const Model& model, const Cutoff& cutoff, Fit& fit) const;
+  std::string write_profiles(Solver& solver, const Cutoff& cutoff, Fit& fit);
 
   const Problem& problem_;
   const Strategy& strategy_;
   const Request& request_;
   std::unique_ptr<Bootstrap> bootstrap_;
-  std::optional<Marginal> marginal_;
+  std::optional<Conditional> conditional_;
   std::vector<Quantity> quantities_;
-  std::optional<Rule> rule_;
-  double units_of_rule_ = 0, degrees_of_rule_ = 0;
-  std::vector<double> covariance_, estimates_;
+  std::optional<Cutoff> cutoff_;
+  double units_of_cutoff_ = 0, degrees_of_cutoff_ = 0;
 };
 
 }  // namespace nestim

@@ -4,17 +4,17 @@
 #include <optional>
 #include <vector>
 
+#include <nestim/inference/cutoff.hpp>
 #include <nestim/inference/quantity.hpp>
-#include <nestim/inference/rule.hpp>
 #include <nestim/result/bands.hpp>
 
 namespace nestim {
 
 class Predictor {
  public:
-  // The first two must outlive it, and the fit must have estimates. Without a rule or a covariance
-  // there are no bands.
-  Predictor(const Landscape& landscape, const Fit& fit, const std::optional<Rule>& rule);
+  // The first two must outlive it, and the fit must have estimates. Without a cutoff or a
+  // covariance there are no bands.
+  Predictor(Solver& solver, const Fit& fit, const std::optional<Cutoff>& cutoff);
 
   // `sigma` is the response's own, where that is known.
   Band at(std::size_t cell, std::span<const double> predictors, double sigma);
@@ -26,10 +26,10 @@ class Predictor {
   const Problem& problem_;
   const Layout& layout_;
   const Fit& fit_;
-  std::optional<Rule> rule_;
+  std::optional<Cutoff> cutoff_;
   Link link_;
-  Marginal marginal_;
-  std::vector<double> estimates_, parameters_;
+  Conditional conditional_;
+  std::vector<double> estimates_;
   std::vector<std::size_t> places_;
 };
 

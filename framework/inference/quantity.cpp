@@ -22,25 +22,13 @@ std::string open_levels(const Derived& derived, const Problem& problem, const Se
 
 }  // namespace
 
-std::vector<std::size_t> places_in(const Problem& problem, const Layout& layout, std::size_t cell) {
-  std::vector<std::size_t> places = layout.cells[cell];
-  if (problem.squares && !problem.squares->name.empty())
-    places.push_back(layout.coefficients.size());
-  return places;
-}
-
-void step_off_edges(const Landscape& landscape, std::span<double> estimates) {
-  const Model& model = landscape.model();
+std::vector<double> usable_estimates(Solver& solver) {
+  const Model& model = solver.estimation().model();
+  std::vector<double> estimates(solver.estimates().begin(), solver.estimates().end());
   for (const std::size_t i : model.free())
     if (const Interval domain = model.parameter(i).domain;
         estimates[i] <= domain.lower || estimates[i] >= domain.upper)
-      estimates[i] = landscape.point().theta()[i] + model.origin(i);
-}
-
-std::vector<double> usable_estimates(const Landscape& landscape, const Fit& fit) {
-  std::vector<double> estimates(fit.parameters.size());
-  std::ranges::transform(fit.parameters, estimates.begin(), &Estimate::estimate);
-  step_off_edges(landscape, estimates);
+      estimates[i] = solver.conclusion().at.theta[i] + model.origin(i);
   return estimates;
 }
 
@@ -54,12 +42,10 @@ Quantity::Quantity(const Derived& derived, const Problem& problem, const Setting
       values_(derived.operands.size()) {
   if (!cell) return;
   name_ += open_levels(derived, problem, setting, layout, *cell);
-  places_ = places_in(problem, layout, *cell);
+  places_ = layout.cells[*cell];
   input_of_parameter_.resize(places_.size());
   for (const std::size_t parameter : derived.parameters)
     input_of_parameter_[parameter] = input_for(places_[parameter]);
-  if (derived.reads_sd && places_.size() > problem.parameters.size())
-    input_of_parameter_.back() = input_for(places_.back());
   for (std::size_t symbol = 0; symbol < values_.size(); ++symbol) {
     if (derived.operands[symbol].kind != Derived::Operand::Kind::coefficient) continue;
     const auto found = std::ranges::find(layout.coefficients, derived.formula.symbols[symbol].name,
@@ -78,16 +64,13 @@ std::size_t Quantity::input_for(std::size_t place) {
   return static_cast<std::size_t>(std::ranges::find(inputs_, place) - inputs_.begin());
 }
 
-double Quantity::evaluate(std::span<const double> estimates, Marginal& marginal) {
+double Quantity::evaluate(std::span<const double> estimates, Conditional& conditional) {
   if (!exists_) return not_a_number;
-  parameters_.assign(marginal.size(), setting_->sigma);
-  for (std::size_t i = 0; i < places_.size(); ++i) parameters_[i] = estimates[places_[i]];
-  marginal.set(parameters_, setting_->predictors);
-
+  conditional.set(estimates, places_, setting_->predictors, setting_->sigma);
   std::ranges::fill(jacobian_, 0);
   std::ranges::fill(gradient_, 0);
   for (std::size_t symbol = 0; symbol < values_.size(); ++symbol)
-    values_[symbol] = operand(symbol, estimates, marginal);
+    values_[symbol] = operand(symbol, estimates, conditional);
   for (std::size_t symbol = 0; symbol < values_.size(); ++symbol) {
     const double slope = derived_->slopes[symbol].evaluate(values_);
     for (std::size_t i = 0; i < inputs_.size(); ++i)
@@ -99,7 +82,7 @@ double Quantity::evaluate(std::span<const double> estimates, Marginal& marginal)
 }
 
 double Quantity::operand(std::size_t symbol, std::span<const double> estimates,
-                         Marginal& marginal) {
+                         Conditional& conditional) {
   const auto [kind, index] = derived_->operands[symbol];
   double* const slopes = jacobian_.data() + symbol * inputs_.size();
   if (kind == Derived::Operand::Kind::predictor) return setting_->predictors[index];
@@ -111,13 +94,13 @@ double Quantity::operand(std::size_t symbol, std::span<const double> estimates,
   const double at = derived_->formula.symbols[symbol].argument;
   double value = 0;
   if (kind == Derived::Operand::Kind::argument) {
-    value = marginal.argument(index);
+    value = conditional.argument(index);
   } else {
-    value =
-        kind == Derived::Operand::Kind::quantile ? marginal.quantile(at) : marginal.survival(at);
+    value = kind == Derived::Operand::Kind::quantile ? conditional.quantile(at)
+                                                     : conditional.survival(at);
   }
   for (std::size_t i = 0; i < places_.size(); ++i)
-    if (const auto input = input_of_parameter_[i]) slopes[*input] = marginal.gradient()[i];
+    if (const auto input = input_of_parameter_[i]) slopes[*input] = conditional.gradient()[i];
   return value;
 }
 
@@ -131,29 +114,6 @@ std::vector<Quantity> lay_out(std::span<const Derived> derived, const Problem& p
     if (cells.empty()) quantities.emplace_back(one, problem, setting, layout, std::nullopt);
   }
   return quantities;
-}
-
-double delta_variance(std::span<const std::size_t> places, std::span<const double> gradient,
-                      const Fit& fit) {
-  if (fit.covariance.empty()) return not_a_number;
-  double variance = 0;
-  for (std::size_t row = 0; row < fit.covariance_root.size(); row += fit.parameters.size()) {
-    double part = 0;
-    for (std::size_t i = 0; i < places.size(); ++i)
-      part += gradient[i] * fit.covariance_root[row + places[i]];
-    variance += part * part;
-  }
-  if (!fit.covariance_root.empty()) return variance;
-  for (std::size_t i = 0; i < places.size(); ++i) {
-    // The variance of a coefficient near 1e-200 is out of range, but its error is not.
-    const double error = fit.parameters[places[i]].std_error;
-    if (!std::isnan(error)) variance += std::pow(gradient[i] * error, 2);
-    for (std::size_t j = 0; j < i; ++j) {
-      const double entry = fit.covariance[places[i] * fit.parameters.size() + places[j]];
-      if (!std::isnan(entry)) variance += 2 * gradient[i] * entry * gradient[j];
-    }
-  }
-  return variance;
 }
 
 }  // namespace nestim

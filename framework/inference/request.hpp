@@ -10,7 +10,7 @@ namespace nestim {
 // What [inference] asks of the fits of one problem. It never changes, and is shared by all threads.
 struct Request {
   Intervals intervals = Intervals::none;
-  double level = 0.95;
+  double confidence = 0.95;
   std::size_t resamples = 0;
   Setting setting;
   std::vector<Derived> derived;

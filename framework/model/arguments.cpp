@@ -4,18 +4,17 @@
 
 namespace nestim {
 
-RowArguments::RowArguments(const Problem& problem, const Layout& layout,
-                           const Observations& observations)
-    : problem_(problem), layout_(layout), observations_(observations) {
-  for (std::size_t k = 0; k < problem.arguments.size(); ++k) {
+RowArguments::RowArguments(const Problem& problem, std::size_t count)
+    : problem_(problem), curves_(count), values_(count), loaded_(count) {
+  for (std::size_t k = 0; k < count; ++k) {
     const Argument& argument = problem.arguments[k];
-    curves_.emplace_back();
-    if (!argument.curve) {
+    if (argument.is_plain()) {
       slots_.push_back({k, argument.parameter, 0});
       continue;
     }
-    curves_.back().emplace(*argument.curve);
     varying_ |= 1U << k;
+    if (!argument.curve) continue;
+    curves_[k].emplace(*argument.curve);
     for (std::size_t variable = 0; variable < argument.curve->parameters.size(); ++variable)
       slots_.push_back({k, argument.curve->parameters[variable], variable});
   }
@@ -23,23 +22,22 @@ RowArguments::RowArguments(const Problem& problem, const Layout& layout,
   totals_.resize(column_count(slots_.size(), 2));
 }
 
-void RowArguments::bind() {
+void RowArguments::bind(const Design& design) {
+  design_ = design;
   for (auto& curve : curves_)
-    if (curve) curve->bind(observations_.predictors(), observations_.rows());
+    if (curve) curve->bind(design.predictors, design.rows);
 }
 
-bool RowArguments::set(const double* theta, std::size_t cell) {
-  coefficients_ = layout_.cells[cell].data();
-  std::ranges::fill(totals_, 0);
+bool RowArguments::set(const double* theta, const std::vector<std::size_t>& cell) {
+  coefficients_ = cell.data();
+  clear_totals();
   for (std::size_t k = 0; k < curves_.size(); ++k) {
     const Argument& argument = problem_.arguments[k];
-    if (!curves_[k]) {
-      values_[k] = theta + coefficients_[argument.parameter];
-      continue;
-    }
+    if (argument.is_plain()) values_[k] = theta + cell[argument.parameter];
+    if (!curves_[k]) continue;
     double* value = curve_parameters_.data();
     for (const std::size_t parameter : argument.curve->parameters)
-      *value++ = theta[coefficients_[parameter]] + observations_.origin(coefficients_[parameter]);
+      *value++ = theta[cell[parameter]] + (design_.origins ? design_.origins[cell[parameter]] : 0);
     if (!curves_[k]->set(curve_parameters_.data())) return false;
   }
   return true;
@@ -47,14 +45,21 @@ bool RowArguments::set(const double* theta, std::size_t cell) {
 
 bool RowArguments::load(std::size_t first, std::size_t count, unsigned order) {
   for (std::size_t k = 0; k < curves_.size(); ++k) {
+    if (problem_.arguments[k].is_known_sigma) values_[k] = design_.sigma + first;
     if (!curves_[k]) continue;
     loaded_[k] = curves_[k]->rows(first, count, order);
     if (!loaded_[k]) return false;
     values_[k] = loaded_[k][0];
+  }
+  return true;
+}
+
+bool RowArguments::is_in_domain(std::size_t count) const {
+  for (std::size_t k = 0; k < curves_.size(); ++k) {
     const nestim_parameter& declared = problem_.distribution.parameters()[k];
-    const Interval domain{declared.lower, declared.upper};
-    if (problem_.squares || domain.is_everything()) continue;
-    if (!problem_.kernels->all_between(values_[k], count, domain.lower, domain.upper)) return false;
+    if (curves_[k] && !Interval{declared.lower, declared.upper}.is_everything() &&
+        !problem_.kernels->all_between(values_[k], count, declared.lower, declared.upper))
+      return false;
   }
   return true;
 }
@@ -82,9 +87,9 @@ void RowArguments::accumulate(const double* columns, std::size_t count, unsigned
   }
 }
 
-void RowArguments::add_to(nestim_evaluation& total, double factor) const {
+void RowArguments::add_to(nestim_evaluation& total, std::size_t size, double factor) const {
   const unsigned order = order_of(total);
-  const std::size_t size = layout_.coefficients.size();
+
   const double* second = totals_.data() + 1 + slots_.size();
   total.value += factor * totals_[0];
   for (std::size_t i = 0; order > 0 && i < slots_.size(); ++i) {

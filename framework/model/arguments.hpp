@@ -1,15 +1,11 @@
 // The distribution's parameters for each row, and the chain rule that carries derivatives in them
-// back to the coefficients. Covariates, parameters per level and regression are all this.
+// back to the coefficients. Covariates, parameters per level and regression are all this, whether
+// rows are fitted, drawn or predicted.
 //
-//   set(theta, cell);  each_block(..., accumulate(columns, ...));  add_to(total, ...);
+//   bind(design);  set(theta, cell);  each_block(..., accumulate(columns, ...));  add_to(total,
+//   ...);
 #pragma once
 
-#include <algorithm>
-#include <array>
-#include <optional>
-#include <vector>
-
-#include <nestim/model/observations.hpp>
 #include <nestim/model/problem/curve_instance.hpp>
 
 namespace nestim {
@@ -20,32 +16,49 @@ inline unsigned order_of(const nestim_evaluation& evaluation) {
   return evaluation.wanted ? 1 : 0;
 }
 
+// All that is given of some rows, apart from their response.
+struct Design {
+  std::size_t rows = 0;
+  const double* const* predictors = nullptr;  // as in Columns
+  const double* sigma = nullptr;              // where it is known
+  const double* origins = nullptr;            // of the coefficients; null for zeros
+};
+
 class RowArguments {
  public:
-  RowArguments(const Problem& problem, const Layout& layout, const Observations& observations);
+  // Of the problem's first `count` arguments.
+  RowArguments(const Problem& problem, std::size_t count);
 
-  // After the observations have changed.
-  void bind();
-
-  // Starts new totals for one cell. False if a curve cannot take these values.
-  bool set(const double* theta, std::size_t cell);
-  // Loads each block of a segment, and calls body(its first row in the segment, its count). False
-  // as soon as that is, or a curve leaves its argument's domain.
+  // What the design points to must stay valid.
+  void bind(const Design& design);
+  // Starts new totals for a cell, given as the coefficient of each parameter. False if a curve
+  // cannot take these values.
+  bool set(const double* theta, const std::vector<std::size_t>& cell);
+  // Takes at most block_rows rows of that cell. False if a curve cannot be evaluated.
+  bool load(std::size_t first, std::size_t count, unsigned order);
+  // Loads each block of some rows, and calls body(its offset in them, its count). False as soon as
+  // that is, or a curve leaves its argument's domain.
   template <class Body>
-  bool each_block(const Segment& segment, unsigned order, Body body) {
-    for (std::size_t first = 0; first < segment.count; first += block_rows) {
-      const std::size_t count = std::min(block_rows, segment.count - first);
-      if (!load(segment.first + first, count, order) || !body(first, count)) return false;
+  bool each_block(std::size_t first, std::size_t rows, unsigned order, Body body) {
+    for (std::size_t offset = 0; offset < rows; offset += block_rows) {
+      const std::size_t count = std::min(block_rows, rows - offset);
+      if (varying_ != 0 && !(load(first + offset, count, order) && is_in_domain(count)))
+        return false;
+      if (!body(offset, count)) return false;
     }
     return true;
   }
 
   // The loaded rows' parameters, for the distribution.
   nestim_block block(const double* x, std::size_t count, const double* weights = nullptr) const {
-    return {count, x, weights, values_.data(), varying_};
+    return {.rows = count,
+            .x = x,
+            .weights = weights,
+            .parameters = values_.data(),
+            .varying = varying_};
   }
   double value(std::size_t argument, std::size_t row) const {
-    return values_[argument][curves_[argument] ? row : 0];
+    return values_[argument][(varying_ >> argument & 1U) != 0 ? row : 0];
   }
   // The loaded columns of an argument that is a curve.
   const double* const* curve_columns(std::size_t argument) const { return loaded_[argument]; }
@@ -55,8 +68,9 @@ class RowArguments {
   void accumulate(const double* columns, std::size_t count, unsigned order);
   // The totals so far, as one row of columns. Without curves their variables are the arguments.
   double* totals() { return totals_.data(); }
-  // Adds `factor` times the totals to an evaluation over all coefficients.
-  void add_to(nestim_evaluation& total, double factor) const;
+  void clear_totals() { std::ranges::fill(totals_, 0); }
+  // Adds `factor` times the totals to an evaluation over `size` coefficients.
+  void add_to(nestim_evaluation& total, std::size_t size, double factor) const;
 
  private:
   // One way in which a parameter enters: as an argument, or as a variable of an argument's curve.
@@ -64,22 +78,21 @@ class RowArguments {
     std::size_t argument, parameter, variable;
   };
 
-  bool load(std::size_t first, std::size_t count, unsigned order);
+  bool is_in_domain(std::size_t count) const;
   const double* slope_of(const Slot& slot) const {
     return curves_[slot.argument] ? loaded_[slot.argument][1 + slot.variable] : nullptr;
   }
   bool is_inert(const Slot& slot) const { return curves_[slot.argument] && !slope_of(slot); }
 
   const Problem& problem_;
-  const Layout& layout_;
-  const Observations& observations_;
+  Design design_;
   std::vector<Slot> slots_;
   std::vector<std::optional<CurveInstance>> curves_;
   std::uint32_t varying_ = 0;
 
   const std::size_t* coefficients_ = nullptr;  // of the current cell
-  std::array<const double*, NESTIM_MAX_PARAMETERS> values_{};
-  std::array<const double* const*, NESTIM_MAX_PARAMETERS> loaded_{};
+  std::vector<const double*> values_;
+  std::vector<const double* const*> loaded_;
   std::vector<double> curve_parameters_, totals_;
 };
 

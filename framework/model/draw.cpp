@@ -5,7 +5,6 @@
 #include <fmt/core.h>
 
 #include <nestim/model/draw.hpp>
-#include <nestim/model/problem/curve_instance.hpp>
 #include <nestim/support/error.hpp>
 
 namespace nestim {
@@ -29,6 +28,7 @@ Drawer::Drawer(const Problem& problem, std::string place)
     : problem_(problem),
       place_(std::move(place)),
       recorder_(problem.resolution),
+      evaluator_(problem, problem.arguments.size()),
       arguments_(problem.distribution.parameters().size()) {
   if (!problem.distribution.has_quantiles())
     throw Error(place_,
@@ -81,24 +81,7 @@ void Drawer::prepare() {
 }
 
 std::optional<std::string> Drawer::set(std::span<const double> coefficients) {
-  for (std::size_t k = 0; k < problem_.arguments.size(); ++k) {
-    const Argument& argument = problem_.arguments[k];
-    std::vector<double>& values = arguments_[k];
-    if (argument.curve) {
-      evaluate_curve(*argument.curve, coefficients, values);
-      continue;
-    }
-    values.resize(problem_.parameters[argument.parameter].factor ? rows() : 1);
-    for (std::size_t row = 0; row < values.size(); ++row)
-      values[row] = coefficients[layout_.cells[layout_.cell_of(row)][argument.parameter]];
-  }
-  if (problem_.squares) {
-    const auto sd = design_.sigma.empty() ? coefficients.last(1) : design_.sigma;
-    arguments_[1].assign(sd.begin(), sd.end());
-  }
-  varying_ = 0;
-  for (std::size_t k = 0; k < arguments_.size(); ++k)
-    if (arguments_[k].size() > 1) varying_ |= 1U << k;
+  take_arguments(coefficients);
   if (auto fault = outside_domain()) return fault;
   if (problem_.window.is_everything()) return std::nullopt;
 
@@ -111,23 +94,30 @@ std::optional<std::string> Drawer::set(std::span<const double> coefficients) {
   return std::nullopt;
 }
 
-void Drawer::evaluate_curve(const Curve& curve, std::span<const double> coefficients,
-                            std::vector<double>& values) const {
+// NaN where a curve has no value.
+void Drawer::take_arguments(std::span<const double> coefficients) {
+  varying_ = 0;
+  for (std::size_t k = 0; k < arguments_.size(); ++k) {
+    const Argument& argument = problem_.arguments[k];
+    const bool varies = !argument.is_plain() || problem_.parameters[argument.parameter].factor;
+    arguments_[k].assign(varies ? rows() : 1, not_a_number);
+    if (arguments_[k].size() > 1) varying_ |= 1U << k;
+  }
+
   std::vector<const double*> columns;
   columns.reserve(design_.predictors.size());
   for (const auto column : design_.predictors) columns.push_back(column.data());
-  CurveInstance instance(curve);
-  instance.bind(columns.data(), rows());
-  std::vector<double> parameters(curve.parameters.size());
-  values.assign(rows(), not_a_number);
-  for (std::size_t first = 0, end = 0; first < rows(); first = end) {
+  evaluator_.bind({rows(), columns.data(), design_.sigma.data()});
+  const std::size_t distinct = varying_ != 0 ? rows() : 1;
+  for (std::size_t first = 0, end = 0; first < distinct; first = end) {
     const std::size_t cell = layout_.cell_of(first);
-    while (end < std::min(rows(), first + block_rows) && layout_.cell_of(end) == cell) ++end;
-    for (std::size_t i = 0; i < parameters.size(); ++i)
-      parameters[i] = coefficients[layout_.cells[cell][curve.parameters[i]]];
-    if (!instance.set(parameters.data())) continue;
-    if (const double* const* block = instance.rows(first, end - first, 0))
-      std::copy_n(block[0], end - first, &values[first]);
+    while (end < std::min(distinct, first + block_rows) && layout_.cell_of(end) == cell) ++end;
+    if (!evaluator_.set(coefficients.data(), layout_.cells[cell]) ||
+        !evaluator_.load(first, end - first, 0))
+      continue;
+    for (std::size_t k = 0; k < arguments_.size(); ++k)
+      for (std::size_t row = first; row < end; ++row)
+        arguments_[k][std::min(row, arguments_[k].size() - 1)] = evaluator_.value(k, row - first);
   }
 }
 
@@ -179,7 +169,7 @@ std::span<double> Drawer::draw_values(RandomStream& random) {
   take_quantiles(from_row(arguments_, 0), varying_, values_);
   if (!window.is_everything())
     for (double& value : values_) value = std::clamp(value, window.lower, window.upper);
-  if (problem_.squares) draw_predictors(random);
+  if (problem_.is_least_squares) draw_predictors(random);
   return values_;
 }
 

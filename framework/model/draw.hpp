@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include <nestim/model/arguments.hpp>
 #include <nestim/model/layout.hpp>
 #include <nestim/model/problem/dataset.hpp>
 #include <nestim/model/recorder.hpp>
@@ -32,8 +33,7 @@ class Drawer {
   const Layout& layout() const { return layout_; }
   std::size_t rows() const { return design_.size(); }
 
-  // The coefficients of the layout as users see them, then a least-squares regression's sd unless
-  // its sigma is known: the order of Fit::parameters. Says why not, if nothing can be drawn there.
+  // The coefficients of the layout as users see them. Says why not, if nothing can be drawn there.
   std::optional<std::string> set(std::span<const double> coefficients);
 
   // Lasts until the next call.
@@ -47,8 +47,7 @@ class Drawer {
 
  private:
   void prepare();
-  void evaluate_curve(const Curve& curve, std::span<const double> coefficients,
-                      std::vector<double>& values) const;
+  void take_arguments(std::span<const double> coefficients);
   std::optional<std::string> outside_domain() const;
   std::vector<double> cdf_at(double x) const;
   void draw_predictors(RandomStream& random);
@@ -61,6 +60,7 @@ class Drawer {
   Sample& design_ = storage_.sample;
   Layout layout_;
   Recorder recorder_;
+  RowArguments evaluator_;
 
   std::vector<std::vector<double>> arguments_;  // each one value, or one for each row
   std::uint32_t varying_ = 0;

@@ -2,11 +2,12 @@
 #include <cmath>
 
 #include <nestim/model/estimator_view.hpp>
+#include <nestim/model/priors.hpp>
 
 namespace nestim {
 
-std::uint32_t flags_of(const Problem& problem) {
-  bool plain_shift = problem.has_shift() && !problem.squares;
+std::uint32_t flags_of(const Problem& problem, bool as_least_squares) {
+  bool plain_shift = problem.has_shift();
   for (std::size_t k = 0; k < problem.arguments.size(); ++k)
     if (problem.arguments[k].curve && (k == 0 || problem.distribution.is_penalised(k)))
       plain_shift = false;
@@ -16,8 +17,7 @@ std::uint32_t flags_of(const Problem& problem) {
          flag(!problem.censored, NESTIM_MODEL_EXACT) |
          flag(!problem.window.is_everything(), NESTIM_MODEL_TRUNCATED) |
          flag(problem.distribution.has_cdf(), NESTIM_MODEL_HAS_CDF) |
-         flag(plain_shift, NESTIM_MODEL_SHIFTED) |
-         flag(problem.squares.has_value(), NESTIM_MODEL_SQUARES);
+         flag(plain_shift, NESTIM_MODEL_SHIFTED) | flag(as_least_squares, NESTIM_MODEL_SQUARES);
 }
 
 nestim_coefficient describe(const Problem& problem, const Parameter& parameter, const char* name) {
@@ -28,7 +28,9 @@ nestim_coefficient describe(const Problem& problem, const Parameter& parameter, 
     coefficient.flags |= NESTIM_PENALISED;
   const bool has_lower = std::isfinite(std::max(parameter.domain.lower, parameter.bounds.lower));
   const bool has_upper = std::isfinite(std::min(parameter.domain.upper, parameter.bounds.upper));
-  if (has_lower && (has_upper || parameter.role == NESTIM_SHIFT)) coefficient.flags |= NESTIM_BOXED;
+  if ((has_lower || parameter.pivot == Side::upper) &&
+      (has_upper || parameter.pivot == Side::lower))
+    coefficient.flags |= NESTIM_BOXED;
   return coefficient;
 }
 
@@ -38,12 +40,13 @@ nestim_status EstimatorView::serve(void* context, Callback callback) {
   return self.relay_.run([&] { return callback(self) ? NESTIM_OK : NESTIM_INFEASIBLE; });
 }
 
-EstimatorView::EstimatorView(Model& model) : model_(model) {
+EstimatorView::EstimatorView(Model& model, Likelihood& likelihood)
+    : model_(model), likelihood_(likelihood) {
   const Problem& problem = model.problem();
-  for (std::size_t i = 0; i < model.size(); ++i)
+  for (std::size_t i = 0; i < likelihood.size(); ++i)
     coefficients_.push_back(describe(problem, model.parameter(i), model.name(i).c_str()));
   view_ = {.size = sizeof(nestim_model),
-           .flags = flags_of(problem),
+           .flags = flags_of(problem, likelihood.least_squares() != nullptr),
            .context = this,
            .coefficient_count = static_cast<std::uint32_t>(coefficients_.size()),
            .coefficients = coefficients_.data()};
@@ -51,35 +54,39 @@ EstimatorView::EstimatorView(Model& model) : model_(model) {
   using Self = EstimatorView&;
   using Total = nestim_evaluation*;
   view_.add_likelihood = [](void* context, const double* theta, Total total) {
-    return serve(context, [=](Self self) { return self.model_.add_likelihood(theta, *total); });
+    return serve(context, [=](Self self) { return self.likelihood_.add_all(theta, *total); });
   };
   view_.add_priors = [](void* context, const double* theta, Total total) {
-    return serve(context, [=](Self self) { return self.model_.add_priors(theta, *total); });
+    return serve(context, [=](Self self) {
+      return nestim::add_priors(self.model_, theta, self.likelihood_.size(), *total);
+    });
   };
   view_.add_penalty = [](void* context, const double* theta, Total total) {
-    return serve(context, [=](Self self) { return self.model_.add_penalty(theta, *total); });
+    return serve(context, [=](Self self) {
+      return nestim::add_penalty(self.model_, theta, self.likelihood_.size(), *total);
+    });
   };
   if (problem.is_identical()) {
     view_.add_cells = [](void* context, const double* theta, const double* cuts, std::size_t count,
                          const double* weights, Total total) {
       return serve(context, [=](Self self) {
-        return self.model_.likelihood().add_cells(theta, {cuts, count}, weights, *total);
+        return self.model_.density().add_cells(theta, {cuts, count}, weights, *total);
       });
     };
     view_.distribution_rows = [](void* context, std::uint32_t function, const double* theta,
                                  const double* x, std::size_t count, std::uint32_t order,
                                  double* columns) {
       return serve(context, [=](Self self) {
-        return self.model_.arguments().set(theta, 0) &&
-               self.model_.likelihood().rows(function, x, count, order, columns);
+        return self.likelihood_.arguments().set(theta, self.model_.layout().cells[0]) &&
+               self.model_.density().rows(function, x, count, order, columns);
       });
     };
   }
-  if (!problem.squares) return;
+  if (!likelihood.least_squares()) return;
   view_.add_loss = [](void* context, const double* theta, nestim_loss loss, void* loss_context,
                       Total total) {
     return serve(context, [=](Self self) {
-      return self.model_.squares().add_loss(theta, loss, loss_context, *total);
+      return self.likelihood_.least_squares()->add_loss(theta, loss, loss_context, *total);
     });
   };
   if (problem.has_factors()) return;
@@ -91,17 +98,17 @@ EstimatorView::EstimatorView(Model& model) : model_(model) {
   };
 }
 
-const nestim_model& EstimatorView::bind(bool with_edges) {
+const nestim_model& EstimatorView::bind(bool with_edges, const Pilot& pilot) {
   const Observations& observations = model_.observations();
   view_.rows = observations.rows();
   view_.response = observations.summary().x;
   view_.weights = observations.summary().weights;
-  if (with_edges) {
-    view_.edge_count = static_cast<std::uint32_t>(observations.edges().size());
-    view_.edges = observations.edges().data();
-  }
-  if (!model_.problem().squares) return view_;
+  if (with_edges) find_edges();
+  if (!likelihood_.least_squares()) return view_;
 
+  pilot_ = pilot.theta;
+  view_.pilot = pilot_.empty() ? nullptr : pilot_.data();
+  view_.pilot_sd = pilot.sd;
   predictors_.clear();
   predictor_sigmas_.clear();
   for (const std::size_t index : model_.problem().arguments[0].curve->predictors) {
@@ -116,10 +123,28 @@ const nestim_model& EstimatorView::bind(bool with_edges) {
   return view_;
 }
 
-void EstimatorView::set_pilot(std::span<const double> theta, double sd) {
-  pilot_.assign(theta.begin(), theta.end());
-  view_.pilot = pilot_.data();
-  view_.pilot_sd = sd;
+void EstimatorView::find_edges() {
+  const Observations& observations = model_.observations();
+  const std::optional<std::size_t> anchor = observations.anchor();
+  if (!anchor || model_.problem().parameters[*anchor].pivot != Side::lower) return;
+
+  const ColumnKernels& kernels = *model_.problem().kernels;
+  Vector sums(model_.size());
+  Vector units(model_.size());
+  for (const Segment& segment : observations.observed_segments()) {
+    const std::size_t pivot = model_.layout().cells[segment.cell][*anchor];
+    sums[pivot] += kernels.sum_product(view_.response + segment.first, segment.weights, nullptr,
+                                       segment.count);
+    units[pivot] += segment.weights
+                        ? kernels.sum_product(segment.weights, nullptr, nullptr, segment.count)
+                        : static_cast<double>(segment.count);
+  }
+  edges_.clear();
+  for (std::uint32_t i = 0; i < model_.size(); ++i)
+    if (model_.layout().coefficients[i].parameter == *anchor)
+      edges_.push_back({i, model_.boundary().units_at_limit(i), sums[i] / units[i]});
+  view_.edge_count = static_cast<std::uint32_t>(edges_.size());
+  view_.edges = edges_.data();
 }
 
 bool EstimatorView::curve_rows(const double* theta, const double* const* predictors,
@@ -130,7 +155,8 @@ bool EstimatorView::curve_rows(const double* theta, const double* const* predict
     given_predictors_[curve.predictors[i]] = predictors[i];
   curve_->bind(given_predictors_.data(), count);
   const double* const* result = curve_->set(theta) ? curve_->rows(0, count, order) : nullptr;
-  if (result) std::copy_n(result, column_count(model_.size() + predictors_.size(), order), columns);
+  if (result)
+    std::copy_n(result, column_count(likelihood_.size() + predictors_.size(), order), columns);
   return result != nullptr;
 }
 

@@ -18,10 +18,11 @@ double guess_from_role(const nestim_parameter& parameter, const nestim_sample& v
   return std::isfinite(parameter.upper) ? parameter.upper - 1 : 0;
 }
 
-Guess guess_at_shift(const Distribution& distribution, const nestim_sample& values, double shift) {
+Vector guess_at_shift(const Distribution& distribution, const nestim_sample& values, double shift) {
   const bool shifted = distribution.parameters()[0].role == NESTIM_SHIFT;
-  const bool positive = distribution.end(Side::lower).kind != SupportEnd::Kind::none;
-  Guess guess{shift};
+  const bool positive = shifted || distribution.end(Side::lower).kind == SupportEnd::Kind::constant;
+  Vector guess(distribution.parameters().size());
+  guess[0] = shift;
   const bool guessed = distribution.start(values, 0, guess.data());
   for (std::size_t k = shifted ? 1 : 0; k < distribution.parameters().size(); ++k) {
     const nestim_parameter& parameter = distribution.parameters()[k];
@@ -33,18 +34,22 @@ Guess guess_at_shift(const Distribution& distribution, const nestim_sample& valu
 
 // The least of n values lies about as far above the shift as the quantile at 1 / n does.
 double guess_shift(const Distribution& distribution, const nestim_sample& values) {
-  const double rough_gap = 1.5 * values.sd / std::sqrt(values.units + 1);
+  constexpr double least_rank = 0.6;    // about the median of n times the least value's probability
+  constexpr double rough_factor = 1.5;  // which suits a density that rises from 0 with a slope
+  constexpr Interval plausible{1e-6, 10};  // in rough gaps and in standard deviations
+  const double rough_gap = rough_factor * values.sd / std::sqrt(values.units + 1);
   // A shape guessed from its role alone says nothing of the tail.
   if (!distribution.has_own_quantiles() || !distribution.has_start()) return values.min - rough_gap;
-  Guess guess = guess_at_shift(distribution, values, values.min - rough_gap);
+  Vector guess = guess_at_shift(distribution, values, values.min - rough_gap);
   guess[0] = 0;
-  std::array<const double*, NESTIM_MAX_PARAMETERS> parameters{};
-  for (std::size_t k = 0; k < parameters.size(); ++k) parameters[k] = &guess[k];
-  const double probability = 0.6 / (values.units + 1);
+  boost::container::small_vector<const double*, 8> parameters;
+  for (const double& value : guess) parameters.push_back(&value);
+  const double probability = least_rank / (values.units + 1);
   const nestim_block block{.rows = 1, .x = &probability, .parameters = parameters.data()};
   double gap = not_a_number;
   distribution.quantiles(block, &gap);
-  return values.min - (gap > 1e-6 * rough_gap && gap < 10 * values.sd ? gap : rough_gap);
+  return values.min -
+         (gap > plausible.lower * rough_gap && gap < plausible.upper * values.sd ? gap : rough_gap);
 }
 
 }  // namespace
@@ -54,12 +59,22 @@ double spread_of(const nestim_sample& values) {
   return values.mean != 0 ? std::abs(values.mean) : 1;
 }
 
-Guess guess_parameters(const Distribution& distribution, nestim_sample values, double shift) {
+Vector guess_parameters(const Distribution& distribution, nestim_sample values, double shift) {
   values.sd = spread_of(values);
   if (distribution.parameters()[0].role != NESTIM_SHIFT)
     return guess_at_shift(distribution, values, 0);
   return guess_at_shift(distribution, values,
                         std::isnan(shift) ? guess_shift(distribution, values) : shift);
+}
+
+std::vector<Vector> further_guesses(const Distribution& distribution, nestim_sample values,
+                                    const Vector& first) {
+  values.sd = spread_of(values);
+  std::vector<Vector> guesses;
+  for (Vector guess = first; distribution.start(values, guesses.size() + 1, guess.data());
+       guess = first)
+    guesses.push_back(guess);
+  return guesses;
 }
 
 }  // namespace nestim

@@ -1,18 +1,18 @@
 // First guesses of a distribution's parameters from values.
 #pragma once
 
-#include <array>
-
 #include <nestim/model/problem/problem.hpp>
 
 namespace nestim {
 
-using Guess = std::array<double, NESTIM_MAX_PARAMETERS>;
-
 // The plugin's own guess or, for want of one, a guess from each parameter's role. A shifted
 // family takes `shift` as given, or chooses one if it is NaN.
-Guess guess_parameters(const Distribution& distribution, nestim_sample values,
-                       double shift = not_a_number);
+Vector guess_parameters(const Distribution& distribution, nestim_sample values,
+                        double shift = not_a_number);
+
+// The further starts that the plugin offers, given its first.
+std::vector<Vector> further_guesses(const Distribution& distribution, nestim_sample values,
+                                    const Vector& first);
 
 // A scale for values that may all be the same.
 double spread_of(const nestim_sample& values);

@@ -26,7 +26,7 @@ Layout lay_out(const Problem& problem, const Sample& sample) {
   constexpr std::size_t many_cells = 100;
   std::vector<std::size_t> order(problem.parameters.size());
   std::iota(order.begin(), order.end(), 0);
-  if (problem.squares && first_rows.size() > many_cells)
+  if (problem.is_least_squares && first_rows.size() > many_cells)
     std::ranges::stable_partition(order,
                                   [&](auto i) { return problem.parameters[i].factor.has_value(); });
 

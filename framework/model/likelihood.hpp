@@ -1,67 +1,70 @@
-// Minus the log-probability of the observations under any distribution. Censoring, counts and
-// truncation are handled here, once.
+// Minus the log-likelihood of a sample: what estimators, searches and intervals know of a model.
 #pragma once
 
-#include <array>
-#include <optional>
-#include <span>
-#include <vector>
-
 #include <nestim/model/arguments.hpp>
+#include <nestim/model/observations.hpp>
 
 namespace nestim {
 
+class LeastSquares;
+
 class Likelihood {
  public:
-  Likelihood(const Problem& problem, const Observations& observations, RowArguments& arguments);
+  virtual ~Likelihood() = default;
+  Likelihood(const Likelihood&) = delete;
+  Likelihood& operator=(const Likelihood&) = delete;
 
   // After the observations have changed.
-  void bind();
-  // Their summary, with the rows that stand in for them where the distribution has such.
-  nestim_sample condensed_summary() const;
+  virtual void bind() = 0;
+  // Adds that of some of the observations' segments. False where the result is not finite.
+  virtual bool add(const double* theta, Segments segments, nestim_evaluation& total) = 0;
+  bool add_all(const double* theta, nestim_evaluation& total) {
+    return add(theta, observations_.segments(), total);
+  }
 
-  // Each adds to `total`, and gives false where the result is not finite.
-  bool add(const double* theta, nestim_evaluation& total);
-  // As nestim_model.add_cells.
-  bool add_cells(const double* theta, std::span<const double> cuts, const double* weights,
-                 nestim_evaluation& total);
+  // It is a function of so many of the leading coefficients. Any other is concentrated out: it is
+  // taken to be at its best, and complete() puts it there.
+  std::size_t size() const { return size_; }
+  virtual void complete(Vector& /*theta*/) {}
+  // Null unless it is a sum of squares.
+  virtual LeastSquares* least_squares() { return nullptr; }
 
-  // Until it is called with 0, add() includes a barrier: (margin / gap)^2 for each row, where the
-  // gap is from its shift up to its value.
-  void keep_shift_clear(double margin) { margin_ = margin; }
+  RowArguments& arguments() { return arguments_; }
+  // Loads the arguments for each block of rows, and calls body(segment, first row, count). False
+  // if rows had to be skipped because a curve could not be evaluated.
+  template <class Body>
+  bool each_block(const double* theta, unsigned order, Body body) {
+    bool is_complete = true;
+    for (const Segment& segment : observations_.observed_segments()) {
+      const auto take = [&](std::size_t offset, std::size_t count) {
+        body(segment, segment.first + offset, count);
+        return true;
+      };
+      is_complete &= enter(theta, segment) && each_block(segment, order, take);
+    }
+    return is_complete;
+  }
 
-  // The function's columns for rows whose arguments are loaded.
-  bool rows(std::uint32_t function, const double* x, std::size_t count, unsigned order,
-            double* columns) const;
+ protected:
+  Likelihood(const Problem& problem, const Observations& observations, std::size_t arguments,
+             std::size_t size)
+      : problem_(problem),
+        observations_(observations),
+        arguments_(problem, arguments),
+        size_(size) {}
 
- private:
-  // As Distribution::condense, and then the least value, which only tests the support.
-  struct StandIn {
-    std::array<double, 3> x, weights;
-    double constant;
-    std::size_t rows;  // that it stands for
-  };
-
-  std::optional<StandIn> condense(const Segment& segment) const;
-  const StandIn* stand_in_for(const Segment& segment) const;
-  bool add_barrier(const double* theta, nestim_evaluation& total);
-  bool sum_segment(const Segment& segment, unsigned order);
-  bool segment_rows(const Segment& segment, std::size_t first, std::size_t count, unsigned order);
-  bool interval_rows(const double* lower, const double* upper, std::size_t count, unsigned order);
-  bool mend_narrow_cells(std::span<const double> cuts, std::size_t first, std::size_t count,
-                         unsigned order);
-  bool finish(nestim_evaluation& total) const;
-  std::size_t columns_at(unsigned order) const {
-    return column_count(problem_.arguments.size(), order);
+  bool enter(const double* theta, const Segment& segment) {
+    return arguments_.set(theta, observations_.layout().cells[segment.cell]);
+  }
+  template <class Body>
+  bool each_block(const Segment& segment, unsigned order, Body body) {
+    return arguments_.each_block(segment.first, segment.count, order, body);
   }
 
   const Problem& problem_;
   const Observations& observations_;
-  RowArguments& arguments_;
-  bool has_fused_sum_;
-  std::vector<StandIn> stand_ins_;  // for the exact rows of each cell
-  double margin_ = 0;
-  std::vector<double> columns_, other_columns_, spare_columns_, carried_;
+  RowArguments arguments_;
+  std::size_t size_;
 };
 
 }  // namespace nestim

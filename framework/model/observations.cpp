@@ -39,42 +39,48 @@ Units units_in(const Sample& sample) {
 
 Observations::Observations(const Problem& problem, const Layout& layout)
     : problem_(problem), layout_(layout), origins_(layout.coefficients.size()) {
-  for (const Argument& argument : problem.arguments) {
-    const bool plain = !argument.curve;
-    const std::uint32_t role = plain ? problem.parameters[argument.parameter].role : 0;
-    if (!anchor_ && (role == NESTIM_SHIFT || role == NESTIM_LOCATION)) anchor_ = argument.parameter;
+  for (std::size_t k = 0; k < problem.arguments.size(); ++k) {
+    const std::uint32_t role = problem.distribution.parameters()[k].role;
+    if (role != NESTIM_SHIFT && role != NESTIM_LOCATION) continue;
+    // The data can move only if every location moves with them, cell by cell.
+    const Argument& argument = problem.arguments[k];
+    if (!argument.is_plain() || (anchor_ && problem.parameters[argument.parameter].factor !=
+                                                problem.parameters[*anchor_].factor)) {
+      locations_.clear();
+      anchor_.reset();
+      return;
+    }
+    locations_.push_back(argument.parameter);
+    if (!anchor_ || problem.parameters[argument.parameter].pivot == Side::lower)
+      anchor_ = argument.parameter;
   }
 }
 
-void Observations::bind(const Sample& sample, std::span<const std::size_t> trimmed) {
+void Observations::bind(const Sample& sample) {
   segments_.clear();
-  focused_.clear();
-  edges_.clear();
   order_.clear();
   units_ = {};
-  if (sample.upper.empty() && sample.counts.empty() && layout_.cell_of_row.empty() &&
-      trimmed.empty()) {
+  if (sample.upper.empty() && sample.counts.empty() && layout_.cell_of_row.empty()) {
     take_in_place(sample);
   } else {
     find_origins(sample);
-    sort_rows(sample, trimmed);
+    sort_rows(sample);
     copy_response(sample);
   }
+  for (const std::size_t location : locations_)
+    for (const auto& cell : layout_.cells) origins_[cell[location]] = origins_[cell[*anchor_]];
   observed_ = segments_.size();
   take_covariates(sample);
   if (problem_.window.is_everything()) return;
   add_truncation();
   // The window closes the open ends, but units are counted as they were recorded.
-  if (trimmed.empty()) units_ = units_in(sample);
+  units_ = units_in(sample);
 }
 
-void Observations::focus(std::span<const std::size_t> rows) {
-  focused_.clear();
-  for (const std::size_t row : rows) {
-    const Segment& whole = std::ranges::upper_bound(segments_, row, {}, &Segment::first)[-1];
-    const double* const weight = summary_.weights ? summary_.weights + row : nullptr;
-    focused_.push_back({whole.known, whole.cell, row, 1, summary_.x + row, nullptr, weight});
-  }
+Segment Observations::segment_of(std::size_t row) const {
+  const Segment& whole = std::ranges::upper_bound(segments_, row, {}, &Segment::first)[-1];
+  const double* const weight = summary_.weights ? summary_.weights + row : nullptr;
+  return {whole.known, whole.cell, row, 1, summary_.x + row, nullptr, weight};
 }
 
 void Observations::take_in_place(const Sample& sample) {
@@ -83,14 +89,16 @@ void Observations::take_in_place(const Sample& sample) {
   least_ = summary_.min;
   units_.exact = summary_.units;
   if (anchor_) {
-    const double origin = is_shifted() ? least_ : std::min(std::max(0.0, least_), summary_.max);
+    const double origin =
+        starts_at_anchor() ? least_ : std::min(std::max(0.0, least_), summary_.max);
     origins_[layout_.cells[0][*anchor_]] = origin;
     x_.resize(sample.size());
     problem_.kernels->subtract(summary_.x, x_.size(), origin, x_.data());
     summary_.x = x_.data();
     for (double* value : {&summary_.min, &summary_.max, &summary_.mean}) *value -= origin;
-    // The mean was rounded to the size of the offset.
-    if (std::abs(origin) > 100 * summary_.sd) problem_.kernels->describe(&summary_);
+    // The mean was rounded to the size of the offset, which from here on costs two digits.
+    constexpr double large_offset = 100;
+    if (std::abs(origin) > large_offset * summary_.sd) problem_.kernels->describe(&summary_);
   }
   segments_.push_back({.known = Known::exactly, .count = sample.size(), .x = summary_.x});
 }
@@ -101,10 +109,11 @@ inline Interval Observations::ends_of(const Sample& sample, std::size_t row) con
           std::min(sample.upper_end(row), problem_.window.upper)};
 }
 
-// A shift lies below every upper end. A location is measured from the value nearest to zero.
+// The lower end of the support lies below every upper end of a row. A location is measured from the
+// value nearest to zero.
 void Observations::find_origins(const Sample& sample) {
   std::ranges::fill(origins_, infinity);
-  const bool shifted = is_shifted();
+  const bool is_end = starts_at_anchor();
   double least = infinity;
   for (std::size_t row = 0; row < sample.size(); ++row) {
     if (sample.count(row) == 0) continue;
@@ -112,14 +121,14 @@ void Observations::find_origins(const Sample& sample) {
     least = std::min(least, upper);
     if (!anchor_) continue;
     double& origin = origins_[layout_.cells[layout_.cell_of(row)][*anchor_]];
-    if (shifted ? upper < origin : std::abs(upper) < std::abs(origin)) origin = upper;
+    if (is_end ? upper < origin : std::abs(upper) < std::abs(origin)) origin = upper;
   }
   least_ = least;
   std::ranges::replace(origins_, infinity, 0.0);
 }
 
 // A counting sort. Its keys wait in the memory that the values will take.
-void Observations::sort_rows(const Sample& sample, std::span<const std::size_t> trimmed) {
+void Observations::sort_rows(const Sample& sample) {
   const auto left_out = static_cast<std::uint32_t>(kinds * layout_.cells.size());
   x_.resize(sample.size());
   const std::span keys(x_);
@@ -127,11 +136,9 @@ void Observations::sort_rows(const Sample& sample, std::span<const std::size_t> 
   for (std::size_t row = 0; row < keys.size(); ++row) {
     const Interval ends = ends_of(sample, row);
     const std::size_t cell = layout_.cell_of(row);
-    const bool is_trimmed = !trimmed.empty() && ends.upper == origin_of_cell(cell) &&
-                            std::ranges::count(trimmed, layout_.cells[cell][*anchor_]) > 0;
     auto key =
         static_cast<std::uint32_t>(kinds * cell + static_cast<unsigned>(known_of_ends(ends)));
-    if (is_trimmed || sample.count(row) == 0) key = left_out;
+    if (sample.count(row) == 0) key = left_out;
     keys[row] = key;
     ++ends_[key + 1];
   }
@@ -180,10 +187,9 @@ void Observations::copy_response(const Sample& sample) {
 
 // They lie inside the support, wherever the search starts.
 const double* Observations::typical_values() {
-  const bool positive = problem_.is_positive();
-  double floor = -infinity;
-  if (positive) floor = is_shifted() || least_ == infinity ? 0 : 1e-3 * least_;
-  if (problem_.has_shift() && !anchor_) floor = -infinity;
+  constexpr double share_of_least = 1e-3;  // small, but not so small that its logarithm dominates
+  double floor = starts_at_anchor() ? 0 : -infinity;
+  if (problem_.is_positive()) floor = least_ == infinity ? 0 : share_of_least * least_;
   if (upper_.empty() && std::ranges::none_of(x_, [=](double x) { return x < floor; }))
     return x_.data();
   typical_.resize(x_.size());
@@ -232,38 +238,6 @@ void Observations::add_truncation() {
     segments_.push_back({known, segment.cell, segment.first, by_row ? segment.count : 1,
                          &window_x_[at], &window_upper_[at], &window_weights_[at]});
   }
-}
-
-std::optional<double> Observations::corner_near(double shift, double share) const {
-  for (const Segment& segment : segments_)
-    for (std::size_t i = 0; segment.known != Known::exactly && i < segment.count; ++i)
-      if (std::abs(segment.x[i] - shift) < -share * shift) return segment.x[i];
-  return std::nullopt;
-}
-
-std::span<const nestim_edge> Observations::edges() const {
-  if (!is_shifted() || !edges_.empty()) return edges_;
-  std::vector<double> units;
-  std::size_t first = origins_.size();
-  for (std::size_t coefficient = 0; coefficient < origins_.size(); ++coefficient) {
-    if (layout_.coefficients[coefficient].parameter != *anchor_) continue;
-    first = std::min(first, coefficient);
-    edges_.push_back({.coefficient = static_cast<std::uint32_t>(coefficient)});
-  }
-  units.resize(edges_.size());
-  for (const Segment& segment : observed_segments()) {
-    const std::size_t index = layout_.cells[segment.cell][*anchor_] - first;
-    const ColumnKernels& kernels = *problem_.kernels;
-    edges_[index].mean +=
-        kernels.sum_product(summary_.x + segment.first, segment.weights, nullptr, segment.count);
-    units[index] += segment.weights
-                        ? kernels.sum_product(segment.weights, nullptr, nullptr, segment.count)
-                        : static_cast<double>(segment.count);
-    for (std::size_t i = 0; segment.known == Known::exactly && i < segment.count; ++i)
-      if (segment.x[i] == 0) edges_[index].units_at_min += segment.weights ? segment.weights[i] : 1;
-  }
-  for (std::size_t index = 0; index < edges_.size(); ++index) edges_[index].mean /= units[index];
-  return edges_;
 }
 
 }  // namespace nestim

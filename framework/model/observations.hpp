@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include <nestim/model/arguments.hpp>
 #include <nestim/model/layout.hpp>
 #include <nestim/result/fit.hpp>
 
@@ -22,11 +23,14 @@ struct Segment {
   const double* upper;
   const double* weights;  // null for ones
 
-  // What the values cannot exceed; null where nothing limits them.
-  const double* ceilings() const {
-    return known == Known::above ? nullptr : (known == Known::between ? upper : x);
+  // What an end of the support must stay clear of: for the lower one, what the values cannot
+  // exceed. Empty where nothing limits them.
+  std::span<const double> limits_for(Side end) const {
+    if (known == (end == Side::lower ? Known::above : Known::below)) return {};
+    return {end == Side::lower && known == Known::between ? upper : x, count};
   }
 };
+using Segments = std::span<const Segment>;
 
 Units units_in(const Sample& sample);
 
@@ -34,18 +38,17 @@ class Observations {
  public:
   Observations(const Problem& problem, const Layout& layout);
 
-  // The sample must stay valid, and hold a row with a positive count. The exact values at the
-  // least of each coefficient in `trimmed`, which are shifts, are left out.
-  void bind(const Sample& sample, std::span<const std::size_t> trimmed = {});
+  // The sample must stay valid, and hold a row with a positive count.
+  void bind(const Sample& sample);
 
+  const Layout& layout() const { return layout_; }
+  Design design() const { return {rows(), predictors_.data(), sigma_, origins_.data()}; }
   // Truncation appears as further segments, of negative weight.
-  std::span<const Segment> segments() const { return focused_.empty() ? segments_ : focused_; }
-  std::span<const Segment> observed_segments() const { return {segments_.data(), observed_}; }
-  // Confines segments() to some rows of a regression, until it is called with none.
-  void focus(std::span<const std::size_t> rows);
-  // Or to some of themselves.
-  void focus_on(std::span<const Segment> some) { focused_.assign(some.begin(), some.end()); }
-  bool is_whole() const { return focused_.empty(); }
+  Segments segments() const { return segments_; }
+  Segments observed_segments() const { return {segments_.data(), observed_}; }
+  // One row of a regression, whose value is exact.
+  Segment segment_of(std::size_t row) const;
+
   std::size_t rows() const { return summary_.rows; }
   const Units& units() const { return units_; }
   // Of one typical value for each row: the value itself where it is exact.
@@ -53,18 +56,14 @@ class Observations {
   // The least upper end of any row, as recorded.
   double least() const { return least_; }
 
-  // What to add to a coefficient, as evaluated, to get it as users see it. A shift is measured
-  // from the least value of its rows, and so is negative.
+  // What to add to a coefficient, as evaluated, to get it as users see it.
   double origin(std::size_t coefficient) const { return origins_[coefficient]; }
   double origin_of_cell(std::size_t cell) const {
     return anchor_ ? origins_[layout_.cells[cell][*anchor_]] : 0;
   }
-  // The parameter that is a plain shift or location, if there is one.
+  // The first of the parameters that move with the data. If it is the lower end of the support, its
+  // origin is the least value of its rows.
   std::optional<std::size_t> anchor() const { return anchor_; }
-  std::span<const nestim_edge> edges() const;
-  // The end of an interval or of the window that a shift stands on, to within a share of its gap.
-  // There the criterion can have a corner.
-  std::optional<double> corner_near(double shift, double share) const;
 
   const double* const* predictors() const { return predictors_.data(); }
   const double* const* predictor_sigmas() const { return predictor_sigmas_.data(); }
@@ -73,11 +72,13 @@ class Observations {
   std::size_t source_row(std::size_t row) const { return order_.empty() ? row : order_[row]; }
 
  private:
-  bool is_shifted() const { return anchor_ && problem_.has_shift(); }
+  bool starts_at_anchor() const {
+    return anchor_ && problem_.parameters[*anchor_].pivot == Side::lower;
+  }
   Interval ends_of(const Sample& sample, std::size_t row) const;
   void take_in_place(const Sample& sample);
   void find_origins(const Sample& sample);
-  void sort_rows(const Sample& sample, std::span<const std::size_t> trimmed);
+  void sort_rows(const Sample& sample);
   void copy_response(const Sample& sample);
   const double* typical_values();
   void take_covariates(const Sample& sample);
@@ -85,15 +86,16 @@ class Observations {
 
   const Problem& problem_;
   const Layout& layout_;
+  std::vector<std::size_t> locations_;
   std::optional<std::size_t> anchor_;
 
-  std::vector<Segment> segments_, focused_;
+  std::vector<Segment> segments_;
   std::size_t observed_ = 0;
   Units units_;
   nestim_sample summary_{};
   double least_ = 0;
   std::vector<double> origins_;
-  mutable std::vector<nestim_edge> edges_;
+
   std::vector<const double*> predictors_, predictor_sigmas_;
   const double* sigma_ = nullptr;
 

@@ -5,13 +5,12 @@
 
 namespace nestim {
 
-void measure_scales(Model& model, std::span<const double> theta, const Guess& sizes,
-                    std::span<double> scales) {
+void measure_scales(Model& model, const Vector& theta, const Vector& sizes, Vector& scales) {
   const Problem& problem = model.problem();
-  RowArguments& arguments = model.arguments();
-  std::vector<double> squares(model.size());
-  std::vector<double> rows(model.size());
-  model.each_block(
+  RowArguments& arguments = model.likelihood().arguments();
+  Vector squares(model.size());
+  Vector rows(model.size());
+  model.likelihood().each_block(
       theta.data(), 1, [&](const Segment& segment, std::size_t /*first*/, std::size_t count) {
         for (std::size_t k = 0; k < problem.arguments.size(); ++k) {
           const auto& curve = problem.arguments[k].curve;
@@ -30,17 +29,6 @@ void measure_scales(Model& model, std::span<const double> theta, const Guess& si
     if (const double scale = std::sqrt(rows[coefficient] / squares[coefficient]);
         std::isnormal(scale))
       scales[coefficient] = scale;
-}
-
-double least_gap(Model& model, std::span<const double> theta) {
-  double least = infinity;
-  model.each_block(theta.data(), 0,
-                   [&](const Segment& segment, std::size_t first, std::size_t count) {
-                     for (std::size_t row = 0; segment.ceilings() && row < count; ++row)
-                       least = std::min(least, segment.ceilings()[first - segment.first + row] -
-                                                   model.arguments().value(0, row));
-                   });
-  return least;
 }
 
 }  // namespace nestim

@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-#include <nestim/inference/placement.hpp>
+#include <nestim/inference/pit.hpp>
 #include <nestim/inference/predictor.hpp>
 #include <nestim/study/bands.hpp>
 #include <nestim/study/fitter.hpp>
@@ -15,7 +15,7 @@ namespace nestim {
 namespace {
 
 bool has_estimates(Solver& solver) {
-  return solver.has_landscape() && solver.verdict().has_estimates;
+  return solver.has_estimation() && solver.diagnosis().has_estimates;
 }
 
 Bands empty_bands(const Columns& columns) {
@@ -25,11 +25,11 @@ Bands empty_bands(const Columns& columns) {
 }
 
 // Adds points with the levels of the sample's rows.
-class Tracer {
+class BandWriter {
  public:
-  Tracer(Fitter& fitter, Bands& bands)
-      : model_(fitter.solver().landscape().model()),
-        predictor_(fitter.solver().landscape(), fitter.last(), fitter.inference().rule(model_)),
+  BandWriter(Fitter& fitter, Bands& bands)
+      : model_(fitter.solver().estimation().model()),
+        predictor_(fitter.solver(), fitter.last(), fitter.inference().cutoff(model_)),
         bands_(bands) {
     for (std::size_t i = 0; i < bands.factors.size(); ++i)
       bands.factors[i].levels = *model_.sample().factors[i].levels;
@@ -74,14 +74,14 @@ std::size_t predictor_to_vary(const PreparedPlan& prepared, const Setting& setti
 Bands bands_at_rows(Fitter& fitter) {
   Bands bands = empty_bands(fitter.prepared().columns());
   if (!has_estimates(fitter.solver())) return bands;
-  Landscape& landscape = fitter.solver().landscape();
-  const Sample& sample = landscape.model().sample();
-  Tracer tracer(fitter, bands);
+  Estimation& estimation = fitter.solver().estimation();
+  const Sample& sample = estimation.model().sample();
+  BandWriter writer(fitter, bands);
   std::vector<double> predictors(sample.predictors.size());
   for (std::size_t row = 0; row < sample.size(); ++row) {
     for (std::size_t i = 0; i < predictors.size(); ++i) predictors[i] = sample.predictors[i][row];
     const Band& band =
-        tracer.add(row, predictors, sample.sigma.empty() ? not_a_number : sample.sigma[row]);
+        writer.add(row, predictors, sample.sigma.empty() ? not_a_number : sample.sigma[row]);
     const std::size_t source = sample.rows.empty() ? row : sample.rows[row];
     const double value = sample.response[row];
     bands.observed.push_back({sample.table ? sample.table->line_of(source) : source + 1, value,
@@ -89,9 +89,9 @@ Bands bands_at_rows(Fitter& fitter) {
                               value == sample.upper_end(row) ? value - band.fitted : not_a_number,
                               not_a_number});
   }
-  for (const Placed& placed : place_rows(landscape, fitter.last()))
-    if (Observed& row = bands.observed[placed.row]; row.lower == row.upper)
-      row.probability = placed.lower;
+  for (const PitRow& pit : pit_of_rows(fitter.solver()))
+    if (Observed& row = bands.observed[pit.row]; row.lower == row.upper)
+      row.probability = pit.lower;
   return bands;
 }
 
@@ -100,8 +100,8 @@ Bands bands_on_grid(Fitter& fitter, std::size_t points) {
   const std::size_t varied = predictor_to_vary(fitter.prepared(), setting);
   Bands bands = empty_bands(fitter.prepared().columns());
   if (!has_estimates(fitter.solver())) return bands;
-  const Model& model = fitter.solver().landscape().model();
-  Tracer tracer(fitter, bands);
+  const Model& model = fitter.solver().estimation().model();
+  BandWriter writer(fitter, bands);
 
   // A value that `at` gives the varied predictor is usually one to extrapolate to.
   std::vector<double> predictors = setting.predictors;
@@ -109,7 +109,7 @@ Bands bands_on_grid(Fitter& fitter, std::size_t points) {
   const Interval range{std::fmin(least, predictors[varied]), std::fmax(most, predictors[varied])};
   std::vector<std::size_t> row_of_cell(model.layout().cells.size());
   for (std::size_t row = 0; row < model.sample().size(); ++row)
-    row_of_cell[tracer.cell_of(row)] = row;
+    row_of_cell[writer.cell_of(row)] = row;
   std::vector<std::size_t> parameters(model.problem().parameters.size());
   std::iota(parameters.begin(), parameters.end(), 0);
   for (const std::size_t cell :
@@ -117,7 +117,7 @@ Bands bands_on_grid(Fitter& fitter, std::size_t points) {
     for (std::size_t point = 0; point < points; ++point) {
       const double share = static_cast<double>(point) / static_cast<double>(points - 1);
       predictors[varied] = std::lerp(range.lower, range.upper, share);
-      tracer.add(row_of_cell[cell], predictors, setting.sigma);
+      writer.add(row_of_cell[cell], predictors, setting.sigma);
     }
   }
   return bands;

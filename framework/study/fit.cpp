@@ -123,7 +123,7 @@ Fits fit_source(const Plan& plan, Source& source, const Resources& resources,
     fit.group = group.labels;
     fit.dropped = group.dropped;
     if (measures_distance && is_optimum(fit.status))
-      fit.ks_distance = ks_distance(fitter->solver().landscape(), fit);
+      fit.ks_distance = ks_distance(fitter->solver());
     if (visit) visit(index, *fitter);
     if (jobs.size() > 1 && group.count > most_rows_kept) fitter.reset();
   });

@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include <nestim/inference/covariance.hpp>
 #include <nestim/study/fitter.hpp>
 
 namespace nestim {
@@ -17,32 +18,32 @@ Fitter::Fitter(const PreparedPlan& prepared, const Job& job, std::size_t threads
 }
 
 const Fit& Fitter::fit(const Sample& sample, std::uint64_t stream) {
-  const Verdict& verdict = solver_.solve(sample);
-  fit_.status = verdict.status;
-  fit_.message = verdict.status == Status::refused ? verdict.cause
-                                                   : explain(verdict, solver_.landscape().model());
+  const Diagnosis& diagnosis = solver_.solve(sample);
+  fit_.status = diagnosis.status;
+  fit_.message = diagnosis.status == Status::refused
+                     ? diagnosis.cause
+                     : explain(diagnosis, solver_.estimation().model());
   if (!problem_.caution.empty())
     fit_.message += (fit_.message.empty() ? "" : " ") + problem_.caution;
-  fit_.units = verdict.status == Status::refused
+  fit_.units = diagnosis.status == Status::refused
                    ? units_in(sample)
-                   : solver_.landscape().model().observations().units();
+                   : solver_.estimation().model().observations().units();
   // To the likelihood, a rounded value is an interval like any other.
   if (prepared_.plan().data.resolution) std::swap(fit_.units.rounded, fit_.units.interval_censored);
   fit_.evaluations = solver_.evaluations();
   fit_.objective = fit_.loglik = fit_.aic = fit_.bic = not_a_number;
   fit_.rss = fit_.residual_sd = fit_.orthogonal_error = not_a_number;
   write_parameters();
-  if (verdict.has_estimates && verdict.status != Status::unbounded) write_figures();
+  if (diagnosis.has_estimates && diagnosis.status != Status::unbounded) write_figures();
   inference_.complete(solver_, fit_, stream);
   return fit_;
 }
 
 void Fitter::write_parameters() {
-  const bool laid_out = solver_.has_landscape();
+  const bool laid_out = solver_.has_estimation();
   const std::size_t count =
-      laid_out ? solver_.landscape().model().size() : problem_.parameters.size();
-  const bool has_noise = problem_.squares && !problem_.squares->name.empty();
-  fit_.parameters.resize(count + (has_noise ? 1 : 0));
+      laid_out ? solver_.estimation().model().size() : problem_.parameters.size();
+  fit_.parameters.resize(count);
   const auto write = [&](std::size_t index, const std::string& name, double value, bool fixed) {
     Estimate& estimate = fit_.parameters[index];
     if (estimate.name != name) estimate.name = name;
@@ -52,31 +53,27 @@ void Fitter::write_parameters() {
   };
   for (std::size_t i = 0; i < count; ++i) {
     if (laid_out) {
-      const Model& model = solver_.landscape().model();
+      const Model& model = solver_.estimation().model();
       write(i, model.name(i), solver_.estimates()[i], model.parameter(i).fixed.has_value());
     } else {
       const Parameter& parameter = problem_.parameters[i];
       write(i, parameter.name, parameter.fixed.value_or(not_a_number), parameter.fixed.has_value());
     }
   }
-  if (has_noise) {
-    const Noise& noise = *problem_.squares;
-    write(count, noise.name, noise.fixed.value_or(not_a_number), noise.fixed.has_value());
-  }
 }
 
 void Fitter::write_figures() {
-  Landscape& landscape = solver_.landscape();
-  Model& model = landscape.model();
+  Estimation& estimation = solver_.estimation();
+  Model& model = estimation.model();
   const bool is_likelihood = strategy_.estimators[0].is(NESTIM_IS_LIKELIHOOD);
-  // Only its own criterion is level along the search's last step, which was never evaluated.
-  const double* const theta = (is_likelihood ? landscape.point().theta() : solver_.theta()).data();
-  const double value = solver_.verdict().value;
+  const double* const theta = solver_.theta().data();
+  const double value = solver_.diagnosis().value;
   const double units = fit_.units.total();
-  fit_.objective = value * landscape.criteria().front().scale();
+  fit_.objective = value * estimation.criterion().scale();
   if (is_likelihood) {
     fit_.loglik = -value;
-  } else if (nestim_evaluation total{.size = sizeof total}; model.add_likelihood(theta, total)) {
+  } else if (nestim_evaluation total{.size = sizeof total};
+             model.likelihood().add_all(theta, total)) {
     fit_.loglik = -total.value;
   }
   if (is_optimum(fit_.status)) {
@@ -89,11 +86,10 @@ void Fitter::write_figures() {
   } else if (orthogonal_error_) {
     fit_.orthogonal_error = orthogonal_error_->at(fit_, model.sample());
   }
-  if (!problem_.squares) return;
-  fit_.rss = model.squares().rss(theta);
-  fit_.residual_sd = std::sqrt(fit_.rss / (units - static_cast<double>(model.free().size())));
-  if (problem_.squares->is_estimated())
-    fit_.parameters.back().estimate = std::sqrt(fit_.rss / units);
+  if (LeastSquares* squares = model.likelihood().least_squares()) {
+    fit_.rss = squares->rss(theta);
+    fit_.residual_sd = std::sqrt(fit_.rss / degrees_of_freedom(model));
+  }
 }
 
 }  // namespace nestim

@@ -3,7 +3,7 @@
 
 #include <nestim/inference/inference.hpp>
 #include <nestim/result/fit.hpp>
-#include <nestim/search/solver.hpp>
+#include <nestim/solve/solver.hpp>
 #include <nestim/study/orthogonal_error.hpp>
 #include <nestim/study/prepared.hpp>
 #include <nestim/support/team.hpp>

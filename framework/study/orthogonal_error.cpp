@@ -32,17 +32,14 @@ std::optional<Estimator> orthogonal_measure(const Plan& plan, const Problem& pro
 OrthogonalError::OrthogonalError(const Problem& problem, const Estimator& measure)
     : curve_(least_squares_of(problem, problem.described_argument())),
       model_(curve_, lay_out(curve_, {})),
-      point_(model_),
-      criterion_(measure, model_),
-      theta_(model_.size()),
-      scales_(model_.size(), 1) {}
+      criterion_(measure, model_, model_.likelihood()) {}
 
 double OrthogonalError::at(const Fit& fit, const Sample& sample) {
   if (model_.bind(sample)) return not_a_number;
-  for (std::size_t i = 0; i < theta_.size(); ++i) theta_[i] = fit[model_.name(i)].estimate;
-  point_.reset(theta_, scales_);
+  Vector theta;
+  for (std::size_t i = 0; i < criterion_.size(); ++i) theta.push_back(fit[model_.name(i)].estimate);
   criterion_.bind();
-  const Local* local = criterion_.evaluate(point_, 0);
+  const Quadratic* local = criterion_.evaluate(theta, 0);
   return local ? local->value * criterion_.scale() : not_a_number;
 }
 

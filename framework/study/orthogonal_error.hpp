@@ -5,7 +5,7 @@
 #include <optional>
 
 #include <nestim/result/fit.hpp>
-#include <nestim/strategy/criterion.hpp>
+#include <nestim/solve/criterion.hpp>
 
 namespace nestim {
 
@@ -27,9 +27,8 @@ class OrthogonalError {
  private:
   Problem curve_;  // the problem's location alone
   Model model_;
-  Point point_;
+
   Criterion criterion_;
-  std::vector<double> theta_, scales_;
 };
 
 }  // namespace nestim

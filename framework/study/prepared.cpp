@@ -12,12 +12,12 @@ namespace {
 std::string note_on(const Job& job) {
   const Intervals intervals = job.request->intervals;
   const double in_each_tail =
-      static_cast<double>(job.request->resamples) * (1 - job.request->level) / 2;
+      static_cast<double>(job.request->resamples) * (1 - job.request->confidence) / 2;
   if (intervals == Intervals::bootstrap && in_each_tail < 5)
     return fmt::format(
         "With {} resamples the ends of the intervals are unreliable: at this level, ask for {:.0f} "
         "or more.",
-        job.request->resamples, 10 / (1 - job.request->level));
+        job.request->resamples, 10 / (1 - job.request->confidence));
   if (intervals == Intervals::none || intervals == Intervals::bootstrap) return "";
   if (!has_profile(job.strategy))
     return fmt::format(
@@ -25,10 +25,10 @@ std::string note_on(const Job& job) {
         "\"bootstrap\" in [inference].",
         job.strategy.name, name_of(intervals),
         job.strategy.is_mixed() ? "it mixes estimators" : "its criterion is no likelihood");
-  const auto is_free_shift = [](const Parameter& parameter) {
-    return parameter.role == NESTIM_SHIFT && !parameter.fixed;
+  const auto is_free_pivot = [](const Parameter& parameter) {
+    return parameter.pivot && !parameter.fixed;
   };
-  if (intervals == Intervals::wald && std::ranges::any_of(job.problem->parameters, is_free_shift))
+  if (intervals == Intervals::wald && std::ranges::any_of(job.problem->parameters, is_free_pivot))
     return "A shift gets its profile interval, since a Wald interval would miss it far too often.";
   return "";
 }

@@ -5,7 +5,7 @@
 
 #include <nestim/inference/request.hpp>
 #include <nestim/model/problem/compile.hpp>
-#include <nestim/strategy/strategy.hpp>
+#include <nestim/solve/strategy.hpp>
 
 namespace nestim {
 

@@ -41,7 +41,7 @@ void check_strewn(const std::string& formula, const Column& parameters, const Fu
   CHECK(surface.value_at(parameters) == near(expected, relative));
   surface.check_derivatives(parameters, 1e3 * relative, 100 * relative);
 
-  const Local first = surface.at(parameters);
+  const Quadratic first = surface.at(parameters);
   surface.at(generate(parameters.size(), [&](std::size_t i) { return 1.3 * parameters[i]; }));
   CHECK(surface.at(parameters).gradient == first.gradient);
 }

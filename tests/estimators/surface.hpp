@@ -4,7 +4,7 @@
 #include <functional>
 
 #include <nestim/model/problem/dataset.hpp>
-#include <nestim/search/start.hpp>
+#include <nestim/solve/start.hpp>
 #include <nestim/study/prepared.hpp>
 
 #include "fit/fixtures.hpp"
@@ -33,20 +33,19 @@ class Surface {
                   *source_, registry_),
         dataset_(prepared_.plan(), prepared_.columns(), *source_, registry_),
         sample_(dataset_.sample(dataset_.groups()[0], storage_)),
-        landscape_(*job().problem, job().strategy, lay_out(*job().problem, sample_)) {
-    REQUIRE(!landscape_.model().bind(sample_));
-    Start(landscape_).place();
-    landscape_.bind_criteria();
+        estimation_(*job().problem, job().strategy, lay_out(*job().problem, sample_)) {
+    REQUIRE(!estimation_.model().bind(sample_));
+    estimation_.bind_criteria(Guesser(estimation_).guess().pilot);
   }
 
-  Local at(const Column& parameters, unsigned wanted = with_hessian) {
-    Column theta = parameters;
-    for (std::size_t i = 0; i < theta.size(); ++i) theta[i] -= landscape_.model().origin(i);
-    landscape_.point().reset(theta, Column(theta.size(), 1));
-    auto& criterion = landscape_.criteria().front();
-    const Local* found = criterion.evaluate(landscape_.point(), wanted);
+  Quadratic at(const Column& parameters, unsigned wanted = with_hessian) {
+    Vector theta(parameters.begin(), parameters.end());
+    for (std::size_t i = 0; i < theta.size(); ++i) theta[i] -= estimation_.model().origin(i);
+
+    auto& criterion = estimation_.criterion();
+    const Quadratic* found = criterion.evaluate(theta, wanted);
     REQUIRE(found != nullptr);
-    Local local = *found;
+    Quadratic local = *found;
     local.value *= criterion.scale();
     for (Column* derivatives : {&local.gradient, &local.hessian})
       for (double& entry : *derivatives) entry *= criterion.scale();
@@ -56,7 +55,7 @@ class Surface {
 
   // Against central differences, each in the units that the Hessian's diagonal gives it.
   void check_derivatives(const Column& parameters, double tolerance = 1e-6, double share = 1e-6) {
-    const Local here = at(parameters);
+    const Quadratic here = at(parameters);
     const std::size_t size = parameters.size();
     const auto stiffness = [&](std::size_t i) {
       return std::sqrt(std::abs(here.hessian[i * (size + 1)]));
@@ -68,8 +67,8 @@ class Surface {
         there[i] += by;
         return at(there, NESTIM_GRADIENT);
       };
-      const Local up = moved(step);
-      const Local down = moved(-step);
+      const Quadratic up = moved(step);
+      const Quadratic down = moved(-step);
       CAPTURE(i);
       CHECK(here.gradient[i] == doctest::Approx((up.value - down.value) / (2 * step))
                                     .epsilon(tolerance)
@@ -96,7 +95,7 @@ class Surface {
   Dataset dataset_;
   SampleStorage storage_;
   const Sample& sample_;
-  Landscape landscape_;
+  Estimation estimation_;
 };
 
 }  // namespace nestim::test

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <nestim/model/problem/dataset.hpp>
-#include <nestim/search/solver.hpp>
+#include <nestim/solve/solver.hpp>
 #include <nestim/study/prepared.hpp>
 
 #include "fixtures.hpp"
@@ -20,31 +20,27 @@ class Bench {
   }
 
   Solver& solver() { return solver_; }
-  Landscape& landscape() { return solver_.landscape(); }
+  Estimation& estimation() { return solver_.estimation(); }
 
-  // Moves every free coefficient off the optimum, where no derivative vanishes.
-  void step_aside(double distance) {
-    for (const std::size_t coefficient : landscape().model().free()) {
-      Point& point = landscape().point();
-      point.move(coefficient, point.u(coefficient) + (coefficient % 2 == 0 ? distance : -distance));
-    }
-  }
-
-  // Compares the gradient and Hessian of a chain's outermost level with central differences.
-  void check_derivatives(Chain& chain, double tolerance) {
+  // Compares the gradient and Hessian of a nesting's outermost level with central differences, at a
+  // distance from the optimum, where no derivative vanishes.
+  void check_derivatives(Nesting& nesting, double distance, double tolerance) {
     constexpr double step = 1e-4;
-    Point& point = landscape().point();
-    chain.forget();
-    chain.set_tolerance(1e-13);
-    const Local here = *chain.evaluate(with_hessian);
+    const Space& space = solver_.conclusion().space;
+    const auto moved = [&](Vector theta, std::size_t i, double by) {
+      theta[i] = space[i].nearest_at(space[i].u_at(theta[i]) + by);
+      return theta;
+    };
+    Vector theta = solver_.conclusion().at.theta;
+    for (const std::size_t i : space.moving())
+      theta = moved(theta, i, i % 2 == 0 ? distance : -distance);
+
+    const Quadratic here = *nesting.expand(space, theta, with_hessian);
     for (std::size_t i = 0; i < here.size; ++i) {
-      const std::size_t coefficient = chain.coefficients()[i];
-      const double u = point.u(coefficient);
-      point.move(coefficient, u + step);
-      const Local above = *chain.evaluate(with_hessian);
-      point.move(coefficient, u - step);
-      const Local below = *chain.evaluate(with_hessian);
-      point.move(coefficient, u);
+      const std::size_t coefficient = nesting.variables()[i];
+      const Quadratic above = *nesting.expand(space, moved(theta, coefficient, step), with_hessian);
+      const Quadratic below =
+          *nesting.expand(space, moved(theta, coefficient, -step), with_hessian);
       const auto size_of = [&](std::size_t k) {
         return std::sqrt(std::abs(here.hessian[k * (here.size + 1)])) + std::abs(here.gradient[k]);
       };

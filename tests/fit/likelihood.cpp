@@ -53,8 +53,8 @@ Fit check_likelihood(const std::string& plan,
   for (std::size_t row = 0; row < rows; ++row) sum += term(fit, row);
   CHECK(fit.loglik == near(sum, 1e-10));
   Bench bench(whole, Lifetimes().table());
-  bench.step_aside(0.03);
-  bench.check_derivatives(bench.landscape().stages(), 1e-5);
+
+  bench.check_derivatives(bench.estimation().local().stages(), 0.03, 1e-5);
   return fit;
 }
 

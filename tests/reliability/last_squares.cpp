@@ -6,8 +6,8 @@ namespace nestim::reliability {
 
 double last_squares(Fitter& fitter) {
   if (fitter.last().status != Status::unbounded) return not_a_number;
-  Landscape& landscape = fitter.solver().landscape();
-  return landscape.model().squares().rss(landscape.point().theta().data());
+  Solver& solver = fitter.solver();
+  return solver.estimation().model().likelihood().least_squares()->rss(solver.theta().data());
 }
 
 }  // namespace nestim::reliability

@@ -61,18 +61,19 @@ std::vector<Specimen> specimens(const Registry& registry) {
 }
 
 // Beside the estimates, where the gradient is not zero.
-void check_criterion(Landscape& landscape) {
-  auto& point = landscape.point();
+void check_criterion(Solver& solver) {
+  Criterion& criterion = solver.estimation().criterion();
+  const Conclusion& fit = solver.conclusion();
   Ruler ruler;
-  Values theta(point.theta().begin(), point.theta().end());
-  for (std::size_t k = 0; k < theta.size(); ++k) {
-    ruler.variables.push_back(landscape.model().name(k));
-    ruler.units.push_back(std::abs(point.slope(k)));
-    theta[k] += 0.01 * point.slope(k);
+  Values theta;
+  for (std::size_t k = 0; k < criterion.size(); ++k) {
+    const double slope = fit.space[k].slope_at(fit.at.theta[k]);
+    ruler.variables.push_back(solver.estimation().model().name(k));
+    ruler.units.push_back(std::abs(slope));
+    theta.push_back(fit.at.theta[k] + 0.01 * slope);
   }
   const auto columns = [&](const Values& at) {
-    for (std::size_t k = 0; k < at.size(); ++k) point.move_to_theta(k, at[k]);
-    const Local* local = landscape.criteria().front().evaluate(point, with_hessian);
+    const Quadratic* local = criterion.evaluate({at.begin(), at.end()}, with_hessian);
     expect(local != nullptr, "the criterion is not finite beside the estimates");
     Values row{local->value};
     row.insert(row.end(), local->gradient.begin(), local->gradient.end());
@@ -95,8 +96,7 @@ void check_estimator(const std::string& name, const Registry& registry, Checklis
       list.run("simulated parameters are recovered",
                [&] { expect_recovered(fitter.last(), specimen.truth, specimen.truth); });
       if (fitter.last().status == Status::refused) return;
-      list.run("derivatives match differences",
-               [&] { check_criterion(fitter.solver().landscape()); });
+      list.run("derivatives match differences", [&] { check_criterion(fitter.solver()); });
     };
     const std::string tables =
         fmt::format("{}\n[[strategy]]\nestimator = '{}'", specimen.model, name);

@@ -60,19 +60,21 @@ Problem ProblemBuilder::build(Distribution distribution, const Description& desc
 
     if (location && k == problem_.described_argument()) {
       problem_.arguments.push_back({.curve = location});
-    } else if (gaussian && k == 1 && is_least_squares(name)) {
-      problem_.squares.emplace();
-      if (!columns_.sigma.empty()) continue;
-      Parameter noise{.name = name, .domain = {0, infinity}};
-      apply_settings(noise, plan_, registry_);
-      problem_.squares = {name, noise.fixed};
-      names_.push_back(name);
-    } else if (k == 1 && !columns_.sigma.empty()) {
-      problem_.arguments.push_back({.curve = known_sigma()});
-    } else {
-      problem_.arguments.push_back(own_argument(k, name));
+      continue;
     }
+    const bool is_noise = gaussian && k == 1;
+    if (is_noise) problem_.is_least_squares = is_least_squares(name);
+    if (is_noise && !columns_.sigma.empty()) {
+      problem_.arguments.push_back({.is_known_sigma = true});
+      continue;
+    }
+    problem_.arguments.push_back(own_argument(k, name));
+    if (is_noise && problem_.is_least_squares)
+      problem_.residual_sd = problem_.parameters.size() - 1;
   }
+  if (problem_.has_curves())
+    problem_.normal = gaussian ? problem_.distribution : registry_.distribution(usual_noise);
+  mark_support();
   point_out_near_columns();
   return std::move(problem_);
 }
@@ -81,6 +83,8 @@ bool ProblemBuilder::is_least_squares(const std::string& noise) const {
   const std::optional<Curve>& mean = problem_.arguments[0].curve;
   if (!mean || mean->parameters.empty() || problem_.censored || !problem_.window.is_everything())
     return false;
+  // The curve may name the sd itself, which then cannot be concentrated out.
+  if (std::ranges::count(problem_.parameters, noise, &Parameter::name) > 0) return false;
   const ParameterPlan* settings = settings_of(plan_, noise);
   return !settings || !(settings->lower > 0.0 || settings->upper || settings->prior ||
                         !settings->per.empty() || !settings->formula.empty());
@@ -184,13 +188,6 @@ void ProblemBuilder::write_programs(Curve& curve, const Formula& formula,
   };
 }
 
-Curve ProblemBuilder::known_sigma() {
-  const Formula column = formula_of_column(columns_.sigma, false);
-  Curve curve{.predictors = {columns_.use_predictor(columns_.sigma)}};
-  write_programs(curve, column, {}, std::vector<std::size_t>{0});
-  return curve;
-}
-
 Curve ProblemBuilder::compiled_curve(const CurvePlugin& plugin) {
   Curve curve{.plugin = plugin};
   for (const char* typed : std::span(plugin->predictors, plugin->predictor_count))
@@ -221,6 +218,23 @@ std::size_t ProblemBuilder::use_parameter(const std::string& name) {
   names_.push_back(name);
   parameters.push_back(std::move(parameter));
   return parameters.size() - 1;
+}
+
+void ProblemBuilder::mark_support() {
+  for (const Side side : {Side::lower, Side::upper}) {
+    const SupportEnd& end = problem_.distribution.end(side);
+    for (std::size_t k = 0; k < problem_.arguments.size(); ++k) {
+      const Argument& argument = problem_.arguments[k];
+      const bool is_end = end.kind == SupportEnd::Kind::parameter && end.parameter == k;
+      if (is_end && argument.is_plain()) {
+        problem_.parameters[argument.parameter].pivot = side;
+      } else if (is_end || end.kind == SupportEnd::Kind::function) {
+        for (const std::size_t i :
+             argument.curve ? argument.curve->parameters : std::vector{argument.parameter})
+          problem_.parameters[i].moves_support = true;
+      }
+    }
+  }
 }
 
 // A misspelt column becomes a parameter, and the fit may still look plausible.

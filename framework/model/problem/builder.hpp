@@ -27,13 +27,14 @@ class ProblemBuilder {
   Argument own_argument(std::size_t index, const std::string& name);
   Curve typed_curve(Formula formula, const std::vector<Symbol>& beside, const std::string& place);
   Curve compiled_curve(const CurvePlugin& plugin);
-  Curve known_sigma();
+
   void write_programs(Curve& curve, const Formula& formula, std::span<const std::size_t> parameters,
                       std::span<const std::size_t> predictors);
   Formula expanded(Formula formula);
   std::optional<std::string> column_named(const std::string& name,
                                           const std::vector<Symbol>& symbols) const;
   std::size_t use_parameter(const std::string& name);
+  void mark_support();
   void point_out_near_columns();
   bool is_least_squares(const std::string& noise) const;
 

@@ -141,17 +141,23 @@ Problems compile_problems(const Plan& plan, const Source& source, const Registry
 Problem least_squares_of(const Problem& problem, std::size_t argument) {
   Curve curve = *problem.arguments[argument].curve;
   Problem squares{.name = problem.name,
-                  .distribution = problem.distribution,
+                  .distribution = problem.normal,
                   .kernels = problem.kernels,
-                  .squares = Noise{.name = "sd"}};
+                  .is_least_squares = true,
+                  .residual_sd = curve.parameters.size()};
   for (const std::size_t index : curve.parameters) {
-    Parameter& parameter = squares.parameters.emplace_back(problem.parameters[index]);
-    parameter.role = NESTIM_SHAPE;
-    parameter.argument.reset();
-    parameter.prior.reset();
+    const Parameter& whole = problem.parameters[index];
+    squares.parameters.push_back({.name = whole.name,
+                                  .domain = whole.domain,
+                                  .bounds = whole.bounds,
+                                  .start = whole.start,
+                                  .fixed = whole.fixed,
+                                  .factor = whole.factor,
+                                  .linear = whole.linear});
   }
+  squares.parameters.push_back({.role = NESTIM_SCALE, .domain = {0, infinity}, .argument = 1});
   std::iota(curve.parameters.begin(), curve.parameters.end(), 0);
-  squares.arguments.push_back({.curve = std::move(curve)});
+  squares.arguments = {{.curve = std::move(curve)}, {.parameter = *squares.residual_sd}};
   return squares;
 }
 

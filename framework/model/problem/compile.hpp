@@ -24,7 +24,7 @@ Problems compile_problems(const Plan& plan, const Source& source, const Registry
                           Response response = Response::observed);
 
 // The least-squares fit of one argument's curve alone, from which other regressions start.
-// Its parameters are those of the curve, in the curve's order.
+// Its parameters are those of the curve, in the curve's order, and then an sd without a name.
 Problem least_squares_of(const Problem& problem, std::size_t argument);
 
 }  // namespace nestim

@@ -11,16 +11,11 @@
 
 #include <nestim/formula/program.hpp>
 #include <nestim/model/columns/kernels.hpp>
+#include <nestim/optimize/solution.hpp>
 #include <nestim/registry/distribution.hpp>
 #include <nestim/sdk/plugin.hpp>
 
 namespace nestim {
-
-struct Interval {
-  double lower = -infinity, upper = infinity;
-
-  bool is_everything() const { return lower == -infinity && upper == infinity; }
-};
 
 // A density over one parameter.
 struct Prior {
@@ -38,6 +33,8 @@ struct Parameter {
   std::optional<Prior> prior;
   std::optional<std::size_t> factor;    // an index into Columns::factors
   std::optional<std::size_t> argument;  // the distribution's parameter that it is, if any
+  std::optional<Side> pivot;            // the end of the support that it is, if any
+  bool moves_support = false;           // it moves an end, of which it is not the pivot
   bool linear = false;                  // its curve is linear in all such parameters together
 };
 
@@ -51,18 +48,14 @@ struct Curve {
   std::function<Program()> compile_in_predictors;
 };
 
-// Where one parameter of the distribution comes from: a Parameter as it stands, or a curve.
+// Where one parameter of the distribution comes from: a Parameter as it stands, a curve, or the
+// column of each response's own sigma.
 struct Argument {
   std::size_t parameter = 0;
   std::optional<Curve> curve;
-};
+  bool is_known_sigma = false;
 
-// The standard deviation of a least-squares regression, which is never searched for.
-struct Noise {
-  std::string name;  // empty where each row's sigma is known
-  std::optional<double> fixed;
-
-  bool is_estimated() const { return !name.empty() && !fixed; }
+  bool is_plain() const { return !curve && !is_known_sigma; }
 };
 
 struct Problem {
@@ -70,25 +63,31 @@ struct Problem {
   Distribution distribution;
   const ColumnKernels* kernels = nullptr;
   std::vector<Parameter> parameters;
-  std::vector<Argument> arguments;  // in least squares only the first
-  std::optional<Noise> squares;     // set for a least-squares regression
-  Interval window;                  // values outside could not have been recorded
+  std::vector<Argument> arguments;
+  // A regression with normal errors offers least squares. Unless each row's sigma is known, its sd
+  // is then the last parameter.
+  bool is_least_squares = false;
+  std::optional<std::size_t> residual_sd;
+  Distribution normal;  // of a problem with curves, which start from least squares
+  Interval window;      // values outside could not have been recorded
   bool censored = false;
   double resolution = 0;  // the step to which values are rounded, if they are
   std::string caution;    // said with every fit
 
-  bool has_curves() const {
-    return std::ranges::any_of(arguments,
-                               [](const Argument& each) { return each.curve.has_value(); });
-  }
+  bool estimates_residual_sd() const { return residual_sd && !parameters[*residual_sd].fixed; }
+  // Whether some argument differs between the rows of a cell.
+  bool has_curves() const { return !std::ranges::all_of(arguments, &Argument::is_plain); }
   bool has_factors() const {
     return std::ranges::any_of(parameters,
                                [](const Parameter& each) { return each.factor.has_value(); });
   }
   bool is_identical() const { return !has_curves() && !has_factors(); }
   bool has_shift() const { return distribution.parameters()[0].role == NESTIM_SHIFT; }
-  // The support starts at zero, or at the shift.
-  bool is_positive() const { return distribution.end(Side::lower).kind != SupportEnd::Kind::none; }
+  // The support starts at zero.
+  bool is_positive() const {
+    const SupportEnd& end = distribution.end(Side::lower);
+    return end.kind == SupportEnd::Kind::constant && end.value == 0;
+  }
   // The argument that a model's formula describes.
   std::size_t described_argument() const { return has_shift() ? 1 : 0; }
 };

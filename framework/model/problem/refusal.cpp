@@ -70,10 +70,12 @@ std::optional<std::string> fault_in_rows(const Problem& problem, const Sample& s
   return std::nullopt;
 }
 
-std::string rows_not_above(const Sample& sample, double edge) {
-  return rows_where(sample,
-                    [&](auto i) { return sample.count(i) > 0 && sample.upper_end(i) <= edge; })
-      .value_or("");
+std::string rows_outside(const Sample& sample, Side side, double end) {
+  const auto is_outside = [&](std::size_t i) {
+    return sample.count(i) > 0 &&
+           (side == Side::lower ? sample.upper_end(i) <= end : sample.response[i] >= end);
+  };
+  return rows_where(sample, is_outside).value_or("");
 }
 
 }  // namespace nestim

@@ -12,7 +12,8 @@ namespace nestim {
 // Rows that no model could take: negative counts, reversed intervals and the like.
 std::optional<std::string> fault_in_rows(const Problem& problem, const Sample& sample);
 
-// The rows that lie wholly at or below `edge`, in words that follow a noun: "on lines 3 and 7".
-std::string rows_not_above(const Sample& sample, double edge);
+// The rows that lie wholly on or outside one end of the support, in words that follow a noun: "on
+// lines 3 and 7".
+std::string rows_outside(const Sample& sample, Side side, double end);
 
 }  // namespace nestim

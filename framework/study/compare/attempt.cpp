@@ -2,10 +2,9 @@
 #include <cmath>
 #include <limits>
 
-#include <nestim/search/solver.hpp>
+#include <nestim/solve/solver.hpp>
 #include <nestim/study/compare/attempt.hpp>
 #include <nestim/study/compare/timekeeper.hpp>
-#include <nestim/verdict/stationarity.hpp>
 
 namespace nestim {
 namespace {
@@ -44,14 +43,14 @@ class Runner {
   Attempt run(bool is_timed) {
     const bool finished = fit();
     if (finished) {
-      read_verdict();
+      read_diagnosis();
     } else {
       read_interruption();
     }
-    const bool at_optimum = is_optimum(result_.verdict.status);
+    const bool at_optimum = is_optimum(result_.diagnosis.status);
     if (at_optimum) locate_optimum();
     follow_values();
-    if (!is_timed || result_.verdict.status == Status::refused) return std::move(result_);
+    if (!is_timed || result_.diagnosis.status == Status::refused) return std::move(result_);
 
     const double allowed = at_optimum ? seconds_for_optimum : seconds_for_miss;
     // Only a second fit can know when to read the clock.
@@ -82,50 +81,55 @@ class Runner {
     return finished;
   }
 
-  void read_verdict() {
-    const Verdict& verdict = result_.verdict = solver_->verdict();
-    if (verdict.status == Status::refused) {
-      result_.message = verdict.cause;
+  void read_diagnosis() {
+    const Diagnosis& diagnosis = result_.diagnosis = solver_->diagnosis();
+    if (diagnosis.status == Status::refused) {
+      result_.message = diagnosis.cause;
       return;
     }
-    Landscape& landscape = solver_->landscape();
+    Estimation& estimation = solver_->estimation();
     // A comparison shows no boundary estimates, so its message must not speak of them.
-    result_.verdict.has_estimates &= verdict.status != Status::unbounded;
-    result_.message = explain(verdict, landscape.model());
+    result_.diagnosis.has_estimates &= diagnosis.status != Status::unbounded;
+    result_.message = explain(diagnosis, estimation.model());
     result_.claimed_success =
-        strategy_.names_a_minimizer() ? solver_->claimed_success() : is_optimum(verdict.status);
+        strategy_.names_a_minimizer() ? solver_->claimed_success() : is_optimum(diagnosis.status);
     result_.evaluations = solver_->evaluations();
-    result_.scale = landscape.criteria().front().scale();
-    for (const std::size_t coefficient : landscape.model().free())
+    result_.scale = estimation.criterion().scale();
+    for (const std::size_t coefficient : estimation.model().free())
       result_.estimates.push_back(solver_->estimates()[coefficient]);
   }
 
   void read_interruption() {
     result_.message = "The search used up its evaluations.";
     result_.evaluations = timekeeper_.values().size();
-    result_.verdict.value = std::ranges::min(timekeeper_.values());
-    result_.scale = solver_->landscape().criteria().front().scale();
+    result_.diagnosis.value = std::ranges::min(timekeeper_.values());
+    result_.scale = solver_->estimation().criterion().scale();
   }
 
   void locate_optimum() {
-    Landscape& landscape = solver_->landscape();
-    const std::vector<std::size_t>& free = landscape.model().free();
-    result_.floor = result_.verdict.value;
+    Estimation& estimation = solver_->estimation();
+    const std::vector<std::size_t>& free = estimation.model().free();
+    result_.floor = result_.diagnosis.value;
     result_.optimum = result_.estimates;
     if (free.empty()) return;
-    Stationarity here(landscape);
-    if (!here.test()) return;
-    result_.rounding = here.rounding();
+    const Space& space = solver_->conclusion().space;
+    const Optimality here = estimation.local().test(space, solver_->conclusion().at.theta);
+    result_.rounding = here.rounding;
     // The default search of one criterion has taken the last step itself.
-    if (!here.is_certain() || !(strategy_.names_a_minimizer() || strategy_.is_mixed())) return;
-    if (here.gain() > here.rounding()) result_.floor -= here.gain();
-    const Point& point = landscape.point();
+    if (!here.is_certified || !(strategy_.names_a_minimizer() || strategy_.is_mixed())) return;
+    if (here.gain > here.rounding) result_.floor -= here.gain;
+
     // Inner stages follow the outer ones, which a step of each on its own leaves out.
-    const bool has_moved = strategy_.is_mixed() && landscape.stages().minimize(1e-15);
-    for (std::size_t i = 0; i < free.size(); ++i)
-      result_.optimum[i] = has_moved
-                               ? point.theta()[free[i]] + landscape.model().origin(free[i])
-                               : result_.optimum[i] + point.slope(free[i]) * here.step(free[i]);
+    constexpr Effort to_the_last_digit{1e-15};
+    const Solution moved = strategy_.is_mixed()
+                               ? estimation.local().minimize(space, here.theta, to_the_last_digit)
+                               : Solution();
+    for (std::size_t k = 0; k < free.size(); ++k) {
+      const std::size_t i = free[k];
+      result_.optimum[k] =
+          moved.exists() ? moved.theta[i] + estimation.model().origin(i)
+                         : result_.optimum[k] + space[i].slope_at(here.theta[i]) * here.step[i];
+    }
   }
 
   void follow_values() {
@@ -157,14 +161,14 @@ class Runner {
 
 Attempt attempt(const Contest& contest, const Bout& bout, const Attempt* survey, Pulse& pulse) {
   if (!bout.entrant->strategy)
-    return {.verdict = {.status = Status::refused}, .message = bout.entrant->objection};
-  const Verdict unknown;
+    return {.diagnosis = {.status = Status::refused}, .message = bout.entrant->objection};
+  const Diagnosis unknown;
   // A start depends on neither the contender nor the other plans.
   const Timekeeper::Terms terms{
       .random = RandomStream(bout.entrant->strategy->seed, bout.group, bout.start),
       .spread = bout.start > 0 ? contest.settings().spread : 0,
       .budget = survey ? contest.settings().budget : std::numeric_limits<std::uint64_t>::max(),
-      .diagnosis = survey ? survey->verdict : unknown};
+      .diagnosis = survey ? survey->diagnosis : unknown};
   try {
     return Runner(bout, terms, pulse).run(survey != nullptr);
   } catch (const std::exception& error) {

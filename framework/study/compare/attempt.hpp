@@ -2,22 +2,22 @@
 // bout and its survey, so any process may run any of them.
 #pragma once
 
+#include <nestim/solve/diagnosis.hpp>
 #include <nestim/study/compare/contest.hpp>
 #include <nestim/support/isolated.hpp>
-#include <nestim/verdict/verdict.hpp>
 
 namespace nestim {
 
 // All that can be said of a run without knowing the others. Values are the criterion's own.
 struct Attempt {
   bool failed = false;
-  Verdict verdict;
+  Diagnosis diagnosis;
   std::string message;
   bool claimed_success = false;
   double scale = 1;               // turns a value into the criterion that users see
   std::vector<double> estimates;  // of the free parameters
 
-  // If the verdict is an optimum: where exactly it lies and how low, by a last Newton step.
+  // If the diagnosis is an optimum: where exactly it lies and how low, by a last Newton step.
   std::vector<double> optimum;
   double floor = not_a_number, rounding = 0;
 

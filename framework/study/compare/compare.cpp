@@ -10,9 +10,9 @@
 namespace nestim {
 
 static void carry(Wire& wire, Attempt& attempt) {
-  Verdict& verdict = attempt.verdict;
-  wire(verdict.status, verdict.findings, verdict.has_estimates, verdict.value, verdict.gain,
-       verdict.cause);
+  Diagnosis& diagnosis = attempt.diagnosis;
+  wire(diagnosis.status, diagnosis.findings, diagnosis.has_estimates, diagnosis.value,
+       diagnosis.gain, diagnosis.cause);
   wire(attempt.failed, attempt.message, attempt.claimed_success, attempt.scale, attempt.estimates,
        attempt.optimum, attempt.floor, attempt.rounding, attempt.evaluations,
        attempt.evaluations_to_floor, attempt.seconds, attempt.seconds_to_floor, attempt.trace);

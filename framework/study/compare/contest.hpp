@@ -7,7 +7,7 @@
 
 #include <nestim/model/problem/compile.hpp>
 #include <nestim/model/problem/dataset.hpp>
-#include <nestim/strategy/strategy.hpp>
+#include <nestim/solve/strategy.hpp>
 #include <nestim/study/compare/compare.hpp>
 
 namespace nestim {

@@ -4,7 +4,6 @@
 #include <fmt/core.h>
 
 #include <nestim/study/compare/scoring.hpp>
-#include <nestim/verdict/stationarity.hpp>
 
 namespace nestim {
 namespace {
@@ -23,10 +22,10 @@ std::vector<const Attempt*> find_best(const Contest& contest, const std::vector<
                                       const std::vector<Attempt>& attempts) {
   std::vector<const Attempt*> best(surveys.size());
   const auto offer = [&](std::size_t index, const Attempt& attempt) {
-    if (!is_optimum(attempt.verdict.status)) return;
+    if (!is_optimum(attempt.diagnosis.status)) return;
     const double level = attempt.floor + tolerance_at(attempt);
     // A local optimum is not the estimate if a ridge or a limit at infinity fits better.
-    const Verdict& surveyed = surveys[index].verdict;
+    const Diagnosis& surveyed = surveys[index].diagnosis;
     const bool is_outdone =
         (surveyed.status == Status::unbounded || surveyed.status == Status::not_identified) &&
         surveyed.value < level;
@@ -52,7 +51,7 @@ double shared_digits(std::span<const double> estimates, std::span<const double> 
 
 Outcome outcome_of(const Attempt& attempt, const Attempt& survey, const Attempt* best) {
   if (attempt.failed) return Outcome::failed;
-  if (attempt.verdict.status == Status::refused && survey.verdict.status != Status::refused)
+  if (attempt.diagnosis.status == Status::refused && survey.diagnosis.status != Status::refused)
     return Outcome::unsuited;
   if (!best) return Outcome::no_optimum;
   return attempt.floor <= best->floor + tolerance_at(*best) ? Outcome::solved : Outcome::missed;
@@ -79,7 +78,7 @@ void measure_against(const Attempt& best, const Attempt& attempt, Run& run) {
 }
 
 Run judge(const Bout& bout, const Attempt& attempt, const Attempt& survey, const Attempt* best) {
-  const Status status = attempt.verdict.status;
+  const Status status = attempt.diagnosis.status;
   Run run{.problem = bout.problem,
           .contender = bout.entrant->contender,
           .start = bout.start,
@@ -92,8 +91,8 @@ Run judge(const Bout& bout, const Attempt& attempt, const Attempt& survey, const
               attempt.claimed_success && !is_optimum(status) && status != Status::not_identified,
           .evaluations = attempt.evaluations};
   if (status != Status::refused) run.seconds = attempt.seconds;
-  if (status != Status::unbounded && std::isfinite(attempt.verdict.value))
-    run.objective = attempt.verdict.value * attempt.scale;
+  if (status != Status::unbounded && std::isfinite(attempt.diagnosis.value))
+    run.objective = attempt.diagnosis.value * attempt.scale;
   if (best) measure_against(*best, attempt, run);
   return run;
 }
@@ -155,7 +154,7 @@ Comparison score(const Contest& contest, const std::vector<Attempt>& surveys,
     ComparedProblem& problem = comparison.problems[contest.surveys()[i].problem];
     problem.parameters = std::max(problem.parameters, surveys[i].estimates.size());
     if (!best[i] && is_optimum(problem.status)) continue;
-    problem.status = (best[i] ? *best[i] : surveys[i]).verdict.status;
+    problem.status = (best[i] ? *best[i] : surveys[i]).diagnosis.status;
     problem.message = best[i] ? "" : surveys[i].message;
   }
   comparison.runs.reserve(attempts.size());

@@ -1,13 +1,12 @@
-// The referee of one bout: it sets the start, counts evaluations, and enforces the budget.
+// The observer of one bout: it sets the start, counts evaluations, and enforces the budget.
 #pragma once
 
 #include <chrono>
 #include <vector>
 
-#include <nestim/strategy/landscape.hpp>
+#include <nestim/solve/observer.hpp>
 #include <nestim/support/isolated.hpp>
 #include <nestim/support/random.hpp>
-#include <nestim/verdict/verdict.hpp>
 
 namespace nestim {
 
@@ -15,13 +14,13 @@ namespace nestim {
 // gets so far, since it is told to stop.
 struct BudgetSpent {};
 
-class Timekeeper final : public Referee {
+class Timekeeper final : public Observer {
  public:
   struct Terms {
     RandomStream random;
     double spread;  // of the start; 0 leaves it where it is
     std::uint64_t budget;
-    const Verdict& diagnosis;
+    const Diagnosis& diagnosis;
   };
 
   Timekeeper(const Terms& terms, Pulse& pulse) : terms_(terms), pulse_(pulse) {}
@@ -41,14 +40,16 @@ class Timekeeper final : public Referee {
   // One for each evaluation: infinity for an inner criterion's.
   const std::vector<double>& values() const { return values_; }
 
-  void begin(Landscape& landscape) override {
+  void begin(Estimation& estimation, Start& start) override {
     RandomStream random = terms_.random;
-    Point& point = landscape.point();
-    if (terms_.spread > 0)
-      for (const std::size_t i : landscape.model().free())
-        point.move(i, point.axis(i).clamp(point.u(i) + terms_.spread * (2 * random.uniform() - 1)));
-    for (Criterion& criterion : landscape.criteria()) criterion.report_to(this);
-    outermost_ = &landscape.criteria().front();
+    for (const std::size_t i : estimation.model().free()) {
+      const Transform& transform = start.space[i];
+      if (terms_.spread > 0)
+        start.theta[i] = transform.nearest_at(transform.u_at(start.theta[i]) +
+                                              terms_.spread * (2 * random.uniform() - 1));
+    }
+    for (Criterion& criterion : estimation.criteria()) criterion.report_to(this);
+    outermost_ = &estimation.criteria().front();
   }
 
   void note(const Criterion& criterion, double value) override {
@@ -63,7 +64,7 @@ class Timekeeper final : public Referee {
   }
 
   void end() override { outermost_ = nullptr; }
-  const Verdict& diagnosis() const override { return terms_.diagnosis; }
+  const Diagnosis& diagnosis() const override { return terms_.diagnosis; }
 
  private:
   using Clock = std::chrono::steady_clock;

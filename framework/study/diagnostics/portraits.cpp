@@ -77,16 +77,16 @@ Portraits portray(const Fits& fits, const PreparedPlan& prepared, const Dataset&
       const Job& job = jobs[number];
       Solver solver(*job.problem, job.strategy);
       if (solver.solve(sample).status == Status::refused) return;
-      use(solver,
-          Inference(*job.problem, job.strategy, *job.request, 1).rule(solver.landscape().model()));
+      use(solver, Inference(*job.problem, job.strategy, *job.request, 1)
+                      .cutoff(solver.estimation().model()));
     };
 
     if (const std::size_t part = task % (1 + drawn); part > 0) {
       const std::size_t number = part - 1;
-      return with_solved(number, [&](Solver& solver, const std::optional<Rule>& rule) {
+      return with_solved(number, [&](Solver& solver, const std::optional<Cutoff>& cutoff) {
         const double cost =
             weight_of(jobs[number]) * static_cast<double>(sample.size() * terrains.size());
-        terrains[place * drawn + number].emplace(survey(solver, rule, cost)).fit =
+        terrains[place * drawn + number].emplace(survey(solver, cutoff, cost)).fit =
             first_fit + number;
       });
     }
@@ -96,10 +96,9 @@ Portraits portray(const Fits& fits, const PreparedPlan& prepared, const Dataset&
     Views views(*jobs.front().problem, prepared.columns(), sample,
                 std::min(most_dots_in_a_plot, dots_on_a_page / terrains.size()), portrait);
     for (std::size_t number = 0; number < drawn; ++number)
-      with_solved(number, [&](Solver& solver, const std::optional<Rule>& rule) {
-        if (solver.verdict().has_estimates)
-          views.overlay(solver.landscape(), fits.fits[first_fit + number], first_fit + number,
-                        rule);
+      with_solved(number, [&](Solver& solver, const std::optional<Cutoff>& cutoff) {
+        if (solver.diagnosis().has_estimates)
+          views.overlay(solver, fits.fits[first_fit + number], first_fit + number, cutoff);
       });
     views.finish();
   });

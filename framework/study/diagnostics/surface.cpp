@@ -2,6 +2,7 @@
 #include <array>
 #include <cmath>
 
+#include <nestim/inference/covariance.hpp>
 #include <nestim/study/diagnostics/surface.hpp>
 
 namespace nestim {
@@ -12,13 +13,14 @@ constexpr double standard_errors = 6;
 
 // So many standard errors to either side of an optimum, as the dimension shows it.
 Interval wald_range(Solver& solver, std::size_t coefficient, const Dimension& dimension) {
-  if (solver.verdict().status != Status::converged) return {};
-  const Model& model = solver.landscape().model();
-  std::vector<double> covariance;
-  solver.covariance(covariance);
-  const double margin = standard_errors * std::sqrt(covariance[coefficient * (model.size() + 1)]);
+  if (solver.diagnosis().status != Status::converged) return {};
+  const Model& model = solver.estimation().model();
+  Fit fit;
+  fit.parameters.resize(model.size());
+  write_covariance(solver, fit);
+  const double margin = standard_errors * fit.parameters[coefficient].std_error;
   const double centre =
-      shown(dimension, model, coefficient, solver.landscape().point().theta()[coefficient]);
+      shown(dimension, model, coefficient, solver.conclusion().at.theta[coefficient]);
   if (!(margin > 0)) return {};
   if (!dimension.is_logarithmic) return {centre - margin, centre + margin};
   return {centre / std::exp(margin / centre), centre * std::exp(margin / centre)};
@@ -60,7 +62,8 @@ std::vector<double> thetas_along(const Model& model, std::size_t coefficient,
     const double value = dimension.is_logarithmic
                              ? range.lower * std::pow(range.upper / range.lower, share)
                              : std::lerp(range.lower, range.upper, share);
-    thetas[i] = dimension.is_gap ? -value : value - model.origin(coefficient);
+    thetas[i] = dimension.is_gap ? model.boundary().limit(coefficient) - value
+                                 : value - model.origin(coefficient);
   }
   return thetas;
 }
@@ -86,8 +89,8 @@ std::vector<double> stretched(std::span<const double> heights, std::size_t from,
 }  // namespace
 
 Surface survey_surface(Solver& solver, std::span<const ProfileCurve> profiles, double cost) {
-  Landscape& landscape = solver.landscape();
-  const Model& model = landscape.model();
+  Estimation& estimation = solver.estimation();
+  const Model& model = estimation.model();
   const auto [first, second] = std::minmax(model.free()[0], model.free()[1]);
   const Interval across = range_of(solver, first, profiles[0]);
   const Interval up = range_of(solver, second, profiles[1]);
@@ -95,27 +98,28 @@ Surface survey_surface(Solver& solver, std::span<const ProfileCurve> profiles, d
                   .y = profiles[1].dimension,
                   .low = {across.lower, up.lower},
                   .high = {across.upper, up.upper},
-                  .has_many_optima = landscape.strategy().estimators[0].is(NESTIM_MANY_OPTIMA)};
+                  .has_many_optima = estimation.strategy().estimators[0].is(NESTIM_MANY_OPTIMA)};
   if (surface.has_many_optima)
-    widen_to_likelihood(model, landscape.strategy(), std::array{first, second}, surface);
+    widen_to_likelihood(model, estimation.strategy(), std::array{first, second}, surface);
 
   surface.side = surface.has_many_optima ? 161 : 81;
   const std::size_t side = surface.evaluated_side =
       std::clamp<std::size_t>(static_cast<std::size_t>(std::sqrt(work / cost)), 7, surface.side);
   const std::vector<double> xs =
       thetas_along(model, first, surface.x, {surface.low.x, surface.high.x}, side);
-  Point& point = landscape.point();
+  const Space& space = solver.conclusion().space;
+  Vector theta = solver.conclusion().at.theta;
   for (const double y :
        thetas_along(model, second, surface.y, {surface.low.y, surface.high.y}, side)) {
-    point.move_to_theta(second, y);
+    theta[second] = space[second].nearest(y);
     for (const double x : xs) {
-      point.move_to_theta(first, x);
-      const Local* local = landscape.criteria().front().evaluate(point, 0);
+      theta[first] = space[first].nearest(x);
+      const Quadratic* local = estimation.criterion().evaluate(theta, 0);
       surface.heights.push_back(local ? local->value : infinity);
     }
   }
-  const double base = is_optimum(solver.verdict().status) ? solver.verdict().value
-                                                          : std::ranges::min(surface.heights);
+  const double base = is_optimum(solver.diagnosis().status) ? solver.diagnosis().value
+                                                            : std::ranges::min(surface.heights);
   for (double& height : surface.heights) height = std::isfinite(height) ? height - base : infinity;
   if (side < surface.side)
     surface.heights = stretched(stretched(surface.heights, side, surface.side), side, surface.side);

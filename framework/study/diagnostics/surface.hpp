@@ -2,17 +2,17 @@
 #pragma once
 
 #include <nestim/result/portrait.hpp>
-#include <nestim/search/solver.hpp>
+#include <nestim/solve/solver.hpp>
 
 namespace nestim {
 
 // A coefficient as its dimension shows it.
 inline double shown(const Dimension& dimension, const Model& model, std::size_t coefficient,
                     double theta) {
-  return dimension.is_gap ? -theta : theta + model.origin(coefficient);
+  return dimension.is_gap ? model.boundary().gap(coefficient, theta)
+                          : theta + model.origin(coefficient);
 }
 
-// The solver's point must stand at its estimates.
 Surface survey_surface(Solver& solver, std::span<const ProfileCurve> profiles, double cost);
 
 }  // namespace nestim

@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-#include <nestim/inference/placement.hpp>
+#include <nestim/inference/pit.hpp>
 #include <nestim/inference/predictor.hpp>
 #include <nestim/sdk/normal_tail.hpp>
 #include <nestim/study/diagnostics/empirical.hpp>
@@ -31,21 +31,19 @@ std::string levels_of(const Columns& columns, const Sample& sample, std::size_t 
 }
 
 // The fitted distribution of the values that could have been recorded.
-void overlay_distribution(const Problem& problem, std::span<const double> parameters,
-                          const View& view, Overlay& overlay) {
-  Marginal marginal(problem);
-  marginal.set(parameters, {});
+void overlay_distribution(const Problem& problem, Conditional& conditional, const View& view,
+                          Overlay& overlay) {
   const bool has_cdf = problem.distribution.has_cdf();
   const auto [lower, upper] = problem.window;
-  const double top = std::isfinite(lower) ? marginal.survival(lower) : 1;
-  const double mass = top - (std::isfinite(upper) ? marginal.survival(upper) : 0);
+  const double top = std::isfinite(lower) ? conditional.survival(lower) : 1;
+  const double mass = top - (std::isfinite(upper) ? conditional.survival(upper) : 0);
 
   const Histogram& bars = view.histogram;
   const double last = bars.first + bars.width * (static_cast<double>(bars.densities.size()) + 1);
   for (std::size_t point = 0; !bars.densities.empty() && point < grid_points; ++point) {
     const double x =
         on_grid(std::max(bars.first - bars.width, lower), std::min(last, upper), point);
-    overlay.density.push_back({x, marginal.density(x) / mass});
+    overlay.density.push_back({x, conditional.density(x) / mass});
   }
   if (!has_cdf || view.probabilities.empty()) return;
 
@@ -55,17 +53,17 @@ void overlay_distribution(const Problem& problem, std::span<const double> parame
     grid[point] = on_grid(view.probabilities.front().x, view.probabilities.back().x, point);
   for (const auto& [x, probability] : view.probabilities) {
     grid.push_back(x);
-    overlay.quantiles.push_back({marginal.quantile(1 - top + probability * mass), x});
+    overlay.quantiles.push_back({conditional.quantile(1 - top + probability * mass), x});
   }
   std::ranges::sort(grid);
-  for (const double x : grid) overlay.cdf.push_back({x, (top - marginal.survival(x)) / mass});
+  for (const double x : grid) overlay.cdf.push_back({x, (top - conditional.survival(x)) / mass});
 }
 
 // If the model is right, the rows' probabilities under it are uniform.
-std::vector<Xy> normal_scores(std::span<const Placed> placed, const Layout& layout,
+std::vector<Xy> normal_scores(std::span<const PitRow> pits, const Layout& layout,
                               std::size_t cell) {
   std::vector<Mass> rows;
-  for (const Placed& row : placed)
+  for (const PitRow& row : pits)
     if (layout.cell_of_row.empty() || layout.cell_of_row[row.row] == cell)
       rows.push_back({row.lower, row.survives ? +infinity : row.upper, row.count});
   std::vector<Xy> scores =
@@ -165,30 +163,27 @@ void Views::choose_dots(std::size_t cell, std::span<const double> probabilities)
          std::ranges::count(outliers, row) > 0});
 }
 
-void Views::overlay(Landscape& landscape, const Fit& fit, std::size_t index,
-                    const std::optional<Rule>& rule) {
-  const Model& model = landscape.model();
-  const std::vector<Placed> placed =
-      is_regression_ ? place_rows(landscape, fit) : std::vector<Placed>();
-  std::vector<double> tails(placed.empty() ? 0 : sample_.size(), 1);
-  for (const Placed& row : placed)
+void Views::overlay(Solver& solver, const Fit& fit, std::size_t index,
+                    const std::optional<Cutoff>& cutoff) {
+  const Model& model = solver.estimation().model();
+  const std::vector<PitRow> pits = is_regression_ ? pit_of_rows(solver) : std::vector<PitRow>();
+  std::vector<double> tails(pits.empty() ? 0 : sample_.size(), 1);
+  for (const PitRow& row : pits)
     tails[row.row] = std::fmin(1, std::min(row.survives ? 1 : row.upper, 1 - row.lower));
-  const std::vector<double> estimates = usable_estimates(landscape, fit);
-  Predictor predictor(landscape, fit, rule);
+  const std::vector<double> estimates = usable_estimates(solver);
+  Predictor predictor(solver, fit, cutoff);
 
   for (std::size_t cell = 0; cell < cells_.size(); ++cell) {
     if (cells_[cell].rows.empty()) continue;
     Overlay overlay{index};
     if (is_regression_) {
       if (cells_[cell].dotted.empty()) choose_dots(cell, tails);
-      overlay.quantiles = normal_scores(placed, model.layout(), cell);
+      overlay.quantiles = normal_scores(pits, model.layout(), cell);
       overlay_curve(predictor, sample_, cell, cells_[cell].dotted, overlay);
     } else {
-      std::vector<double> parameters;
-      for (const std::size_t place : places_in(model.problem(), model.layout(), cell))
-        parameters.push_back(estimates[place]);
-      parameters.resize(model.problem().parameters.size() + 1, not_a_number);
-      overlay_distribution(model.problem(), parameters, views_[cell], overlay);
+      Conditional conditional(model.problem());
+      conditional.set(estimates, model.layout().cells[cell], {}, not_a_number);
+      overlay_distribution(model.problem(), conditional, views_[cell], overlay);
     }
     views_[cell].overlays.push_back(std::move(overlay));
   }

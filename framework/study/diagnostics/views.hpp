@@ -1,10 +1,10 @@
 // The data of one group, and what its fits make of them.
 #pragma once
 
-#include <nestim/inference/rule.hpp>
+#include <nestim/inference/cutoff.hpp>
 #include <nestim/model/problem/columns.hpp>
 #include <nestim/result/portrait.hpp>
-#include <nestim/strategy/landscape.hpp>
+#include <nestim/solve/estimation.hpp>
 
 namespace nestim {
 
@@ -15,8 +15,8 @@ class Views {
         Portrait& portrait);
 
   // The point must stand at the fit's estimates.
-  void overlay(Landscape& landscape, const Fit& fit, std::size_t index,
-               const std::optional<Rule>& rule);
+  void overlay(Solver& solver, const Fit& fit, std::size_t index,
+               const std::optional<Cutoff>& cutoff);
   // Call after the last overlay.
   void finish();
 

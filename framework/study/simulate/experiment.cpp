@@ -168,7 +168,7 @@ void Experiment::span_grid(Drawer& drawer) {
   if (outline_.terms.empty())
     throw Error(plan().place("parameters"),
                 "every parameter is fixed, so nothing would be estimated");
-  Marginal marginal(true_problem_);
+  Conditional conditional(true_problem_);
   const std::vector<std::size_t> sizes = sample_sizes();
   check_sizes(sizes);
 
@@ -179,7 +179,7 @@ void Experiment::span_grid(Drawer& drawer) {
                                                               outline_.in_words(point), *fault));
     for (const std::size_t i : free_parameters_) cell.true_terms.push_back(cell.coefficients[i]);
     for (Quantity& quantity : quantities)
-      cell.true_terms.push_back(quantity.evaluate(cell.coefficients, marginal));
+      cell.true_terms.push_back(quantity.evaluate(cell.coefficients, conditional));
     for (const std::size_t n : sizes) {
       cell.n = n;
       cell.stream = stream_of(cell.coefficients, n);

@@ -15,7 +15,7 @@ void contaminate(std::span<double> values, const OutliersPlan& outliers, RandomS
 Replicator::Replicator(const Experiment& experiment, bool keeps_estimates)
     : experiment_(experiment),
       keeps_estimates_(keeps_estimates),
-      needs_whole_fit_(experiment.outline().has_intervals() || experiment.true_problem().squares ||
+      needs_whole_fit_(experiment.outline().has_intervals() ||
                        !experiment.plan().inference.derived.empty()),
       drawer_(experiment.true_problem()),
       terms_(experiment.outline().terms.size()) {

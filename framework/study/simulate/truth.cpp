@@ -34,8 +34,6 @@ std::vector<Parameter> reported_parameters(const Problem& problem, const Layout&
   std::vector<Parameter> parameters;
   for (const Coefficient& coefficient : layout.coefficients)
     parameters.emplace_back(problem.parameters[coefficient.parameter]).name = coefficient.name;
-  if (const auto& noise = problem.squares; noise && !noise->name.empty())
-    parameters.push_back({.name = noise->name, .domain = {0, infinity}, .fixed = noise->fixed});
   return parameters;
 }
 

@@ -10,8 +10,7 @@
 
 namespace nestim {
 
-// What a fit reports on: the layout's coefficients under their own names, and then the sd of a
-// least-squares regression.
+// What a fit reports on: the layout's coefficients under their own names.
 std::vector<Parameter> reported_parameters(const Problem& problem, const Layout& layout);
 
 class Truth {

@@ -1,0 +1,20 @@
+// The covariance of the estimates, from the criterion's curvature, and what follows from it.
+#pragma once
+
+#include <nestim/solve/solver.hpp>
+
+namespace nestim {
+
+// Writes the covariance, the standard errors and, where the first is all but singular, its root.
+// It is the inverse of the Hessian or, in least squares, of J'J over the variance. The status must
+// be an optimum, and `fit` must list the parameters. Those that are fixed or on an edge get NaN.
+void write_covariance(Solver& solver, Fit& fit);
+
+// Of the residuals of a regression.
+double degrees_of_freedom(const Model& model);
+
+// The variance of a function of the estimates. One without a variance, as on a bound, is constant.
+double delta_variance(std::span<const std::size_t> places, std::span<const double> gradient,
+                      const Fit& fit);
+
+}  // namespace nestim

@@ -1,0 +1,64 @@
+#include <nestim/inference/pit.hpp>
+
+namespace nestim {
+namespace {
+
+using Column = std::array<double, block_rows>;
+
+}  // namespace
+
+bool pit_of_blocks(Solver& solver, const std::function<void(std::span<const PitRow>)>& take) {
+  Model& model = solver.estimation().model();
+  const Observations& observations = model.observations();
+  const Problem& problem = model.problem();
+  if (!problem.distribution.has_cdf()) return false;
+
+  Density& density = model.density();
+  std::vector<double> columns(column_count(problem.arguments.size(), 2) * block_rows);
+  const auto log_survival = [&](const double* x, std::size_t count, Column& result) {
+    const bool is_feasible = density.rows(NESTIM_LOG_SF, x, count, 0, columns.data());
+    std::copy_n(columns.begin(), count, result.begin());
+    if (!is_feasible) result.fill(not_a_number);
+  };
+  const auto at_end_of_window = [&](double x, std::size_t count, Column& result) {
+    result.fill(std::isfinite(x) ? x : std::min(0.0, -x));
+    if (std::isfinite(x)) log_survival(result.data(), count, result);
+  };
+
+  const auto transform = [&](const Segment& segment, std::size_t first, std::size_t count) {
+    const std::size_t offset = first - segment.first;
+    const double origin = observations.origin_of_cell(segment.cell);
+    std::array<PitRow, block_rows> rows;
+    Column at_x;
+    Column at_upper;
+    Column top;
+    Column bottom;
+    log_survival(segment.x + offset, count, at_x);
+    if (segment.known == Known::between) log_survival(segment.upper + offset, count, at_upper);
+    at_end_of_window(problem.window.lower - origin, count, top);
+    at_end_of_window(problem.window.upper - origin, count, bottom);
+    for (std::size_t i = 0; i < count; ++i) {
+      const auto cdf = [&](double logarithm) {
+        const double recorded = bottom[i] == -infinity ? -1 : std::expm1(bottom[i] - top[i]);
+        return std::expm1(logarithm - top[i]) / recorded;
+      };
+      const double here = cdf(at_x[i]);
+      rows[i] = {segment.known == Known::below ? 0 : here,
+                 segment.known == Known::between ? cdf(at_upper[i]) : here,
+                 segment.weights ? segment.weights[offset + i] : 1, segment.known == Known::above,
+                 observations.source_row(first + i)};
+    }
+    take(std::span(rows).first(count));
+  };
+  return density.each_block(solver.conclusion().at.theta.data(), 0, transform);
+}
+
+std::vector<PitRow> pit_of_rows(Solver& solver) {
+  std::vector<PitRow> rows;
+  rows.reserve(solver.estimation().model().observations().rows());
+  const auto take = [&](auto block) { rows.insert(rows.end(), block.begin(), block.end()); };
+  if (!pit_of_blocks(solver, take)) rows.clear();
+  return rows;
+}
+
+}  // namespace nestim

@@ -1,0 +1,216 @@
+#include <bit>
+#include <numeric>
+
+#include <fmt/core.h>
+
+#include <nestim/model/boundary.hpp>
+#include <nestim/model/problem/refusal.hpp>
+
+namespace nestim {
+namespace {
+
+using EndKind = SupportEnd::Kind;
+constexpr std::array both_sides{Side::lower, Side::upper};
+
+// The positive value of argument k below which there is a pole however large the others are.
+// Positive doubles are in the order of their bits, so halving those finds it exactly.
+double threshold_of(const Distribution& distribution, Side side, std::size_t k) {
+  Vector values;
+  for (const nestim_parameter& each : distribution.parameters())
+    values.push_back(std::nextafter(each.upper, each.lower));
+  const auto has_pole_at = [&](std::int64_t bits) {
+    values[k] = std::bit_cast<double>(bits);
+    return distribution.contact(side, values.data()) == Contact::pole;
+  };
+  auto low = std::bit_cast<std::int64_t>(std::max(0.0, distribution.parameters()[k].lower)) + 1;
+  auto high = std::bit_cast<std::int64_t>(values[k]);
+  if (high <= low || !has_pole_at(low) || has_pole_at(high)) return -infinity;
+  while (high - low > 1) {
+    const std::int64_t middle = std::midpoint(low, high);
+    (has_pole_at(middle) ? low : high) = middle;
+  }
+  return std::bit_cast<double>(high);
+}
+
+std::string outside_constant_end(const Problem& problem, const Sample& sample, Side side) {
+  const std::string& family = problem.distribution.name;
+  const double end = problem.distribution.end(side).value;
+  const std::string rows = rows_outside(sample, side, end);
+  if (side == Side::lower && end == 0)
+    return fmt::format(
+        "A value is zero or negative {}, outside the support of {}, which is positive. Try "
+        "shifted-{}, or give `resolution` if zeros come from rounding.",
+        rows, family, family);
+  return fmt::format("A value is not {} {} {}, and so is outside the support of {}.",
+                     side == Side::lower ? "above" : "below", end, rows, family);
+}
+
+}  // namespace
+
+Boundary::Boundary(const Problem& problem, const Observations& observations)
+    : problem_(problem),
+      observations_(observations),
+      limits_(observations.layout().coefficients.size()) {}
+
+std::optional<std::string> Boundary::bind(const Sample& sample) {
+  for (const Side side : both_sides)
+    if (auto fault = bind_end(sample, side)) return fault;
+  return std::nullopt;
+}
+
+std::optional<std::string> Boundary::bind_end(const Sample& sample, Side side) {
+  const SupportEnd& end = problem_.distribution.end(side);
+  const bool has_pivots =
+      end.kind == EndKind::parameter && problem_.arguments[end.parameter].is_plain();
+  if (end.kind != EndKind::constant && !has_pivots) return std::nullopt;
+  const std::size_t index = has_pivots ? problem_.arguments[end.parameter].parameter : 0;
+  const double sign = inward(side);
+
+  // Values are measured from the least of them wherever they can be, and it is then known.
+  double nearest = sign * observations_.least();
+  if (side == Side::upper || (has_pivots && observations_.anchor() != index)) {
+    nearest = infinity;
+    for (const auto& cell : observations_.layout().cells)
+      if (has_pivots) limits_[cell[index]] = sign * infinity;
+    for (const Segment& segment : observations_.observed_segments()) {
+      double own = infinity;
+      for (const double x : segment.limits_for(side)) own = std::min(own, sign * x);
+      nearest = std::min(nearest, own + sign * observations_.origin_of_cell(segment.cell));
+      double& limit = limits_[observations_.layout().cells[segment.cell][index]];
+      if (has_pivots) limit = sign * std::min(sign * limit, own);
+    }
+  }
+
+  if (!has_pivots) {
+    if (nearest > sign * end.value) return std::nullopt;
+    return outside_constant_end(problem_, sample, side);
+  }
+  const Parameter& pivot = problem_.parameters[index];
+  const double farthest =
+      pivot.fixed.value_or(side == Side::lower ? pivot.bounds.lower : pivot.bounds.upper);
+  if (nearest > sign * farthest) return std::nullopt;
+  const char* const bound = side == Side::lower ? "lower bound" : "upper bound";
+  return fmt::format("A value is not {} {}, the {} of {}, {}, and so is outside the support.",
+                     side == Side::lower ? "above" : "below", farthest,
+                     pivot.fixed ? "fixed value" : bound, pivot.name,
+                     rows_outside(sample, side, farthest));
+}
+
+bool Boundary::is_pivot_of(const Segment& segment, std::size_t pivot) const {
+  const Layout& layout = observations_.layout();
+  return layout.cells[segment.cell][layout.coefficients[pivot].parameter] == pivot;
+}
+
+double Boundary::units_at_limit(std::size_t pivot) const {
+  double units = 0;
+  for (const Segment& segment : observations_.observed_segments()) {
+    if (segment.known != Known::exactly || !is_pivot_of(segment, pivot)) continue;
+    for (std::size_t i = 0; i < segment.count; ++i)
+      if (segment.x[i] == limit(pivot)) units += segment.weights ? segment.weights[i] : 1;
+  }
+  return units;
+}
+
+double Boundary::gap_to_next(std::size_t pivot) const {
+  const nestim_sample& values = observations_.summary();
+  const double sign = inward(side_of(pivot));
+  double least = infinity;
+  for (const double x : std::span(values.x, values.rows))
+    if (const double gap = sign * (x - limit(pivot)); gap > 0) least = std::min(least, gap);
+  return least;
+}
+
+std::vector<double> Boundary::breakpoints(std::size_t pivot, bool of_closed_intervals_only) const {
+  std::vector<double> ends;
+  for (const Segment& segment :
+       of_closed_intervals_only ? observations_.observed_segments() : observations_.segments()) {
+    const bool counts = of_closed_intervals_only ? segment.known == Known::between
+                                                 : segment.known != Known::exactly;
+    if (!counts || !is_pivot_of(segment, pivot)) continue;
+    const Side far = side_of(pivot) == Side::lower ? Side::upper : Side::lower;
+    std::ranges::copy_if(segment.limits_for(far), std::back_inserter(ends),
+                         [&](double end) { return gap(pivot, end) > 0; });
+  }
+  std::ranges::sort(ends, {}, [&](double end) { return gap(pivot, end); });
+  ends.erase(std::unique(ends.begin(), ends.end()), ends.end());
+  return ends;
+}
+
+double Boundary::pole_threshold(std::size_t coefficient) const {
+  const Distribution& distribution = problem_.distribution;
+  for (std::size_t k = thresholds_.size(); k < problem_.arguments.size(); ++k) {
+    double& threshold = thresholds_.emplace_back(-infinity);
+    for (const Side side : both_sides)
+      if (distribution.end(side).kind == EndKind::parameter)
+        threshold = std::max(threshold, threshold_of(distribution, side, k));
+  }
+  const std::optional<std::size_t> argument = parameter(coefficient).argument;
+  return argument ? thresholds_[*argument] : -infinity;
+}
+
+// Calls body(limits of the rows, sign, columns) for each block of rows at each end that moves. The
+// columns hold the end, with its derivatives in the arguments.
+template <class Body>
+bool Boundary::each_end(Density& density, const double* theta, unsigned order, Body body) const {
+  std::vector<double> columns(column_count(problem_.arguments.size(), 2) * block_rows);
+  bool is_finite = true;
+  const auto take = [&](const Segment& segment, std::size_t first, std::size_t count) {
+    for (const Side side : both_sides) {
+      const SupportEnd& end = problem_.distribution.end(side);
+      if (end.kind == EndKind::none || end.kind == EndKind::constant ||
+          segment.limits_for(side).empty())
+        continue;
+      const auto limits = segment.limits_for(side).subspan(first - segment.first, count);
+      if (end.kind == EndKind::function) {
+        is_finite &= problem_.distribution.end_rows(
+            side, density.arguments().block(limits.data(), count), order, columns.data());
+      } else {
+        for (std::size_t at = 0; at < columns.size(); at += block_rows)
+          std::fill_n(&columns[at], count, at == (1 + end.parameter) * block_rows ? 1 : 0);
+        for (std::size_t row = 0; row < count; ++row)
+          columns[row] = density.arguments().value(end.parameter, row);
+      }
+      body(limits, inward(side), columns.data());
+    }
+  };
+  return density.each_block(theta, order, take) && is_finite;
+}
+
+double Boundary::least_gap(Density& density, const double* theta) const {
+  double least = infinity;
+  each_end(density, theta, 0, [&](std::span<const double> limits, double sign, const double* end) {
+    for (std::size_t row = 0; row < limits.size(); ++row)
+      least = std::min(least, sign * (limits[row] - end[row]));
+  });
+  return least;
+}
+
+bool Boundary::add_barrier(Density& density, const double* theta, double margin,
+                           nestim_evaluation& total) const {
+  const unsigned order = order_of(total);
+  const std::size_t count = problem_.arguments.size();
+  const auto add = [&](std::span<const double> limits, double sign, double* columns) {
+    for (std::size_t row = 0; row < limits.size(); ++row) {
+      const auto at = [&](std::size_t column) -> double& {
+        return columns[column * block_rows + row];
+      };
+      const double nearness = 1 / (sign * (limits[row] - at(0)));
+      at(0) = margin * nearness * margin * nearness;
+      const double slope = 2 * sign * at(0) * nearness;
+      const double bend = 3 * sign * slope * nearness;
+      for (std::size_t i = 0; order > 1 && i < count; ++i)
+        for (std::size_t j = 0; j <= i; ++j)
+          at(second_column(count, i, j)) =
+              nearness == 0 ? 0
+                            : slope * at(second_column(count, i, j)) + bend * at(1 + i) * at(1 + j);
+      for (std::size_t i = 0; order > 0 && i < count; ++i)
+        at(1 + i) = nearness == 0 ? 0 : slope * at(1 + i);
+    }
+    density.arguments().clear_totals();
+    density.arguments().accumulate(columns, limits.size(), order);
+    density.arguments().add_to(total, density.size(), 1);
+  };
+  return each_end(density, theta, order, add);
+}
+
+}  // namespace nestim

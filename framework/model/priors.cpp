@@ -1,0 +1,67 @@
+#include <nestim/model/priors.hpp>
+
+namespace nestim {
+namespace {
+
+bool add_penalty_of(const Problem& problem, std::span<const std::size_t> cell, const double* theta,
+                    std::size_t size, nestim_evaluation& total) {
+  const Distribution& distribution = problem.distribution;
+  const std::size_t count = problem.arguments.size();
+  const auto at = [&](std::size_t k) { return cell[problem.arguments[k].parameter]; };
+  Vector values(count, 1);
+  for (std::size_t k = 0; k < count; ++k)
+    if (problem.arguments[k].is_plain()) values[k] = theta[at(k)];
+  boost::container::small_vector<double, column_count(4, 2)> terms(column_count(count, 2));
+  if (!distribution.penalty(values.data(), terms.data())) return false;
+
+  total.value -= terms[0];
+  for (std::size_t k = 0; order_of(total) > 0 && k < count; ++k) {
+    if (!distribution.is_penalised(k)) continue;
+    total.gradient[at(k)] -= terms[1 + k];
+    for (std::size_t l = 0; order_of(total) > 1 && l < count; ++l)
+      if (distribution.is_penalised(l))
+        total.hessian[at(k) * size + at(l)] -=
+            terms[second_column(count, std::max(k, l), std::min(k, l))];
+  }
+  return true;
+}
+
+}  // namespace
+
+bool add_priors(const Model& model, const double* theta, std::size_t size,
+                nestim_evaluation& total) {
+  for (const std::size_t coefficient : model.free()) {
+    const std::optional<Prior>& prior = model.parameter(coefficient).prior;
+    if (!prior) continue;
+    const double x = theta[coefficient] + model.origin(coefficient);
+    std::array<double, 3> terms{};
+    if (!prior->distribution.log_pdf_in_x(x, prior->parameters.data(), terms)) return false;
+    total.value -= terms[0];
+    if (order_of(total) > 0) total.gradient[coefficient] -= terms[1];
+    if (order_of(total) > 1) total.hessian[coefficient * (size + 1)] -= terms[2];
+  }
+  return std::isfinite(total.value);
+}
+
+bool add_penalty(const Model& model, const double* theta, std::size_t size,
+                 nestim_evaluation& total) {
+  const Problem& problem = model.problem();
+  if (!problem.distribution.has_penalty()) return true;
+  const auto& cells = model.layout().cells;
+  for (auto cell = cells.begin(); cell != cells.end(); ++cell) {
+    const auto is_same = [&](const std::vector<std::size_t>& other) {
+      for (std::size_t k = 0; k < problem.arguments.size(); ++k) {
+        const std::size_t parameter = problem.arguments[k].parameter;
+        if (problem.distribution.is_penalised(k) && other[parameter] != (*cell)[parameter])
+          return false;
+      }
+      return true;
+    };
+    if (std::none_of(cells.begin(), cell, is_same) &&
+        !add_penalty_of(problem, *cell, theta, size, total))
+      return false;
+  }
+  return std::isfinite(total.value);
+}
+
+}  // namespace nestim

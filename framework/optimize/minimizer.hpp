@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include <nestim/registry/plugin.hpp>
+
+namespace nestim {
+
+using PluginInstance = std::unique_ptr<void, void (*)(void*)>;
+
+// A minimizer plugin with its options checked.
+struct Minimizer {
+  MinimizerPlugin plugin;
+  std::vector<double> options;
+  // Options of every minimizer, which the framework enforces or passes on.
+  std::uint64_t max_evaluations = 100'000;
+  std::optional<double> tolerance;
+
+  bool needs(std::uint32_t flag) const { return (plugin.method->needs & flag) != 0; }
+
+  PluginInstance instantiate(std::size_t dimension) const {
+    void* instance = nullptr;
+    plugin.library->require(plugin->create(
+        plugin.method_index, static_cast<std::uint32_t>(dimension), options.data(), &instance));
+    return {instance, plugin->destroy};
+  }
+};
+
+// The minimizers of the framework's own searches. Only least squares needs the last two.
+struct Toolkit {
+  Minimizer newton, levenberg_marquardt, closed_form;
+};
+
+}  // namespace nestim

@@ -1,0 +1,46 @@
+// The one multistart: it descends from the starts that any source offers, and ranks the distinct
+// minima. A source is a function that takes it; the minima so far tell that when to stop.
+#pragma once
+
+#include <nestim/optimize/local_search.hpp>
+
+namespace nestim {
+
+// A point, with the coordinates that suit it.
+struct Start {
+  Space space;
+  Vector theta;
+};
+
+// Where a descent ended. Unless it was tested, only the Solution in `at` is filled in.
+struct Minimum {
+  Space space;
+  Optimality at;
+};
+
+// Descents are stopped early, so values this close are taken for one minimum.
+inline constexpr double same_minimum = 1e-3;
+// Of two points that are this close in value the first is kept, lest rounding choose between them.
+inline constexpr double equal_values = 10 * negligible_gain;
+
+class Multistart {
+ public:
+  explicit Multistart(LocalSearch& search) : search_(search) {}
+
+  void clear() { minima_.clear(); }
+  // Each says whether it has found a new minimum, lower than all before.
+  bool descend_from(const Space& space, const Vector& theta);
+  bool offer(Minimum minimum);
+
+  // The lowest comes first.
+  const std::vector<Minimum>& minima() const { return minima_; }
+  // Tests the lowest, after a close descent if it has had none.
+  bool is_best_certified();
+  LocalSearch& search() const { return search_; }
+
+ private:
+  LocalSearch& search_;
+  std::vector<Minimum> minima_;
+};
+
+}  // namespace nestim

@@ -1,0 +1,363 @@
+// Arranging the levels and running their minimizers. The functions that those see are in
+// nesting_derivatives.cpp.
+#include <numeric>
+
+#include <nestim/optimize/nesting.hpp>
+
+namespace nestim {
+
+// Each level is solved more closely than the one outside, whose function it would otherwise blur.
+constexpr double inner_accuracy = 0.1;
+// For the inner levels of a function that is tested or differenced: all the digits there are.
+constexpr Effort closest_effort{1e-11};
+
+Nesting::Nesting(std::vector<Level> levels, std::uint64_t seed)
+    : has_one_objective_(std::ranges::count(levels, levels.front().objective, &Level::objective) ==
+                         std::ssize(levels)) {
+  levels.push_back({.objective = levels.front().objective});
+  for (Level& level : levels) {
+    State& state = states_.emplace_back(State{.level = std::move(level), .nesting = this});
+    state.view = {.size = sizeof(nestim_objective), .context = &state, .seed = seed++};
+    state.view.evaluate = [](void* context, const double* x, nestim_evaluation* evaluation) {
+      State& self = *static_cast<State*>(context);
+      return self.nesting->relay_.run(
+          [&] { return self.nesting->serve_evaluation(self, x, *evaluation); });
+    };
+    state.view.solve = [](void* context, double* x) {
+      State& self = *static_cast<State*>(context);
+      return self.nesting->relay_.run([&] { return self.nesting->serve_closed_form(self, x); });
+    };
+  }
+}
+
+void Nesting::arrange(const Space& space, std::optional<std::size_t> profiled) {
+  next_order_.clear();
+  for (std::size_t index = states_.size() - 1; index-- > 0;) {
+    State& state = states_[index];
+    state.first = next_order_.size();
+    for (const std::size_t variable : state.level.variables)
+      if (!space[variable].is_held && variable != profiled) next_order_.push_back(variable);
+    state.count = next_order_.size() - state.first;
+  }
+  State& held = states_.back();
+  held.first = next_order_.size();
+  held.count = profiled ? 1 : 0;
+  if (profiled) next_order_.push_back(*profiled);
+
+  const bool is_factored = curvature(space) == with_root && !is_least_squares();
+  if (!active_.empty() && next_order_ == order_ && is_profile_ == profiled.has_value() &&
+      is_factored_ == is_factored)
+    return;
+  order_ = next_order_;
+  is_profile_ = profiled.has_value();
+  is_factored_ = is_factored;
+  u_.resize(order_.size());
+  slopes_.resize(order_.size());
+  scratch_.resize(space.size() + 1);
+
+  active_.clear();
+  for (State& state : states_)
+    if (state.count > 0 && state.level.minimizer) active_.push_back(&state);
+  // The value is that of the outermost function, even if all its variables are held.
+  if (profiled || active_.empty() || active_.front()->level.objective != &objective())
+    active_.insert(active_.begin(), &held);
+  for (std::size_t index = 0; index < active_.size(); ++index) {
+    active_[index]->index = index;
+    prepare(*active_[index]);
+  }
+}
+
+void Nesting::prepare(State& state) {
+  const std::size_t variables = order_.size() - state.first;
+  state.model.resize(variables, is_factored_ || state.level.objective->is_least_squares());
+  state.outer.resize(variables - state.count);
+  std::iota(state.outer.begin(), state.outer.end(), state.count);
+  for (auto* list : {&state.x, &state.lower, &state.upper, &state.step}) list->resize(state.count);
+  state.sensitivity.resize(state.outer.size() * state.count);
+  state.anchor.resize(variables);
+  state.view.dimension = static_cast<std::uint32_t>(state.count);
+  state.view.lower = state.lower.data();
+  state.view.upper = state.upper.data();
+  if (!state.level.minimizer || state.instances.contains(state.count)) return;
+
+  // An instance takes memory in the square of its dimension.
+  constexpr std::size_t largest_kept = 16;
+  if (state.count > largest_kept) state.instances.clear();
+  state.instances.emplace(state.count, state.level.minimizer->instantiate(state.count));
+}
+
+void Nesting::load(const Space& space, const Vector& theta, const Effort& effort,
+                   std::optional<std::size_t> profiled) {
+  arrange(space, profiled);
+  space_ = &space;
+  stops_at_range_ = effort.stops_at_range;
+  theta_ = theta;
+  ++version_;
+  for (std::size_t i = 0; i < order_.size(); ++i) {
+    theta_[order_[i]] = transform(i).nearest(theta[order_[i]]);
+    u_[i] = transform(i).clamp(transform(i).u_at(theta_[order_[i]]));
+  }
+
+  double tolerance = effort.tolerance;
+  for (State* state : active_) {
+    state->has_anchor = false;
+    state->least_value = infinity;
+    const Minimizer* minimizer = state->level.minimizer;
+    if (!minimizer) continue;
+    state->view.tolerance = minimizer->tolerance.value_or(tolerance);
+    state->view.max_evaluations =
+        state->level.is_named ? minimizer->max_evaluations : effort.budget;
+    tolerance = inner_accuracy * state->view.tolerance;
+  }
+}
+
+void Nesting::move(std::size_t position, double u) {
+  if (u == u_[position]) return;
+  u_[position] = u;
+  theta_[order_[position]] = transform(position).theta_at(u);
+  ++version_;
+}
+
+void Nesting::move(const State& state, const double* x) {
+  for (std::size_t i = 0; i < state.count; ++i)
+    move(state.first + i, state.preconditioner ? state.preconditioner->u_at(i, x)
+                                               : std::clamp(x[i], state.lower[i], state.upper[i]));
+}
+
+void Nesting::read_stop(const State& state, Solution& solution) const {
+  using enum Solution::Stop;
+  solution.stop = converged;
+  if (!state.level.minimizer) {
+    if (active_.size() > 1) read_stop(*active_[1], solution);
+    return;
+  }
+  solution.reason = state.claim.reason ? state.claim.reason : "";
+  if (!state.claim.success)
+    solution.stop = state.evaluations > state.view.max_evaluations ? out_of_budget : stalled;
+}
+
+Solution Nesting::minimize(const Space& space, const Vector& start, const Effort& effort) {
+  load(space, start, effort);
+  State& outermost = *active_.front();
+  Solution solution;
+  if (!outermost.level.minimizer || run(outermost)) {
+    // Inner levels were last solved wherever the minimizer last looked, and a closed form has not
+    // looked at its result. The evaluations of a named minimizer are counted, and none is added.
+    const bool is_known =
+        active_.size() == 1 && outermost.level.minimizer &&
+        (outermost.level.is_named || !outermost.level.minimizer->needs(NESTIM_NEEDS_CLOSED_FORM));
+    if (is_known) {
+      solution.value = outermost.least_value;
+      solution.rounding = outermost.least_rounding;
+    } else if (const Quadratic* model = evaluate(outermost, effort.wanted)) {
+      solution.value = model->value;
+      solution.rounding = model->rounding;
+    }
+  }
+  solution.theta = theta_;
+  read_stop(outermost, solution);
+  return solution;
+}
+
+std::optional<ProfilePoint> Nesting::profile(const Space& space, const Vector& start,
+                                             std::size_t variable, double t, const Effort& effort) {
+  load(space, start, effort, variable);
+  const std::size_t last = order_.size() - 1;
+  move(last, t);
+  const Quadratic* model = evaluate(*active_.front(), curvature(space));
+  if (!model) return std::nullopt;
+
+  std::optional<ProfilePoint> point(std::in_place);
+  point->value = model->value;
+  point->rounding = model->rounding;
+  point->t = point->target = t;
+  point->slope = model->gradient[0];
+  point->curvature = model->curvature(0);
+  point->is_curvature_exact = !model->has_root();
+  point->pressure = pressure();
+  read_stop(*active_.front(), *point);
+
+  Vector moves(order_.size());
+  moves[last] = 1;
+  carry_inward(1, moves, 0);
+  point->tangent.resize(theta_.size());
+  for (std::size_t i = 0; i < order_.size(); ++i) point->tangent[order_[i]] = moves[i];
+
+  // The value counts the gain of the last Newton steps, so the point takes them too.
+  moves[last] = 0;
+  carry_inward(1, moves, infinity);
+  for (std::size_t i = 0; i < last; ++i) move(i, transform(i).clamp(u_[i] + moves[i]));
+  point->theta = theta_;
+  return point;
+}
+
+std::size_t Nesting::depth(const Space& space) {
+  arrange(space, {});
+  return active_.size();
+}
+
+const Quadratic* Nesting::expand(const Space& space, const Vector& theta, unsigned wanted,
+                                 std::size_t index) {
+  load(space, theta, closest_effort);
+  return evaluate(*active_[index], wanted);
+}
+
+bool Nesting::run(State& state) {
+  state.evaluations = 0;
+  state.claim = {.size = sizeof(nestim_claim), .reason = ""};
+  state.least_value = infinity;
+  state.preconditioner.reset();
+  for (std::size_t i = 0; i < state.count; ++i) {
+    state.lower[i] = transform(state.first + i).lower.u;
+    state.upper[i] = transform(state.first + i).upper.u;
+    state.x[i] = u_[state.first + i];
+  }
+  if (is_factored_) {
+    const Quadratic* model = evaluate(state, with_root);
+    if (!model) return false;
+    const Preconditioner& along = state.preconditioner.emplace(
+        *model, *space_, variables(state.index), state.x.data(), objective().terms());
+    state.x = along.centre();
+    for (std::size_t i = 0; i < state.count; ++i) {
+      state.lower[i] = along.x_of_limit(i, state.lower[i]);
+      state.upper[i] = along.x_of_limit(i, state.upper[i]);
+    }
+  }
+
+  const MinimizerPlugin& plugin = state.level.minimizer->plugin;
+  const nestim_status status = plugin->minimize(state.instances.at(state.count).get(), &state.view,
+                                                state.x.data(), &state.claim);
+  relay_.rethrow();
+  if (plugin.library->checked(status) != NESTIM_OK) return false;
+  if (!std::ranges::all_of(state.x, [](double x) { return std::isfinite(x); })) return false;
+  move(state, state.x.data());
+  return true;
+}
+
+nestim_status Nesting::serve_evaluation(State& state, const double* x,
+                                        nestim_evaluation& evaluation) {
+  if (state.evaluations++ >= state.view.max_evaluations) return NESTIM_STOP;
+  move(state, x);
+  const std::size_t count = state.count;
+  for (std::size_t i = state.first; stops_at_range_ && i < state.first + count; ++i)
+    for (const Transform::Limit* limit : {&transform(i).lower, &transform(i).upper})
+      if (u_[i] == limit->u && !limit->is_bound) return NESTIM_STOP;
+
+  const Quadratic* model = evaluate(state, state.preconditioner ? with_root : evaluation.wanted);
+  if (!model) return NESTIM_INFEASIBLE;
+  evaluation.value = model->value;
+  evaluation.rounding = model->rounding;
+  if (state.preconditioner) {
+    state.preconditioner->present(*model, evaluation.gradient, {evaluation.hessian, count});
+    return NESTIM_OK;
+  }
+  for (std::size_t i = 0; evaluation.wanted && i < count; ++i) {
+    evaluation.gradient[i] = model->gradient[i];
+    for (std::size_t j = 0; (evaluation.wanted & NESTIM_HESSIAN) && j < count; ++j)
+      evaluation.hessian[i * count + j] = model->hessian[i * model->size + j];
+    if (!(evaluation.wanted & NESTIM_ROOT)) continue;
+    std::copy_n(model->root_matrix().row(i), count, evaluation.root + i * (count + 1));
+    evaluation.root[i * (count + 1) + count] = model->root_matrix()(i, model->size);
+  }
+  return NESTIM_OK;
+}
+
+bool Nesting::solve_inner(State& inner) {
+  const bool extrapolates = inner.has_anchor && inner.anchor_has_slope;
+  if (inner.has_anchor) warm_start(inner, extrapolates);
+  if (run(inner)) return true;
+  if (!extrapolates) return false;
+  warm_start(inner, false);
+  return run(inner);
+}
+
+// Starts at v + S du from the optimum that went with the best outer point so far.
+void Nesting::warm_start(const State& inner, bool extrapolate) {
+  std::fill_n(scratch_.begin(), inner.count, 0.0);
+  for (std::size_t j = 0; extrapolate && j < inner.outer.size(); ++j) {
+    const double moved = u_[inner.first + inner.count + j] - inner.anchor[inner.count + j];
+    for (std::size_t i = 0; moved != 0 && i < inner.count; ++i)
+      scratch_[i] += inner.anchor_slope[j * inner.count + i] * moved;
+  }
+  for (std::size_t i = 0; i < inner.count; ++i)
+    move(inner.first + i, transform(inner.first + i).extrapolate(inner.anchor[i], scratch_[i]));
+}
+
+// After each evaluation of a level, so that the next one inside can start from the best.
+void Nesting::note_value(State& state, bool has_slope) {
+  if (state.model.value > state.least_value && state.level.minimizer) return;
+  state.least_value = state.model.value;
+  state.least_rounding = state.model.rounding;
+  if (state.index + 1 == active_.size()) return;
+
+  State& inner = *active_[state.index + 1];
+  std::copy_n(&u_[inner.first], inner.anchor.size(), inner.anchor.begin());
+  inner.has_anchor = true;
+  inner.anchor_has_slope = has_slope;
+  if (!has_slope) return;
+  inner.anchor_slope = inner.sensitivity;
+  if (inner.level.is_named || !trusts_model(inner)) return;
+  for (std::size_t i = 0; i < inner.count; ++i) inner.anchor[i] += inner.step[i];
+}
+
+nestim_status Nesting::serve_closed_form(State& state, double* x) {
+  move(state, x);
+  if (!(state.level.objective->is_least_squares() ? solve_linear(state)
+                                                  : solve_conditionals(state)))
+    return NESTIM_INFEASIBLE;
+  std::copy_n(&u_[state.first], state.count, x);
+  return NESTIM_OK;
+}
+
+bool Nesting::solve_linear(State& state, bool may_start_over) {
+  // A correction that is small beside the outer level's next step, and beside the function, is left
+  // to the Schur complement, which saves evaluating the terms again.
+  constexpr double share_of_outer_gain = 0.02;
+  constexpr double share_of_terms = 0.005;
+  // A step that leaves less than this of itself has left little but its own rounding error.
+  constexpr double cancellation = 1e-6;
+
+  const Quadratic* model = evaluate(state, with_root);
+  if (!model) return false;
+  eliminate(state);
+  if (state.index > 0 && !state.level.is_named && active_[state.index - 1]->level.minimizer) {
+    double outer_gain = 0;
+    for (std::size_t i = 0; i < active_[state.index - 1]->count; ++i)
+      outer_gain += std::pow(model->root_matrix()(state.count + i, model->size), 2) / 2;
+    if (state.schur.gain() <
+        std::min(share_of_outer_gain * outer_gain, share_of_terms * objective().terms()))
+      return true;
+  }
+
+  bool cancels = false;
+  for (std::size_t i = 0; i < state.count; ++i) {
+    scratch_[i] = u_[state.first + i] + state.step[i];
+    cancels |= may_start_over && std::abs(scratch_[i]) < cancellation * std::abs(state.step[i]);
+  }
+  if (cancels) std::fill_n(scratch_.begin(), state.count, 0.0);
+  move(state, scratch_.data());
+  return !cancels || solve_linear(state, false);
+}
+
+// Each closed form holds given the other variables, so several are taken in turn until none moves.
+bool Nesting::solve_conditionals(const State& state) {
+  constexpr int most_sweeps = 100;
+  constexpr double no_move = 1e-13;  // in u: a few hundred units in the last place
+  for (int sweep = 0; sweep < (state.count == 1 ? 1 : most_sweeps); ++sweep) {
+    double longest_move = 0;
+    for (std::size_t i = state.first; i < state.first + state.count; ++i) {
+      Vector solved = theta_;
+      if (!state.level.objective->closed_form(order_[i], solved)) return false;
+      const double theta = transform(i).nearest(solved[order_[i]]);
+      if (std::isnan(theta) || theta == theta_[order_[i]]) continue;
+      const double before = std::exchange(u_[i], transform(i).clamp(transform(i).u_at(theta)));
+      theta_[order_[i]] = theta;
+      ++version_;
+      longest_move = std::max(longest_move, std::abs(u_[i] - before));
+    }
+    if (longest_move < no_move) break;
+  }
+  return true;
+}
+
+}  // namespace nestim

@@ -1,0 +1,143 @@
+// The one recursion. A nesting is a list of levels, each with its own variables, function and
+// minimizer; a level presents everything inside it as an ordinary function of its own variables
+// and those outside, with exact derivatives. With u outside and v inside, at the inner optimum
+//
+//   same function F:   gradient F_u - F_uv F_vv^-1 F_v,  Hessian F_uu - F_uv F_vv^-1 F_vu
+//   inner function G:  gradient F_u + S' F_v, where S = -G_vv^-1 G_vu;  Hessian by differences
+//
+// A flat search has one level. A profile adds a level outside, whose variable the caller sets.
+// The object keeps memory for reuse, but no call's result depends on an earlier call.
+#pragma once
+
+#include <deque>
+#include <map>
+
+#include <nestim/optimize/minimizer.hpp>
+#include <nestim/optimize/objective.hpp>
+#include <nestim/optimize/preconditioner.hpp>
+#include <nestim/optimize/schur.hpp>
+#include <nestim/optimize/space.hpp>
+#include <nestim/registry/relay.hpp>
+
+namespace nestim {
+
+struct Level {
+  std::vector<std::size_t> variables;
+  ObjectiveFunction* objective = nullptr;
+  const Minimizer* minimizer = nullptr;
+  bool is_named = false;  // by the user, so that nothing may help it along
+};
+
+struct Effort {
+  double tolerance;             // the gain that may be left
+  std::uint64_t budget = 200;   // evaluations, of each minimizer that is not named
+  bool stops_at_range = false;  // give up as soon as a range limit is tried
+  unsigned wanted = 0;          // the derivatives that the caller will ask for at the solution
+};
+
+class Nesting {
+ public:
+  // Levels come outermost first. Variables that are in none, or held, stay as they start.
+  Nesting(std::vector<Level> levels, std::uint64_t seed);
+  Nesting(const Nesting&) = delete;
+  Nesting& operator=(const Nesting&) = delete;
+
+  Solution minimize(const Space& space, const Vector& start, const Effort& effort);
+  // The minimum with one variable held at the coordinate t.
+  std::optional<ProfilePoint> profile(const Space& space, const Vector& start, std::size_t variable,
+                                      double t, const Effort& effort);
+
+  // The number of levels that have variables to move.
+  std::size_t depth(const Space& space);
+  // The function of one of those, in u, after the levels inside it are solved; null where it is not
+  // finite. Its variables are variables(index) and then those outside. Lasts until the next call.
+  const Quadratic* expand(const Space& space, const Vector& theta, unsigned wanted,
+                          std::size_t index = 0);
+  std::span<const std::size_t> variables(std::size_t index = 0) const {
+    return std::span(order_).subspan(active_[index]->first, active_[index]->count);
+  }
+
+  // That of the outermost level.
+  ObjectiveFunction& objective() const { return *states_.front().level.objective; }
+  bool is_least_squares() const { return has_one_objective_ && objective().is_least_squares(); }
+  // How to ask for second derivatives: as a root if there is one.
+  unsigned curvature(const Space& space) const {
+    return is_least_squares() || (has_one_objective_ && space.is_collinear) ? with_root
+                                                                            : with_hessian;
+  }
+
+ private:
+  struct State {
+    Level level;
+    Nesting* nesting = nullptr;
+    std::size_t index = 0;             // in active_
+    std::size_t first = 0, count = 0;  // its own variables in order_
+
+    std::map<std::size_t, PluginInstance> instances;  // by dimension
+    nestim_objective view{};
+    nestim_claim claim{};
+    std::vector<double> x, lower, upper;
+    std::optional<Preconditioner> preconditioner;  // where the minimizer's x is not u
+    std::uint64_t evaluations = 0;
+    double least_value = infinity, least_rounding = 0;  // of this run
+
+    Quadratic model;
+    std::uint64_t version = 0;  // of the point at which the inner levels were last solved
+
+    // Its own variables eliminated from `model`, for the level outside.
+    SchurComplement schur;
+    std::vector<std::size_t> free, outer;
+    std::vector<double> step, sensitivity;  // the latter has a row for each outer variable
+
+    // Its optimum at the best outer point so far, with the outer variables there.
+    bool has_anchor = false, anchor_has_slope = false;
+    std::vector<double> anchor, anchor_slope;
+  };
+
+  void arrange(const Space& space, std::optional<std::size_t> profiled);
+  void prepare(State& state);
+  void load(const Space& space, const Vector& theta, const Effort& effort,
+            std::optional<std::size_t> profiled = {});
+  const Transform& transform(std::size_t position) const { return (*space_)[order_[position]]; }
+  void move(std::size_t position, double u);
+  void move(const State& state, const double* x);
+  void read_stop(const State& state, Solution& solution) const;
+
+  bool run(State& state);
+  bool solve_inner(State& inner);
+  void warm_start(const State& inner, bool extrapolate);
+  void note_value(State& state, bool has_slope);
+  nestim_status serve_evaluation(State& state, const double* x, nestim_evaluation& evaluation);
+  nestim_status serve_closed_form(State& state, double* x);
+  bool solve_linear(State& state, bool may_start_over = true);
+  bool solve_conditionals(const State& state);
+
+  const Quadratic* evaluate(State& state, unsigned wanted);
+  bool gather(State& state, unsigned wanted);
+  void factor(State& state);
+  bool reduce(State& state, unsigned wanted);
+  bool follow_inner(State& state, unsigned wanted);
+  bool difference_gradient(State& state);
+  void eliminate(State& state);
+  static bool trusts_model(const State& state);
+  void carry_inward(std::size_t index, Vector& moves, double most_gain) const;
+  double pressure();
+
+  std::deque<State> states_;  // the last is the level that a caller moves
+  bool has_one_objective_;
+  Relay relay_;
+
+  // The arrangement, which is kept while the same variables are held.
+  std::vector<State*> active_;
+  std::vector<std::size_t> order_, next_order_;  // the variable at each position, innermost first
+  bool is_profile_ = false, is_factored_ = false;
+
+  // Of the call that is under way.
+  const Space* space_ = nullptr;
+  bool stops_at_range_ = false;
+  Vector theta_;
+  std::vector<double> u_, slopes_, scratch_;  // by position
+  std::uint64_t version_ = 0;
+};
+
+}  // namespace nestim

@@ -1,0 +1,42 @@
+#include <algorithm>
+
+#include <nestim/optimize/objective.hpp>
+
+namespace nestim {
+namespace {
+
+// Zero times a finite number is zero, and times any other NaN.
+bool all_finite(const std::vector<double>& values) {
+  double sum = 0;
+  for (const double value : values) sum += 0 * value;
+  return sum == 0;
+}
+
+}  // namespace
+
+const Quadratic* ObjectiveFunction::evaluate(const Vector& theta, unsigned wanted) {
+  if (is_known_ && std::equal(last_theta_.begin(), last_theta_.end(), theta.data()) &&
+      (is_finite_ ? last_.covers(wanted) : wanted == last_.filled))
+    return is_finite_ ? &last_ : nullptr;
+
+  is_known_ = false;  // should add() throw
+  if (last_.size != size_) last_.resize(size_, is_least_squares_);
+  if (wanted & NESTIM_GRADIENT) std::ranges::fill(last_.gradient, 0);
+  if (wanted & NESTIM_HESSIAN) std::ranges::fill(last_.hessian, 0);
+  nestim_evaluation total{.size = sizeof total,
+                          .wanted = wanted,
+                          .gradient = last_.gradient.data(),
+                          .hessian = last_.hessian.data(),
+                          .root = last_.root.data()};
+  is_finite_ = add(theta.data(), total) && std::isfinite(total.value) &&
+               (!(wanted & NESTIM_GRADIENT) || all_finite(last_.gradient)) &&
+               (!(wanted & NESTIM_HESSIAN) || all_finite(last_.hessian));
+  last_theta_.assign(theta.data(), theta.data() + size_);
+  last_.filled = wanted;
+  last_.value = total.value;
+  last_.rounding = std::max(total.rounding, 4 * epsilon * std::abs(total.value));
+  is_known_ = true;
+  return is_finite_ ? &last_ : nullptr;
+}
+
+}  // namespace nestim

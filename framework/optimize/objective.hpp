@@ -1,0 +1,77 @@
+#pragma once
+
+#include <optional>
+
+#include <nestim/optimize/quadratic.hpp>
+#include <nestim/optimize/solution.hpp>
+
+namespace nestim {
+
+// A function to minimize, of the first size() entries of a vector theta. It has no current point.
+class ObjectiveFunction {
+ public:
+  // A least-squares function can give its curvature as the QR root of its Jacobian.
+  ObjectiveFunction(std::size_t size, bool is_least_squares)
+      : size_(size), is_least_squares_(is_least_squares) {}
+  virtual ~ObjectiveFunction() = default;
+  ObjectiveFunction(const ObjectiveFunction&) = delete;
+  ObjectiveFunction& operator=(const ObjectiveFunction&) = delete;
+
+  // Null where it is not finite. Lasts until the next call; asking again costs nothing.
+  const Quadratic* evaluate(const Vector& theta, unsigned wanted);
+
+  // Adds the function to an evaluation. False where it is not finite.
+  virtual bool add(const double* theta, nestim_evaluation& total) = 0;
+
+  std::size_t size() const { return size_; }
+  bool is_least_squares() const { return is_least_squares_; }
+  // How many terms it sums. A large change of a variable changes it by about so much.
+  virtual double terms() const { return 1; }
+  // Whether the terms depend on a linear function of this variable and the others that say so.
+  virtual bool is_linear(std::size_t /*variable*/) const { return false; }
+  // Whether such a variable may meet a bound, so that one step of linear algebra cannot solve it.
+  virtual bool is_bounded(std::size_t /*variable*/) const { return false; }
+  // Sets a variable to its optimum given the others, if that has a closed form.
+  virtual bool closed_form(std::size_t /*variable*/, Vector& /*theta*/) { return false; }
+  // If the slope in a variable jumps within a `share` of this value: the value next to that
+  // breakpoint, on its smooth side.
+  virtual std::optional<double> breakpoint_near(std::size_t /*variable*/, double /*theta*/,
+                                                double /*share*/) const {
+    return std::nullopt;
+  }
+
+ protected:
+  // Call when the function itself has changed.
+  void forget() { is_known_ = false; }
+
+ private:
+  std::size_t size_;
+  bool is_least_squares_;
+  Quadratic last_;
+  std::vector<double> last_theta_;
+  bool is_known_ = false, is_finite_ = false;
+};
+
+// Another function with further terms, which keeps its structure but is no sum of squares.
+class AugmentedFunction : public ObjectiveFunction {
+ public:
+  AugmentedFunction(ObjectiveFunction& base, std::size_t size)
+      : ObjectiveFunction(size, false), base_(base) {}
+
+  double terms() const override { return base_.terms(); }
+  bool is_linear(std::size_t variable) const override {
+    return variable < base_.size() && base_.is_linear(variable);
+  }
+  std::optional<double> breakpoint_near(std::size_t variable, double theta,
+                                        double share) const override {
+    return variable < base_.size() ? base_.breakpoint_near(variable, theta, share) : std::nullopt;
+  }
+
+ protected:
+  ObjectiveFunction& base() const { return base_; }
+
+ private:
+  ObjectiveFunction& base_;
+};
+
+}  // namespace nestim

@@ -1,0 +1,149 @@
+#include <nestim/optimize/optimality.hpp>
+
+namespace nestim {
+
+// Above this rounding error the residuals of least squares are noise, and with them the Hessian's
+// remainder. At the second, even the unit of their root is: it is then some 1 / epsilon too small.
+constexpr double noisy_remainder = 0.01;
+constexpr double noisy_root = 1;
+constexpr double excess_of_noisy_root = 1e15;
+
+Optimality OptimalityTest::operator()(const Space& space, const Vector& theta) {
+  Optimality result;
+  result.theta = theta;
+  result.step.resize(theta.size());
+  result.gain = 0;
+  result.is_definite = true;
+  may_be_ridge_ = false;
+  u_.resize(theta.size());
+  // The outermost comes last, so that its factor is the one that stays.
+  for (std::size_t index = stages_.depth(space); index-- > 0;)
+    if (!test_level(space, index, result)) return {{.theta = theta}};
+  conclude(space, result);
+  return result;
+}
+
+bool OptimalityTest::test_level(const Space& space, std::size_t index, Optimality& result) {
+  model_ = stages_.expand(space, result.theta, stages_.curvature(space) | with_hessian, index);
+  if (!model_) return false;
+  variables_ = stages_.variables(index);
+  result.value = model_->value;
+  result.rounding = std::max(result.rounding, model_->rounding);
+
+  find_active(space, result);
+  schur_.run(*model_, free_, {});
+  weigh_pivots(space, result);
+
+  double gain = schur_.gain();
+  solution_.resize(free_.size());
+  schur_.step(solution_.data());
+  if (model_->has_root() && model_->rounding < noisy_remainder) {
+    const double exact = schur_.exact_step(*model_, solution_.data());
+    result.is_definite = result.is_definite && !std::isnan(exact);
+    gain = std::fmax(gain, exact);
+  }
+  result.gain += gain;
+  for (std::size_t i = 0; i < schur_.kept().size(); ++i)
+    result.step[variables_[schur_.kept()[i]]] = solution_[i];
+  for (const std::size_t i : schur_.dependent()) {
+    result.is_definite = false;
+    result.dependent.push_back(variables_[i]);
+    result.step[variables_[i]] = model_->gradient[i] > 0 ? -1 : 1;
+  }
+  return true;
+}
+
+// A limit is active if the slope presses the variable there and the way is all but gone.
+void OptimalityTest::find_active(const Space& space, Optimality& result) {
+  constexpr double short_way = 1e-3;   // in u, as minimizers that keep inside their box leave it
+  constexpr double no_effect = 1e-10;  // of a variable that has drifted onto a bound, unpressed
+  free_.clear();
+  for (std::size_t i = 0; i < variables_.size(); ++i) {
+    const Transform& transform = space[variables_[i]];
+    const double u = u_[variables_[i]] = transform.u_at(result.theta[variables_[i]]);
+    const double push = std::abs(model_->gradient[i]);
+    const double direction = model_->gradient[i] > 0 ? -1 : 1;
+    const double way = std::abs(transform.limit(direction).u - u);
+    const bool is_there = way == 0 || (way < short_way && way * push < negligible_gain &&
+                                       way * model_->curvature(i) < push);
+    const bool is_idle = is_there && transform.limit(direction).is_bound && push < no_effect &&
+                         std::abs(model_->curvature(i)) < no_effect;
+    if (transform.lower.u == transform.upper.u || (is_there && !is_idle)) {
+      result.active.push_back({variables_[i], direction});
+      result.gain += way * push;
+    } else {
+      free_.push_back(i);
+    }
+  }
+}
+
+void OptimalityTest::weigh_pivots(const Space& space, Optimality& result) {
+  // Beside a curved ridge, what is left of the gradient passes for curvature along it: for a pivot
+  // that is a small share of its diagonal, and at most some multiple of that gradient.
+  constexpr double small_share = 1e-3;
+  constexpr double multiple_of_gradient = 100;
+
+  double steepest = 0;
+  for (const std::size_t i : free_) steepest = std::max(steepest, std::abs(model_->gradient[i]));
+  const bool is_squares = stages_.is_least_squares();
+  const double unit = is_squares && model_->rounding >= noisy_root ? excess_of_noisy_root : 1;
+  for (std::size_t i = 0; i < schur_.kept().size(); ++i) {
+    const std::size_t variable = variables_[schur_.kept()[i]];
+    const double pivot = schur_.pivot(i);
+    if (!model_->has_root()) {
+      const double share = pivot / model_->curvature(schur_.kept()[i]);
+      may_be_ridge_ |=
+          share < lost_pivot || (share < small_share && pivot < multiple_of_gradient * steepest);
+    }
+    if (is_squares && stages_.objective().is_linear(variable)) continue;
+    // On an exponential tail the step is short, but the curvature is next to nothing.
+    const double size = space[variable].size_at(u_[variable]);
+    result.least_bend = std::min(result.least_bend, pivot * size * size / unit);
+  }
+}
+
+void OptimalityTest::conclude(const Space& space, Optimality& result) const {
+  constexpr double plain_bend = 1e-4;     // a hundred times what counts as flat
+  constexpr double short_step = 0.01;     // of a large change; towards infinity a step stays near 1
+  constexpr double follower_share = 0.1;  // a linear variable only follows the others
+  constexpr double dependent_step = 1e100;
+
+  const auto relative_step = [&](std::size_t i) {
+    return std::abs(result.step[i]) / space[i].size_at(u_[i]);
+  };
+  double most = -infinity;
+  for (std::size_t i = 0; i < space.size(); ++i) {
+    if (space[i].is_held) continue;
+    double looseness =
+        std::ranges::count(result.dependent, i) > 0 ? dependent_step : relative_step(i);
+    if (stages_.objective().is_linear(i)) looseness *= follower_share;
+    if (std::ranges::count(result.active, i, &Optimality::Active::variable) > 0) looseness = -1;
+    if (!(looseness > most)) continue;
+    most = looseness;
+    result.loosest = i;
+  }
+
+  // The gain that Gauss-Newton predicts does not vanish on the way to infinity.
+  const bool has_arrived = (stages_.is_least_squares() && result.rounding < noisy_root &&
+                            result.gain < negligible_gain) ||
+                           most < 0 || relative_step(result.loosest) < short_step;
+  const auto is_bound = [&](const Optimality::Active& active) {
+    return space[active.variable].limit(active.direction).is_bound;
+  };
+  result.is_certified = result.is_minimum() && !may_be_ridge_ && result.least_bend > plain_bend &&
+                        has_arrived && std::ranges::all_of(result.active, is_bound);
+  if (result.is_certified) result.stop = Solution::Stop::converged;
+}
+
+std::vector<std::size_t> OptimalityTest::moving_with(std::size_t variable) const {
+  const auto position =
+      static_cast<std::size_t>(std::ranges::find(variables_, variable) - variables_.begin());
+  if (position == variables_.size()) return {variable};
+  std::vector<std::size_t> others(schur_.kept().begin(), schur_.kept().end());
+  std::erase(others, position);
+  std::vector<std::size_t> moving = SchurComplement().moving_with(*model_, position, others);
+  for (std::size_t& each : moving) each = variables_[each];
+  return moving;
+}
+
+}  // namespace nestim

@@ -1,0 +1,64 @@
+// What the derivatives at a point say of it, whatever brought the search there.
+#pragma once
+
+#include <nestim/optimize/nesting.hpp>
+
+namespace nestim {
+
+// The value does not exist if some level's function is not finite.
+struct Optimality : Solution {
+  struct Active {
+    std::size_t variable;
+    double direction;  // of the limit that holds it
+  };
+
+  bool is_tested() const { return !step.empty(); }
+  bool is_stationary() const { return gain < std::max(negligible_gain, rounding); }
+  bool is_minimum() const { return is_definite && is_stationary(); }
+  // Whether a large change of some variable would cost a negligible amount.
+  bool is_flat() const { return least_bend < negligible_gain; }
+
+  boost::container::small_vector<Active, 2> active;
+  Indices dependent;  // no positive curvature is left to them
+  // The Newton step in u over the other variables, and its gain. A dependent one has a unit step
+  // downhill.
+  Vector step;
+  double gain = not_a_number;
+  double least_bend = infinity;  // the least curvature over a large change of one variable
+  std::size_t loosest = 0;       // the variable along which the point is least well pinned down
+  bool is_definite = false;
+  // The quadratic model alone vouches for a minimum, at which only bounds are active. On the way to
+  // an optimum at infinity the gain vanishes too, but the step does not; on a ridge a pivot is lost
+  // in rounding.
+  bool is_certified = false;
+};
+
+class OptimalityTest {
+ public:
+  // Each level of `stages` is tested on its own function.
+  explicit OptimalityTest(Nesting& stages) : stages_(stages) {}
+
+  Optimality operator()(const Space& space, const Vector& theta);
+
+  // These three are of the outermost level, at the last point tested.
+  const SchurComplement& factor() const { return schur_; }
+  std::size_t variable_at(std::size_t position) const { return variables_[position]; }
+  // The variables that move with one along the direction of least curvature.
+  std::vector<std::size_t> moving_with(std::size_t variable) const;
+
+ private:
+  bool test_level(const Space& space, std::size_t index, Optimality& result);
+  void find_active(const Space& space, Optimality& result);
+  void weigh_pivots(const Space& space, Optimality& result);
+  void conclude(const Space& space, Optimality& result) const;
+
+  Nesting& stages_;
+  const Quadratic* model_ = nullptr;
+  std::span<const std::size_t> variables_;
+  SchurComplement schur_;
+  std::vector<std::size_t> free_;
+  std::vector<double> u_, solution_;  // the first by variable
+  bool may_be_ridge_ = false;
+};
+
+}  // namespace nestim

@@ -1,0 +1,60 @@
+// The values that searches take and give.
+#pragma once
+
+#include <cmath>
+#include <cstddef>
+
+// GCC 12 sees a read past the inline storage on the path that moves the heap's.
+#pragma GCC diagnostic push
+#ifndef __clang__
+#pragma GCC diagnostic ignored "-Wstringop-overread"
+#endif
+#include <boost/container/small_vector.hpp>
+#pragma GCC diagnostic pop
+
+#include <nestim/sdk/plugin.hpp>
+
+namespace nestim {
+
+// Up to eight variables, which most problems do not pass, these are copied without allocating.
+using Vector = boost::container::small_vector<double, 8>;
+using Indices = boost::container::small_vector<std::size_t, 8>;
+
+// A change of the objective below this counts as none. Objectives are scaled so that a change of
+// 1 matters, as it does in a log-likelihood.
+inline constexpr double negligible_gain = 1e-6;
+
+struct Interval {
+  double lower = -infinity, upper = infinity;
+
+  bool is_everything() const { return lower == -infinity && upper == infinity; }
+};
+
+// Where a search ended.
+struct Solution {
+  enum class Stop { converged, stalled, out_of_budget };
+
+  Vector theta;
+  double value = infinity;  // where the search met no finite value
+  double rounding = 0;      // differences of `value` below this are noise
+  Stop stop = Stop::stalled;
+  const char* reason = "";  // the minimizer's own words for it
+
+  bool exists() const { return std::isfinite(value); }
+  bool has_converged() const { return stop == Stop::converged; }
+};
+
+// A minimum over all variables but one, which is held at the coordinate t.
+struct ProfilePoint : Solution {
+  double t = 0;
+  double slope = 0, curvature = 0;  // of the value, in t
+  bool is_curvature_exact = false;  // and not Gauss-Newton's
+  Vector tangent;                   // the derivative of each coordinate in t
+  Vector growth;                    // that of the tangent's logarithm, if a trace has come this way
+  // The steepest fall of another variable at a range limit, or past a logarithm's usual reach.
+  // Unless it is slight, the value is only an upper bound of the profile.
+  double pressure = 0;
+  double target = 0, target_slope = 1;  // the quantity that is profiled, where that is not t itself
+};
+
+}  // namespace nestim

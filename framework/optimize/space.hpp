@@ -1,0 +1,93 @@
+// The coordinates u that minimizers see in place of the variables theta. A variable with one finite
+// edge is searched in the logarithm of its distance from it, any other in units of its own scale,
+// so that no search depends on the problem's units.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+
+#include <nestim/optimize/solution.hpp>
+
+namespace nestim {
+
+// The usual range of a logarithm: thirteen decades to either side of its start.
+inline constexpr double logarithmic_reach = 30;
+
+// theta = anchor + scale exp(u), or scale u.
+struct Transform {
+  // Unless it is a bound of the problem, it is a range limit, which only keeps the arithmetic
+  // sound: a search that reaches it is heading for the edge of the domain.
+  struct Limit {
+    double u = 0, theta = 0;
+    bool is_bound = false;
+  };
+
+  // Over an open domain. `start` is at u = 0 on a logarithmic one; any other has this `scale`.
+  static Transform over(Interval domain, double start, double scale);
+
+  double theta_at(double u) const {
+    if (u == lower.u) return lower.theta;
+    if (u == upper.u) return upper.theta;
+    return is_logarithmic ? anchor + scale * std::exp(u) : scale * u;
+  }
+  double u_at(double theta) const {
+    if (theta == lower.theta) return lower.u;
+    if (theta == upper.theta) return upper.u;
+    const double ratio = (theta - anchor) / scale;
+    if (!is_logarithmic) return ratio;
+    return ratio == 1 ? 0 : std::log(std::max(ratio, 0.0));
+  }
+  // d theta / d u; on a logarithmic one also the second derivative.
+  double slope_at(double theta) const { return is_logarithmic ? theta - anchor : scale; }
+  // A large change of u.
+  double size_at(double u) const { return is_logarithmic ? 1 : std::max(1.0, std::abs(u)); }
+
+  double clamp(double u) const { return std::clamp(u, lower.u, upper.u); }
+  // The nearest theta within the limits; and that of the nearest u.
+  double nearest(double theta) const {
+    return std::clamp(theta, std::min(lower.theta, upper.theta),
+                      std::max(lower.theta, upper.theta));
+  }
+  double nearest_at(double u) const { return theta_at(clamp(u)); }
+  // u + move within the limits; or u, if that move is too long for a linear prediction to hold.
+  double extrapolate(double u, double move) const {
+    constexpr double longest_logarithmic_move = 4;
+    const bool is_sound = std::abs(move) < (is_logarithmic ? longest_logarithmic_move : infinity);
+    return clamp(is_sound ? u + move : u);
+  }
+
+  // `direction` is in u, and a `side` in theta.
+  const Limit& limit(double direction) const { return direction < 0 ? lower : upper; }
+  double direction_of(double side) const { return scale < 0 ? -side : side; }
+  void set_range(double direction, double u);
+  // Takes the range of a logarithm as far as a double can hold its second derivatives.
+  void widen();
+  // Without effect beyond the range.
+  void set_bound(double side, double theta);
+
+  bool is_logarithmic = false;
+  bool is_held = false;  // searches leave the variable as their start has it
+  double anchor = 0, scale = 1;
+  Limit lower{-infinity, -infinity}, upper{infinity, infinity};
+};
+
+struct Space {
+  const Transform& operator[](std::size_t variable) const { return transforms[variable]; }
+  Transform& operator[](std::size_t variable) { return transforms[variable]; }
+  std::size_t size() const { return transforms.size(); }
+
+  // The variables that are not held.
+  Indices moving() const;
+  Space holding(const Indices& variables) const;
+  // A logarithm that has run to its edge has no slope there to bring it back. This moves each such,
+  // but for one, to where it has.
+  Vector off_edges(Vector theta, std::size_t except) const;
+  // `theta` within the limits, with the held variables as in `held`.
+  Vector nearest(Vector theta, const Vector& held) const;
+
+  boost::container::small_vector<Transform, 4> transforms;
+  // Some coordinates are so nearly collinear that a Hessian in them loses its digits.
+  bool is_collinear = false;
+};
+
+}  // namespace nestim

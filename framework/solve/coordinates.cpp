@@ -1,0 +1,92 @@
+#include <nestim/model/guess.hpp>
+#include <nestim/model/scales.hpp>
+#include <nestim/solve/coordinates.hpp>
+
+namespace nestim {
+namespace {
+
+Transform transform_of_pivot(const Model& model, std::size_t pivot, double& theta) {
+  // In the logarithm of the first gap: so near that only the leading term of a pole is left.
+  constexpr double nearest = -70;
+  const Parameter& parameter = model.parameter(pivot);
+  const double sign = inward(*parameter.pivot);
+  const double limit = model.boundary().limit(pivot);
+  const nestim_sample& values = model.observations().summary();
+  if (!(model.boundary().gap(pivot, theta) > 0)) {
+    const double bound =
+        (sign > 0 ? parameter.bounds.lower : parameter.bounds.upper) - model.origin(pivot);
+    theta = limit - sign * std::min(spread_of(values) / values.units, std::abs(limit - bound) / 2);
+  }
+  Transform transform =
+      Transform::over(sign > 0 ? Interval{-infinity, limit} : Interval{limit, infinity}, theta, 1);
+  const double last_digit =
+      limit == 0 ? -infinity : transform.u_at(limit - sign * 4 * epsilon * std::abs(limit));
+  transform.set_range(-1, std::max(nearest, last_digit));
+  double far = std::max(1.0, transform.u_at(limit - sign * farthest_gap * spread_of(values)));
+  if (const double edge = sign > 0 ? parameter.domain.lower : parameter.domain.upper;
+      std::isfinite(edge))
+    far = std::min(far, transform.u_at(edge - model.origin(pivot)) - 4 * epsilon);
+  transform.set_range(1, far);
+  return transform;
+}
+
+}  // namespace
+
+Vector scales_at(Estimation& estimation, const Vector& theta) {
+  Model& model = estimation.model();
+  const Problem& problem = model.problem();
+  const double spread = spread_of(model.observations().summary());
+  Vector scales(theta.size());
+  for (std::size_t i = 0; i < theta.size(); ++i) {
+    const std::uint32_t role = model.parameter(i).role;
+    scales[i] = role == NESTIM_LOCATION || role == NESTIM_SCALE ? spread : 1;
+  }
+  if (!problem.has_curves()) return scales;
+
+  // Levenberg-Marquardt finds its own scales, and needs only one that is not 0.
+  if (!estimation.is_least_squares() || std::ranges::count(theta, 0.0) > 0) {
+    Vector sizes;
+    for (const nestim_parameter& declared : problem.distribution.parameters())
+      sizes.push_back(declared.role == NESTIM_SHAPE || declared.role == NESTIM_LOG_SCALE ? 1
+                                                                                         : spread);
+    measure_scales(model, theta, sizes, scales);
+  }
+  for (std::size_t i = 0; i < theta.size(); ++i) {
+    const Parameter& parameter = model.parameter(i);
+    // The size of an intercept says only where the response has its zero.
+    if (parameter.argument || theta[i] == 0 || (parameter.linear && !problem.is_least_squares))
+      continue;
+    // A nonlinear coefficient on a plateau has so little effect that its measure is absurd.
+    const bool is_own_measure =
+        parameter.linear ? estimation.is_least_squares() : problem.is_least_squares;
+    scales[i] = std::max(std::abs(theta[i]), is_own_measure ? 0 : scales[i]);
+  }
+  return scales;
+}
+
+Start start_at(const Model& model, Vector theta, const Vector& scales) {
+  Start start{.theta = std::move(theta)};
+  start.space.transforms.resize(model.size());
+  for (std::size_t i = 0; i < model.size(); ++i) {
+    const Parameter& parameter = model.parameter(i);
+    const double origin = model.origin(i);
+    Transform& transform = start.space[i];
+    double& value = start.theta[i];
+    if (parameter.fixed) value = *parameter.fixed - origin;
+    transform.is_held = parameter.fixed || i == model.concentrated();
+    if (transform.is_held) continue;
+
+    const Interval bounds{parameter.bounds.lower - origin, parameter.bounds.upper - origin};
+    value = std::clamp(value, bounds.lower, bounds.upper);
+    transform =
+        parameter.pivot
+            ? transform_of_pivot(model, i, value)
+            : Transform::over({parameter.domain.lower - origin, parameter.domain.upper - origin},
+                              value, std::min(scales[i], bounds.upper - bounds.lower));
+    if (std::isfinite(bounds.lower)) transform.set_bound(-1, bounds.lower);
+    if (std::isfinite(bounds.upper)) transform.set_bound(1, bounds.upper);
+  }
+  return start;
+}
+
+}  // namespace nestim

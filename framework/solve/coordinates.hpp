@@ -1,0 +1,19 @@
+// The coordinates in which a model's coefficients are searched.
+#pragma once
+
+#include <nestim/solve/estimation.hpp>
+
+namespace nestim {
+
+// How far from the values an end of the support is searched, in their standard deviations. Beyond,
+// a double cannot tell the family from its limit.
+inline constexpr double farthest_gap = 2000;
+
+// The size of a large change of each coefficient, near theta.
+Vector scales_at(Estimation& estimation, const Vector& theta);
+
+// Coordinates about theta, and that point moved into the plan's bounds. Coefficients that are not
+// free are held. `scales` serves those that have no finite edge.
+Start start_at(const Model& model, Vector theta, const Vector& scales);
+
+}  // namespace nestim

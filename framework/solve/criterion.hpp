@@ -1,0 +1,58 @@
+// The model as the optimization layer sees it.
+#pragma once
+
+#include <nestim/model/estimator_view.hpp>
+#include <nestim/optimize/objective.hpp>
+#include <nestim/solve/options.hpp>
+
+namespace nestim {
+
+// A function of a model's coefficients, whose structure is the model's.
+class ModelFunction : public ObjectiveFunction {
+ public:
+  ModelFunction(Model& model, std::size_t size, bool is_least_squares)
+      : ObjectiveFunction(size, is_least_squares), model_(model) {}
+
+  double terms() const override { return model_.observations().summary().units; }
+  bool is_linear(std::size_t i) const override { return model_.parameter(i).linear; }
+  bool is_bounded(std::size_t i) const override {
+    return !model_.parameter(i).bounds.is_everything();
+  }
+  bool closed_form(std::size_t i, Vector& theta) override {
+    return model_.density().solve_conditional(i, theta.data());
+  }
+  std::optional<double> breakpoint_near(std::size_t i, double theta, double share) const override;
+
+ protected:
+  Model& model_;
+};
+
+class Observer;
+
+// An estimator bound to one of a model's likelihoods: the function that a level minimizes.
+class Criterion final : public ModelFunction {
+ public:
+  // All three must outlive it.
+  Criterion(const Estimator& estimator, Model& model, Likelihood& likelihood);
+
+  // After the model has been bound.
+  void bind(const Pilot& pilot = {});
+  bool add(const double* theta, nestim_evaluation& total) override;
+
+  const Estimator& estimator() const { return estimator_; }
+  // What turns a value into the criterion that users see.
+  double scale() const { return scale_; }
+  // Since it was made.
+  std::uint64_t evaluations() const { return evaluations_; }
+  void report_to(Observer* observer) { observer_ = observer; }
+
+ private:
+  const Estimator& estimator_;
+  EstimatorView view_;
+  PluginInstance instance_;
+  double scale_ = 1;
+  std::uint64_t evaluations_ = 0;
+  Observer* observer_ = nullptr;
+};
+
+}  // namespace nestim

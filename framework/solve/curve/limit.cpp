@@ -1,0 +1,123 @@
+#include <algorithm>
+#include <cmath>
+
+#include <nestim/solve/curve/limit.hpp>
+#include <nestim/solve/curve/projection.hpp>
+
+namespace nestim {
+namespace {
+
+// A coefficient has run away if it is this many times larger or smaller than is ordinary, and its
+// standard error is so many times its size.
+constexpr double far_factor = 10, loose_factor = 10;
+constexpr double vanished = 1e-3;  // a term, in standard deviations of the noise
+
+struct Ordinary {
+  std::vector<double> sizes;  // of each coefficient
+  bool is_identified = false;
+};
+
+// From draws, with the linear coefficients as drawn: each term is then about as large as the data.
+Ordinary ordinary_values(Estimation& estimation, const FormulaStructure& structure,
+                         const DesignPoints& design, const Minimum& end) {
+  constexpr std::size_t draw_count = 31;
+  const Model& model = estimation.model();
+
+  CurveDraws draws(model.problem(), structure, design);
+  RandomStream random(estimation.strategy().seed, 2);
+  SchurComplement rank;
+  Vector theta = end.at.theta;
+  std::vector<std::vector<double>> drawn(model.size());
+  std::vector<double> values(model.problem().parameters.size());
+  Ordinary ordinary;
+  for (std::size_t draw = 0; draw < draw_count; ++draw) {
+    for (std::size_t i = 0; i < values.size(); ++i)
+      values[i] = end.at.theta[model.layout().cells[0][i]];
+    draws.draw(structure.linear | structure.nonlinear, 0, random, values);
+    for (const std::size_t coefficient : model.free()) {
+      const double value = values[model.layout().coefficients[coefficient].parameter];
+      theta[coefficient] = end.space[coefficient].nearest(value);
+      drawn[coefficient].push_back(std::abs(value));
+    }
+    const Quadratic* local =
+        ordinary.is_identified ? nullptr : estimation.criterion().evaluate(theta, with_root);
+    if (!local) continue;
+    rank.run(*local, model.free(), {});
+    // By a wide margin, since rounding can hide a ridge.
+    ordinary.is_identified = rank.dependent().empty();
+    for (std::size_t i = 0; i < rank.kept().size(); ++i)
+      ordinary.is_identified &=
+          rank.pivot(i) > lost_pivot * lost_pivot * local->curvature(rank.kept()[i]);
+  }
+  ordinary.sizes.resize(model.size());
+  for (const std::size_t coefficient : model.free()) {
+    std::ranges::sort(drawn[coefficient]);
+    ordinary.sizes[coefficient] = drawn[coefficient][draw_count / 2];
+  }
+  return ordinary;
+}
+
+// How far the curve moves, in the root's units, when a coefficient doubles and the rest make up.
+double hold_on(const Quadratic& local, const Model& model, std::size_t coefficient, double theta) {
+  std::vector<std::size_t> others = model.free();
+  std::erase(others, coefficient);
+  SchurComplement elimination;
+  elimination.run(local, others, {&coefficient, 1});
+  Quadratic left(1, true);
+  elimination.reduce(left);
+  return std::abs(left.root[0] * theta);
+}
+
+// The residuals' standard deviation in the root's units. Exact data are granted a little.
+double noise_in_root(Model& model, const Vector& theta) {
+  const Observations& observations = model.observations();
+  const double spread =
+      observations.summary().sd / (observations.sigma() ? *observations.sigma() : 1);
+  LeastSquares& squares = *model.likelihood().least_squares();
+  const double rss = squares.rss(theta.data());
+  constexpr double least_noise = 1e-6;  // of the spread
+  return std::max(std::sqrt(rss / observations.summary().units), least_noise * spread) /
+         std::sqrt(squares.variance_for(rss));
+}
+
+}  // namespace
+
+void recognise_limit(Estimation& estimation, const FormulaStructure& structure,
+                     const DesignPoints& design, Conclusion& conclusion) {
+  Model& model = estimation.model();
+  Diagnosis& diagnosis = conclusion.diagnosis;
+  const Optimality& end = conclusion.at;
+  const Quadratic* evaluated = estimation.criterion().evaluate(end.theta, with_root);
+  if (!evaluated) return;
+  const Quadratic local = *evaluated;
+  const Ordinary ordinary = ordinary_values(estimation, structure, design, conclusion);
+  if (!ordinary.is_identified) return;
+
+  const double blur = noise_in_root(model, end.theta);
+  std::vector<Finding> findings;
+  bool has_leader = false;
+  for (const std::size_t coefficient : model.free()) {
+    const ParameterSet parameter = parameter_of(model, coefficient);
+    const Interval bounds = model.parameter(coefficient).bounds;
+    const double theta = end.theta[coefficient];
+    const double effect = std::abs(theta) * column_norm(local.root_matrix(), coefficient);
+    // A term that has vanished leaves its shape free: a true ridge.
+    if ((structure.amplitudes & parameter) && effect < vanished * blur &&
+        diagnosis.status == Status::not_identified)
+      return;
+    if (hold_on(local, model, coefficient, theta) * loose_factor > blur) continue;
+    const double ratio = std::abs(theta) / ordinary.sizes[coefficient];
+    const double limit = ratio > 1 ? std::copysign(infinity, theta) : 0;
+    if ((ratio < far_factor && ratio > 1 / far_factor) || limit < bounds.lower ||
+        limit > bounds.upper)
+      continue;
+    findings.push_back({Finding::Kind::runs_away, coefficient, limit});
+    // Zero is an ordinary value of all but a divisor. And the amplitude of exp(b*year) is extreme
+    // for no other reason than the calendar.
+    has_leader |= (ratio > 1 || (structure.divisors & parameter)) && !is_near_overflow(theta);
+  }
+  if (!has_leader) return;
+  diagnosis = {Status::unbounded, std::move(findings), false, local.value};
+}
+
+}  // namespace nestim

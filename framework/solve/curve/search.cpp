@@ -1,0 +1,103 @@
+#include <nestim/solve/coordinates.hpp>
+#include <nestim/solve/curve/limit.hpp>
+#include <nestim/solve/curve/search.hpp>
+
+namespace nestim {
+namespace {
+
+// The sizes of subsample on which a search can afford to wander.
+constexpr std::size_t few_rows = 1024, more_rows = 8192;
+
+// With no coefficient held. The amplitude of exp(b*year) may have moved by hundreds of decades.
+Start released(const Model& model, const Space& space, const Vector& theta) {
+  constexpr double far_from_scale = 1e30;
+  Vector scales(theta.size());
+  for (std::size_t i = 0; i < theta.size(); ++i) {
+    const double size = std::abs(theta[i]);
+    scales[i] = space[i].scale;
+    if (std::isnormal(size) &&
+        (size > far_from_scale * scales[i] || size < scales[i] / far_from_scale))
+      scales[i] = size;
+  }
+  return start_at(model, theta, scales);
+}
+
+}  // namespace
+
+CurveSearch::CurveSearch(Estimation& estimation)
+    : estimation_(estimation),
+      structure_(estimation.model().problem()),
+      symmetry_(estimation, structure_) {}
+
+void CurveSearch::feed(const Guess& guess, Multistart& multistart) {
+  const ParameterSet missing = unstarted() & structure_.nonlinear;
+  if (missing == 0) {
+    multistart.offer({guess.space, estimation_.local().descend(guess.space, guess.theta)});
+  } else if (missing != structure_.nonlinear) {
+    explore(guess, missing, multistart);
+  }
+  if (structure_.nonlinear != 0 && !multistart.is_best_certified())
+    explore(guess, structure_.nonlinear, multistart);
+}
+
+Conclusion CurveSearch::finish(Conclusion best) {
+  const Status status = best.diagnosis.status;
+  if (structure_.nonlinear == 0) return best;
+  if (status == Status::not_converged || status == Status::not_identified) {
+    design_.bind(estimation_.model());
+    recognise_limit(estimation_, structure_, design_, best);
+  }
+  if (!is_optimum(status)) return best;
+  Vector aligned = symmetry_.align(best.space, best.at);
+  if (aligned == best.at.theta) return best;
+  return conclude(estimation_, {std::move(best.space), {{.theta = std::move(aligned)}}});
+}
+
+void CurveSearch::complete(Guess& guess) {
+  if (unstarted() == 0) return;
+  const Model& model = estimation_.model();
+  const Start draw =
+      exploration(subsample_.of(estimation_, few_rows), guess, unstarted() & structure_.nonlinear)
+          .best_draw();
+  Vector scales(model.size());
+  for (const std::size_t i : model.free()) {
+    if (!model.parameter(i).start) guess.theta[i] = draw.theta[i];
+    scales[i] = guess.theta[i] == 0 ? draw.space[i].scale : std::abs(guess.theta[i]);
+  }
+  static_cast<Start&>(guess) = start_at(model, guess.theta, scales);
+}
+
+// A compiled curve may bring starts of its own.
+ParameterSet CurveSearch::unstarted() const {
+  if (estimation_.model().problem().arguments[0].curve->plugin->start) return 0;
+  return (structure_.linear | structure_.nonlinear) & ~structure_.started;
+}
+
+// Only all rows can tell how fast a wave may be.
+Exploration CurveSearch::exploration(Estimation& on, const Start& start, ParameterSet drawn) {
+  design_.bind(structure_.periodic ? estimation_.model() : on.model());
+  return {on, structure_, design_, start, drawn};
+}
+
+// What a few rows leave in doubt, more may settle.
+void CurveSearch::explore(const Start& start, ParameterSet drawn, Multistart& multistart) {
+  std::vector<Minimum> minima;
+  bool is_whole = false;
+  for (const std::size_t rows : {few_rows, more_rows}) {
+    Estimation& on = subsample_.of(estimation_, rows);
+    Exploration search = exploration(on, start, drawn);
+    minima = search.run(minima.empty() ? nullptr : minima.data());
+    is_whole = &on == &estimation_;
+    if (is_whole || !search.has_doubt()) break;
+  }
+  for (const Minimum& minimum : minima) {
+    Start found = released(estimation_.model(), minimum.space, minimum.at.theta);
+    const bool is_first = &minimum == minima.data();
+    multistart.offer({found.space, is_first ? estimation_.local().descend(found.space, found.theta)
+                                            : minimum.at});
+    // The values of the others count only if they are of the same function.
+    if (!is_whole || drawn != structure_.nonlinear || multistart.is_best_certified()) break;
+  }
+}
+
+}  // namespace nestim

@@ -1,0 +1,35 @@
+// What the default search does for least squares. Starts that lead to a certified optimum cost one
+// descent. Where they are missing or lead nowhere, it explores.
+#pragma once
+
+#include <nestim/solve/curve/exploration.hpp>
+#include <nestim/solve/curve/symmetry.hpp>
+#include <nestim/solve/diagnose.hpp>
+#include <nestim/solve/start.hpp>
+#include <nestim/solve/subsample.hpp>
+
+namespace nestim {
+
+class CurveSearch {
+ public:
+  explicit CurveSearch(Estimation& estimation);
+
+  void feed(const Guess& guess, Multistart& multistart);
+  // Names a limit of the formula, and chooses among equivalent optima.
+  Conclusion finish(Conclusion best);
+  // Gives each coefficient that has no start its value in the best of some draws.
+  void complete(Guess& guess);
+
+ private:
+  ParameterSet unstarted() const;
+  Exploration exploration(Estimation& on, const Start& start, ParameterSet drawn);
+  void explore(const Start& start, ParameterSet drawn, Multistart& multistart);
+
+  Estimation& estimation_;
+  FormulaStructure structure_;
+  CurveSymmetry symmetry_;
+  Subsample subsample_;
+  DesignPoints design_;
+};
+
+}  // namespace nestim

@@ -1,0 +1,331 @@
+#include <nestim/model/scales.hpp>
+#include <nestim/optimize/profile.hpp>
+#include <nestim/solve/diagnose.hpp>
+#include <nestim/solve/redundancy.hpp>
+
+namespace nestim {
+namespace {
+
+// Each step of a trace multiplies or divides a coefficient by e to this power, so that the most
+// steps cross more than the range of a logarithm.
+constexpr double stride = 1.2;
+constexpr int most_strides = 30;
+// A coefficient that has come so many strides from its start is going somewhere.
+constexpr int few_strides = 3;
+
+// What a profile does on one side of the point.
+struct Trend {
+  Vector last;          // the farthest point before any rise
+  double drop = 0;      // to the lowest value met
+  bool rises = false;   // it ended by going up, or at an obstacle close by
+  bool levels = false;  // it ended because it had all but stopped falling
+};
+
+class Examination {
+ public:
+  Examination(Estimation& estimation, const Minimum& minimum)
+      : estimation_(estimation),
+        model_(estimation.model()),
+        space_(minimum.space),
+        here_(minimum.at),
+        flat_(std::max(negligible_gain / 100, 4 * here_.rounding)),
+        negligible_(std::max(2 * negligible_gain, flat_)) {}
+
+  // True if nothing is left for profiles to tell.
+  bool read_derivatives() {
+    diagnosis.value = here_.value;
+    if (here_.is_definite) diagnosis.gain = here_.gain;
+    if ((!here_.is_certified && is_out_of_range()) || !here_.exists() || has_redundant_curves())
+      return true;
+    if (here_.is_certified) declare_optimum(here_);
+    return here_.is_certified;
+  }
+
+  void follow_profiles() {
+    std::size_t coefficient = here_.loosest;
+    double direction = here_.step[coefficient] < 0 ? -1 : 1;
+    bool is_at_range = false;
+    for (const Optimality::Active& active : here_.active) {
+      if (space_[active.variable].limit(active.direction).is_bound) continue;
+      coefficient = active.variable;
+      direction = active.direction;
+      is_at_range = here_.theta[coefficient] == space_[coefficient].limit(direction).theta;
+    }
+    // Nothing can improve on a curve through every point, and rounding would lead a trace astray.
+    if (estimation_.is_least_squares() && (!here_.is_definite || here_.is_flat()) &&
+        model_.likelihood().least_squares()->is_exact(here_.theta.data()))
+      return declare_ridge_of(coefficient);
+    // Still falling at the end of its range: a pole, around which the rest need not settle.
+    if (is_at_range)
+      if (const Trend fall = trend(coefficient, direction, 0); !fall.rises && !fall.levels)
+        return declare_drift(coefficient, direction, fall);
+    compare_sides(coefficient, direction);
+  }
+
+  Diagnosis diagnosis;
+  std::optional<Solution> better;  // the lowest point that a trace has met
+
+ private:
+  int strides_from_start(std::size_t i, const Vector& theta) const {
+    const double strides =
+        std::log(std::abs((theta[i] - space_[i].anchor) / space_[i].scale)) / stride;
+    return static_cast<int>(std::clamp(strides, -1.0 * most_strides, 1.0 * most_strides));
+  }
+
+  void compare_sides(std::size_t i, double direction) {
+    // Far out, the slope is noise: it is the way the search came that tells where it is going.
+    const int strides = strides_from_start(i, here_.theta);
+    if (std::abs(strides) > few_strides && (space_[i].is_logarithmic || strides > 0) &&
+        !(diagnosis.gain > negligible_gain && !estimation_.is_least_squares()))
+      direction = std::copysign(1.0, space_[i].is_logarithmic ? strides : here_.theta[i]);
+
+    const Trend back = trend(i, -direction, 2 + std::abs(strides));
+    const Trend ahead = trend(i, direction, 2);
+    if (back.drop > negligible_ && (back.rises || back.drop > ahead.drop + negligible_)) return;
+    if (!ahead.rises) {
+      if (!back.rises && ahead.drop <= negligible_) return declare_ridge_of(i);
+      return declare_drift(i, direction, ahead);
+    }
+    if (!back.rises && back.drop <= negligible_)
+      return declare_drift(i, -direction, trend(i, -direction, 2));
+    if (ahead.drop > negligible_ || !here_.is_minimum()) return;
+    // Where the Hessian itself says that a stride changes nothing, the point is as good as its
+    // limit.
+    if (model_.parameter(i).pivot || !here_.is_flat()) return declare_optimum(here_);
+    declare_drift(i, direction, {.last = ahead.last, .levels = true});
+  }
+
+  void declare_optimum(const Optimality& at) {
+    for (const auto& [i, direction] : at.active) {
+      if (!space_[i].limit(direction).is_bound) continue;
+      const Interval bounds = model_.parameter(i).bounds;
+      diagnosis.findings.push_back(
+          {Finding::Kind::on_bound, i,
+           space_[i].direction_of(direction) < 0 ? bounds.lower : bounds.upper});
+    }
+    diagnosis.status = diagnosis.findings.empty() ? Status::converged : Status::at_bound;
+  }
+
+  void declare_ridge(std::span<const std::size_t> involved) {
+    for (const std::size_t i : involved)
+      if (!diagnosis.concerns(i)) diagnosis.findings.push_back({Finding::Kind::trades_off, i});
+    std::ranges::sort(diagnosis.findings, {}, &Finding::coefficient);
+    diagnosis.status = Status::not_identified;
+  }
+
+  void declare_ridge_of(std::size_t coefficient) {
+    LocalSearch& local = estimation_.local();
+    if (!local.test(space_, here_.theta).exists()) return;
+    for (const std::size_t leader :
+         here_.dependent.empty() ? Indices{coefficient} : here_.dependent)
+      declare_ridge(local.last_test().moving_with(leader));
+  }
+
+  // The edge of the domain that lies in a direction, as users see it.
+  double limit_of(std::size_t i, double direction) const {
+    if (space_[i].is_logarithmic && direction < 0) return space_[i].anchor + model_.origin(i);
+    const Interval domain = model_.parameter(i).domain;
+    return space_[i].direction_of(direction) < 0 ? domain.lower : domain.upper;
+  }
+
+  // What has grown by a stride along the trace, or had come far before, is running with it.
+  std::vector<Finding> companions_of(std::size_t coefficient, const Vector& last) const {
+    constexpr int many_strides = 8;
+    constexpr double near_the_data = 100;  // in their standard deviations
+    std::vector<Finding> companions;
+    for (const std::size_t i : space_.moving()) {
+      const Transform& transform = space_[i];
+      const int strides = strides_from_start(i, last);
+      const double growth =
+          std::log(std::abs((last[i] - transform.anchor) / (here_.theta[i] - transform.anchor)));
+      const bool is_among_data = model_.parameter(i).role == NESTIM_LOCATION &&
+                                 std::abs(transform.u_at(last[i])) < near_the_data;
+      // Outside least squares, the unit of a linear coefficient is not its start.
+      const bool had_come_far = growth == 0 && std::abs(strides) > many_strides &&
+                                (estimation_.is_least_squares() || !model_.parameter(i).linear);
+      if (i == coefficient || is_among_data || !(std::abs(growth) > stride || had_come_far))
+        continue;
+      const bool vanishes = !transform.is_logarithmic && growth < 0;
+      const double towards = transform.is_logarithmic ? strides : last[i];
+      companions.push_back({Finding::Kind::runs_away, i, vanishes ? 0 : limit_of(i, towards)});
+    }
+    return companions;
+  }
+
+  void declare_drift(std::size_t i, double direction, const Trend& trend) {
+    const bool nears_zero =
+        !space_[i].is_logarithmic && std::abs(trend.last[i]) < std::abs(here_.theta[i]);
+    if (space_[i].limit(direction).is_bound && !nears_zero) return;
+    const double limit = nears_zero ? 0 : limit_of(i, direction);
+    const std::vector<Finding> companions = companions_of(i, trend.last);
+
+    const auto is_infinite = [](const Finding& finding) { return std::isinf(finding.value); };
+    if (std::isfinite(limit) && trend.levels && std::ranges::none_of(companions, is_infinite)) {
+      if (trend.drop > negligible_ || nears_zero) return;
+      const Optimality rest = estimation_.local().test(space_.holding({i}), here_.theta);
+      if (!rest.is_minimum()) return;
+      diagnosis.findings.push_back({Finding::Kind::at_edge, i, limit});
+      return declare_optimum(rest);
+    }
+
+    diagnosis.status = Status::unbounded;
+    diagnosis.has_estimates = false;
+    if (!trend.levels && !estimation_.is_least_squares()) diagnosis.value = not_a_number;
+    const bool is_pole = model_.parameter(i).pivot && std::isfinite(limit);
+    diagnosis.findings.push_back(
+        {is_pole ? Finding::Kind::pole : Finding::Kind::runs_away, i, limit});
+    if (!is_pole) std::ranges::copy(companions, std::back_inserter(diagnosis.findings));
+  }
+
+  // At the edge of the arithmetic, neither a fall nor a lost rank says what lies beyond.
+  bool is_out_of_range() {
+    const auto is_extreme = [&](std::size_t i) { return is_near_overflow(here_.theta[i]); };
+    if (!model_.problem().has_curves() || std::ranges::none_of(model_.free(), is_extreme))
+      return false;
+    diagnosis.cause =
+        "A parameter went past 1e150 or 1e-150, towards overflow: subtract a typical value from "
+        "the "
+        "predictor, as in exp(b*(year - 2000)).";
+    return true;
+  }
+
+  // Least squares needs no such test, as its own root shows the rank.
+  bool has_redundant_curves() {
+    if (!model_.problem().has_curves() || estimation_.is_least_squares()) return false;
+    const bool priors_count = !estimation_.criterion().estimator().is(NESTIM_IS_LIKELIHOOD);
+    const Redundancy found = redundancy_of_curves(model_, here_.theta, priors_count);
+    if (found.surplus.empty()) return false;
+    const Optimality rest = estimation_.local().test(space_.holding(found.surplus), here_.theta);
+    if (rest.is_definite) diagnosis.gain = rest.gain;
+    if (rest.is_minimum()) declare_ridge(found.involved);
+    return true;
+  }
+
+  // On a ridge such as that of a exp(x - m), tripling a large m would overflow and look like a
+  // rise.
+  double longest_step(std::size_t i) const {
+    constexpr double sizes_of_response = 15;  // e^15 is far from overflow, even after many steps
+    if (!estimation_.is_least_squares() || std::ranges::count(here_.dependent, i) == 0)
+      return infinity;
+    const nestim_sample& response = model_.observations().summary();
+    Vector scales(model_.size(), infinity);
+    measure_scales(model_, here_.theta, {std::hypot(response.mean, response.sd)}, scales);
+    return sizes_of_response * scales[i];
+  }
+
+  // In u. Without a logarithm it scales the coefficient, or near zero adds the coordinate's unit.
+  double stride_from(std::size_t i, double u, double direction, double longest) const {
+    constexpr double near_zero = 1e-3;
+    if (space_[i].is_logarithmic) return stride;
+    if (std::abs(u) < (model_.parameter(i).role == NESTIM_LOCATION ? 1 : near_zero)) return 1;
+    return std::min(std::abs(u * std::expm1(direction * u > 0 ? stride : -stride)),
+                    longest / space_[i].scale);
+  }
+
+  Trend trend(std::size_t i, double direction, int least_strides) {
+    constexpr double tolerance = 1e-4 * negligible_gain;
+    Profile profile(estimation_.local().best(), space_, i);
+    Trend trend{.last = here_.theta, .rises = true};
+    const auto first = profile.solve(here_.theta, profile.target_at(here_.theta), tolerance);
+    if (!first) return trend;
+
+    const double longest = longest_step(i);
+    double lowest = here_.value;
+    double strides = 0;
+    double length = 0;
+    Path path{*first};
+    const Ending ending = trace(profile, path, direction, [&](const Path&) -> Step {
+      const ProfilePoint& point = path.back();
+      trend.rises = point.value > lowest + std::max(flat_, 4 * point.rounding);
+      if (trend.rises) return {};
+      trend.last = point.theta;
+      // Far along a ridge, rounding alone can lower the value.
+      lowest = std::min(lowest, point.value + point.rounding);
+      if (point.value + point.rounding <
+          (better ? better->value + better->rounding : here_.value - flat_))
+        better = point;
+
+      const double share = path.size() == 1 ? 1 : std::abs(point.t - path.end()[-2].t) / length;
+      const double fall = (path.size() == 1 ? here_.value : path.end()[-2].value) - point.value;
+      trend.levels = fall < std::max(share * negligible_gain / 10, 4 * point.rounding);
+      if (path.size() > 1) strides += share;
+      if ((trend.levels && strides > least_strides - 0.5) || path.size() > most_strides) return {};
+      return {length = stride_from(i, point.t, direction, longest), tolerance};
+    });
+    if (ending == Ending::bound || ending == Ending::range_limit) {
+      // There only the slope can say whether the fall goes on.
+      trend.levels = std::abs(path.back().slope) < negligible_gain;
+      trend.rises = ending == Ending::bound && path.size() == 1;
+    }
+    // Overflow after a long fall is the end of the arithmetic, not of the fall.
+    if (ending == Ending::lost) trend.rises = strides < few_strides - 1;
+    trend.drop = here_.value - lowest;
+    return trend;
+  }
+
+  Estimation& estimation_;
+  Model& model_;
+  const Space& space_;
+  const Optimality& here_;
+  double flat_, negligible_;  // changes that count as none: along a trace, and in all
+};
+
+}  // namespace
+
+Diagnosis diagnose_by_derivatives(Estimation& estimation, const Minimum& minimum) {
+  Examination examination(estimation, minimum);
+  examination.read_derivatives();
+  return std::move(examination.diagnosis);
+}
+
+Conclusion conclude(Estimation& estimation, Minimum minimum) {
+  constexpr int most_rounds = 4;
+  constexpr double on_breakpoint = 1e-6;  // as close as a close descent comes
+
+  LocalSearch& local = estimation.local();
+  Conclusion result{std::move(minimum)};
+  if (!result.at.is_tested()) result.at = local.descend(result.space, result.at.theta);
+  for (int round = 1;; ++round) {
+    Examination examination(estimation, result);
+    if (!examination.read_derivatives()) examination.follow_profiles();
+    result.diagnosis = std::move(examination.diagnosis);
+    if (result.diagnosis.status != Status::not_converged) return result;
+    if (round == most_rounds || !(examination.better || result.diagnosis.gain > negligible_gain))
+      break;
+    result.at = local.descend(result.space,
+                              examination.better ? examination.better->theta : result.at.theta);
+  }
+
+  std::vector<Finding> stuck;
+  for (const std::size_t i : result.space.moving())
+    if (result.at.exists() &&
+        local.objective().breakpoint_near(i, result.at.theta[i], on_breakpoint))
+      stuck.push_back({Finding::Kind::at_breakpoint, i});
+  return stuck.empty() ? result
+                       : conclude_beside(estimation, {result.space, result.at.theta}, stuck);
+}
+
+Conclusion conclude_beside(Estimation& estimation, Start start, std::vector<Finding> known) {
+  Indices held;
+  for (const Finding& finding : known) held.push_back(finding.coefficient);
+  Conclusion result = conclude(estimation, {start.space.holding(held), {{.theta = start.theta}}});
+  result.space = std::move(start.space);
+  Diagnosis& diagnosis = result.diagnosis;
+  if (!is_optimum(diagnosis.status)) return result;
+  diagnosis.findings.insert(diagnosis.findings.begin(), known.begin(), known.end());
+  diagnosis.status =
+      diagnosis.has(Finding::Kind::trades_off) ? Status::not_identified : Status::at_bound;
+  return result;
+}
+
+bool is_better(const Diagnosis& one, const Diagnosis& other) {
+  const auto merit = [](const Diagnosis& of) {
+    if (is_optimum(of.status) || of.status == Status::not_identified) return 2;
+    return of.status == Status::unbounded ? 1 : 0;
+  };
+  const bool values_decide =
+      std::abs(one.value - other.value) > equal_values && (merit(one) > 0) == (merit(other) > 0);
+  return values_decide ? one.value < other.value : merit(one) > merit(other);
+}
+
+}  // namespace nestim

@@ -1,0 +1,44 @@
+// The status of a fit and its grounds. Words are made from it only when someone reads them.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include <nestim/model/model.hpp>
+#include <nestim/result/status.hpp>
+
+namespace nestim {
+
+struct Finding {
+  enum class Kind {
+    on_bound,       // it stands on a bound of the plan
+    at_edge,        // the criterion levels off as it nears a finite edge of its domain
+    at_breakpoint,  // it stands where the criterion's slope jumps
+    meets_rows,     // it moves an end of the support, which comes up to some of the values
+    recedes,        // or which goes away from them without end
+    pole,           // the criterion falls without limit as a pivot nears its limit
+    runs_away,      // the criterion keeps falling as it goes to `value`
+    trades_off      // it is part of a ridge
+  };
+
+  Kind kind;
+  std::size_t coefficient;
+  double value = 0;  // of the bound, edge or limit, as users see it
+};
+
+struct Diagnosis {
+  Status status = Status::not_converged;
+  std::vector<Finding> findings;
+  bool has_estimates = true;
+  double value = infinity;     // of the outermost criterion; NaN where it falls without limit
+  double gain = not_a_number;  // still predicted; NaN where the Hessian is not positive definite
+  std::string cause;           // a refusal, or why a named minimizer stopped
+
+  bool has(Finding::Kind kind) const;
+  bool concerns(std::size_t coefficient) const;
+};
+
+// Whole sentences; empty for a plain converged fit.
+std::string explain(const Diagnosis& diagnosis, const Model& model);
+
+}  // namespace nestim

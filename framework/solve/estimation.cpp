@@ -1,0 +1,80 @@
+#include <fmt/core.h>
+
+#include <nestim/solve/estimation.hpp>
+
+namespace nestim {
+
+Estimation::Estimation(const Problem& problem, const Strategy& strategy, Layout layout)
+    : strategy_(strategy),
+      model_(problem, std::move(layout)),
+      stages_(lay_out_stages()),
+      local_(stages_, strategy.toolkit, strategy.seed) {}
+
+std::vector<Level> Estimation::lay_out_stages() {
+  for (const Estimator& estimator : strategy_.estimators)
+    criteria_.emplace_back(estimator, model_, model_.likelihood());
+  std::vector<Level> stages{{.objective = &criterion()}};
+  std::vector<std::size_t> parameters;
+  for (const Strategy::Level& level : strategy_.levels) {
+    if (stages.back().objective != &criteria_[level.estimator]) {
+      stages.push_back({.objective = &criteria_[level.estimator]});
+      parameters.clear();
+    }
+    parameters.insert(parameters.end(), level.parameters.begin(), level.parameters.end());
+    stages.back().variables = coefficients_of(parameters);
+  }
+  return stages;
+}
+
+std::vector<std::size_t> Estimation::coefficients_of(
+    const std::vector<std::size_t>& parameters) const {
+  std::vector<std::size_t> coefficients = model_.free();
+  std::erase_if(coefficients, [&](std::size_t coefficient) {
+    return std::ranges::count(parameters, model_.layout().coefficients[coefficient].parameter) == 0;
+  });
+  return coefficients;
+}
+
+void Estimation::bind_criteria(const Pilot& pilot) {
+  pilot_ = pilot;
+  for (Criterion& criterion : criteria_) criterion.bind(pilot);
+}
+
+std::unique_ptr<Estimation> Estimation::on(const Sample& sample, std::size_t known) const {
+  Layout layout = lay_out(model_.problem(), sample);
+  if (layout.cells != model_.layout().cells) return nullptr;
+  auto other = std::make_unique<Estimation>(model_.problem(), strategy_, std::move(layout));
+  if (other->model().bind(sample, known)) return nullptr;
+  other->bind_criteria(pilot_);
+  return other;
+}
+
+std::uint64_t Estimation::evaluations() const {
+  std::uint64_t total = 0;
+  for (const Criterion& criterion : criteria_) total += criterion.evaluations();
+  return total;
+}
+
+Nesting& Estimation::planned() {
+  if (planned_) return *planned_;
+  const Toolkit& toolkit = strategy_.toolkit;
+  const Minimizer& chosen = is_least_squares() ? toolkit.levenberg_marquardt : toolkit.newton;
+  std::vector<Level> levels;
+  levels.reserve(strategy_.levels.size());
+  for (const Strategy::Level& level : strategy_.levels)
+    levels.push_back({coefficients_of(level.parameters), &criteria_[level.estimator],
+                      level.minimizer ? &*level.minimizer : &chosen, level.minimizer.has_value()});
+  return planned_.emplace(std::move(levels), strategy_.seed);
+}
+
+std::optional<std::string> Estimation::objection() const {
+  for (const Strategy::Level& level : strategy_.levels) {
+    if (!level.minimizer) continue;
+    const std::size_t dimension = coefficients_of(level.parameters).size();
+    if (const auto why = objection_to_dimension(*level.minimizer, dimension))
+      return fmt::format("The minimizer {} {}.", level.minimizer->plugin.name, *why);
+  }
+  return std::nullopt;
+}
+
+}  // namespace nestim

@@ -1,0 +1,128 @@
+#include <nestim/model/guess.hpp>
+#include <nestim/solve/coordinates.hpp>
+#include <nestim/solve/restarts.hpp>
+#include <nestim/support/random.hpp>
+
+namespace nestim {
+namespace {
+
+// Rows that are censored on one side do little to smooth the criterion.
+double telling_rows(const Model& model) {
+  const Units& units = model.observations().units();
+  return std::min(static_cast<double>(model.observations().rows()),
+                  units.exact + units.interval_censored);
+}
+
+// With a shape as well as a location and a scale, few values can leave several optima.
+bool is_sparse(const Model& model) {
+  // Rows for each unknown. A guess knows nothing of truncation, which also flattens the likelihood.
+  constexpr double plenty = 15;
+  constexpr double plenty_if_truncated = 500;
+  constexpr std::size_t most_unknowns = 9;  // more are levels or covariates, which add no optima
+  const std::size_t unknowns = model.free().size();
+  const double enough = model.problem().window.is_everything() ? plenty : plenty_if_truncated;
+  return model.size() > 2 && unknowns > 1 && unknowns <= most_unknowns &&
+         telling_rows(model) < enough * static_cast<double>(unknowns);
+}
+
+}  // namespace
+
+void restart_from_plan(Estimation& estimation, const Guess& guess, Multistart& multistart) {
+  // Starts that fit so many times worse are beside no optimum, and are tried only for want of one.
+  constexpr double far_worse = 4;
+  const Vector theta = with_planned_starts(estimation.model(), guess.theta);
+  if (theta == guess.theta) return;
+  if (multistart.is_best_certified()) {
+    LeastSquares& squares = *estimation.model().likelihood().least_squares();
+    const double least = squares.rss(multistart.minima().front().at.theta.data());
+    if (!(squares.rss(theta.data()) < far_worse * least)) return;
+  }
+  Start start = start_at(estimation.model(), theta, scales_at(estimation, theta));
+  start.space.is_collinear = guess.space.is_collinear;
+  multistart.descend_from(start.space, start.theta);
+}
+
+std::vector<Vector> restart_from_family(Estimation& estimation, const Guess& guess,
+                                        Multistart& multistart) {
+  // A few Newton steps show how a start compares with the best. Within the first of these losses
+  // it may yet win; within the second, it is near the region that intervals span.
+  constexpr Effort glance{0.01, 8};
+  constexpr double promising_loss = 1;
+  constexpr double nearby_loss = 10;
+  // Further optima come from chance patterns, which more rows than this no longer have.
+  constexpr double most_rows = 500;
+
+  const Model& model = estimation.model();
+  std::vector<Vector> nearby;
+  if (!model.problem().is_identical() || telling_rows(model) > most_rows) return nearby;
+  for (const Vector& further : further_guesses(model.problem().distribution,
+                                               model.observations().summary(), guess.from_data)) {
+    const Solution reached =
+        estimation.local().minimize(guess.space, guess.space.nearest(further, guess.theta), glance);
+    const double loss =
+        reached.value -
+        (multistart.minima().empty() ? +infinity : multistart.minima().front().at.value);
+    if (loss < promising_loss) multistart.descend_from(guess.space, reached.theta);
+    if (loss > promising_loss && loss < nearby_loss) nearby.push_back(reached.theta);
+  }
+  return nearby;
+}
+
+void restart_from_levels(Estimation& estimation, const Guess& guess, Multistart& multistart) {
+  constexpr std::size_t most_cells = 8;  // among more, no one level can pull the centre to itself
+  const Model& model = estimation.model();
+  const Problem& problem = model.problem();
+  const Observations& observations = model.observations();
+  const std::size_t cells = model.layout().cells.size();
+  if (cells == 1 || cells > most_cells || problem.has_curves() ||
+      problem.parameters[problem.arguments[0].parameter].factor)
+    return;
+
+  const nestim_sample& all = observations.summary();
+  for (std::size_t cell = 0; cell < cells; ++cell) {
+    const auto rows =
+        std::ranges::equal_range(observations.observed_segments(), cell, {}, &Segment::cell);
+    if (rows.empty()) continue;
+    const std::size_t first = rows.front().first;
+    nestim_sample values{.rows = rows.back().first + rows.back().count - first,
+                         .x = all.x + first,
+                         .weights = all.weights ? all.weights + first : nullptr};
+    problem.kernels->describe(&values);
+    const Vector own = guess_parameters(problem.distribution, values);
+    Vector theta = guess.from_data;
+    for (std::size_t k = 0; k < own.size(); ++k)
+      theta[model.layout().cells[cell][problem.arguments[k].parameter]] = own[k];
+    multistart.descend_from(guess.space, guess.space.nearest(theta, guess.theta));
+  }
+}
+
+bool restart_at_random(Estimation& estimation, const Guess& guess, Multistart& multistart) {
+  constexpr std::uint64_t restarts = 8;
+  // In u. Sharp optima, which lie at small values of a logarithm, are the easier to miss. A curve's
+  // coefficient has already been fitted to the rows.
+  constexpr Interval of_logarithm{1, -2.5};
+  constexpr Interval of_argument{-1, 1};
+  constexpr Interval of_curve{-0.05, 0.05};
+
+  const Model& model = estimation.model();
+  if (multistart.is_best_certified() && !is_sparse(model)) return false;
+  if (guess.theta != guess.from_data) multistart.descend_from(guess.space, guess.from_data);
+  for (std::uint64_t restart = 1; restart <= restarts; ++restart) {
+    RandomStream random(estimation.strategy().seed, restart);
+    Vector theta = guess.from_data;
+    for (const std::size_t i : model.free()) {
+      // Each coefficient visits each part of its range once, in an order of its own.
+      const std::uint64_t part = restart * (2 * i + 1) % restarts;
+      const Transform& transform = guess.space[i];
+      Interval range = model.parameter(i).argument ? of_argument : of_curve;
+      if (transform.is_logarithmic) range = of_logarithm;
+      const double share = (static_cast<double>(part) + random.uniform()) / restarts;
+      theta[i] = transform.nearest_at(transform.u_at(theta[i]) +
+                                      std::lerp(range.lower, range.upper, share));
+    }
+    multistart.descend_from(guess.space, theta);
+  }
+  return true;
+}
+
+}  // namespace nestim

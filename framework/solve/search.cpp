@@ -1,0 +1,74 @@
+#include <nestim/solve/boundary/search.hpp>
+#include <nestim/solve/restarts.hpp>
+#include <nestim/solve/search.hpp>
+#include <nestim/solve/subsets.hpp>
+
+namespace nestim {
+
+Search::Search(Estimation& estimation, Guesser& guesser)
+    : estimation_(estimation),
+      guesser_(guesser),
+      multistart_(estimation.local()),
+      on_boundary_(coefficients_of_boundary(estimation)) {
+  if (estimation.is_least_squares()) curves_.emplace(estimation);
+}
+
+Conclusion Search::run(const Guess& guess, std::vector<Vector>& others) {
+  multistart_.clear();
+  if (curves_) {
+    curves_->feed(guess, multistart_);
+    return curves_->finish(choose(guess));
+  }
+  if (!on_boundary_.empty()) {
+    std::optional<Conclusion> limit =
+        search_boundary(estimation_, on_boundary_, guess, multistart_);
+    if (limit && multistart_.minima().empty()) return std::move(*limit);
+    Conclusion inside = choose(guess);
+    if (!limit) return inside;
+    // No pole, and no limit at infinity, outweighs an optimum.
+    const bool is_inside =
+        is_optimum(inside.diagnosis.status) && (limit->diagnosis.status == Status::unbounded ||
+                                                !is_better(limit->diagnosis, inside.diagnosis));
+    return is_inside ? inside : std::move(*limit);
+  }
+
+  multistart_.offer({guess.space, estimation_.local().descend(guess.space, guess.theta)});
+  feed_restarts(guess, others);
+  Conclusion best = choose(guess);
+  for (const Minimum& minimum : multistart_.minima())
+    if (minimum.at.has_converged() && minimum.at.value > best.diagnosis.value + same_minimum)
+      others.push_back(minimum.at.theta);
+  return best;
+}
+
+void Search::feed_restarts(const Guess& guess, std::vector<Vector>& others) {
+  Solver* const pilot = guesser_.pilot();
+  if (pilot && estimation_.criterion().estimator().is(NESTIM_MANY_OPTIMA))
+    return restart_from_subsets(estimation_, *pilot, guess, multistart_);
+
+  others = restart_from_family(estimation_, guess, multistart_);
+  restart_from_levels(estimation_, guess, multistart_);
+  if (restart_at_random(estimation_, guess, multistart_)) others.push_back(guess.from_data);
+  if (pilot) restart_from_plan(estimation_, guess, multistart_);
+}
+
+// Minima are diagnosed from the lowest up, until one has a settled status and a value.
+Conclusion Search::choose(const Guess& guess) {
+  // Least squares has no poles, so an optimum replaces a lower point only if it fits about as well.
+  constexpr double slight_loss = 2;
+
+  const std::vector<Minimum>& minima = multistart_.minima();
+  if (minima.empty()) return conclude(estimation_, {guess.space, {{.theta = guess.theta}}});
+  Conclusion best = conclude(estimation_, minima.front());
+  for (const Minimum& minimum : std::span(minima).subspan(1)) {
+    const Diagnosis& so_far = best.diagnosis;
+    if (so_far.status != Status::not_converged && !std::isnan(so_far.value)) break;
+    if (curves_ && (!minimum.at.has_converged() || minimum.at.value > so_far.value + slight_loss))
+      continue;
+    if (Conclusion next = conclude(estimation_, minimum); is_better(next.diagnosis, so_far))
+      best = std::move(next);
+  }
+  return best;
+}
+
+}  // namespace nestim

@@ -1,0 +1,33 @@
+// The default search: one multistart, fed by the sources that suit the model, and the choice among
+// its minima.
+#pragma once
+
+#include <nestim/solve/curve/search.hpp>
+#include <nestim/solve/diagnose.hpp>
+
+namespace nestim {
+
+class Search {
+ public:
+  Search(Estimation& estimation, Guesser& guesser);
+
+  // `others` gets the points from which a profile may find another branch: the minima that lost,
+  // and starts that came near.
+  Conclusion run(const Guess& guess, std::vector<Vector>& others);
+  // For levels or minimizers that the plan chose: improves on a start that only holds a place.
+  void complete(Guess& guess) {
+    if (curves_) curves_->complete(guess);
+  }
+
+ private:
+  void feed_restarts(const Guess& guess, std::vector<Vector>& others);
+  Conclusion choose(const Guess& guess);
+
+  Estimation& estimation_;
+  Guesser& guesser_;
+  Multistart multistart_;
+  std::optional<CurveSearch> curves_;
+  Indices on_boundary_;
+};
+
+}  // namespace nestim

@@ -1,0 +1,207 @@
+#include <fmt/core.h>
+
+#include <nestim/solve/observer.hpp>
+#include <nestim/solve/redundancy.hpp>
+#include <nestim/solve/search.hpp>
+#include <nestim/solve/solver.hpp>
+
+namespace nestim {
+namespace {
+
+bool fails_only_at_the_end(const Model& model) {
+  const auto segments = model.observations().observed_segments();
+  if (!model.problem().is_identical() || model.free().size() < 2 || segments.size() != 2 ||
+      segments[0].known != Known::exactly || segments[1].known != Known::above)
+    return false;
+  const auto [first, last] = std::ranges::minmax(std::span(segments[0].x, segments[0].count));
+  return first == last && std::ranges::max(std::span(segments[1].x, segments[1].count)) <= last;
+}
+
+// Least squares has a root of its own, and levels or a minimizer that the plan names get the
+// problem as the plan states it.
+bool needs_preconditioner(Estimation& estimation, const Vector& theta) {
+  const Strategy& strategy = estimation.strategy();
+  return estimation.model().problem().has_curves() && !estimation.is_least_squares() &&
+         strategy.levels.size() == 1 && !strategy.names_a_minimizer() &&
+         has_collinear_curves(estimation.model(), theta);
+}
+
+}  // namespace
+
+struct Solver::Parts {
+  Parts(const Problem& problem, const Strategy& strategy, Layout layout)
+      : estimation(problem, strategy, std::move(layout)),
+        objection(estimation.objection()),
+        guesser(estimation),
+        search(estimation, guesser) {}
+
+  Estimation estimation;
+  std::optional<std::string> objection;
+  Guesser guesser;
+  Search search;
+};
+
+Solver::Solver(const Problem& problem, const Strategy& strategy, Observer* observer)
+    : problem_(problem), strategy_(strategy), observer_(observer) {}
+
+Solver::~Solver() = default;
+
+Estimation& Solver::estimation() { return parts_->estimation; }
+
+std::optional<std::string> Solver::bind(const Sample& sample) {
+  if (sample.size() == 0) {
+    parts_.reset();
+    return "Too few values: none is left.";
+  }
+  if (!parts_ || problem_.has_factors()) {
+    Layout layout = lay_out(problem_, sample);
+    const std::size_t count = layout.coefficients.size() - (problem_.residual_sd ? 1 : 0);
+    if (count > most_coefficients) {
+      parts_.reset();
+      return fmt::format(
+          "The model has {} parameters, and the limit is {}. Fit the levels apart with `by`.",
+          count, most_coefficients);
+    }
+    if (!parts_ || layout != estimation().model().layout())
+      parts_ = std::make_unique<Parts>(problem_, strategy_, std::move(layout));
+  }
+  if (auto refusal = estimation().model().bind(sample)) return refusal;
+  return parts_->objection;
+}
+
+const Diagnosis& Solver::solve(const Sample& sample) {
+  evaluations_ = 0;
+  claimed_success_ = false;
+  others_.clear();
+  Diagnosis& diagnosis = conclusion_.diagnosis;
+  if (std::optional<std::string> refusal = bind(sample)) {
+    diagnosis = {.status = Status::refused, .has_estimates = false, .cause = std::move(*refusal)};
+    estimates_.assign(parts_ ? estimation().model().size() : 0, not_a_number);
+    return diagnosis;
+  }
+
+  uncounted_ = estimation().evaluations();
+  guess_ = parts_->guesser.guess();
+  guess_.space.is_collinear = needs_preconditioner(estimation(), guess_.theta);
+  estimation().bind_criteria(guess_.pilot);
+  if (strategy_.levels.empty()) {
+    conclusion_ = conclude(estimation(),
+                           {guess_.space, estimation().local().test(guess_.space, guess_.theta)});
+  } else if (strategy_.names_a_minimizer() ||
+             strategy_.levels.size() > estimation().stages().size()) {
+    run_planned();
+  } else {
+    begin_count();
+    conclusion_ = parts_->search.run(guess_, others_);
+  }
+
+  if (!is_optimum(diagnosis.status) && fails_only_at_the_end(estimation().model()))
+    diagnosis = {.status = Status::unbounded,
+                 .has_estimates = false,
+                 .cause =
+                     "No finite optimum exists: the only failures come at one time, after all the "
+                     "survivors, so "
+                     "the fit keeps improving as the spread shrinks to nothing. Fix the shape or "
+                     "the spread in "
+                     "[parameters]."};
+  if (!strategy_.names_a_minimizer()) end_count();
+  write_estimates();
+  return diagnosis;
+}
+
+void Solver::begin_count() {
+  uncounted_ = estimation().evaluations();
+  if (observer_) observer_->begin(estimation(), guess_);
+}
+
+void Solver::end_count() {
+  evaluations_ = estimation().evaluations() - uncounted_;
+  if (observer_) observer_->end();
+}
+
+void Solver::run_planned() {
+  // A search that takes no last Newton step must go as far as its estimates' digits need.
+  constexpr Effort of_likelihood{1e-10};
+  constexpr Effort of_least_squares{1e-14};
+
+  parts_->search.complete(guess_);
+  begin_count();
+  const Solution reached = estimation().planned().minimize(
+      guess_.space, guess_.theta,
+      estimation().is_least_squares() ? of_least_squares : of_likelihood);
+  if (strategy_.names_a_minimizer()) end_count();
+  conclusion_.space = guess_.space;
+  conclusion_.at = estimation().local().test(guess_.space, reached.theta);
+  conclusion_.diagnosis = diagnose_by_derivatives(estimation(), conclusion_);
+  const bool is_certified = is_optimum(diagnosis().status);
+
+  if (!strategy_.names_a_minimizer()) {
+    // The plan chose only the levels, so the framework may finish the search or begin it anew.
+    if (is_certified) guess_.theta = reached.theta;
+    conclusion_ = parts_->search.run(guess_, others_);
+    return;
+  }
+  claimed_success_ = reached.has_converged();
+  if (is_certified) return;
+  explain_by_default_search();
+  const std::optional<Minimizer>& outermost = strategy_.levels.front().minimizer;
+  if (diagnosis().status == Status::not_converged && outermost && *reached.reason)
+    conclusion_.diagnosis.cause =
+        fmt::format("{} stopped because {}.", outermost->plugin.name, reached.reason);
+}
+
+// Nothing rescues the result of a minimizer that the plan names. But only the default search can
+// tell whether it missed an optimum or there is none.
+void Solver::explain_by_default_search() {
+  constexpr double near_limit = -5;  // in the logarithm of a pivot's first gap
+  Conclusion best = observer_ ? Conclusion{conclusion_, observer_->diagnosis()}
+                              : parts_->search.run(guess_, others_);
+  Diagnosis& own = conclusion_.diagnosis;
+  if (best.diagnosis.status == Status::unbounded) {
+    conclusion_ = std::move(best);
+  } else if (std::abs(own.value - best.diagnosis.value) < 2 * negligible_gain &&
+             best.diagnosis.status != Status::not_converged) {
+    best.diagnosis.value = own.value;
+    own = std::move(best.diagnosis);
+  } else if (is_optimum(best.diagnosis.status) && own.value < best.diagnosis.value) {
+    for (const std::size_t i : estimation().stages().front().variables)
+      if (estimation().model().parameter(i).pivot &&
+          guess_.space[i].u_at(conclusion_.at.theta[i]) < near_limit)
+        own.findings.push_back({Finding::Kind::pole, i});
+  }
+}
+
+void Solver::write_estimates() {
+  Model& model = estimation().model();
+  Diagnosis& diagnosis = conclusion_.diagnosis;
+  Optimality& at = conclusion_.at;
+  diagnosis.has_estimates &=
+      diagnosis.status != Status::not_converged || std::isfinite(diagnosis.value);
+
+  theta_ = at.theta;
+  if (!strategy_.names_a_minimizer() && !strategy_.is_mixed() && at.is_certified &&
+      is_optimum(diagnosis.status)) {
+    for (const std::size_t i : model.free())
+      theta_[i] += conclusion_.space[i].slope_at(theta_[i]) * at.step[i];
+    if (at.gain > at.rounding && at.active.empty()) diagnosis.value -= at.gain;
+  }
+  // The likelihood is level along its own last step, so its figures need no new pass over the rows.
+  estimates_.assign(theta_.begin(), theta_.end());
+  if (strategy_.estimators[0].is(NESTIM_IS_LIKELIHOOD)) theta_ = at.theta;
+  if (const auto last = model.concentrated(); last && diagnosis.has_estimates) {
+    model.likelihood().complete(theta_);
+    estimates_[*last] = at.theta[*last] = theta_[*last];
+  }
+
+  for (std::size_t i = 0; i < model.size(); ++i) {
+    const Parameter& parameter = model.parameter(i);
+    const double estimate =
+        std::clamp(estimates_[i] + model.origin(i), parameter.bounds.lower, parameter.bounds.upper);
+    estimates_[i] = parameter.fixed.value_or(diagnosis.has_estimates ? estimate : not_a_number);
+  }
+  for (const Finding& finding : diagnosis.findings)
+    if (finding.kind == Finding::Kind::on_bound || finding.kind == Finding::Kind::at_edge)
+      estimates_[finding.coefficient] = finding.value;
+}
+
+}  // namespace nestim

@@ -1,0 +1,61 @@
+// Runs one strategy on sample after sample. It belongs to one thread, and reuses its memory.
+#pragma once
+
+#include <nestim/solve/diagnose.hpp>
+#include <nestim/solve/start.hpp>
+
+namespace nestim {
+
+class Solver {
+ public:
+  // All three must outlive it.
+  Solver(const Problem& problem, const Strategy& strategy, Observer* observer = nullptr);
+  ~Solver();
+
+  // The sample must stay valid for as long as the results are read.
+  const Diagnosis& solve(const Sample& sample);
+
+  // The rest is of the last sample. An empty one, or one with too many levels, has no estimation.
+  const Diagnosis& diagnosis() const { return conclusion_.diagnosis; }
+  bool has_estimation() const { return parts_ != nullptr; }
+  Estimation& estimation();
+  // Where the search began, and the last point that it evaluated. A refused sample has neither.
+  const Guess& guess() const { return guess_; }
+  const Conclusion& conclusion() const { return conclusion_; }
+  // As Search::run gives them.
+  std::span<const Vector> other_points() const { return others_; }
+
+  // Each coefficient as users see it, after a last Newton step; NaN where there is no estimate.
+  std::span<const double> estimates() const { return estimates_; }
+  // The point at which to take figures of the fit, as the model takes it.
+  const Vector& theta() const { return theta_; }
+
+  std::uint64_t evaluations() const { return evaluations_; }
+  // What the plan's outermost minimizer said of its own run, if it names one.
+  bool claimed_success() const { return claimed_success_; }
+
+ private:
+  struct Parts;
+
+  std::optional<std::string> bind(const Sample& sample);
+  void begin_count();
+  void end_count();
+  void run_planned();
+  void explain_by_default_search();
+  void write_estimates();
+
+  const Problem& problem_;
+  const Strategy& strategy_;
+  Observer* observer_;
+  std::unique_ptr<Parts> parts_;
+
+  Guess guess_;
+  Conclusion conclusion_;
+  std::vector<Vector> others_;
+  Vector theta_;
+  std::vector<double> estimates_;
+  std::uint64_t uncounted_ = 0, evaluations_ = 0;
+  bool claimed_success_ = false;
+};
+
+}  // namespace nestim

@@ -1,0 +1,161 @@
+#include <nestim/model/guess.hpp>
+#include <nestim/solve/coordinates.hpp>
+#include <nestim/solve/curve_start.hpp>
+#include <nestim/solve/start.hpp>
+
+namespace nestim {
+namespace {
+
+// The shift that the plan's settings call for, or NaN to leave it to the guess.
+double shift_within_bounds(Model& model) {
+  const Problem& problem = model.problem();
+  if (!problem.has_shift() || problem.arguments[0].curve || problem.has_factors())
+    return not_a_number;
+  const std::size_t at = problem.arguments[0].parameter;
+  const Parameter& parameter = problem.parameters[at];
+  if (parameter.fixed) return *parameter.fixed - model.origin(at);
+  if (parameter.bounds.is_everything()) return not_a_number;
+  double shift = guess_parameters(problem.distribution, model.density().condensed_summary())[0];
+  shift = std::max(shift, (parameter.bounds.lower - model.origin(at)) / 2);
+  return std::min(shift, parameter.bounds.upper - model.origin(at));
+}
+
+// A location or scale per level starts from the mean of its own rows.
+void adjust_levels(const Model& model, Vector& theta) {
+  const Problem& problem = model.problem();
+  const std::size_t described = problem.arguments[problem.described_argument()].parameter;
+  if (!problem.parameters[described].factor) return;
+  const nestim_sample& values = model.observations().summary();
+  Vector totals(theta.size());
+  Vector units(theta.size());
+  for (const Segment& segment : model.observations().observed_segments()) {
+    const std::size_t coefficient = model.layout().cells[segment.cell][described];
+    for (std::size_t i = 0; i < segment.count; ++i) {
+      const double weight = segment.weights ? segment.weights[i] : 1;
+      totals[coefficient] += weight * values.x[segment.first + i];
+      units[coefficient] += weight;
+    }
+  }
+  const double shift =
+      problem.has_shift() ? theta[model.layout().cells[0][problem.arguments[0].parameter]] : 0;
+  const std::uint32_t role = problem.parameters[described].role;
+  for (std::size_t i = 0; i < theta.size(); ++i) {
+    if (units[i] == 0) continue;
+    const double mean = totals[i] / units[i];
+    const double ratio = (mean - shift) / (values.mean - shift);
+    if (role == NESTIM_LOCATION) theta[i] += mean - values.mean;
+    if (role == NESTIM_SCALE && ratio > 0) theta[i] *= ratio;
+    if (role == NESTIM_LOG_SCALE && ratio > 0) theta[i] += std::log(ratio);
+  }
+}
+
+// Pivots come first, since the others follow them unless they have starts too.
+void move_to_planned_arguments(const Model& model, Start& start) {
+  for (const bool pivots : {true, false}) {
+    for (const std::size_t i : model.free()) {
+      const Parameter& parameter = model.parameter(i);
+      if (!parameter.argument || !parameter.start || pivots != parameter.pivot.has_value())
+        continue;
+      // One start serves all groups, and may leave out values of this one.
+      const double theta = *parameter.start - model.origin(i);
+      if (pivots && model.boundary().gap(i, theta) <= 0) continue;
+      start.theta[i] = start.space[i].nearest(theta);
+      if (pivots) follow_shift(model, start.space, start.theta);
+    }
+  }
+}
+
+}  // namespace
+
+Guesser::Guesser(Estimation& estimation) : estimation_(estimation), model_(estimation.model()) {
+  const Problem& problem = model_.problem();
+  if (!problem.is_least_squares) {
+    if (problem.has_curves())
+      curve_start_ = std::make_unique<CurveStart>(model_, estimation.strategy());
+  } else if (!estimation.is_least_squares()) {
+    pilot_strategy_ = plain_strategy(problem, estimation.strategy());
+    pilot_ = std::make_unique<Solver>(problem, pilot_strategy_);
+  }
+}
+
+Guesser::~Guesser() = default;
+
+Guess Guesser::guess() {
+  Pilot pilot;
+  Vector theta;
+  if (pilot_) {
+    pilot = fit_pilot();
+    theta = pilot.theta;
+  } else {
+    theta = estimation_.is_least_squares() ? guess_curve() : guess_distribution();
+  }
+  // A pilot has begun at the plan's starts, but a minimizer that the plan names must do so itself.
+  if (!pilot_ || estimation_.strategy().names_a_minimizer())
+    theta = with_planned_starts(model_, std::move(theta));
+
+  Guess guess{start_at(model_, theta, scales_at(estimation_, theta))};
+  guess.from_data = guess.theta;
+  guess.pilot = std::move(pilot);
+  move_to_planned_arguments(model_, guess);
+  return guess;
+}
+
+Vector Guesser::guess_distribution() {
+  const Problem& problem = model_.problem();
+  Vector arguments = guess_parameters(problem.distribution, model_.density().condensed_summary(),
+                                      shift_within_bounds(model_));
+  Vector theta(model_.size());
+  if (curve_start_) curve_start_->fit_curves(arguments, theta);
+  for (std::size_t i = 0; i < theta.size(); ++i)
+    if (const auto argument = model_.parameter(i).argument) theta[i] = arguments[*argument];
+  if (problem.has_factors() && !problem.has_curves()) adjust_levels(model_, theta);
+  return theta;
+}
+
+// Where a compiled curve has no start of its own, 1 holds the place until the search draws one.
+Vector Guesser::guess_curve() {
+  Vector theta(model_.size(), 1);
+  const auto has_start = [&](std::size_t i) { return model_.parameter(i).start.has_value(); };
+  if (std::ranges::all_of(model_.free(), has_start)) return theta;
+
+  // The curve's parameters are the problem's, in order.
+  const nestim_sample& response = model_.observations().summary();
+  Vector own(model_.problem().parameters.size(), not_a_number);
+  model_.likelihood().arguments().curve(0).start({response.x, response.rows}, own.data());
+  for (const std::size_t i : model_.free())
+    if (const double value = own[model_.layout().coefficients[i].parameter]; std::isfinite(value))
+      theta[i] = value;
+  return theta;
+}
+
+Pilot Guesser::fit_pilot() {
+  const bool has_value = std::isfinite(pilot_->solve(model_.sample()).value);
+  Pilot pilot{pilot_->conclusion().at.theta};
+  const double spare =
+      model_.observations().summary().units - static_cast<double>(model_.free().size());
+  if (has_value)
+    pilot.sd = std::sqrt(model_.likelihood().least_squares()->rss(pilot.theta.data()) /
+                         std::max(spare, 1.0));
+  return pilot;
+}
+
+Vector with_planned_starts(const Model& model, Vector theta) {
+  for (std::size_t i = 0; i < theta.size(); ++i) {
+    const Parameter& parameter = model.parameter(i);
+    if (parameter.start && !parameter.argument) theta[i] = *parameter.start;
+    if (parameter.fixed) theta[i] = *parameter.fixed - model.origin(i);
+  }
+  return theta;
+}
+
+bool follow_shift(const Model& model, const Space& space, Vector& theta) {
+  const Problem& problem = model.problem();
+  if (!problem.is_identical() || !problem.has_shift()) return false;
+  const Vector guess =
+      guess_parameters(problem.distribution, model.observations().summary(), theta[0]);
+  for (const std::size_t i : model.free())
+    if (!model.parameter(i).pivot) theta[i] = space[i].nearest(guess[i]);
+  return true;
+}
+
+}  // namespace nestim

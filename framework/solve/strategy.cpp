@@ -1,0 +1,237 @@
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include <nestim/model/estimator_view.hpp>
+#include <nestim/solve/strategy.hpp>
+#include <nestim/support/error.hpp>
+#include <nestim/support/names.hpp>
+
+namespace nestim {
+namespace {
+
+std::vector<std::size_t> free_parameters(const Problem& problem) {
+  std::vector<std::size_t> free;
+  for (std::size_t index = 0; index < problem.parameters.size(); ++index)
+    if (!problem.parameters[index].fixed && index != problem.residual_sd) free.push_back(index);
+  return free;
+}
+
+std::vector<std::string> names_of(const Problem& problem, std::span<const std::size_t> parameters) {
+  std::vector<std::string> names;
+  for (const std::size_t index : parameters) names.push_back(problem.parameters[index].name);
+  return names;
+}
+
+Toolkit load_toolkit(const Problem& problem, const Registry& registry) {
+  Toolkit toolkit{choose_minimizer({"newton"}, registry)};
+  if (!problem.has_curves()) return toolkit;
+  toolkit.levenberg_marquardt = choose_minimizer({"levenberg-marquardt"}, registry);
+  toolkit.closed_form = choose_minimizer({"closed-form"}, registry);
+  return toolkit;
+}
+
+class StrategyCompiler {
+ public:
+  StrategyCompiler(const Plan& plan, const Problem& problem, const Registry& registry,
+                   const StrategyPlan& written, std::string path)
+      : plan_(plan),
+        problem_(problem),
+        registry_(registry),
+        written_(written),
+        path_(std::move(path)) {}
+
+  Strategy compile() {
+    strategy_ = {.name = written_.name,
+                 .likelihood = choose_estimator({"ml"}, registry_),
+                 .toolkit = load_toolkit(problem_, registry_),
+                 .seed = plan_.seed};
+    std::vector<std::size_t> unplaced = free_parameters(problem_);
+    if (written_.levels.empty()) {
+      add_level(std::exchange(unplaced, {}), {}, path_);
+    }
+    for (std::size_t index = 0; index < written_.levels.size(); ++index) {
+      const std::string path = fmt::format("{}.levels.{}", path_, index);
+      add_level(take_parameters(written_.levels[index], unplaced, path), written_.levels[index],
+                path);
+    }
+    if (!unplaced.empty())
+      throw Error(plan_.place(path_ + ".levels"),
+                  fmt::format("no level of the strategy '{}' has {}", written_.name,
+                              list_in_words(names_of(problem_, unplaced))),
+                  "Put each free parameter in exactly one level, or fix it in [parameters].");
+    if (strategy_.estimators.empty())
+      use_estimator(written_.estimator, plan_.place(path_ + ".estimator"));
+    for (std::size_t index = 0; index < strategy_.levels.size(); ++index) check_minimizer(index);
+    return std::move(strategy_);
+  }
+
+ private:
+  std::vector<std::size_t> take_parameters(const LevelPlan& level,
+                                           std::vector<std::size_t>& unplaced,
+                                           const std::string& path) const {
+    std::vector<std::size_t> taken;
+    for (const std::string& name : level.parameters) {
+      const auto found = std::ranges::find(problem_.parameters, name, &Parameter::name);
+      if (found == problem_.parameters.end())
+        throw Error(
+            plan_.place(path + ".parameters"),
+            fmt::format("{} has no parameter '{}' for a level to search", problem_.name, name),
+            suggestion(name, names_of(problem_, free_parameters(problem_))));
+      const auto index = static_cast<std::size_t>(found - problem_.parameters.begin());
+      if (std::erase(unplaced, index) > 0) taken.push_back(index);
+    }
+    return taken;
+  }
+
+  void add_level(std::vector<std::size_t> parameters, const LevelPlan& level,
+                 const std::string& path) {
+    if (parameters.empty()) return;
+    const auto setting = [&](const PluginPlan& own, const PluginPlan& inherited, const char* key) {
+      const bool inherits = own.name.empty();
+      return std::pair(inherits ? inherited : own, plan_.place((inherits ? path_ : path) + key));
+    };
+    const auto [estimator, estimator_place] =
+        setting(level.estimator, written_.estimator, ".estimator");
+    const auto [minimizer, place] = setting(level.minimizer, written_.minimizer, ".minimizer");
+    strategy_.levels.push_back({std::move(parameters), use_estimator(estimator, estimator_place)});
+    if (!minimizer.name.empty())
+      strategy_.levels.back().minimizer = choose_minimizer(minimizer, registry_, place);
+    minimizer_places_.push_back(place);
+  }
+
+  std::size_t use_estimator(const PluginPlan& plan, const std::string& place) {
+    const Estimator estimator =
+        plan.name.empty() ? strategy_.likelihood : choose_estimator(plan, registry_, place);
+    for (std::size_t index = 0; index < strategy_.estimators.size(); ++index)
+      if (strategy_.estimators[index].same_as(estimator)) return index;
+
+    if (const char* objection = objection_of(estimator, problem_, problem_.is_least_squares))
+      throw Error(place, fmt::format("the estimator '{}' cannot fit {}: {}", estimator.plugin.name,
+                                     problem_.name, objection));
+    strategy_.estimators.push_back(estimator);
+    return strategy_.estimators.size() - 1;
+  }
+
+  void check_minimizer(std::size_t index) const {
+    const Strategy::Level& level = strategy_.levels[index];
+    if (!level.minimizer) return;
+    const auto refuse = [&](std::string_view objection, std::string_view remedy) {
+      throw UnsuitedMinimizer(minimizer_places_[index],
+                              fmt::format("'{}' {}", level.minimizer->plugin.name, objection),
+                              remedy);
+    };
+    const std::uint32_t needs = level.minimizer->plugin.method->needs;
+    const auto has_levels = [&](std::size_t i) {
+      return problem_.parameters[i].factor.has_value();
+    };
+    if (std::ranges::none_of(level.parameters, has_levels))
+      if (const auto objection = objection_to_dimension(*level.minimizer, level.parameters.size()))
+        refuse(*objection, "Divide the parameters among `levels`, or choose another minimizer.");
+
+    std::vector<std::size_t> open = level.parameters;
+    std::erase_if(open, [&](auto i) {
+      return describe(problem_, problem_.parameters[i], "").flags & NESTIM_BOXED;
+    });
+    if ((needs & NESTIM_NEEDS_BOX) && !open.empty())
+      refuse(fmt::format("needs finite bounds on {}", list_in_words(names_of(problem_, open))),
+             "Give `lower` and `upper` in [parameters].");
+
+    const bool least_squares = problem_.is_least_squares && !strategy_.is_mixed() &&
+                               strategy_.estimators[0].is(NESTIM_IS_LIKELIHOOD);
+    if ((needs & NESTIM_ROOT) && !least_squares)
+      refuse("needs a least-squares problem: a formula or curve with normal errors, under ml",
+             "Use newton.");
+    if ((needs & NESTIM_NEEDS_CLOSED_FORM) && index + 1 < strategy_.levels.size())
+      refuse("can serve only the innermost level", "Reorder the levels.");
+    for (const std::size_t parameter : level.parameters)
+      if ((needs & NESTIM_NEEDS_CLOSED_FORM) &&
+          !has_closed_form(level, problem_.parameters[parameter]))
+        refuse(fmt::format("knows no closed form for '{}' in this model under {}",
+                           problem_.parameters[parameter].name,
+                           strategy_.estimators[level.estimator].plugin.name),
+               "Use newton for that parameter.");
+  }
+
+  bool has_closed_form(const Strategy::Level& level, const Parameter& parameter) const {
+    const Estimator& estimator = strategy_.estimators[level.estimator];
+    if (problem_.is_least_squares)
+      return estimator.is(NESTIM_IS_LIKELIHOOD) && parameter.linear &&
+             (parameter.bounds.is_everything() ||
+              (level.parameters.size() == 1 && !parameter.factor));
+    const nestim_coefficient coefficient = describe(problem_, parameter, parameter.name.c_str());
+    return problem_.is_identical() && problem_.window.is_everything() &&
+           problem_.distribution.has_conditional(*parameter.argument) &&
+           estimator.plugin->follows_likelihood(estimator.instantiate().get(), &coefficient);
+  }
+
+  const Plan& plan_;
+  const Problem& problem_;
+  const Registry& registry_;
+  const StrategyPlan& written_;
+  std::string path_;
+  Strategy strategy_;
+  std::vector<std::string> minimizer_places_;
+};
+
+}  // namespace
+
+bool Strategy::names_a_minimizer() const {
+  return std::ranges::any_of(levels,
+                             [](const Level& level) { return level.minimizer.has_value(); });
+}
+
+Strategy compile_strategy(const Plan& plan, const Problem& problem, const Registry& registry,
+                          const StrategyPlan& written, std::size_t index) {
+  return StrategyCompiler(plan, problem, registry, written, fmt::format("strategy.{}", index))
+      .compile();
+}
+
+std::vector<Strategy> compile_strategies(const Plan& plan, const Problem& problem,
+                                         const Registry& registry) {
+  const std::vector<StrategyPlan> written =
+      plan.strategies.empty() ? std::vector<StrategyPlan>(1) : plan.strategies;
+  std::vector<Strategy> strategies;
+  strategies.reserve(written.size());
+  for (const StrategyPlan& strategy : written)
+    strategies.push_back(compile_strategy(plan, problem, registry, strategy, strategies.size()));
+  return strategies;
+}
+
+Strategy plain_strategy(const Problem& problem, const Strategy& other) {
+  Strategy strategy{.estimators = {other.likelihood},
+                    .likelihood = other.likelihood,
+                    .toolkit = other.toolkit,
+                    .seed = other.seed};
+  if (auto free = free_parameters(problem); !free.empty())
+    strategy.levels.push_back({std::move(free)});
+  return strategy;
+}
+
+const char* objection_of(const Estimator& estimator, const Problem& problem,
+                         bool as_least_squares) {
+  std::vector<nestim_coefficient> coefficients;
+  coefficients.reserve(problem.parameters.size());
+  for (const Parameter& parameter : problem.parameters)
+    coefficients.push_back(describe(problem, parameter, parameter.name.c_str()));
+  if (as_least_squares && problem.residual_sd) coefficients.pop_back();
+  const nestim_model outline{.size = sizeof(nestim_model),
+                             .flags = flags_of(problem, as_least_squares),
+                             .coefficient_count = static_cast<std::uint32_t>(coefficients.size()),
+                             .coefficients = coefficients.data()};
+  return estimator.plugin->objection(estimator.instantiate().get(), &outline);
+}
+
+std::optional<std::string> objection_to_dimension(const Minimizer& minimizer,
+                                                  std::size_t dimension) {
+  const nestim_method& method = *minimizer.plugin.method;
+  if (dimension > method.max_dimension)
+    return fmt::format("searches at most {} parameter{} at a time, but is given {}",
+                       method.max_dimension, method.max_dimension == 1 ? "" : "s", dimension);
+  if (dimension < method.min_dimension)
+    return fmt::format("needs at least {} parameters, but is given {}", method.min_dimension,
+                       dimension);
+  return std::nullopt;
+}
+
+}  // namespace nestim
