@@ -8,8 +8,8 @@
 
 #include <nestim/plan/read.hpp>
 #include <nestim/solve/solver.hpp>
-#include <nestim/study/compare/contest.hpp>
-#include <nestim/study/compare/timekeeper.hpp>
+#include <nestim/study/compare/benchmark.hpp>
+#include <nestim/study/compare/run_observer.hpp>
 
 #include "timing.hpp"
 
@@ -17,17 +17,17 @@ namespace nestim::benchmark {
 namespace {
 
 // NaN without an optimum, where only the bare solver pays for a diagnosis.
-double time_ratio(const Bout& bout) {
+double time_ratio(const RunSpec& spec) {
   SampleStorage storage;
-  const Sample& sample = bout.dataset->sample(bout.dataset->groups()[bout.group], storage);
+  const Sample& sample = spec.dataset->sample(spec.dataset->groups()[spec.group], storage);
   const Diagnosis unknown;
   Pulse pulse;
-  Timekeeper keeper({RandomStream(1), 0, std::numeric_limits<std::uint64_t>::max(), unknown},
-                    pulse);
-  Solver watched(*bout.model, *bout.entrant->strategy, &keeper);
-  Solver bare(*bout.model, *bout.entrant->strategy);
+  RunObserver observer({RandomStream(1), 0, std::numeric_limits<std::uint64_t>::max(), unknown},
+                       pulse);
+  Solver watched(*spec.model, *spec.configuration->strategy, &observer);
+  Solver bare(*spec.model, *spec.configuration->strategy);
   const auto fit_watched = [&] {
-    keeper.start_clock(1);
+    observer.start_clock(1);
     watched.solve(sample);
   };
   fit_watched();
@@ -41,10 +41,11 @@ void run(const std::vector<std::string>& words) {
   std::vector<Plan> plans;
   for (auto path = words.begin() + 1; path != words.end(); ++path)
     plans.push_back(read_plan(*path));
-  const Contest contest(std::move(plans), {.minimizers = {words[0]}}, Registry());
+  const Benchmark comparison(std::move(plans), {.minimizers = {words[0]}}, Registry());
   std::vector<double> ratios;
-  for (const Bout& bout : contest.bouts())
-    if (const double ratio = bout.entrant->strategy ? time_ratio(bout) : not_a_number; ratio > 0)
+  for (const RunSpec& spec : comparison.runs())
+    if (const double ratio = spec.configuration->strategy ? time_ratio(spec) : not_a_number;
+        ratio > 0)
       ratios.push_back(ratio);
   if (ratios.empty()) throw Error("", "no fit found an optimum");
   std::ranges::sort(ratios);

@@ -1,4 +1,4 @@
-"""Times every job beside its fastest peer, at each size and CPU level, and sorts by the gap."""
+"""Times every job beside its fastest peer, at each size and CPU tier, and sorts by the gap."""
 
 import argparse
 import json
@@ -44,7 +44,7 @@ class Row:
     job: str
     size: str
     interface: str
-    level: str
+    tier: str
     ours: Time
     peers: dict[str, Time]
 
@@ -55,7 +55,7 @@ class Row:
         return 1e9 * self.ours.seconds / SIZES[self.size].rows
 
     def __str__(self) -> str:
-        start = f"| {self.job} | {self.size} | {self.interface} | {self.level} | {self.ours} |"
+        start = f"| {self.job} | {self.size} | {self.interface} | {self.tier} | {self.ours} |"
         if not self.peers:
             return f"{start} {self.nanoseconds_a_row():.0f} |"
         peer = min(self.peers, key=lambda name: self.peers[name].seconds)
@@ -74,7 +74,7 @@ def within(patience: float, measure: Callable[[Size], float], size: Size) -> Tim
     return Time(seconds + each_row * (size.rows - rows), rows < size.rows)
 
 
-def survey(job: Job, data: Data, timers: Timers, levels: list[str],
+def survey(job: Job, data: Data, timers: Timers, tiers: list[str],
            patience: float) -> Iterator[Row]:
     small: dict[str, Time] = {}
     for label, size in SIZES.items():
@@ -93,15 +93,15 @@ def survey(job: Job, data: Data, timers: Timers, levels: list[str],
         if whole and not job.command and size.rows == MILLION:
             reading = timers.reading(data, size.rows)
             whole = {name: time + reading for name, time in whole.items()}
-        for level in levels:
-            os.environ["NESTIM_CPU_LEVEL"] = level
+        for tier in tiers:
+            os.environ["NESTIM_CPU_LEVEL"] = tier
             if not job.command:
                 ours = within(patience, partial(timers.library, job, data), size)
-                yield Row(job.name, label, "library", level, ours, fits)
+                yield Row(job.name, label, "library", tier, ours, fits)
             ours = within(patience, partial(timers.program, job, data), size)
             # Where the peer reads the file too, its start-up would only hide a gap.
             is_bare = job.command != "" and size.rows == MILLION
-            yield Row(job.name, label, "program", level, ours, fits if is_bare else whole)
+            yield Row(job.name, label, "program", tier, ours, fits if is_bare else whole)
 
 
 def print_gaps(rows: list[Row]) -> None:
@@ -155,7 +155,7 @@ def main() -> None:
     program = options.programs / "nestim"
     plugins = json.loads(subprocess.check_output([program, "plugin", "list", "--format", "json"]))
     best = max(plugin["cpu_level"] for plugin in plugins["plugins"])
-    levels = ["v3", "v4"] if best == "v4" else [best]
+    tiers = ["v3", "v4"] if best == "v4" else [best]
     nlopt = [plugin["name"] for plugin in plugins["plugins"] if plugin["name"].startswith("nlopt:")]
     chosen = [job for job in jobs.every_job(nlopt) if re.search(options.pattern, job.name)]
 
@@ -167,7 +167,7 @@ def main() -> None:
         for job in [] if options.growth else chosen:
             if not data or data.recipe is not job.recipe:
                 data = Data(job.recipe, MILLION, options.seed, timers.folder)
-            for row in survey(job, data, timers, levels, options.patience):
+            for row in survey(job, data, timers, tiers, options.patience):
                 print(row, file=sys.stderr)
                 rows.append(row)
         if rows:

@@ -118,17 +118,17 @@ Exit run_fit(const Arguments& arguments) {
   }
   BandFiles band_files(arguments, inputs);
   ReportFiles report(arguments, inputs);
-  Portraits portraits;
+  Diagnostics diagnostics;
   FitVisitor visit;
   if (band_files.are_wanted())
     visit = [&](std::size_t index, Fitter& fitter) { band_files.take(index, fitter); };
   const Fits fits =
-      fit(plan, resources_from(arguments), visit, report.is_wanted() ? &portraits : nullptr);
+      fit(plan, resources_from(arguments), visit, report.is_wanted() ? &diagnostics : nullptr);
   print_notes(fits.notes, arguments);
   band_files.write(fits);
   write_fits(fits, format, output.sink());
   output.commit();
-  if (report.is_wanted()) report.write(page_of(fits, portraits), {&plan, 1}, fits.notes);
+  if (report.is_wanted()) report.write(page_of(fits, diagnostics), {&plan, 1}, fits.notes);
   return std::ranges::all_of(fits.fits, is_optimum, &Fit::status) ? Exit::done : Exit::some_failed;
 }
 

@@ -12,10 +12,10 @@ Exit run_plugin_check(const Arguments& arguments) {
   const std::vector<std::string> folders = arguments.values(flags::plugin_dir);
   OutputFile output = output_from(arguments);
   bool all_passed = true;
-  for (const PluginVerdict& verdict :
+  for (const CheckResult& result :
        check_plugins(arguments.operands(), {folders.begin(), folders.end()})) {
-    output.write(printable_lines(fmt::format("{}: {}", verdict.subject, verdict.findings)));
-    all_passed = all_passed && verdict.passed;
+    output.write(printable_lines(fmt::format("{}: {}", result.subject, result.findings)));
+    all_passed = all_passed && result.passed;
   }
   output.commit();
   return all_passed ? Exit::done : Exit::some_failed;

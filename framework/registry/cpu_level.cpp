@@ -11,17 +11,17 @@
 namespace nestim {
 namespace {
 
-constexpr const char* level_variable = "NESTIM_CPU_LEVEL";
+constexpr const char* tier_variable = "NESTIM_CPU_LEVEL";
 
-std::optional<CpuLevel> level_in_environment() {
-  const char* typed = std::getenv(level_variable);
+std::optional<CpuLevel> tier_in_environment() {
+  const char* typed = std::getenv(tier_variable);
   if (typed == nullptr || *typed == '\0') return {};
   std::vector<std::string> names;
-  for (const CpuLevel level : cpu_levels) {
-    if (equal_ignoring_case(typed, name_of(level))) return level;
-    names.emplace_back(name_of(level));
+  for (const CpuLevel tier : cpu_levels) {
+    if (equal_ignoring_case(typed, name_of(tier))) return tier;
+    names.emplace_back(name_of(tier));
   }
-  throw Error(level_variable, fmt::format("there is no CPU level '{}'", typed),
+  throw Error(tier_variable, fmt::format("there is no CPU level '{}'", typed),
               fmt::format("Use {}.", list_in_words(names, "or")));
 }
 
@@ -40,20 +40,20 @@ CpuLevel supported_cpu_level() {
   return CpuLevel::baseline;
 }
 
-std::string_view name_of(CpuLevel level) {
+std::string_view name_of(CpuLevel tier) {
   constexpr std::array<std::string_view, cpu_levels.size()> names{"baseline", "v3", "v4"};
-  return names.at(static_cast<std::size_t>(level));
+  return names.at(static_cast<std::size_t>(tier));
 }
 
 CpuLevel chosen_cpu_level(std::optional<CpuLevel> asked) {
   const CpuLevel best = supported_cpu_level();
-  const CpuLevel level = asked ? *asked : level_in_environment().value_or(best);
-  if (level > best) {
-    throw Error(asked ? "" : level_variable,
-                fmt::format("this CPU cannot run level {}", name_of(level)),
+  const CpuLevel tier = asked ? *asked : tier_in_environment().value_or(best);
+  if (tier > best) {
+    throw Error(asked ? "" : tier_variable,
+                fmt::format("this CPU cannot run level {}", name_of(tier)),
                 fmt::format("The highest that it runs is {}.", name_of(best)));
   }
-  return level;
+  return tier;
 }
 
 }  // namespace nestim

@@ -9,11 +9,11 @@ namespace nestim {
 enum class CpuLevel { baseline, v3, v4 };
 inline constexpr std::array cpu_levels{CpuLevel::baseline, CpuLevel::v3, CpuLevel::v4};
 
-// The best level that this CPU and operating system run.
+// The best CPU tier that this CPU and operating system run.
 CpuLevel supported_cpu_level();
-std::string_view name_of(CpuLevel level);
+std::string_view name_of(CpuLevel tier);
 
-// The level asked for, or else NESTIM_CPU_LEVEL, or else the best. An Error if this CPU lacks it.
+// The tier asked for, or else NESTIM_CPU_LEVEL, or else the best. An Error if this CPU lacks it.
 CpuLevel chosen_cpu_level(std::optional<CpuLevel> asked = {});
 
 }  // namespace nestim

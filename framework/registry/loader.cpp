@@ -71,7 +71,7 @@ const Library& load_plugin(const PluginFile& file, std::string_view place) {
   if (const Defect defect = describe(file, slot))
     refuse(*defect, "Rebuild it against this version of nestim, or take it off the search path.");
   if (const Defect feature = slot.descriptor.unserved()) refuse(*feature, unserved_remedy);
-  slot.library = {&slot.descriptor.entry(), file.path, file.level};
+  slot.library = {&slot.descriptor.entry(), file.path, file.tier};
   return slot.library;
 }
 

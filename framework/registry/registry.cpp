@@ -27,7 +27,7 @@ Distribution load_distribution(const PluginFile& file, const Recipe& recipe,
 std::vector<PluginFile> plugins_for(const RegistrySettings& settings) {
   std::vector<PluginFile> files;
   for (const nestim_plugin* entry : settings.entries) {
-    PluginFile file{.level = CpuLevel::baseline, .entry = entry};
+    PluginFile file{.tier = CpuLevel::baseline, .entry = entry};
     const Library& library = load_plugin(file, {});
     file.kind = library.entry->kind;
     file.name = library.entry->name;

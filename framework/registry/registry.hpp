@@ -25,7 +25,7 @@ inline constexpr std::string_view evaluator_name = "formula";
 struct RegistrySettings {
   // Searched in order, before NESTIM_PLUGIN_PATH and the bundled plugins. The first match wins.
   std::vector<std::filesystem::path> directories;
-  // The highest level to use. By default NESTIM_CPU_LEVEL, or else the best that this CPU runs.
+  // The highest CPU tier to use. By default NESTIM_CPU_LEVEL, or else the best that this CPU runs.
   std::optional<CpuLevel> level;
   // Plugins in the program's own memory, which come before any file. They must last, unchanged, as
   // long as the process. The constructor throws an Error if one is unfit.

@@ -17,7 +17,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::optional<CpuLevel> level_of_suffix(std::string_view suffix) {
+std::optional<CpuLevel> tier_of_suffix(std::string_view suffix) {
   if (suffix == ".so") return CpuLevel::baseline;
   if (suffix == ".v3.so") return CpuLevel::v3;
   if (suffix == ".v4.so") return CpuLevel::v4;
@@ -30,10 +30,10 @@ std::optional<PluginFile> recognise(const fs::path& path) {
   const std::size_t dash = file.find('-');
   const std::size_t dot = file.find('.');
   if (dot == std::string::npos || dash >= dot || dash + 1 == dot) return {};
-  const auto level = level_of_suffix(file.substr(dot));
-  for (std::uint32_t kind = NESTIM_KIND_DISTRIBUTION; level && kind <= NESTIM_KIND_KERNELS; ++kind)
+  const auto tier = tier_of_suffix(file.substr(dot));
+  for (std::uint32_t kind = NESTIM_KIND_DISTRIBUTION; tier && kind <= NESTIM_KIND_KERNELS; ++kind)
     if (file.compare(0, dash, kind_name(kind)) == 0)
-      return PluginFile{kind, file.substr(dash + 1, dot - dash - 1), *level, path};
+      return PluginFile{kind, file.substr(dash + 1, dot - dash - 1), *tier, path};
   return {};
 }
 
@@ -45,7 +45,7 @@ std::error_code add_files(const fs::path& directory, std::vector<PluginFile>& fi
   for (const fs::directory_entry& entry : fs::directory_iterator(absolute, error))
     if (auto file = recognise(entry.path())) files.push_back(std::move(*file));
   std::sort(files.begin() + first, files.end(), [](const PluginFile& a, const PluginFile& b) {
-    return std::tie(b.level, a.name) < std::tie(a.level, b.name);
+    return std::tie(b.tier, a.name) < std::tie(a.tier, b.name);
   });
   return error;
 }
@@ -79,7 +79,7 @@ std::vector<PluginFile> find_plugin_files(std::span<const fs::path> directories,
     if (!entry.empty()) add_files(entry, files);
   static const fs::path bundled = locate_bundled();
   add_files(bundled, files);
-  std::erase_if(files, [&](const PluginFile& file) { return file.level > highest; });
+  std::erase_if(files, [&](const PluginFile& file) { return file.tier > highest; });
   return files;
 }
 

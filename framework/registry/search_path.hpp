@@ -16,7 +16,7 @@ namespace nestim {
 struct PluginFile {
   std::uint32_t kind;
   std::string name;
-  CpuLevel level;
+  CpuLevel tier;
   std::string path;
   const nestim_plugin* entry = nullptr;  // in place of a path, for a plugin in memory
 };
@@ -25,7 +25,7 @@ struct PluginFile {
 std::filesystem::path locate_bundled();
 
 // The files that run at `highest`, the preferred first: those in `directories`, then in
-// NESTIM_PLUGIN_PATH, then the bundled ones, and within a directory from the highest level down.
+// NESTIM_PLUGIN_PATH, then the bundled ones, and within a directory from the highest tier down.
 std::vector<PluginFile> find_plugin_files(std::span<const std::filesystem::path> directories,
                                           CpuLevel highest);
 

@@ -1,8 +1,8 @@
 nestim_add_stage(study
   SOURCES bands.cpp fit.cpp fitter.cpp labels.cpp orthogonal_error.cpp plan_data.cpp prepared.cpp
-          refitter.cpp compare/attempt.cpp compare/compare.cpp compare/contest.cpp
-          compare/lineup.cpp compare/scoring.cpp diagnostics/empirical.cpp
-          diagnostics/portraits.cpp diagnostics/surface.cpp diagnostics/terrain.cpp
+          refitter.cpp compare/attempt.cpp compare/benchmark.cpp compare/compare.cpp
+          compare/scoring.cpp compare/selection.cpp diagnostics/diagnostics.cpp
+          diagnostics/empirical.cpp diagnostics/profile_curves.cpp diagnostics/surface.cpp
           diagnostics/views.cpp simulate/collation.cpp simulate/experiment.cpp
           simulate/replicator.cpp simulate/simulate.cpp simulate/tally.cpp simulate/truth.cpp
   AFTER inference)

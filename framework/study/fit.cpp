@@ -7,7 +7,7 @@
 #include <nestim/inference/distance.hpp>
 #include <nestim/model/problem/dataset.hpp>
 #include <nestim/plan/limits.hpp>
-#include <nestim/study/diagnostics/portraits.hpp>
+#include <nestim/study/diagnostics/diagnostics.hpp>
 #include <nestim/study/fit.hpp>
 #include <nestim/study/fitter.hpp>
 #include <nestim/study/plan_data.hpp>
@@ -62,7 +62,7 @@ void rank_models(std::span<Fit> fits, std::size_t strategies) {
   }
 }
 
-// Which of the two levels of work a team shares.
+// Which of the two kinds of work a team shares.
 struct Division {
   Team& fits;
   Team& resamples;
@@ -79,7 +79,7 @@ Division divide(const Resources& resources, std::size_t fits, bool has_resamples
 }
 
 Fits fit_source(const Plan& plan, Source& source, const Resources& resources,
-                const FitVisitor& visit, Portraits* portraits) {
+                const FitVisitor& visit, Diagnostics* diagnostics) {
   const PreparedPlan prepared(plan, source, resources.registry);
   const Columns& columns = prepared.columns();
   const Dataset dataset(plan, columns, source, resources.registry);
@@ -133,20 +133,20 @@ Fits fit_source(const Plan& plan, Source& source, const Resources& resources,
   if (models > 1)
     for (std::size_t first = 0; first < fits.fits.size(); first += jobs.size())
       rank_models(std::span(fits.fits).subspan(first, jobs.size()), jobs.size() / models);
-  if (portraits) *portraits = portray(fits, prepared, dataset, resources.threads);
+  if (diagnostics) *diagnostics = diagnostics_of(fits, prepared, dataset, resources.threads);
   return fits;
 }
 
 }  // namespace
 
 Fits fit(const Plan& plan, const Resources& resources, const FitVisitor& visit,
-         Portraits* portraits) {
-  return fit_source(plan, *open_data(plan), resources, visit, portraits);
+         Diagnostics* diagnostics) {
+  return fit_source(plan, *open_data(plan), resources, visit, diagnostics);
 }
 
 Fits fit(const Plan& plan, Table table, const Resources& resources, const FitVisitor& visit,
-         Portraits* portraits) {
-  return fit_source(plan, *open_table(std::move(table)), resources, visit, portraits);
+         Diagnostics* diagnostics) {
+  return fit_source(plan, *open_table(std::move(table)), resources, visit, diagnostics);
 }
 
 }  // namespace nestim

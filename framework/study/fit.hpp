@@ -12,18 +12,18 @@
 namespace nestim {
 
 class Fitter;
-struct Portraits;
+struct Diagnostics;
 
 // Sees each fit while its fitter still stands at the estimates, to take bands or profiles from it.
 // `index` is into Fits::fits. Calls come from several threads at once, in no order.
 using FitVisitor = std::function<void(std::size_t index, Fitter& fitter)>;
 
 // A mistake in the plan, the data or a plugin throws an Error. A group that cannot be fitted
-// does not: its fit has a status that says why. `portraits` gets what a report draws.
+// does not: its fit has a status that says why. `diagnostics` gets what a report draws.
 Fits fit(const Plan& plan, const Resources& resources = {}, const FitVisitor& visit = {},
-         Portraits* portraits = nullptr);
+         Diagnostics* diagnostics = nullptr);
 // The same on columns in memory, in place of the plan's file.
 Fits fit(const Plan& plan, Table table, const Resources& resources = {},
-         const FitVisitor& visit = {}, Portraits* portraits = nullptr);
+         const FitVisitor& visit = {}, Diagnostics* diagnostics = nullptr);
 
 }  // namespace nestim

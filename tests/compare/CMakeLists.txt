@@ -3,7 +3,7 @@ find_package(nlohmann_json REQUIRED)
 set(rogue_dir ${CMAKE_CURRENT_BINARY_DIR}/plugins)
 nestim_add_plugin(rogue KIND minimizer SOURCES rogue.cpp DIRECTORY ${rogue_dir})
 
-nestim_add_test(compare SOURCES command.cpp fairness.cpp judging.cpp mishaps.cpp
+nestim_add_test(compare SOURCES command.cpp fairness.cpp mishaps.cpp scoring.cpp
   USES nestim_study nlohmann_json::nlohmann_json
   NEEDS nestim_program nestim_plugins minimizer-rogue)
 target_compile_definitions(test_compare PRIVATE ROGUE_DIR="${rogue_dir}"

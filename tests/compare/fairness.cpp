@@ -38,7 +38,7 @@ TEST_CASE("a curve without starts gives all minimizers the same one") {
   }
 }
 
-TEST_CASE("the framework counts a minimizer's evaluations, and none of the judge's") {
+TEST_CASE("the framework counts a minimizer's evaluations, and none of the diagnosis's") {
   CHECK(compare_on_regular({.minimizers = {"rogue:wander"}}).runs.at(0).evaluations == 13);
 }
 

@@ -150,13 +150,13 @@ TEST_CASE("the highest CPU level that is allowed is loaded") {
   for (const char* suffix : {".so", ".v3.so", ".v4.so"})
     scratch.copy_plain(std::string("distribution-levels") + suffix);
   scratch.copy_plain("distribution-portable.so");
-  for (const CpuLevel level : cpu_levels) {
-    const Variable variable("NESTIM_CPU_LEVEL", std::string(name_of(level)));
-    if (level > supported_cpu_level()) {
+  for (const CpuLevel tier : cpu_levels) {
+    const Variable variable("NESTIM_CPU_LEVEL", std::string(name_of(tier)));
+    if (tier > supported_cpu_level()) {
       CHECK_ERROR(Registry(), "NESTIM_CPU_LEVEL: this CPU cannot run");
       continue;
     }
-    CHECK(registry_of(scratch.path).distribution("levels").library().level == level);
+    CHECK(registry_of(scratch.path).distribution("levels").library().level == tier);
     CHECK(registry_of(scratch.path).distribution("portable").library().level == CpuLevel::baseline);
   }
   CHECK(registry_of(scratch.path).distribution("levels").library().level == supported_cpu_level());

@@ -1,7 +1,7 @@
 // Each kind of work that runs on several threads gives what one thread gives.
 #include <future>
 
-#include <nestim/result/portrait.hpp>
+#include <nestim/result/diagnostics.hpp>
 #include <nestim/study/bands.hpp>
 #include <nestim/study/refitter.hpp>
 #include <nestim/study/simulate/simulate.hpp>
@@ -74,18 +74,18 @@ TEST_CASE("groups, with resamples nested in them") {
   });
 }
 
-TEST_CASE("regressions, with their profiles, bands and portraits") {
+TEST_CASE("regressions, with their profiles, bands and diagnostics") {
   const Plan plan = plan_of("data.by = 'g'\nmodel.formula = 'y ~ a*exp(b*x)'");
   check_same_on_any_threads([&](const Resources& resources) {
     Column numbers(groups);
-    Portraits portraits;
+    Diagnostics diagnostics;
     const auto visit = [&](std::size_t index, Fitter& fitter) {
       numbers[index] = bands_on_grid(fitter).bands.back().upper;
     };
-    const Fits fits = fit(plan, grouped_rows(), resources, visit, &portraits);
+    const Fits fits = fit(plan, grouped_rows(), resources, visit, &diagnostics);
     std::ranges::copy(numbers_of(fits.fits), std::back_inserter(numbers));
-    for (const Portrait& portrait : portraits.chosen)
-      numbers.push_back(portrait.terrains.at(0).profiles.at(0).points.at(0).y);
+    for (const GroupDiagnostics& group : diagnostics.chosen)
+      numbers.push_back(group.fit_curves.at(0).profiles.at(0).points.at(0).y);
     return numbers;
   });
 }

@@ -59,34 +59,34 @@ std::vector<Candidate> candidates_for(const std::string& word, const Folders& fo
   return found;
 }
 
-// A lower level may find another plugin of the name, further along the path: that is left out.
-std::vector<Registry> registry_per_level(const Candidate& plugin) {
+// A lower tier may find another plugin of the name, further along the path: that is left out.
+std::vector<Registry> registry_per_tier(const Candidate& plugin) {
   const auto folder_in = [&](const Registry& registry) {
     return registry.library(plugin.kind, plugin.name).path.parent_path();
   };
   const auto home = folder_in(Registry({.directories = plugin.folders}));
-  std::vector<Registry> levels;
-  for (const CpuLevel level : cpu_levels) {
-    if (level > chosen_cpu_level()) break;
+  std::vector<Registry> tiers;
+  for (const CpuLevel tier : cpu_levels) {
+    if (tier > chosen_cpu_level()) break;
     const auto is_built = [&](const PluginFile& file) {
-      return file.kind == plugin.kind && file.name == plugin.name && file.level == level &&
+      return file.kind == plugin.kind && file.name == plugin.name && file.tier == tier &&
              std::filesystem::path(file.path).parent_path() == home;
     };
-    if (std::ranges::any_of(find_plugin_files(plugin.folders, level), is_built))
-      levels.emplace_back(RegistrySettings{plugin.folders, level});
+    if (std::ranges::any_of(find_plugin_files(plugin.folders, tier), is_built))
+      tiers.emplace_back(RegistrySettings{plugin.folders, tier});
   }
-  return levels;
+  return tiers;
 }
 
 void run_checks(const Candidate& plugin, check::Checklist& list) {
-  const std::vector<Registry> levels = registry_per_level(plugin);
-  const Registry& best = levels.back();
+  const std::vector<Registry> tiers = registry_per_tier(plugin);
+  const Registry& best = tiers.back();
   if (plugin.kind == NESTIM_KIND_DISTRIBUTION) {
-    check::check_distribution(plugin.name, levels, list);
+    check::check_distribution(plugin.name, tiers, list);
     if (best.distribution(plugin.name).shifted())
-      check::check_distribution(std::string(shift_prefix) + plugin.name, levels, list);
+      check::check_distribution(std::string(shift_prefix) + plugin.name, tiers, list);
   } else if (plugin.kind == NESTIM_KIND_CURVE) {
-    check::check_curve(plugin.name, levels, list);
+    check::check_curve(plugin.name, tiers, list);
   } else if (plugin.kind == NESTIM_KIND_ESTIMATOR) {
     check::check_estimator(plugin.name, best, list);
   } else {
@@ -111,17 +111,17 @@ std::string findings_of(const Candidate& plugin) {
 
 }  // namespace
 
-std::vector<PluginVerdict> check_plugins(std::span<const std::string> names_or_files,
-                                         const Folders& directories) {
+std::vector<CheckResult> check_plugins(std::span<const std::string> names_or_files,
+                                       const Folders& directories) {
   std::vector<Candidate> plugins;
   if (names_or_files.empty()) plugins = candidates_in(directories);
   for (const std::string& word : names_or_files)
     std::ranges::move(candidates_for(word, directories), std::back_inserter(plugins));
 
-  std::vector<PluginVerdict> verdicts(plugins.size());
+  std::vector<CheckResult> results(plugins.size());
   const auto take = [&](std::size_t index, std::string_view findings) {
-    verdicts[index] = {fmt::format("{} {}", kind_name(plugins[index].kind), plugins[index].name),
-                       findings.starts_with("passed"), std::string(findings)};
+    results[index] = {fmt::format("{} {}", kind_name(plugins[index].kind), plugins[index].name),
+                      findings.starts_with("passed"), std::string(findings)};
   };
   run_isolated(
       {.count = plugins.size(),
@@ -131,7 +131,7 @@ std::vector<PluginVerdict> check_plugins(std::span<const std::string> names_or_f
        .lose = [&](std::size_t index,
                    std::string_view fate) { take(index, fmt::format("FAILED: it {}", fate)); }},
       0);
-  return verdicts;
+  return results;
 }
 
 }  // namespace nestim

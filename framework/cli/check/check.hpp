@@ -9,7 +9,7 @@
 
 namespace nestim {
 
-struct PluginVerdict {
+struct CheckResult {
   std::string subject;  // "distribution weibull"
   bool passed = false;
   std::string findings;  // lines: a count, then each failure and each check that was skipped
@@ -17,7 +17,7 @@ struct PluginVerdict {
 
 // Checks each plugin, by name or by file, in a process of its own; with none, all on the search
 // path, which `directories` lead. Throws an Error for one that is not there.
-std::vector<PluginVerdict> check_plugins(std::span<const std::string> names_or_files,
-                                         const std::vector<std::filesystem::path>& directories);
+std::vector<CheckResult> check_plugins(std::span<const std::string> names_or_files,
+                                       const std::vector<std::filesystem::path>& directories);
 
 }  // namespace nestim

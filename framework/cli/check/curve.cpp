@@ -84,8 +84,8 @@ void check_curve_fit(const CurvePlugin& plugin, const std::vector<Values>& point
 
 }  // namespace
 
-void check_curve(const std::string& name, std::span<const Registry> levels, Checklist& list) {
-  const CurvePlugin lowest = levels.front().curve(name);
+void check_curve(const std::string& name, std::span<const Registry> tiers, Checklist& list) {
+  const CurvePlugin lowest = tiers.front().curve(name);
   const CurveProbe baseline(lowest);
   const std::vector<Values> points = finite_points(lowest);
   expect(points.size() >= 20, "it is finite at only {} of {} points with parameters near 1",
@@ -100,7 +100,7 @@ void check_curve(const std::string& name, std::span<const Registry> levels, Chec
       words += fmt::format("{} {} = {:g}", k == 0 ? "" : ",", ruler.variables[k], point[k]);
     return words;
   };
-  for (const Registry& registry : levels) {
+  for (const Registry& registry : tiers) {
     const CurvePlugin plugin = registry.curve(name);
     const CurveProbe curve(plugin);
     list.turn_to(fmt::format("{} ({})", name, name_of(plugin.library->level)));
@@ -117,7 +117,7 @@ void check_curve(const std::string& name, std::span<const Registry> levels, Chec
     });
   }
   list.run("a simulated curve is recovered",
-           [&] { check_curve_fit(lowest, points, levels.back()); });
+           [&] { check_curve_fit(lowest, points, tiers.back()); });
 }
 
 }  // namespace nestim::check

@@ -275,15 +275,14 @@ void check_family(const Family& family, const Family& baseline, const Values& pa
     list.run("two values stand in for a sample", [&] { checks.condensed(); });
 }
 
-void check_distribution(const std::string& name, std::span<const Registry> levels,
-                        Checklist& list) {
+void check_distribution(const std::string& name, std::span<const Registry> tiers, Checklist& list) {
   // A formula that loses two digits to cancellation is not wrong.
   constexpr double slack = 100;
-  const Distribution lowest = levels.front().distribution(name);
+  const Distribution lowest = tiers.front().distribution(name);
   const Family baseline(&lowest.table());
   for (const double size : {1.6, 2.9}) {
     const Values truth = typical_parameters(baseline, size);
-    for (const Registry& registry : levels) {
+    for (const Registry& registry : tiers) {
       const Distribution plugin = registry.distribution(name);
       list.turn_to(fmt::format("{} ({}) at {}", name, name_of(plugin.library().level),
                                point_in_words(baseline, truth)));
@@ -292,7 +291,7 @@ void check_distribution(const std::string& name, std::span<const Registry> level
     list.run("simulated parameters are recovered", [&] {
       Table data;
       data.add("y", Integral(baseline, truth).quantiles(even_shares(2000)));
-      const Fit fit = fit_model(fmt::format("distribution = '{}'", name), data, levels.back());
+      const Fit fit = fit_model(fmt::format("distribution = '{}'", name), data, tiers.back());
       expect_recovered(fit, truth, baseline.units(truth));
     });
   }

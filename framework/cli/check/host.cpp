@@ -156,8 +156,8 @@ Problem bowl(std::size_t dimension, double centre) {
 
 Problem rosenbrock() {
   const auto function = [](Point x) {
-    const Number valley = x[1] - x[0] * x[0];
-    return 100.0 * valley * valley + (1.0 - x[0]) * (1.0 - x[0]);
+    const Number off_ridge = x[1] - x[0] * x[0];
+    return 100.0 * off_ridge * off_ridge + (1.0 - x[0]) * (1.0 - x[0]);
   };
   return {function, {-1.2, 1}, {-2, -2}, {2, 2}};
 }

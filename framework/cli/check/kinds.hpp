@@ -8,9 +8,9 @@
 
 namespace nestim::check {
 
-// `levels` has a registry for each CPU level at which the plugin was built, the lowest first.
-void check_distribution(const std::string& name, std::span<const Registry> levels, Checklist& list);
-void check_curve(const std::string& name, std::span<const Registry> levels, Checklist& list);
+// `tiers` has a registry for each CPU tier at which the plugin was built, the lowest first.
+void check_distribution(const std::string& name, std::span<const Registry> tiers, Checklist& list);
+void check_curve(const std::string& name, std::span<const Registry> tiers, Checklist& list);
 void check_estimator(const std::string& name, const Registry& registry, Checklist& list);
 void check_minimizer(const MinimizerPlugin& plugin, Checklist& list);
 

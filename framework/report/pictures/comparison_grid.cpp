@@ -69,7 +69,7 @@ struct Tile {
 }  // namespace
 
 Section grid_of(const Comparison& comparison, std::span<const std::size_t> problems) {
-  constexpr std::size_t most_level_titles = 5;
+  constexpr std::size_t most_flat_titles = 5;
   std::vector<std::vector<Tile>> tiles(comparison.problems.size());
   for (const std::size_t problem : problems) tiles[problem].resize(comparison.contenders.size());
   for (const Run& run : comparison.runs)
@@ -83,9 +83,9 @@ Section grid_of(const Comparison& comparison, std::span<const std::size_t> probl
     html += element(fmt::format("span class=swatch style='{}'", shade.style), shade.meaning);
   html += "<div class='scroll coloured'><table><thead><tr><th>problem";
   for (const Standing& standing : comparison.ranking)
-    html += "<th>" +
-            element(comparison.ranking.size() > most_level_titles ? "div class=upright" : "div",
-                    comparison.contenders[standing.contender].label);
+    html +=
+        "<th>" + element(comparison.ranking.size() > most_flat_titles ? "div class=upright" : "div",
+                         comparison.contenders[standing.contender].label);
   html += "<tbody>";
   for (const std::size_t problem : problems) {
     double fewest = infinity;

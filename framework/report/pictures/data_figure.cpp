@@ -92,7 +92,7 @@ class DataFigure {
         response_(fits.response.empty() ? "value" : fits.response) {}
 
   Figure of_distribution() const {
-    Figure figure{view_.levels.empty() ? "" : view_.levels + ". "};
+    Figure figure{view_.factor_levels.empty() ? "" : view_.factor_levels + ". "};
     if (!view_.histogram.densities.empty()) {
       figure.plots.push_back(histogram());
       if (view_.is_censored)
@@ -114,7 +114,7 @@ class DataFigure {
   }
 
   Figure of_regression() const {
-    Figure figure{view_.levels.empty() ? "" : view_.levels + ". "};
+    Figure figure{view_.factor_levels.empty() ? "" : view_.factor_levels + ". "};
     if (fits_.predictors.size() == 1) {
       figure.plots.push_back(curve());
     } else if (!view_.overlays.empty()) {

@@ -48,12 +48,12 @@ struct Ruler {
   std::vector<double> reaches{};                      // values to hold besides the series
 };
 
-// Heights on a square grid that fills the plot, coloured and with a contour at each level.
+// Heights on a square grid that fills the plot, coloured and with contours.
 struct Relief {
   std::string title;
   std::size_t side = 0;
-  std::vector<double> heights;  // x runs fastest
-  std::vector<double> levels;   // rising from 0
+  std::vector<double> heights;   // x runs fastest
+  std::vector<double> contours;  // their heights, rising from 0
 };
 
 struct Plot {

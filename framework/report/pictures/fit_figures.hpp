@@ -4,7 +4,7 @@
 #include <span>
 
 #include <nestim/report/pictures/figure.hpp>
-#include <nestim/result/portrait.hpp>
+#include <nestim/result/diagnostics.hpp>
 
 namespace nestim {
 
@@ -17,8 +17,8 @@ struct FitKey {
 // `keys` has one for each fit of a group. A figure with no plots has nothing to show.
 Figure data_figure(const View& view, const Fits& fits, std::span<const FitKey> keys);
 
-Figure profile_figure(const Terrain& terrain, const Fits& fits, const FitKey& key);
-Figure surface_figure(const Terrain& terrain, const FitKey& key);
+Figure profile_figure(const ProfileCurves& curves, const Fits& fits, const FitKey& key);
+Figure surface_figure(const ProfileCurves& curves, const FitKey& key);
 
 // Each term of the fits with one place in their groups, across all groups.
 Figure groups_figure(const Fits& fits, std::size_t fits_per_group, std::size_t place,

@@ -32,51 +32,51 @@ std::string heading_of(const Fits& fits, const Fit& fit) {
   return heading.empty() ? "Plots" : heading;
 }
 
-Section section_of(const Portrait& portrait, const Fits& fits, std::span<const FitKey> keys) {
-  Section section{heading_of(fits, fits.fits[portrait.first_fit])};
+Section section_of(const GroupDiagnostics& group, const Fits& fits, std::span<const FitKey> keys) {
+  Section section{heading_of(fits, fits.fits[group.first_fit])};
   for (std::size_t i = 0; i < keys.size(); ++i) {
-    const Fit& fit = fits.fits[portrait.first_fit + i];
+    const Fit& fit = fits.fits[group.first_fit + i];
     section.remarks.push_back(
         {fmt::format("{}{}:", keys.size() > 1 ? keys[i].label + ", " : "", name_of(fit.status)),
          fmt::format("{}. {}", meaning_of(fit.status), fit.message), !is_optimum(fit.status)});
   }
-  if (portrait.views.size() < portrait.cells && !portrait.views.empty())
+  if (group.views.size() < group.cells && !group.views.empty())
     section.html = element("p class=thinned",
                            fmt::format("The data are drawn for the first {} of {} sets of levels.",
-                                       portrait.views.size(), portrait.cells));
-  for (const View& view : portrait.views) section.add(data_figure(view, fits, keys));
-  for (const Terrain& terrain : portrait.terrains)
-    section.add(profile_figure(terrain, fits, keys[terrain.fit - portrait.first_fit]));
-  for (const Terrain& terrain : portrait.terrains)
-    section.add(surface_figure(terrain, keys[terrain.fit - portrait.first_fit]));
+                                       group.views.size(), group.cells));
+  for (const View& view : group.views) section.add(data_figure(view, fits, keys));
+  for (const ProfileCurves& curves : group.fit_curves)
+    section.add(profile_figure(curves, fits, keys[curves.fit - group.first_fit]));
+  for (const ProfileCurves& curves : group.fit_curves)
+    section.add(surface_figure(curves, keys[curves.fit - group.first_fit]));
   return section;
 }
 
 }  // namespace
 
-Page page_of(const Fits& fits, const Portraits& portraits) {
+Page page_of(const Fits& fits, const Diagnostics& diagnostics) {
   Page page{fmt::format("Fits to {}", fits.source)};
   page.sections.push_back({.heading = "Estimates", .html = tables_as_html([&](const Sink& sink) {
                                                      write_fits_table(fits, sink);
                                                    })});
   if (fits.fits.empty()) return page;
-  if (portraits.chosen.size() < portraits.groups)
+  if (diagnostics.chosen.size() < diagnostics.groups)
     page.thinned.push_back(fmt::format(
         "{} of {} groups have plots of their own: first those with no optimum, then those on a "
         "bound or with a note, then those that fit worst. To see others, select them with --where.",
-        portraits.chosen.size(), portraits.groups));
-  if (portraits.drawn_per_group < portraits.fits_per_group)
+        diagnostics.chosen.size(), diagnostics.groups));
+  if (diagnostics.drawn_per_group < diagnostics.fits_per_group)
     page.thinned.push_back(fmt::format("The first {} of each group's {} fits are drawn.",
-                                       portraits.drawn_per_group, portraits.fits_per_group));
+                                       diagnostics.drawn_per_group, diagnostics.fits_per_group));
 
-  const std::vector<FitKey> keys = keys_of(std::span(fits.fits).first(portraits.fits_per_group));
+  const std::vector<FitKey> keys = keys_of(std::span(fits.fits).first(diagnostics.fits_per_group));
   Section overview{"All groups"};
 
-  for (std::size_t place = 0; place < portraits.drawn_per_group; ++place)
+  for (std::size_t place = 0; place < diagnostics.drawn_per_group; ++place)
     overview.add(groups_figure(fits, keys.size(), place, keys[place]));
   page.sections.push_back(std::move(overview));
-  for (const Portrait& portrait : portraits.chosen)
-    page.sections.push_back(section_of(portrait, fits, keys));
+  for (const GroupDiagnostics& group : diagnostics.chosen)
+    page.sections.push_back(section_of(group, fits, keys));
   return page;
 }
 

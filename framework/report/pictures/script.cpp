@@ -81,12 +81,12 @@ Scale scale_along(const Ruler& ruler, const Plot& plot, double Xy::*coordinate) 
   return {ruler, values};
 }
 
-// Levels are equally far apart in colour: this is the number of those below, with a fraction.
-double level_of(double height, const std::vector<double>& levels) {
-  const auto above = std::ranges::upper_bound(levels, height);
-  if (above == levels.begin()) return 0;
-  if (above == levels.end()) return static_cast<double>(levels.size() - 1);
-  return static_cast<double>(above - levels.begin()) - (*above - height) / (*above - above[-1]);
+// Contours are equally far apart in colour: this is the number of those below, with a fraction.
+double shade_of(double height, const std::vector<double>& contours) {
+  const auto above = std::ranges::upper_bound(contours, height);
+  if (above == contours.begin()) return 0;
+  if (above == contours.end()) return static_cast<double>(contours.size() - 1);
+  return static_cast<double>(above - contours.begin()) - (*above - height) / (*above - above[-1]);
 }
 
 class Writer {
@@ -195,16 +195,17 @@ class Writer {
 
   std::string write_relief(const Relief& relief) {
     std::vector<Tick> ticks;
-    ticks.reserve(relief.levels.size());
-    for (const double level : relief.levels)
-      ticks.push_back({static_cast<double>(ticks.size()), tick_label(level)});
+    ticks.reserve(relief.contours.size());
+    for (const double contour : relief.contours)
+      ticks.push_back({static_cast<double>(ticks.size()), tick_label(contour)});
     write_ticks("cb", ticks, "-0.6,0");
     say("$relief << END");
     const auto last = static_cast<double>(relief.side - 1);
     for (std::size_t i = 0; i < relief.heights.size(); ++i) {
       const std::size_t row = i / relief.side;
       say(fmt::format("{:.6f} {:.6f} {:.3f}", static_cast<double>(i % relief.side) / last,
-                      static_cast<double>(row) / last, level_of(relief.heights[i], relief.levels)));
+                      static_cast<double>(row) / last,
+                      shade_of(relief.heights[i], relief.contours)));
       if ((i + 1) % relief.side == 0) say("");
     }
     say(

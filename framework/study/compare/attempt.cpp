@@ -4,7 +4,7 @@
 
 #include <nestim/solve/solver.hpp>
 #include <nestim/study/compare/attempt.hpp>
-#include <nestim/study/compare/timekeeper.hpp>
+#include <nestim/study/compare/run_observer.hpp>
 
 namespace nestim {
 namespace {
@@ -34,11 +34,11 @@ std::vector<TracePoint> trace_of(std::span<const double> values, double least) {
 
 class Runner {
  public:
-  Runner(const Bout& bout, const Timekeeper::Terms& terms, Pulse& pulse)
-      : model_(*bout.model),
-        strategy_(*bout.entrant->strategy),
-        sample_(bout.dataset->sample(bout.dataset->groups()[bout.group], storage_)),
-        timekeeper_(terms, pulse) {}
+  Runner(const RunSpec& spec, const RunObserver::Terms& terms, Pulse& pulse)
+      : model_(*spec.model),
+        strategy_(*spec.configuration->strategy),
+        sample_(spec.dataset->sample(spec.dataset->groups()[spec.group], storage_)),
+        observer_(terms, pulse) {}
 
   Attempt run(bool is_timed) {
     const bool finished = fit();
@@ -66,18 +66,18 @@ class Runner {
  private:
   // False if the budget cut it short, which leaves the solver unfit for another.
   bool fit() {
-    if (!solver_) solver_.emplace(model_, strategy_, &timekeeper_);
+    if (!solver_) solver_.emplace(model_, strategy_, &observer_);
     bool finished = true;
-    timekeeper_.start_clock(result_.evaluations_to_floor);
+    observer_.start_clock(result_.evaluations_to_floor);
     try {
       solver_->solve(sample_);
     } catch (const BudgetSpent&) {
       finished = false;
     }
-    const double seconds = timekeeper_.seconds();
+    const double seconds = observer_.seconds();
     spent_ += seconds;
     result_.seconds = std::fmin(result_.seconds, seconds);
-    result_.seconds_to_floor = std::fmin(result_.seconds_to_floor, timekeeper_.seconds_at_mark());
+    result_.seconds_to_floor = std::fmin(result_.seconds_to_floor, observer_.seconds_at_mark());
     return finished;
   }
 
@@ -101,8 +101,8 @@ class Runner {
 
   void read_interruption() {
     result_.message = "The search used up its evaluations.";
-    result_.evaluations = timekeeper_.values().size();
-    result_.diagnosis.value = std::ranges::min(timekeeper_.values());
+    result_.evaluations = observer_.values().size();
+    result_.diagnosis.value = std::ranges::min(observer_.values());
     result_.scale = solver_->estimation().criterion().scale();
   }
 
@@ -133,7 +133,7 @@ class Runner {
   }
 
   void follow_values() {
-    const std::vector<double>& values = timekeeper_.values();
+    const std::vector<double>& values = observer_.values();
     if (std::isnan(result_.floor)) {
       result_.trace = trace_of(values, -infinity);
       return;
@@ -151,7 +151,7 @@ class Runner {
   const Strategy& strategy_;
   SampleStorage storage_;
   const Sample& sample_;
-  Timekeeper timekeeper_;
+  RunObserver observer_;
   std::optional<Solver> solver_;
   Attempt result_;
   double spent_ = 0;
@@ -159,18 +159,19 @@ class Runner {
 
 }  // namespace
 
-Attempt attempt(const Contest& contest, const Bout& bout, const Attempt* survey, Pulse& pulse) {
-  if (!bout.entrant->strategy)
-    return {.diagnosis = {.status = Status::refused}, .message = bout.entrant->objection};
+Attempt attempt(const Benchmark& benchmark, const RunSpec& spec, const Attempt* reference,
+                Pulse& pulse) {
+  if (!spec.configuration->strategy)
+    return {.diagnosis = {.status = Status::refused}, .message = spec.configuration->objection};
   const Diagnosis unknown;
   // A start depends on neither the contender nor the other plans.
-  const Timekeeper::Terms terms{
-      .random = RandomStream(bout.entrant->strategy->seed, bout.group, bout.start),
-      .spread = bout.start > 0 ? contest.settings().spread : 0,
-      .budget = survey ? contest.settings().budget : std::numeric_limits<std::uint64_t>::max(),
-      .diagnosis = survey ? survey->diagnosis : unknown};
+  const RunObserver::Terms terms{
+      .random = RandomStream(spec.configuration->strategy->seed, spec.group, spec.start),
+      .spread = spec.start > 0 ? benchmark.settings().spread : 0,
+      .budget = reference ? benchmark.settings().budget : std::numeric_limits<std::uint64_t>::max(),
+      .diagnosis = reference ? reference->diagnosis : unknown};
   try {
-    return Runner(bout, terms, pulse).run(survey != nullptr);
+    return Runner(spec, terms, pulse).run(reference != nullptr);
   } catch (const std::exception& error) {
     return failed_attempt(std::string("The search ended in an error: ") + error.what());
   } catch (...) {

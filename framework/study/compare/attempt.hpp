@@ -1,9 +1,9 @@
-// Running one bout of a contest. Apart from its times, what it gives depends on nothing but the
-// bout and its survey, so any process may run any of them.
+// Making one run of a benchmark. Apart from its times, what it gives depends on nothing but the
+// run and its reference run, so any process may make any of them.
 #pragma once
 
 #include <nestim/solve/diagnosis.hpp>
-#include <nestim/study/compare/contest.hpp>
+#include <nestim/study/compare/benchmark.hpp>
 #include <nestim/support/isolated.hpp>
 
 namespace nestim {
@@ -26,8 +26,9 @@ struct Attempt {
   std::vector<TracePoint> trace;  // with values in place of gaps
 };
 
-// `survey` is null for a bout that is itself one. It never throws.
-Attempt attempt(const Contest& contest, const Bout& bout, const Attempt* survey, Pulse& pulse);
+// `reference` is null for a run that is itself one. It never throws.
+Attempt attempt(const Benchmark& benchmark, const RunSpec& spec, const Attempt* reference,
+                Pulse& pulse);
 Attempt failed_attempt(std::string message);
 
 }  // namespace nestim

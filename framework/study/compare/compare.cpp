@@ -20,14 +20,14 @@ static void carry(Wire& wire, Attempt& attempt) {
 
 namespace {
 
-// Runs the given bouts. Nothing but their numbers and the packed attempts cross between processes.
-std::vector<Attempt> attempt_all(const Contest& contest, const std::vector<Bout>& bouts,
-                                 const std::vector<Attempt>& surveys, const Resources& resources,
+// Runs the given runs. Nothing but their numbers and the packed attempts cross between processes.
+std::vector<Attempt> attempt_all(const Benchmark& benchmark, const std::vector<RunSpec>& specs,
+                                 const std::vector<Attempt>& references, const Resources& resources,
                                  Team::Audience audience, const std::function<void()>& count_one) {
-  std::vector<Attempt> attempts(bouts.size());
-  const Hand hand = resources.team->deal(bouts.size());
-  const auto survey_of = [&](std::size_t index) {
-    return surveys.empty() ? nullptr : &surveys[bouts[hand[index]].survey];
+  std::vector<Attempt> attempts(specs.size());
+  const Hand hand = resources.team->deal(specs.size());
+  const auto reference_of = [&](std::size_t index) {
+    return references.empty() ? nullptr : &references[specs[hand[index]].reference];
   };
   const auto keep = [&](std::size_t index, Attempt attempt) {
     attempts[hand[index]] = std::move(attempt);
@@ -37,14 +37,15 @@ std::vector<Attempt> attempt_all(const Contest& contest, const std::vector<Bout>
       {.count = hand.size(),
        .work =
            [&](std::size_t index, Pulse& pulse) {
-             return packed(attempt(contest, bouts[hand[index]], survey_of(index), pulse));
+             return packed(attempt(benchmark, specs[hand[index]], reference_of(index), pulse));
            },
        // On many rows one evaluation, or finding the start, can itself take long.
        .patience =
            [&](std::size_t index) {
-             const Attempt* survey = survey_of(index);
-             return survey ? contest.settings().patience + std::fmax(0, 10 * survey->seconds)
-                           : infinity;
+             const Attempt* reference = reference_of(index);
+             return reference
+                        ? benchmark.settings().patience + std::fmax(0, 10 * reference->seconds)
+                        : infinity;
            },
        .take = [&](std::size_t index,
                    std::string_view bytes) { keep(index, unpacked<Attempt>(std::string(bytes))); },
@@ -53,8 +54,8 @@ std::vector<Attempt> attempt_all(const Contest& contest, const std::vector<Bout>
              keep(index, failed_attempt(fmt::format("The search {}.", fate)));
            }},
       resources.threads);
-  resources.team->pool(bouts.size(), audience,
-                       [&](std::size_t bout, Wire& wire) { wire(attempts[bout]); });
+  resources.team->pool(specs.size(), audience,
+                       [&](std::size_t spec, Wire& wire) { wire(attempts[spec]); });
   return attempts;
 }
 
@@ -62,18 +63,18 @@ std::vector<Attempt> attempt_all(const Contest& contest, const std::vector<Bout>
 
 Comparison compare(std::vector<Plan> plans, const CompareSettings& settings,
                    const Resources& resources, const std::function<void(double)>& progress) {
-  const Contest contest(std::move(plans), settings, resources.registry);
-  const auto total = static_cast<double>(contest.surveys().size() + contest.bouts().size());
+  const Benchmark benchmark(std::move(plans), settings, resources.registry);
+  const auto total = static_cast<double>(benchmark.references().size() + benchmark.runs().size());
   double done = 0;
   const auto count_one = [&] {
     if (progress)
       progress(std::fmin(1, ++done * static_cast<double>(resources.team->size()) / total));
   };
-  const auto surveys =
-      attempt_all(contest, contest.surveys(), {}, resources, Team::Audience::everyone, count_one);
-  const auto attempts =
-      attempt_all(contest, contest.bouts(), surveys, resources, Team::Audience::leader, count_one);
-  return resources.team->leads() ? score(contest, surveys, attempts) : Comparison();
+  const auto references = attempt_all(benchmark, benchmark.references(), {}, resources,
+                                      Team::Audience::everyone, count_one);
+  const auto attempts = attempt_all(benchmark, benchmark.runs(), references, resources,
+                                    Team::Audience::leader, count_one);
+  return resources.team->leads() ? score(benchmark, references, attempts) : Comparison();
 }
 
 }  // namespace nestim

@@ -16,23 +16,25 @@ constexpr double most_digits = 10;
 // Optima whose values differ by less are equally good.
 double tolerance_at(const Attempt& optimum) { return 2 * negligible_gain + 4 * optimum.rounding; }
 
-// For each survey, the attempt with the lowest certified optimum; null if there is none. Lower
-// values that are no optimum count for nothing, since they may lie in a pole.
-std::vector<const Attempt*> find_best(const Contest& contest, const std::vector<Attempt>& surveys,
+// For each reference run, the attempt with the lowest certified optimum; null if there is none.
+// Lower values that are no optimum count for nothing, since they may lie in a pole.
+std::vector<const Attempt*> find_best(const Benchmark& benchmark,
+                                      const std::vector<Attempt>& references,
                                       const std::vector<Attempt>& attempts) {
-  std::vector<const Attempt*> best(surveys.size());
+  std::vector<const Attempt*> best(references.size());
   const auto offer = [&](std::size_t index, const Attempt& attempt) {
     if (!is_optimum(attempt.diagnosis.status)) return;
-    const double level = attempt.floor + tolerance_at(attempt);
+    const double assured = attempt.floor + tolerance_at(attempt);
     // A local optimum is not the estimate if a ridge or a limit at infinity fits better.
-    const Diagnosis& surveyed = surveys[index].diagnosis;
+    const Diagnosis& by_default = references[index].diagnosis;
     const bool is_outdone =
-        (surveyed.status == Status::unbounded || surveyed.status == Status::not_identified) &&
-        surveyed.value < level;
-    if (!is_outdone && (!best[index] || level < best[index]->floor)) best[index] = &attempt;
+        (by_default.status == Status::unbounded || by_default.status == Status::not_identified) &&
+        by_default.value < assured;
+    if (!is_outdone && (!best[index] || assured < best[index]->floor)) best[index] = &attempt;
   };
-  for (std::size_t i = 0; i < surveys.size(); ++i) offer(i, surveys[i]);
-  for (std::size_t i = 0; i < attempts.size(); ++i) offer(contest.bouts()[i].survey, attempts[i]);
+  for (std::size_t i = 0; i < references.size(); ++i) offer(i, references[i]);
+  for (std::size_t i = 0; i < attempts.size(); ++i)
+    offer(benchmark.runs()[i].reference, attempts[i]);
   return best;
 }
 
@@ -49,9 +51,9 @@ double shared_digits(std::span<const double> estimates, std::span<const double> 
   return worst >= 1 ? 0 : std::min(-std::log10(worst), most_digits);
 }
 
-Outcome outcome_of(const Attempt& attempt, const Attempt& survey, const Attempt* best) {
+Outcome outcome_of(const Attempt& attempt, const Attempt& reference, const Attempt* best) {
   if (attempt.failed) return Outcome::failed;
-  if (attempt.diagnosis.status == Status::refused && survey.diagnosis.status != Status::refused)
+  if (attempt.diagnosis.status == Status::refused && reference.diagnosis.status != Status::refused)
     return Outcome::unsuited;
   if (!best) return Outcome::no_optimum;
   return attempt.floor <= best->floor + tolerance_at(*best) ? Outcome::solved : Outcome::missed;
@@ -77,12 +79,13 @@ void measure_against(const Attempt& best, const Attempt& attempt, Run& run) {
   }
 }
 
-Run judge(const Bout& bout, const Attempt& attempt, const Attempt& survey, const Attempt* best) {
+Run scored_run(const RunSpec& spec, const Attempt& attempt, const Attempt& reference,
+               const Attempt* best) {
   const Status status = attempt.diagnosis.status;
-  Run run{.problem = bout.problem,
-          .contender = bout.entrant->contender,
-          .start = bout.start,
-          .outcome = outcome_of(attempt, survey, best),
+  Run run{.problem = spec.problem,
+          .contender = spec.configuration->contender,
+          .start = spec.start,
+          .outcome = outcome_of(attempt, reference, best),
           .ranked = best != nullptr,
           .status = status,
           .message = attempt.message,
@@ -145,22 +148,23 @@ void rank(Comparison& comparison) {
 
 }  // namespace
 
-Comparison score(const Contest& contest, const std::vector<Attempt>& surveys,
+Comparison score(const Benchmark& benchmark, const std::vector<Attempt>& references,
                  const std::vector<Attempt>& attempts) {
-  Comparison comparison = contest.outline();
-  const std::vector<const Attempt*> best = find_best(contest, surveys, attempts);
+  Comparison comparison = benchmark.outline();
+  const std::vector<const Attempt*> best = find_best(benchmark, references, attempts);
   // Backwards, so that of a problem's criteria the first has the last word.
-  for (std::size_t i = surveys.size(); i-- > 0;) {
-    ComparedProblem& problem = comparison.problems[contest.surveys()[i].problem];
-    problem.parameters = std::max(problem.parameters, surveys[i].estimates.size());
+  for (std::size_t i = references.size(); i-- > 0;) {
+    ComparedProblem& problem = comparison.problems[benchmark.references()[i].problem];
+    problem.parameters = std::max(problem.parameters, references[i].estimates.size());
     if (!best[i] && is_optimum(problem.status)) continue;
-    problem.status = (best[i] ? *best[i] : surveys[i]).diagnosis.status;
-    problem.message = best[i] ? "" : surveys[i].message;
+    problem.status = (best[i] ? *best[i] : references[i]).diagnosis.status;
+    problem.message = best[i] ? "" : references[i].message;
   }
   comparison.runs.reserve(attempts.size());
   for (std::size_t i = 0; i < attempts.size(); ++i) {
-    const Bout& bout = contest.bouts()[i];
-    comparison.runs.push_back(judge(bout, attempts[i], surveys[bout.survey], best[bout.survey]));
+    const RunSpec& spec = benchmark.runs()[i];
+    comparison.runs.push_back(
+        scored_run(spec, attempts[i], references[spec.reference], best[spec.reference]));
   }
   rank(comparison);
   return comparison;

@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include <nestim/result/portrait.hpp>
+#include <nestim/result/diagnostics.hpp>
 
 namespace nestim {
 

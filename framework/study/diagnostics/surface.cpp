@@ -88,7 +88,7 @@ std::vector<double> stretched(std::span<const double> heights, std::size_t from,
 
 }  // namespace
 
-Surface survey_surface(Solver& solver, std::span<const ProfileCurve> profiles, double cost) {
+Surface surface_of(Solver& solver, std::span<const ProfileCurve> profiles, double cost) {
   Estimation& estimation = solver.estimation();
   const Model& model = estimation.model();
   const auto [first, second] = std::minmax(model.free()[0], model.free()[1]);

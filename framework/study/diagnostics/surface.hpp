@@ -1,7 +1,7 @@
 // The criterion of two parameters on a grid.
 #pragma once
 
-#include <nestim/result/portrait.hpp>
+#include <nestim/result/diagnostics.hpp>
 #include <nestim/solve/solver.hpp>
 
 namespace nestim {
@@ -13,6 +13,6 @@ inline double shown(const Dimension& dimension, const Model& model, std::size_t 
                           : theta + model.origin(coefficient);
 }
 
-Surface survey_surface(Solver& solver, std::span<const ProfileCurve> profiles, double cost);
+Surface surface_of(Solver& solver, std::span<const ProfileCurve> profiles, double cost);
 
 }  // namespace nestim

@@ -22,7 +22,7 @@ double on_grid(double first, double last, std::size_t point) {
   return std::lerp(first, last, static_cast<double>(point) / (grid_points - 1));
 }
 
-std::string levels_of(const Columns& columns, const Sample& sample, std::size_t row) {
+std::string factor_levels_of(const Columns& columns, const Sample& sample, std::size_t row) {
   std::string text;
   for (std::size_t i = 0; i < sample.factors.size(); ++i)
     text += fmt::format("{}{} = {}", i > 0 ? ", " : "", columns.factors[i],
@@ -91,15 +91,15 @@ void overlay_curve(Predictor& predictor, const Sample& sample, std::size_t cell,
 }  // namespace
 
 Views::Views(const Problem& problem, const Columns& columns, const Sample& sample,
-             std::size_t most_dots, Portrait& portrait)
+             std::size_t most_dots, GroupDiagnostics& group)
     : sample_(sample),
       is_regression_(!sample.predictors.empty()),
       most_dots_(most_dots),
       resolution_(problem.resolution),
-      views_(portrait.views) {
+      views_(group.views) {
   const Layout layout = lay_out(problem, sample);
-  portrait.cells = layout.cells.size();
-  cells_.resize(std::min(portrait.cells, most_views));
+  group.cells = layout.cells.size();
+  cells_.resize(std::min(group.cells, most_views));
   for (std::size_t row = 0; row < sample.size(); ++row) {
     const std::size_t cell = layout.cell_of(row);
     if (cell < cells_.size() && sample.count(row) > 0) cells_[cell].rows.push_back(row);
@@ -107,7 +107,7 @@ Views::Views(const Problem& problem, const Columns& columns, const Sample& sampl
   for (const Cell& cell : cells_) {
     View& view = views_.emplace_back();
     if (cell.rows.empty()) continue;
-    view.levels = levels_of(columns, sample, cell.rows.front());
+    view.factor_levels = factor_levels_of(columns, sample, cell.rows.front());
     view.rows = cell.rows.size();
     describe(cell, view);
   }

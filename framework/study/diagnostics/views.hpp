@@ -3,7 +3,7 @@
 
 #include <nestim/inference/cutoff.hpp>
 #include <nestim/model/problem/columns.hpp>
-#include <nestim/result/portrait.hpp>
+#include <nestim/result/diagnostics.hpp>
 #include <nestim/solve/estimation.hpp>
 
 namespace nestim {
@@ -12,7 +12,7 @@ class Views {
  public:
   // All must outlive it. A regression keeps about `most_dots` rows, its outliers among them.
   Views(const Problem& problem, const Columns& columns, const Sample& sample, std::size_t most_dots,
-        Portrait& portrait);
+        GroupDiagnostics& group);
 
   // The point must stand at the fit's estimates.
   void overlay(Solver& solver, const Fit& fit, std::size_t index,

@@ -11,13 +11,13 @@ namespace nestim {
 namespace {
 
 // "scale" of "scale[speed]".
-std::string without_level(const std::string& name) { return name.substr(0, name.find('[')); }
+std::string without_factor_level(const std::string& name) { return name.substr(0, name.find('[')); }
 
 void check_names(const Plan& plan, const std::vector<Parameter>& parameters) {
   std::vector<std::string> known;
   for (const Parameter& parameter : parameters) {
-    if (parameter.factor && std::ranges::count(known, without_level(parameter.name)) == 0)
-      known.push_back(without_level(parameter.name));
+    if (parameter.factor && std::ranges::count(known, without_factor_level(parameter.name)) == 0)
+      known.push_back(without_factor_level(parameter.name));
     known.push_back(parameter.name);
   }
   for (const auto& entry : plan.simulate->truth)
@@ -46,7 +46,7 @@ Truth::Truth(const Plan& plan, const Problem& problem, const Layout& layout)
   std::vector<std::string> missing;
   for (const Parameter& parameter : parameters_) {
     std::size_t key = key_of(parameter.name);
-    if (key == given_.size()) key = key_of(without_level(parameter.name));
+    if (key == given_.size()) key = key_of(without_factor_level(parameter.name));
     if (key == given_.size() && !parameter.fixed) missing.push_back(parameter.name);
     if (key < given_.size() && std::ranges::count(keys_, key) == 0)
       check_values(key, parameter, plan.place("simulate.truth." + given_[key].first));
@@ -57,7 +57,7 @@ Truth::Truth(const Plan& plan, const Problem& problem, const Layout& layout)
         plan.place("simulate.truth"),
         fmt::format("the truth has no value for {}", list_in_words(missing)),
         fmt::format("Give every parameter that is not fixed, as in truth = {{ {} = 1, ... }}.",
-                    without_level(missing.front())));
+                    without_factor_level(missing.front())));
 }
 
 void Truth::check_values(std::size_t key, const Parameter& parameter, const std::string& place) {

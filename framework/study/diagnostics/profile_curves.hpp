@@ -2,13 +2,13 @@
 #pragma once
 
 #include <nestim/inference/cutoff.hpp>
-#include <nestim/result/portrait.hpp>
+#include <nestim/result/diagnostics.hpp>
 #include <nestim/solve/solver.hpp>
 
 namespace nestim {
 
 // `cost` is that of one evaluation for all the fits that are drawn, in rows: the greater it is, the
 // fewer points are taken.
-Terrain survey(Solver& solver, const std::optional<Cutoff>& cutoff, double cost);
+ProfileCurves profile_curves_of(Solver& solver, const std::optional<Cutoff>& cutoff, double cost);
 
 }  // namespace nestim

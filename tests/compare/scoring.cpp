@@ -128,7 +128,7 @@ TEST_CASE("of two certified optima only the lower is solved, whoever found it") 
   for (const Run& run : result.runs) CHECK(run.solved() == (run.objective < 0));
 }
 
-TEST_CASE("each strategy is judged by its own criterion") {
+TEST_CASE("each strategy is scored by its own criterion") {
   const Comparison result = compare_on_regular(
       {}, nested + "[[strategy]]\nname = 'flat'\n[[strategy]]\nname = 'mps'\nestimator = 'mps'\n");
   REQUIRE(result.runs.size() == 3);

@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include <nestim/result/portrait.hpp>
+#include <nestim/result/diagnostics.hpp>
 
 #include "fit/fixtures.hpp"
 
@@ -11,13 +11,13 @@ namespace {
 
 struct Drawn {
   Fit fit;
-  Portrait portrait;
+  GroupDiagnostics group;
 };
 
 Drawn drawn(const std::string& plan, Table table) {
-  Portraits portraits;
-  const Fits fits = fit(plan_of(plan), std::move(table), {}, {}, &portraits);
-  return {fits.fits.at(0), portraits.chosen.at(0)};
+  Diagnostics diagnostics;
+  const Fits fits = fit(plan_of(plan), std::move(table), {}, {}, &diagnostics);
+  return {fits.fits.at(0), diagnostics.chosen.at(0)};
 }
 
 TEST_CASE("profiles and contours are the normal likelihood's, in full or interpolated") {
@@ -32,16 +32,16 @@ TEST_CASE("profiles and contours are the normal likelihood's, in full or interpo
              (std::log(s / sd) + (sd * sd + (m - mean) * (m - mean)) / (2 * s * s) - 0.5);
     };
     const auto close_to = [](double height) { return doctest::Approx(height).epsilon(2e-3); };
-    const Terrain& terrain = normal.portrait.terrains.at(0);
-    CHECK(terrain.cut == near(1.9207294));
-    for (const auto& [m, height] : terrain.profiles.at(0).points)
+    const ProfileCurves& curves = normal.group.fit_curves.at(0);
+    CHECK(curves.cut == near(1.9207294));
+    for (const auto& [m, height] : curves.profiles.at(0).points)
       CHECK(height == close_to(rise(m, std::hypot(sd, m - mean))));
-    for (const auto& [s, height] : terrain.profiles.at(1).points)
+    for (const auto& [s, height] : curves.profiles.at(1).points)
       CHECK(height == close_to(rise(mean, s)));
-    for (const ProfileCurve& profile : terrain.profiles)
-      CHECK(std::min(profile.points.front().y, profile.points.back().y) > 2 * terrain.cut);
+    for (const ProfileCurve& profile : curves.profiles)
+      CHECK(std::min(profile.points.front().y, profile.points.back().y) > 2 * curves.cut);
 
-    const Surface& surface = terrain.surface.value();
+    const Surface& surface = curves.surface.value();
     CHECK((surface.evaluated_side < surface.side) == (rows > 30));
     const auto last = static_cast<double>(surface.side - 1);
     CHECK(surface.heights.at(7 + 60 * surface.side) ==
@@ -54,7 +54,7 @@ TEST_CASE("the profile of an unbounded shift falls all the way to the least valu
   const Drawn pole =
       drawn("model.distribution = 'shifted-weibull'", table_of(weibull_sample(40, 0.6, 1)));
   REQUIRE(pole.fit.status == Status::unbounded);
-  const std::vector<ProfileCurve>& profiles = pole.portrait.terrains.at(0).profiles;
+  const std::vector<ProfileCurve>& profiles = pole.group.fit_curves.at(0).profiles;
   REQUIRE(profiles.size() == 3);
   CHECK(profiles[0].dimension.is_logarithmic);
   CHECK(profiles[0].points.front().x < 1e-3);
@@ -75,7 +75,7 @@ TEST_CASE("under truncation the density, cdf and quantiles are of what could be 
   const auto cdf = [&](double at) {
     return (std::exp(-20 / scale) - std::exp(-at / scale)) / mass;
   };
-  const Overlay& overlay = cut.portrait.views.at(0).overlays.at(0);
+  const Overlay& overlay = cut.group.views.at(0).overlays.at(0);
   CHECK(overlay.density.at(9).y == near(std::exp(-overlay.density[9].x / scale) / scale / mass));
   CHECK(overlay.cdf.at(90).y == near(cdf(overlay.cdf[90].x)));
   CHECK(cdf(overlay.quantiles.at(9).x) == near(9.5 / static_cast<double>(x.size())));
@@ -88,7 +88,7 @@ TEST_CASE("a thinned regression keeps its outlier") {
       generate(x.size(), [&](std::size_t row) { return 2 * x[row] + standard_normal(random); });
   y[12'345] = 7.5;
   const Drawn line = drawn("model.formula = 'y ~ a + b*x'", table_of(x).add("y", y));
-  const View& view = line.portrait.views.at(0);
+  const View& view = line.group.views.at(0);
   CHECK(view.dots.size() < 1600);
   CHECK(std::ranges::count(view.dots, 7.5, &Dot::lower) == 1);
   CHECK(view.overlays.at(0).fitted.at(8) ==

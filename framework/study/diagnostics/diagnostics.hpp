@@ -2,13 +2,13 @@
 #pragma once
 
 #include <nestim/model/problem/dataset.hpp>
-#include <nestim/result/portrait.hpp>
+#include <nestim/result/diagnostics.hpp>
 #include <nestim/study/prepared.hpp>
 
 namespace nestim {
 
 // It solves those fits again, so that drawing cannot disturb a result.
-Portraits portray(const Fits& fits, const PreparedPlan& prepared, const Dataset& dataset,
-                  std::size_t threads);
+Diagnostics diagnostics_of(const Fits& fits, const PreparedPlan& prepared, const Dataset& dataset,
+                           std::size_t threads);
 
 }  // namespace nestim

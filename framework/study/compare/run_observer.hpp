@@ -1,4 +1,4 @@
-// The observer of one bout: it sets the start, counts evaluations, and enforces the budget.
+// The observer of one run: it sets the start, counts evaluations, and enforces the budget.
 #pragma once
 
 #include <chrono>
@@ -14,7 +14,7 @@ namespace nestim {
 // gets so far, since it is told to stop.
 struct BudgetSpent {};
 
-class Timekeeper final : public Observer {
+class RunObserver final : public Observer {
  public:
   struct Terms {
     RandomStream random;
@@ -23,7 +23,7 @@ class Timekeeper final : public Observer {
     const Diagnosis& diagnosis;
   };
 
-  Timekeeper(const Terms& terms, Pulse& pulse) : terms_(terms), pulse_(pulse) {}
+  RunObserver(const Terms& terms, Pulse& pulse) : terms_(terms), pulse_(pulse) {}
 
   // Call before each fit. The first keeps every value; later ones only read the clock, once, at
   // evaluation number `mark`.

@@ -13,46 +13,46 @@
 namespace nestim {
 
 // A contender's strategy for one model.
-struct Entrant {
+struct Configuration {
   std::size_t contender = 0;
   std::optional<Strategy> strategy;
   std::string objection;  // why there is none
 };
 
 // The unit of work: one strategy on one group from one start.
-struct Bout {
+struct RunSpec {
   const Problem* model;
   const Dataset* dataset;
   std::size_t group;
-  const Entrant* entrant;
+  const Configuration* configuration;
   std::size_t problem;
   std::size_t start;
-  std::size_t survey;  // the one with its problem and its criterion
+  std::size_t reference;  // the one with its problem and its criterion
 };
 
-class Contest {
+class Benchmark {
  public:
-  Contest(std::vector<Plan> plans, CompareSettings settings, const Registry& registry);
+  Benchmark(std::vector<Plan> plans, CompareSettings settings, const Registry& registry);
 
   const CompareSettings& settings() const { return settings_; }
   // The result as far as it is known before any run.
   const Comparison& outline() const { return outline_; }
   // The default search, once for each problem and criterion. These come first.
-  const std::vector<Bout>& surveys() const { return surveys_; }
+  const std::vector<RunSpec>& references() const { return references_; }
   // In the order of the result's runs.
-  const std::vector<Bout>& bouts() const { return bouts_; }
+  const std::vector<RunSpec>& runs() const { return runs_; }
 
  private:
-  // Who takes on one model of a plan.
-  struct Field {
-    std::vector<Entrant> surveyors;  // one for each criterion
-    std::vector<Entrant> entrants;
-    std::vector<std::size_t> criteria;  // of each entrant, as an index into `surveyors`
+  // What is run on one model of a plan.
+  struct ModelSetup {
+    std::vector<Configuration> references;  // one for each criterion
+    std::vector<Configuration> configurations;
+    std::vector<std::size_t> criteria;  // of each configuration, as an index into `references`
   };
 
   void add_plan(const Plan& plan, const Registry& registry);
-  Field draw_up(const Plan& plan, const Problem& model, const Registry& registry);
-  void add_problem(const Field& field, Bout bout);
+  ModelSetup set_up(const Plan& plan, const Problem& model, const Registry& registry);
+  void add_problem(const ModelSetup& setup, RunSpec spec);
   std::size_t contender_for(const StrategyPlan& strategy, const std::string& minimizer);
   void label_contenders();
 
@@ -61,9 +61,9 @@ class Contest {
   std::vector<std::string> minimizers_;
   std::deque<Problems> problems_;
   std::deque<Dataset> datasets_;
-  std::deque<Field> fields_;
+  std::deque<ModelSetup> setups_;
   Comparison outline_;
-  std::vector<Bout> surveys_, bouts_;
+  std::vector<RunSpec> references_, runs_;
 };
 
 }  // namespace nestim

@@ -4,7 +4,7 @@
 #include <fnmatch.h>
 
 #include <nestim/study/compare/compare.hpp>
-#include <nestim/study/compare/lineup.hpp>
+#include <nestim/study/compare/selection.hpp>
 #include <nestim/support/error.hpp>
 #include <nestim/support/names.hpp>
 

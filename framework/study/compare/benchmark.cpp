@@ -3,8 +3,8 @@
 
 #include <fmt/core.h>
 
-#include <nestim/study/compare/contest.hpp>
-#include <nestim/study/compare/lineup.hpp>
+#include <nestim/study/compare/benchmark.hpp>
+#include <nestim/study/compare/selection.hpp>
 #include <nestim/study/plan_data.hpp>
 
 namespace nestim {
@@ -13,7 +13,7 @@ namespace {
 constexpr std::size_t most_runs = 1'000'000;
 
 // The default search for the same estimate: levels that share an estimator become one.
-Strategy surveyor_for(Strategy strategy) {
+Strategy reference_for(Strategy strategy) {
   std::vector<Strategy::Level> stages;
   for (const Strategy::Level& level : strategy.levels) {
     if (stages.empty() || stages.back().estimator != level.estimator)
@@ -52,7 +52,7 @@ void number_repeated_labels(std::vector<ComparedProblem>& problems) {
 
 }  // namespace
 
-Contest::Contest(std::vector<Plan> plans, CompareSettings settings, const Registry& registry)
+Benchmark::Benchmark(std::vector<Plan> plans, CompareSettings settings, const Registry& registry)
     : settings_(std::move(settings)), plans_(std::move(plans)) {
   outline_.starts = settings_.starts;
   outline_.budget = settings_.budget;
@@ -63,17 +63,17 @@ Contest::Contest(std::vector<Plan> plans, CompareSettings settings, const Regist
   label_contenders();
 }
 
-void Contest::add_plan(const Plan& plan, const Registry& registry) {
+void Benchmark::add_plan(const Plan& plan, const Registry& registry) {
   const std::unique_ptr<Source> source = open_data(plan);
   const Problems& problems = problems_.emplace_back(compile_problems(plan, *source, registry));
-  const std::size_t first_field = fields_.size();
-  for (const Problem& model : problems.models) fields_.push_back(draw_up(plan, model, registry));
+  const std::size_t first_setup = setups_.size();
+  for (const Problem& model : problems.models) setups_.push_back(set_up(plan, model, registry));
   const Dataset& dataset = datasets_.emplace_back(plan, problems.columns, *source, registry);
   std::ranges::copy(notes_on_rows(dataset), std::back_inserter(outline_.notes));
 
   for (std::size_t group = 0; group < dataset.groups().size(); ++group) {
     for (std::size_t model = 0; model < problems.models.size(); ++model) {
-      add_problem(fields_[first_field + model], {.model = &problems.models[model],
+      add_problem(setups_[first_setup + model], {.model = &problems.models[model],
                                                  .dataset = &dataset,
                                                  .group = group,
                                                  .problem = outline_.problems.size()});
@@ -87,62 +87,63 @@ void Contest::add_plan(const Plan& plan, const Registry& registry) {
   }
 }
 
-Contest::Field Contest::draw_up(const Plan& plan, const Problem& model, const Registry& registry) {
-  Field field;
+Benchmark::ModelSetup Benchmark::set_up(const Plan& plan, const Problem& model,
+                                        const Registry& registry) {
+  ModelSetup setup;
   const auto strategies = plan.strategies.empty() ? std::vector<StrategyPlan>(1) : plan.strategies;
   for (std::size_t index = 0; index < strategies.size(); ++index) {
     const StrategyPlan& strategy = strategies[index];
     const auto compile = [&](const StrategyPlan& written) {
       return compile_strategy(plan, model, registry, written, index);
     };
-    Strategy surveyor = surveyor_for(compile(with_minimizer(strategy, default_search)));
-    const auto found = std::ranges::find_if(field.surveyors, [&](const Entrant& other) {
-      return have_same_criterion(*other.strategy, surveyor);
+    Strategy reference = reference_for(compile(with_minimizer(strategy, default_search)));
+    const auto found = std::ranges::find_if(setup.references, [&](const Configuration& other) {
+      return have_same_criterion(*other.strategy, reference);
     });
-    const auto criterion = static_cast<std::size_t>(found - field.surveyors.begin());
-    if (found == field.surveyors.end())
-      field.surveyors.push_back({.strategy = std::move(surveyor)});
+    const auto criterion = static_cast<std::size_t>(found - setup.references.begin());
+    if (found == setup.references.end())
+      setup.references.push_back({.strategy = std::move(reference)});
 
-    const auto enter = [&](const StrategyPlan& written) -> Entrant& {
-      Entrant& entrant = field.entrants.emplace_back();
-      field.criteria.push_back(criterion);
+    const auto add = [&](const StrategyPlan& written) -> Configuration& {
+      Configuration& configuration = setup.configurations.emplace_back();
+      setup.criteria.push_back(criterion);
       try {
-        entrant.strategy = compile(with_budget(written, settings_.budget));
+        configuration.strategy = compile(with_budget(written, settings_.budget));
       } catch (const UnsuitedMinimizer& unsuited) {
-        entrant.objection = unsuited.reason;
+        configuration.objection = unsuited.reason;
       }
-      return entrant;
+      return configuration;
     };
     if (minimizers_.empty()) {
-      Entrant& entrant = enter(strategy);
-      entrant.contender = contender_for(strategy, minimizers_of(strategy, registry));
+      Configuration& configuration = add(strategy);
+      configuration.contender = contender_for(strategy, minimizers_of(strategy, registry));
     }
     for (const std::string& minimizer : minimizers_)
-      enter(with_minimizer(strategy, minimizer)).contender = contender_for(strategy, minimizer);
+      add(with_minimizer(strategy, minimizer)).contender = contender_for(strategy, minimizer);
   }
-  return field;
+  return setup;
 }
 
-void Contest::add_problem(const Field& field, Bout bout) {
-  if (settings_.starts > (most_runs - bouts_.size()) / field.entrants.size())
+void Benchmark::add_problem(const ModelSetup& setup, RunSpec spec) {
+  if (settings_.starts > (most_runs - runs_.size()) / setup.configurations.size())
     throw Error("", fmt::format("the comparison has more than the limit of {} runs", most_runs),
                 "Use fewer starts, minimizers or groups.");
-  const std::size_t first_survey = surveys_.size();
-  for (const Entrant& surveyor : field.surveyors) {
-    bout.entrant = &surveyor;
-    bout.survey = surveys_.size();
-    surveys_.push_back(bout);
+  const std::size_t first_reference = references_.size();
+  for (const Configuration& reference : setup.references) {
+    spec.configuration = &reference;
+    spec.reference = references_.size();
+    references_.push_back(spec);
   }
-  for (bout.start = 0; bout.start < settings_.starts; ++bout.start) {
-    for (std::size_t i = 0; i < field.entrants.size(); ++i) {
-      bout.entrant = &field.entrants[i];
-      bout.survey = first_survey + field.criteria[i];
-      bouts_.push_back(bout);
+  for (spec.start = 0; spec.start < settings_.starts; ++spec.start) {
+    for (std::size_t i = 0; i < setup.configurations.size(); ++i) {
+      spec.configuration = &setup.configurations[i];
+      spec.reference = first_reference + setup.criteria[i];
+      runs_.push_back(spec);
     }
   }
 }
 
-std::size_t Contest::contender_for(const StrategyPlan& strategy, const std::string& minimizer) {
+std::size_t Benchmark::contender_for(const StrategyPlan& strategy, const std::string& minimizer) {
   std::vector<Contender>& contenders = outline_.contenders;
   const auto found = std::ranges::find_if(contenders, [&](const Contender& contender) {
     return contender.strategy == strategy.name && contender.minimizer == minimizer;
@@ -152,7 +153,7 @@ std::size_t Contest::contender_for(const StrategyPlan& strategy, const std::stri
   return index;
 }
 
-void Contest::label_contenders() {
+void Benchmark::label_contenders() {
   std::vector<Contender>& contenders = outline_.contenders;
   const auto tells_apart = [&](std::string Contender::*name) {
     return std::ranges::all_of(contenders, [&](const Contender& contender) {

@@ -2,8 +2,8 @@
 #include <nestim/inference/region.hpp>
 #include <nestim/model/guess.hpp>
 #include <nestim/solve/boundary/search.hpp>
+#include <nestim/study/diagnostics/profile_curves.hpp>
 #include <nestim/study/diagnostics/surface.hpp>
-#include <nestim/study/diagnostics/terrain.hpp>
 
 namespace nestim {
 namespace {
@@ -191,7 +191,7 @@ ProfileCurve profile_curve(Solver& solver, std::size_t coefficient, double top, 
               region.corner);
 }
 
-// What one evaluation spends on matrices, in rows. It counts only with very many levels.
+// What one evaluation spends on matrices, in rows. It counts only with very many factor levels.
 double algebra_of(const Model& model) {
   constexpr double operations_in_a_row = 25;
   const auto size = static_cast<double>(model.size());
@@ -201,14 +201,14 @@ double algebra_of(const Model& model) {
 
 }  // namespace
 
-Terrain survey(Solver& solver, const std::optional<Cutoff>& cutoff, double cost) {
+ProfileCurves profile_curves_of(Solver& solver, const std::optional<Cutoff>& cutoff, double cost) {
   constexpr double least_top = 7;  // of the picture, in log-likelihood
   const Model& model = solver.estimation().model();
   const Strategy& strategy = solver.estimation().strategy();
   const Diagnosis& diagnosis = solver.diagnosis();
-  Terrain terrain{.estimator = strategy.estimators[0].plugin.name,
-                  .free_parameters = model.free().size()};
-  if (cutoff && is_optimum(diagnosis.status) && has_profile(strategy)) terrain.cut = cutoff->rise();
+  ProfileCurves curves{.estimator = strategy.estimators[0].plugin.name,
+                       .free_parameters = model.free().size()};
+  if (cutoff && is_optimum(diagnosis.status) && has_profile(strategy)) curves.cut = cutoff->rise();
 
   std::vector<std::size_t> chosen = model.free();
   std::ranges::sort(chosen, {},
@@ -219,13 +219,13 @@ Terrain survey(Solver& solver, const std::optional<Cutoff>& cutoff, double cost)
   std::ranges::sort(chosen);
 
   for (const std::size_t coefficient : chosen) {
-    ProfileCurve curve = profile_curve(solver, coefficient, std::fmax(least_top, 2 * terrain.cut),
+    ProfileCurve curve = profile_curve(solver, coefficient, std::fmax(least_top, 2 * curves.cut),
                                        cost + algebra > cost_of_coarse_traces);
-    if (!curve.points.empty()) terrain.profiles.push_back(std::move(curve));
+    if (!curve.points.empty()) curves.profiles.push_back(std::move(curve));
   }
-  if (model.free().size() == 2 && terrain.profiles.size() == 2 && poles_of(diagnosis).empty())
-    terrain.surface = survey_surface(solver, terrain.profiles, cost);
-  return terrain;
+  if (model.free().size() == 2 && curves.profiles.size() == 2 && poles_of(diagnosis).empty())
+    curves.surface = surface_of(solver, curves.profiles, cost);
+  return curves;
 }
 
 }  // namespace nestim

@@ -38,9 +38,9 @@ struct Overlay {
   std::vector<Band> bands{};     // one for each point of the grid
 };
 
-// The rows of a group that share their levels, with the fits that have estimates.
+// The rows of a group that share their factor levels, with the fits that have estimates.
 struct View {
-  std::string levels;  // "condition = speed"; empty without `per`
+  std::string factor_levels;  // "condition = speed"; empty without `per`
   std::size_t rows = 0;
   bool is_censored = false;
 
@@ -79,7 +79,7 @@ struct Surface {
   Xy likelihood_estimate{};  // only then
 };
 
-struct Terrain {
+struct ProfileCurves {
   std::size_t fit = 0;
   std::string estimator{};
   double cut = not_a_number;  // the height at which profile intervals end
@@ -88,17 +88,17 @@ struct Terrain {
   std::optional<Surface> surface{};
 };
 
-struct Portrait {
+struct GroupDiagnostics {
   std::size_t first_fit = 0;  // the group's fits follow it
   std::size_t cells = 0;      // of which the first have a view
   std::vector<View> views{};
-  std::vector<Terrain> terrains{};
+  std::vector<ProfileCurves> fit_curves{};
 };
 
-struct Portraits {
+struct Diagnostics {
   std::size_t groups = 0, fits_per_group = 0;
   std::size_t drawn_per_group = 0;
-  std::vector<Portrait> chosen{};  // those that need attention first
+  std::vector<GroupDiagnostics> chosen{};  // those that need attention first
 };
 
 }  // namespace nestim

@@ -3,8 +3,8 @@
 #include <numeric>
 
 #include <nestim/inference/inference.hpp>
-#include <nestim/study/diagnostics/portraits.hpp>
-#include <nestim/study/diagnostics/terrain.hpp>
+#include <nestim/study/diagnostics/diagnostics.hpp>
+#include <nestim/study/diagnostics/profile_curves.hpp>
 #include <nestim/study/diagnostics/views.hpp>
 #include <nestim/study/orthogonal_error.hpp>
 #include <nestim/support/parallel.hpp>
@@ -12,7 +12,7 @@
 namespace nestim {
 namespace {
 
-constexpr std::size_t most_groups = 12, most_portraits = 24, most_fits_of_a_group = 7;
+constexpr std::size_t most_groups = 12, most_fits_on_a_page = 24, most_fits_of_a_group = 7;
 constexpr std::size_t dots_on_a_page = 5000, most_dots_in_a_plot = 1500;
 
 // Fits without an optimum come first, and then those on a bound or with something to say.
@@ -57,17 +57,17 @@ double weight_of(const Job& job) {
 
 }  // namespace
 
-Portraits portray(const Fits& fits, const PreparedPlan& prepared, const Dataset& dataset,
-                  std::size_t threads) {
+Diagnostics diagnostics_of(const Fits& fits, const PreparedPlan& prepared, const Dataset& dataset,
+                           std::size_t threads) {
   const std::vector<Job>& jobs = prepared.jobs();
   const std::size_t drawn = std::min(jobs.size(), most_fits_of_a_group);
   const std::vector<std::size_t> groups =
-      choose_groups(fits, jobs.size(), std::min(most_groups, most_portraits / drawn));
-  Portraits portraits{dataset.groups().size(), jobs.size(), drawn,
-                      std::vector<Portrait>(groups.size())};
+      choose_groups(fits, jobs.size(), std::min(most_groups, most_fits_on_a_page / drawn));
+  Diagnostics diagnostics{dataset.groups().size(), jobs.size(), drawn,
+                          std::vector<GroupDiagnostics>(groups.size())};
 
-  // A group's first task is its views, and each of the others the terrain of one fit.
-  std::vector<std::optional<Terrain>> terrains(groups.size() * drawn);
+  // A group's first task is its views, and each of the others the profile curves of one fit.
+  std::vector<std::optional<ProfileCurves>> fit_curves(groups.size() * drawn);
   parallel_for(groups.size() * (1 + drawn), threads, [&](std::size_t task, std::size_t /*worker*/) {
     const std::size_t place = task / (1 + drawn);
     const std::size_t first_fit = groups[place] * jobs.size();
@@ -85,16 +85,16 @@ Portraits portray(const Fits& fits, const PreparedPlan& prepared, const Dataset&
       const std::size_t number = part - 1;
       return with_solved(number, [&](Solver& solver, const std::optional<Cutoff>& cutoff) {
         const double cost =
-            weight_of(jobs[number]) * static_cast<double>(sample.size() * terrains.size());
-        terrains[place * drawn + number].emplace(survey(solver, cutoff, cost)).fit =
+            weight_of(jobs[number]) * static_cast<double>(sample.size() * fit_curves.size());
+        fit_curves[place * drawn + number].emplace(profile_curves_of(solver, cutoff, cost)).fit =
             first_fit + number;
       });
     }
-    Portrait& portrait = portraits.chosen[place];
-    portrait.first_fit = first_fit;
+    GroupDiagnostics& group = diagnostics.chosen[place];
+    group.first_fit = first_fit;
     if (sample.size() == 0) return;
     Views views(*jobs.front().problem, prepared.columns(), sample,
-                std::min(most_dots_in_a_plot, dots_on_a_page / terrains.size()), portrait);
+                std::min(most_dots_in_a_plot, dots_on_a_page / fit_curves.size()), group);
     for (std::size_t number = 0; number < drawn; ++number)
       with_solved(number, [&](Solver& solver, const std::optional<Cutoff>& cutoff) {
         if (solver.diagnosis().has_estimates)
@@ -102,9 +102,10 @@ Portraits portray(const Fits& fits, const PreparedPlan& prepared, const Dataset&
       });
     views.finish();
   });
-  for (std::size_t i = 0; i < terrains.size(); ++i)
-    if (terrains[i]) portraits.chosen[i / drawn].terrains.push_back(std::move(*terrains[i]));
-  return portraits;
+  for (std::size_t i = 0; i < fit_curves.size(); ++i)
+    if (fit_curves[i])
+      diagnostics.chosen[i / drawn].fit_curves.push_back(std::move(*fit_curves[i]));
+  return diagnostics;
 }
 
 }  // namespace nestim
