@@ -1,5 +1,8 @@
+find_package(Boost 1.74 REQUIRED)
+
 nestim_add_stage(inference
   SOURCES bootstrap.cpp conditional.cpp covariance.cpp cutoff.cpp derived.cpp distance.cpp
           inference.cpp pit.cpp predictor.cpp profile_intervals.cpp quantity.cpp region.cpp
           setting.cpp
-  AFTER solve)
+  AFTER solve
+  USES Boost::headers)

@@ -32,7 +32,10 @@ void write_covariance(Solver& solver, Fit& fit) {
   LocalSearch& local = solver.estimation().local();
   Indices stuck;
   for (const Finding& finding : optimum.diagnosis.findings) stuck.push_back(finding.coefficient);
-  if (!local.test(optimum.space.holding(stuck), optimum.at.theta).exists()) return;
+  const Space space = optimum.space.holding(stuck);
+  if (!local.last_test().was_of(space, optimum.at.theta) &&
+      !local.test(space, optimum.at.theta).exists())
+    return;
   const SchurComplement& factor = local.last_test().factor();
   const std::size_t count = factor.kept().size();
 
@@ -41,8 +44,8 @@ void write_covariance(Solver& solver, Fit& fit) {
   Indices places;
   Vector slopes;
   for (const std::size_t position : factor.kept()) {
-    const std::size_t i = places.emplace_back(local.last_test().variable_at(position));
-    slopes.push_back(correction * optimum.space[i].slope_at(optimum.at.theta[i]));
+    places.push_back(local.last_test().variable_at(position));
+    slopes.push_back(correction * local.last_test().slope_at(position));
   }
 
   Vector inverse = factor.inverse();

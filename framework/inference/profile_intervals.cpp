@@ -190,9 +190,9 @@ double ProfileIntervals::report(Ends& ends, double direction, double side, const
                                 double reached, double edge) {
   const std::optional<End>& end = ends.towards(direction);
   const End::Kind kind = end ? end->kind : End::Kind::unknown;
+  if (kind == End::Kind::crossing) return reached;
   const std::string name =
       fmt::format("the {} end of {}", side < 0 ? "lower" : "upper", estimate.name);
-  if (kind == End::Kind::crossing) return reached;
 
   const bool is_guard = kind == End::Kind::bound && direction < 0 && ends.coefficient &&
                         std::ranges::count(region_.guarded, *ends.coefficient) > 0;

@@ -69,6 +69,10 @@ bool Density::add(const double* theta, Segments segments, nestim_evaluation& tot
     }
     if (!enter(theta, segment) || !sum_segment(segment, order_of(total))) return false;
     total.rounding += 8 * epsilon * std::abs(arguments_.totals()[0]);
+    // A search can run off to where the window of truncation holds next to no probability.
+    if (segment.known == Known::between && segment.weights && *segment.weights < 0)
+      total.rounding -=
+          4 * epsilon * cancellation_ * *segment.weights * static_cast<double>(segment.count);
     arguments_.add_to(total, size_, -1);
   }
   return finish(total);
@@ -118,11 +122,15 @@ bool Density::interval_rows(const double* lower, const double* upper, std::size_
     if (!rows(function, more, count, order, result) ||
         !rows(function, less, count, order, other_columns_.data()))
       return false;
+    if (const double lost = other_columns_[0] / (other_columns_[0] - result[0]);
+        std::isfinite(lost))
+      cancellation_ = lost;
     problem_.kernels->log_difference(result, other_columns_.data(), problem_.arguments.size(),
                                      order, count);
     return true;
   };
   constexpr double underflow = -600;  // a double ends at e^-708, and a difference needs room
+  cancellation_ = 1;
   if (!difference(NESTIM_LOG_SF, lower, upper, columns_.data())) return false;
   if (problem_.kernels->all_between(columns_.data(), count, underflow, infinity)) return true;
   if (!difference(NESTIM_LOG_CDF, upper, lower, spare_columns_.data())) return false;

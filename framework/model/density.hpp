@@ -51,6 +51,7 @@ class Density final : public Likelihood {
   }
 
   bool has_fused_sum_;
+  double cancellation_ = 0;         // by how much the last interval's probability has lost digits
   std::vector<StandIn> stand_ins_;  // for the exact rows of each cell
 
   std::vector<double> columns_, other_columns_, spare_columns_, carried_;

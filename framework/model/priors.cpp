@@ -11,7 +11,7 @@ bool add_penalty_of(const Problem& problem, std::span<const std::size_t> cell, c
   Vector values(count, 1);
   for (std::size_t k = 0; k < count; ++k)
     if (problem.arguments[k].is_plain()) values[k] = theta[at(k)];
-  boost::container::small_vector<double, column_count(4, 2)> terms(column_count(count, 2));
+  SmallVector<double, column_count(4, 2)> terms(column_count(count, 2));
   if (!distribution.penalty(values.data(), terms.data())) return false;
 
   total.value -= terms[0];

@@ -1,8 +1,5 @@
-find_package(Boost 1.74 REQUIRED)
-
 nestim_add_stage(optimize
   SOURCES crossing.cpp hessian_root.cpp local_search.cpp multistart.cpp nesting.cpp
           nesting_derivatives.cpp objective.cpp optimality.cpp preconditioner.cpp profile.cpp
           schur.cpp space.cpp target_profile.cpp
   AFTER registry)
-target_link_libraries(nestim_optimize PUBLIC Boost::headers)

@@ -62,7 +62,8 @@ class EndSearch {
     });
     ProfilePoint& first = path_.back();
     const double miss = std::abs(first.value - contour_.base - contour_.rise);
-    if (path_.size() == 2 && miss < hit_share * contour_.rise + rough_tolerance)
+    if (path_.size() == 2 && first.gain > crossing_tolerance &&
+        miss < hit_share * contour_.rise + rough_tolerance)
       if (auto closer = profile_.solve(first.theta, first.t, crossing_tolerance)) first = *closer;
     return ending;
   }

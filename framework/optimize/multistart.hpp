@@ -14,6 +14,11 @@ struct Start {
 
 // Where a descent ended. Unless it was tested, only the Solution in `at` is filled in.
 struct Minimum {
+  Minimum() = default;
+  Minimum(const Space& its_space, const Optimality& point)
+      : space(its_space),
+        at(point) {}  // NOLINT(modernize-pass-by-value): a move costs as much as a copy
+
   Space space;
   Optimality at;
 };
@@ -30,7 +35,7 @@ class Multistart {
   void clear() { minima_.clear(); }
   // Each says whether it has found a new minimum, lower than all before.
   bool descend_from(const Space& space, const Vector& theta);
-  bool offer(Minimum minimum);
+  bool offer(const Space& space, const Optimality& at);
 
   // The lowest comes first.
   const std::vector<Minimum>& minima() const { return minima_; }

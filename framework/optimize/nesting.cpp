@@ -31,26 +31,32 @@ Nesting::Nesting(std::vector<Level> levels, std::uint64_t seed)
 }
 
 void Nesting::arrange(const Space& space, std::optional<std::size_t> profiled) {
-  next_order_.clear();
+  const bool is_factored = space.is_collinear && has_one_objective_ && !is_least_squares();
+  bool is_same = !active_.empty() && profiled == profiled_ && is_factored == is_factored_;
+  for (std::size_t i = 0; is_same && i < is_held_.size(); ++i)
+    is_same = is_held_[i] == space[i].is_held;
+  if (is_same) return;
+  profiled_ = profiled;
+  is_factored_ = is_factored;
+  rearrange(space);
+}
+
+void Nesting::rearrange(const Space& space) {
+  is_held_.resize(space.size());
+  for (std::size_t i = 0; i < space.size(); ++i) is_held_[i] = space[i].is_held ? 1 : 0;
+  order_.clear();
   for (std::size_t index = states_.size() - 1; index-- > 0;) {
     State& state = states_[index];
-    state.first = next_order_.size();
+    state.first = order_.size();
     for (const std::size_t variable : state.level.variables)
-      if (!space[variable].is_held && variable != profiled) next_order_.push_back(variable);
-    state.count = next_order_.size() - state.first;
+      if (!space[variable].is_held && variable != profiled_) order_.push_back(variable);
+    state.count = order_.size() - state.first;
   }
   State& held = states_.back();
-  held.first = next_order_.size();
-  held.count = profiled ? 1 : 0;
-  if (profiled) next_order_.push_back(*profiled);
+  held.first = order_.size();
+  held.count = profiled_ ? 1 : 0;
+  if (profiled_) order_.push_back(*profiled_);
 
-  const bool is_factored = curvature(space) == with_root && !is_least_squares();
-  if (!active_.empty() && next_order_ == order_ && is_profile_ == profiled.has_value() &&
-      is_factored_ == is_factored)
-    return;
-  order_ = next_order_;
-  is_profile_ = profiled.has_value();
-  is_factored_ = is_factored;
   u_.resize(order_.size());
   slopes_.resize(order_.size());
   scratch_.resize(space.size() + 1);
@@ -59,7 +65,7 @@ void Nesting::arrange(const Space& space, std::optional<std::size_t> profiled) {
   for (State& state : states_)
     if (state.count > 0 && state.level.minimizer) active_.push_back(&state);
   // The value is that of the outermost function, even if all its variables are held.
-  if (profiled || active_.empty() || active_.front()->level.objective != &objective())
+  if (profiled_ || active_.empty() || active_.front()->level.objective != &objective())
     active_.insert(active_.begin(), &held);
   for (std::size_t index = 0; index < active_.size(); ++index) {
     active_[index]->index = index;
@@ -175,6 +181,7 @@ std::optional<ProfilePoint> Nesting::profile(const Space& space, const Vector& s
   point->curvature = model->curvature(0);
   point->is_curvature_exact = !model->has_root();
   point->pressure = pressure();
+  for (const State* inner : std::span(active_).subspan(1)) point->gain += inner->schur.gain();
   read_stop(*active_.front(), *point);
 
   Vector moves(order_.size());

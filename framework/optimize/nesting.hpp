@@ -57,6 +57,9 @@ class Nesting {
     return std::span(order_).subspan(active_[index]->first, active_[index]->count);
   }
 
+  // The coordinate of each of those, at the point last expanded.
+  const double* coordinates(std::size_t index) const { return u_.data() + active_[index]->first; }
+
   // That of the outermost level.
   ObjectiveFunction& objective() const { return *states_.front().level.objective; }
   bool is_least_squares() const { return has_one_objective_ && objective().is_least_squares(); }
@@ -95,6 +98,7 @@ class Nesting {
   };
 
   void arrange(const Space& space, std::optional<std::size_t> profiled);
+  void rearrange(const Space& space);
   void prepare(State& state);
   void load(const Space& space, const Vector& theta, const Effort& effort,
             std::optional<std::size_t> profiled = {});
@@ -129,8 +133,10 @@ class Nesting {
 
   // The arrangement, which is kept while the same variables are held.
   std::vector<State*> active_;
-  std::vector<std::size_t> order_, next_order_;  // the variable at each position, innermost first
-  bool is_profile_ = false, is_factored_ = false;
+  std::vector<std::size_t> order_;  // the variable at each position, innermost first
+  std::vector<char> is_held_;
+  std::optional<std::size_t> profiled_;
+  bool is_factored_ = false;
 
   // Of the call that is under way.
   const Space* space_ = nullptr;

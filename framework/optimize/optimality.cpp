@@ -11,6 +11,7 @@ constexpr double excess_of_noisy_root = 1e15;
 Optimality OptimalityTest::operator()(const Space& space, const Vector& theta) {
   Optimality result;
   result.theta = theta;
+  theta_ = {};
   result.step.resize(theta.size());
   result.gain = 0;
   result.is_definite = true;
@@ -19,18 +20,25 @@ Optimality OptimalityTest::operator()(const Space& space, const Vector& theta) {
   // The outermost comes last, so that its factor is the one that stays.
   for (std::size_t index = stages_.depth(space); index-- > 0;)
     if (!test_level(space, index, result)) return {{.theta = theta}};
+  theta_ = theta;
   conclude(space, result);
   return result;
+}
+
+bool OptimalityTest::was_of(const Space& space, const Vector& theta) const {
+  const auto is_held = [&](std::size_t i) { return space[i].is_held; };
+  return theta == theta_ && std::ranges::none_of(variables_, is_held) &&
+         std::ranges::count(space.transforms, false, &Transform::is_held) == std::ssize(variables_);
 }
 
 bool OptimalityTest::test_level(const Space& space, std::size_t index, Optimality& result) {
   model_ = stages_.expand(space, result.theta, stages_.curvature(space) | with_hessian, index);
   if (!model_) return false;
-  variables_ = stages_.variables(index);
+  variables_.assign(stages_.variables(index).begin(), stages_.variables(index).end());
   result.value = model_->value;
   result.rounding = std::max(result.rounding, model_->rounding);
 
-  find_active(space, result);
+  find_active(space, stages_.coordinates(index), result);
   schur_.run(*model_, free_, {});
   weigh_pivots(space, result);
 
@@ -54,13 +62,16 @@ bool OptimalityTest::test_level(const Space& space, std::size_t index, Optimalit
 }
 
 // A limit is active if the slope presses the variable there and the way is all but gone.
-void OptimalityTest::find_active(const Space& space, Optimality& result) {
+void OptimalityTest::find_active(const Space& space, const double* coordinates,
+                                 Optimality& result) {
   constexpr double short_way = 1e-3;   // in u, as minimizers that keep inside their box leave it
   constexpr double no_effect = 1e-10;  // of a variable that has drifted onto a bound, unpressed
   free_.clear();
+  slopes_.resize(variables_.size());
   for (std::size_t i = 0; i < variables_.size(); ++i) {
     const Transform& transform = space[variables_[i]];
-    const double u = u_[variables_[i]] = transform.u_at(result.theta[variables_[i]]);
+    const double u = u_[variables_[i]] = coordinates[i];
+    slopes_[i] = transform.slope_at(result.theta[variables_[i]]);
     const double push = std::abs(model_->gradient[i]);
     const double direction = model_->gradient[i] > 0 ? -1 : 1;
     const double way = std::abs(transform.limit(direction).u - u);

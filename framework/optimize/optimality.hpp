@@ -18,7 +18,7 @@ struct Optimality : Solution {
   // Whether a large change of some variable would cost a negligible amount.
   bool is_flat() const { return least_bend < negligible_gain; }
 
-  boost::container::small_vector<Active, 2> active;
+  SmallVector<Active, 2> active;
   Indices dependent;  // no positive curvature is left to them
   // The Newton step in u over the other variables, and its gain. A dependent one has a unit step
   // downhill.
@@ -40,24 +40,28 @@ class OptimalityTest {
 
   Optimality operator()(const Space& space, const Vector& theta);
 
-  // These three are of the outermost level, at the last point tested.
+  // Whether the last test was of this point, with the same variables held.
+  bool was_of(const Space& space, const Vector& theta) const;
+  // These four are of the outermost level, at the last point tested.
   const SchurComplement& factor() const { return schur_; }
   std::size_t variable_at(std::size_t position) const { return variables_[position]; }
+  double slope_at(std::size_t position) const { return slopes_[position]; }  // d theta / d u
   // The variables that move with one along the direction of least curvature.
   std::vector<std::size_t> moving_with(std::size_t variable) const;
 
  private:
   bool test_level(const Space& space, std::size_t index, Optimality& result);
-  void find_active(const Space& space, Optimality& result);
+  void find_active(const Space& space, const double* coordinates, Optimality& result);
   void weigh_pivots(const Space& space, Optimality& result);
   void conclude(const Space& space, Optimality& result) const;
 
   Nesting& stages_;
   const Quadratic* model_ = nullptr;
-  std::span<const std::size_t> variables_;
+  Indices variables_;
+  Vector theta_;
   SchurComplement schur_;
   std::vector<std::size_t> free_;
-  std::vector<double> u_, solution_;  // the first by variable
+  Vector u_, slopes_, solution_;  // the first by variable
   bool may_be_ridge_ = false;
 };
 

@@ -4,21 +4,14 @@
 #include <cmath>
 #include <cstddef>
 
-// GCC 12 sees a read past the inline storage on the path that moves the heap's.
-#pragma GCC diagnostic push
-#ifndef __clang__
-#pragma GCC diagnostic ignored "-Wstringop-overread"
-#endif
-#include <boost/container/small_vector.hpp>
-#pragma GCC diagnostic pop
-
 #include <nestim/sdk/plugin.hpp>
+#include <nestim/support/small_vector.hpp>
 
 namespace nestim {
 
 // Up to eight variables, which most problems do not pass, these are copied without allocating.
-using Vector = boost::container::small_vector<double, 8>;
-using Indices = boost::container::small_vector<std::size_t, 8>;
+using Vector = SmallVector<double, 8>;
+using Indices = SmallVector<std::size_t, 8>;
 
 // A change of the objective below this counts as none. Objectives are scaled so that a change of
 // 1 matters, as it does in a log-likelihood.
@@ -54,6 +47,7 @@ struct ProfilePoint : Solution {
   // The steepest fall of another variable at a range limit, or past a logarithm's usual reach.
   // Unless it is slight, the value is only an upper bound of the profile.
   double pressure = 0;
+  double gain = 0;  // the part of the value that is predicted, and not evaluated
   double target = 0, target_slope = 1;  // the quantity that is profiled, where that is not t itself
 };
 

@@ -85,7 +85,7 @@ struct Space {
   // `theta` within the limits, with the held variables as in `held`.
   Vector nearest(Vector theta, const Vector& held) const;
 
-  boost::container::small_vector<Transform, 4> transforms;
+  SmallVector<Transform, 4> transforms;
   // Some coordinates are so nearly collinear that a Hessian in them loses its digits.
   bool is_collinear = false;
 };

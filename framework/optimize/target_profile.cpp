@@ -12,9 +12,10 @@ constexpr double stiffness = 10 * straight_reach * straight_reach;
 constexpr double farthest_centre = 200;
 
 Space with_centre(Space space) {
-  Transform& centre = space.transforms.emplace_back();
+  Transform centre;
   centre.set_range(-1, -farthest_centre);
   centre.set_range(1, farthest_centre);
+  space.transforms.push_back(centre);
   return space;
 }
 

@@ -278,37 +278,40 @@ Diagnosis diagnose_by_derivatives(Estimation& estimation, const Minimum& minimum
   return std::move(examination.diagnosis);
 }
 
-Conclusion conclude(Estimation& estimation, Minimum minimum) {
+Conclusion conclude(Estimation& estimation, const Minimum& minimum) {
   constexpr int most_rounds = 4;
   constexpr double on_breakpoint = 1e-6;  // as close as a close descent comes
 
   LocalSearch& local = estimation.local();
-  Conclusion result{std::move(minimum)};
+  Conclusion result{minimum};
   if (!result.at.is_tested()) result.at = local.descend(result.space, result.at.theta);
   for (int round = 1;; ++round) {
+    // No derivative can certify a point at which the slope jumps, and no descent could leave it.
+    std::vector<Finding> stuck;
+    for (std::size_t i = 0; !result.at.is_certified && i < result.space.size(); ++i)
+      if (!result.space[i].is_held &&
+          local.objective().breakpoint_near(i, result.at.theta[i], on_breakpoint))
+        stuck.push_back({Finding::Kind::at_breakpoint, i});
+    if (!stuck.empty()) {
+      result = conclude_beside(estimation, {result.space, result.at.theta}, stuck);
+      return result;
+    }
+
     Examination examination(estimation, result);
     if (!examination.read_derivatives()) examination.follow_profiles();
     result.diagnosis = std::move(examination.diagnosis);
-    if (result.diagnosis.status != Status::not_converged) return result;
-    if (round == most_rounds || !(examination.better || result.diagnosis.gain > negligible_gain))
-      break;
+    if (result.diagnosis.status != Status::not_converged || round == most_rounds ||
+        !(examination.better || result.diagnosis.gain > negligible_gain))
+      return result;
     result.at = local.descend(result.space,
                               examination.better ? examination.better->theta : result.at.theta);
   }
-
-  std::vector<Finding> stuck;
-  for (const std::size_t i : result.space.moving())
-    if (result.at.exists() &&
-        local.objective().breakpoint_near(i, result.at.theta[i], on_breakpoint))
-      stuck.push_back({Finding::Kind::at_breakpoint, i});
-  return stuck.empty() ? result
-                       : conclude_beside(estimation, {result.space, result.at.theta}, stuck);
 }
 
 Conclusion conclude_beside(Estimation& estimation, Start start, std::vector<Finding> known) {
   Indices held;
   for (const Finding& finding : known) held.push_back(finding.coefficient);
-  Conclusion result = conclude(estimation, {start.space.holding(held), {{.theta = start.theta}}});
+  Conclusion result = conclude(estimation, start.space.holding(held), start.theta);
   result.space = std::move(start.space);
   Diagnosis& diagnosis = result.diagnosis;
   if (!is_optimum(diagnosis.status)) return result;

@@ -21,7 +21,10 @@ inline bool is_near_overflow(double theta) {
 Diagnosis diagnose_by_derivatives(Estimation& estimation, const Minimum& minimum);
 
 // Descends if that is still to do, diagnoses, and goes on from any better point that turns up.
-Conclusion conclude(Estimation& estimation, Minimum minimum);
+Conclusion conclude(Estimation& estimation, const Minimum& minimum);
+inline Conclusion conclude(Estimation& estimation, const Space& space, const Vector& start) {
+  return conclude(estimation, {space, {{.theta = start}}});
+}
 
 // The same, for coefficients of which something is already known, and which stay as they are.
 Conclusion conclude_beside(Estimation& estimation, Start start, std::vector<Finding> known);

@@ -21,8 +21,8 @@ bool is_sparse(const Model& model) {
   constexpr std::size_t most_unknowns = 9;  // more are levels or covariates, which add no optima
   const std::size_t unknowns = model.free().size();
   const double enough = model.problem().window.is_everything() ? plenty : plenty_if_truncated;
-  return model.size() > 2 && unknowns > 1 && unknowns <= most_unknowns &&
-         telling_rows(model) < enough * static_cast<double>(unknowns);
+  return model.size() - (model.problem().residual_sd ? 1 : 0) > 2 && unknowns > 1 &&
+         unknowns <= most_unknowns && telling_rows(model) < enough * static_cast<double>(unknowns);
 }
 
 }  // namespace

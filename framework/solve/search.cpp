@@ -17,28 +17,18 @@ Conclusion Search::run(const Guess& guess, std::vector<Vector>& others) {
   multistart_.clear();
   if (curves_) {
     curves_->feed(guess, multistart_);
-    return curves_->finish(choose(guess));
+    Conclusion best = choose(guess);
+    curves_->finish(best);
+    return best;
   }
-  if (!on_boundary_.empty()) {
-    std::optional<Conclusion> limit =
-        search_boundary(estimation_, on_boundary_, guess, multistart_);
-    if (limit && multistart_.minima().empty()) return std::move(*limit);
-    Conclusion inside = choose(guess);
-    if (!limit) return inside;
-    // No pole, and no limit at infinity, outweighs an optimum.
-    const bool is_inside =
-        is_optimum(inside.diagnosis.status) && (limit->diagnosis.status == Status::unbounded ||
-                                                !is_better(limit->diagnosis, inside.diagnosis));
-    return is_inside ? inside : std::move(*limit);
-  }
-
-  multistart_.offer({guess.space, estimation_.local().descend(guess.space, guess.theta)});
+  if (!on_boundary_.empty())
+    return choose_beside(search_boundary(estimation_, on_boundary_, guess, multistart_), guess);
+  multistart_.offer(guess.space, estimation_.local().descend(guess.space, guess.theta));
   feed_restarts(guess, others);
-  Conclusion best = choose(guess);
-  for (const Minimum& minimum : multistart_.minima())
-    if (minimum.at.has_converged() && minimum.at.value > best.diagnosis.value + same_minimum)
-      others.push_back(minimum.at.theta);
-  return best;
+  const std::vector<Minimum>& minima = multistart_.minima();
+  for (std::size_t i = 1; i < minima.size(); ++i)
+    if (minima[i].at.has_converged()) others.push_back(minima[i].at.theta);
+  return choose(guess);
 }
 
 void Search::feed_restarts(const Guess& guess, std::vector<Vector>& others) {
@@ -52,15 +42,27 @@ void Search::feed_restarts(const Guess& guess, std::vector<Vector>& others) {
   if (pilot) restart_from_plan(estimation_, guess, multistart_);
 }
 
+// No pole, and no limit at infinity, outweighs an optimum.
+Conclusion Search::choose_beside(std::optional<Conclusion> limit, const Guess& guess) {
+  if (!limit) return choose(guess);
+  if (multistart_.minima().empty()) return std::move(*limit);
+  Conclusion inside = choose(guess);
+  const bool is_inside =
+      is_optimum(inside.diagnosis.status) && (limit->diagnosis.status == Status::unbounded ||
+                                              !is_better(limit->diagnosis, inside.diagnosis));
+  return std::move(is_inside ? inside : *limit);
+}
+
 // Minima are diagnosed from the lowest up, until one has a settled status and a value.
 Conclusion Search::choose(const Guess& guess) {
   // Least squares has no poles, so an optimum replaces a lower point only if it fits about as well.
   constexpr double slight_loss = 2;
 
   const std::vector<Minimum>& minima = multistart_.minima();
-  if (minima.empty()) return conclude(estimation_, {guess.space, {{.theta = guess.theta}}});
-  Conclusion best = conclude(estimation_, minima.front());
-  for (const Minimum& minimum : std::span(minima).subspan(1)) {
+  Conclusion best = minima.empty() ? conclude(estimation_, guess.space, guess.theta)
+                                   : conclude(estimation_, minima.front());
+  for (std::size_t i = 1; i < minima.size(); ++i) {
+    const Minimum& minimum = minima[i];
     const Diagnosis& so_far = best.diagnosis;
     if (so_far.status != Status::not_converged && !std::isnan(so_far.value)) break;
     if (curves_ && (!minimum.at.has_converged() || minimum.at.value > so_far.value + slight_loss))

@@ -22,6 +22,7 @@ class Search {
  private:
   void feed_restarts(const Guess& guess, std::vector<Vector>& others);
   Conclusion choose(const Guess& guess);
+  Conclusion choose_beside(std::optional<Conclusion> limit, const Guess& guess);
 
   Estimation& estimation_;
   Guesser& guesser_;

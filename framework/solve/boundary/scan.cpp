@@ -181,9 +181,7 @@ class PivotScan final : public Profile {
     return false;
   }
 
-  // The minimum between two points, and whether it is a breakpoint.
-  std::pair<ProfilePoint, bool> minimum_between(const ProfilePoint& left,
-                                                const ProfilePoint& right) {
+  ProfilePoint minimum_between(const ProfilePoint& left, const ProfilePoint& right) {
     constexpr double least_width = 1e-10;
     const auto assess = [](const ProfilePoint& at) {
       return Correction{at.slope<0, -at.slope / at.curvature, at.curvature> 0 &&
@@ -193,10 +191,10 @@ class PivotScan final : public Profile {
     Bracket bracket{left, right, right.t};
     if (auto found = close_in(*this, bracket, left.value < right.value ? left : right, least_width,
                               scan_tolerance, assess))
-      return {*found, false};
+      return *found;
     // Beside a cusp the values still differ, however narrow the bracket.
     const bool is_beyond = bracket.beyond && bracket.beyond->value <= bracket.before.value;
-    return {is_beyond ? *bracket.beyond : bracket.before, bracket.beyond.has_value()};
+    return is_beyond ? *bracket.beyond : bracket.before;
   }
 
   // Towards a pole the slope in t settles at a constant; towards an edge it shrinks with the gap.
@@ -214,24 +212,20 @@ class PivotScan final : public Profile {
   Approach choose(Vector& theta, Multistart& multistart) {
     const ProfilePoint& near = path_.front();
     const ProfilePoint& far = path_.back();
-    std::vector<std::pair<ProfilePoint, bool>> minima;
+    Path minima;
     for (std::size_t i = 0; i + 1 < path_.size(); ++i)
       if (path_[i].slope < 0 && path_[i + 1].slope >= 0)
         minima.push_back(minimum_between(path_[i], path_[i + 1]));
-    if (near.slope > 0 && near.t == axis().lower.u && axis().lower.is_bound)
-      minima.emplace_back(near, false);
-    if (far.slope < 0 && far.t == axis().upper.u && axis().upper.is_bound)
-      minima.emplace_back(far, false);
+    if (near.slope > 0 && near.t == axis().lower.u && axis().lower.is_bound) minima.push_back(near);
+    if (far.slope < 0 && far.t == axis().upper.u && axis().upper.is_bound) minima.push_back(far);
 
     if (!minima.empty()) {
-      const auto& [best, is_breakpoint] =
-          *std::ranges::min_element(minima, {}, [](auto& one) { return one.first.value; });
+      const ProfilePoint& best = *std::ranges::min_element(minima, {}, &ProfilePoint::value);
       // Unlike a pole, a finite limit competes with the minima.
       if (near.slope > 0 && near.value < best.value - scan_tolerance && ends_at_edge(theta))
         return Approach::edge;
-      theta = best.theta;
-      if (is_breakpoint) return Approach::breakpoint;
-      multistart.offer({coordinates_, {best}});
+
+      multistart.offer(coordinates_, {best});
       return Approach::minimum;
     }
     // A last fall that no data could resolve does not outweigh one to the near end.

@@ -48,7 +48,7 @@ void descend_nearby(Estimation& estimation, const Indices& coefficients, const G
   const Solution end = estimation.local().minimize(space, guess.theta, effort);
   if (!end.has_converged()) return;
   Optimality tested = estimation.local().test(guess.space, end.theta);
-  if (tested.is_certified) multistart.offer({guess.space, std::move(tested)});
+  if (tested.is_certified) multistart.offer(guess.space, std::move(tested));
 }
 
 // The profile of a pivot gets further minima from constraints, from truncation, from heavy rows,
@@ -74,8 +74,7 @@ std::optional<Finding> finding_of(const Model& model, std::size_t i, Approach ap
   switch (approach) {
     case Approach::plateau:
       return Finding{Kind::trades_off, i};
-    case Approach::breakpoint:
-      return Finding{Kind::at_breakpoint, i};
+
     case Approach::edge:
       return Finding{Kind::at_edge, i, limit};
     case Approach::pole:

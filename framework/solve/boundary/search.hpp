@@ -10,12 +10,11 @@ namespace nestim {
 
 // What the criterion does on the way of an end to the values, or away from them.
 enum class Approach {
-  minimum,     // there is one between, or on a bound of the plan
-  plateau,     // it does not depend on the end
-  breakpoint,  // its minimum is where the slope jumps
-  edge,        // it levels off as the end meets a value
-  pole,        // it falls without limit there
-  recedes      // it falls all the way as the end recedes
+  minimum,  // there is one between, or on a bound of the plan
+  plateau,  // it does not depend on the end
+  edge,     // it levels off as the end meets a value
+  pole,     // it falls without limit there
+  recedes   // it falls all the way as the end recedes
 };
 
 // Those of the outermost stage that move an end of the support.

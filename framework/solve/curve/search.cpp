@@ -32,7 +32,7 @@ CurveSearch::CurveSearch(Estimation& estimation)
 void CurveSearch::feed(const Guess& guess, Multistart& multistart) {
   const ParameterSet missing = unstarted() & structure_.nonlinear;
   if (missing == 0) {
-    multistart.offer({guess.space, estimation_.local().descend(guess.space, guess.theta)});
+    multistart.offer(guess.space, estimation_.local().descend(guess.space, guess.theta));
   } else if (missing != structure_.nonlinear) {
     explore(guess, missing, multistart);
   }
@@ -40,17 +40,16 @@ void CurveSearch::feed(const Guess& guess, Multistart& multistart) {
     explore(guess, structure_.nonlinear, multistart);
 }
 
-Conclusion CurveSearch::finish(Conclusion best) {
+void CurveSearch::finish(Conclusion& best) {
   const Status status = best.diagnosis.status;
-  if (structure_.nonlinear == 0) return best;
+  if (structure_.nonlinear == 0) return;
   if (status == Status::not_converged || status == Status::not_identified) {
     design_.bind(estimation_.model());
     recognise_limit(estimation_, structure_, design_, best);
   }
-  if (!is_optimum(status)) return best;
-  Vector aligned = symmetry_.align(best.space, best.at);
-  if (aligned == best.at.theta) return best;
-  return conclude(estimation_, {std::move(best.space), {{.theta = std::move(aligned)}}});
+  if (!is_optimum(status)) return;
+  if (const Vector aligned = symmetry_.align(best.space, best.at); aligned != best.at.theta)
+    best = conclude(estimation_, best.space, aligned);
 }
 
 void CurveSearch::complete(Guess& guess) {
@@ -93,8 +92,8 @@ void CurveSearch::explore(const Start& start, ParameterSet drawn, Multistart& mu
   for (const Minimum& minimum : minima) {
     Start found = released(estimation_.model(), minimum.space, minimum.at.theta);
     const bool is_first = &minimum == minima.data();
-    multistart.offer({found.space, is_first ? estimation_.local().descend(found.space, found.theta)
-                                            : minimum.at});
+    multistart.offer(found.space,
+                     is_first ? estimation_.local().descend(found.space, found.theta) : minimum.at);
     // The values of the others count only if they are of the same function.
     if (!is_whole || drawn != structure_.nonlinear || multistart.is_best_certified()) break;
   }

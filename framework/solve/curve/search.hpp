@@ -16,7 +16,7 @@ class CurveSearch {
 
   void feed(const Guess& guess, Multistart& multistart);
   // Names a limit of the formula, and chooses among equivalent optima.
-  Conclusion finish(Conclusion best);
+  void finish(Conclusion& best);
   // Gives each coefficient that has no start its value in the best of some draws.
   void complete(Guess& guess);
 
