@@ -10,11 +10,18 @@ namespace {
 
 using Kind = Finding::Kind;
 
-constexpr std::size_t most_profiles = 9;
+constexpr std::size_t most_profiles = 9;  // three rows of plots
 // In rows for each evaluation: beyond the first, profiles are traced coarsely, and all together may
 // spend the second on matrices.
 constexpr double cost_of_coarse_traces = 50'000;
 constexpr double algebra_for_profiles = 3e7;
+
+// The stride is a step in the root of twice the rise, in which a 95% interval ends at 2.
+struct Resolution {
+  double stride, tolerance;
+};
+constexpr Resolution fine{0.2, 1e-8};    // smooth as it stands
+constexpr Resolution coarse{1.5, 1e-4};  // a few points a side, for cubics to join
 
 // Traces the profile of one coefficient both ways, until it has risen out of the picture.
 class CurveTrace {
@@ -29,13 +36,15 @@ class CurveTrace {
         coefficient_(coefficient),
         is_pivot_(model_.parameter(coefficient).pivot.has_value()),
         top_(top),
-        stride_(is_coarse ? 1.5 : 0.2),
-        tolerance_(is_coarse ? 1e-4 : 1e-8) {}
+        stride_((is_coarse ? coarse : fine).stride),
+        tolerance_((is_coarse ? coarse : fine).tolerance) {}
 
   void run(const Vector& theta) {
+    // In spreads. At an edge itself the profile is flat, and says nothing of the way to go.
+    constexpr double gap_off_edge = 0.01;
     double t = profile_.target_at(theta);
     if (axis_.is_logarithmic && finding(Kind::at_edge))
-      t = axis_.clamp(is_pivot_ ? t_of_gap(0.01) : 0);
+      t = axis_.clamp(is_pivot_ ? t_of_gap(gap_off_edge) : 0);
     const auto start = profile_.solve(theta, t, tolerance_);
     if (!start) return;
     points_ = {*start};
@@ -71,38 +80,65 @@ class CurveTrace {
 
   // How far from the start it may go, in t.
   double reach(const ProfilePoint& start, double direction) const {
+    // In spreads: from where a pole is plain to where the family is nearly its limit.
+    constexpr Interval gaps{1e-6, 100};
+    // In a logarithm: a factor of 50 holds most intervals, and one of 1000 shows an edge level off.
+    constexpr double usual_reach = 4;
+    constexpr double reach_to_edge = 7;
+    constexpr double standard_errors = 12;  // three times the picture's: room for a skewed profile
+    constexpr double short_of_zero = 0.9;   // of its size, for a coefficient without a curvature
+
     if (is_pivot_)
-      return direction > 0 ? std::max(t_of_gap(100) - start.t, 1.0)
-                           : std::max(start.t - t_of_gap(1e-6), 4.0);
+      return direction > 0 ? std::max(t_of_gap(gaps.upper) - start.t, 1.0)
+                           : std::max(start.t - t_of_gap(gaps.lower), usual_reach);
     if (const Finding* runaway = finding(Kind::runs_away)) {
       const double here = axis_.theta_at(start.t) + model_.origin(coefficient_);
       if ((runaway->value - here) * direction * axis_.scale < 0) return infinity;
       return axis_.is_logarithmic ? 1 : std::abs(start.t) / 2;
     }
-    if (axis_.is_logarithmic) return finding(Kind::at_edge) ? 7 : 4;
+    if (axis_.is_logarithmic) return finding(Kind::at_edge) ? reach_to_edge : usual_reach;
     const bool is_curved = is_optimum(diagnosis_.status) && start.curvature > 0;
-    return is_curved ? 12 / std::sqrt(start.curvature) : 0.9 * axis_.size_at(start.t);
+    return is_curved ? standard_errors / std::sqrt(start.curvature)
+                     : short_of_zero * axis_.size_at(start.t);
   }
 
   Step pace(const Path& path, double direction) {
+    // As shares of the picture's height: the rise to show beyond a start that is high up already,
+    // and the fall below an optimum that is enough to show a pole.
+    constexpr double least_rise = 0.25;
+    constexpr double deepest_fall = 0.5;
+    // A trace may take the strides of some four parabolas to the top, and a few steps to get going.
+    constexpr double most_root = 14;
+    constexpr double spare_points = 10;
+    // As shares of the room for a unit stride or, where the room has no end, of the way so far: a
+    // flat profile still gets several points.
+    constexpr double share_of_room = 0.25;
+    constexpr double share_of_way = 0.4;
+    constexpr double beyond_stride = 0.2;  // in a logarithm, so that fine steps too cross its reach
+    constexpr double share_of_descent =
+        0.3;  // of Newton's step, lest a long slope use up the points
+
     const ProfilePoint& start = path.front();
     const ProfilePoint& here = path.back();
     lowest_ = std::min(lowest_, here.value);
     const bool has_left_picture =
-        (here.value > lowest_ + top_ && here.value > start.value + top_ / 4) ||
-        (is_optimum(diagnosis_.status) && here.value < diagnosis_.value - top_ / 2);
-    if (has_left_picture || static_cast<double>(path.size()) > 10 + 14 / stride_) return {};
+        (here.value > lowest_ + top_ && here.value > start.value + least_rise * top_) ||
+        (is_optimum(diagnosis_.status) && here.value < diagnosis_.value - deepest_fall * top_);
+    if (has_left_picture || static_cast<double>(path.size()) > spare_points + most_root / stride_)
+      return {};
 
     // Even steps in the root of the rise are even steps along a parabola.
     const double room = reach(start, direction);
     const double root = std::sqrt(2 * (here.value - lowest_));
-    double longest = std::isinf(room) ? 0.4 * std::abs(here.t) : room * stride_ / 4;
-    if (axis_.is_logarithmic) longest = 0.2 + stride_;
+    double longest =
+        std::isinf(room) ? share_of_way * std::abs(here.t) : share_of_room * room * stride_;
+    if (axis_.is_logarithmic) longest = beyond_stride + stride_;
     double step = std::fmin(longest, stride_ / std::sqrt(std::abs(here.curvature)));
     if (direction * here.slope > 0)
       step = std::min(step, stride_ * (1 + root) / std::abs(here.slope));
     if (direction * here.slope < 0 && here.curvature != 0)
-      step = std::max(step, std::min(longest, 0.3 * std::abs(here.slope / here.curvature)));
+      step = std::max(step,
+                      std::min(longest, share_of_descent * std::abs(here.slope / here.curvature)));
     return {std::min(step, room - std::abs(here.t - start.t)), tolerance_};
   }
 
@@ -119,6 +155,9 @@ class CurveTrace {
 
 // Between points that are far apart, the cubic with their values and slopes.
 ProfileCurve CurveTrace::curve(double estimate) const {
+  constexpr double pieces_per_stride = 4.5;   // so that a fine stride is one piece
+  constexpr double widest_linear_ratio = 12;  // over a decade, a linear axis hides the low end
+
   ProfileCurve curve{
       {model_.name(coefficient_), model_.parameter(coefficient_).pivot == Side::lower}};
   Dimension& dimension = curve.dimension;
@@ -131,7 +170,7 @@ ProfileCurve CurveTrace::curve(double estimate) const {
     curve.points.push_back(
         {shown(dimension, model_, coefficient_, axis_.theta_at(t)), value - base});
   };
-  const auto pieces = static_cast<int>(std::ceil(4.5 * stride_));
+  const auto pieces = static_cast<int>(std::ceil(pieces_per_stride * stride_));
   for (std::size_t i = 0; i + 1 < points_.size(); ++i) {
     const ProfilePoint& left = points_[i];
     const ProfilePoint& right = points_[i + 1];
@@ -148,7 +187,7 @@ ProfileCurve CurveTrace::curve(double estimate) const {
   const auto [least, most] = std::ranges::minmax(curve.points, {}, &Xy::x);
   dimension.is_logarithmic =
       least.x > 0 && (dimension.is_gap || ((axis_.is_logarithmic || finding(Kind::runs_away)) &&
-                                           most.x > 12 * least.x));
+                                           most.x > widest_linear_ratio * least.x));
   return curve;
 }
 
@@ -193,7 +232,7 @@ ProfileCurve profile_curve(Solver& solver, std::size_t coefficient, double top, 
 
 // What one evaluation spends on matrices, in rows. It counts only with very many factor levels.
 double algebra_of(const Model& model) {
-  constexpr double operations_in_a_row = 25;
+  constexpr double operations_in_a_row = 25;  // about those of a plain density
   const auto size = static_cast<double>(model.size());
   const auto cells = static_cast<double>(model.layout().cells.size());
   return size * size * std::max(size, cells) / operations_in_a_row;
@@ -202,7 +241,7 @@ double algebra_of(const Model& model) {
 }  // namespace
 
 ProfileCurves profile_curves_of(Solver& solver, const std::optional<Cutoff>& cutoff, double cost) {
-  constexpr double least_top = 7;  // of the picture, in log-likelihood
+  constexpr double least_top = 7;  // of the picture, in log-likelihood: over thrice a 95% cutoff
   const Model& model = solver.estimation().model();
   const Strategy& strategy = solver.estimation().strategy();
   const Diagnosis& diagnosis = solver.diagnosis();

@@ -8,8 +8,12 @@
 namespace nestim {
 namespace {
 
-constexpr double work = 3e7;  // rows times evaluations, for a whole page
-constexpr double standard_errors = 6;
+constexpr double work = 3e7;           // rows times evaluations, for a whole page
+constexpr double standard_errors = 6;  // a rise of 18, which holds all but the outermost contours
+// Points along a side, odd so that one is central. Many optima are narrow, and need a finer grid.
+constexpr std::size_t smooth_side = 81;
+constexpr std::size_t rugged_side = 161;
+constexpr std::size_t least_side = 7;  // fewer leave the parabolas between them no shape to follow
 
 // So many standard errors to either side of an optimum, as the dimension shows it.
 Interval wald_range(Solver& solver, std::size_t coefficient, const Dimension& dimension) {
@@ -102,9 +106,9 @@ Surface surface_of(Solver& solver, std::span<const ProfileCurve> profiles, doubl
   if (surface.has_many_optima)
     widen_to_likelihood(model, estimation.strategy(), std::array{first, second}, surface);
 
-  surface.side = surface.has_many_optima ? 161 : 81;
-  const std::size_t side = surface.evaluated_side =
-      std::clamp<std::size_t>(static_cast<std::size_t>(std::sqrt(work / cost)), 7, surface.side);
+  surface.side = surface.has_many_optima ? rugged_side : smooth_side;
+  const std::size_t side = surface.evaluated_side = std::clamp<std::size_t>(
+      static_cast<std::size_t>(std::sqrt(work / cost)), least_side, surface.side);
   const std::vector<double> xs =
       thetas_along(model, first, surface.x, {surface.low.x, surface.high.x}, side);
   const Space& space = solver.conclusion().space;
