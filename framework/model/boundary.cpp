@@ -58,30 +58,34 @@ std::optional<std::string> Boundary::bind(const Sample& sample) {
   return std::nullopt;
 }
 
+bool Boundary::has_pivots(Side side) const {
+  const SupportEnd& end = problem_.distribution.end(side);
+  return end.kind == EndKind::parameter && problem_.arguments[end.parameter].is_plain();
+}
+
 std::optional<std::string> Boundary::bind_end(const Sample& sample, Side side) {
   const SupportEnd& end = problem_.distribution.end(side);
-  const bool has_pivots =
-      end.kind == EndKind::parameter && problem_.arguments[end.parameter].is_plain();
-  if (end.kind != EndKind::constant && !has_pivots) return std::nullopt;
-  const std::size_t index = has_pivots ? problem_.arguments[end.parameter].parameter : 0;
+  const bool is_pivot = has_pivots(side);
+  if (end.kind != EndKind::constant && !is_pivot) return std::nullopt;
+  const std::size_t index = is_pivot ? problem_.arguments[end.parameter].parameter : 0;
   const double sign = inward(side);
 
   // Values are measured from the least of them wherever they can be, and it is then known.
   double nearest = sign * observations_.least();
-  if (side == Side::upper || (has_pivots && observations_.anchor() != index)) {
+  if (side == Side::upper || (is_pivot && observations_.anchor() != index)) {
     nearest = infinity;
     for (const auto& cell : observations_.layout().cells)
-      if (has_pivots) limits_[cell[index]] = sign * infinity;
+      if (is_pivot) limits_[cell[index]] = sign * infinity;
     for (const Segment& segment : observations_.observed_segments()) {
       double own = infinity;
       for (const double x : segment.limits_for(side)) own = std::min(own, sign * x);
       nearest = std::min(nearest, own + sign * observations_.origin_of_cell(segment.cell));
       double& limit = limits_[observations_.layout().cells[segment.cell][index]];
-      if (has_pivots) limit = sign * std::min(sign * limit, own);
+      if (is_pivot) limit = sign * std::min(sign * limit, own);
     }
   }
 
-  if (!has_pivots) {
+  if (!is_pivot) {
     if (nearest > sign * end.value) return std::nullopt;
     return outside_constant_end(problem_, sample, side);
   }
@@ -148,7 +152,7 @@ double Boundary::pole_threshold(std::size_t coefficient) const {
   return argument ? thresholds_[*argument] : -infinity;
 }
 
-// Calls body(limits of the rows, sign, columns) for each block of rows at each end that moves. The
+// Calls body(limits of the rows, side, columns) for each block of rows at each end that moves. The
 // columns hold the end, with its derivatives in the arguments.
 template <class Body>
 bool Boundary::each_end(Density& density, const double* theta, unsigned order, Body body) const {
@@ -170,7 +174,7 @@ bool Boundary::each_end(Density& density, const double* theta, unsigned order, B
         for (std::size_t row = 0; row < count; ++row)
           columns[row] = density.arguments().value(end.parameter, row);
       }
-      body(limits, inward(side), columns.data());
+      body(limits, side, columns.data());
     }
   };
   return density.each_block(theta, order, take) && is_finite;
@@ -178,9 +182,10 @@ bool Boundary::each_end(Density& density, const double* theta, unsigned order, B
 
 double Boundary::least_gap(Density& density, const double* theta) const {
   double least = infinity;
-  each_end(density, theta, 0, [&](std::span<const double> limits, double sign, const double* end) {
+  each_end(density, theta, 0, [&](std::span<const double> limits, Side side, const double* end) {
+    if (has_pivots(side)) return;
     for (std::size_t row = 0; row < limits.size(); ++row)
-      least = std::min(least, sign * (limits[row] - end[row]));
+      least = std::min(least, inward(side) * (limits[row] - end[row]));
   });
   return least;
 }
@@ -189,7 +194,8 @@ bool Boundary::add_barrier(Density& density, const double* theta, double margin,
                            nestim_evaluation& total) const {
   const unsigned order = order_of(total);
   const std::size_t count = problem_.arguments.size();
-  const auto add = [&](std::span<const double> limits, double sign, double* columns) {
+  const auto add = [&](std::span<const double> limits, Side side, double* columns) {
+    const double sign = inward(side);
     for (std::size_t row = 0; row < limits.size(); ++row) {
       const auto at = [&](std::size_t column) -> double& {
         return columns[column * block_rows + row];

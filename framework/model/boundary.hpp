@@ -38,7 +38,7 @@ class Boundary {
   // The value of a coefficient below which the density has a pole at some end, or minus infinity.
   double pole_threshold(std::size_t coefficient) const;
 
-  // The least gap of any row at either end.
+  // The least gap of any row at an end that has no pivots.
   double least_gap(Density& density, const double* theta) const;
   // Adds (margin / gap)^2 for each row.
   bool add_barrier(Density& density, const double* theta, double margin,
@@ -49,6 +49,7 @@ class Boundary {
     return problem_.parameters[observations_.layout().coefficients[coefficient].parameter];
   }
   Side side_of(std::size_t pivot) const { return *parameter(pivot).pivot; }
+  bool has_pivots(Side side) const;
   bool is_pivot_of(const Segment& segment, std::size_t pivot) const;
   std::optional<std::string> bind_end(const Sample& sample, Side side);
   template <class Body>

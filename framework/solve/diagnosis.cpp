@@ -21,8 +21,19 @@ const char* nearest_value(const Parameter& pivot) {
   return pivot.pivot == Side::upper ? "greatest value" : "least value";
 }
 
+const char* value_at_pole(const Diagnosis& diagnosis, const Model& model) {
+  return nearest_value(model.parameter(
+      std::ranges::find(diagnosis.findings, Kind::pole, &Finding::kind)->coefficient));
+}
+
+// Whether the shift is the only end that moves.
+bool has_only_shift(const Problem& problem) {
+  return problem.has_shift() &&
+         problem.distribution.end(Side::upper).kind == SupportEnd::Kind::none;
+}
+
 const char* name_of_end(const Model& model) {
-  return model.problem().has_shift() ? "shift" : "end of the support";
+  return has_only_shift(model.problem()) ? "shift" : "end of the support";
 }
 
 std::string explain_bound(const Finding& finding, const Model& model) {
@@ -61,11 +72,10 @@ std::string explain_pole(const Diagnosis& diagnosis, const Model& model) {
     return fmt::format(
         "The likelihood has no maximum: it grows without limit as the {} nears a value.{}",
         name_of_end(model), hint_against_pole(model));
-  const char* const nearest = nearest_value(model.parameter(
-      std::ranges::find(diagnosis.findings, Kind::pole, &Finding::kind)->coefficient));
   std::string text =
       fmt::format("The likelihood has no maximum: it grows without limit as {} nears the {}.",
-                  list_in_words(names_with(Kind::pole, diagnosis, model), "or"), nearest);
+                  list_in_words(names_with(Kind::pole, diagnosis, model), "or"),
+                  value_at_pole(diagnosis, model));
   if (!model.problem().has_shift()) return text;
   if (diagnosis.has_estimates)
     text +=
@@ -85,8 +95,8 @@ std::string explain_runaway(const Diagnosis& diagnosis, const Model& model) {
   std::vector<std::string> moves;
   bool has_limit = diagnosis.has(Kind::recedes);
   if (has_limit)
-    moves.emplace_back(model.problem().has_shift() ? "the shift goes to minus infinity"
-                                                   : "the end of the support recedes");
+    moves.emplace_back(has_only_shift(model.problem()) ? "the shift goes to minus infinity"
+                                                       : "the end of the support recedes");
   for (const Finding& finding : diagnosis.findings) {
     if (finding.kind != Kind::runs_away) continue;
     moves.push_back(fmt::format("{} goes to {}", model.name(finding.coefficient),
@@ -123,9 +133,10 @@ std::string explain_failure(const Diagnosis& diagnosis, const Model& model) {
            "give starts in [parameters].";
   if (diagnosis.has(Kind::pole))
     return fmt::format(
-        "{}The search ran into the pole where {} meets the least value, although a "
+        "{}The search ran into the pole where {} meets the {}, although a "
         "maximum exists away from it.",
-        cause, list_in_words(names_with(Kind::pole, diagnosis, model)));
+        cause, list_in_words(names_with(Kind::pole, diagnosis, model)),
+        value_at_pole(diagnosis, model));
   if (!(diagnosis.gain >= negligible_gain))
     return cause +
            "The search ended where the criterion is flat or curves downward, not at an optimum.";

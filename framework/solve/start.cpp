@@ -65,6 +65,36 @@ void move_to_planned_arguments(const Model& model, Start& start) {
   }
 }
 
+// A plugin's guess holds all the values, but a fixed parameter, a bound or a formula can undo that.
+// Ever longer steps of single coefficients then widen the least gap, until it is a usual one.
+void clear_of_rows(Model& model, Start& start) {
+  constexpr double first_step = 0.125;  // in u: short, so as to keep what is good in the guess
+  constexpr int most_rounds = 12;       // to 256 of a coefficient's scales
+  const auto moves_support = [&](std::size_t i) {
+    return model.parameter(i).moves_support && !model.parameter(i).pivot;
+  };
+  if (std::ranges::none_of(model.free(), moves_support)) return;
+  double gap = model.boundary().least_gap(model.density(), start.theta.data());
+  if (gap > 0) return;
+
+  const nestim_sample& values = model.observations().summary();
+  const double usual_gap = spread_of(values) / values.units;
+  for (int round = 0; round < most_rounds; ++round) {
+    for (const std::size_t i : model.free()) {
+      for (const double step : {first_step, -first_step}) {
+        if (gap > usual_gap || !moves_support(i)) continue;
+        Vector theta = start.theta;
+        theta[i] =
+            start.space[i].nearest_at(start.space[i].u_at(theta[i]) + std::ldexp(step, round));
+        const double wider = model.boundary().least_gap(model.density(), theta.data());
+        if (!(wider > gap)) continue;
+        gap = wider;
+        start.theta = std::move(theta);
+      }
+    }
+  }
+}
+
 }  // namespace
 
 Guesser::Guesser(Estimation& estimation) : estimation_(estimation), model_(estimation.model()) {
@@ -94,6 +124,7 @@ Guess Guesser::guess() {
     theta = with_planned_starts(model_, std::move(theta));
 
   Guess guess{start_at(model_, theta, scales_at(estimation_, theta))};
+  clear_of_rows(model_, guess);
   guess.from_data = guess.theta;
   guess.pilot = std::move(pilot);
   move_to_planned_arguments(model_, guess);

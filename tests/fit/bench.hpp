@@ -11,10 +11,10 @@ namespace nestim::test {
 
 class Bench {
  public:
-  Bench(const std::string& plan, Table table)
+  Bench(const std::string& plan, Table table, const Registry& registry = {})
       : source_(open_table(std::move(table))),
-        prepared_(plan_of(plan), *source_, Registry()),
-        dataset_(prepared_.plan(), prepared_.columns(), *source_, Registry()),
+        prepared_(plan_of(plan), *source_, registry),
+        dataset_(prepared_.plan(), prepared_.columns(), *source_, registry),
         solver_(*prepared_.jobs()[0].problem, prepared_.jobs()[0].strategy) {
     solver_.solve(dataset_.sample(dataset_.groups()[0], storage_));
   }

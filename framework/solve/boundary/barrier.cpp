@@ -49,6 +49,20 @@ Approach approach_with(double power) {
   return power > of_edge ? Approach::edge : Approach::minimum;
 }
 
+// The values' summary, but of their bulk where a heavy tail makes the mean and sd meaningless.
+nestim_sample bulk_of(nestim_sample values) {
+  constexpr double most_sd =
+      10;  // in interquartile ranges: a lognormal's has it at an sdlog of 2.2
+  std::vector<double> sorted(values.x, values.x + values.rows);
+  std::ranges::sort(sorted);
+  const double range = sorted[3 * values.rows / 4] - sorted[values.rows / 4];
+  if (range > 0 && values.sd > most_sd * range) {
+    values.sd = most_sd * range;
+    values.mean = sorted[values.rows / 2];
+  }
+  return values;
+}
+
 std::vector<Approach> draw_back(Estimation& estimation, const Space& space,
                                 const Indices& coefficients, Vector& theta) {
   constexpr int most_stages = 60;
@@ -59,9 +73,9 @@ std::vector<Approach> draw_back(Estimation& estimation, const Space& space,
   constexpr Interval factors{2.5, 8};
 
   Model& model = estimation.model();
-  const nestim_sample& values = model.observations().summary();
+  const nestim_sample values = bulk_of(model.observations().summary());
   const double spread = spread_of(values);
-  const bool has_pivots = model.parameter(coefficients[0]).pivot.has_value();
+  const bool has_pivots = are_pivots(model, coefficients);
   // As in the scan, no optimum lies nearer than the first. An edge must be followed much further,
   // but a formula's gap is a difference, with the digits of the values.
   const double past_optima = 1e-3 * spread / (values.units * values.units);

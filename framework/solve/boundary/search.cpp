@@ -5,11 +5,6 @@
 namespace nestim {
 namespace {
 
-bool are_pivots(const Model& model, const Indices& coefficients) {
-  return std::ranges::all_of(coefficients,
-                             [&](auto i) { return model.parameter(i).pivot.has_value(); });
-}
-
 // Under a density that only falls away from an end, every row gains as that end comes nearer,
 // unless it is known only to lie on that side of some value.
 bool end_at_their_limits(const Estimation& estimation, const Space& space, const Indices& pivots) {
@@ -127,6 +122,11 @@ std::optional<Conclusion> conclude_at(Estimation& estimation, const Indices& coe
 }
 
 }  // namespace
+
+bool are_pivots(const Model& model, const Indices& coefficients) {
+  return std::ranges::all_of(coefficients,
+                             [&](auto i) { return model.parameter(i).pivot.has_value(); });
+}
 
 Indices coefficients_of_boundary(const Estimation& estimation) {
   Indices coefficients;

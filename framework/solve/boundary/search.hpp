@@ -19,6 +19,7 @@ enum class Approach {
 
 // Those of the outermost stage that move an end of the support.
 Indices coefficients_of_boundary(const Estimation& estimation);
+bool are_pivots(const Model& model, const Indices& coefficients);
 
 // Offers the minima at which the ends are clear of the values, and gives the conclusion at any
 // other place that competes with them.
