@@ -83,8 +83,6 @@ void run_checks(const Candidate& plugin, check::Checklist& list) {
   const Registry& best = tiers.back();
   if (plugin.kind == NESTIM_KIND_DISTRIBUTION) {
     check::check_distribution(plugin.name, tiers, list);
-    if (best.distribution(plugin.name).shifted())
-      check::check_distribution(std::string(shift_prefix) + plugin.name, tiers, list);
   } else if (plugin.kind == NESTIM_KIND_CURVE) {
     check::check_curve(plugin.name, tiers, list);
   } else if (plugin.kind == NESTIM_KIND_ESTIMATOR) {

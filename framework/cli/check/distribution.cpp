@@ -5,6 +5,7 @@
 #include <nestim/cli/check/integral.hpp>
 #include <nestim/cli/check/kinds.hpp>
 #include <nestim/cli/check/recovery.hpp>
+#include <nestim/support/error.hpp>
 
 namespace nestim::check {
 namespace {
@@ -275,26 +276,54 @@ void check_family(const Family& family, const Family& baseline, const Values& pa
     list.run("two values stand in for a sample", [&] { checks.condensed(); });
 }
 
-void check_distribution(const std::string& name, std::span<const Registry> tiers, Checklist& list) {
+// A plugin that is made from others is checked with the first bundled parts that it takes. If it
+// takes none, the empty recipe brings out its own reason.
+static Recipe recipe_for(const std::string& name, const Registry& registry) {
+  constexpr std::size_t most_parts = 3;
+  for (std::size_t count = 0; count <= most_parts; ++count) {
+    for (const char* part : {"normal", "weibull"}) {
+      try {
+        Recipe recipe;
+        if (count > 0) recipe.parts.assign(count, registry.distribution(part));
+        registry.make_distribution(name, recipe);
+        return recipe;
+      } catch (const Error&) {
+        continue;
+      }
+    }
+  }
+  return {};
+}
+
+static void check_form(const std::string& name, const Recipe& recipe,
+                       std::span<const Registry> tiers, Checklist& list) {
   // A formula that loses two digits to cancellation is not wrong.
   constexpr double slack = 100;
-  const Distribution lowest = tiers.front().distribution(name);
+  const Distribution lowest = tiers.front().make_distribution(name, recipe);
   const Family baseline(&lowest.table());
   for (const double size : {1.6, 2.9}) {
     const Values truth = typical_parameters(baseline, size);
     for (const Registry& registry : tiers) {
-      const Distribution plugin = registry.distribution(name);
+      const Distribution plugin = registry.make_distribution(name, recipe);
       list.turn_to(fmt::format("{} ({}) at {}", name, name_of(plugin.library().level),
                                point_in_words(baseline, truth)));
       check_family(Family(&plugin.table()), baseline, truth, slack, list);
     }
     list.run("simulated parameters are recovered", [&] {
+      if (!recipe.parts.empty()) throw Skipped("a plan cannot give it its parts");
       Table data;
       data.add("y", Integral(baseline, truth).quantiles(even_shares(2000)));
       const Fit fit = fit_model(fmt::format("distribution = '{}'", name), data, tiers.back());
       expect_recovered(fit, truth, baseline.units(truth));
     });
   }
+}
+
+void check_distribution(const std::string& name, std::span<const Registry> tiers, Checklist& list) {
+  const Recipe recipe = recipe_for(name, tiers.front());
+  check_form(name, recipe, tiers, list);
+  if (tiers.back().make_distribution(name, recipe).shifted())
+    check_form(std::string(shift_prefix) + name, recipe, tiers, list);
 }
 
 }  // namespace nestim::check

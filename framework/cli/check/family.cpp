@@ -114,10 +114,16 @@ Values Family::units(const Values& parameters) const {
 }
 
 Values typical_parameters(const Family& family, double size) {
+  constexpr double apart = 3;  // in scales: no sample tells nearer parts of a mixture apart
   Values values;
+  double locations = 0;
   for (const nestim_parameter& domain : std::span(family->parameters, family->parameter_count)) {
     const double step = size + 0.3 * static_cast<double>(values.size());
-    double value = domain.role == NESTIM_SHAPE || domain.role == NESTIM_SCALE ? step : step / 4;
+    // A shape that may have either sign is usually an exponent, and is tame only near 0.
+    const bool is_signed = std::isinf(domain.lower) && std::isinf(domain.upper);
+    const bool is_size = domain.role == NESTIM_SCALE || (domain.role == NESTIM_SHAPE && !is_signed);
+    double value = is_size ? step : step / 4;
+    if (domain.role == NESTIM_LOCATION) value += locations++ * apart * step;
     if (std::isfinite(domain.upper - domain.lower))
       value = std::lerp(domain.lower, domain.upper, step / (step + 3));
     else if (std::isfinite(domain.lower))

@@ -5,7 +5,11 @@ target_compile_definitions(nestim_test_families INTERFACE
   NESTIM_TEST_FAMILY_DIR="${CMAKE_CURRENT_BINARY_DIR}")
 
 set(NESTIM_CPU_LEVELS baseline)
-foreach(family blend gev gpd two-normals uniform)
+set(families blend gev gpd two-normals uniform)
+foreach(family ${families})
   nestim_add_plugin(${family} KIND distribution SOURCES ${family}.cpp)
   add_dependencies(nestim_test_families distribution-${family})
 endforeach()
+
+add_test(NAME checked_families COMMAND nestim_program plugin check ${families}
+                                       --plugin-dir ${CMAKE_CURRENT_BINARY_DIR})
