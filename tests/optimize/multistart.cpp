@@ -10,8 +10,8 @@ Number two_wells(const Point& x) {
   return 10 * squared(x[0] * x[0] - 1) + (x[0] * x[0] - 3) * x[0] + 2 + 0 * log_of(5 - x[0]);
 }
 
-Minimum minimum_at(double theta, double value, double rounding = 0) {
-  return {plain_space(1), {{.theta = {theta}, .value = value, .rounding = rounding}}};
+Optimality minimum_at(double theta, double value, double rounding = 0) {
+  return {{.theta = {theta}, .value = value, .rounding = rounding}};
 }
 
 }  // namespace
@@ -43,13 +43,13 @@ TEST_CASE("rounding does not choose among minima") {
   LocalSearch search(function, toolkit(), 1);
   Multistart multistart(search);
   const auto best = [&] { return multistart.minima().front().at.theta[0]; };
-  CHECK(multistart.offer(minimum_at(1, 10)));
-  CHECK_FALSE(multistart.offer(minimum_at(2, 10 - equal_values / 2)));
-  CHECK_FALSE(multistart.offer(minimum_at(3, 9, 2)));
+  CHECK(multistart.offer(plain_space(1), minimum_at(1, 10)));
+  CHECK_FALSE(multistart.offer(plain_space(1), minimum_at(2, 10 - equal_values / 2)));
+  CHECK_FALSE(multistart.offer(plain_space(1), minimum_at(3, 9, 2)));
   CHECK(best() == 1);
 
   // A closer approach to the same minimum replaces it, but is nothing new.
-  CHECK_FALSE(multistart.offer(minimum_at(4, 10 - same_minimum / 2)));
+  CHECK_FALSE(multistart.offer(plain_space(1), minimum_at(4, 10 - same_minimum / 2)));
   CHECK(best() == 4);
   CHECK(multistart.minima().size() == 1);
 }

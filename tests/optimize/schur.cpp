@@ -73,7 +73,7 @@ void check_elimination(const Quadratic& model, const Quadratic& dense, const Pos
   Vector found(inner.size());
   schur.step(found.data());
   CHECK(schur.gain() == about(-along(step, inner, dense.gradient.data()) / 2, 1e-11));
-  CHECK(schur.pivot(inner.size() - 1) == about(1 / inverse.back().back(), 1e-11));
+  CHECK(schur.pivot(inner.size() - 1) == about(1 / inverse.back()[inner.size() - 1], 1e-11));
   for (std::size_t i = 0; i < inner.size(); ++i) {
     CHECK(found[i] == about(step[i], 1e-11));
     for (std::size_t j = 0; j < inner.size(); ++j)
