@@ -10,7 +10,7 @@ namespace nestim {
 struct PenalisedLikelihood {
   static constexpr auto name = "pml";
   static constexpr auto summary = "penalised likelihood: removes the pole of a shifted family";
-  static constexpr unsigned flags = NESTIM_HAS_PROFILE;
+  static constexpr unsigned flags = NESTIM_HAS_PROFILE | NESTIM_ARROW_ESTIMATOR;
 
   static const char* objection(const BoundModel& model) {
     return model.is(NESTIM_MODEL_SHIFTED)

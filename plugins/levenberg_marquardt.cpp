@@ -11,24 +11,24 @@ class GaussNewtonQuadratic {
   static constexpr bool stretches = false;
 
   explicit GaussNewtonQuadratic(std::size_t size)
-      : size_(size), selected_(size * (size + 1)), row_(size + 1) {}
+      : size_(size), selected_(size * (size + 1)), factor_(selected_.size()), row_(size + 1) {}
 
   // A variable that adds nothing to the others is held, or steps would wander along the ridge.
   // Residuals come in units of their own spread, so all columns grow together as the fit improves.
   // A radius that ignored this would choke the steps; one that followed it in full overshoots.
   double prepare(Trial& here, std::vector<std::size_t>& free, std::vector<double>& weights) {
-    const MatrixView root{here.root.data(), size_ + 1};
+    const MatrixView whole{here.root.data(), size_ + 1};
     double common_growth = infinity;
     for (std::size_t i = 0; i < size_; ++i) {
-      const double weight = std::max(weights[i], column_norm(root, i));
+      const double weight = std::max(weights[i], column_norm(whole, i));
       if (weights[i] > 0) common_growth = std::min(common_growth, weight / weights[i]);
       weights[i] = weight;
     }
-    select_root(root, size_, free, selected(), row_.data());
+    select_root(whole, size_, free, selected(), row_.data());
     for (std::size_t i = 0; i < free.size();) {
       if (is_dependent(selected(), i)) {
         free.erase(free.begin() + static_cast<std::ptrdiff_t>(i));
-        select_root(root, size_, free, selected(), row_.data());
+        select_root(whole, size_, free, selected(), row_.data());
       } else {
         ++i;
       }
@@ -37,16 +37,21 @@ class GaussNewtonQuadratic {
   }
 
   bool factor(const Trial& /*here*/, std::span<const std::size_t> free,
-              std::span<const double> weights, double damping, MatrixView factor) {
+              std::span<const double> weights, double damping) {
     const std::size_t count = free.size();
     for (std::size_t i = 0; i < count; ++i)
-      std::copy_n(selected().row(i), count + 1, factor.row(i));
+      std::copy_n(selected().row(i), count + 1, root().row(i));
     for (std::size_t i = 0; damping > 0 && i < count; ++i) {
       std::ranges::fill(row_, 0);
       row_[i] = std::sqrt(damping) * weights[free[i]];
-      fold_row(factor, count, row_.data());
+      fold_row(root(), count, row_.data());
     }
     return true;
+  }
+
+  template <class Body>
+  void with_root(Body body) {
+    body(root());
   }
 
   double curvature_along(const Trial& here, std::span<const double> step) const {
@@ -59,10 +64,11 @@ class GaussNewtonQuadratic {
   }
 
  private:
+  MatrixView root() { return {factor_.data(), size_ + 1}; }
   MatrixView selected() { return {selected_.data(), size_ + 1}; }
 
   std::size_t size_;
-  std::vector<double> selected_, row_;
+  std::vector<double> selected_, factor_, row_;
 };
 
 struct LevenbergMarquardt : TrustRegion<GaussNewtonQuadratic> {

@@ -6,8 +6,10 @@
 //   double prepare(const Trial&, std::vector<size_t>& free, std::vector<double>& weights);
 //       may drop variables from `free`, and change the weights of the trust region's norm;
 //       returns the factor by which the radius must follow them
-//   bool factor(const Trial&, free, weights, double damping, MatrixView factor);
-//       [R z] with R'R = H + damping weights^2 and R'z = g; false if that is not positive definite
+//   bool factor(const Trial&, free, weights, double damping);
+//       false unless H + damping weights^2 is positive definite
+//   void with_root(body);
+//       then calls body([R z]), with R'R = H + damping weights^2 and R'z = g
 //   double curvature_along(const Trial&, const std::vector<double>& step);   // step' H step
 #pragma once
 
@@ -28,16 +30,19 @@ class TrustRegion {
   explicit TrustRegion(const MinimizerSetup& setup)
       : size_(setup.dimension),
         quadratic_(size_),
-        here_(size_, needs),
-        there_(size_, needs),
+        here_(size_, needs & ~NESTIM_HESSIAN),
+        there_(size_, needs & ~NESTIM_HESSIAN),
         weights_(size_),
         step_(size_),
-        solution_(size_),
-        factor_(size_ * (size_ + 1)) {
+        solution_(size_) {
     free_.reserve(size_);
   }
 
   Claim minimize(Objective& objective, std::span<double> x) {
+    if constexpr ((needs & NESTIM_HESSIAN) != 0) {
+      here_.pack(objective.pattern());
+      there_.pack(objective.pattern());
+    }
     std::ranges::copy(x, here_.x.begin());
     if (!objective.evaluate(here_)) return bad_start;
     std::ranges::fill(weights_, 0);
@@ -125,9 +130,11 @@ class TrustRegion {
 
   bool solve(double damping) {
     const std::size_t count = free_.size();
-    if (!quadratic_.factor(here_, free_, weights_, damping, factor())) return false;
-    for (std::size_t i = 0; i < count; ++i) solution_[i] = -factor()(i, count);
-    solve_upper(factor(), count, solution_.data());
+    if (!quadratic_.factor(here_, free_, weights_, damping)) return false;
+    quadratic_.with_root([&](auto root) {
+      for (std::size_t i = 0; i < count; ++i) solution_[i] = -root(i, count);
+      solve_upper(root, count, solution_.data());
+    });
     for (std::size_t i = 0; i < count; ++i) step_[free_[i]] = solution_[i];
     return true;
   }
@@ -136,7 +143,8 @@ class TrustRegion {
   double sensitivity_of_length() {
     for (std::size_t i = 0; i < free_.size(); ++i)
       solution_[i] = step_[free_[i]] * weights_[free_[i]] * weights_[free_[i]];
-    solve_upper_transposed(factor(), free_.size(), solution_.data());
+    quadratic_.with_root(
+        [&](auto root) { solve_upper_transposed(root, free_.size(), solution_.data()); });
     return dot(solution_.data(), solution_.data(), free_.size());
   }
 
@@ -176,13 +184,11 @@ class TrustRegion {
     return slope;
   }
 
-  MatrixView factor() { return {factor_.data(), size_ + 1}; }
-
   std::size_t size_;
   Quadratic quadratic_;
   Trial here_, there_;
   std::vector<std::size_t> free_;
-  std::vector<double> weights_, step_, solution_, factor_;
+  std::vector<double> weights_, step_, solution_;
   double radius_ = 0;
 };
 

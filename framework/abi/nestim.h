@@ -300,19 +300,17 @@ typedef struct nestim_curve {
 
 enum { NESTIM_GRADIENT = 1, NESTIM_HESSIAN = 2, NESTIM_ROOT = 4 };
 
-/* A block-arrow Hessian of n variables. Each is in one block, or is one of the s that are shared.
- * The second derivative in variables of two different blocks is 0, and is not stored.
+/* A block-arrow Hessian, packed as a band with a border. Its rows and columns are the variables'
+ * places. The first `banded` places are the blocks, one after another, so two of them that are
+ * `width` or more apart have a second derivative of 0. The other `border` meet every place.
  *
- * A block of w variables is packed from its offset as w rows of w + s values: the derivatives in
- * its own variables, then in the shared ones. The shared variables follow as block number
- * `block_count`, with s rows of s values. Both triangles of each square are stored. */
+ * Each row has width + border values. The first `width` are the band, from the diagonal to the
+ * right; those that would leave the band are not used. The rest are the border's columns. So the
+ * border's own square has both its triangles, and without a band the matrix is dense. */
 typedef struct nestim_pattern {
   uint32_t size;
-  uint32_t block_count;
-  const uint32_t* blocks; /* n: each variable's block */
-  const uint32_t* places; /* n: its row within that block */
-  const uint32_t* widths; /* block_count + 1: the variables in each block; the last is s */
-  const size_t* offsets;  /* block_count + 2: where each block starts, and last the whole length */
+  uint32_t banded, width, border;
+  const uint32_t* places; /* of each variable; NULL if that is its index, as for every minimizer */
 } nestim_pattern;
 
 /* A function of n variables at one point, in units of log-likelihood. The caller owns the arrays.

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include <nestim/model/arguments.hpp>
+#include <nestim/sdk/arrow.hpp>
 
 namespace nestim {
 
@@ -89,21 +90,23 @@ void RowArguments::accumulate(const double* columns, std::size_t count, unsigned
 
 void RowArguments::add_to(nestim_evaluation& total, std::size_t size, double factor) const {
   const unsigned order = order_of(total);
-
-  const double* second = totals_.data() + 1 + slots_.size();
   total.value += factor * totals_[0];
-  for (std::size_t i = 0; order > 0 && i < slots_.size(); ++i) {
-    const std::size_t row = coefficients_[slots_[i].parameter];
-    total.gradient[row] += factor * totals_[1 + i];
-    if (order < 2) continue;
-    for (std::size_t j = 0; j < i; ++j) {
-      const std::size_t column = coefficients_[slots_[j].parameter];
-      const double term = factor * *second++;
-      total.hessian[row * size + column] += term;
-      total.hessian[column * size + row] += term;
+  const auto add_derivatives = [&](nestim_pattern pattern) {
+    const HessianView hessian(total.hessian, pattern);
+    const double* second = totals_.data() + 1 + slots_.size();
+    for (std::size_t i = 0; i < slots_.size(); ++i) {
+      const std::size_t row = coefficients_[slots_[i].parameter];
+      total.gradient[row] += factor * totals_[1 + i];
+      if (order < 2) continue;
+      for (std::size_t j = 0; j < i; ++j) {
+        // A coefficient in two slots meets itself from both sides of the diagonal.
+        const std::size_t column = coefficients_[slots_[j].parameter];
+        hessian.add(row, column, (column == row ? 2 : 1) * factor * *second++);
+      }
+      hessian.add(row, row, factor * *second++);
     }
-    total.hessian[row * size + row] += factor * *second++;
-  }
+  };
+  if (order > 0) specialized(add_derivatives, pattern_of(total, size));
 }
 
 }  // namespace nestim

@@ -3,8 +3,48 @@
 
 #include <nestim/model/layout.hpp>
 #include <nestim/model/problem/partition.hpp>
+#include <nestim/sdk/arrow.hpp>
 
 namespace nestim {
+namespace {
+
+// The blocks are the levels of the factor that has the most coefficients.
+void place_blocks(const Problem& problem, std::size_t factors, Layout& layout) {
+  constexpr std::uint32_t least_banded = 16;  // a smaller Hessian costs next to nothing as it is
+  const auto factor_of = [&](const Coefficient& c) {
+    return problem.parameters[c.parameter].factor;
+  };
+  std::vector<std::uint32_t> counts(factors);
+  for (const Coefficient& coefficient : layout.coefficients)
+    if (const auto factor = factor_of(coefficient)) ++counts[*factor];
+  const auto most = std::ranges::max_element(counts);
+  if (*most < least_banded) return;
+
+  const std::optional factor = static_cast<std::size_t>(most - counts.begin());
+  layout.banded = *most;
+  layout.width = static_cast<std::uint32_t>(
+      std::ranges::count(problem.parameters, factor, &Parameter::factor));
+  // The coefficients of one parameter stand together, in the order of the levels.
+  const std::uint32_t levels = layout.banded / layout.width;
+  std::uint32_t in_band = 0;
+  std::uint32_t in_border = layout.banded;
+  for (const Coefficient& coefficient : layout.coefficients) {
+    const bool is_banded = factor_of(coefficient) == factor;
+    layout.places.push_back(is_banded ? in_band % levels * layout.width + in_band / levels
+                                      : in_border);
+    ++(is_banded ? in_band : in_border);
+  }
+}
+
+}  // namespace
+
+nestim_pattern Layout::pattern() const {
+  nestim_pattern pattern = dense_pattern(coefficients.size() - banded);
+  pattern.banded = banded;
+  pattern.width = width;
+  pattern.places = places.empty() ? nullptr : places.data();
+  return pattern;
+}
 
 Layout lay_out(const Problem& problem, const Sample& sample) {
   Layout layout;
@@ -52,6 +92,7 @@ Layout lay_out(const Problem& problem, const Sample& sample) {
       layout.cells[cell][index] = first + static_cast<std::size_t>(level - present.begin());
     }
   }
+  if (problem.has_factors()) place_blocks(problem, sample.factors.size(), layout);
   return layout;
 }
 

@@ -23,7 +23,12 @@ struct Layout {
   std::vector<Coefficient> coefficients;
   std::vector<std::vector<std::size_t>> cells;  // for each cell, the coefficient of each parameter
   std::vector<std::uint32_t> cell_of_row;       // empty without factors
+  // If a factor has many levels, the coefficients of each are a block of a block-arrow Hessian.
+  // These are as in nestim_pattern; `places` is empty without blocks.
+  std::vector<std::uint32_t> places;
+  std::uint32_t banded = 0, width = 0;
 
+  nestim_pattern pattern() const;
   std::size_t cell_of(std::size_t row) const { return cell_of_row.empty() ? 0 : cell_of_row[row]; }
   bool operator==(const Layout&) const = default;
 };

@@ -22,6 +22,8 @@ Model::Model(const Problem& problem, Layout layout)
     if (!parameter(coefficient).fixed) free_.push_back(coefficient);
   std::ranges::stable_partition(free_,
                                 [&](std::size_t i) { return parameter(i).factor.has_value(); });
+  if (layout_.banded > 0 && !least_squares_)
+    std::ranges::sort(free_, {}, [&](std::size_t i) { return layout_.places[i]; });
 }
 
 std::optional<std::string> Model::bind(const Sample& sample, std::size_t known) {

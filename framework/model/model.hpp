@@ -44,7 +44,7 @@ class Model {
   double origin(std::size_t coefficient) const { return observations_.origin(coefficient); }
 
   // The coefficients that searches move: neither fixed nor concentrated out. Those per level come
-  // first: eliminating them first keeps the Hessian's zeros.
+  // first, and blocks in their places: eliminating them in that order keeps the Hessian's zeros.
   const std::vector<std::size_t>& free() const { return free_; }
   // The coefficient that is estimated but concentrated out, if there is one.
   std::optional<std::size_t> concentrated() const {

@@ -1,4 +1,5 @@
 #include <nestim/model/priors.hpp>
+#include <nestim/sdk/arrow.hpp>
 
 namespace nestim {
 namespace {
@@ -18,10 +19,9 @@ bool add_penalty_of(const Problem& problem, std::span<const std::size_t> cell, c
   for (std::size_t k = 0; order_of(total) > 0 && k < count; ++k) {
     if (!distribution.is_penalised(k)) continue;
     total.gradient[at(k)] -= terms[1 + k];
-    for (std::size_t l = 0; order_of(total) > 1 && l < count; ++l)
+    for (std::size_t l = 0; order_of(total) > 1 && l <= k; ++l)
       if (distribution.is_penalised(l))
-        total.hessian[at(k) * size + at(l)] -=
-            terms[second_column(count, std::max(k, l), std::min(k, l))];
+        HessianView(total, size).add(at(k), at(l), -terms[second_column(count, k, l)]);
   }
   return true;
 }
@@ -38,7 +38,7 @@ bool add_priors(const Model& model, const double* theta, std::size_t size,
     if (!prior->distribution.log_pdf_in_x(x, prior->parameters.data(), terms)) return false;
     total.value -= terms[0];
     if (order_of(total) > 0) total.gradient[coefficient] -= terms[1];
-    if (order_of(total) > 1) total.hessian[coefficient * (size + 1)] -= terms[2];
+    if (order_of(total) > 1) HessianView(total, size).add(coefficient, coefficient, -terms[2]);
   }
   return std::isfinite(total.value);
 }

@@ -20,6 +20,7 @@ struct Minimizer {
   std::optional<double> tolerance;
 
   bool needs(std::uint32_t flag) const { return (plugin.method->needs & flag) != 0; }
+  bool takes(std::uint32_t flag) const { return (plugin.method->takes & flag) != 0; }
 
   PluginInstance instantiate(std::size_t dimension) const {
     void* instance = nullptr;

@@ -75,7 +75,17 @@ void Nesting::rearrange(const Space& space) {
 
 void Nesting::prepare(State& state) {
   const std::size_t variables = order_.size() - state.first;
-  state.model.resize(variables, is_factored_ || state.level.objective->is_least_squares());
+  // Only the innermost level keeps the band: eliminating its variables fills the zeros of the rest.
+  const bool is_packed = state.index + 1 == active_.size() && !is_factored_;
+  state.model.resize(
+      pattern_among(state.level.objective->pattern(), std::span(order_).subspan(state.first),
+                    is_packed ? state.count : 0),
+      is_factored_ || state.level.objective->is_least_squares());
+  state.pattern = state.model.pattern;
+  state.pattern.border = static_cast<std::uint32_t>(state.count) - state.pattern.banded;
+  const bool takes_pattern =
+      state.level.minimizer && state.level.minimizer->takes(NESTIM_TAKES_ARROW);
+  state.view.pattern = takes_pattern && state.pattern.banded > 0 ? &state.pattern : nullptr;
   state.outer.resize(variables - state.count);
   std::iota(state.outer.begin(), state.outer.end(), state.count);
   for (auto* list : {&state.x, &state.lower, &state.upper, &state.step}) list->resize(state.count);
@@ -258,10 +268,13 @@ nestim_status Nesting::serve_evaluation(State& state, const double* x,
     state.preconditioner->present(*model, evaluation.gradient, {evaluation.hessian, count});
     return NESTIM_OK;
   }
+  const auto copy_hessian = [&](nestim_pattern from, nestim_pattern to) {
+    HessianView(evaluation.hessian, to).assign(model->hessian_matrix(from));
+  };
+  if (evaluation.wanted & NESTIM_HESSIAN)
+    specialized(copy_hessian, model->pattern, pattern_of(evaluation, count));
   for (std::size_t i = 0; evaluation.wanted && i < count; ++i) {
     evaluation.gradient[i] = model->gradient[i];
-    for (std::size_t j = 0; (evaluation.wanted & NESTIM_HESSIAN) && j < count; ++j)
-      evaluation.hessian[i * count + j] = model->hessian[i * model->size + j];
     if (!(evaluation.wanted & NESTIM_ROOT)) continue;
     std::copy_n(model->root_matrix().row(i), count, evaluation.root + i * (count + 1));
     evaluation.root[i * (count + 1) + count] = model->root_matrix()(i, model->size);

@@ -78,6 +78,7 @@ class Nesting {
 
     std::map<std::size_t, PluginInstance> instances;  // by dimension
     nestim_objective view{};
+    nestim_pattern pattern{};  // of its own variables, for a minimizer that takes one
     nestim_claim claim{};
     std::vector<double> x, lower, upper;
     std::optional<Preconditioner> preconditioner;  // where the minimizer's x is not u

@@ -39,12 +39,15 @@ bool Nesting::gather(State& state, unsigned wanted) {
     slopes_[i] = transform(i).slope_at(theta_[order_[i]]);
     model.gradient[i] = raw->gradient[order_[i]] * slopes_[i];
   }
-  for (std::size_t i = 0; (wanted & NESTIM_HESSIAN) && i < size; ++i) {
-    const double* const from = &raw->hessian[order_[i] * raw->size];
-    double* const to = &model.hessian[i * size];
-    for (std::size_t j = 0; j < size; ++j) to[j] = from[order_[j]] * slopes_[i] * slopes_[j];
-    if (transform(i).is_logarithmic) to[i] += model.gradient[i];
-  }
+  const auto gather_hessian = [&](nestim_pattern from, nestim_pattern to) {
+    model.hessian_matrix(to).assign(
+        [&, in_theta = raw->hessian_matrix(from)](std::size_t i, std::size_t j) {
+          return in_theta(order_[i], order_[j]) * slopes_[i] * slopes_[j];
+        });
+    for (std::size_t i = 0; i < size; ++i)
+      if (transform(i).is_logarithmic) model.hessian_matrix(to).add(i, i, model.gradient[i]);
+  };
+  if (wanted & NESTIM_HESSIAN) specialized(gather_hessian, raw->pattern, model.pattern);
   if (wanted & NESTIM_ROOT) {
     const MatrixView root = model.root_matrix();
     select_root(raw->root_matrix(), raw->size, order_, root, scratch_.data());

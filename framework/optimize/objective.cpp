@@ -20,19 +20,12 @@ const Quadratic* ObjectiveFunction::evaluate(const Vector& theta, unsigned wante
     return is_finite_ ? &last_ : nullptr;
 
   is_known_ = false;  // should add() throw
-  if (last_.size != size_) last_.resize(size_, is_least_squares_);
-  if (wanted & NESTIM_GRADIENT) std::ranges::fill(last_.gradient, 0);
-  if (wanted & NESTIM_HESSIAN) std::ranges::fill(last_.hessian, 0);
-  nestim_evaluation total{.size = sizeof total,
-                          .wanted = wanted,
-                          .gradient = last_.gradient.data(),
-                          .hessian = last_.hessian.data(),
-                          .root = last_.root.data()};
+  if (last_.size != size_) last_.resize(pattern_, is_least_squares_);
+  nestim_evaluation total = last_.start(wanted);
   is_finite_ = add(theta.data(), total) && std::isfinite(total.value) &&
                (!(wanted & NESTIM_GRADIENT) || all_finite(last_.gradient)) &&
                (!(wanted & NESTIM_HESSIAN) || all_finite(last_.hessian));
   last_theta_.assign(theta.data(), theta.data() + size_);
-  last_.filled = wanted;
   last_.value = total.value;
   last_.rounding = std::max(total.rounding, 4 * epsilon * std::abs(total.value));
   is_known_ = true;

@@ -10,9 +10,13 @@ namespace nestim {
 // A function to minimize, of the first size() entries of a vector theta. It has no current point.
 class ObjectiveFunction {
  public:
-  // A least-squares function can give its curvature as the QR root of its Jacobian.
-  ObjectiveFunction(std::size_t size, bool is_least_squares)
-      : size_(size), is_least_squares_(is_least_squares) {}
+  // A least-squares function can give its curvature as the QR root of its Jacobian. Any other may
+  // have a block-arrow Hessian, whose places must outlive it.
+  ObjectiveFunction(std::size_t size, bool is_least_squares,
+                    std::optional<nestim_pattern> pattern = {})
+      : size_(size),
+        is_least_squares_(is_least_squares),
+        pattern_(pattern.value_or(dense_pattern(size))) {}
   virtual ~ObjectiveFunction() = default;
   ObjectiveFunction(const ObjectiveFunction&) = delete;
   ObjectiveFunction& operator=(const ObjectiveFunction&) = delete;
@@ -25,6 +29,8 @@ class ObjectiveFunction {
 
   std::size_t size() const { return size_; }
   bool is_least_squares() const { return is_least_squares_; }
+  // How evaluate() packs the Hessian. add() follows its evaluation's, which may be dense instead.
+  const nestim_pattern& pattern() const { return pattern_; }
   // How many terms it sums. A large change of a variable changes it by about so much.
   virtual double terms() const { return 1; }
   // Whether the terms depend on a linear function of this variable and the others that say so.
@@ -47,6 +53,7 @@ class ObjectiveFunction {
  private:
   std::size_t size_;
   bool is_least_squares_;
+  nestim_pattern pattern_;
   Quadratic last_;
   std::vector<double> last_theta_;
   bool is_known_ = false, is_finite_ = false;

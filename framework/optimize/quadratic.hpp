@@ -4,8 +4,7 @@
 #include <cstddef>
 #include <vector>
 
-#include <nestim/abi/nestim.h>
-#include <nestim/sdk/dense.hpp>
+#include <nestim/sdk/arrow.hpp>
 
 namespace nestim {
 
@@ -18,14 +17,31 @@ inline constexpr double lost_pivot = 1e-8;
 // The quadratic model of a function about one point: nestim_evaluation with memory of its own.
 struct Quadratic {
   Quadratic() = default;
-  Quadratic(std::size_t variables, bool may_have_root) { resize(variables, may_have_root); }
+  Quadratic(std::size_t variables, bool may_have_root) {
+    resize(dense_pattern(variables), may_have_root);
+  }
 
-  void resize(std::size_t variables, bool may_have_root) {
-    size = variables;
+  // Beside a root the pattern must be dense.
+  void resize(const nestim_pattern& packing, bool may_have_root) {
+    pattern = packing;
+    size = pattern.banded + pattern.border;
     filled = 0;
     gradient.resize(size);
-    hessian.resize(size * size);
+    hessian.resize(packed_length(pattern));
     root.resize(may_have_root ? size * (size + 1) : 0);
+  }
+
+  // Zeros in this memory, for a function to add to.
+  nestim_evaluation start(unsigned wanted) {
+    filled = wanted;
+    if (wanted & NESTIM_GRADIENT) std::ranges::fill(gradient, 0);
+    if (wanted & NESTIM_HESSIAN) std::ranges::fill(hessian, 0);
+    return {.size = sizeof(nestim_evaluation),
+            .wanted = wanted,
+            .gradient = gradient.data(),
+            .hessian = hessian.data(),
+            .root = root.data(),
+            .pattern = pattern.banded > 0 ? &pattern : nullptr};
   }
 
   // Beside a root, `hessian` holds only a remainder, and so cannot stand in for the whole.
@@ -38,12 +54,19 @@ struct Quadratic {
   // The diagonal of the Hessian, or with a root of R'R.
   double curvature(std::size_t variable) const {
     if (has_root()) return std::pow(column_norm(root_matrix(), variable), 2);
-    return hessian[variable * (size + 1)];
+    return pattern.banded == 0 ? hessian[variable * (size + 1)]
+                               : hessian_matrix()(variable, variable);
   }
+  // The argument is `pattern`, as specialized() hands it on.
+  HessianView hessian_matrix(const nestim_pattern& packing) const {
+    return {const_cast<double*>(hessian.data()), packing};
+  }
+  HessianView hessian_matrix() const { return hessian_matrix(pattern); }
   MatrixView root_matrix() const { return {const_cast<double*>(root.data()), size + 1}; }
 
   std::size_t size = 0;
-  unsigned filled = 0;  // which derivatives
+  nestim_pattern pattern = dense_pattern(0);  // of `hessian`
+  unsigned filled = 0;                        // which derivatives
   double value = 0, rounding = 0;
   std::vector<double> gradient, hessian, root;
 };

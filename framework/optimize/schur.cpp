@@ -11,13 +11,17 @@ void SchurComplement::run(const Quadratic& model, std::span<const std::size_t> i
   order_.clear();
   for (const std::size_t variable : inner) order_.push_back(variable);
   for (const std::size_t variable : outer) order_.push_back(variable);
-  matrix_.resize(order_.size() * (order_.size() + 1));
   row_.resize(order_.size() + 1);
   kept_ = inner.size();
   dependent_.clear();
   from_root_ = model.has_root();
-  while (!(from_root_ ? factor_root(model) : factor_hessian(model))) {
-  }
+  const auto factor = [&](nestim_pattern from, nestim_pattern to) {
+    return factor_hessian(model, model.hessian_matrix(from), matrix(to));
+  };
+  do {
+    pattern_ = pattern_among(model.pattern, order_, kept_);
+    matrix_.resize(packed_length(pattern_, 1));
+  } while (!(from_root_ ? factor_root(model) : specialized(factor, model.pattern, pattern_)));
 }
 
 void SchurComplement::drop(std::size_t position) {
@@ -27,21 +31,19 @@ void SchurComplement::drop(std::size_t position) {
 }
 
 bool SchurComplement::factor_root(const Quadratic& model) {
-  select_root(model.root_matrix(), model.size, order_, matrix(), row_.data());
+  select_root(model.root_matrix(), model.size, order_, dense(), row_.data());
   for (std::size_t i = 0; i < kept_; ++i) {
-    if (!is_dependent(matrix(), i)) continue;
+    if (!is_dependent(dense(), i)) continue;
     drop(i);
     return false;
   }
   return true;
 }
 
-bool SchurComplement::factor_hessian(const Quadratic& model) {
+bool SchurComplement::factor_hessian(const Quadratic& model, HessianView hessian, ArrowView a) {
   const std::size_t size = order_.size();
-  const MatrixView a = matrix();
   for (std::size_t i = 0; i < size; ++i) {
-    const double* const from = &model.hessian[order_[i] * model.size];
-    for (std::size_t j = i; j < size; ++j) a(i, j) = from[order_[j]];
+    each_column(a, i, i, size, [&](std::size_t j) { a(i, j) = hessian(order_[i], order_[j]); });
     a(i, size) = model.gradient[order_[i]];
     row_[i] = a(i, i);
   }
@@ -57,14 +59,18 @@ bool SchurComplement::factor_hessian(const Quadratic& model) {
 
 double SchurComplement::gain() const {
   double sum = 0;
+  const MatrixView rows = dense();
   for (std::size_t i = 0; i < kept_; ++i)
-    sum += matrix()(i, order_.size()) * matrix()(i, order_.size());
+    sum += rows(i, rows.stride - 1) * rows(i, rows.stride - 1);
   return sum / 2;
 }
 
 void SchurComplement::solve_against(std::size_t column, double* result) const {
-  for (std::size_t i = 0; i < kept_; ++i) result[i] = -matrix()(i, column);
-  solve_upper(matrix(), kept_, result);
+  const auto solve = [&](nestim_pattern pattern) {
+    for (std::size_t i = 0; i < kept_; ++i) result[i] = -matrix(pattern)(i, column);
+    solve_upper(matrix(pattern), kept_, result);
+  };
+  specialized(solve, pattern_);
 }
 
 void SchurComplement::reduce(Quadratic& result) const {
@@ -76,7 +82,7 @@ void SchurComplement::reduce(Quadratic& result) const {
     const MatrixView root = result.root_matrix();
     for (std::size_t j = 0; j < size; ++j) {
       // What is left of a column that the inner ones explain is noise, and would pass for a slope.
-      const double noise = root_noise * column_norm(matrix(), kept_ + j);
+      const double noise = root_noise * column_norm(dense(), kept_ + j);
       for (std::size_t i = 0; i < size; ++i) {
         root(i, j) = std::abs(rest(i, j)) > noise ? rest(i, j) : 0;
         result.gradient[j] += root(i, j) * rest(i, size);
@@ -92,6 +98,13 @@ void SchurComplement::reduce(Quadratic& result) const {
   }
 }
 
+Vector SchurComplement::conjugate_direction(std::size_t position) const {
+  Vector result(kept_);
+  result[position] = 1;
+  solve_upper(matrix(), kept_, result.data());
+  return result;
+}
+
 Vector SchurComplement::inverse_of_root() const {
   Vector result(kept_ * kept_);
   for (std::size_t i = 0; i < kept_; ++i) {
@@ -105,16 +118,15 @@ Vector SchurComplement::inverse_of_root() const {
 // Takahashi's recurrence, from the last row up, which has no work where R has zeros.
 Vector SchurComplement::inverse() const {
   Vector result(kept_ * kept_);
-  const MatrixView r = matrix();
+  const ArrowView r = matrix();
   const MatrixView inverse{result.data(), kept_};
   for (std::size_t i = kept_; i-- > 0;) {
-    for (std::size_t k = i + 1; k < kept_; ++k) {
+    each_column(r, i, i + 1, kept_, [&](std::size_t k) {
       const double share = r(i, k) / r(i, i);
       for (std::size_t j = i + 1; share != 0 && j < kept_; ++j)
         inverse(i, j) -= share * inverse(k, j);
-    }
-    inverse(i, i) =
-        (1 / r(i, i) - dot(r.row(i) + i + 1, inverse.row(i) + i + 1, kept_ - i - 1)) / r(i, i);
+    });
+    inverse(i, i) = (1 / r(i, i) - dot(r, i, i + 1, kept_, inverse.row(i))) / r(i, i);
     for (std::size_t j = i + 1; j < kept_; ++j) inverse(j, i) = inverse(i, j);
   }
   return result;
@@ -142,20 +154,20 @@ double SchurComplement::exact_step(const Quadratic& model, double* result) {
   for (std::size_t i = 0; i < size; ++i) {
     for (std::size_t j = 0; j < size; ++j)
       middle(i, j) = model.hessian[order_[i] * model.size + order_[j]];
-    solve_upper_transposed(matrix(), size, middle.row(i));
+    solve_upper_transposed(dense(), size, middle.row(i));
   }
   for (std::size_t i = 0; i < size; ++i)
     for (std::size_t j = 0; j < i; ++j) std::swap(middle(i, j), middle(j, i));
   for (std::size_t i = 0; i < size; ++i) {
-    solve_upper_transposed(matrix(), size, middle.row(i));
+    solve_upper_transposed(dense(), size, middle.row(i));
     middle(i, i) += 1;
-    middle(i, size) = matrix()(i, size);
+    middle(i, size) = dense()(i, size);
   }
   if (!cholesky(middle, size, size + 1)) return not_a_number;
   for (std::size_t i = 0; i < size; ++i) result[i] = -middle(i, size);
   const double gain = dot(result, result, size) / 2;
   solve_upper(middle, size, result);
-  solve_upper(matrix(), size, result);
+  solve_upper(dense(), size, result);
   return gain;
 }
 

@@ -4,7 +4,8 @@
 //
 //   [R W z]   R'R = F_vv,  R'W = F_vu,  R'z = F_v
 //
-// It is a partial Cholesky factor of the Hessian, or the leading rows of a least-squares root.
+// It is a partial Cholesky factor of the Hessian, or the leading rows of a least-squares root. Of
+// a block-arrow Hessian it keeps the band, as far as the inner variables come in its order.
 #pragma once
 
 #include <span>
@@ -27,7 +28,8 @@ class SchurComplement {
   std::span<const std::size_t> dependent() const { return dependent_; }
   // The curvature of a kept variable that those before it do not explain.
   double pivot(std::size_t position) const {
-    return matrix()(position, position) * matrix()(position, position);
+    const double root = matrix()(position, position);
+    return root * root;
   }
 
   // What moving the kept variables to their optimum gains, and that move.
@@ -37,6 +39,9 @@ class SchurComplement {
   void sensitivity(std::size_t outer, double* result) const {
     solve_against(kept_ + outer, result);
   }
+  // The move of the kept variables that is a column of R^-1: its curvature is 1, it is conjugate to
+  // the other columns, and the variables after `position` stay.
+  Vector conjugate_direction(std::size_t position) const;
   // The gradient and curvature of the function of the outer variables that remains.
   void reduce(Quadratic& result) const;
   // The inverse of R or of F_vv, by rows.
@@ -54,12 +59,18 @@ class SchurComplement {
 
  private:
   bool factor_root(const Quadratic& model);
-  bool factor_hessian(const Quadratic& model);
+  bool factor_hessian(const Quadratic& model, HessianView hessian, ArrowView a);
   void drop(std::size_t position);
   void solve_against(std::size_t column, double* result) const;
-  MatrixView matrix() const { return {const_cast<double*>(matrix_.data()), order_.size() + 1}; }
+  ArrowView matrix(const nestim_pattern& pattern) const {
+    return {const_cast<double*>(matrix_.data()), pattern, 1};
+  }
+  ArrowView matrix() const { return matrix(pattern_); }
+  // The same as it is stored, with z last in each row. A root has no band.
+  MatrixView dense() const { return {matrix().data, matrix().stride}; }
 
   std::vector<std::size_t> order_, dependent_;
+  nestim_pattern pattern_{};
   std::size_t kept_ = 0;
   bool from_root_ = false;
   std::vector<double> matrix_, row_, correction_;

@@ -54,9 +54,10 @@ bool PenalizedFunction::add(const double* theta, nestim_evaluation& total) {
     total.gradient[variables[i]] += force * slopes[i];
   if (!(total.wanted & NESTIM_HESSIAN)) return true;
 
+  const HessianView own_hessian = own->hessian_matrix();
   const MatrixView hessian{total.hessian, size()};
   for (std::size_t i = 0; i < own->size; ++i)
-    for (std::size_t j = 0; j < own->size; ++j) hessian(i, j) += own->hessian[i * own->size + j];
+    for (std::size_t j = 0; j < own->size; ++j) hessian(i, j) += own_hessian(i, j);
   for (std::size_t i = 0; i < variables.size(); ++i)
     for (std::size_t j = 0; j < variables.size(); ++j)
       hessian(variables[i], variables[j]) += stiffness * slopes[i] * slopes[j];

@@ -1,5 +1,5 @@
-// Triangular factors of the small matrices that a search meets at every step. These routines
-// work in the caller's memory and skip zeros, so that a parameter per level stays cheap.
+// Triangular factors of the matrices that a search meets at every step. These routines work in the
+// caller's memory and skip zeros. Those that take any Matrix also serve the ArrowView of arrow.hpp.
 #pragma once
 
 #include <algorithm>
@@ -18,11 +18,33 @@ struct MatrixView {
     return data[row * stride + column];
   }
   double* row(std::size_t index) const { return data + index * stride; }
+  // Calls body(from, to) for each run of a row's columns, from `first` up to `last`, that is stored
+  // side by side.
+  template <class Body>
+  static void each_run(std::size_t /*row*/, std::size_t first, std::size_t last, Body body) {
+    body(first, last);
+  }
 };
+
+// Calls body(column) for each of those columns of row i.
+template <class Matrix, class Body>
+void each_column(const Matrix& a, std::size_t i, std::size_t first, std::size_t last, Body body) {
+  a.each_run(i, first, last, [&](std::size_t from, std::size_t to) {
+    for (std::size_t column = from; column < to; ++column) body(column);
+  });
+}
 
 inline double dot(const double* a, const double* b, std::size_t count) {
   double sum = 0;
   for (std::size_t i = 0; i < count; ++i) sum += a[i] * b[i];
+  return sum;
+}
+
+// Some columns of a row, times the same entries of x.
+template <class Matrix>
+double dot(const Matrix& a, std::size_t row, std::size_t first, std::size_t last, const double* x) {
+  double sum = 0;
+  each_column(a, row, first, last, [&](std::size_t j) { sum += a(row, j) * x[j]; });
   return sum;
 }
 
@@ -31,20 +53,25 @@ inline bool is_sound(double squares) { return squares > 1e-280 && squares < 1e28
 
 // Step `pivot` of Cholesky's A = R'R, in place on the upper triangle. Columns beyond the square
 // are carried along as right-hand sides. The pivot must be positive.
-inline void cholesky_step(MatrixView a, std::size_t pivot, std::size_t rows, std::size_t columns) {
-  double* const top = a.row(pivot);
-  top[pivot] = std::sqrt(top[pivot]);
-  const double inverse = 1 / top[pivot];
-  for (std::size_t j = pivot + 1; j < columns; ++j) top[j] *= inverse;
-  for (std::size_t i = pivot + 1; i < rows; ++i) {
-    const double factor = top[i];
-    if (factor == 0) continue;
-    for (std::size_t j = i; j < columns; ++j) a(i, j) -= factor * top[j];
-  }
+template <class Matrix = MatrixView>
+void cholesky_step(Matrix a, std::size_t pivot, std::size_t rows, std::size_t columns) {
+  a(pivot, pivot) = std::sqrt(a(pivot, pivot));
+  const double inverse = 1 / a(pivot, pivot);
+  each_column(a, pivot, pivot + 1, columns, [&](std::size_t j) { a(pivot, j) *= inverse; });
+  each_column(a, pivot, pivot + 1, rows, [&](std::size_t i) {
+    const double factor = a(pivot, i);
+    if (factor == 0) return;
+    a.each_run(pivot, i, columns, [&](std::size_t from, std::size_t to) {
+      const double* const top = &a(pivot, from);
+      double* const below = &a(i, from);
+      for (std::size_t k = 0; k < to - from; ++k) below[k] -= factor * top[k];
+    });
+  });
 }
 
 // False if the matrix is not positive definite.
-inline bool cholesky(MatrixView a, std::size_t rows, std::size_t columns) {
+template <class Matrix = MatrixView>
+bool cholesky(Matrix a, std::size_t rows, std::size_t columns) {
   for (std::size_t pivot = 0; pivot < rows; ++pivot) {
     if (!(a(pivot, pivot) > 0)) return false;
     cholesky_step(a, pivot, rows, columns);
@@ -53,17 +80,18 @@ inline bool cholesky(MatrixView a, std::size_t rows, std::size_t columns) {
 }
 
 // x = R^-1 x
-inline void solve_upper(MatrixView r, std::size_t size, double* x) {
-  for (std::size_t i = size; i-- > 0;)
-    x[i] = (x[i] - dot(r.row(i) + i + 1, x + i + 1, size - i - 1)) / r(i, i);
+template <class Matrix = MatrixView>
+void solve_upper(Matrix r, std::size_t size, double* x) {
+  for (std::size_t i = size; i-- > 0;) x[i] = (x[i] - dot(r, i, i + 1, size, x)) / r(i, i);
 }
 
 // x = R'^-1 x
-inline void solve_upper_transposed(MatrixView r, std::size_t size, double* x) {
+template <class Matrix = MatrixView>
+void solve_upper_transposed(Matrix r, std::size_t size, double* x) {
   for (std::size_t i = 0; i < size; ++i) {
     if (x[i] == 0) continue;
     x[i] /= r(i, i);
-    for (std::size_t j = i + 1; j < size; ++j) x[j] -= x[i] * r(i, j);
+    each_column(r, i, i + 1, size, [&](std::size_t j) { x[j] -= x[i] * r(i, j); });
   }
 }
 

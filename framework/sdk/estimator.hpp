@@ -24,6 +24,7 @@
 #include <type_traits>
 #include <vector>
 
+#include <nestim/sdk/arrow.hpp>
 #include <nestim/sdk/plugin.hpp>
 
 namespace nestim {
@@ -117,7 +118,7 @@ class BoundModel {
     total.value += value;
     if (total.wanted & NESTIM_GRADIENT) total.gradient[coefficient] += slope;
     if (total.wanted & NESTIM_HESSIAN)
-      total.hessian[coefficient * (host_->coefficient_count + 1)] += curvature;
+      HessianView(total, host_->coefficient_count).add(coefficient, coefficient, curvature);
   }
 
  private:

@@ -4,6 +4,7 @@
 //     static constexpr auto name = "mine";
 //     static constexpr auto summary = "...";
 //     static constexpr unsigned needs = NESTIM_GRADIENT;     // optional
+//     static constexpr unsigned takes = NESTIM_TAKES_ARROW;  // optional; see Trial::pack
 //     static constexpr unsigned max_dimension = 1;           // optional
 //     explicit Mine(const nestim::MinimizerSetup& setup);    // allocate here
 //     nestim::Claim minimize(nestim::Objective& objective, std::span<double> x);
@@ -19,6 +20,7 @@
 #include <span>
 #include <vector>
 
+#include <nestim/sdk/arrow.hpp>
 #include <nestim/sdk/plugin.hpp>
 
 namespace nestim {
@@ -46,6 +48,13 @@ struct Trial {
         hessian(wanted & NESTIM_HESSIAN ? dimension * dimension : 0),
         root(wanted & NESTIM_ROOT ? dimension * (dimension + 1) : 0) {}
 
+  // From now on it wants the Hessian too, packed in the objective's pattern.
+  void pack(const nestim_pattern* objective_pattern) {
+    wanted |= NESTIM_HESSIAN;
+    pattern = objective_pattern;
+    hessian.resize(pattern ? packed_length(*pattern) : x.size() * x.size());
+  }
+
   // Differences of `value` below this mean nothing.
   double noise() const { return std::max(rounding, 2 * epsilon * std::abs(value)); }
 
@@ -53,6 +62,7 @@ struct Trial {
   double value = infinity;
   double rounding = 0;
   std::vector<double> x, gradient, hessian, root;
+  const nestim_pattern* pattern = nullptr;  // of `hessian`; null if that is dense
 };
 
 // The greatest difference in any one variable.
@@ -77,6 +87,7 @@ class Objective {
   double tolerance() const { return host_.tolerance; }
   std::uint64_t max_evaluations() const { return host_.max_evaluations; }
   std::uint64_t seed() const { return host_.seed; }
+  const nestim_pattern* pattern() const { return host_.pattern; }
 
   // Evaluates at trial.x. Where there is no finite value, it is infinity and the result false.
   bool evaluate(Trial& trial) {
@@ -84,7 +95,8 @@ class Objective {
                                  .wanted = trial.wanted,
                                  .gradient = trial.gradient.data(),
                                  .hessian = trial.hessian.data(),
-                                 .root = trial.root.data()};
+                                 .root = trial.root.data(),
+                                 .pattern = trial.pattern};
     const bool finite = note(host_.evaluate(host_.context, trial.x.data(), &evaluation));
     trial.value = infinity;
     if (finite) trial.value = evaluation.value;
@@ -117,6 +129,7 @@ struct MinimizerExport {
   static constexpr nestim_method only_method() {
     nestim_method method{.name = "", .summary = "", .min_dimension = 1, .max_dimension = ~0U};
     if constexpr (requires { Minimizer::needs; }) method.needs = Minimizer::needs;
+    if constexpr (requires { Minimizer::takes; }) method.takes = Minimizer::takes;
     if constexpr (requires { Minimizer::max_dimension; })
       method.max_dimension = Minimizer::max_dimension;
     return method;

@@ -16,7 +16,10 @@ std::optional<double> ModelFunction::breakpoint_near(std::size_t i, double theta
 
 Criterion::Criterion(const Estimator& estimator, Model& model, Likelihood& likelihood)
     : ModelFunction(model, likelihood.size(),
-                    likelihood.least_squares() && estimator.is(NESTIM_IS_LIKELIHOOD)),
+                    likelihood.least_squares() && estimator.is(NESTIM_IS_LIKELIHOOD),
+                    !likelihood.least_squares() && estimator.is(NESTIM_ARROW_ESTIMATOR)
+                        ? std::optional(model.layout().pattern())
+                        : std::nullopt),
       estimator_(estimator),
       view_(model, likelihood),
       instance_(estimator.instantiate()) {}

@@ -10,8 +10,9 @@ namespace nestim {
 // A function of a model's coefficients, whose structure is the model's.
 class ModelFunction : public ObjectiveFunction {
  public:
-  ModelFunction(Model& model, std::size_t size, bool is_least_squares)
-      : ObjectiveFunction(size, is_least_squares), model_(model) {}
+  ModelFunction(Model& model, std::size_t size, bool is_least_squares,
+                std::optional<nestim_pattern> pattern = {})
+      : ObjectiveFunction(size, is_least_squares, pattern), model_(model) {}
 
   double terms() const override { return model_.observations().summary().units; }
   bool is_linear(std::size_t i) const override { return model_.parameter(i).linear; }

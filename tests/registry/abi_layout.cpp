@@ -101,11 +101,10 @@ static_assert(offsetof(nestim_curve, set) == 64);
 static_assert(offsetof(nestim_curve, rows) == 72);
 static_assert(offsetof(nestim_curve, start) == 80);
 
-static_assert(offsetof(nestim_pattern, block_count) == 4);
-static_assert(offsetof(nestim_pattern, blocks) == 8);
+static_assert(offsetof(nestim_pattern, banded) == 4);
+static_assert(offsetof(nestim_pattern, width) == 8);
+static_assert(offsetof(nestim_pattern, border) == 12);
 static_assert(offsetof(nestim_pattern, places) == 16);
-static_assert(offsetof(nestim_pattern, widths) == 24);
-static_assert(offsetof(nestim_pattern, offsets) == 32);
 
 static_assert(offsetof(nestim_evaluation, wanted) == 4);
 static_assert(offsetof(nestim_evaluation, value) == 8);
