@@ -81,6 +81,8 @@ ProfileIntervals::ProfileIntervals(Solver& solver, const Cutoff& cutoff)
   }
   for (const Vector& other : solver.other_points())
     if (contour.encloses({.value = local.value(region_.space, other)})) rivals_.push_back(other);
+  if (rivals_.empty() && Surrogates::suit(solver))
+    surrogates_.emplace(solver, region_.space, cutoff);
 }
 
 bool ProfileIntervals::is_at_edge(std::size_t coefficient) const {
@@ -212,6 +214,7 @@ void ProfileIntervals::write(const Indices& coefficients, std::span<Estimate> pa
   firsts.reserve(coefficients.size());
   // The first points come first, since they share one evaluation.
   for (const std::size_t i : coefficients) {
+    if (surrogates_ && surrogates_->write(i, parameters[i])) continue;
     all.push_back({profiles.emplace_back(solver_.estimation().local().best(), region_.space, i),
                    contour_for(i), i});
     firsts.push_back(first_point(all.back()));
@@ -251,6 +254,11 @@ void ProfileIntervals::write(Quantity& quantity, Conditional& conditional, const
   }
 
   QuantityTarget target(quantity, conditional, model_, estimate);
+  if (const auto values = surrogates_ ? surrogates_->ends_of(target) : std::nullopt) {
+    estimate.lower = target.quantity_at(values->lower);
+    estimate.upper = target.quantity_at(values->upper);
+    return;
+  }
   TargetProfile profile(whole ? *whole : estimation.criterion(), space, target,
                         estimation.strategy().toolkit);
   Ends ends{profile, cutoff_.above(optimum_.diagnosis.value)};

@@ -6,6 +6,7 @@
 #include <nestim/inference/cutoff.hpp>
 #include <nestim/inference/quantity.hpp>
 #include <nestim/inference/region.hpp>
+#include <nestim/inference/surrogates.hpp>
 
 namespace nestim {
 
@@ -51,6 +52,7 @@ class ProfileIntervals {
   std::vector<Vector> rivals_;   // other optima and corners inside the region
   std::vector<Vector> reached_;  // where traces have ended
   Path path_;
+  std::optional<Surrogates> surrogates_;
 
   std::optional<Solution> lower_;  // the lowest point met, if it is below the optimum
   std::vector<std::string> into_pole_, lost_;

@@ -1,0 +1,147 @@
+#include <nestim/inference/surrogates.hpp>
+#include <nestim/optimize/secant.hpp>
+
+namespace nestim {
+namespace {
+
+std::size_t index_in(const Indices& list, std::size_t value) {
+  return static_cast<std::size_t>(std::ranges::find(list, value) - list.begin());
+}
+
+// A target as a function of some of the coefficients, with the others at the optimum.
+class NarrowedTarget final : public Target {
+ public:
+  NarrowedTarget(Target& target, const Indices& coefficients, Vector optimum)
+      : target_(target), theta_(std::move(optimum)) {
+    for (const std::size_t i : target.inputs()) inputs_.push_back(index_in(coefficients, i));
+  }
+
+  const Indices& inputs() const override { return inputs_; }
+  double evaluate(const Vector& theta, Vector& gradient) override {
+    for (std::size_t k = 0; k < inputs_.size(); ++k)
+      theta_[target_.inputs()[k]] = theta[inputs_[k]];
+    return target_.evaluate(theta_, gradient);
+  }
+
+ private:
+  Target& target_;
+  Vector theta_;
+  Indices inputs_;
+};
+
+// A Hessian costs each row the square of its parameters, and a dense factor the cube of all.
+bool has_dear_hessian(const Model& model) {
+  constexpr std::size_t many_parameters = 10;  // a Hessian then costs several gradients
+  const std::size_t parameters = model.problem().parameters.size();
+  const std::size_t size = model.size();
+  return parameters >= many_parameters &&
+         model.observations().rows() * parameters * parameters > size * size * size;
+}
+
+}  // namespace
+
+bool Surrogates::suit(Solver& solver) {
+  // Fewer take little time, and are the ones whose profiles lead each other to second branches.
+  constexpr std::size_t many_coefficients = 40;
+  return solver.estimation().model().free().size() >= many_coefficients &&
+         solver.diagnosis().status == Status::converged && solver.other_points().empty() &&
+         !solver.conclusion().space.is_collinear;
+}
+
+Surrogates::Surrogates(Solver& solver, const Space& space, const Cutoff& cutoff)
+    : estimation_(solver.estimation()),
+      space_(space),
+      cutoff_(cutoff),
+      optimum_(solver.conclusion().at.theta),
+      contour_(cutoff.above(solver.diagnosis().value)),
+      contour_of_levels_{0, cutoff.rise()} {
+  Model& model = estimation_.model();
+  Criterion& criterion = estimation_.criterion();
+  is_parabola_ = criterion.is_least_squares() && std::ranges::all_of(model.free(), [&](auto i) {
+                   return criterion.is_linear(i) && !criterion.is_bounded(i);
+                 });
+  // Under a wide border, as of two crossed factors, one level moves the others too far.
+  if (model.layout().banded > 2 * model.layout().pattern().border &&
+      criterion.estimator().is(NESTIM_IS_LIKELIHOOD))
+    levels_.emplace(model, space_, optimum_);
+  // The levels hold a concentrated variance at its estimate, so their rise is no logarithm.
+  if (model.concentrated())
+    contour_of_levels_.rise = contour_.terms / 2 * std::expm1(2 * contour_.rise / contour_.terms);
+
+  if (is_parabola_ || !has_dear_hessian(model)) return;
+  const Quadratic* there = criterion.evaluate(optimum_, with_hessian);
+  if (!there) return;
+  secant_ = std::make_unique<SecantFunction>(criterion, optimum_, *there);
+  secant_search_.emplace(*secant_, estimation_.strategy().toolkit, 0);
+  // Least squares leaves the scales to Levenberg-Marquardt, but Newton's trust region is a ball.
+  for (const std::size_t i : model.free())
+    if (criterion.is_least_squares() &&
+        Interval{space[i].lower.u, space[i].upper.u}.is_everything())
+      space_[i].scale = std::sqrt(criterion.terms() / there->curvature(i));
+}
+
+// The ends' targets, towards lower and higher t.
+std::optional<Interval> Surrogates::trace(Profile& profile, const Vector& optimum,
+                                          const Contour& contour, const LevelFunction* function) {
+  constexpr double most_error = 1e-4;  // of the rise, and so half as much of the way to an end
+  const auto is_lower = [&](const ProfilePoint& point) {
+    return point.value < contour.base - same_minimum;
+  };
+  profile.demand_evidence(contour);
+  const auto first = profile.solve(optimum, profile.target_at(optimum), crossing_tolerance);
+  if (!first) return std::nullopt;
+  Interval ends;
+  for (const double direction : {-1.0, 1.0}) {
+    const End end = find_end(profile, *first, direction, contour, path_);
+    if (end.kind != End::Kind::crossing || std::ranges::any_of(path_, is_lower) ||
+        (function && !(function->error_at(end.last.theta) < most_error * contour.rise)))
+      return std::nullopt;
+    (direction < 0 ? ends.lower : ends.upper) = end.target;
+  }
+  return ends;
+}
+
+std::optional<Interval> Surrogates::on_levels(std::size_t coefficient) {
+  const Indices near = levels_ ? levels_->around({coefficient}) : Indices();
+  if (near.empty()) return std::nullopt;
+  LevelFunction function(*levels_, near);
+  LocalSearch search(function, estimation_.strategy().toolkit, 0);
+  Profile profile(search.stages(), function.space(), index_in(near, coefficient));
+  return trace(profile, function.optimum(), contour_of_levels_, &function);
+}
+
+std::optional<Interval> Surrogates::on_secant(std::size_t coefficient) {
+  if (!secant_search_) return std::nullopt;
+  Profile profile(secant_search_->stages(), space_, coefficient);
+  return trace(profile, optimum_, contour_, nullptr);
+}
+
+bool Surrogates::write(std::size_t coefficient, Estimate& estimate) {
+  if (is_parabola_) {
+    estimate.lower = estimate.estimate - cutoff_.critical() * estimate.std_error;
+    estimate.upper = estimate.estimate + cutoff_.critical() * estimate.std_error;
+    return true;
+  }
+  std::optional<Interval> ends = on_levels(coefficient);
+  if (!ends) ends = on_secant(coefficient);
+  if (!ends) return false;
+  const double origin = estimation_.model().origin(coefficient);
+  estimate.lower = space_[coefficient].theta_at(ends->lower) + origin;
+  estimate.upper = space_[coefficient].theta_at(ends->upper) + origin;
+  if (estimate.upper < estimate.lower) std::swap(estimate.lower, estimate.upper);
+  return true;
+}
+
+std::optional<Interval> Surrogates::ends_of(Target& target) {
+  const Indices near = levels_ ? levels_->around(target.inputs()) : Indices();
+  if (near.empty() || std::ranges::count(target.inputs(), estimation_.model().concentrated()) > 0)
+    return std::nullopt;
+  LevelFunction function(*levels_, near);
+  NarrowedTarget narrowed(target, near, optimum_);
+  TargetProfile profile(function, function.space(), narrowed, estimation_.strategy().toolkit);
+  const auto ends = trace(profile, function.optimum(), contour_of_levels_, &function);
+  if (!ends) return std::nullopt;
+  return Interval{TargetProfile::value_of(ends->lower), TargetProfile::value_of(ends->upper)};
+}
+
+}  // namespace nestim

@@ -1,0 +1,43 @@
+// Profile intervals among many coefficients, traced on cheaper functions that stand for the
+// criterion near its optimum. They serve only an interval whose ends are both plain crossings; any
+// other is left to the criterion itself.
+#pragma once
+
+#include <nestim/inference/cutoff.hpp>
+#include <nestim/inference/level_function.hpp>
+#include <nestim/optimize/target_profile.hpp>
+#include <nestim/solve/solver.hpp>
+
+namespace nestim {
+
+class Surrogates {
+ public:
+  // Whether the solver's last sample has many coefficients, and an optimum with nothing amiss.
+  static bool suit(Solver& solver);
+  // The space is that of the profiles. The other two must outlive it.
+  Surrogates(Solver& solver, const Space& space, const Cutoff& cutoff);
+
+  // Writes the interval of a coefficient, whose standard error is known, or gives false.
+  bool write(std::size_t coefficient, Estimate& estimate);
+  // The values of a target at the ends of its interval.
+  std::optional<Interval> ends_of(Target& target);
+
+ private:
+  std::optional<Interval> on_levels(std::size_t coefficient);
+  std::optional<Interval> on_secant(std::size_t coefficient);
+  std::optional<Interval> trace(Profile& profile, const Vector& optimum, const Contour& contour,
+                                const LevelFunction* function);
+
+  Estimation& estimation_;
+  Space space_;
+  const Cutoff& cutoff_;
+  const Vector& optimum_;
+  Contour contour_, contour_of_levels_;
+  bool is_parabola_;
+  std::optional<Levels> levels_;
+  std::unique_ptr<ObjectiveFunction> secant_;
+  std::optional<LocalSearch> secant_search_;
+  Path path_;
+};
+
+}  // namespace nestim
