@@ -9,6 +9,7 @@ class GaussNewtonQuadratic {
  public:
   static constexpr unsigned needs = NESTIM_GRADIENT | NESTIM_ROOT;
   static constexpr bool stretches = false;
+  static constexpr bool packs = false;
 
   explicit GaussNewtonQuadratic(std::size_t size)
       : size_(size), selected_(size * (size + 1)), factor_(selected_.size()), row_(size + 1) {}
@@ -49,10 +50,7 @@ class GaussNewtonQuadratic {
     return true;
   }
 
-  template <class Body>
-  void with_root(Body body) {
-    body(root());
-  }
+  MatrixView root() { return {factor_.data(), size_ + 1}; }
 
   double curvature_along(const Trial& here, std::span<const double> step) const {
     double sum = 0;
@@ -64,7 +62,6 @@ class GaussNewtonQuadratic {
   }
 
  private:
-  MatrixView root() { return {factor_.data(), size_ + 1}; }
   MatrixView selected() { return {selected_.data(), size_ + 1}; }
 
   std::size_t size_;

@@ -3,13 +3,13 @@
 // Sorensen (1983), SIAM Journal on Scientific and Statistical Computing 4, 553-572.
 //
 // A Quadratic has:
+//   bool packs;   // whether its Hessian comes in the objective's pattern
 //   double prepare(const Trial&, std::vector<size_t>& free, std::vector<double>& weights);
 //       may drop variables from `free`, and change the weights of the trust region's norm;
 //       returns the factor by which the radius must follow them
 //   bool factor(const Trial&, free, weights, double damping);
 //       false unless H + damping weights^2 is positive definite
-//   void with_root(body);
-//       then calls body([R z]), with R'R = H + damping weights^2 and R'z = g
+//   Matrix root();   // then [R z], with R'R = H + damping weights^2 and R'z = g
 //   double curvature_along(const Trial&, const std::vector<double>& step);   // step' H step
 #pragma once
 
@@ -30,8 +30,8 @@ class TrustRegion {
   explicit TrustRegion(const MinimizerSetup& setup)
       : size_(setup.dimension),
         quadratic_(size_),
-        here_(size_, needs & ~NESTIM_HESSIAN),
-        there_(size_, needs & ~NESTIM_HESSIAN),
+        here_(size_, Quadratic::packs ? needs & ~NESTIM_HESSIAN : needs),
+        there_(here_),
         weights_(size_),
         step_(size_),
         solution_(size_) {
@@ -39,7 +39,7 @@ class TrustRegion {
   }
 
   Claim minimize(Objective& objective, std::span<double> x) {
-    if constexpr ((needs & NESTIM_HESSIAN) != 0) {
+    if constexpr (Quadratic::packs) {
       here_.pack(objective.pattern());
       there_.pack(objective.pattern());
     }
@@ -128,13 +128,12 @@ class TrustRegion {
     return damping > 0;
   }
 
-  bool solve(double damping) {
+  [[gnu::flatten]] bool solve(double damping) {
     const std::size_t count = free_.size();
     if (!quadratic_.factor(here_, free_, weights_, damping)) return false;
-    quadratic_.with_root([&](auto root) {
-      for (std::size_t i = 0; i < count; ++i) solution_[i] = -root(i, count);
-      solve_upper(root, count, solution_.data());
-    });
+    const auto root = quadratic_.root();
+    for (std::size_t i = 0; i < count; ++i) solution_[i] = -root(i, count);
+    solve_upper(root, count, solution_.data());
     for (std::size_t i = 0; i < count; ++i) step_[free_[i]] = solution_[i];
     return true;
   }
@@ -143,8 +142,7 @@ class TrustRegion {
   double sensitivity_of_length() {
     for (std::size_t i = 0; i < free_.size(); ++i)
       solution_[i] = step_[free_[i]] * weights_[free_[i]] * weights_[free_[i]];
-    quadratic_.with_root(
-        [&](auto root) { solve_upper_transposed(root, free_.size(), solution_.data()); });
+    solve_upper_transposed(quadratic_.root(), free_.size(), solution_.data());
     return dot(solution_.data(), solution_.data(), free_.size());
   }
 

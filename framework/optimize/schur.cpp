@@ -15,13 +15,15 @@ void SchurComplement::run(const Quadratic& model, std::span<const std::size_t> i
   kept_ = inner.size();
   dependent_.clear();
   from_root_ = model.has_root();
-  const auto factor = [&](nestim_pattern from, nestim_pattern to) {
-    return factor_hessian(model, model.hessian_matrix(from), matrix(to));
+  const auto factor = [&](nestim_pattern whole) {
+    const nestim_pattern part = pattern_among(whole, order_, kept_);
+    pattern_ = part;
+    matrix_.resize(packed_length(part, 1));
+    return from_root_ ? factor_root(model)
+                      : factor_hessian(model, model.hessian_matrix(whole), matrix(part));
   };
-  do {
-    pattern_ = pattern_among(model.pattern, order_, kept_);
-    matrix_.resize(packed_length(pattern_, 1));
-  } while (!(from_root_ ? factor_root(model) : specialized(factor, model.pattern, pattern_)));
+  while (!specialized(factor, model.pattern)) {
+  }
 }
 
 void SchurComplement::drop(std::size_t position) {
@@ -66,11 +68,11 @@ double SchurComplement::gain() const {
 }
 
 void SchurComplement::solve_against(std::size_t column, double* result) const {
-  const auto solve = [&](nestim_pattern pattern) {
-    for (std::size_t i = 0; i < kept_; ++i) result[i] = -matrix(pattern)(i, column);
-    solve_upper(matrix(pattern), kept_, result);
+  const auto solve = [&](auto r) {
+    for (std::size_t i = 0; i < kept_; ++i) result[i] = -r(i, column);
+    solve_upper(r, kept_, result);
   };
-  specialized(solve, pattern_);
+  pattern_.banded > 0 ? solve(matrix()) : solve(dense());
 }
 
 void SchurComplement::reduce(Quadratic& result) const {
