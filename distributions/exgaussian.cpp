@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <vector>
 
 #include <nestim/sdk/distribution.hpp>
 
@@ -54,7 +55,10 @@ struct ExGaussian {
 
   // In a small sample the best fit may be a sharp edge at the least value, with sigma next to
   // nothing, or lie just short of that. Neither is reached from the moments.
-  static std::array<std::array<double, 3>, 2> further_starts(const Summary& sample) {
+  static std::vector<std::array<double, 3>> further_starts(const Summary& sample) {
+    constexpr double most_units = 500;  // more of them no longer form such an edge by chance
+    if (sample.units > most_units) return {};
+
     const auto with_mean = [&](double mu, double sigma) {
       return std::array{mu, sigma, sample.mean - mu};
     };

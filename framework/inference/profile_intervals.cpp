@@ -10,6 +10,7 @@ namespace nestim {
 namespace {
 
 constexpr std::array both_directions{-1.0, 1.0};
+
 // A derived quantity on the scale of its link, in standard errors from its estimate.
 class QuantityTarget final : public Target {
  public:
@@ -156,8 +157,8 @@ void ProfileIntervals::trace_from_optimum(Ends& ends, const std::optional<Profil
 
 // Another trace that has ended beyond this one's end shows a second branch.
 void ProfileIntervals::trace_from_other_ends(Ends& ends) {
-  constexpr double overshoot =
-      0.03;  // of the way: a trace's last point may lie so far past its end
+  // Of the way: a trace's last point may lie so far past its end.
+  constexpr double overshoot = 0.03;
   const double origin = ends.profile.target_at(optimum_.at.theta);
   const std::size_t known = reached_.size();  // extending adds more
   for (std::size_t i = 0; i < known; ++i) {

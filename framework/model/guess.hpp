@@ -10,10 +10,6 @@ namespace nestim {
 Vector guess_parameters(const Distribution& distribution, nestim_sample values,
                         double shift = not_a_number);
 
-// The further starts that the plugin offers, given its first.
-std::vector<Vector> further_guesses(const Distribution& distribution, nestim_sample values,
-                                    const Vector& first);
-
 // A scale for values that may all be the same.
 double spread_of(const nestim_sample& values);
 

@@ -174,7 +174,9 @@ class EndSearch {
 
   End crossing_at(const ProfilePoint& point) const {
     const double t = profile_.axis().clamp(point.t + assess(point).step);
-    return {Kind::crossing, t, point.target + point.target_slope * (t - point.t), point};
+    const Transform::Limit& limit = profile_.axis().limit(direction_);
+    return {limit.is_bound && t == limit.u ? Kind::bound : Kind::crossing, t,
+            point.target + point.target_slope * (t - point.t), point};
   }
 
   // The path's last point is outside, and is taken off. Nothing if, searched again from next to it,

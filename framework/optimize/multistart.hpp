@@ -15,9 +15,8 @@ struct Start {
 // Where a descent ended. Unless it was tested, only the Solution in `at` is filled in.
 struct Minimum {
   Minimum() = default;
-  Minimum(const Space& its_space, const Optimality& point)
-      : space(its_space),
-        at(point) {}  // NOLINT(modernize-pass-by-value): a move costs as much as a copy
+  // NOLINTNEXTLINE(modernize-pass-by-value): a move costs as much as a copy
+  Minimum(const Space& its_space, const Optimality& point) : space(its_space), at(point) {}
 
   Space space;
   Optimality at;

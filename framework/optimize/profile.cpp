@@ -6,22 +6,6 @@ namespace {
 // In a logarithm: a step is aimed this far short of a range limit, so as not to pass it.
 constexpr double clearance = 1;
 
-// Far along a profile, coordinates tend to grow or settle exponentially.
-double predicted_move(const ProfilePoint& from, std::size_t i, double t) {
-  const double step = t - from.t;
-  const double exponent = from.growth.empty() ? 0 : from.growth[i] * step;
-  return from.tangent[i] * step * (exponent == 0 ? 1 : std::expm1(exponent) / exponent);
-}
-
-void note_growth(const ProfilePoint& from, ProfilePoint& to) {
-  constexpr double least_change = 0.05;  // of a tangent: less is a parabola's, or noise
-  to.growth.resize(to.tangent.size());
-  for (std::size_t i = 0; i < to.growth.size(); ++i)
-    if (const double ratio = to.tangent[i] / from.tangent[i];
-        std::isnormal(ratio) && ratio > 0 && std::abs(ratio - 1) > least_change)
-      to.growth[i] = std::log(ratio) / (to.t - from.t);
-}
-
 }  // namespace
 
 // A search that has spent its budget may have stopped too high, and goes on while it still gains.
@@ -122,7 +106,7 @@ Vector Profile::predict(const ProfilePoint& from, double t) const {
     if (from.tangent[i] == 0 || i == variable_) continue;
     const Transform& transform = space_[i];
     theta[i] = transform.theta_at(
-        transform.extrapolate(transform.u_at(theta[i]), predicted_move(from, i, t)));
+        transform.extrapolate(transform.u_at(theta[i]), from.tangent[i] * (t - from.t)));
   }
   return theta;
 }
@@ -161,10 +145,7 @@ std::optional<ProfilePoint> advance(Profile& profile, const ProfilePoint& from, 
   const double least = least_share * std::abs((from.t == origin ? t : from.t) - origin);
   for (int halvings = 0; t != from.t; ++halvings) {
     auto next = profile.step(from, t, step.tolerance);
-    if (next && (halvings >= halvings_for_jump || !profile.has_jumped(from, *next))) {
-      note_growth(from, *next);
-      return next;
-    }
+    if (next && (halvings >= halvings_for_jump || !profile.has_jumped(from, *next))) return next;
     if (std::abs(t - from.t) < least) return next;
     t = from.t + (t - from.t) / 2;
   }

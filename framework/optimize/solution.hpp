@@ -43,7 +43,6 @@ struct ProfilePoint : Solution {
   double slope = 0, curvature = 0;  // of the value, in t
   bool is_curvature_exact = false;  // and not Gauss-Newton's
   Vector tangent;                   // the derivative of each coordinate in t
-  Vector growth;                    // that of the tangent's logarithm, if a trace has come this way
   // The steepest fall of another variable at a range limit, or past a logarithm's usual reach.
   // Unless it is slight, the value is only an upper bound of the profile.
   double pressure = 0;

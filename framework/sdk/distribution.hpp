@@ -18,7 +18,7 @@
 //   quantile(p, ...)               otherwise the cdf is inverted
 //   rough_quantile(p, ...)         where that inversion starts
 //   start(const Summary&)           a guess, as a std::array<double, N>
-//   further_starts(const Summary&)  a std::array of more guesses, where there are several optima
+//   further_starts(const Summary&)  a std::array or std::vector of more guesses, for several optima
 //   conditional(For<k>, const Rows& exact, [const Rows& censored,] double...)
 //                                  the maximum-likelihood value of parameter k, given the others
 //   condense(const Summary&)        a Condensed: two values with the same sufficient statistics,

@@ -25,8 +25,6 @@ void CurveStart::fit_curves(Vector& guess, Vector& theta) {
   const bool follows = described != parts_.end() && follow_response(*described, guess, theta);
   for (Part& part : parts_) {
     if (follows && &part == &*described) continue;
-    const bool is_shift = part.argument == 0 && model_.problem().has_shift();
-    if (is_shift && !follows && pass_below_response(part, guess, theta)) continue;
     targets_.assign(model_.observations().rows(), guess[part.argument]);
     fit(part, theta);
   }
@@ -73,23 +71,6 @@ bool CurveStart::follow_response(Part& part, Vector& guess, Vector& theta) {
     return std::abs(std::log(found / unit)) < slight_ratio || fit_with(found / unit);
   return role == NESTIM_LOG_SCALE || std::abs(found) < slight_offset * residuals.sd ||
          fit_with(found);
-}
-
-// The curve goes through the values, and is then lowered by the shift of what it leaves.
-bool CurveStart::pass_below_response(Part& part, Vector& guess, Vector& theta) {
-  const nestim_sample& values = model_.observations().summary();
-  targets_.assign(values.x, values.x + values.rows);
-  if (!fit(part, theta)) return false;
-  for (std::size_t i = 0; i < values.rows; ++i) targets_[i] -= fitted_[i];
-  const nestim_sample residuals = summary_of_targets();
-  if (!(residuals.sd > 0)) return false;
-  const Vector rest = guess_parameters(model_.problem().distribution, residuals);
-  for (std::size_t i = 0; i < values.rows; ++i) targets_[i] = fitted_[i] + rest[0];
-  if (!fit(part, theta) ||
-      !std::ranges::equal(fitted_, std::span(values.x, values.rows), std::less()))
-    return false;
-  guess = rest;
-  return true;
 }
 
 nestim_sample CurveStart::summary_of_targets() const {

@@ -32,7 +32,6 @@ class CurveStart {
   // False if the curve then leaves the argument's domain.
   bool fit(Part& part, Vector& theta);
   bool follow_response(Part& part, Vector& guess, Vector& theta);
-  bool pass_below_response(Part& part, Vector& guess, Vector& theta);
   nestim_sample summary_of_targets() const;
 
   Model& model_;

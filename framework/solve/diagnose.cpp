@@ -10,8 +10,7 @@ namespace {
 // steps cross more than the range of a logarithm.
 constexpr double stride = 1.2;
 constexpr int most_strides = 30;
-// A coefficient that has come so many strides from its start is going somewhere.
-constexpr int few_strides = 3;
+constexpr int few_strides = 2;  // over fewer, a level stretch may be the floor of a minimum
 
 // What a profile does on one side of the point.
 struct Trend {
@@ -44,21 +43,15 @@ class Examination {
   void follow_profiles() {
     std::size_t coefficient = here_.loosest;
     double direction = here_.step[coefficient] < 0 ? -1 : 1;
-    bool is_at_range = false;
     for (const Optimality::Active& active : here_.active) {
       if (space_[active.variable].limit(active.direction).is_bound) continue;
       coefficient = active.variable;
       direction = active.direction;
-      is_at_range = here_.theta[coefficient] == space_[coefficient].limit(direction).theta;
     }
     // Nothing can improve on a curve through every point, and rounding would lead a trace astray.
     if (estimation_.is_least_squares() && (!here_.is_definite || here_.is_flat()) &&
         model_.likelihood().least_squares()->is_exact(here_.theta.data()))
       return declare_ridge_of(coefficient);
-    // Still falling at the end of its range: a pole, around which the rest need not settle.
-    if (is_at_range)
-      if (const Trend fall = trend(coefficient, direction, 0); !fall.rises && !fall.levels)
-        return declare_drift(coefficient, direction, fall);
     compare_sides(coefficient, direction);
   }
 
@@ -73,21 +66,16 @@ class Examination {
   }
 
   void compare_sides(std::size_t i, double direction) {
-    // Far out, the slope is noise: it is the way the search came that tells where it is going.
-    const int strides = strides_from_start(i, here_.theta);
-    if (std::abs(strides) > few_strides && (space_[i].is_logarithmic || strides > 0) &&
-        !(diagnosis.gain > negligible_gain && !estimation_.is_least_squares()))
-      direction = std::copysign(1.0, space_[i].is_logarithmic ? strides : here_.theta[i]);
-
-    const Trend back = trend(i, -direction, 2 + std::abs(strides));
-    const Trend ahead = trend(i, direction, 2);
+    const Trend back =
+        trend(i, -direction, few_strides + std::abs(strides_from_start(i, here_.theta)));
+    const Trend ahead = trend(i, direction, few_strides);
     if (back.drop > negligible_ && (back.rises || back.drop > ahead.drop + negligible_)) return;
     if (!ahead.rises) {
       if (!back.rises && ahead.drop <= negligible_) return declare_ridge_of(i);
       return declare_drift(i, direction, ahead);
     }
     if (!back.rises && back.drop <= negligible_)
-      return declare_drift(i, -direction, trend(i, -direction, 2));
+      return declare_drift(i, -direction, trend(i, -direction, few_strides));
     if (ahead.drop > negligible_ || !here_.is_minimum()) return;
     // Where the Hessian itself says that a stride changes nothing, the point is as good as its
     // limit.
@@ -184,8 +172,7 @@ class Examination {
       return false;
     diagnosis.cause =
         "A parameter went past 1e150 or 1e-150, towards overflow: subtract a typical value from "
-        "the "
-        "predictor, as in exp(b*(year - 2000)).";
+        "the predictor, as in exp(b*(year - 2000)).";
     return true;
   }
 
@@ -258,7 +245,7 @@ class Examination {
       trend.rises = ending == Ending::bound && path.size() == 1;
     }
     // Overflow after a long fall is the end of the arithmetic, not of the fall.
-    if (ending == Ending::lost) trend.rises = strides < few_strides - 1;
+    if (ending == Ending::lost) trend.rises = strides < few_strides;
     trend.drop = here_.value - lowest;
     return trend;
   }

@@ -42,30 +42,17 @@ void restart_from_plan(Estimation& estimation, const Guess& guess, Multistart& m
   multistart.descend_from(start.space, start.theta);
 }
 
-std::vector<Vector> restart_from_family(Estimation& estimation, const Guess& guess,
-                                        Multistart& multistart) {
-  // A few Newton steps show how a start compares with the best. Within the first of these losses
-  // it may yet win; within the second, it is near the region that intervals span.
-  constexpr Effort glance{0.01, 8};
-  constexpr double promising_loss = 1;
-  constexpr double nearby_loss = 10;
-  // Further optima come from chance patterns, which more rows than this no longer have.
-  constexpr double most_rows = 500;
-
+void restart_from_family(Estimation& estimation, const Guess& guess, Multistart& multistart) {
   const Model& model = estimation.model();
-  std::vector<Vector> nearby;
-  if (!model.problem().is_identical() || telling_rows(model) > most_rows) return nearby;
-  for (const Vector& further : further_guesses(model.problem().distribution,
-                                               model.observations().summary(), guess.from_data)) {
-    const Solution reached =
-        estimation.local().minimize(guess.space, guess.space.nearest(further, guess.theta), glance);
-    const double loss =
-        reached.value -
-        (multistart.minima().empty() ? +infinity : multistart.minima().front().at.value);
-    if (loss < promising_loss) multistart.descend_from(guess.space, reached.theta);
-    if (loss > promising_loss && loss < nearby_loss) nearby.push_back(reached.theta);
-  }
-  return nearby;
+  if (!model.problem().is_identical()) return;
+  // The plugin may judge by their number whether the rows can have further optima.
+  nestim_sample values = model.observations().summary();
+  values.units = telling_rows(model);
+  values.sd = spread_of(values);
+  Vector theta = guess.from_data;
+  for (std::size_t index = 1; model.problem().distribution.start(values, index, theta.data());
+       ++index)
+    multistart.descend_from(guess.space, guess.space.nearest(theta, guess.theta));
 }
 
 void restart_from_levels(Estimation& estimation, const Guess& guess, Multistart& multistart) {

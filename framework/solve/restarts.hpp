@@ -8,10 +8,8 @@ namespace nestim {
 // The plan's own starts, where a pilot fit has led away from them.
 void restart_from_plan(Estimation& estimation, const Guess& guess, Multistart& multistart);
 
-// The further starts of the family's plugin. Gives those that end near the best, but not at a
-// minimum: a profile may pass through them.
-std::vector<Vector> restart_from_family(Estimation& estimation, const Guess& guess,
-                                        Multistart& multistart);
+// The further starts of the family's plugin.
+void restart_from_family(Estimation& estimation, const Guess& guess, Multistart& multistart);
 
 // A guess from the rows of each level alone. Levels that share their centre but differ in spread
 // have an optimum at the centre of each.

@@ -25,9 +25,11 @@ Conclusion Search::run(const Guess& guess, std::vector<Vector>& others) {
     return choose_beside(search_boundary(estimation_, on_boundary_, guess, multistart_), guess);
   multistart_.offer(guess.space, estimation_.local().descend(guess.space, guess.theta));
   feed_restarts(guess, others);
+  constexpr double nearby_loss = 10;  // a few times the rise at which intervals end
   const std::vector<Minimum>& minima = multistart_.minima();
   for (std::size_t i = 1; i < minima.size(); ++i)
-    if (minima[i].at.has_converged()) others.push_back(minima[i].at.theta);
+    if (minima[i].at.has_converged() && minima[i].at.value < minima[0].at.value + nearby_loss)
+      others.push_back(minima[i].at.theta);
   return choose(guess);
 }
 
@@ -36,7 +38,7 @@ void Search::feed_restarts(const Guess& guess, std::vector<Vector>& others) {
   if (pilot && estimation_.criterion().estimator().is(NESTIM_MANY_OPTIMA))
     return restart_from_subsets(estimation_, *pilot, guess, multistart_);
 
-  others = restart_from_family(estimation_, guess, multistart_);
+  restart_from_family(estimation_, guess, multistart_);
   restart_from_levels(estimation_, guess, multistart_);
   if (restart_at_random(estimation_, guess, multistart_)) others.push_back(guess.from_data);
   if (pilot) restart_from_plan(estimation_, guess, multistart_);

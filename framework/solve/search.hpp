@@ -12,7 +12,7 @@ class Search {
   Search(Estimation& estimation, Guesser& guesser);
 
   // `others` gets the points from which a profile may find another branch: the minima that lost,
-  // and starts that came near.
+  // and the guess.
   Conclusion run(const Guess& guess, std::vector<Vector>& others);
   // For levels or minimizers that the plan chose: improves on a start that only holds a place.
   void complete(Guess& guess) {

@@ -95,15 +95,13 @@ const Diagnosis& Solver::solve(const Sample& sample) {
     conclusion_ = parts_->search.run(guess_, others_);
   }
 
-  if (!is_optimum(diagnosis.status) && fails_only_at_the_end(estimation().model()))
-    diagnosis = {.status = Status::unbounded,
-                 .has_estimates = false,
-                 .cause =
-                     "No finite optimum exists: the only failures come at one time, after all the "
-                     "survivors, so "
-                     "the fit keeps improving as the spread shrinks to nothing. Fix the shape or "
-                     "the spread in "
-                     "[parameters]."};
+  if (!is_optimum(diagnosis.status) && fails_only_at_the_end(estimation().model())) {
+    diagnosis = {.status = Status::unbounded, .has_estimates = false};
+    diagnosis.cause =
+        "No finite optimum exists: the only failures come at one time, after all the survivors, "
+        "so the fit keeps improving as the spread shrinks to nothing. Fix the shape or the spread "
+        "in [parameters].";
+  }
   if (!strategy_.names_a_minimizer()) end_count();
   write_estimates();
   return diagnosis;

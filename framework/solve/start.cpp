@@ -6,47 +6,13 @@
 namespace nestim {
 namespace {
 
-// The shift that the plan's settings call for, or NaN to leave it to the guess.
-double shift_within_bounds(Model& model) {
+// NaN unless the plan fixes it.
+double fixed_shift(const Model& model) {
   const Problem& problem = model.problem();
   if (!problem.has_shift() || problem.arguments[0].curve || problem.has_factors())
     return not_a_number;
   const std::size_t at = problem.arguments[0].parameter;
-  const Parameter& parameter = problem.parameters[at];
-  if (parameter.fixed) return *parameter.fixed - model.origin(at);
-  if (parameter.bounds.is_everything()) return not_a_number;
-  double shift = guess_parameters(problem.distribution, model.density().condensed_summary())[0];
-  shift = std::max(shift, (parameter.bounds.lower - model.origin(at)) / 2);
-  return std::min(shift, parameter.bounds.upper - model.origin(at));
-}
-
-// A location or scale per level starts from the mean of its own rows.
-void adjust_levels(const Model& model, Vector& theta) {
-  const Problem& problem = model.problem();
-  const std::size_t described = problem.arguments[problem.described_argument()].parameter;
-  if (!problem.parameters[described].factor) return;
-  const nestim_sample& values = model.observations().summary();
-  Vector totals(theta.size());
-  Vector units(theta.size());
-  for (const Segment& segment : model.observations().observed_segments()) {
-    const std::size_t coefficient = model.layout().cells[segment.cell][described];
-    for (std::size_t i = 0; i < segment.count; ++i) {
-      const double weight = segment.weights ? segment.weights[i] : 1;
-      totals[coefficient] += weight * values.x[segment.first + i];
-      units[coefficient] += weight;
-    }
-  }
-  const double shift =
-      problem.has_shift() ? theta[model.layout().cells[0][problem.arguments[0].parameter]] : 0;
-  const std::uint32_t role = problem.parameters[described].role;
-  for (std::size_t i = 0; i < theta.size(); ++i) {
-    if (units[i] == 0) continue;
-    const double mean = totals[i] / units[i];
-    const double ratio = (mean - shift) / (values.mean - shift);
-    if (role == NESTIM_LOCATION) theta[i] += mean - values.mean;
-    if (role == NESTIM_SCALE && ratio > 0) theta[i] *= ratio;
-    if (role == NESTIM_LOG_SCALE && ratio > 0) theta[i] += std::log(ratio);
-  }
+  return problem.parameters[at].fixed.value_or(not_a_number) - model.origin(at);
 }
 
 // Pivots come first, since the others follow them unless they have starts too.
@@ -134,12 +100,12 @@ Guess Guesser::guess() {
 Vector Guesser::guess_distribution() {
   const Problem& problem = model_.problem();
   Vector arguments = guess_parameters(problem.distribution, model_.density().condensed_summary(),
-                                      shift_within_bounds(model_));
+                                      fixed_shift(model_));
   Vector theta(model_.size());
   if (curve_start_) curve_start_->fit_curves(arguments, theta);
   for (std::size_t i = 0; i < theta.size(); ++i)
     if (const auto argument = model_.parameter(i).argument) theta[i] = arguments[*argument];
-  if (problem.has_factors() && !problem.has_curves()) adjust_levels(model_, theta);
+
   return theta;
 }
 

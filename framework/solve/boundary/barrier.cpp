@@ -51,8 +51,8 @@ Approach approach_with(double power) {
 
 // The values' summary, but of their bulk where a heavy tail makes the mean and sd meaningless.
 nestim_sample bulk_of(nestim_sample values) {
-  constexpr double most_sd =
-      10;  // in interquartile ranges: a lognormal's has it at an sdlog of 2.2
+  // In interquartile ranges: a lognormal has it at an sdlog of 2.2.
+  constexpr double most_sd = 10;
   std::vector<double> sorted(values.x, values.x + values.rows);
   std::ranges::sort(sorted);
   const double range = sorted[3 * values.rows / 4] - sorted[values.rows / 4];

@@ -46,18 +46,12 @@ class PivotScan final : public Profile {
   }
 
   // Far out the other parameters must match the data's mean to a tiny share of the gap, which the
-  // plugin's guess does and a tangent does not. Nor would one that has run far come back by itself.
+  // plugin's guess does and a tangent does not.
   std::optional<ProfilePoint> step(const ProfilePoint& from, double t, double tolerance) override {
-    constexpr double far_in_logarithm = 12;
     const bool is_remote = t > at_spread_ + 1 && std::abs(t - from.t) > 0.5;
-    const bool has_run_off = std::ranges::any_of(model_.free(), [&](std::size_t i) {
-      return i != pivot_ && coordinates_[i].is_logarithmic &&
-             std::abs(coordinates_[i].u_at(from.theta[i])) > far_in_logarithm;
-    });
     Vector theta = from.theta;
     theta[pivot_] = axis().theta_at(t);
-    if ((is_remote || has_run_off) && follow_shift(model_, coordinates_, theta))
-      return solve(theta, t, tolerance);
+    if (is_remote && follow_shift(model_, coordinates_, theta)) return solve(theta, t, tolerance);
     return Profile::step(from, t, tolerance);
   }
 
@@ -72,7 +66,6 @@ class PivotScan final : public Profile {
     // The profile is smooth on the scale of one unit of t. So far outside the span of the data it
     // is nearly an exponential of t, and longer steps do.
     constexpr double usual_step = 1.5;
-    constexpr double constrained_step = 0.6;
     constexpr double long_step = 2.8;
     constexpr Interval outside{-3, 2.5};
 
@@ -88,9 +81,9 @@ class PivotScan final : public Profile {
           (path.size() > 1 && is_noise(path.back())))
         return {};
       const double ahead = t + direction * usual_step;
-      double length = ahead > at_spread_ + outside.upper ? long_step : usual_step;
-      if (has_constrained_scale(model_.problem())) length = constrained_step;
-      return {ahead < at_next_ + outside.lower ? long_step : length, scan_tolerance};
+      const bool is_outside =
+          ahead > at_spread_ + outside.upper || ahead < at_next_ + outside.lower;
+      return {is_outside ? long_step : usual_step, scan_tolerance};
     });
     if (path.size() > 1 && is_noise(path.back())) path.pop_back();
     return path;
@@ -108,8 +101,8 @@ class PivotScan final : public Profile {
   // As the pivot passes the end of an interval, the slope can leap, and soon fall back.
   void look_beside_breakpoints() {
     constexpr std::size_t most_breakpoints = 4;  // further ones are of rows that have little say
-    constexpr std::array places{-1e-6, 1e-3,
-                                0.2};  // in t: just before, just after, and clear of it
+    // In t: just before, just after, and clear of it.
+    constexpr std::array places{-1e-6, 1e-3, 0.2};
     std::vector<double> ends = model_.boundary().breakpoints(pivot_, true);
     ends.resize(std::min(ends.size(), most_breakpoints));
     for (const double end : ends)
@@ -184,9 +177,10 @@ class PivotScan final : public Profile {
   ProfilePoint minimum_between(const ProfilePoint& left, const ProfilePoint& right) {
     constexpr double least_width = 1e-10;
     const auto assess = [](const ProfilePoint& at) {
-      return Correction{at.slope<0, -at.slope / at.curvature, at.curvature> 0 &&
-                        at.slope * at.slope <
-                            negligible_gain * at.curvature * std::min(1.0, at.curvature)};
+      const double enough = negligible_gain * at.curvature * std::min(1.0, at.curvature);
+      return Correction{
+          .is_before = at.slope<0, .step = -at.slope / at.curvature, .is_last = at.curvature> 0 &&
+                       at.slope * at.slope < enough};
     };
     Bracket bracket{left, right, right.t};
     if (auto found = close_in(*this, bracket, left.value < right.value ? left : right, least_width,
@@ -250,13 +244,6 @@ class PivotScan final : public Profile {
 Approach scan_pivot(Estimation& estimation, const Space& space, std::size_t pivot, Vector& theta,
                     Multistart& multistart) {
   return PivotScan(estimation, space, pivot).run(theta, multistart);
-}
-
-bool has_constrained_scale(const Problem& problem) {
-  return std::ranges::any_of(problem.parameters, [](const Parameter& each) {
-    return (each.role == NESTIM_SCALE || each.role == NESTIM_LOG_SCALE) &&
-           (each.fixed || !each.bounds.is_everything());
-  });
 }
 
 }  // namespace nestim

@@ -55,8 +55,13 @@ bool may_have_rivals(const Model& model, const Space& space, const Indices& coef
   if (coefficients.size() != 1 || !are_pivots(model, coefficients) ||
       observations.rows() > most_rows)
     return false;
-  return has_constrained_scale(model.problem()) || space[coefficients[0]].lower.is_bound ||
-         !model.problem().window.is_everything() || observations.summary().weights ||
+  const auto is_constrained_scale = [](const Parameter& each) {
+    return (each.role == NESTIM_SCALE || each.role == NESTIM_LOG_SCALE) &&
+           (each.fixed || !each.bounds.is_everything());
+  };
+  return std::ranges::any_of(model.problem().parameters, is_constrained_scale) ||
+         space[coefficients[0]].lower.is_bound || !model.problem().window.is_everything() ||
+         observations.summary().weights ||
          (observations.units().interval_censored > 0 && observations.rows() <= most_intervals);
 }
 
@@ -66,19 +71,11 @@ std::optional<Finding> finding_of(const Model& model, std::size_t i, Approach ap
   if (approach == Approach::minimum) return std::nullopt;
   if (!side) return Finding{approach == Approach::recedes ? Kind::recedes : Kind::meets_rows, i};
   const double limit = model.boundary().limit(i) + model.origin(i);
-  switch (approach) {
-    case Approach::plateau:
-      return Finding{Kind::trades_off, i};
-
-    case Approach::edge:
-      return Finding{Kind::at_edge, i, limit};
-    case Approach::pole:
-      // Only a density can be infinite. Probabilities creep up to a limit that no end attains.
-      return Finding{model.boundary().units_at_limit(i) > 0 ? Kind::pole : Kind::runs_away, i,
-                     limit};
-    default:
-      return Finding{Kind::runs_away, i, -inward(*side) * infinity};
-  }
+  if (approach == Approach::plateau) return Finding{Kind::trades_off, i};
+  if (approach == Approach::edge) return Finding{Kind::at_edge, i, limit};
+  if (approach == Approach::recedes) return Finding{Kind::runs_away, i, -inward(*side) * infinity};
+  // Only a density can be infinite. Probabilities creep up to a limit that no end attains.
+  return Finding{model.boundary().units_at_limit(i) > 0 ? Kind::pole : Kind::runs_away, i, limit};
 }
 
 // A pivot at its pole is that value, and the rest are fitted to the values beyond it.
