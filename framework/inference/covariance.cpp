@@ -32,9 +32,12 @@ void write_covariance(Solver& solver, Fit& fit) {
   LocalSearch& local = solver.estimation().local();
   Indices stuck;
   for (const Finding& finding : optimum.diagnosis.findings) stuck.push_back(finding.coefficient);
-  const Space space = optimum.space.holding(stuck);
-  if (!local.last_test().was_of(space, optimum.at.theta) &&
-      !local.test(space, optimum.at.theta).exists())
+  const auto is_factored_in = [&](const Space& space) {
+    return local.last_test().was_of(space, optimum.at.theta) ||
+           local.test(space, optimum.at.theta).exists();
+  };
+  if (!(stuck.empty() ? is_factored_in(optimum.space)
+                      : is_factored_in(optimum.space.holding(stuck))))
     return;
   const SchurComplement& factor = local.last_test().factor();
   const std::size_t count = factor.kept().size();

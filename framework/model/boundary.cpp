@@ -124,13 +124,10 @@ double Boundary::gap_to_next(std::size_t pivot) const {
   return least;
 }
 
-std::vector<double> Boundary::breakpoints(std::size_t pivot, bool of_closed_intervals_only) const {
+std::vector<double> Boundary::breakpoints(std::size_t pivot) const {
   std::vector<double> ends;
-  for (const Segment& segment :
-       of_closed_intervals_only ? observations_.observed_segments() : observations_.segments()) {
-    const bool counts = of_closed_intervals_only ? segment.known == Known::between
-                                                 : segment.known != Known::exactly;
-    if (!counts || !is_pivot_of(segment, pivot)) continue;
+  for (const Segment& segment : observations_.segments()) {
+    if (segment.known == Known::exactly || !is_pivot_of(segment, pivot)) continue;
     const Side far = side_of(pivot) == Side::lower ? Side::upper : Side::lower;
     std::ranges::copy_if(segment.limits_for(far), std::back_inserter(ends),
                          [&](double end) { return gap(pivot, end) > 0; });

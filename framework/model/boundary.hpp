@@ -32,8 +32,8 @@ class Boundary {
   // The units of exactly known values at its limit, and the gap from there to the next value.
   double units_at_limit(std::size_t pivot) const;
   double gap_to_next(std::size_t pivot) const;
-  // The ends of intervals that it can pass, where the likelihood's slope jumps; the nearest first.
-  std::vector<double> breakpoints(std::size_t pivot, bool of_closed_intervals_only) const;
+  // The limits of censoring or truncation that it can pass, where the slope jumps; nearest first.
+  std::vector<double> breakpoints(std::size_t pivot) const;
 
   // The value of a coefficient below which the density has a pole at some end, or minus infinity.
   double pole_threshold(std::size_t coefficient) const;

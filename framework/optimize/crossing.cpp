@@ -23,10 +23,13 @@ class EndSearch {
   End run() {
     Ending ending = take_first_step();
     for (;;) {
-      if (ending == Ending::stopped)
-        ending = trace(profile_, path_, direction_, [this](const Path&) { return pace(); });
-      const Correction correction = assess(path_.back());
-      if (correction.is_last) return crossing_at(path_.back());
+      Correction correction;
+      const auto next_step = [&](const Path& path) {
+        return pace(correction = assess(path.back()));
+      };
+      if (ending == Ending::stopped) ending = trace(profile_, path_, direction_, next_step);
+      if (ending != Ending::stopped) correction = assess(path_.back());
+      if (correction.is_last) return crossing_at(path_.back(), correction);
       if (correction.is_before) return end_inside(ending);
       if (std::optional<End> end = close_on_crossing()) return *end;
       ending = Ending::stopped;
@@ -48,9 +51,9 @@ class EndSearch {
     const double climb = goal_ * goal_ - std::pow(root_of(from.value - contour_.base), 2);
     const double step =
         climb / (slope + std::sqrt(slope * slope + std::max(from.curvature, 0.0) * climb));
-    return std::fmin(std::fmin(step, profile_.longest_step(from, direction_)),
-                     profile_.is_logarithmic() ? longest_first_logarithmic_step
-                                               : profile_.axis().size_at(from.t));
+    const double large = profile_.is_logarithmic() ? longest_first_logarithmic_step
+                                                   : profile_.axis().size_at(from.t);
+    return profile_.shortened(from, direction_, std::fmin(step, large));
   }
 
   // The first point mostly serves to aim at the second, and is solved closely only if it has hit.
@@ -97,16 +100,15 @@ class EndSearch {
     return correction;
   }
 
-  Step pace() const {
+  Step pace(const Correction& correction) const {
+    if (correction.is_last || !correction.is_before) return {};
     const ProfilePoint& here = path_.back();
-    const Correction correction = assess(here);
     const bool is_logarithmic = profile_.is_logarithmic();
     const bool is_far =
         distance(here) > (is_logarithmic
                               ? logarithmic_reach
                               : std::max(linear_distance * first_step_,
                                          logarithmic_reach * profile_.axis().size_at(origin_)));
-    if (correction.is_last || !correction.is_before) return {};
     // So far out, a fall below the minimum itself is that of a pole.
     if (is_far && here.value < contour_.base && direction_ * here.slope < 0) return {};
     if ((is_far || profile_.speed_near_range_limit(here, direction_) > 0) && tends_to_limit())
@@ -116,9 +118,9 @@ class EndSearch {
     double longest = std::max(2 * distance(here), first_step_);
     if (!std::isnan(correction.step))
       longest = std::max(longest, modest_share * profile_.axis().size_at(here.t));
-    longest = std::min(longest, profile_.longest_step(here, direction_));
     if (is_logarithmic && !is_far) longest = std::min(longest, longest_logarithmic_step);
-    return {std::fmin(direction_ * correction.step, longest), crossing_tolerance};
+    longest = std::fmin(direction_ * correction.step, longest);
+    return {profile_.shortened(here, direction_, longest), crossing_tolerance};
   }
 
   // Whether the slope against the logarithm of the target, from values alone, was so slight or fell
@@ -172,8 +174,8 @@ class EndSearch {
     return {kind, last.t, last.target, last};
   }
 
-  End crossing_at(const ProfilePoint& point) const {
-    const double t = profile_.axis().clamp(point.t + assess(point).step);
+  End crossing_at(const ProfilePoint& point, const Correction& correction) const {
+    const double t = profile_.axis().clamp(point.t + correction.step);
     const Transform::Limit& limit = profile_.axis().limit(direction_);
     return {limit.is_bound && t == limit.u ? Kind::bound : Kind::crossing, t,
             point.target + point.target_slope * (t - point.t), point};
@@ -189,7 +191,7 @@ class EndSearch {
     const auto assessor = [this](const ProfilePoint& point) { return assess(point); };
     if (const auto root = close_in(profile_, bracket, outside, least_share * distance(outside),
                                    crossing_tolerance, assessor))
-      return crossing_at(*root);
+      return crossing_at(*root, assess(*root));
 
     const bool was_level = tends_to_limit();
     if (bracket.before.t != path_.back().t) path_.push_back(bracket.before);

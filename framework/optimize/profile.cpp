@@ -6,6 +6,11 @@ namespace {
 // In a logarithm: a step is aimed this far short of a range limit, so as not to pass it.
 constexpr double clearance = 1;
 
+double way_to_range_limit(const Transform& transform, double u, double direction) {
+  const Transform::Limit& limit = transform.limit(direction);
+  return limit.is_bound ? +infinity : std::abs(limit.u - u);
+}
+
 }  // namespace
 
 // A search that has spent its budget may have stopped too high, and goes on while it still gains.
@@ -45,7 +50,6 @@ std::optional<ProfilePoint> Profile::solve_past_breakpoints(const Vector& start,
     }
     if (!stuck.empty()) point = solve_in(space_.holding(stuck), theta, t, tolerance);
   }
-
   return point;
 }
 
@@ -72,32 +76,26 @@ std::optional<ProfilePoint> Profile::solve(const Vector& start, double t, double
   return point;
 }
 
-double Profile::way_to_range_limit(const ProfilePoint& from, std::size_t i,
-                                   double direction) const {
-  const Transform::Limit& limit = space_[i].limit(direction * from.tangent[i]);
-  return limit.is_bound ? +infinity : std::abs(limit.u - space_[i].u_at(from.theta[i]));
-}
-
 double Profile::speed_near_range_limit(const ProfilePoint& from, double direction) const {
   double speed = 0;
   for (std::size_t i = 0; i < from.theta.size(); ++i)
     if (i != variable_ && space_[i].is_logarithmic &&
-        way_to_range_limit(from, i, direction) < 2 * clearance)
+        way_to_range_limit(space_[i], space_[i].u_at(from.theta[i]), direction * from.tangent[i]) <
+            2 * clearance)
       speed = std::max(speed, std::abs(from.tangent[i]));
   return speed;
 }
 
-double Profile::longest_step(const ProfilePoint& from, double direction) const {
-  double least = infinity;
+double Profile::shortened(const ProfilePoint& from, double direction, double length) const {
   for (std::size_t i = 0; i < from.theta.size(); ++i) {
-    if (i == variable_ || from.tangent[i] == 0 || !space_[i].is_logarithmic) continue;
-    const double far =
-        std::max(longest_logarithmic_step, std::abs(space_[i].u_at(from.theta[i])) / 2);
-    const double move =
-        std::clamp(way_to_range_limit(from, i, direction) - clearance, clearance, far);
-    least = std::min(least, move / std::abs(from.tangent[i]));
+    const double speed = std::abs(from.tangent[i]);
+    if (i == variable_ || !space_[i].is_logarithmic || !(speed * length > clearance)) continue;
+    const double u = space_[i].u_at(from.theta[i]);
+    const double far = std::max(longest_logarithmic_step, std::abs(u) / 2);
+    const double way = way_to_range_limit(space_[i], u, direction * from.tangent[i]);
+    length = std::min(length, std::clamp(way - clearance, clearance, far) / speed);
   }
-  return least;
+  return length;
 }
 
 Vector Profile::predict(const ProfilePoint& from, double t) const {

@@ -39,9 +39,8 @@ class Profile {
   virtual bool is_logarithmic() const { return axis().is_logarithmic; }
   const Transform& axis() const { return space_[variable_]; }
 
-  // The longest step from a point over which no other logarithm should move far, or out of its
-  // range.
-  double longest_step(const ProfilePoint& from, double direction) const;
+  // A step from a point, cut so that no other logarithm should move far, or out of its range.
+  double shortened(const ProfilePoint& from, double direction, double length) const;
   // How fast any other logarithm moves that is about to leave its range; 0 if there is none.
   double speed_near_range_limit(const ProfilePoint& from, double direction) const;
 
@@ -57,7 +56,6 @@ class Profile {
   std::optional<ProfilePoint> solve_in(const Space& space, const Vector& start, double t,
                                        double tolerance);
   Vector predict(const ProfilePoint& from, double t) const;
-  double way_to_range_limit(const ProfilePoint& from, std::size_t i, double direction) const;
 
   Nesting& nesting_;
   const Space& space_;

@@ -60,12 +60,12 @@ Space Space::holding(const Indices& variables) const {
 }
 
 Vector Space::off_edges(Vector theta, std::size_t except) const {
-  constexpr double at_edge = -6;
-  constexpr double clear_of_edge = -3;
+  constexpr double at_edge = 0.0025;    // of its start
+  constexpr double clear_of_edge = -3;  // in u
   for (std::size_t i = 0; i < size(); ++i) {
     const Transform& transform = transforms[i];
     if (i != except && transform.is_logarithmic && !transform.is_held &&
-        transform.u_at(theta[i]) < at_edge)
+        (theta[i] - transform.anchor) / transform.scale < at_edge)
       theta[i] = transform.nearest_at(clear_of_edge);
   }
   return theta;

@@ -54,7 +54,7 @@ inline bool is_sound(double squares) { return squares > 1e-280 && squares < 1e28
 // Step `pivot` of Cholesky's A = R'R, in place on the upper triangle. Columns beyond the square
 // are carried along as right-hand sides. The pivot must be positive.
 template <class Matrix = MatrixView>
-void cholesky_step(Matrix a, std::size_t pivot, std::size_t rows, std::size_t columns) {
+inline void cholesky_step(Matrix a, std::size_t pivot, std::size_t rows, std::size_t columns) {
   a(pivot, pivot) = std::sqrt(a(pivot, pivot));
   const double inverse = 1 / a(pivot, pivot);
   each_column(a, pivot, pivot + 1, columns, [&](std::size_t j) { a(pivot, j) *= inverse; });
@@ -81,13 +81,13 @@ bool cholesky(Matrix a, std::size_t rows, std::size_t columns) {
 
 // x = R^-1 x
 template <class Matrix = MatrixView>
-void solve_upper(Matrix r, std::size_t size, double* x) {
+inline void solve_upper(Matrix r, std::size_t size, double* x) {
   for (std::size_t i = size; i-- > 0;) x[i] = (x[i] - dot(r, i, i + 1, size, x)) / r(i, i);
 }
 
 // x = R'^-1 x
 template <class Matrix = MatrixView>
-void solve_upper_transposed(Matrix r, std::size_t size, double* x) {
+inline void solve_upper_transposed(Matrix r, std::size_t size, double* x) {
   for (std::size_t i = 0; i < size; ++i) {
     if (x[i] == 0) continue;
     x[i] /= r(i, i);

@@ -64,8 +64,7 @@ Vector scales_at(Estimation& estimation, const Vector& theta) {
   return scales;
 }
 
-Start start_at(const Model& model, Vector theta, const Vector& scales) {
-  Start start{.theta = std::move(theta)};
+void lay_space(const Model& model, const Vector& scales, Start& start) {
   start.space.transforms.resize(model.size());
   for (std::size_t i = 0; i < model.size(); ++i) {
     const Parameter& parameter = model.parameter(i);
@@ -73,8 +72,10 @@ Start start_at(const Model& model, Vector theta, const Vector& scales) {
     Transform& transform = start.space[i];
     double& value = start.theta[i];
     if (parameter.fixed) value = *parameter.fixed - origin;
-    transform.is_held = parameter.fixed || i == model.concentrated();
-    if (transform.is_held) continue;
+    if (parameter.fixed || i == model.concentrated()) {
+      transform = {.is_held = true};
+      continue;
+    }
 
     const Interval bounds{parameter.bounds.lower - origin, parameter.bounds.upper - origin};
     value = std::clamp(value, bounds.lower, bounds.upper);
@@ -86,7 +87,6 @@ Start start_at(const Model& model, Vector theta, const Vector& scales) {
     if (std::isfinite(bounds.lower)) transform.set_bound(-1, bounds.lower);
     if (std::isfinite(bounds.upper)) transform.set_bound(1, bounds.upper);
   }
-  return start;
 }
 
 }  // namespace nestim

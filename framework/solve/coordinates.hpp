@@ -12,8 +12,13 @@ inline constexpr double farthest_gap = 2000;
 // The size of a large change of each coefficient, near theta.
 Vector scales_at(Estimation& estimation, const Vector& theta);
 
-// Coordinates about theta, and that point moved into the plan's bounds. Coefficients that are not
+// Lays coordinates about the start, and moves it into the plan's bounds. Coefficients that are not
 // free are held. `scales` serves those that have no finite edge.
-Start start_at(const Model& model, Vector theta, const Vector& scales);
+void lay_space(const Model& model, const Vector& scales, Start& start);
+inline Start start_at(const Model& model, const Vector& theta, const Vector& scales) {
+  Start start{.theta = theta};
+  lay_space(model, scales, start);
+  return start;
+}
 
 }  // namespace nestim

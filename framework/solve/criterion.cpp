@@ -8,7 +8,7 @@ std::optional<double> ModelFunction::breakpoint_near(std::size_t i, double theta
   constexpr double step_inside = 1e-9;  // of the gap: enough to outlast the transform's rounding
   if (!model_.parameter(i).pivot) return std::nullopt;
   const Boundary& boundary = model_.boundary();
-  for (const double end : boundary.breakpoints(i, false))
+  for (const double end : boundary.breakpoints(i))
     if (std::abs(end - theta) < share * boundary.gap(i, theta))
       return std::lerp(end, boundary.limit(i), step_inside);
   return std::nullopt;

@@ -22,18 +22,21 @@ struct Trend {
 
 class Examination {
  public:
-  Examination(Estimation& estimation, const Minimum& minimum)
+  Examination(Estimation& estimation, Conclusion& result)
       : estimation_(estimation),
         model_(estimation.model()),
-        space_(minimum.space),
-        here_(minimum.at),
+        space_(result.space),
+        here_(result.at),
+        diagnosis_(result.diagnosis),
         flat_(std::max(negligible_gain / 100, 4 * here_.rounding)),
-        negligible_(std::max(2 * negligible_gain, flat_)) {}
+        negligible_(std::max(2 * negligible_gain, flat_)) {
+    diagnosis_.clear();
+  }
 
   // True if nothing is left for profiles to tell.
   bool read_derivatives() {
-    diagnosis.value = here_.value;
-    if (here_.is_definite) diagnosis.gain = here_.gain;
+    diagnosis_.value = here_.value;
+    if (here_.is_definite) diagnosis_.gain = here_.gain;
     if ((!here_.is_certified && is_out_of_range()) || !here_.exists() || has_redundant_curves())
       return true;
     if (here_.is_certified) declare_optimum(here_);
@@ -55,7 +58,6 @@ class Examination {
     compare_sides(coefficient, direction);
   }
 
-  Diagnosis diagnosis;
   std::optional<Solution> better;  // the lowest point that a trace has met
 
  private:
@@ -87,18 +89,18 @@ class Examination {
     for (const auto& [i, direction] : at.active) {
       if (!space_[i].limit(direction).is_bound) continue;
       const Interval bounds = model_.parameter(i).bounds;
-      diagnosis.findings.push_back(
+      diagnosis_.findings.push_back(
           {Finding::Kind::on_bound, i,
            space_[i].direction_of(direction) < 0 ? bounds.lower : bounds.upper});
     }
-    diagnosis.status = diagnosis.findings.empty() ? Status::converged : Status::at_bound;
+    diagnosis_.status = diagnosis_.findings.empty() ? Status::converged : Status::at_bound;
   }
 
   void declare_ridge(std::span<const std::size_t> involved) {
     for (const std::size_t i : involved)
-      if (!diagnosis.concerns(i)) diagnosis.findings.push_back({Finding::Kind::trades_off, i});
-    std::ranges::sort(diagnosis.findings, {}, &Finding::coefficient);
-    diagnosis.status = Status::not_identified;
+      if (!diagnosis_.concerns(i)) diagnosis_.findings.push_back({Finding::Kind::trades_off, i});
+    std::ranges::sort(diagnosis_.findings, {}, &Finding::coefficient);
+    diagnosis_.status = Status::not_identified;
   }
 
   void declare_ridge_of(std::size_t coefficient) {
@@ -152,17 +154,17 @@ class Examination {
       if (trend.drop > negligible_ || nears_zero) return;
       const Optimality rest = estimation_.local().test(space_.holding({i}), here_.theta);
       if (!rest.is_minimum()) return;
-      diagnosis.findings.push_back({Finding::Kind::at_edge, i, limit});
+      diagnosis_.findings.push_back({Finding::Kind::at_edge, i, limit});
       return declare_optimum(rest);
     }
 
-    diagnosis.status = Status::unbounded;
-    diagnosis.has_estimates = false;
-    if (!trend.levels && !estimation_.is_least_squares()) diagnosis.value = not_a_number;
+    diagnosis_.status = Status::unbounded;
+    diagnosis_.has_estimates = false;
+    if (!trend.levels && !estimation_.is_least_squares()) diagnosis_.value = not_a_number;
     const bool is_pole = model_.parameter(i).pivot && std::isfinite(limit);
-    diagnosis.findings.push_back(
+    diagnosis_.findings.push_back(
         {is_pole ? Finding::Kind::pole : Finding::Kind::runs_away, i, limit});
-    if (!is_pole) std::ranges::copy(companions, std::back_inserter(diagnosis.findings));
+    if (!is_pole) std::ranges::copy(companions, std::back_inserter(diagnosis_.findings));
   }
 
   // At the edge of the arithmetic, neither a fall nor a lost rank says what lies beyond.
@@ -170,7 +172,7 @@ class Examination {
     const auto is_extreme = [&](std::size_t i) { return is_near_overflow(here_.theta[i]); };
     if (!model_.problem().has_curves() || std::ranges::none_of(model_.free(), is_extreme))
       return false;
-    diagnosis.cause =
+    diagnosis_.cause =
         "A parameter went past 1e150 or 1e-150, towards overflow: subtract a typical value from "
         "the predictor, as in exp(b*(year - 2000)).";
     return true;
@@ -183,7 +185,7 @@ class Examination {
     const Redundancy found = redundancy_of_curves(model_, here_.theta, priors_count);
     if (found.surplus.empty()) return false;
     const Optimality rest = estimation_.local().test(space_.holding(found.surplus), here_.theta);
-    if (rest.is_definite) diagnosis.gain = rest.gain;
+    if (rest.is_definite) diagnosis_.gain = rest.gain;
     if (rest.is_minimum()) declare_ridge(found.involved);
     return true;
   }
@@ -254,23 +256,21 @@ class Examination {
   Model& model_;
   const Space& space_;
   const Optimality& here_;
+  Diagnosis& diagnosis_;
   double flat_, negligible_;  // changes that count as none: along a trace, and in all
 };
 
 }  // namespace
 
-Diagnosis diagnose_by_derivatives(Estimation& estimation, const Minimum& minimum) {
-  Examination examination(estimation, minimum);
-  examination.read_derivatives();
-  return std::move(examination.diagnosis);
+void diagnose_by_derivatives(Estimation& estimation, Conclusion& result) {
+  Examination(estimation, result).read_derivatives();
 }
 
-Conclusion conclude(Estimation& estimation, const Minimum& minimum) {
+void diagnose(Estimation& estimation, Conclusion& result) {
   constexpr int most_rounds = 4;
   constexpr double on_breakpoint = 1e-6;  // as close as a close descent comes
 
   LocalSearch& local = estimation.local();
-  Conclusion result{minimum};
   if (!result.at.is_tested()) result.at = local.descend(result.space, result.at.theta);
   for (int round = 1;; ++round) {
     // No derivative can certify a point at which the slope jumps, and no descent could leave it.
@@ -281,15 +281,14 @@ Conclusion conclude(Estimation& estimation, const Minimum& minimum) {
         stuck.push_back({Finding::Kind::at_breakpoint, i});
     if (!stuck.empty()) {
       result = conclude_beside(estimation, {result.space, result.at.theta}, stuck);
-      return result;
+      return;
     }
 
     Examination examination(estimation, result);
     if (!examination.read_derivatives()) examination.follow_profiles();
-    result.diagnosis = std::move(examination.diagnosis);
     if (result.diagnosis.status != Status::not_converged || round == most_rounds ||
         !(examination.better || result.diagnosis.gain > negligible_gain))
-      return result;
+      return;
     result.at = local.descend(result.space,
                               examination.better ? examination.better->theta : result.at.theta);
   }

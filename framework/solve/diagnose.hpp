@@ -18,10 +18,15 @@ inline bool is_near_overflow(double theta) {
 }
 
 // From the derivatives alone, which were tested: not_converged unless they leave no doubt.
-Diagnosis diagnose_by_derivatives(Estimation& estimation, const Minimum& minimum);
+void diagnose_by_derivatives(Estimation& estimation, Conclusion& result);
 
 // Descends if that is still to do, diagnoses, and goes on from any better point that turns up.
-Conclusion conclude(Estimation& estimation, const Minimum& minimum);
+void diagnose(Estimation& estimation, Conclusion& result);
+inline Conclusion conclude(Estimation& estimation, const Minimum& minimum) {
+  Conclusion result{minimum};
+  diagnose(estimation, result);
+  return result;
+}
 inline Conclusion conclude(Estimation& estimation, const Space& space, const Vector& start) {
   return conclude(estimation, {space, {{.theta = start}}});
 }

@@ -34,6 +34,15 @@ struct Diagnosis {
   double gain = not_a_number;  // still predicted; NaN where the Hessian is not positive definite
   std::string cause;           // a refusal, or why a named minimizer stopped
 
+  // Keeps its memory.
+  void clear() {
+    status = Status::not_converged;
+    findings.clear();
+    has_estimates = true;
+    value = infinity;
+    gain = not_a_number;
+    cause.clear();
+  }
   bool has(Finding::Kind kind) const;
   bool concerns(std::size_t coefficient) const;
 };

@@ -30,7 +30,8 @@ bool is_sparse(const Model& model) {
 void restart_from_plan(Estimation& estimation, const Guess& guess, Multistart& multistart) {
   // Starts that fit so many times worse are beside no optimum, and are tried only for want of one.
   constexpr double far_worse = 4;
-  const Vector theta = with_planned_starts(estimation.model(), guess.theta);
+  Vector theta = guess.theta;
+  move_to_planned_starts(estimation.model(), theta);
   if (theta == guess.theta) return;
   if (multistart.is_best_certified()) {
     LeastSquares& squares = *estimation.model().likelihood().least_squares();

@@ -13,16 +13,16 @@ Search::Search(Estimation& estimation, Guesser& guesser)
   if (estimation.is_least_squares()) curves_.emplace(estimation);
 }
 
-Conclusion Search::run(const Guess& guess, std::vector<Vector>& others) {
+void Search::run(const Guess& guess, Conclusion& best, std::vector<Vector>& others) {
   multistart_.clear();
   if (curves_) {
     curves_->feed(guess, multistart_);
-    Conclusion best = choose(guess);
-    curves_->finish(best);
-    return best;
+    choose(guess, best);
+    return curves_->finish(best);
   }
   if (!on_boundary_.empty())
-    return choose_beside(search_boundary(estimation_, on_boundary_, guess, multistart_), guess);
+    return choose_beside(search_boundary(estimation_, on_boundary_, guess, multistart_), guess,
+                         best);
   multistart_.offer(guess.space, estimation_.local().descend(guess.space, guess.theta));
   feed_restarts(guess, others);
   constexpr double nearby_loss = 10;  // a few times the rise at which intervals end
@@ -30,7 +30,7 @@ Conclusion Search::run(const Guess& guess, std::vector<Vector>& others) {
   for (std::size_t i = 1; i < minima.size(); ++i)
     if (minima[i].at.has_converged() && minima[i].at.value < minima[0].at.value + nearby_loss)
       others.push_back(minima[i].at.theta);
-  return choose(guess);
+  choose(guess, best);
 }
 
 void Search::feed_restarts(const Guess& guess, std::vector<Vector>& others) {
@@ -45,24 +45,29 @@ void Search::feed_restarts(const Guess& guess, std::vector<Vector>& others) {
 }
 
 // No pole, and no limit at infinity, outweighs an optimum.
-Conclusion Search::choose_beside(std::optional<Conclusion> limit, const Guess& guess) {
-  if (!limit) return choose(guess);
-  if (multistart_.minima().empty()) return std::move(*limit);
-  Conclusion inside = choose(guess);
-  const bool is_inside =
-      is_optimum(inside.diagnosis.status) && (limit->diagnosis.status == Status::unbounded ||
-                                              !is_better(limit->diagnosis, inside.diagnosis));
-  return std::move(is_inside ? inside : *limit);
+void Search::choose_beside(std::optional<Conclusion> limit, const Guess& guess, Conclusion& best) {
+  if (!limit || !multistart_.minima().empty()) {
+    choose(guess, best);
+    if (!limit) return;
+    if (is_optimum(best.diagnosis.status) && (limit->diagnosis.status == Status::unbounded ||
+                                              !is_better(limit->diagnosis, best.diagnosis)))
+      return;
+  }
+  best = std::move(*limit);
 }
 
 // Minima are diagnosed from the lowest up, until one has a settled status and a value.
-Conclusion Search::choose(const Guess& guess) {
+void Search::choose(const Guess& guess, Conclusion& best) {
   // Least squares has no poles, so an optimum replaces a lower point only if it fits about as well.
   constexpr double slight_loss = 2;
 
   const std::vector<Minimum>& minima = multistart_.minima();
-  Conclusion best = minima.empty() ? conclude(estimation_, guess.space, guess.theta)
-                                   : conclude(estimation_, minima.front());
+  if (minima.empty()) {
+    best = conclude(estimation_, guess.space, guess.theta);
+    return;
+  }
+  static_cast<Minimum&>(best) = minima.front();
+  diagnose(estimation_, best);
   for (std::size_t i = 1; i < minima.size(); ++i) {
     const Minimum& minimum = minima[i];
     const Diagnosis& so_far = best.diagnosis;
@@ -72,7 +77,6 @@ Conclusion Search::choose(const Guess& guess) {
     if (Conclusion next = conclude(estimation_, minimum); is_better(next.diagnosis, so_far))
       best = std::move(next);
   }
-  return best;
 }
 
 }  // namespace nestim

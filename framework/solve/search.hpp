@@ -13,7 +13,7 @@ class Search {
 
   // `others` gets the points from which a profile may find another branch: the minima that lost,
   // and the guess.
-  Conclusion run(const Guess& guess, std::vector<Vector>& others);
+  void run(const Guess& guess, Conclusion& best, std::vector<Vector>& others);
   // For levels or minimizers that the plan chose: improves on a start that only holds a place.
   void complete(Guess& guess) {
     if (curves_) curves_->complete(guess);
@@ -21,8 +21,8 @@ class Search {
 
  private:
   void feed_restarts(const Guess& guess, std::vector<Vector>& others);
-  Conclusion choose(const Guess& guess);
-  Conclusion choose_beside(std::optional<Conclusion> limit, const Guess& guess);
+  void choose(const Guess& guess, Conclusion& best);
+  void choose_beside(std::optional<Conclusion> limit, const Guess& guess, Conclusion& best);
 
   Estimation& estimation_;
   Guesser& guesser_;

@@ -81,7 +81,7 @@ const Diagnosis& Solver::solve(const Sample& sample) {
   }
 
   uncounted_ = estimation().evaluations();
-  guess_ = parts_->guesser.guess();
+  parts_->guesser.guess(guess_);
   guess_.space.is_collinear = needs_preconditioner(estimation(), guess_.theta);
   estimation().bind_criteria(guess_.pilot);
   if (strategy_.levels.empty()) {
@@ -92,7 +92,7 @@ const Diagnosis& Solver::solve(const Sample& sample) {
     run_planned();
   } else {
     begin_count();
-    conclusion_ = parts_->search.run(guess_, others_);
+    parts_->search.run(guess_, conclusion_, others_);
   }
 
   if (!is_optimum(diagnosis.status) && fails_only_at_the_end(estimation().model())) {
@@ -130,13 +130,13 @@ void Solver::run_planned() {
   if (strategy_.names_a_minimizer()) end_count();
   conclusion_.space = guess_.space;
   conclusion_.at = estimation().local().test(guess_.space, reached.theta);
-  conclusion_.diagnosis = diagnose_by_derivatives(estimation(), conclusion_);
+  diagnose_by_derivatives(estimation(), conclusion_);
   const bool is_certified = is_optimum(diagnosis().status);
 
   if (!strategy_.names_a_minimizer()) {
     // The plan chose only the levels, so the framework may finish the search or begin it anew.
     if (is_certified) guess_.theta = reached.theta;
-    conclusion_ = parts_->search.run(guess_, others_);
+    parts_->search.run(guess_, conclusion_, others_);
     return;
   }
   claimed_success_ = reached.has_converged();
@@ -152,8 +152,12 @@ void Solver::run_planned() {
 // tell whether it missed an optimum or there is none.
 void Solver::explain_by_default_search() {
   constexpr double near_limit = -5;  // in the logarithm of a pivot's first gap
-  Conclusion best = observer_ ? Conclusion{conclusion_, observer_->diagnosis()}
-                              : parts_->search.run(guess_, others_);
+  Conclusion best;
+  if (observer_) {
+    best = {conclusion_, observer_->diagnosis()};
+  } else {
+    parts_->search.run(guess_, best, others_);
+  }
   Diagnosis& own = conclusion_.diagnosis;
   if (best.diagnosis.status == Status::unbounded) {
     conclusion_ = std::move(best);

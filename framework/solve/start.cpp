@@ -76,25 +76,21 @@ Guesser::Guesser(Estimation& estimation) : estimation_(estimation), model_(estim
 
 Guesser::~Guesser() = default;
 
-Guess Guesser::guess() {
-  Pilot pilot;
-  Vector theta;
+void Guesser::guess(Guess& guess) {
   if (pilot_) {
-    pilot = fit_pilot();
-    theta = pilot.theta;
+    guess.pilot = fit_pilot();
+    guess.theta = guess.pilot.theta;
   } else {
-    theta = estimation_.is_least_squares() ? guess_curve() : guess_distribution();
+    guess.theta = estimation_.is_least_squares() ? guess_curve() : guess_distribution();
   }
   // A pilot has begun at the plan's starts, but a minimizer that the plan names must do so itself.
   if (!pilot_ || estimation_.strategy().names_a_minimizer())
-    theta = with_planned_starts(model_, std::move(theta));
+    move_to_planned_starts(model_, guess.theta);
 
-  Guess guess{start_at(model_, theta, scales_at(estimation_, theta))};
+  lay_space(model_, scales_at(estimation_, guess.theta), guess);
   clear_of_rows(model_, guess);
   guess.from_data = guess.theta;
-  guess.pilot = std::move(pilot);
   move_to_planned_arguments(model_, guess);
-  return guess;
 }
 
 Vector Guesser::guess_distribution() {
@@ -136,13 +132,12 @@ Pilot Guesser::fit_pilot() {
   return pilot;
 }
 
-Vector with_planned_starts(const Model& model, Vector theta) {
+void move_to_planned_starts(const Model& model, Vector& theta) {
   for (std::size_t i = 0; i < theta.size(); ++i) {
     const Parameter& parameter = model.parameter(i);
     if (parameter.start && !parameter.argument) theta[i] = *parameter.start;
     if (parameter.fixed) theta[i] = *parameter.fixed - model.origin(i);
   }
-  return theta;
 }
 
 bool follow_shift(const Model& model, const Space& space, Vector& theta) {

@@ -23,7 +23,7 @@ class Guesser {
   ~Guesser();
 
   // The model must be bound; the criteria need not be.
-  Guess guess();
+  void guess(Guess& guess);
   // The solver of the pilot fit, if the estimator has one.
   Solver* pilot() { return pilot_.get(); }
 
@@ -39,8 +39,8 @@ class Guesser {
   std::unique_ptr<Solver> pilot_;
 };
 
-// `theta` with the starts that the plan gives for the coefficients of curves.
-Vector with_planned_starts(const Model& model, Vector theta);
+// To those that the plan gives for the coefficients of curves.
+void move_to_planned_starts(const Model& model, Vector& theta);
 
 // Moves all but the shift to the plugin's guess for that shift. False for a model without one, or
 // whose rows differ, where one guess cannot serve.

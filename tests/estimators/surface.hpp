@@ -35,7 +35,9 @@ class Surface {
         sample_(dataset_.sample(dataset_.groups()[0], storage_)),
         estimation_(*job().problem, job().strategy, lay_out(*job().problem, sample_)) {
     REQUIRE(!estimation_.model().bind(sample_));
-    estimation_.bind_criteria(Guesser(estimation_).guess().pilot);
+    Guess guess;
+    Guesser(estimation_).guess(guess);
+    estimation_.bind_criteria(guess.pilot);
   }
 
   Quadratic at(const Column& parameters, unsigned wanted = with_hessian) {

@@ -73,8 +73,7 @@ TEST_CASE("a right-censored value limits only the upper end, and is a breakpoint
   CHECK(censored.limit("low") == 102.5);
   CHECK(censored.limit("high") == 109);
   CHECK(censored.boundary.units_at_limit(1) == 0);
-  CHECK(censored.boundary.breakpoints(0, false) == Column{101 - censored.model.origin(0)});
-  CHECK(censored.boundary.breakpoints(0, true).empty());
+  CHECK(censored.boundary.breakpoints(0) == Column{101 - censored.model.origin(0)});
 }
 
 TEST_CASE("the threshold of a pole comes from the family") {

@@ -136,7 +136,7 @@ std::vector<Approach> follow_barrier(Estimation& estimation, const Space& space,
   }
   // The barrier has shown that the minimum holds, however shallow. A diagnosis could leave it.
   at.is_certified |= at.is_minimum() && !at.is_flat() && at.active.empty();
-  multistart.offer(space, std::move(at));
+  multistart.offer(space, at);
   return approaches;
 }
 

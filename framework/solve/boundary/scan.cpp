@@ -98,12 +98,12 @@ class PivotScan final : public Profile {
     return point.has_value();
   }
 
-  // As the pivot passes the end of an interval, the slope can leap, and soon fall back.
+  // As the pivot passes a breakpoint, the slope can leap, and soon fall back.
   void look_beside_breakpoints() {
     constexpr std::size_t most_breakpoints = 4;  // further ones are of rows that have little say
     // In t: just before, just after, and clear of it.
     constexpr std::array places{-1e-6, 1e-3, 0.2};
-    std::vector<double> ends = model_.boundary().breakpoints(pivot_, true);
+    std::vector<double> ends = model_.boundary().breakpoints(pivot_);
     ends.resize(std::min(ends.size(), most_breakpoints));
     for (const double end : ends)
       for (const double beyond : places) insert(axis().u_at(end) + beyond);

@@ -42,8 +42,8 @@ void descend_nearby(Estimation& estimation, const Indices& coefficients, const G
   }
   const Solution end = estimation.local().minimize(space, guess.theta, effort);
   if (!end.has_converged()) return;
-  Optimality tested = estimation.local().test(guess.space, end.theta);
-  if (tested.is_certified) multistart.offer(guess.space, std::move(tested));
+  const Optimality tested = estimation.local().test(guess.space, end.theta);
+  if (tested.is_certified) multistart.offer(guess.space, tested);
 }
 
 // The profile of a pivot gets further minima from constraints, from truncation, from heavy rows,

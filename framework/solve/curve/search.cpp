@@ -63,7 +63,7 @@ void CurveSearch::complete(Guess& guess) {
     if (!model.parameter(i).start) guess.theta[i] = draw.theta[i];
     scales[i] = guess.theta[i] == 0 ? draw.space[i].scale : std::abs(guess.theta[i]);
   }
-  static_cast<Start&>(guess) = start_at(model, guess.theta, scales);
+  lay_space(model, scales, guess);
 }
 
 // A compiled curve may bring starts of its own.
