@@ -15,17 +15,20 @@ struct Weibull {
   static constexpr std::array pole_below{-infinity, 1.0};
   static constexpr auto limit = "gumbel-min";
 
-  // Of the cumulative hazard.
-  static auto log_hazard(auto x, auto scale, auto shape) { return shape * (log(x) - log(scale)); }
+  static auto log_cumulative_hazard(auto x, auto scale, auto shape) {
+    return shape * (log(x) - log(scale));
+  }
 
   static auto log_pdf(auto x, auto scale, auto shape) {
-    const auto z = log_hazard(x, scale, shape);
+    const auto z = log_cumulative_hazard(x, scale, shape);
     return log(shape) - log(x) + z - exp(z);
   }
   static auto log_cdf(auto x, auto scale, auto shape) {
-    return log_gumbel_cdf(log_hazard(x, scale, shape));
+    return log_gumbel_cdf(log_cumulative_hazard(x, scale, shape));
   }
-  static auto log_sf(auto x, auto scale, auto shape) { return -exp(log_hazard(x, scale, shape)); }
+  static auto log_sf(auto x, auto scale, auto shape) {
+    return -exp(log_cumulative_hazard(x, scale, shape));
+  }
   static auto quantile(auto p, auto scale, auto shape) {
     return scale * pow(-log1p(-p), 1 / shape);
   }
@@ -39,8 +42,9 @@ struct Weibull {
   }
 
   static std::array<double, 2> start(const Summary& sample) {
+    constexpr double most_variation = 1.2;  // beyond it the tail is too heavy for moments
     const auto [scale, shape] =
-        sample.sd < 1.2 * sample.mean ? by_moments(sample) : by_logs(sample);
+        sample.sd < most_variation * sample.mean ? by_moments(sample) : by_logs(sample);
     const double reach = log(max(sample.max / scale, 1.0));
     return {scale, min(shape, largest_log_hazard(sample) / reach)};
   }

@@ -105,11 +105,11 @@ Contour ProfileIntervals::contour_for(std::size_t i) const {
 
 std::optional<ProfilePoint> ProfileIntervals::first_point(Ends& ends) const {
   // Where a coefficient at its edge has still made no difference, in the logarithm of its guess.
-  constexpr double still_level = -12;
+  constexpr double still_flat = -12;
   ends.profile.demand_evidence(ends.contour);
   double t = ends.profile.target_at(optimum_.at.theta);
   if (ends.coefficient && is_at_edge(*ends.coefficient))
-    t = ends.profile.axis().clamp(std::max(t, still_level));
+    t = ends.profile.axis().clamp(std::max(t, still_flat));
   return ends.profile.solve(optimum_.at.theta, t, crossing_tolerance);
 }
 
@@ -136,11 +136,11 @@ bool ProfileIntervals::extend(Ends& ends, double direction, const ProfilePoint& 
 void ProfileIntervals::trace_from_optimum(Ends& ends, const std::optional<ProfilePoint>& first) {
   constexpr double just_beyond = 0.003;  // of the way to the end, or of one unit of t
 
-  const double origin = ends.profile.target_at(optimum_.at.theta);
+  const double at_optimum = ends.profile.target_at(optimum_.at.theta);
   for (const double direction : both_directions) {
     std::optional<End>& end = ends.towards(direction);
     if (direction < 0 && ends.coefficient && is_at_edge(*ends.coefficient)) {
-      end = End{End::Kind::open, origin, origin, {}};
+      end = End{End::Kind::open, at_optimum, at_optimum, {}};
       continue;
     }
     if (first) extend(ends, direction, *first);
@@ -151,7 +151,7 @@ void ProfileIntervals::trace_from_optimum(Ends& ends, const std::optional<Profil
     for (const Vector& other : solver_.other_points())
       if (end && end->kind == End::Kind::crossing)
         extend(ends, direction, other,
-               end->t + just_beyond * std::clamp(end->t - origin, -1.0, 1.0));
+               end->t + just_beyond * std::clamp(end->t - at_optimum, -1.0, 1.0));
   }
 }
 
@@ -159,14 +159,14 @@ void ProfileIntervals::trace_from_optimum(Ends& ends, const std::optional<Profil
 void ProfileIntervals::trace_from_other_ends(Ends& ends) {
   // Of the way: a trace's last point may lie so far past its end.
   constexpr double overshoot = 0.03;
-  const double origin = ends.profile.target_at(optimum_.at.theta);
+  const double at_optimum = ends.profile.target_at(optimum_.at.theta);
   const std::size_t known = reached_.size();  // extending adds more
   for (std::size_t i = 0; i < known; ++i) {
     const double t = ends.profile.target_at(reached_[i]);
     for (const double direction : both_directions) {
       const std::optional<End>& end = ends.towards(direction);
-      const double so_far = end ? end->target : origin;
-      if (direction * (t - so_far) > overshoot * std::min(1.0, std::abs(so_far - origin)))
+      const double so_far = end ? end->target : at_optimum;
+      if (direction * (t - so_far) > overshoot * std::min(1.0, std::abs(so_far - at_optimum)))
         extend(ends, direction, Vector(reached_[i]), t);
     }
   }
@@ -189,8 +189,8 @@ void ProfileIntervals::note_lower_points() {
 }
 
 // The end as users see it, given the value that the trace has `reached` and the domain's `edge`.
-double ProfileIntervals::report(Ends& ends, double direction, double side, const Estimate& estimate,
-                                double reached, double edge) {
+double ProfileIntervals::end_value(Ends& ends, double direction, double side,
+                                   const Estimate& estimate, double reached, double edge) {
   const std::optional<End>& end = ends.towards(direction);
   const End::Kind kind = end ? end->kind : End::Kind::unknown;
   if (kind == End::Kind::crossing) return reached;
@@ -216,7 +216,7 @@ void ProfileIntervals::write(const Indices& coefficients, std::span<Estimate> pa
   // The first points come first, since they share one evaluation.
   for (const std::size_t i : coefficients) {
     if (surrogates_ && surrogates_->write(i, parameters[i])) continue;
-    all.push_back({profiles.emplace_back(solver_.estimation().local().best(), region_.space, i),
+    all.push_back({profiles.emplace_back(solver_.estimation().local().nesting(), region_.space, i),
                    contour_for(i), i});
     firsts.push_back(first_point(all.back()));
   }
@@ -231,8 +231,8 @@ void ProfileIntervals::write(const Indices& coefficients, std::span<Estimate> pa
       const double reached =
           ends.towards(direction) ? axis.theta_at(ends.towards(direction)->t) : 0;
       (side < 0 ? parameters[i].lower : parameters[i].upper) =
-          report(ends, direction, side, parameters[i], reached + model_.origin(i),
-                 edge_of(model_, i, side));
+          end_value(ends, direction, side, parameters[i], reached + model_.origin(i),
+                    edge_of(model_, i, side));
     }
   }
 }
@@ -274,8 +274,8 @@ void ProfileIntervals::write(Quantity& quantity, Conditional& conditional, const
     const double reached =
         ends.towards(side) ? TargetProfile::value_of(ends.towards(side)->target) : 0;
     (side < 0 ? estimate.lower : estimate.upper) =
-        report(ends, side, side, estimate, target.quantity_at(reached),
-               side < 0 ? range.lower : range.upper);
+        end_value(ends, side, side, estimate, target.quantity_at(reached),
+                  side < 0 ? range.lower : range.upper);
   }
 }
 

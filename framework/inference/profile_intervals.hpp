@@ -41,15 +41,15 @@ class ProfileIntervals {
   bool extend(Ends& ends, double direction, const Vector& seed, double t);
   bool extend(Ends& ends, double direction, const ProfilePoint& from);
   void note_lower_points();
-  double report(Ends& ends, double direction, double side, const Estimate& estimate, double reached,
-                double edge);
+  double end_value(Ends& ends, double direction, double side, const Estimate& estimate,
+                   double reached, double edge);
 
   Solver& solver_;
   const Model& model_;
   const Conclusion& optimum_;
   const Cutoff& cutoff_;
   Region region_;
-  std::vector<Vector> rivals_;   // other optima and corners inside the region
+  std::vector<Vector> rivals_;   // other optima and corners inside the contour
   std::vector<Vector> reached_;  // where traces have ended
   Path path_;
   std::optional<Surrogates> surrogates_;

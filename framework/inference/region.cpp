@@ -3,7 +3,7 @@
 namespace nestim {
 
 Region::Region(Solver& solver) : space(solver.conclusion().space) {
-  // In the logarithm of a pivot's first gap: so near that only the leading term is left.
+  // In the logarithm of a pivot's first gap: a pole's slope is plain there, and still finite.
   constexpr double next_to_limit = -40;
   constexpr double past_threshold = 0.1;  // in u: the slope towards a pole is then about as large
   constexpr double plain_slope = 1e-4;

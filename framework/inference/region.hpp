@@ -13,7 +13,7 @@ struct Region {
   Space space;
   Indices guarded;  // the coefficients that have such a bound
   Indices pivots;   // those that can reach their limit
-  // Where the pivots meet their limits and a pole is just kept out. If that is inside the region,
+  // Where the pivots meet their limits and a pole is just kept out. If that is inside the contour,
   // it is a second optimum.
   std::optional<Vector> corner;
 };

@@ -12,7 +12,7 @@ std::uint32_t flags_of(const Problem& problem, bool as_least_squares) {
     if (problem.arguments[k].curve && (k == 0 || problem.distribution.is_penalised(k)))
       plain_shift = false;
   const auto flag = [](bool holds, std::uint32_t bit) { return holds ? bit : 0; };
-  return flag(problem.is_identical(), NESTIM_MODEL_IDENTICAL) |
+  return flag(problem.is_iid(), NESTIM_MODEL_IDENTICAL) |
          flag(!problem.has_factors(), NESTIM_MODEL_ONE_CELL) |
          flag(!problem.censored, NESTIM_MODEL_EXACT) |
          flag(!problem.window.is_everything(), NESTIM_MODEL_TRUNCATED) |
@@ -66,7 +66,7 @@ EstimatorView::EstimatorView(Model& model, Likelihood& likelihood)
       return nestim::add_penalty(self.model_, theta, self.likelihood_.size(), *total);
     });
   };
-  if (problem.is_identical()) {
+  if (problem.is_iid()) {
     view_.add_cells = [](void* context, const double* theta, const double* cuts, std::size_t count,
                          const double* weights, Total total) {
       return serve(context, [=](Self self) {

@@ -32,6 +32,26 @@ Vector guess_at_shift(const Distribution& distribution, const nestim_sample& val
   return guess;
 }
 
+// The least of n values lies about as far above the shift as the quantile at 1 / n does.
+double guess_shift(const Distribution& distribution, const nestim_sample& values) {
+  constexpr double least_rank = 0.6;    // about the median of n times the least value's probability
+  constexpr double rough_factor = 1.5;  // which suits a density that rises from 0 with a slope
+  constexpr Interval plausible{1e-6, 10};  // in rough gaps and in standard deviations
+  const double rough_gap = rough_factor * values.sd / std::sqrt(values.units + 1);
+  // A shape guessed from its role alone says nothing of the tail.
+  if (!distribution.has_own_quantiles() || !distribution.has_start()) return values.min - rough_gap;
+  Vector guess = guess_at_shift(distribution, values, values.min - rough_gap);
+  guess[0] = 0;
+  SmallVector<const double*, 8> parameters;
+  for (const double& value : guess) parameters.push_back(&value);
+  const double probability = least_rank / (values.units + 1);
+  const nestim_block block{.rows = 1, .x = &probability, .parameters = parameters.data()};
+  double gap = not_a_number;
+  distribution.quantiles(block, &gap);
+  return values.min -
+         (gap > plausible.lower * rough_gap && gap < plausible.upper * values.sd ? gap : rough_gap);
+}
+
 }  // namespace
 
 double spread_of(const nestim_sample& values) {
@@ -43,9 +63,8 @@ Vector guess_parameters(const Distribution& distribution, nestim_sample values, 
   values.sd = spread_of(values);
   if (distribution.parameters()[0].role != NESTIM_SHIFT)
     return guess_at_shift(distribution, values, 0);
-  // The gap below the least of n values, for a density that rises from 0 with a slope.
-  const double usual_gap = 1.5 * values.sd / std::sqrt(values.units + 1);
-  return guess_at_shift(distribution, values, std::isnan(shift) ? values.min - usual_gap : shift);
+  return guess_at_shift(distribution, values,
+                        std::isnan(shift) ? guess_shift(distribution, values) : shift);
 }
 
 }  // namespace nestim

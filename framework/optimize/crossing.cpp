@@ -17,7 +17,7 @@ class EndSearch {
         contour_(contour),
         path_(path),
         origin_(path.front().t),
-        goal_(root_of(contour.rise)),
+        goal_(deviate_of(contour.rise)),
         first_step_(first_step(path.front())) {}
 
   End run() {
@@ -37,7 +37,8 @@ class EndSearch {
   }
 
  private:
-  double root_of(double rise) const {
+  // The square root of twice the rise, in which a quadratic profile is straight.
+  double deviate_of(double rise) const {
     const double terms = contour_.terms;
     rise = std::max(rise, 0.0);
     return std::sqrt(std::isinf(terms) ? 2 * rise : terms * std::expm1(2 * rise / terms));
@@ -48,7 +49,7 @@ class EndSearch {
   double first_step(const ProfilePoint& from) const {
     constexpr double longest_first_logarithmic_step = 1.5;
     const double slope = std::max(0.0, direction_ * from.slope);
-    const double climb = goal_ * goal_ - std::pow(root_of(from.value - contour_.base), 2);
+    const double climb = goal_ * goal_ - std::pow(deviate_of(from.value - contour_.base), 2);
     const double step =
         climb / (slope + std::sqrt(slope * slope + std::max(from.curvature, 0.0) * climb));
     const double large = profile_.is_logarithmic() ? longest_first_logarithmic_step
@@ -82,16 +83,17 @@ class EndSearch {
     const double rise = point.value - contour_.base;
     Correction correction{.is_before = contour_.encloses(point)};
     if (!(direction_ * point.slope > 0 && rise > 0)) return correction;
-    const double root = root_of(rise);
-    const double slope = (1 + root * root / contour_.terms) * point.slope / root;
-    const double newton = (goal_ - root) / slope;
-    // The root's curvature over its slope.
+    const double deviate = deviate_of(rise);
+    const double slope = (1 + deviate * deviate / contour_.terms) * point.slope / deviate;
+    const double newton = (goal_ - deviate) / slope;
+    // The deviate's curvature over its slope.
     const double bend =
-        point.curvature / point.slope + 2 * point.slope / contour_.terms - slope / root;
+        point.curvature / point.slope + 2 * point.slope / contour_.terms - slope / deviate;
     const double halley = newton / (1 + newton * bend / 2);
     const bool has_halley = point.is_curvature_exact && std::abs(newton * bend) < 0.5;
 
-    const double share = std::max(std::abs(newton) / distance(point), std::abs(root / goal_ - 1));
+    const double share =
+        std::max(std::abs(newton) / distance(point), std::abs(deviate / goal_ - 1));
     correction.step = has_halley ? halley : newton;
     correction.is_last = point.has_converged() &&
                          (share < last_newton_share ||
@@ -127,13 +129,14 @@ class EndSearch {
   // so fast by the end of the path that all that is left of the rise keeps well below the height.
   bool tends_to_limit() const {
     constexpr double safety = 1.5;
-    constexpr double least_span = 0.15;    // of that logarithm, to measure a slope over
-    constexpr double slight_share = 0.01;  // of the climb that is left
+    constexpr double least_span = 0.15;     // of that logarithm, to measure a slope over
+    constexpr double slight_share = 0.01;   // of the climb that is left
+    constexpr double runaway_share = 0.05;  // the same, for a unit of a logarithm that runs away
 
     // A logarithm that runs away with the target sets the scale on which the slope decays.
     const ProfilePoint& last = path_.back();
     if (last.has_converged() &&
-        std::abs(last.slope) < 5 * slight_share * (contour_.base + contour_.rise - last.value) *
+        std::abs(last.slope) < runaway_share * (contour_.base + contour_.rise - last.value) *
                                    profile_.speed_near_range_limit(last, direction_))
       return true;
 

@@ -18,7 +18,7 @@ class LocalSearch {
   LocalSearch(ObjectiveFunction& objective, const Toolkit& toolkit, std::uint64_t seed);
 
   Solution minimize(const Space& space, const Vector& start, const Effort& effort) {
-    return best().minimize(space, start, effort);
+    return nesting().minimize(space, start, effort);
   }
   // Goes as close to the minimum as estimates need, and tests it.
   Optimality descend(const Space& space, const Vector& start);
@@ -29,7 +29,7 @@ class LocalSearch {
 
   Nesting& stages() { return stages_; }
   // The stages or, in least squares, their linear variables inside the others.
-  Nesting& best() { return projection_ ? *projection_ : stages_; }
+  Nesting& nesting() { return projection_ ? *projection_ : stages_; }
   ObjectiveFunction& objective() const { return stages_.objective(); }
   const Toolkit& toolkit() const { return toolkit_; }
 

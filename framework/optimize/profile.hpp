@@ -7,8 +7,9 @@
 
 namespace nestim {
 
-// A height above a minimum. Newton's method works on the root of the rise, which is straight where
-// the function is a quadratic or, with finite `terms`, terms / 2 times the logarithm of one.
+// A height above a minimum. Newton's method works on the square root of the rise, which is
+// straight where the function is a quadratic or, with finite `terms`, terms / 2 times the logarithm
+// of one.
 struct Contour {
   double base, rise;
   double terms = infinity;

@@ -68,6 +68,7 @@ struct Transform {
   bool is_logarithmic = false;
   bool is_held = false;  // searches leave the variable as their start has it
   double anchor = 0, scale = 1;
+  // Of u. With a negative scale, as a shift has, `lower` is the upper limit of theta.
   Limit lower{-infinity, -infinity}, upper{infinity, infinity};
 };
 

@@ -14,10 +14,10 @@ constexpr int few_strides = 2;  // over fewer, a level stretch may be the floor 
 
 // What a profile does on one side of the point.
 struct Trend {
-  Vector last;          // the farthest point before any rise
-  double drop = 0;      // to the lowest value met
-  bool rises = false;   // it ended by going up, or at an obstacle close by
-  bool levels = false;  // it ended because it had all but stopped falling
+  Vector last;            // the farthest point before any rise
+  double drop = 0;        // to the lowest value met
+  bool rises = false;     // it ended by going up, or at an obstacle close by
+  bool flattens = false;  // it ended because it had all but stopped falling
 };
 
 class Examination {
@@ -82,7 +82,7 @@ class Examination {
     // Where the Hessian itself says that a stride changes nothing, the point is as good as its
     // limit.
     if (model_.parameter(i).pivot || !here_.is_flat()) return declare_optimum(here_);
-    declare_drift(i, direction, {.last = ahead.last, .levels = true});
+    declare_drift(i, direction, {.last = ahead.last, .flattens = true});
   }
 
   void declare_optimum(const Optimality& at) {
@@ -150,7 +150,7 @@ class Examination {
     const std::vector<Finding> companions = companions_of(i, trend.last);
 
     const auto is_infinite = [](const Finding& finding) { return std::isinf(finding.value); };
-    if (std::isfinite(limit) && trend.levels && std::ranges::none_of(companions, is_infinite)) {
+    if (std::isfinite(limit) && trend.flattens && std::ranges::none_of(companions, is_infinite)) {
       if (trend.drop > negligible_ || nears_zero) return;
       const Optimality rest = estimation_.local().test(space_.holding({i}), here_.theta);
       if (!rest.is_minimum()) return;
@@ -160,7 +160,7 @@ class Examination {
 
     diagnosis_.status = Status::unbounded;
     diagnosis_.has_estimates = false;
-    if (!trend.levels && !estimation_.is_least_squares()) diagnosis_.value = not_a_number;
+    if (!trend.flattens && !estimation_.is_least_squares()) diagnosis_.value = not_a_number;
     const bool is_pole = model_.parameter(i).pivot && std::isfinite(limit);
     diagnosis_.findings.push_back(
         {is_pole ? Finding::Kind::pole : Finding::Kind::runs_away, i, limit});
@@ -213,7 +213,7 @@ class Examination {
 
   Trend trend(std::size_t i, double direction, int least_strides) {
     constexpr double tolerance = 1e-4 * negligible_gain;
-    Profile profile(estimation_.local().best(), space_, i);
+    Profile profile(estimation_.local().nesting(), space_, i);
     Trend trend{.last = here_.theta, .rises = true};
     const auto first = profile.solve(here_.theta, profile.target_at(here_.theta), tolerance);
     if (!first) return trend;
@@ -236,14 +236,15 @@ class Examination {
 
       const double share = path.size() == 1 ? 1 : std::abs(point.t - path.end()[-2].t) / length;
       const double fall = (path.size() == 1 ? here_.value : path.end()[-2].value) - point.value;
-      trend.levels = fall < std::max(share * negligible_gain / 10, 4 * point.rounding);
+      trend.flattens = fall < std::max(share * negligible_gain / 10, 4 * point.rounding);
       if (path.size() > 1) strides += share;
-      if ((trend.levels && strides > least_strides - 0.5) || path.size() > most_strides) return {};
+      if ((trend.flattens && strides > least_strides - 0.5) || path.size() > most_strides)
+        return {};
       return {length = stride_from(i, point.t, direction, longest), tolerance};
     });
     if (ending == Ending::bound || ending == Ending::range_limit) {
       // There only the slope can say whether the fall goes on.
-      trend.levels = std::abs(path.back().slope) < negligible_gain;
+      trend.flattens = std::abs(path.back().slope) < negligible_gain;
       trend.rises = ending == Ending::bound && path.size() == 1;
     }
     // Overflow after a long fall is the end of the arithmetic, not of the fall.

@@ -45,7 +45,7 @@ void restart_from_plan(Estimation& estimation, const Guess& guess, Multistart& m
 
 void restart_from_family(Estimation& estimation, const Guess& guess, Multistart& multistart) {
   const Model& model = estimation.model();
-  if (!model.problem().is_identical()) return;
+  if (!model.problem().is_iid()) return;
   // The plugin may judge by their number whether the rows can have further optima.
   nestim_sample values = model.observations().summary();
   values.units = telling_rows(model);

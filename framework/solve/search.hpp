@@ -12,7 +12,7 @@ class Search {
   Search(Estimation& estimation, Guesser& guesser);
 
   // `others` gets the points from which a profile may find another branch: the minima that lost,
-  // and the guess.
+  // and the guess. A curve or a moving support gives none.
   void run(const Guess& guess, Conclusion& best, std::vector<Vector>& others);
   // For levels or minimizers that the plan chose: improves on a start that only holds a place.
   void complete(Guess& guess) {

@@ -10,7 +10,7 @@ namespace {
 
 bool fails_only_at_the_end(const Model& model) {
   const auto segments = model.observations().observed_segments();
-  if (!model.problem().is_identical() || model.free().size() < 2 || segments.size() != 2 ||
+  if (!model.problem().is_iid() || model.free().size() < 2 || segments.size() != 2 ||
       segments[0].known != Known::exactly || segments[1].known != Known::above)
     return false;
   const auto [first, last] = std::ranges::minmax(std::span(segments[0].x, segments[0].count));
@@ -173,6 +173,8 @@ void Solver::explain_by_default_search() {
   }
 }
 
+// The estimates take one more Newton step, whose gain the value counts. Standard errors and
+// profiles start from the point before it, which is the one that was tested.
 void Solver::write_estimates() {
   Model& model = estimation().model();
   Diagnosis& diagnosis = conclusion_.diagnosis;

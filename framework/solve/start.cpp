@@ -142,7 +142,7 @@ void move_to_planned_starts(const Model& model, Vector& theta) {
 
 bool follow_shift(const Model& model, const Space& space, Vector& theta) {
   const Problem& problem = model.problem();
-  if (!problem.is_identical() || !problem.has_shift()) return false;
+  if (!problem.is_iid() || !problem.has_shift()) return false;
   const Vector guess =
       guess_parameters(problem.distribution, model.observations().summary(), theta[0]);
   for (const std::size_t i : model.free())

@@ -42,7 +42,7 @@ class BandWriter {
       bands_.predictors[i].push_back(predictors[i]);
     for (std::size_t i = 0; i < bands_.factors.size(); ++i)
       bands_.factors[i].codes.push_back(model_.sample().factors[i].codes[row]);
-    const bool repeats = model_.problem().is_identical() && !bands_.bands.empty();
+    const bool repeats = model_.problem().is_iid() && !bands_.bands.empty();
     return bands_.bands.emplace_back(repeats ? bands_.bands.back()
                                              : predictor_.at(cell_of(row), predictors, sigma));
   }

@@ -103,7 +103,7 @@ Fits fit_source(const Plan& plan, Source& source, const Resources& resources,
             .fits = std::vector<Fit>(dataset.groups().size() * jobs.size()),
             .notes = notes_on(dataset, prepared)};
   const std::size_t models = std::max<std::size_t>(1, plan.model.distributions.size());
-  // It takes longer than a bare fit does.
+  // The Kolmogorov-Smirnov distance costs more than a bare fit, so only dearer jobs get it.
   const bool measures_distance = models > 1 || prepared.intervals() == Intervals::profile ||
                                  prepared.intervals() == Intervals::bootstrap;
   std::vector<Worker> workers(worker_count(resources.threads));

@@ -57,7 +57,7 @@ TEST_CASE("holding the shift gives its profile") {
   const Column x = weibull_sample(40, 2, 6);
   Bench bench(shifted_weibull, table_of(x));
   const Conclusion& fit = bench.solver().conclusion();
-  Profile profile(bench.estimation().local().best(), fit.space, 0);
+  Profile profile(bench.estimation().local().nesting(), fit.space, 0);
   for (const double gap : {0.1, 3.0, 40.0}) {
     CHECK(-profile.solve(fit.at.theta, fit.space[0].u_at(-gap), 1e-10)->value ==
           near(weibull_given_shift(x, std::ranges::min(x) - gap).loglik, 1e-10));

@@ -71,7 +71,7 @@ struct Comparison {
       served += surrogates.write(i, estimate) ? 1 : 0;
       if (i % 9 != 0) continue;
       CAPTURE(estimate.name);
-      Profile profile(bench.estimation().local().best(), region.space, i);
+      Profile profile(bench.estimation().local().nesting(), region.space, i);
       const Interval ends = trace(profile);
       const auto at = [&](double t) { return region.space[i].theta_at(t) + model.origin(i); };
       check_same({fit.parameters[i].lower, fit.parameters[i].upper},

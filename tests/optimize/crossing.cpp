@@ -13,7 +13,7 @@ End end_of(const Formula& formula, const Vector& start, double direction,
            const Space& space = plain_space(2)) {
   Function function(2, formula);
   LocalSearch search(function, toolkit(), 1);
-  Profile profile(search.best(), space, 0);
+  Profile profile(search.nesting(), space, 0);
   const ProfilePoint from = profile.solve(start, profile.target_at(start), 1e-10).value();
   const Contour contour{from.value, 2};
   profile.demand_evidence(contour);

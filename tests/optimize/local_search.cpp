@@ -33,7 +33,7 @@ TEST_CASE("a descent follows Rosenbrock's ridge, as a function or as squares") {
 TEST_CASE("variable projection needs no start for the linear variables") {
   Squares squares(3, 12, decay_with(0), {0, 1});
   LocalSearch search(squares, toolkit(), 1);
-  CHECK(search.best().depth(plain_space(3)) == 2);
+  CHECK(search.nesting().depth(plain_space(3)) == 2);
   for (const double wild : {0.0, -1e6, 1e12}) {
     const Optimality end = search.descend(plain_space(3), {wild, -wild, 2});
     CHECK(end.is_certified);

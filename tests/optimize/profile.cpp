@@ -20,7 +20,7 @@ struct FirstProfile {
   Function function;
   Space space = plain_space(2);
   LocalSearch search{function, toolkit(), 1};
-  Profile profile{search.best(), space, 0};
+  Profile profile{search.nesting(), space, 0};
   Path path;
 };
 

@@ -81,7 +81,7 @@ struct Problem {
     return std::ranges::any_of(parameters,
                                [](const Parameter& each) { return each.factor.has_value(); });
   }
-  bool is_identical() const { return !has_curves() && !has_factors(); }
+  bool is_iid() const { return !has_curves() && !has_factors(); }
   bool has_shift() const { return distribution.parameters()[0].role == NESTIM_SHIFT; }
   // The support starts at zero.
   bool is_positive() const {

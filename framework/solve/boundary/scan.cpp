@@ -11,7 +11,7 @@ constexpr double scan_tolerance = 1e-3;
 class PivotScan final : public Profile {
  public:
   PivotScan(Estimation& estimation, const Space& space, std::size_t pivot)
-      : Profile(estimation.local().best(), space, pivot),
+      : Profile(estimation.local().nesting(), space, pivot),
         model_(estimation.model()),
         coordinates_(space),
         pivot_(pivot),

@@ -6,7 +6,7 @@
 
 namespace nestim {
 
-// Offers those minima. `theta` is the start, and then the point of a plateau or edge.
+// Offers the lowest. `theta` is the start, and then the point of a plateau or edge.
 Approach scan_pivot(Estimation& estimation, const Space& space, std::size_t pivot, Vector& theta,
                     Multistart& multistart);
 

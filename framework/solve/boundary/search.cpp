@@ -26,7 +26,8 @@ bool end_at_their_limits(const Estimation& estimation, const Space& space, const
 // Most samples have one optimum, which Newton's method finds in a few steps.
 void descend_nearby(Estimation& estimation, const Indices& coefficients, const Guess& guess,
                     Multistart& multistart) {
-  // In the logarithm of the guessed gap. A descent that leaves it is on its way to an end.
+  // In the logarithm of the guessed gap, which is seldom off by a factor of 100. A descent that
+  // goes further is on its way to an end, and the scan takes over.
   constexpr Interval usual_range{-4.5, 5};
   constexpr std::uint64_t budget_without_pivots = 60;
 

@@ -84,7 +84,7 @@ bool StoppingRule::is_bowl(const Minimum& best) {
   constexpr double reach = 5;      // in standard errors
   constexpr double leeway = 1.75;  // of the rise there, as a factor
 
-  Nesting& nesting = estimation_.local().best();
+  Nesting& nesting = estimation_.local().nesting();
   const Quadratic* here = nesting.expand(best.space, best.at.theta, with_root);
   if (!here) return false;
   const Quadratic bottom = *here;

@@ -31,7 +31,7 @@ class CurveTrace {
              std::size_t coefficient, double top, bool is_coarse)
       : diagnosis_(diagnosis),
         model_(estimation.model()),
-        profile_(estimation.local().best(), space, coefficient),
+        profile_(estimation.local().nesting(), space, coefficient),
         axis_(space[coefficient]),
         coefficient_(coefficient),
         is_pivot_(model_.parameter(coefficient).pivot.has_value()),
