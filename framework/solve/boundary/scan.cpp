@@ -66,6 +66,7 @@ class PivotScan final : public Profile {
     // The profile is smooth on the scale of one unit of t. So far outside the span of the data it
     // is nearly an exponential of t, and longer steps do.
     constexpr double usual_step = 1.5;
+    constexpr double constrained_step = 0.6;
     constexpr double long_step = 2.8;
     constexpr Interval outside{-3, 2.5};
 
@@ -81,9 +82,9 @@ class PivotScan final : public Profile {
           (path.size() > 1 && is_noise(path.back())))
         return {};
       const double ahead = t + direction * usual_step;
-      const bool is_outside =
-          ahead > at_spread_ + outside.upper || ahead < at_next_ + outside.lower;
-      return {is_outside ? long_step : usual_step, scan_tolerance};
+      double length = ahead > at_spread_ + outside.upper ? long_step : usual_step;
+      if (has_constrained_scale(model_.problem())) length = constrained_step;
+      return {ahead < at_next_ + outside.lower ? long_step : length, scan_tolerance};
     });
     if (path.size() > 1 && is_noise(path.back())) path.pop_back();
     return path;
@@ -244,6 +245,13 @@ class PivotScan final : public Profile {
 Approach scan_pivot(Estimation& estimation, const Space& space, std::size_t pivot, Vector& theta,
                     Multistart& multistart) {
   return PivotScan(estimation, space, pivot).run(theta, multistart);
+}
+
+bool has_constrained_scale(const Problem& problem) {
+  return std::ranges::any_of(problem.parameters, [](const Parameter& each) {
+    return (each.role == NESTIM_SCALE || each.role == NESTIM_LOG_SCALE) &&
+           (each.fixed || !each.bounds.is_everything());
+  });
 }
 
 }  // namespace nestim

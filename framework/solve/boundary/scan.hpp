@@ -10,4 +10,7 @@ namespace nestim {
 Approach scan_pivot(Estimation& estimation, const Space& space, std::size_t pivot, Vector& theta,
                     Multistart& multistart);
 
+// Such a scale cannot follow the pivot, so that the profile has narrow minima.
+bool has_constrained_scale(const Problem& problem);
+
 }  // namespace nestim

@@ -56,13 +56,8 @@ bool may_have_rivals(const Model& model, const Space& space, const Indices& coef
   if (coefficients.size() != 1 || !are_pivots(model, coefficients) ||
       observations.rows() > most_rows)
     return false;
-  const auto is_constrained_scale = [](const Parameter& each) {
-    return (each.role == NESTIM_SCALE || each.role == NESTIM_LOG_SCALE) &&
-           (each.fixed || !each.bounds.is_everything());
-  };
-  return std::ranges::any_of(model.problem().parameters, is_constrained_scale) ||
-         space[coefficients[0]].lower.is_bound || !model.problem().window.is_everything() ||
-         observations.summary().weights ||
+  return has_constrained_scale(model.problem()) || space[coefficients[0]].lower.is_bound ||
+         !model.problem().window.is_everything() || observations.summary().weights ||
          (observations.units().interval_censored > 0 && observations.rows() <= most_intervals);
 }
 
