@@ -33,7 +33,7 @@ class ProfileIntervals {
     std::optional<End>& towards(double direction) { return found[direction < 0 ? 0 : 1]; }
   };
 
-  Contour contour_for(std::size_t coefficient) const;
+  Contour contour_for(std::size_t i) const;
   bool is_at_edge(std::size_t coefficient) const;
   std::optional<ProfilePoint> first_point(Ends& ends) const;
   void trace_from_optimum(Ends& ends, const std::optional<ProfilePoint>& first);

@@ -106,8 +106,7 @@ std::optional<Conclusion> conclude_at(Estimation& estimation, const Indices& coe
       0)
     return conclude_beside(estimation, std::move(start), std::move(known.findings));
 
-  Conclusion result{{std::move(start.space), {{.theta = std::move(start.theta)}}},
-                    std::move(known)};
+  Conclusion result{{start.space, {{.theta = std::move(start.theta)}}}, std::move(known)};
   if (result.diagnosis.has(Finding::Kind::runs_away)) return result;
   result.diagnosis.value = not_a_number;
   if (result.diagnosis.has(Finding::Kind::pole)) estimate_at_poles(estimation, result);

@@ -8,7 +8,7 @@
 namespace nestim {
 namespace {
 
-constexpr double work = 3e7;           // rows times evaluations, for a whole page
+constexpr double page_work = 3e7;      // rows times evaluations, for a whole page
 constexpr double standard_errors = 6;  // a rise of 18, which holds all but the outermost contours
 // Points along a side, odd so that one is central. Many optima are narrow, and need a finer grid.
 constexpr std::size_t smooth_side = 81;
@@ -108,7 +108,7 @@ Surface surface_of(Solver& solver, std::span<const ProfileCurve> profiles, doubl
 
   surface.side = surface.has_many_optima ? rugged_side : smooth_side;
   const std::size_t side = surface.evaluated_side = std::clamp<std::size_t>(
-      static_cast<std::size_t>(std::sqrt(work / cost)), least_side, surface.side);
+      static_cast<std::size_t>(std::sqrt(page_work / cost)), least_side, surface.side);
   const std::vector<double> xs =
       thetas_along(model, first, surface.x, {surface.low.x, surface.high.x}, side);
   const Space& space = solver.conclusion().space;
