@@ -110,9 +110,10 @@ TEST_CASE("levels that move the others too far are left to the whole") {
 TEST_CASE("many covariates have the intervals of the exact Hessian") {
   const Table table = wide_table(400, 1, 40);
   const std::string sum = sum_of_covariates(40);
-  for (const std::string& plan :
-       {weibull_of_x + "parameters.scale.formula = 'exp(" + sum + ")'",
-        "model.formula = 'x ~ exp(" + sum + ")'", "model.formula = 'x ~ " + sum + "'"}) {
+  const std::array plans{weibull_of_x + "parameters.scale.formula = 'exp(" + sum + ")'",
+                         "model.formula = 'x ~ exp(" + sum + ")'",
+                         "model.formula = 'x ~ " + sum + "'"};
+  for (const std::string& plan : plans) {
     CAPTURE(plan);
     CHECK(Comparison(plan, table).check_coefficients() == 1);
   }
