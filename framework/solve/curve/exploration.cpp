@@ -84,6 +84,10 @@ Exploration::Candidate Exploration::propose(std::size_t restart) {
                                    : 0;
     return vary(found[leader], some_feature(), restart % 8 != 7);
   }
+  // Waves are dear to find, so some restarts keep them.
+  const ParameterSet calm = drawn_ & ~(structure_.periodic | structure_.phases);
+  if (!found.empty() && calm != 0 && calm != drawn_ && restart % 4 != 0)
+    return vary(found.front(), calm, false);
   return projected(screen(start_.space, start_.theta, drawn_, draws_for(drawn_)));
 }
 
