@@ -15,6 +15,35 @@ double fixed_shift(const Model& model) {
   return problem.parameters[at].fixed.value_or(not_a_number) - model.origin(at);
 }
 
+// A location or scale per level starts from the mean of its own rows.
+void adjust_levels(const Model& model, Vector& theta) {
+  const Problem& problem = model.problem();
+  const std::size_t described = problem.arguments[problem.described_argument()].parameter;
+  if (!problem.parameters[described].factor) return;
+  const nestim_sample& values = model.observations().summary();
+  Vector totals(theta.size());
+  Vector units(theta.size());
+  for (const Segment& segment : model.observations().observed_segments()) {
+    const std::size_t coefficient = model.layout().cells[segment.cell][described];
+    for (std::size_t i = 0; i < segment.count; ++i) {
+      const double weight = segment.weights ? segment.weights[i] : 1;
+      totals[coefficient] += weight * values.x[segment.first + i];
+      units[coefficient] += weight;
+    }
+  }
+  const double shift =
+      problem.has_shift() ? theta[model.layout().cells[0][problem.arguments[0].parameter]] : 0;
+  const std::uint32_t role = problem.parameters[described].role;
+  for (std::size_t i = 0; i < theta.size(); ++i) {
+    if (units[i] == 0) continue;
+    const double mean = totals[i] / units[i];
+    const double ratio = (mean - shift) / (values.mean - shift);
+    if (role == NESTIM_LOCATION) theta[i] += mean - values.mean;
+    if (role == NESTIM_SCALE && ratio > 0) theta[i] *= ratio;
+    if (role == NESTIM_LOG_SCALE && ratio > 0) theta[i] += std::log(ratio);
+  }
+}
+
 // Pivots come first, since the others follow them unless they have starts too.
 void move_to_planned_arguments(const Model& model, Start& start) {
   for (const bool pivots : {true, false}) {
@@ -101,7 +130,7 @@ Vector Guesser::guess_distribution() {
   if (curve_start_) curve_start_->fit_curves(arguments, theta);
   for (std::size_t i = 0; i < theta.size(); ++i)
     if (const auto argument = model_.parameter(i).argument) theta[i] = arguments[*argument];
-
+  if (problem.has_factors() && !problem.has_curves()) adjust_levels(model_, theta);
   return theta;
 }
 
