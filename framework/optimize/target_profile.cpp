@@ -106,6 +106,9 @@ std::optional<ProfilePoint> TargetProfile::solve(const Vector& start, double t, 
       point->target_slope += slopes[k] * extended_[i].slope_at(point->theta[i]) * point->tangent[i];
   }
   const double stretch = t - point->target;
+  // The optimum itself, at a target of 0, is nearer than that: the search has gone astray.
+  constexpr double leeway = 0.01;
+  if (!(std::abs(stretch) < std::abs(t) + leeway)) return std::nullopt;
   point->value -= stiffness * stretch * stretch / 2;
   point->slope = stiffness * stretch * point->target_slope;
   point->curvature *= point->target_slope;

@@ -333,5 +333,19 @@ TEST_CASE("mistakes in derived quantities are named") {
   CHECK(fits.fits[1].derived.size() == 1);
 }
 
+TEST_CASE("a quantile's interval does not stray to the far side of its estimate") {
+  // Simulated from a lognormal. The shift can recede without end inside the contour.
+  const Column x{0.06879698379560312, 0.08734060986190591, 0.07329087481159287, 0.07445663575340464,
+                 0.05924426694039237};
+  const Fit fit = fit_one(
+      "model.distribution = 'shifted-lognormal'\ndata.response = 'x'\n"
+      "inference = { intervals = 'profile', derived = { q = 'quantile(0.1)' } }",
+      table_of(x));
+  const Estimate& quantile = fit.derived.at(0);
+  // An end may go unfound here, but it may not be wrong.
+  CHECK((std::isnan(quantile.lower) || std::abs(quantile.lower - 0.042825) < 1e-5));
+  CHECK_FALSE(quantile.upper < quantile.estimate);
+}
+
 }  // namespace
 }  // namespace nestim::test
