@@ -65,8 +65,7 @@ Surrogates::Surrogates(Solver& solver, const Space& space, const Cutoff& cutoff)
       criterion.estimator().is(NESTIM_IS_LIKELIHOOD))
     levels_.emplace(model, space_, optimum_);
   // The levels hold a concentrated variance at its estimate, so their rise is no logarithm.
-  if (model.concentrated())
-    contour_of_levels_.rise = contour_.terms / 2 * std::expm1(2 * contour_.rise / contour_.terms);
+  if (model.concentrated()) contour_of_levels_.rise = contour_.quadratic_rise(contour_.rise);
 
   if (is_parabola_ || !has_dear_hessian(model)) return;
   const Quadratic* there = criterion.evaluate(optimum_, with_hessian);

@@ -39,9 +39,7 @@ class EndSearch {
  private:
   // The square root of twice the rise, in which a quadratic profile is straight.
   double deviate_of(double rise) const {
-    const double terms = contour_.terms;
-    rise = std::max(rise, 0.0);
-    return std::sqrt(std::isinf(terms) ? 2 * rise : terms * std::expm1(2 * rise / terms));
+    return std::sqrt(2 * contour_.quadratic_rise(std::max(rise, 0.0)));
   }
   double distance(const ProfilePoint& point) const { return std::abs(point.t - origin_); }
 

@@ -15,6 +15,10 @@ struct Contour {
   double terms = infinity;
 
   bool encloses(const Solution& point) const { return point.value - base < rise; }
+  // What a rise of the function is in that quadratic.
+  double quadratic_rise(double of_function) const {
+    return std::isinf(terms) ? of_function : terms / 2 * std::expm1(2 * of_function / terms);
+  }
 };
 
 class Profile {

@@ -89,4 +89,10 @@ void lay_space(const Model& model, const Vector& scales, Start& start) {
   }
 }
 
+Start start_anew(Estimation& estimation, const Vector& theta, const Space& other) {
+  Start start = start_at(estimation.model(), theta, scales_at(estimation, theta));
+  start.space.is_collinear = other.is_collinear;
+  return start;
+}
+
 }  // namespace nestim

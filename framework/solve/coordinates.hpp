@@ -21,4 +21,7 @@ inline Start start_at(const Model& model, const Vector& theta, const Vector& sca
   return start;
 }
 
+// A start with coordinates of its own, in a problem that is as collinear as in `other`.
+Start start_anew(Estimation& estimation, const Vector& theta, const Space& other);
+
 }  // namespace nestim

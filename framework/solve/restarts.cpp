@@ -38,8 +38,7 @@ void restart_from_plan(Estimation& estimation, const Guess& guess, Multistart& m
     const double least = squares.rss(multistart.minima().front().at.theta.data());
     if (!(squares.rss(theta.data()) < far_worse * least)) return;
   }
-  Start start = start_at(estimation.model(), theta, scales_at(estimation, theta));
-  start.space.is_collinear = guess.space.is_collinear;
+  const Start start = start_anew(estimation, theta, guess.space);
   multistart.descend_from(start.space, start.theta);
 }
 

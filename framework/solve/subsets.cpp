@@ -169,8 +169,7 @@ void restart_from_subsets(Estimation& estimation, Solver& pilot, const Guess& gu
   add_draws_from_box(estimation, guess, starts);
   for (const std::size_t i : screen(estimation, guess.space, starts)) {
     // Outliers may have left the pilot, and so the coordinates, orders of magnitude away.
-    Start start = start_at(estimation.model(), starts[i], scales_at(estimation, starts[i]));
-    start.space.is_collinear = guess.space.is_collinear;
+    const Start start = start_anew(estimation, starts[i], guess.space);
     multistart.descend_from(start.space, start.theta);
   }
 }

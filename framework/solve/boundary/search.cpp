@@ -87,7 +87,7 @@ void estimate_at_poles(Estimation& estimation, Conclusion& result) {
   const TrimmedSample rest(estimation, poles);
   if (!rest.estimation) return;
   Vector theta = rest.from_whole(result.at.theta);
-  const Space space = rest.space_about(theta, result.space).holding(held);
+  const Space space = start_anew(*rest.estimation, theta, result.space).space.holding(held);
   follow_shift(rest.estimation->model(), space, theta);
   const Optimality fitted = rest.estimation->local().descend(space, theta);
   result.diagnosis.has_estimates = fitted.is_certified;
@@ -175,12 +175,6 @@ TrimmedSample::TrimmedSample(const Estimation& whole, const Indices& pivots)
 Vector TrimmedSample::from_whole(Vector theta) const {
   for (std::size_t i = 0; i < theta.size(); ++i) theta[i] -= shifts[i];
   return theta;
-}
-
-Space TrimmedSample::space_about(const Vector& theta, const Space& of_whole) const {
-  Space space = start_at(estimation->model(), theta, scales_at(*estimation, theta)).space;
-  space.is_collinear = of_whole.is_collinear;
-  return space;
 }
 
 }  // namespace nestim

@@ -33,8 +33,6 @@ struct TrimmedSample {
   // A point of the whole model as this one takes it, and coordinates for that.
   Vector from_whole(Vector theta) const;
 
-  Space space_about(const Vector& theta, const Space& of_whole) const;
-
   std::vector<double> counts;
   Sample sample;
   std::unique_ptr<Estimation> estimation;  // null if too little is left

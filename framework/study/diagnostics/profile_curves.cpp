@@ -2,6 +2,7 @@
 #include <nestim/inference/region.hpp>
 #include <nestim/model/guess.hpp>
 #include <nestim/solve/boundary/search.hpp>
+#include <nestim/solve/coordinates.hpp>
 #include <nestim/study/diagnostics/profile_curves.hpp>
 #include <nestim/study/diagnostics/surface.hpp>
 
@@ -219,7 +220,8 @@ ProfileCurve profile_curve(Solver& solver, std::size_t coefficient, double top, 
     if (!fit.diagnosis.has_estimates || !rest.estimation) return {};
     const Vector theta = rest.from_whole(fit.at.theta);
     ProfileCurve curve =
-        draw(*rest.estimation, rest.space_about(theta, fit.space).holding(poles), theta);
+        draw(*rest.estimation, start_anew(*rest.estimation, theta, fit.space).space.holding(poles),
+             theta);
     curve.is_conditional = true;
     return curve;
   }
