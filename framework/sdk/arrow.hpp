@@ -1,6 +1,7 @@
 // Matrices that are packed as a nestim_pattern says. A dense one is the case with no band.
 #pragma once
 
+#include <cstdint>
 #include <utility>
 
 #include <nestim/abi/nestim.h>
