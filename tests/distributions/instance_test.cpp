@@ -1,4 +1,5 @@
 // Distributions that are made from others.
+#include <algorithm>
 #include <cmath>
 #include <random>
 #include <thread>

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <span>
 
 #include <nestim/cli/check/family.hpp>
 #include <nestim/sdk/plugin.hpp>
