@@ -5,6 +5,7 @@
 
 #include <nestim/model/problem/dataset.hpp>
 #include <nestim/model/problem/partition.hpp>
+#include <nestim/sdk/plugin.hpp>
 #include <nestim/support/error.hpp>
 #include <nestim/support/names.hpp>
 
