@@ -7,6 +7,14 @@
 namespace nestim {
 namespace {
 
+// log(t) - (t - 1), whose slope keeps its digits near 1.
+template <Real A>
+NESTIM_INLINE auto log_less_tangent(const A& t) {
+  using T = detail::PartOf<A>;
+  const T at = value_of(t);
+  return chain(Taylor<T>{log(at) - (at - 1.0), 1.0 - at, -1.0}, t / at);
+}
+
 struct Gamma {
   static constexpr auto name = "gamma";
   static constexpr auto summary = "gamma, with mean scale*shape";
@@ -20,7 +28,7 @@ struct Gamma {
     const auto t = x / (scale * shape);
     const auto constant =
         log(scale) + 0.5 * log(shape) + log_sqrt_two_pi + stirling_remainder(shape);
-    return (shape - 1) * log(t) - shape * (t - 1) - constant;
+    return shape * log_less_tangent(t) - log(t) - constant;
   }
   static auto log_cdf(auto x, auto scale, auto shape) { return log_gamma_p(shape, x / scale); }
   static auto log_sf(auto x, auto scale, auto shape) { return log_gamma_q(shape, x / scale); }

@@ -32,4 +32,12 @@ const Quadratic* ObjectiveFunction::evaluate(const Vector& theta, unsigned wante
   return is_finite_ ? &last_ : nullptr;
 }
 
+std::optional<double> ObjectiveFunction::next_breakpoint(std::size_t variable, double theta,
+                                                         double side) const {
+  const std::span all = breakpoints(variable);
+  const auto [first, past] = std::ranges::equal_range(all, theta);
+  if (side < 0) return first == all.begin() ? std::nullopt : std::optional(first[-1]);
+  return past == all.end() ? std::nullopt : std::optional(*past);
+}
+
 }  // namespace nestim

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 
 #include <nestim/optimize/quadratic.hpp>
 #include <nestim/optimize/solution.hpp>
@@ -39,6 +40,10 @@ class ObjectiveFunction {
   virtual bool is_bounded(std::size_t /*variable*/) const { return false; }
   // Sets a variable to its optimum given the others, if that has a closed form.
   virtual bool closed_form(std::size_t /*variable*/, Vector& /*theta*/) { return false; }
+  // The values of a variable at which the slope, or the function itself, jumps; ascending.
+  virtual std::span<const double> breakpoints(std::size_t /*variable*/) const { return {}; }
+  // The nearest of them that lies strictly beyond theta, on the `side` of that sign.
+  std::optional<double> next_breakpoint(std::size_t variable, double theta, double side) const;
   // If the slope in a variable jumps within a `share` of this value: the value next to that
   // breakpoint, on its smooth side.
   virtual std::optional<double> breakpoint_near(std::size_t /*variable*/, double /*theta*/,
@@ -68,6 +73,9 @@ class AugmentedFunction : public ObjectiveFunction {
   double terms() const override { return base_.terms(); }
   bool is_linear(std::size_t variable) const override {
     return variable < base_.size() && base_.is_linear(variable);
+  }
+  std::span<const double> breakpoints(std::size_t variable) const override {
+    return variable < base_.size() ? base_.breakpoints(variable) : std::span<const double>();
   }
   std::optional<double> breakpoint_near(std::size_t variable, double theta,
                                         double share) const override {

@@ -109,7 +109,10 @@ void OptimalityTest::weigh_pivots(const Space& space, Optimality& result) {
     if (is_squares && stages_.objective().is_linear(variable)) continue;
     // On an exponential tail the step is short, but the curvature is next to nothing.
     const double size = space[variable].size_at(u_[variable]);
-    result.least_bend = std::min(result.least_bend, pivot * size * size / unit);
+    if (const double bend = pivot * size * size / unit; bend < result.least_bend) {
+      result.least_bend = bend;
+      result.flattest = variable;
+    }
   }
 }
 

@@ -25,6 +25,7 @@ struct Optimality : Solution {
   Vector step;
   double gain = not_a_number;
   double least_bend = infinity;  // the least curvature over a large change of one variable
+  std::size_t flattest = 0;      // the variable that has it
   std::size_t loosest = 0;       // the variable along which the point is least well pinned down
   bool is_definite = false;
   // The quadratic model alone vouches for a minimum, at which only bounds are active. On the way to

@@ -3,17 +3,6 @@
 
 namespace nestim {
 
-std::optional<double> ModelFunction::breakpoint_near(std::size_t i, double theta,
-                                                     double share) const {
-  constexpr double step_inside = 1e-9;  // of the gap: enough to outlast the transform's rounding
-  if (!model_.parameter(i).pivot) return std::nullopt;
-  const Boundary& boundary = model_.boundary();
-  for (const double end : boundary.breakpoints(i))
-    if (std::abs(end - theta) < share * boundary.gap(i, theta))
-      return std::lerp(end, boundary.limit(i), step_inside);
-  return std::nullopt;
-}
-
 Criterion::Criterion(const Estimator& estimator, Model& model, Likelihood& likelihood)
     : ModelFunction(model, likelihood.size(),
                     likelihood.least_squares() && estimator.is(NESTIM_IS_LIKELIHOOD),
@@ -22,13 +11,15 @@ Criterion::Criterion(const Estimator& estimator, Model& model, Likelihood& likel
                         : std::nullopt),
       estimator_(estimator),
       view_(model, likelihood),
-      instance_(estimator.instantiate()) {}
+      instance_(estimator.instantiate()),
+      knots_(model) {}
 
 void Criterion::bind(const Pilot& pilot) {
   const nestim_model& model = view_.bind(!estimator_.is(NESTIM_IS_LIKELIHOOD), pilot);
   const nestim_status status = estimator_.plugin->bind(instance_.get(), &model, &scale_);
   view_.rethrow();
   estimator_.plugin.library->require(status);
+  breakpoints_.clear();
   forget();
 }
 
@@ -40,6 +31,33 @@ bool Criterion::add(const double* theta, nestim_evaluation& total) {
       estimator_.plugin.library->checked(status) == NESTIM_OK && std::isfinite(total.value);
   if (observer_) observer_->note(*this, is_finite ? total.value : +infinity);
   return is_finite;
+}
+
+std::span<const double> Criterion::breakpoints(std::size_t i) const {
+  const bool is_pivot = model_.parameter(i).pivot.has_value();
+  if (!is_pivot && std::ranges::count(knots(), i) == 0) return {};
+  const auto [entry, is_new] = breakpoints_.try_emplace(i);
+  if (is_new) {
+    entry->second = is_pivot ? model_.boundary().breakpoints(i) : knots_.breakpoints(i);
+    std::ranges::sort(entry->second);
+  }
+  return entry->second;
+}
+
+std::optional<double> Criterion::breakpoint_near(std::size_t i, double theta, double share) const {
+  constexpr double step_inside = 1e-9;  // of the gap: enough to outlast the transform's rounding
+  const std::span all = breakpoints(i);
+  if (all.empty()) return std::nullopt;
+  const auto above = std::ranges::lower_bound(all, theta);
+  const double high = above == all.end() ? all.back() : *above;
+  const double low = above == all.begin() ? high : above[-1];
+  const double nearest = high - theta < theta - low ? high : low;
+  const bool is_pivot = model_.parameter(i).pivot.has_value();
+  const double gap = is_pivot ? model_.boundary().gap(i, theta)
+                              : (all.back() - all.front()) / static_cast<double>(all.size());
+  if (!(std::abs(nearest - theta) < share * gap)) return std::nullopt;
+  if (is_pivot) return std::lerp(nearest, model_.boundary().limit(i), step_inside);
+  return nearest + std::copysign(clearance_of(all), theta - nearest);
 }
 
 }  // namespace nestim

@@ -1,8 +1,11 @@
 // The model as the optimization layer sees it.
 #pragma once
 
+#include <map>
+
 #include <nestim/model/estimator_view.hpp>
 #include <nestim/optimize/objective.hpp>
+#include <nestim/solve/knots.hpp>
 #include <nestim/solve/options.hpp>
 
 namespace nestim {
@@ -22,7 +25,6 @@ class ModelFunction : public ObjectiveFunction {
   bool closed_form(std::size_t i, Vector& theta) override {
     return model_.density().solve_conditional(i, theta.data());
   }
-  std::optional<double> breakpoint_near(std::size_t i, double theta, double share) const override;
 
  protected:
   Model& model_;
@@ -39,6 +41,10 @@ class Criterion final : public ModelFunction {
   // After the model has been bound.
   void bind(const Pilot& pilot = {});
   bool add(const double* theta, nestim_evaluation& total) override;
+  std::span<const double> breakpoints(std::size_t i) const override;
+  std::optional<double> breakpoint_near(std::size_t i, double theta, double share) const override;
+  // The coefficients of formulas that have breakpoints.
+  const Indices& knots() const { return knots_.coefficients(); }
 
   const Estimator& estimator() const { return estimator_; }
   // What turns a value into the criterion that users see.
@@ -51,6 +57,8 @@ class Criterion final : public ModelFunction {
   const Estimator& estimator_;
   EstimatorView view_;
   PluginInstance instance_;
+  Knots knots_;
+  mutable std::map<std::size_t, std::vector<double>> breakpoints_;  // found when first needed
   double scale_ = 1;
   std::uint64_t evaluations_ = 0;
   Observer* observer_ = nullptr;

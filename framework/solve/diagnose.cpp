@@ -1,6 +1,8 @@
 #include <nestim/model/scales.hpp>
 #include <nestim/optimize/profile.hpp>
+#include <nestim/solve/coordinates.hpp>
 #include <nestim/solve/diagnose.hpp>
+#include <nestim/solve/gaps.hpp>
 #include <nestim/solve/redundancy.hpp>
 
 namespace nestim {
@@ -18,6 +20,21 @@ struct Trend {
   double drop = 0;        // to the lowest value met
   bool rises = false;     // it ended by going up, or at an obstacle close by
   bool flattens = false;  // it ended because it had all but stopped falling
+};
+
+bool has_reached_range(const Space& space, const Optimality& at) {
+  return std::ranges::any_of(at.active, [&](const Optimality::Active& active) {
+    return !space[active.variable].limit(active.direction).is_bound;
+  });
+}
+
+// A sum of squares as any other function, whose curvature is its exact Hessian.
+class WithoutRoot final : public AugmentedFunction {
+ public:
+  explicit WithoutRoot(ObjectiveFunction& squares) : AugmentedFunction(squares, squares.size()) {}
+  bool add(const double* theta, nestim_evaluation& total) override {
+    return base().add(theta, total);
+  }
 };
 
 class Examination {
@@ -43,6 +60,17 @@ class Examination {
     return here_.is_certified;
   }
 
+  void run() {
+    if (!here_.is_certified && declare_singular_minimum()) return;
+    if (read_derivatives()) return;
+    if (attracts_newton()) return declare_optimum(here_);
+    if (const auto knot = knot_on_ridge(estimation_, space_, here_)) return declare_ridge_of(*knot);
+    follow_profiles();
+  }
+
+  std::optional<Solution> better;  // the lowest point that a trace has met
+
+ private:
   void follow_profiles() {
     std::size_t coefficient = here_.loosest;
     double direction = here_.step[coefficient] < 0 ? -1 : 1;
@@ -58,9 +86,51 @@ class Examination {
     compare_sides(coefficient, direction);
   }
 
-  std::optional<Solution> better;  // the lowest point that a trace has met
+  // A minimum can be too shallow for values to show, while its derivatives keep their digits. From
+  // beside it Newton's step then leads back, as it does on no tail and on no ridge.
+  bool attracts_newton() {
+    constexpr double aside = 0.02;  // of a large change
+    constexpr double leeway = 0.1;  // of the way back
+    const std::size_t i = here_.flattest;
+    if (!here_.is_minimum() || !here_.is_flat() || has_reached_range(space_, here_)) return false;
+    const double u = space_[i].u_at(here_.theta[i]);
+    return std::ranges::all_of(std::array{-aside, aside}, [&](double share) {
+      const double move = share * space_[i].size_at(u);
+      if (!(std::abs(here_.step[i]) < leeway * std::abs(move))) return false;
+      Vector theta = here_.theta;
+      theta[i] = space_[i].nearest_at(u + move);
+      const Optimality there = estimation_.local().test(space_, theta);
+      return there.is_minimum() && std::abs(there.step[i] + move) < leeway * std::abs(move);
+    });
+  }
 
- private:
+  // Where the Jacobian loses rank, Gauss-Newton promises a gain that is not there, and only the
+  // exact Hessian can vouch for a minimum.
+  bool declare_singular_minimum() {
+    constexpr double near_gain = 0.1;  // as close as Gauss-Newton comes to such a point
+    if (!estimation_.is_least_squares() || (here_.is_minimum() && !here_.is_flat())) return false;
+    WithoutRoot function(estimation_.criterion());
+    const Strategy& strategy = estimation_.strategy();
+    LocalSearch newton({{model_.free(), &function}}, strategy.toolkit, strategy.seed);
+    if (const Optimality first = newton.test(space_, here_.theta);
+        !first.is_definite || first.is_flat() || !(first.gain < near_gain))
+      return false;
+    const Optimality exact = newton.descend(space_, here_.theta);
+    if (!exact.is_certified) return false;
+    here_ = exact;
+    diagnosis_.value = exact.value;
+    diagnosis_.gain = exact.gain;
+    declare_optimum(exact);
+
+    // Those of whose curvature the Jacobian shows next to nothing get no standard error.
+    const Quadratic* squares =
+        estimation_.criterion().evaluate(exact.theta, with_root | with_hessian);
+    for (const std::size_t i : space_.moving())
+      if (squares && squares->curvature(i) < lost_pivot * squares->hessian_matrix()(i, i))
+        diagnosis_.findings.push_back({Finding::Kind::singular, i});
+    return true;
+  }
+
   int strides_from_start(std::size_t i, const Vector& theta) const {
     const double strides =
         std::log(std::abs((theta[i] - space_[i].anchor) / space_[i].scale)) / stride;
@@ -89,9 +159,10 @@ class Examination {
     for (const auto& [i, direction] : at.active) {
       if (!space_[i].limit(direction).is_bound) continue;
       const Interval bounds = model_.parameter(i).bounds;
-      diagnosis_.findings.push_back(
-          {Finding::Kind::on_bound, i,
-           space_[i].direction_of(direction) < 0 ? bounds.lower : bounds.upper});
+      const double bound = space_[i].direction_of(direction) < 0 ? bounds.lower : bounds.upper;
+      const bool is_corner = std::ranges::count(estimation_.criterion().knots(), i) > 0 &&
+                             space_[i].limit(direction).theta != bound;
+      if (!is_corner) diagnosis_.findings.push_back({Finding::Kind::on_bound, i, bound});
     }
     diagnosis_.status = diagnosis_.findings.empty() ? Status::converged : Status::at_bound;
   }
@@ -256,10 +327,93 @@ class Examination {
   Estimation& estimation_;
   Model& model_;
   const Space& space_;
-  const Optimality& here_;
+  Optimality& here_;
   Diagnosis& diagnosis_;
   double flat_, negligible_;  // changes that count as none: along a trace, and in all
 };
+
+// Returns the lowest point that it has met.
+Vector examine(Estimation& estimation, Conclusion& result) {
+  constexpr int most_rounds = 4;
+  constexpr double on_breakpoint = 1e-6;  // as close as a close descent comes
+
+  LocalSearch& local = estimation.local();
+  for (int round = 1;; ++round) {
+    // No derivative can certify a point at which the slope jumps, and no descent could leave it.
+    std::vector<Finding> stuck;
+    for (std::size_t i = 0; !result.at.is_certified && i < result.space.size(); ++i)
+      if (!result.space[i].is_held && estimation.model().parameter(i).pivot &&
+          local.objective().breakpoint_near(i, result.at.theta[i], on_breakpoint))
+        stuck.push_back({Finding::Kind::at_breakpoint, i});
+    if (!stuck.empty()) {
+      result = conclude_beside(estimation, {result.space, result.at.theta}, stuck);
+      return result.at.theta;
+    }
+
+    // Within the gaps that its knots stand in, the criterion is smooth.
+    std::optional<Space> whole;
+    if (!result.at.is_certified && !estimation.criterion().knots().empty()) {
+      whole = result.space;
+      static_cast<Minimum&>(result) = descend_across_gaps(estimation, *whole, result.at.theta);
+    }
+    Examination examination(estimation, result);
+    examination.run();
+    if (whole) result.space = *whole;
+
+    Vector lowest = examination.better ? examination.better->theta : result.at.theta;
+    if (result.diagnosis.status != Status::not_converged || round == most_rounds ||
+        !(examination.better || result.diagnosis.gain > negligible_gain))
+      return lowest;
+    result.at = local.descend(result.space, lowest);
+  }
+}
+
+// The range of a logarithm is laid about its guess, and an optimum may lie beyond. So the ranges
+// follow the descent for as long as it presses on them, and a double can hold the derivatives.
+std::optional<Conclusion> optimum_beyond_range(Estimation& estimation, Start start) {
+  constexpr double near_limit = 3;  // in u: a trace stops so far short
+  const Model& model = estimation.model();
+  const auto is_pressing = [&](std::size_t i) {
+    const Transform& transform = start.space[i];
+    const double u = transform.u_at(start.theta[i]);
+    return transform.is_logarithmic && !model.parameter(i).pivot && !transform.limit(u).is_bound &&
+           std::abs(u) > logarithmic_reach - near_limit;
+  };
+  const auto is_extreme = [&](std::size_t i) { return is_near_overflow(start.theta[i]); };
+  const Indices moving = start.space.moving();
+  if (std::ranges::none_of(moving, is_pressing)) return std::nullopt;
+
+  constexpr int most_ranges = 13;  // which reach 1e150 from 1
+  Optimality at;
+  for (int range = 0; std::ranges::any_of(moving, is_pressing); ++range) {
+    if (range == most_ranges || std::ranges::any_of(moving, is_extreme)) return std::nullopt;
+    const Space anew = start_anew(estimation, start.theta, start.space).space;
+    for (const std::size_t i : moving)
+      if (is_pressing(i)) start.space[i] = anew[i];
+    at = estimation.local().descend(start.space, start.theta);
+    start.theta = at.theta;
+  }
+  if (!at.is_minimum()) return std::nullopt;
+  Conclusion result{{start.space, at}};
+  examine(estimation, result);
+  if (!is_optimum(result.diagnosis.status) || result.diagnosis.has(Finding::Kind::at_edge))
+    return std::nullopt;
+  return result;
+}
+
+// Along a valley that is narrow enough, the Hessian's curvature is lost in rounding. It can still
+// be measured from gradients.
+std::optional<Conclusion> optimum_in_narrow_valley(Estimation& estimation, const Conclusion& end) {
+  if (end.diagnosis.status != Status::not_converged || !end.at.exists() ||
+      estimation.is_least_squares() || end.space.is_collinear || estimation.stages().size() > 1)
+    return std::nullopt;
+  Conclusion result{end};
+  result.space.is_collinear = true;
+  result.at = estimation.local().descend(result.space, end.at.theta);
+  if (!result.at.is_certified) return std::nullopt;
+  diagnose_by_derivatives(estimation, result);
+  return result;
+}
 
 }  // namespace
 
@@ -268,31 +422,13 @@ void diagnose_by_derivatives(Estimation& estimation, Conclusion& result) {
 }
 
 void diagnose(Estimation& estimation, Conclusion& result) {
-  constexpr int most_rounds = 4;
-  constexpr double on_breakpoint = 1e-6;  // as close as a close descent comes
-
-  LocalSearch& local = estimation.local();
-  if (!result.at.is_tested()) result.at = local.descend(result.space, result.at.theta);
-  for (int round = 1;; ++round) {
-    // No derivative can certify a point at which the slope jumps, and no descent could leave it.
-    std::vector<Finding> stuck;
-    for (std::size_t i = 0; !result.at.is_certified && i < result.space.size(); ++i)
-      if (!result.space[i].is_held &&
-          local.objective().breakpoint_near(i, result.at.theta[i], on_breakpoint))
-        stuck.push_back({Finding::Kind::at_breakpoint, i});
-    if (!stuck.empty()) {
-      result = conclude_beside(estimation, {result.space, result.at.theta}, stuck);
-      return;
-    }
-
-    Examination examination(estimation, result);
-    if (!examination.read_derivatives()) examination.follow_profiles();
-    if (result.diagnosis.status != Status::not_converged || round == most_rounds ||
-        !(examination.better || result.diagnosis.gain > negligible_gain))
-      return;
-    result.at = local.descend(result.space,
-                              examination.better ? examination.better->theta : result.at.theta);
-  }
+  if (!result.at.is_tested()) result.at = estimation.local().descend(result.space, result.at.theta);
+  const Vector lowest = examine(estimation, result);
+  if (is_optimum(result.diagnosis.status)) return;
+  if (auto beyond = optimum_beyond_range(estimation, {result.space, lowest}))
+    result = std::move(*beyond);
+  else if (auto narrow = optimum_in_narrow_valley(estimation, result))
+    result = std::move(*narrow);
 }
 
 Conclusion conclude_beside(Estimation& estimation, Start start, std::vector<Finding> known) {

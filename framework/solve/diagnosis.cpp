@@ -178,7 +178,7 @@ std::string explain(const Diagnosis& diagnosis, const Model& model) {
   if (diagnosis.has(Kind::meets_rows))
     text = fmt::format("The {} is at its limit, where it meets some values.", name_of_end(model));
   for (const Finding& finding : diagnosis.findings)
-    if (finding.kind != Kind::meets_rows)
+    if (finding.kind != Kind::meets_rows && finding.kind != Kind::singular)
       text += (text.empty() ? "" : " ") + explain_bound(finding, model);
   return text;
 }

@@ -14,6 +14,7 @@ struct Finding {
     on_bound,       // it stands on a bound of the plan
     at_edge,        // the criterion levels off as it nears a finite edge of its domain
     at_breakpoint,  // it stands where the criterion's slope jumps
+    singular,       // the curve's slope in it vanishes at the optimum, as that of a^2 does at 0
     meets_rows,     // it moves an end of the support, which comes up to some of the values
     recedes,        // or which goes away from them without end
     pole,           // the criterion falls without limit as a pivot nears its limit

@@ -1,4 +1,5 @@
 #include <nestim/solve/boundary/search.hpp>
+#include <nestim/solve/gaps.hpp>
 #include <nestim/solve/restarts.hpp>
 #include <nestim/solve/search.hpp>
 #include <nestim/solve/subsets.hpp>
@@ -17,6 +18,7 @@ void Search::run(const Guess& guess, Conclusion& best, std::vector<Vector>& othe
   multistart_.clear();
   if (curves_) {
     curves_->feed(guess, multistart_);
+    restart_from_gaps(estimation_, multistart_);
     choose(guess, best);
     return curves_->finish(best);
   }
@@ -25,6 +27,7 @@ void Search::run(const Guess& guess, Conclusion& best, std::vector<Vector>& othe
                          best);
   multistart_.offer(guess.space, estimation_.local().descend(guess.space, guess.theta));
   feed_restarts(guess, others);
+  restart_from_gaps(estimation_, multistart_);
   constexpr double nearby_loss = 10;  // a few times the rise at which intervals end
   const std::vector<Minimum>& minima = multistart_.minima();
   for (std::size_t i = 1; i < minima.size(); ++i)

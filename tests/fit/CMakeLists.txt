@@ -1,5 +1,5 @@
 nestim_add_test(fit
-  SOURCES nesting.cpp invariance.cpp likelihood.cpp mistakes.cpp shifts.cpp statuses.cpp
+  SOURCES nesting.cpp invariance.cpp likelihood.cpp mistakes.cpp ranges.cpp shifts.cpp statuses.cpp
           strategies.cpp weibull.cpp
   USES nestim_study NEEDS nestim_plugins)
 
