@@ -161,7 +161,7 @@ def split_by_level(curve: Curve, name: str, factor: float) -> Curve:
         value, axis = nonlinear.pop(name)
         nonlinear |= {f"{name}_A": (value, axis), f"{name}_B": (value * factor, axis)}
     return replace(curve, formula=split(curve.formula), stable=curve.stable and split(curve.stable),
-                   x=np.tile(curve.x, 2), linear=linear, nonlinear=nonlinear, derived={})
+                   linear=linear, nonlinear=nonlinear, derived={})
 
 
 def make(name: str, condition: str, random: Random) -> Case:
@@ -171,12 +171,15 @@ def make(name: str, condition: str, random: Random) -> Case:
     plan = [f'model.formula = "y ~ {curve.formula}"']
     data, labels = {"x": curve.x}, {}
     if condition == "curve-per":
-        # A parameter that tells the labellings apart stays whole.
-        split = [*curve.linear][0] if curve.labelling else [*curve.nonlinear][0]
-        curve = split_by_level(curve, split, random.uniform(0.7, 1.3))
+        # Terms that can be swapped are all split, or the model would lose its symmetry.
+        splits = (["c"] if curve.phase else list(curve.linear) if curve.labelling else
+                  list(curve.nonlinear)[:1])
+        for split in splits:
+            curve = split_by_level(curve, split, random.uniform(0.7, 1.3))
+            plan.append(f'parameters.{split}.per = "lot"')
+        curve.x = np.tile(curve.x, 2)
         second = np.repeat([0, 1], len(curve.x) // 2)
         data, labels = {"x": curve.x, "second": second}, {"lot": np.array(["A", "B"])[second]}
-        plan.append(f'parameters.{split}.per = "lot"')
 
     mean = calculate(curve.formula, data | curve.truth())
     sd = np.ptp(mean) * curve.noise * 2 ** random.uniform(-1, 1)

@@ -68,7 +68,7 @@ class Model:
     searched: list[int]  # the other parameters have closed forms
     targets: list[Target]  # the parameters in their order, and then the derived quantities
     truth: Array
-    finite_edges: tuple[str, ...] = ()  # parameters whose limit is still a member of the family
+    finite_edges: tuple[str, ...] = ()  # parameters that may end on their lower edge
     regression: Optional[tuple[float, int]] = None  # rows and coefficients, where `sd` is estimated
     is_rugged = False  # has many minima as a rule
 

@@ -70,7 +70,7 @@ class Search:
         u = model.coordinates(point.theta)
         probes = [Probe(i, u[k] + side * step, u) for k, i in enumerate(model.searched)
                   for side in (-1, 1)
-                  if not (model.names[i] in model.finite_edges and abs(u[k]) > ORDINARY)]
+                  if not (model.names[i] in model.finite_edges and u[k] < -ORDINARY)]
         if not model.is_moderate(point.theta) or any(
                 not max(-remote, model.axes[probe.target].least) < probe.u
                 < min(remote, model.axes[probe.target].most) for probe in probes):
