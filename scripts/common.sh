@@ -17,6 +17,7 @@ build_packages=(
   libnlopt-cxx-dev
   librandom123-dev
   libtomlplusplus-dev
+  libutf8proc-dev
   nlohmann-json3-dev
 )
 

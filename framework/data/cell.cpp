@@ -69,4 +69,10 @@ std::string place_of(std::string_view file, std::size_t line) {
   return fmt::format("{}:{}", file, line);
 }
 
+Error undecodable_cell(std::string_view cell, std::string_view column, std::string_view place) {
+  return {place,
+          fmt::format("{} in column {} is not UTF-8 text", in_quotes(cell), in_quotes(column)),
+          save_as_utf8};
+}
+
 }  // namespace nestim

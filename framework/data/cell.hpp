@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include <nestim/support/error.hpp>
 #include <nestim/support/text.hpp>
 
 namespace nestim {
@@ -22,5 +23,9 @@ std::string excerpt(std::string_view text);
 std::string in_quotes(std::string_view text);
 
 std::string place_of(std::string_view file, std::size_t line);
+
+inline constexpr std::string_view save_as_utf8 =
+    "Save the file as UTF-8 text: in a spreadsheet, choose the file type \"CSV UTF-8\".";
+Error undecodable_cell(std::string_view cell, std::string_view column, std::string_view place);
 
 }  // namespace nestim

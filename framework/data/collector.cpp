@@ -7,6 +7,7 @@
 #include <nestim/data/cell.hpp>
 #include <nestim/data/collector.hpp>
 #include <nestim/support/names.hpp>
+#include <nestim/support/unicode.hpp>
 
 namespace nestim {
 namespace {
@@ -119,13 +120,16 @@ void Collector::add_labels(LabelColumn& column, std::span<const Record> batch) c
     if (is_missing_label(cell)) {
       column.builder.add_missing();
     } else if (column.builder.add(cell)) {
+      if (!is_utf8_text(cell))
+        throw undecodable_cell(cell, layout_.columns[column.index].name,
+                               place_of(source_.name(), batch[row].line));
       refuse_twin(column, batch[row]);
     }
   }
 }
 
 void Collector::refuse_twin(LabelColumn& column, const Record& row) const {
-  const std::string_view cell = row.cells[column.index];
+  const std::string_view cell = column.builder.newest_level();
   // Most labels are their own plain form, and the builder already holds those.
   const std::string plain = plain_form(cell);
   const auto known = column.spellings.find(plain);
@@ -149,6 +153,8 @@ Error Collector::malformed(const Record& row) const {
   if (row.cells.size() > named_width_)
     remedy = "Put quotes around a cell that holds the separator, such as a number with a comma.";
   if (row.line == first_line_) remedy = "Check skip, columns and separator in [data].";
+  if (row.text.find('\0') != std::string_view::npos && row.line == first_line_)
+    remedy = save_as_utf8;
   return {place_of(source_.name(), row.line),
           fmt::format("the row {} has {}, but {} {}", in_quotes(row.text),
                       count_of(row.cells.size(), "cell"),

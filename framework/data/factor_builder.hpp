@@ -1,4 +1,4 @@
-// Turning a column of text into codes.
+// Turning a column of text into codes. Levels are in normal form, however their labels are spelt.
 #pragma once
 
 #include <array>
@@ -24,6 +24,7 @@ class FactorBuilder {
     return true;
   }
   bool has(std::string_view label) const { return codes_.contains(label); }
+  const std::string& newest_level() const { return factor_.levels.back(); }
   void add_missing() { factor_.codes.push_back(Factor::missing); }
   void reserve(std::size_t rows) { factor_.codes.reserve(rows); }
   Factor take() { return std::move(factor_); }

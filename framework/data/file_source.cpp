@@ -1,6 +1,8 @@
 // A text file as a Source: its layout from the first rows, then one pass over all of it.
 #include <algorithm>
 
+#include <fmt/core.h>
+
 #include <nestim/data/cell.hpp>
 #include <nestim/data/collector.hpp>
 #include <nestim/data/input.hpp>
@@ -36,8 +38,13 @@ class FileSource final : public Source {
     for (;; input_.advance(splitter_.consumed(), splitter_.line())) {
       splitter_.start(input_.window(), input_.first_line(), input_.is_last());
       while (splitter_.line() < layout_.data_line && splitter_.skip_line()) continue;
+      const std::string_view closing = input_.is_last() ? set_closing_lines_aside() : "";
       while (const std::size_t rows = fill(batch)) collector.add(std::span(batch).first(rows));
-      if (input_.is_last()) return collector.finish();
+      if (input_.is_last()) {
+        Extract rows = collector.finish();
+        if (!closing.empty()) rows.notes.push_back(note_on(closing));
+        return rows;
+      }
       if (input_.window().size() - splitter_.consumed() > longest_row)
         throw Error(place_of(name(), splitter_.line()),
                     "a quote opens in this row and is not closed within 1 MiB",
@@ -47,6 +54,21 @@ class FileSource final : public Source {
   }
 
  private:
+  std::string_view set_closing_lines_aside() {
+    const std::string_view rest = input_.window().substr(splitter_.consumed());
+    const std::string_view closing = closing_lines(rest, layout_.shape);
+    splitter_.start(rest.substr(0, rest.size() - closing.size()), splitter_.line(), true);
+    return closing;
+  }
+
+  // Once the rows above them have been read.
+  std::string note_on(std::string_view closing) const {
+    return fmt::format("{}: took {} as the end of the table, and left out {}",
+                       place_of(name(), splitter_.line()),
+                       in_quotes(closing.substr(0, closing.find_first_of("\r\n"))),
+                       count_of(count_line_ends(closing), "line"));
+  }
+
   // With the next rows of the window. Returns their number.
   std::size_t fill(std::span<Record> batch) {
     auto record = batch.begin();

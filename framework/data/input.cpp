@@ -1,10 +1,7 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
-#include <cstdint>
-#include <cstring>
 #include <filesystem>
-#include <locale>
 #include <system_error>
 
 #include <fmt/core.h>
@@ -18,8 +15,6 @@ namespace {
 
 constexpr std::size_t chunk_size = std::size_t{1} << 18;
 constexpr std::string_view byte_order_mark = "\uFEFF";
-constexpr std::string_view save_as_utf8 =
-    "Save it as UTF-8 text: in a spreadsheet, choose the file type \"CSV UTF-8\".";
 constexpr std::string_view unpack = "Unpack it first, or pipe the unpacked text to --data -.";
 
 struct OtherFormat {
@@ -34,36 +29,6 @@ constexpr std::array other_formats{
     OtherFormat{"BZh91AY", "compressed with bzip2", unpack},
     OtherFormat{"\xFD\x37zXZ", "compressed with xz", unpack},
     OtherFormat{"\x28\xB5\x2F\xFD", "compressed with zstd", unpack}};
-
-bool is_ascii(char c) { return static_cast<unsigned char>(c) < 0x80; }
-
-std::size_t ascii_length(std::string_view text) {
-  std::size_t at = 0;
-  for (std::array<std::uint64_t, 4> words; at + sizeof words <= text.size(); at += sizeof words) {
-    std::memcpy(words.data(), text.data() + at, sizeof words);
-    if ((words[0] | words[1] | words[2] | words[3]) & 0x8080808080808080) break;
-  }
-  return std::find_if_not(text.begin() + at, text.end(), is_ascii) - text.begin();
-}
-
-// The library decodes only the runs that are not ASCII, since it is slow beside the rest.
-std::size_t utf8_length(std::string_view text) {
-  const auto& decoder =
-      std::use_facet<std::codecvt<char32_t, char8_t, std::mbstate_t>>(std::locale::classic());
-  std::size_t at = 0;
-  while ((at += ascii_length(text.substr(at))) < text.size()) {
-    const std::u8string run(text.begin() + at,
-                            std::find_if(text.begin() + at, text.end(), is_ascii));
-    std::mbstate_t state{};
-    const std::size_t valid =
-        decoder.length(state, run.data(), run.data() + run.size(), run.size());
-    // libstdc++ before 13 lets surrogates through.
-    const auto is_surrogate = [](char8_t a, char8_t b) { return a == 0xED && b >= 0xA0; };
-    if (valid < run.size() || std::ranges::adjacent_find(run, is_surrogate) != run.end()) break;
-    at += valid;
-  }
-  return at;
-}
 
 std::string last_error() { return std::generic_category().message(errno); }
 
@@ -104,15 +69,15 @@ void Input::advance(std::size_t bytes, std::size_t line) {
 
   while (window_size_ == kept && (!is_last_ || kept < buffer_.size())) {
     if (!is_last_) read_chunk();
-    // A CR at the very end may be half of a CRLF.
-    const std::size_t searched = buffer_.size() - (!is_last_ && buffer_.ends_with('\r'));
+    std::size_t searched = buffer_.size() - (is_last_ ? 0 : std::min(buffer_.size(), least_tail));
+    // A CR there may be half of a CRLF.
+    if (!is_last_ && searched > 0 && buffer_[searched - 1] == '\r') --searched;
     window_size_ =
         std::max(kept, std::string_view(buffer_.data(), searched).find_last_of("\r\n") + 1);
     if (std::min(buffer_.find_first_of("\r\n", kept), buffer_.size()) - kept > longest_row)
       throw Error(place_at(kept), "this line is longer than the limit of 1 MiB",
                   "Save the data as text with one row on each line.");
   }
-  require_utf8(kept);
 }
 
 void Input::read_chunk() {
@@ -139,16 +104,6 @@ void Input::refuse_other_formats() const {
     if (buffer_.starts_with(format.signature))
       throw Error(name_, fmt::format("this file is {}, not UTF-8 text", format.name),
                   format.remedy);
-}
-
-void Input::require_utf8(std::size_t from) const {
-  const std::string_view text = window().substr(from);
-  const std::size_t valid = std::min(utf8_length(text), text.find('\0'));
-  if (valid < text.size())
-    throw Error(place_at(from + valid),
-                fmt::format("the byte 0x{:02X} shows that this is not UTF-8 text",
-                            static_cast<unsigned char>(text[valid])),
-                save_as_utf8);
 }
 
 std::string Input::place_at(std::size_t offset) const {

@@ -1,4 +1,4 @@
-// A file or standard input as UTF-8 text, a window of whole lines at a time.
+// A file or standard input as bytes, a window of whole lines at a time.
 #pragma once
 
 #include <cstddef>
@@ -11,6 +11,8 @@
 namespace nestim {
 
 constexpr std::size_t longest_row = std::size_t{1} << 20;  // bytes
+// The last window holds so many of the file's bytes, which is room for any closing lines.
+constexpr std::size_t least_tail = std::size_t{1} << 14;
 
 class Input {
  public:
@@ -31,14 +33,13 @@ class Input {
  private:
   void read_chunk();
   void refuse_other_formats() const;
-  void require_utf8(std::size_t from) const;
   std::string place_at(std::size_t offset) const;
 
   std::string name_;
   std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
   std::size_t file_size_ = 0;  // 0 if unknown
   std::size_t bytes_read_ = 0;
-  std::string buffer_;  // the window, then the start of the next line
+  std::string buffer_;  // the window, then what has been read beyond it
   std::size_t window_size_ = 0;
   std::size_t first_line_ = 1;
   bool is_last_ = false;

@@ -7,6 +7,7 @@
 #include <nestim/data/layout.hpp>
 #include <nestim/data/sample.hpp>
 #include <nestim/support/error.hpp>
+#include <nestim/support/unicode.hpp>
 
 namespace nestim {
 namespace {
@@ -207,6 +208,11 @@ std::vector<std::string> take_header(const Input& input, const FileSample& sampl
         "above it.",
         header.line);
   std::vector<std::string> names(header.cells.begin(), header.cells.end());
+  for (std::string& name : names) {
+    if (is_utf8_text(name)) continue;
+    name = printable(name);
+    layout.hint = fmt::format("Line {} is not UTF-8 text. {}", header.line, save_as_utf8);
+  }
   if (sample.has_row_names()) {
     names.insert(names.begin(), "");
     layout.notes.push_back(place +
@@ -241,7 +247,8 @@ FileLayout find_layout(Input& input, FileFormat format) {
                                   ? fmt::format("there are no data after skip = {}", *format.skip)
                                   : "the file is empty: it has no rows of data");
 
-  FileLayout layout{.separator = sample.separator(), .data_line = input.first_line()};
+  FileLayout layout{
+      .separator = sample.separator(), .data_line = input.first_line(), .shape = sample.shape()};
   std::vector<std::string> names = format.columns;
   std::span<const Record> body = sample.rows();
   if (!names.empty()) {

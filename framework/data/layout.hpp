@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include <nestim/data/closing_lines.hpp>
 #include <nestim/data/input.hpp>
 #include <nestim/data/number.hpp>
 #include <nestim/data/source.hpp>
@@ -12,7 +13,7 @@
 namespace nestim {
 
 struct FileColumn {
-  std::string name;  // empty if the header gives none
+  std::string name;  // empty if the header gives none; with escapes if it is not text
   bool is_numeric = false;
   NumberReader numbers;
 };
@@ -22,6 +23,7 @@ struct FileLayout {
   std::vector<FileColumn> columns;  // one for each cell of a row
   std::size_t header_line = 0;      // 0 without a header
   std::size_t data_line = 0;        // rows start here, or after blanks and comments
+  RowShape shape;
   std::vector<std::string> notes;
   std::string hint;  // how to point to another header, if this one is in doubt
 };

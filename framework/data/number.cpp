@@ -8,6 +8,7 @@
 
 #include <nestim/data/cell.hpp>
 #include <nestim/data/number.hpp>
+#include <nestim/support/unicode.hpp>
 
 namespace nestim {
 namespace {
@@ -151,6 +152,7 @@ std::optional<double> NumberReader::read_unusual(std::string_view cell) {
 
 Error NumberReader::error(std::string_view cell, std::string_view column, std::string_view place,
                           std::string_view text_remedy) const {
+  if (!is_utf8_text(cell)) return undecodable_cell(cell, column, place);
   const std::string subject = fmt::format("{} in column {}", in_quotes(cell), in_quotes(column));
   const Readings readings(cell);
   if (readings.differ())

@@ -9,6 +9,7 @@
 #include <nestim/support/error.hpp>
 #include <nestim/support/labels.hpp>
 #include <nestim/support/names.hpp>
+#include <nestim/support/unicode.hpp>
 
 namespace nestim {
 
@@ -52,20 +53,38 @@ inline Filter::Cell RowFilter::read(Column& column, const Record& row) const {
   return {text};
 }
 
-void RowFilter::load(std::uint32_t column, std::span<const Record> batch) {
-  Column& from = columns_[column];
-  for (std::size_t row = 0; row < batch.size(); ++row) {
-    const bool is_read = from.already_read && !std::isnan((*from.already_read)[row]);
-    filter_.set(column, row, batch[row].cells[from.index],
-                is_read ? Filter::Cell{Filter::Cell::Kind::number, (*from.already_read)[row]}
-                        : read(from, batch[row]));
-  }
+const std::string* RowFilter::decoded(std::string_view cell) {
+  if (const auto known = normal_forms_.find(cell); known != normal_forms_.end())
+    return &known->second;
+  if (!is_utf8_text(cell)) return nullptr;
+  return &normal_forms_.emplace(cell, normal_form(cell)).first->second;
 }
 
-void RowFilter::look_for(Label& label, std::span<const Record> batch) const {
-  const std::size_t index = columns_[label.column].index;
-  for (const Record& row : batch) {
-    const std::string_view cell = row.cells[index];
+void RowFilter::load(std::uint32_t column, std::span<const Record> batch) {
+  using enum Filter::Cell::Kind;
+  Column& from = columns_[column];
+  // One look at a file's lines is quicker than one at each cell. A table in memory has no lines.
+  const bool is_ascii = from.holds_labels && !batch.empty() && !batch.front().text.empty() &&
+                        is_ascii_text({batch.front().text.begin(), batch.back().text.end()});
+  for (std::size_t row = 0; row < batch.size(); ++row) {
+    const bool is_read = from.already_read && !std::isnan((*from.already_read)[row]);
+    Filter::Cell cell =
+        is_read ? Filter::Cell{number, (*from.already_read)[row]} : read(from, batch[row]);
+    std::string_view spelling = batch[row].cells[from.index];
+    if (!is_ascii && cell.kind == text && !is_ascii_text(spelling)) {
+      if (const std::string* normal = decoded(spelling))
+        spelling = *normal;
+      else
+        cell.kind = undecodable;
+    }
+    filter_.set(column, row, texts_[row] = spelling, cell);
+  }
+  for (Label& label : labels_)
+    if (label.column == column) look_for(label, batch.size());
+}
+
+void RowFilter::look_for(Label& label, std::size_t rows) const {
+  for (const std::string_view cell : std::span(texts_).first(rows)) {
     if (same_label(cell, label.text, Spelling::exact))
       label.occurs = true;
     else if (label.other_case.empty() && equal_ignoring_case(cell, label.text))
@@ -74,7 +93,8 @@ void RowFilter::look_for(Label& label, std::span<const Record> batch) const {
 }
 
 void RowFilter::decide(std::span<const Record> batch, Batch<bool>& is_kept) {
-  for (Label& label : labels_) look_for(label, batch);
+  constexpr std::size_t most_remembered = 10'000;  // rows that are removed must take no memory
+  if (normal_forms_.size() > most_remembered) normal_forms_.clear();
   for (std::uint32_t column = 0; column < columns_.size(); ++column) load(column, batch);
   filter_.decide(batch.size());
   for (std::size_t row = 0; row < batch.size(); ++row) {

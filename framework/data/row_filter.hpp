@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <vector>
 
 #include <nestim/data/batch.hpp>
@@ -40,15 +41,23 @@ class RowFilter {
     std::string other_case;
   };
 
+  struct Hash : std::hash<std::string_view> {
+    using is_transparent = void;
+  };
+
   void load(std::uint32_t column, std::span<const Record> batch);
   Filter::Cell read(Column& column, const Record& row) const;
-  void look_for(Label& label, std::span<const Record> batch) const;
+  // Null unless the cell is text.
+  const std::string* decoded(std::string_view cell);
+  void look_for(Label& label, std::size_t rows) const;
   Error fault(const Column& column, const Record& row) const;
 
   std::string source_, where_, place_;
   Filter filter_;
   std::vector<Column> columns_;
   std::vector<Label> labels_;
+  Batch<std::string_view> texts_;  // of the column that was last loaded, in normal form
+  std::unordered_map<std::string, std::string, Hash, std::equal_to<>> normal_forms_;
   std::size_t seen_ = 0, kept_ = 0, undecided_ = 0;
 };
 

@@ -30,6 +30,7 @@ FileSample::FileSample(const Input& input, char separator, bool starts_at_header
   }
   find_body();
   if (agreeing_ == 0) return;
+  while (rows_.size() > first_typical_ + 1 && shape().excludes(rows_.back())) rows_.pop_back();
   find_header(starts_at_header);
   if (!header_) find_commented_header();
 }
@@ -37,6 +38,12 @@ FileSample::FileSample(const Input& input, char separator, bool starts_at_header
 std::span<const Record> FileSample::body() const {
   const std::size_t header_line = header_ ? header_->line : 0;
   return {std::ranges::upper_bound(rows_, header_line, {}, &Record::line), rows_.end()};
+}
+
+RowShape FileSample::shape() const {
+  RowShape shape{separator_, is_numeric_};
+  shape.is_numeric.resize(filled_width_);
+  return shape;
 }
 
 void FileSample::find_body() {

@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include <nestim/data/closing_lines.hpp>
 #include <nestim/data/input.hpp>
 #include <nestim/data/splitter.hpp>
 
@@ -19,13 +20,15 @@ class FileSample {
   FileSample& operator=(const FileSample&) = delete;
 
   char separator() const { return separator_; }
-  // Neither blank nor comments.
+  // Neither blank nor comments, nor closing lines.
   const std::vector<Record>& rows() const { return rows_; }
   // The number of cells that most rows with numbers have, and how many rows have it.
   std::size_t width() const { return width_; }
   std::size_t agreeing() const { return agreeing_; }
   // The index of the first row that looks like the others.
   std::size_t first_typical() const { return first_typical_; }
+
+  RowShape shape() const;
 
   // May be a comment, as NumPy writes it.
   const std::optional<Record>& header() const { return header_; }

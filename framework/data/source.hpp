@@ -62,5 +62,8 @@ std::optional<std::string> find_column(std::string_view typed,
                                        std::span<const std::string> columns);
 // The same, but throws an Error at `place` that offers the nearest column.
 std::string require_column(std::string_view typed, const Source& source, std::string_view place);
+// For a name that is no column. Throws an Error at `place` if it may be one in another encoding.
+void refuse_undecodable_column(std::string_view typed, const Source& source,
+                               std::string_view place);
 
 }  // namespace nestim

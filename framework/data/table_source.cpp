@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include <nestim/data/cell.hpp>
+#include <nestim/data/factor_builder.hpp>
 #include <nestim/data/number.hpp>
 #include <nestim/data/numbering.hpp>
 #include <nestim/data/row_filter.hpp>
@@ -137,10 +138,13 @@ class TableSource final : public Source {
     const auto is_kept = [&](std::size_t row) { return keeps(row); };
     if (table_.has_factor(column)) {
       const Factor& held = table_.factor(column);
+      FactorBuilder spellings;
+      for (const std::string& level : held.levels) spellings.add(level);
+      const Factor normal = spellings.take();
       const auto code_of = [&](std::size_t row) {
-        return held.codes[row] == Factor::missing ? Key() : held.codes[row];
+        return held.codes[row] == Factor::missing ? Key() : normal.codes[held.codes[row]];
       };
-      return factor_of(table_.rows(), is_kept, code_of, [&](auto at) { return held.levels[at]; });
+      return factor_of(table_.rows(), is_kept, code_of, [&](auto at) { return normal.levels[at]; });
     }
     // Adding 0 makes -0 the label 0.
     const auto bits_of = [held = table_.numbers(column)](std::size_t row) {

@@ -18,7 +18,7 @@ class Filter {
  public:
   // What the text of a cell means, which depends on the file.
   struct Cell {
-    enum class Kind { number, text, missing };
+    enum class Kind { number, text, missing, undecodable };
     Kind kind = Kind::missing;
     double number = 0;
   };
@@ -27,7 +27,7 @@ class Filter {
     kept,
     removed,
     unknown,  // it depends on a missing value, or on arithmetic that gave NaN
-    fault     // it depends on ordering, or computing with, a cell that holds text
+    fault     // it depends on ordering, or computing with, text, or on an undecodable cell
   };
 
   struct Decision {
@@ -48,7 +48,7 @@ class Filter {
   void set(std::uint32_t column, std::size_t row, std::string_view text, Cell cell) {
     Value& value = values_[column][row];
     value.is_text = cell.kind == Cell::Kind::text;
-    const Outcome doubt = value.is_text ? Outcome::fault : Outcome::unknown;
+    const Outcome doubt = cell.kind == Cell::Kind::missing ? Outcome::unknown : Outcome::fault;
     value.state = {cell.kind == Cell::Kind::number ? Outcome::kept : doubt, column};
     value.number = cell.number;
     value.text = text;

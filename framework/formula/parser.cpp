@@ -10,6 +10,7 @@
 #include <nestim/formula/slips.hpp>
 #include <nestim/sdk/operation.hpp>
 #include <nestim/support/names.hpp>
+#include <nestim/support/unicode.hpp>
 
 namespace nestim {
 namespace {
@@ -254,7 +255,7 @@ class Parser {
   }
 
   std::size_t named(Kind kind, const Token& token) {
-    return add({.kind = kind, .text = std::string(token.spelling), .offset = token.offset});
+    return add({.kind = kind, .text = normal_form(token.spelling), .offset = token.offset});
   }
 
   std::size_t arithmetic(std::uint32_t code, std::size_t left, std::size_t right) {

@@ -8,6 +8,7 @@
 #include <nestim/plan/overrides.hpp>
 #include <nestim/support/error.hpp>
 #include <nestim/support/names.hpp>
+#include <nestim/support/unicode.hpp>
 
 namespace nestim {
 namespace {
@@ -158,7 +159,7 @@ Override Override::list(std::string key, const std::vector<std::string>& values,
 }
 
 void Override::apply(Node& plan) const {
-  const std::vector<std::string> path = split_key(key);
+  const std::vector<std::string> path = split_key(normal_form(key));
   if (path.size() > plan_limits::depth || std::ranges::any_of(path, &std::string::empty))
     throw Error(place, "this is not a key of a plan", "Keys look like parameters.shape.upper.");
   Editor(*this).edit(plan, path);

@@ -11,6 +11,7 @@
 #include <nestim/plan/read.hpp>
 #include <nestim/plan/sections.hpp>
 #include <nestim/support/error.hpp>
+#include <nestim/support/unicode.hpp>
 
 namespace nestim {
 namespace {
@@ -30,6 +31,13 @@ std::string read_text(const std::string& path) {
     throw Error(path,
                 fmt::format("cannot read the plan: {}", std::generic_category().message(errno)));
   return text;
+}
+
+// Names and labels then match the data's, which are in the same form. A path is bytes, not text.
+void normalize_text(Node& node) {
+  node.key = normal_form(node.key);
+  if (node.key != "file") node.text = normal_form(node.text);
+  for (Node& child : node.children) normalize_text(child);
 }
 
 void record_places(const Node& node, const std::string& path, Plan& plan) {
@@ -68,7 +76,9 @@ Plan read_plan(const std::string& path, const Overrides& overrides) {
 
 Plan parse_plan(std::string_view text, const std::string& name, const Overrides& overrides) {
   Node document = parse_document(text, name);
+  normalize_text(document);  // for the keys that flags name
   for (const Override& change : overrides) change.apply(document);
+  normalize_text(document);
   const Field root(document, "");
   root.expect(PlanSection::plan);
 

@@ -1,1 +1,2 @@
-nestim_add_test(data SOURCES layouts.cpp refusals.cpp where.cpp table.cpp USES nestim_data)
+nestim_add_test(data SOURCES layouts.cpp refusals.cpp where.cpp table.cpp unused_bytes.cpp
+  USES nestim_data)

@@ -103,10 +103,9 @@ TEST_CASE("files that are not UTF-8 text") {
   CHECK_SAYS(outcome("\xFF\xFEx\0\n\0"s, just_x), "UTF-16");
   CHECK_SAYS(outcome("PK\x03\x04", just_x), "workbook");
   CHECK_SAYS(outcome("\x1F\x8B\x08", just_x), "gzip");
-  for (const std::string& bad : {"\xB5s"s, "\0"s, "\xC3"s, "\xC0\x80"s, "\xED\xA0\x80"s})
-    CHECK_SAYS(outcome("x,g\r\n1,a\r\n2," + bad, just_x), ":3: the byte");
+  CHECK_SAYS(outcome("x\0,\0y\0\n\0001\0,\0002\0\n\0"s, just_x), "not UTF-8");
   CHECK_SAYS(outcome("x\n" + repeated("1.25\n", 200000) + "\xE9", just_x),
-             ":200002: the byte 0xE9");
+             ":200002: '\\xe9' in column 'x' is not UTF-8");
 }
 
 TEST_CASE("nothing to read") {
