@@ -3,7 +3,9 @@
 
 #include <doctest/doctest.h>
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 #include <nestim/report/writers/output_file.hpp>
@@ -36,6 +38,56 @@ TEST_CASE("a file is replaced by commit alone, and keeps its permissions") {
   CHECK(folder.read("out") == "new");
   CHECK(fs::status(folder / "out").permissions() == private_file);
   CHECK(folder.files() == 1);
+}
+
+TEST_CASE("a replaced file keeps its group and its ACL") {
+  const ScratchFolder folder;
+  folder.write("out", "old");
+  const std::string path = folder / "out";
+  // A version, then a tag, permissions and an id for each entry: user 4321 may read.
+  constexpr std::array<std::uint32_t, 11> acl{2,   0x60001, ~0U, 0x40002, 4321, 0x00004,
+                                              ~0U, 0x40010, ~0U, 0x00020, ~0U};
+  const char* const name = "system.posix_acl_access";
+  // Not every user has another group, nor every file system ACLs.
+  const gid_t group = chown(path.c_str(), geteuid(), 4321) == 0 ? 4321 : getegid();
+  const bool has_acl = setxattr(path.c_str(), name, acl.data(), sizeof acl, 0) == 0;
+  save(path, "new");
+  struct stat now {};
+  REQUIRE(stat(path.c_str(), &now) == 0);
+  CHECK(now.st_gid == group);
+  std::array<std::uint32_t, 11> found{};
+  getxattr(path.c_str(), name, found.data(), sizeof found);
+  CHECK((found == acl) == has_acl);
+}
+
+TEST_CASE("another user's file in a sticky folder is written, though it cannot be renamed over" *
+          doctest::skip(geteuid() != 0)) {
+  const ScratchFolder folder;
+  folder.write("out", "old and longer");
+  constexpr uid_t other = 4321;
+  REQUIRE(chown((folder / "out").c_str(), 0, other) == 0);
+  fs::permissions(folder / "out", fs::perms::all);
+  fs::permissions(folder / "", fs::perms::all | fs::perms::sticky_bit);
+  REQUIRE(setegid(other) == 0);
+  REQUIRE(seteuid(other) == 0);
+  CHECK_NOTHROW(save(folder / "out", "new"));
+  REQUIRE(seteuid(0) == 0);
+  REQUIRE(setegid(0) == 0);
+  CHECK(folder.read("out") == "new");
+  CHECK(folder.files() == 1);
+}
+
+TEST_CASE("results that cannot be put in place stay on the disk") {
+  const ScratchFolder folder;
+  {
+    OutputFile output(folder / "out");
+    output.write("results");
+    fs::create_directory(folder / "out");
+    CHECK_THROWS_WITH(output.commit(), Contains("It is saved as"));
+  }
+  fs::remove(folder / "out");
+  REQUIRE(folder.files() == 1);
+  CHECK(folder.read(fs::directory_iterator(folder / "")->path().filename().string()) == "results");
 }
 
 TEST_CASE("a signal leaves the old file and no other") {

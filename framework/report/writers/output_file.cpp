@@ -4,7 +4,6 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <nestim/report/writers/output_file.hpp>
@@ -66,6 +65,8 @@ void OutputFile::reporting(Action action) const {
   } catch (const std::system_error& error) {
     const std::string cause = fmt::format("cannot write the output: {}", error.code().message());
     if (error.code() == std::errc::broken_pipe) throw ClosedPipe(name_, cause);
+    if (replacement_ && replacement_->is_kept())
+      throw Error(name_, cause, fmt::format("It is saved as {}.", replacement_->path()));
     throw Error(name_, cause, remedy_for(error.code()));
   }
 }
@@ -90,7 +91,8 @@ void OutputFile::open_path(const fs::path& path) {
   } else if (fs::exists(path) && !fs::is_regular_file(path)) {
     in_place_ = checked(open(path.c_str(), O_WRONLY | O_CLOEXEC));
   } else {
-    if (fs::exists(path)) checked(access(path.c_str(), W_OK));
+    // What can be opened can be written, even where it cannot be renamed over.
+    if (fs::exists(path)) close(checked(open(path.c_str(), O_WRONLY | O_CLOEXEC)));
     // Only a trial: nothing is left to clean up, however the long work ends.
     const TemporaryFile trial(path.parent_path());
     target_ = path;
@@ -101,8 +103,7 @@ int OutputFile::descriptor() {
   if (target_.empty()) return in_place_;
   if (!replacement_) {
     replacement_.emplace(target_.parent_path());
-    if (struct stat old{}; stat(target_.c_str(), &old) == 0)
-      checked(fchmod(replacement_->descriptor(), old.st_mode & ACCESSPERMS));
+    replacement_->take_permissions_of(target_);
   }
   return replacement_->descriptor();
 }
@@ -124,7 +125,7 @@ void OutputFile::write(std::string_view text) {
 void OutputFile::commit() {
   reporting([&] {
     flush();
-    if (replacement_) replacement_->rename(target_);
+    if (replacement_) replacement_->install(target_);
   });
 }
 

@@ -2,9 +2,13 @@
 #include <cerrno>
 #include <csignal>
 #include <system_error>
+#include <utility>
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/sendfile.h>
+#include <sys/stat.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 #include <nestim/report/writers/temporary_file.hpp>
@@ -36,6 +40,35 @@ std::atomic<const char*>& claim_slot(const char* path) {
   throw std::system_error(EMFILE, std::generic_category());
 }
 
+// A file without one also takes away what the new file has inherited from its folder.
+bool copy_acl(const std::filesystem::path& from, int to) {
+  constexpr std::size_t largest_attribute = 1U << 16U;
+  std::string acl(largest_attribute, '\0');
+  for (const char* name : {"system.posix_acl_access", "system.nfs4_acl"}) {
+    const ssize_t size = getxattr(from.c_str(), name, acl.data(), acl.size());
+    const int result = size < 0 ? fremovexattr(to, name) : fsetxattr(to, name, acl.data(), size, 0);
+    if (result != 0 && (size >= 0 || (errno != ENODATA && errno != ENOTSUP))) return false;
+  }
+  return true;
+}
+
+// The room is claimed first, so that a full disk leaves the old contents.
+void copy_contents(int from, const std::filesystem::path& target) {
+  int to = open(target.c_str(), O_WRONLY | O_CLOEXEC);
+  // Linux may refuse O_CREAT for another user's file, although it exists.
+  if (to < 0 && errno == ENOENT) to = open(target.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+  if (to < 0) throw std::system_error(errno, std::generic_category());
+  const off_t size = lseek(from, 0, SEEK_END);
+  bool is_done =
+      fallocate(to, FALLOC_FL_KEEP_SIZE, 0, size) == 0 || (errno != ENOSPC && errno != EDQUOT);
+  for (off_t copied = 0; is_done && copied < size;)
+    is_done = sendfile(to, from, &copied, size - copied) > 0;
+  is_done = is_done && ftruncate(to, size) == 0 && fsync(to) == 0;
+  const int error = errno;
+  close(to);
+  if (!is_done) throw std::system_error(error, std::generic_category());
+}
+
 }  // namespace
 
 TemporaryFile::TemporaryFile(const std::filesystem::path& folder) {
@@ -44,7 +77,7 @@ TemporaryFile::TemporaryFile(const std::filesystem::path& folder) {
   while (true) {
     path_ = folder / fmt::format(".nestim-{}-{}.tmp", getpid(), serial++);
     slot_ = &claim_slot(path_.c_str());
-    descriptor_ = open(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    descriptor_ = open(path_.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     if (descriptor_ >= 0) return;
     slot_->store(nullptr);
     if (errno != EEXIST) throw std::system_error(errno, std::generic_category());
@@ -53,7 +86,8 @@ TemporaryFile::TemporaryFile(const std::filesystem::path& folder) {
 
 TemporaryFile::~TemporaryFile() {
   close(descriptor_);
-  if (!renamed_) unlink(path_.c_str());
+  if (!slot_) return;
+  unlink(path_.c_str());
   slot_->store(nullptr);
 }
 
@@ -62,10 +96,25 @@ void TemporaryFile::remove_all() {
     if (const char* path = slot.load()) unlink(path);
 }
 
-void TemporaryFile::rename(const std::filesystem::path& target) {
+void TemporaryFile::take_permissions_of(const std::filesystem::path& target) {
+  struct stat old {};
+  if (stat(target.c_str(), &old) != 0) return;
+  // Few may give a file away, so the owner alone is allowed to change.
+  constexpr auto same_owner = static_cast<uid_t>(-1);
+  const bool has_group = fchown(descriptor_, old.st_uid, old.st_gid) == 0 ||
+                         fchown(descriptor_, same_owner, old.st_gid) == 0;
+  may_rename_ = has_group && copy_acl(target, descriptor_) &&
+                fchmod(descriptor_, old.st_mode & ACCESSPERMS) == 0;
+  if (!may_rename_) fchmod(descriptor_, S_IRUSR | S_IWUSR);
+}
+
+void TemporaryFile::install(const std::filesystem::path& target) {
   if (fsync(descriptor_) != 0) throw std::system_error(errno, std::generic_category());
-  std::filesystem::rename(path_, target);
-  renamed_ = true;
+  // From here on it may be the only whole copy, which nothing may remove.
+  std::exchange(slot_, nullptr)->store(nullptr);
+  if (may_rename_ && rename(path_.c_str(), target.c_str()) == 0) return;
+  copy_contents(descriptor_, target);
+  unlink(path_.c_str());
 }
 
 }  // namespace nestim

@@ -6,8 +6,8 @@
 
 namespace nestim {
 
-// A new file that is removed unless it is renamed: by the destructor, or when SIGINT, SIGTERM or
-// SIGHUP ends the process. A signal that the program handles itself is left to it.
+// A new file that is removed unless it is installed or kept: by the destructor, or when SIGINT,
+// SIGTERM or SIGHUP ends the process. A signal that the program handles itself is left to it.
 class TemporaryFile {
  public:
   // Throws std::system_error.
@@ -20,14 +20,20 @@ class TemporaryFile {
   static void remove_all();
 
   int descriptor() const { return descriptor_; }
-  // Puts it in the place of `target`, once its contents are on the disk. Throws std::system_error.
-  void rename(const std::filesystem::path& target);
+  // Gives it the owner, group, mode and ACL of the file that it is to replace, as far as it can.
+  void take_permissions_of(const std::filesystem::path& target);
+  // Puts it in the place of `target`, once its contents are on the disk. Where renaming fails, or
+  // would change who has access, the contents are copied. Throws std::system_error.
+  void install(const std::filesystem::path& target);
+  // After install() has failed: whether the contents are complete, and so stay at path().
+  bool is_kept() const { return slot_ == nullptr; }
+  const std::string& path() const { return path_; }
 
  private:
   std::string path_;
   int descriptor_ = -1;
-  std::atomic<const char*>* slot_ = nullptr;  // where the signal handler finds the path
-  bool renamed_ = false;
+  std::atomic<const char*>* slot_ = nullptr;  // where the signal handler finds the path, if it may
+  bool may_rename_ = true;
 };
 
 }  // namespace nestim
