@@ -7,6 +7,37 @@
 #include <nestim/model/problem/refusal.hpp>
 
 namespace nestim {
+namespace {
+
+// Where priors stand in for rows.
+struct PriorInformation {
+  bool any = false;
+  bool on_location = false;  // something holds the described argument, though no value is known
+  bool on_spread = true;     // it cannot shrink to nothing, though every row is fitted exactly
+};
+
+PriorInformation prior_information(const Problem& problem) {
+  if (!problem.has_posterior) return {.on_spread = false};
+  const auto has_prior = [](const Parameter& each) { return each.prior.has_value(); };
+  const auto is_held = [&](std::size_t i) {
+    return problem.parameters[i].prior || problem.parameters[i].fixed;
+  };
+  PriorInformation priors{.any = std::ranges::any_of(problem.parameters, has_prior)};
+  for (std::size_t k = 0; k < problem.arguments.size(); ++k) {
+    const Argument& argument = problem.arguments[k];
+    if (argument.is_known_sigma) continue;
+    const std::span<const std::size_t> parameters =
+        argument.curve ? std::span(argument.curve->parameters) : std::span(&argument.parameter, 1);
+    const std::uint32_t role = problem.distribution.parameters()[k].role;
+    if (k == problem.described_argument())
+      priors.on_location = std::ranges::any_of(parameters, is_held);
+    else if (role != NESTIM_SHIFT && role != NESTIM_LOCATION)
+      priors.on_spread &= std::ranges::all_of(parameters, is_held);
+  }
+  return priors;
+}
+
+}  // namespace
 
 Model::Model(const Problem& problem, Layout layout)
     : problem_(problem),
@@ -53,18 +84,32 @@ Density& Model::density() {
 std::optional<std::string> Model::too_little_information(std::size_t unknowns) const {
   const Units& units = observations_.units();
   const double total = units.total();
-  if (total == 0 || total < static_cast<double>(unknowns))
-    return fmt::format("Too few values: {} for {} parameter{}.", total, unknowns,
-                       unknowns == 1 ? "" : "s");
+  const PriorInformation priors = prior_information(problem_);
+  // Only identically distributed rows that differ can never be fitted exactly.
+  std::size_t needed = unknowns;
+  if (priors.any && (priors.on_spread || problem_.is_iid()))
+    needed -= std::min<std::size_t>(needed, std::ranges::count_if(free_, [&](std::size_t i) {
+                                      return parameter(i).prior.has_value();
+                                    }));
+  if (total == 0 || total < static_cast<double>(needed))
+    return fmt::format("Too few values: {} for {} parameter{}{}.{}", total, needed,
+                       needed == 1 ? "" : "s", needed < unknowns ? " without a prior" : "",
+                       priors.any && !priors.on_spread ? " Give the spread a prior." : "");
   if (unknowns == 0) return std::nullopt;
-  if (units.right_censored == total)
+  // An end of the support is searched from the nearest value that limits it.
+  const auto needs_events = [&](Side end) {
+    return !(priors.any && priors.on_location) ||
+           std::ranges::any_of(free_, [&](std::size_t i) { return parameter(i).pivot == end; });
+  };
+  if (units.right_censored == total && needs_events(Side::lower))
     return "There are no events: every unit is right-censored, which gives only a lower limit on "
            "its value.";
-  if (units.left_censored == total)
+  if (units.left_censored == total && needs_events(Side::upper))
     return "There are no events: every unit is left-censored, which gives only an upper limit on "
            "its value.";
   const bool one_kind = observations_.segments().size() == 1 || units.exact == total;
-  if (!least_squares_ && one_kind && unknowns > 1 && observations_.summary().sd == 0)
+  if (!least_squares_ && one_kind && unknowns > 1 && !priors.on_spread &&
+      observations_.summary().sd == 0)
     return "The data are constant, so they say nothing of the spread.";
   return std::nullopt;
 }

@@ -1,6 +1,6 @@
 nestim_add_test(fit
-  SOURCES nesting.cpp invariance.cpp likelihood.cpp mistakes.cpp ranges.cpp shifts.cpp statuses.cpp
-          strategies.cpp weibull.cpp
+  SOURCES nesting.cpp information.cpp invariance.cpp likelihood.cpp mistakes.cpp ranges.cpp shifts.cpp
+          statuses.cpp strategies.cpp weibull.cpp
   USES nestim_study NEEDS nestim_plugins)
 
 nestim_add_test(model

@@ -63,6 +63,37 @@ TEST_CASE("a formula without coefficients") {
   CHECK(known_mean["sd"].estimate == near(std::sqrt(5.0 / 3)));
 }
 
+TEST_CASE("limits on the response need a monotone transformation") {
+  const Table table = table_of({1, 2, 3, 4, 5, 6})
+                          .add("y", Column{1.2, 2.9, 2.1, 4.4, 3.6, 5.3})
+                          .add("e", Column{1, 1, 0, 1, 1, 0});
+  const auto mistake = [&](const std::string& left, const std::string& data) {
+    return mistake_in("model.formula = '" + left + " ~ a + b*x'\ndata." + data, table);
+  };
+  const std::string censored = "event = { column = 'e', observed = 1 }";
+  for (const std::string& data : {censored, {"resolution = 0.1"}, {"truncate.lower = 1"}}) {
+    for (const char* left : {"(y - 3)^2", "abs(y - 3)", "sin(y)", "1/(y - 3)", "min(y, 3)"})
+      CHECK(says(mistake(left, data), "must be monotone"));
+    for (const char* left :
+         {"y^2", "1/y", "-(y - 3)^3", "y/(1 + y)", "log(y/(9 - y))", "y/(9 - y)"})
+      CHECK(mistake(left, data) == "");
+  }
+  // It turns beyond the data, where a censored value may lie.
+  CHECK(says(mistake("(y - 9)^2", censored), "must be monotone"));
+  CHECK(mistake("(y - 9)^2", censored + "\ndata.truncate.upper = 8") == "");
+  CHECK(mistake("(y - 3)^2", "response = 'y'") == "");
+}
+
+TEST_CASE("a plan's labels match the data's in any normal form") {
+  const Table table = table_of({1, 3, 8}).add("g", Factor{{"\u00E9", "b"}, {0, 0, 1}});
+  const std::string plan = "model.distribution = 'exponential'\n";
+  const Fit events = fit_one(plan + "data.event = { column = 'g', observed = 'e\u0301' }", table);
+  CHECK(events["scale"].estimate == near(6));
+  const Fit levels = fit_one(
+      plan + "parameters.scale.per = 'g'\ninference.derived.twice = '2*scale[e\u0301]'", table);
+  CHECK(levels.derived.at(0).estimate == near(4));
+}
+
 TEST_CASE("an unclear response or event column") {
   const Table two = table_of({1, 2, 3}).add("y", Column{0, 1, 2});
   CHECK(says(mistake_in(shifted_weibull, two), "x or y"));

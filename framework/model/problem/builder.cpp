@@ -14,6 +14,12 @@ bool has_symbol(const std::vector<Symbol>& symbols, std::string_view name) {
   return std::ranges::find(symbols, name, &Symbol::name) != symbols.end();
 }
 
+bool maximizes_posterior(const StrategyPlan& strategy) {
+  const auto is_map = [](const PluginPlan& each) { return equal_ignoring_case(each.name, "map"); };
+  return is_map(strategy.estimator) ||
+         std::ranges::any_of(strategy.levels, is_map, &LevelPlan::estimator);
+}
+
 std::string columns_to_offer(const Formula& formula, const Source& source) {
   std::string remedy =
       fmt::format("The columns of {} are {}.", source.name(), list_in_words(source.columns()));
@@ -35,18 +41,21 @@ Problem ProblemBuilder::build(Distribution distribution, const Description& desc
                      data.truncate_upper.value_or(infinity)};
   problem_.censored = data.event || data.interval || data.resolution;
   problem_.resolution = data.resolution.value_or(0);
+  problem_.has_posterior = std::ranges::any_of(plan_.strategies, maximizes_posterior);
   const bool gaussian = problem_.distribution.is_gaussian();
   if (!columns_.sigma.empty() && !gaussian)
     throw Error(plan_.place("data.sigma"),
                 fmt::format("'{}' takes no known sigma", problem_.distribution.name),
                 "Give its scale a formula of that column in [parameters] instead.");
 
+  if (!data.response.empty()) response_.push_back(data.response);
   std::optional<Curve> location;
   if (description.curve) location = compiled_curve(*description.curve);
   if (description.formula) {
     const std::string place = plan_.place("model.formula");
-    location =
-        typed_curve(description.formula->location, description.formula->response.symbols, place);
+    for (const Symbol& symbol : description.formula->response.symbols)
+      response_.push_back(symbol.name);
+    location = typed_curve(description.formula->location, place);
     if (location->parameters.empty())
       throw Error(place, "the formula has no parameter to estimate",
                   "Write out the coefficients: a straight line is y ~ a + b*x, not y ~ x.");
@@ -94,7 +103,7 @@ Argument ProblemBuilder::own_argument(std::size_t index, const std::string& name
   const ParameterPlan* settings = settings_of(plan_, name);
   if (settings && !settings->formula.empty()) {
     const Formula itself = formula_of_column(name, false);
-    return {.curve = typed_curve(itself, {}, plan_.place("parameters." + name + ".formula"))};
+    return {.curve = typed_curve(itself, plan_.place("parameters." + name + ".formula"))};
   }
   const std::size_t at = use_parameter(name);
   Parameter& parameter = problem_.parameters[at];
@@ -126,19 +135,15 @@ Formula ProblemBuilder::expanded(Formula formula) {
   }
 }
 
-std::optional<std::string> ProblemBuilder::column_named(const std::string& name,
-                                                        const std::vector<Symbol>& symbols) const {
-  auto column = find_column(name, source_.columns());
-  if (column && *column != name && (settings_of(plan_, name) || has_symbol(symbols, *column)))
-    return std::nullopt;
-  return column;
+KnownNames ProblemBuilder::known_names() const {
+  KnownNames known{response_, names_, columns_.predictors};
+  for (const auto& entry : plan_.parameters) known.parameters.push_back(entry.first);
+  return known;
 }
 
-Curve ProblemBuilder::typed_curve(Formula formula, const std::vector<Symbol>& beside,
-                                  const std::string& place) {
+Curve ProblemBuilder::typed_curve(Formula formula, const std::string& place) {
   formula = expanded(std::move(formula));
-  std::vector<Symbol> all_symbols = beside;
-  all_symbols.insert(all_symbols.end(), formula.symbols.begin(), formula.symbols.end());
+  const auto columns = columns_of_symbols(formula, known_names(), source_, place);
 
   Curve curve;
   std::vector<std::size_t> parameters;
@@ -147,7 +152,7 @@ Curve ProblemBuilder::typed_curve(Formula formula, const std::vector<Symbol>& be
   bool varies = false;
   for (std::size_t symbol = 0; symbol < formula.symbols.size(); ++symbol) {
     const std::string& name = formula.symbols[symbol].name;
-    if (const auto column = column_named(name, all_symbols)) {
+    if (const auto& column = columns[symbol]) {
       predictors.push_back(symbol);
       curve.predictors.push_back(columns_.use_predictor(*column));
       varies = true;

@@ -1,8 +1,8 @@
-// Builds one Problem: decides where each of the distribution's parameters comes from, and which
-// names in formulas are columns.
+// Builds one Problem: decides where each of the distribution's parameters comes from.
 #pragma once
 
 #include <nestim/model/problem/compile.hpp>
+#include <nestim/model/problem/roles.hpp>
 
 namespace nestim {
 
@@ -25,14 +25,13 @@ class ProblemBuilder {
 
  private:
   Argument own_argument(std::size_t index, const std::string& name);
-  Curve typed_curve(Formula formula, const std::vector<Symbol>& beside, const std::string& place);
+  Curve typed_curve(Formula formula, const std::string& place);
   Curve compiled_curve(const CurvePlugin& plugin);
 
   void write_programs(Curve& curve, const Formula& formula, std::span<const std::size_t> parameters,
                       std::span<const std::size_t> predictors);
   Formula expanded(Formula formula);
-  std::optional<std::string> column_named(const std::string& name,
-                                          const std::vector<Symbol>& symbols) const;
+  KnownNames known_names() const;
   std::size_t use_parameter(const std::string& name);
   void mark_support();
   void point_out_near_columns();
@@ -44,6 +43,7 @@ class ProblemBuilder {
   Columns& columns_;
   Problem problem_;
   std::vector<std::string> names_;
+  std::vector<std::string> response_;  // its columns, as typed
 };
 
 }  // namespace nestim

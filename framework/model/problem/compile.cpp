@@ -7,6 +7,7 @@
 
 #include <nestim/model/problem/builder.hpp>
 #include <nestim/model/problem/compile.hpp>
+#include <nestim/model/problem/monotone.hpp>
 #include <nestim/support/error.hpp>
 #include <nestim/support/names.hpp>
 
@@ -72,6 +73,9 @@ void transform_limits(const Plan& plan, const Formula& transformation, Response 
   if ((problem.censored || !window.is_everything()) && transformation.symbols.size() != 1)
     throw Error(plan.place("model.formula"),
                 "a censored, rounded or truncated response must come from one column", remedy);
+  // Observed rows are checked with their own ends.
+  if (response == Response::simulated)
+    falls_throughout(transformation, {}, {}, window, plan.place("model.formula"));
   problem.window = {};
   for (const double end : {window.lower, window.upper}) {
     if (std::isinf(end)) continue;

@@ -1,15 +1,34 @@
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include <fmt/core.h>
 
+#include <nestim/data/cell.hpp>
 #include <nestim/model/problem/dataset.hpp>
 #include <nestim/model/problem/partition.hpp>
 #include <nestim/sdk/plugin.hpp>
 #include <nestim/support/error.hpp>
 #include <nestim/support/names.hpp>
+#include <nestim/support/text.hpp>
 
 namespace nestim {
+namespace {
+
+// "lot 'd' of site 'north'". There may be no factor.
+std::string labels_of_row(const Table& table, std::size_t row, std::vector<std::string> by,
+                          const std::string& factor) {
+  if (!factor.empty()) by.insert(by.begin(), factor);
+  std::string text;
+  for (const std::string& column : by) {
+    const Factor& labels = table.factor(column);
+    text += fmt::format("{}{} {}", text.empty() ? "" : " of ", column,
+                        in_quotes(labels.levels[labels.codes[row]]));
+  }
+  return text;
+}
+
+}  // namespace
 
 Dataset::Dataset(const Plan& plan, const Columns& columns, Source& source, const Registry& registry)
     : rows_(source.read(columns.selection(plan))), response_(plan, columns, rows_.table, registry) {
@@ -57,9 +76,41 @@ std::vector<bool> Dataset::incomplete_rows(const Plan& plan, const Columns& colu
   return incomplete;
 }
 
+void Dataset::leave_out_uncounted(const Columns& columns, std::vector<std::uint32_t>& group_of) {
+  const Table& table = rows_.table;
+  std::vector<std::string> names;
+  std::size_t left_out = 0;
+  const auto leave_out = [&](const std::string& column) {
+    std::vector<std::uint32_t> part_of = group_of;
+    if (!column.empty()) refine(part_of, table.factor(column).codes);
+    std::vector<bool> is_counted(table.rows());
+    std::vector<bool> is_named(table.rows());
+    for (std::size_t row = 0; row < part_of.size(); ++row)
+      if (part_of[row] != Factor::missing && whole_.counts[row] != 0)
+        is_counted[part_of[row]] = true;
+    // With nothing to fit at all, the refusal says so.
+    if (std::ranges::count(is_counted, true) == 0) return;
+    for (std::size_t row = 0; row < part_of.size(); ++row) {
+      if (part_of[row] == Factor::missing || is_counted[part_of[row]]) continue;
+      --groups_[std::exchange(group_of[row], Factor::missing)].count;
+      ++left_out;
+      if (is_named[part_of[row]]) continue;
+      is_named[part_of[row]] = true;
+      names.push_back(labels_of_row(table, row, columns.by, column));
+    }
+  };
+  leave_out("");
+  for (const std::string& column : columns.factors) leave_out(column);
+  if (left_out > 0)
+    rows_.notes.push_back(fmt::format("{}: {} left out, as every count is 0 for {}", table.source(),
+                                      count_of(left_out, "row"), list_in_words(names)));
+}
+
 void Dataset::split(const Columns& columns, const std::vector<bool>& incomplete) {
   const Table& table = rows_.table;
-  if (columns.by.empty() && incomplete.empty()) {
+  const bool may_be_uncounted = (!columns.by.empty() || !columns.factors.empty()) &&
+                                std::ranges::count(whole_.counts, 0.0) > 0;
+  if (columns.by.empty() && incomplete.empty() && !may_be_uncounted) {
     groups_.push_back({.count = table.rows()});
     return;
   }
@@ -87,6 +138,7 @@ void Dataset::split(const Columns& columns, const std::vector<bool>& incomplete)
   }
   if (groups_.empty())
     throw Error(table.source(), fmt::format("no row has a label in {}", list_in_words(columns.by)));
+  if (may_be_uncounted) leave_out_uncounted(columns, group_of);
 
   std::vector<std::size_t> next;
   std::size_t total = 0;
@@ -97,6 +149,7 @@ void Dataset::split(const Columns& columns, const std::vector<bool>& incomplete)
   order_.resize(total);
   for (std::uint32_t row = 0; row < group_of.size(); ++row)
     if (group_of[row] != Factor::missing) order_[next[group_of[row]]++] = row;
+  std::erase_if(groups_, [](const Group& group) { return group.count + group.dropped == 0; });
 }
 
 const Sample& Dataset::sample(const Group& group, SampleStorage& storage) const {

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include <nestim/model/problem/curve_instance.hpp>
+#include <nestim/model/problem/monotone.hpp>
 #include <nestim/model/problem/response.hpp>
 #include <nestim/support/error.hpp>
 #include <nestim/support/labels.hpp>
@@ -34,26 +35,20 @@ std::vector<double> transformed(const Formula& formula, std::vector<const double
 
 // An end that is open, or outside the domain, is open afterwards. Where the formula falls, the two
 // change places.
-void transform_ends(const Formula& formula, const Registry& registry, std::vector<double>& lower,
-                    std::vector<double>& upper) {
-  const auto image_of = [&](const Formula& function, const std::vector<double>& ends) {
-    std::vector<double> images = transformed(function, {ends.data()}, ends.size(), registry);
+void transform_ends(const Formula& formula, bool falls, const Registry& registry,
+                    std::vector<double>& lower, std::vector<double>& upper) {
+  const auto image_of = [&](const std::vector<double>& ends) {
+    std::vector<double> images = transformed(formula, {ends.data()}, ends.size(), registry);
     for (std::size_t row = 0; row < ends.size(); ++row)
       if (std::isinf(ends[row])) images[row] = not_a_number;
     return images;
   };
-  const std::vector<double> from = image_of(formula, lower);
-  std::vector<double> to = image_of(formula, upper);
-  std::vector<double> inside = upper;
-  for (std::size_t row = 0; row < to.size(); ++row) {
-    // In vector code the last bit of a result may depend on its neighbours.
-    if (lower[row] == upper[row]) to[row] = from[row];
-    if (std::isnan(to[row])) inside[row] = lower[row];
-  }
-  const std::vector<double> slopes = image_of(formula.derivative(0), inside);
+  const std::vector<double> from = image_of(lower);
+  std::vector<double> to = image_of(upper);
   for (std::size_t row = 0; row < to.size(); ++row) {
     if (lower[row] == -infinity && upper[row] == infinity) continue;
-    const bool falls = slopes[row] < 0;
+    // In vector code the last bit of a result may depend on its neighbours.
+    if (lower[row] == upper[row]) to[row] = from[row];
     lower[row] = falls ? to[row] : from[row];
     upper[row] = falls ? from[row] : to[row];
     if (std::isnan(upper[row]) && !std::isnan(lower[row])) upper[row] = infinity;
@@ -104,6 +99,11 @@ ResponseEnds::ResponseEnds(const Plan& plan, const Columns& columns, const Table
   }
   if (!response || response->nodes.size() == 1) return;
 
+  const Interval window{plan.data.truncate_lower.value_or(-infinity),
+                        plan.data.truncate_upper.value_or(infinity)};
+  const bool falls = (!upper_.empty() || !window.is_everything()) &&
+                     falls_throughout(*response, lower(), upper_.empty() ? lower() : upper(),
+                                      window, plan.place("model.formula"));
   if (upper_.empty()) {
     std::vector<const double*> inputs;
     inputs.reserve(response->symbols.size());
@@ -112,7 +112,7 @@ ResponseEnds::ResponseEnds(const Plan& plan, const Columns& columns, const Table
     lower_ = transformed(*response, std::move(inputs), table.rows(), registry);
   } else {
     if (lower_.empty()) lower_.assign(column_.begin(), column_.end());
-    transform_ends(*response, registry, lower_, upper_);
+    transform_ends(*response, falls, registry, lower_, upper_);
   }
 }
 
