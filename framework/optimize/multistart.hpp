@@ -36,6 +36,13 @@ class Multistart {
   bool descend_from(const Space& space, const Vector& theta);
   bool offer(const Space& space, const Optimality& at);
 
+  // Forgets those minima, other than the lowest, of which `is_no_rival` says so.
+  template <class Predicate>
+  void discard(Predicate is_no_rival) {
+    if (!minima_.empty())
+      minima_.erase(std::remove_if(minima_.begin() + 1, minima_.end(), is_no_rival), minima_.end());
+  }
+
   // The lowest comes first.
   const std::vector<Minimum>& minima() const { return minima_; }
   // Tests the lowest, after a close descent if it has had none.

@@ -1,117 +1,120 @@
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
-#include <nestim/model/problem/compile.hpp>
 #include <nestim/solve/curve_start.hpp>
 
 namespace nestim {
 
-CurveStart::Part::Part(const Problem& whole, const Strategy& other, std::size_t of_argument)
-    : argument(of_argument),
-      problem(least_squares_of(whole, argument)),
-      strategy(plain_strategy(problem, other)),
-      solver(problem, strategy) {}
-
-CurveStart::CurveStart(Model& model, const Strategy& strategy) : model_(model) {
+CurveStart::CurveStart(Model& model, const Strategy& strategy)
+    : model_(model),
+      role_(model.problem().distribution.parameters()[model.problem().described_argument()].role) {
   const Problem& problem = model.problem();
-  for (std::size_t k = 0; k < problem.arguments.size(); ++k)
-    if (problem.arguments[k].curve && !problem.arguments[k].curve->parameters.empty())
-      parts_.emplace_back(problem, strategy, k);
-}
-
-void CurveStart::fit_curves(Vector& guess, Vector& theta) {
-  const auto described =
-      std::ranges::find(parts_, model_.problem().described_argument(), &Part::argument);
-  const bool follows = described != parts_.end() && follow_response(*described, guess, theta);
-  for (Part& part : parts_) {
-    if (follows && &part == &*described) continue;
-    targets_.assign(model_.observations().rows(), guess[part.argument]);
-    fit(part, theta);
+  Indices order(problem.arguments.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::swap(order[0], order[problem.described_argument()]);
+  Indices settled;
+  for (const std::size_t k : order) {
+    const std::optional<Curve>& curve = problem.arguments[k].curve;
+    if (!curve || curve->parameters.empty()) continue;
+    curves_.emplace_back(model, strategy, k, settled);
+    for (const std::size_t parameter : curve->parameters) settled.push_back(parameter);
   }
 }
 
-bool CurveStart::follow_response(Part& part, Vector& guess, Vector& theta) {
-  const Problem& problem = model_.problem();
-  const std::uint32_t role = problem.distribution.parameters()[part.argument].role;
-  const bool positive = problem.is_positive() || problem.has_shift();
-  if (role != NESTIM_LOCATION && !(positive && (role == NESTIM_SCALE || role == NESTIM_LOG_SCALE)))
-    return false;
+Vector CurveStart::first(const Vector& guess) {
+  guess_ = guess;
+  shift_ = model_.problem().has_shift() ? guess[0] : 0;
+  Vector theta(model_.size(), 1);
+  follows_ = follow_response(theta);
+  for (std::size_t k = follows_ ? 1 : 0; k < curves_.size(); ++k)
+    fit(curves_[k], std::vector(model_.observations().rows(), guess_[curves_[k].argument()]),
+        theta);
+  set_arguments(guess_, theta);
+  return theta;
+}
 
+Vector CurveStart::beside_leader(Vector theta, std::span<const double> fitted,
+                                 std::span<const double> weights) {
+  const nestim_sample residuals = residuals_of(fitted, weights.data());
+  const Distribution& distribution = model_.problem().distribution;
+  const Vector guess =
+      std::isfinite(residuals.sd) ? guess_parameters(distribution, residuals, shift_) : guess_;
+  for (std::size_t k = 1; k < curves_.size(); ++k) {
+    const std::size_t argument = curves_[k].argument();
+    std::vector<double> targets(fitted.size(), guess[argument]);
+    // Halfway from a constant to each residual's own size, which keeps the curve clear of 0.
+    if (role_ == NESTIM_LOCATION && distribution.parameters()[argument].role == NESTIM_SCALE)
+      for (std::size_t i = 0; i < targets.size(); ++i)
+        targets[i] *= (1 + std::abs(residuals_[i]) / spread_of(residuals)) / 2;
+    if (curves_[k].bind(targets, weights)) curves_[k].fit(theta);
+  }
+  set_arguments(guess, theta);
+  return theta;
+}
+
+void CurveStart::set_arguments(const Vector& guess, Vector& theta) const {
+  for (std::size_t i = 0; i < theta.size(); ++i)
+    if (const auto argument = model_.parameter(i).argument) theta[i] = guess[*argument];
+}
+
+std::vector<double> CurveStart::suggestions(double offset) const {
   const nestim_sample& values = model_.observations().summary();
-  const double shift = problem.has_shift() ? guess[0] : 0;
-  // The argument's guess from the residuals says how far it lies from the response's own mean.
-  const auto fit_with = [&](double offset) {
-    targets_.resize(values.rows);
-    for (std::size_t i = 0; i < values.rows; ++i) {
-      const double x = values.x[i] - shift;
-      targets_[i] =
-          role == NESTIM_SCALE ? x * offset : (role == NESTIM_LOCATION ? x : std::log(x)) + offset;
-    }
-    return fit(part, theta);
-  };
-  if (!fit_with(role == NESTIM_SCALE ? 1 : 0)) return false;
-
+  std::vector<double> targets(values.rows);
   for (std::size_t i = 0; i < values.rows; ++i) {
-    const double x = values.x[i] - shift;
-    if (role == NESTIM_LOCATION) targets_[i] = x - fitted_[i];
-    if (role == NESTIM_SCALE) targets_[i] = x / fitted_[i];
-    if (role == NESTIM_LOG_SCALE) targets_[i] = x * std::exp(-fitted_[i]);
+    const double x = values.x[i] - shift_;
+    targets[i] =
+        role_ == NESTIM_SCALE ? x * offset : (role_ == NESTIM_LOCATION ? x : std::log(x)) + offset;
   }
-  // Back in the response's units, for the parameters that have units.
-  const double unit = role == NESTIM_LOCATION ? 1 : values.mean - shift;
-  for (double& residual : targets_) residual = shift + unit * residual;
-  const nestim_sample residuals = summary_of_targets();
-  if (!std::isfinite(residuals.sd)) return true;
-  guess = guess_parameters(problem.distribution, residuals, shift);
-  // An offset below these, in the logarithm and in standard deviations, is left to the search.
-  constexpr double slight_ratio = 0.3;
-  constexpr double slight_offset = 0.5;
-  const double found = guess[part.argument];
-  if (role == NESTIM_SCALE)
-    return std::abs(std::log(found / unit)) < slight_ratio || fit_with(found / unit);
-  return role == NESTIM_LOG_SCALE || std::abs(found) < slight_offset * residuals.sd ||
-         fit_with(found);
+  return targets;
 }
 
-nestim_sample CurveStart::summary_of_targets() const {
-  nestim_sample residuals{.rows = targets_.size(),
-                          .x = targets_.data(),
-                          .weights = model_.observations().summary().weights};
+nestim_sample CurveStart::residuals_of(std::span<const double> fitted, const double* weights) {
+  const nestim_sample& values = model_.observations().summary();
+  residuals_.resize(values.rows);
+  for (std::size_t i = 0; i < values.rows; ++i) {
+    const double x = values.x[i] - shift_;
+    const double unit = values.mean - shift_;
+    if (role_ == NESTIM_LOCATION) residuals_[i] = shift_ + (x - fitted[i]);
+    if (role_ == NESTIM_SCALE) residuals_[i] = shift_ + unit * (x / fitted[i]);
+    if (role_ == NESTIM_LOG_SCALE) residuals_[i] = shift_ + unit * (x * std::exp(-fitted[i]));
+  }
+  nestim_sample residuals{.rows = values.rows, .x = residuals_.data(), .weights = weights};
   model_.problem().kernels->describe(&residuals);
   return residuals;
 }
 
-bool CurveStart::fit(Part& part, Vector& theta) {
-  const Observations& observations = model_.observations();
-  response_.assign(model_.sample().size(), targets_.front());
-  for (std::size_t i = 0; i < targets_.size(); ++i)
-    response_[observations.source_row(i)] = targets_[i];
-  sample_ = model_.sample();
-  sample_.response = response_;
-  sample_.upper = sample_.sigma = {};
-  const bool refused = part.solver.solve(sample_).status == Status::refused;
+bool CurveStart::follow_response(Vector& theta) {
+  const Problem& problem = model_.problem();
+  const bool positive = problem.is_positive() || problem.has_shift();
+  if (curves_.empty() || curves_[0].argument() != problem.described_argument() ||
+      !(role_ == NESTIM_LOCATION ||
+        (positive && (role_ == NESTIM_SCALE || role_ == NESTIM_LOG_SCALE))) ||
+      !fit(curves_[0], suggestions(), theta))
+    return false;
 
-  Model& squares = part.solver.estimation().model();
-  const Vector& found = part.solver.conclusion().at.theta;
-  const auto& coefficients = model_.layout().coefficients;
-  for (std::size_t i = 0; i < squares.likelihood().size(); ++i)
-    theta[std::ranges::find(coefficients, squares.name(i), &Coefficient::name) -
-          coefficients.begin()] = refused ? 1 : found[i];
-  if (refused) return false;
+  const nestim_sample& values = model_.observations().summary();
+  const nestim_sample residuals = residuals_of(fitted_, values.weights);
+  if (!std::isfinite(residuals.sd)) return true;
+  guess_ = guess_parameters(problem.distribution, residuals, shift_);
+  // The argument's guess from the residuals says how far it lies from the response's own mean.
+  // An offset below these, in the logarithm and in standard deviations, is left to the search.
+  constexpr double slight_ratio = 0.3;
+  constexpr double slight_offset = 0.5;
+  const double found = guess_[curves_[0].argument()];
+  if (role_ == NESTIM_SCALE) {
+    const double ratio = found / (values.mean - shift_);
+    return std::abs(std::log(ratio)) < slight_ratio || fit(curves_[0], suggestions(ratio), theta);
+  }
+  return role_ == NESTIM_LOG_SCALE || std::abs(found) < slight_offset * residuals.sd ||
+         fit(curves_[0], suggestions(found), theta);
+}
 
-  // The two models arrange their rows differently.
-  const bool finite = squares.likelihood().each_block(
-      found.data(), 0, [&](const Segment&, std::size_t first, std::size_t count) {
-        for (std::size_t i = 0; i < count; ++i)
-          response_[squares.observations().source_row(first + i)] =
-              squares.likelihood().arguments().value(0, i);
-      });
-  fitted_.resize(targets_.size());
-  for (std::size_t i = 0; i < fitted_.size(); ++i)
-    fitted_[i] = response_[observations.source_row(i)];
-  const nestim_parameter& domain = model_.problem().distribution.parameters()[part.argument];
-  return finite && model_.problem().kernels->all_between(fitted_.data(), fitted_.size(),
-                                                         domain.lower, domain.upper);
+// False if the curve then leaves its argument's domain.
+bool CurveStart::fit(CurveSquares& curve, std::span<const double> targets, Vector& theta) {
+  if (!curve.bind(targets)) return false;
+  curve.fit(theta);
+  return curve.values_at(theta, fitted_);
 }
 
 }  // namespace nestim

@@ -13,19 +13,39 @@ double telling_rows(const Model& model) {
                   units.exact + units.interval_censored);
 }
 
-// With a shape as well as a location and a scale, few values can leave several optima.
-bool is_sparse(const Model& model) {
-  // Rows for each unknown. A guess knows nothing of truncation, which also flattens the likelihood.
-  constexpr double plenty = 15;
-  constexpr double plenty_if_truncated = 500;
-  constexpr std::size_t most_unknowns = 9;  // more are levels or covariates, which add no optima
-  const std::size_t unknowns = model.free().size();
-  const double enough = model.problem().window.is_everything() ? plenty : plenty_if_truncated;
-  return model.size() - (model.problem().residual_sd ? 1 : 0) > 2 && unknowns > 1 &&
-         unknowns <= most_unknowns && telling_rows(model) < enough * static_cast<double>(unknowns);
-}
-
 }  // namespace
+
+double effective_rows(Estimation& estimation, Multistart& multistart) {
+  constexpr double variance_of_one_row = 2;  // of a logarithm, in the three-parameter families
+  constexpr std::size_t most_unknowns = 9;   // more are levels or covariates, which add no optima
+  if (!multistart.is_best_certified()) return 1;
+  const Minimum& minimum = multistart.minima().front();
+  // A location and a scale alone leave one optimum.
+  const Model& model = estimation.model();
+  const std::size_t unknowns = model.free().size();
+  if (model.size() - (model.problem().residual_sd ? 1 : 0) <= 2 || unknowns < 2 ||
+      unknowns > most_unknowns)
+    return infinity;
+
+  LocalSearch& local = estimation.local();
+  if (!local.last_test().was_of(minimum.space, minimum.at.theta))
+    local.test(minimum.space, minimum.at.theta);
+  const SchurComplement& factor = local.last_test().factor();
+  const std::size_t count = factor.kept().size();
+  const Vector inverse = factor.inverse();
+  double product = 1;
+  int logarithms = 0;
+  for (std::size_t k = 0; k < count; ++k) {
+    if (!minimum.space[local.last_test().variable_at(factor.kept()[k])].is_logarithmic) continue;
+    product *= inverse[k * (count + 1)];
+    ++logarithms;
+  }
+  if (logarithms == 0) return infinity;
+  // Counts make an optimum sharper, but not the only one.
+  const nestim_sample& values = model.observations().summary();
+  const double repeats = std::max(1.0, values.units / static_cast<double>(values.rows));
+  return variance_of_one_row / std::pow(product, 1.0 / logarithms) / repeats;
+}
 
 void restart_from_plan(Estimation& estimation, const Guess& guess, Multistart& multistart) {
   // Starts that fit so many times worse are beside no optimum, and are tried only for want of one.
@@ -42,12 +62,13 @@ void restart_from_plan(Estimation& estimation, const Guess& guess, Multistart& m
   multistart.descend_from(start.space, start.theta);
 }
 
-void restart_from_family(Estimation& estimation, const Guess& guess, Multistart& multistart) {
+void restart_from_family(Estimation& estimation, const Guess& guess, double effective_rows,
+                         Multistart& multistart) {
   const Model& model = estimation.model();
   if (!model.problem().is_iid()) return;
   // The plugin may judge by their number whether the rows can have further optima.
   nestim_sample values = model.observations().summary();
-  values.units = telling_rows(model);
+  values.units = std::min(telling_rows(model), effective_rows);
   values.sd = spread_of(values);
   Vector theta = guess.from_data;
   for (std::size_t index = 1; model.problem().distribution.start(values, index, theta.data());
@@ -83,7 +104,10 @@ void restart_from_levels(Estimation& estimation, const Guess& guess, Multistart&
   }
 }
 
-bool restart_at_random(Estimation& estimation, const Guess& guess, Multistart& multistart) {
+bool restart_at_random(Estimation& estimation, const Guess& guess, double effective_rows,
+                       Multistart& multistart) {
+  // Standard errors of a quarter leave no room for an optimum that the guess would miss.
+  constexpr double plenty_of_rows = 32;
   constexpr std::uint64_t restarts = 8;
   // In u. Sharp optima, which lie at small values of a logarithm, are the easier to miss. A curve's
   // coefficient has already been fitted to the rows.
@@ -92,7 +116,7 @@ bool restart_at_random(Estimation& estimation, const Guess& guess, Multistart& m
   constexpr Interval of_curve{-0.05, 0.05};
 
   const Model& model = estimation.model();
-  if (multistart.is_best_certified() && !is_sparse(model)) return false;
+  if (effective_rows > plenty_of_rows && multistart.is_best_certified()) return false;
   if (guess.theta != guess.from_data) multistart.descend_from(guess.space, guess.from_data);
   for (std::uint64_t restart = 1; restart <= restarts; ++restart) {
     RandomStream random(estimation.strategy().seed, restart);

@@ -5,17 +5,23 @@
 
 namespace nestim {
 
+// How many plain rows would pin the scales and shapes down as tightly as the lowest minimum does.
+// Truncation, censoring and a limit close by all make them fewer, and leave room for other minima.
+double effective_rows(Estimation& estimation, Multistart& multistart);
+
 // The plan's own starts, where a pilot fit has led away from them.
 void restart_from_plan(Estimation& estimation, const Guess& guess, Multistart& multistart);
 
 // The further starts of the family's plugin.
-void restart_from_family(Estimation& estimation, const Guess& guess, Multistart& multistart);
+void restart_from_family(Estimation& estimation, const Guess& guess, double effective_rows,
+                         Multistart& multistart);
 
 // A guess from the rows of each level alone. Levels that share their centre but differ in spread
 // have an optimum at the centre of each.
 void restart_from_levels(Estimation& estimation, const Guess& guess, Multistart& multistart);
 
 // A Latin hypercube about the guess. False if it was not needed.
-bool restart_at_random(Estimation& estimation, const Guess& guess, Multistart& multistart);
+bool restart_at_random(Estimation& estimation, const Guess& guess, double effective_rows,
+                       Multistart& multistart);
 
 }  // namespace nestim

@@ -1,4 +1,5 @@
 #include <nestim/solve/boundary/search.hpp>
+#include <nestim/solve/curve_restarts.hpp>
 #include <nestim/solve/gaps.hpp>
 #include <nestim/solve/restarts.hpp>
 #include <nestim/solve/search.hpp>
@@ -41,9 +42,13 @@ void Search::feed_restarts(const Guess& guess, std::vector<Vector>& others) {
   if (pilot && estimation_.criterion().estimator().is(NESTIM_MANY_OPTIMA))
     return restart_from_subsets(estimation_, *pilot, guess, multistart_);
 
-  restart_from_family(estimation_, guess, multistart_);
+  const double rows = effective_rows(estimation_, multistart_);
+  restart_from_family(estimation_, guess, rows, multistart_);
   restart_from_levels(estimation_, guess, multistart_);
-  if (restart_at_random(estimation_, guess, multistart_)) others.push_back(guess.from_data);
+  if (restart_at_random(estimation_, guess, rows, multistart_)) others.push_back(guess.from_data);
+  if (CurveStart* const curves = guesser_.curve_start())
+    restart_from_curves(estimation_, *curves, guess, multistart_);
+  if (pilot) restart_from_pilot(estimation_, *pilot, guess, multistart_);
   if (pilot) restart_from_plan(estimation_, guess, multistart_);
 }
 

@@ -18,6 +18,8 @@ class Search {
   void complete(Guess& guess) {
     if (curves_) curves_->complete(guess);
   }
+  // Only in least squares.
+  CurveSearch& curves() { return *curves_; }
 
  private:
   void feed_restarts(const Guess& guess, std::vector<Vector>& others);

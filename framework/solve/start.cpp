@@ -1,6 +1,7 @@
 #include <nestim/model/guess.hpp>
 #include <nestim/solve/coordinates.hpp>
 #include <nestim/solve/curve_start.hpp>
+#include <nestim/solve/solver.hpp>
 #include <nestim/solve/start.hpp>
 
 namespace nestim {
@@ -124,13 +125,13 @@ void Guesser::guess(Guess& guess) {
 
 Vector Guesser::guess_distribution() {
   const Problem& problem = model_.problem();
-  Vector arguments = guess_parameters(problem.distribution, model_.density().condensed_summary(),
-                                      fixed_shift(model_));
+  const Vector arguments = guess_parameters(
+      problem.distribution, model_.density().condensed_summary(), fixed_shift(model_));
+  if (curve_start_) return curve_start_->first(arguments);
   Vector theta(model_.size());
-  if (curve_start_) curve_start_->fit_curves(arguments, theta);
   for (std::size_t i = 0; i < theta.size(); ++i)
     if (const auto argument = model_.parameter(i).argument) theta[i] = arguments[*argument];
-  if (problem.has_factors() && !problem.has_curves()) adjust_levels(model_, theta);
+  if (problem.has_factors()) adjust_levels(model_, theta);
   return theta;
 }
 

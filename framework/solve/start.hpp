@@ -26,6 +26,8 @@ class Guesser {
   void guess(Guess& guess);
   // The solver of the pilot fit, if the estimator has one.
   Solver* pilot() { return pilot_.get(); }
+  // What started the curves, unless they are fitted by least squares.
+  CurveStart* curve_start() { return curve_start_.get(); }
 
  private:
   Vector guess_distribution();

@@ -39,7 +39,7 @@ void Subsample::choose_rows(const Estimation& whole, std::size_t rows) {
   const Sample& sample = whole.model().sample();
   rows_.clear();
   counts_.clear();
-  for (const Segment& segment : observations.segments()) {
+  for (const Segment& segment : observations.observed_segments()) {
     const std::size_t share =
         std::max(rows * segment.count / observations.rows(), enough_rows_of_cell);
     std::map<std::uint64_t, Winner> winners;

@@ -11,4 +11,12 @@ namespace nestim {
 void restart_from_subsets(Estimation& estimation, Solver& pilot, const Guess& guess,
                           Multistart& multistart);
 
+// The same for a criterion that has only a few optima, where its starts are not the plan's: a few
+// such curves, and the other minima of least squares.
+void restart_from_pilot(Estimation& estimation, Solver& pilot, const Guess& guess,
+                        Multistart& multistart);
+
+// Those of a least-squares problem, fitted from `from`, that leave the least median residuals.
+std::vector<Vector> least_medians_of_squares(Estimation& squares, const Start& from);
+
 }  // namespace nestim

@@ -68,6 +68,23 @@ void CurveSearch::complete(Guess& guess) {
   lay_space(model, scales, guess);
 }
 
+std::vector<Vector> CurveSearch::survey(const Start& start, ParameterSet held, bool keeps_starts) {
+  constexpr std::size_t most_minima = 3;
+  constexpr Effort roughly{same_minimum, 50};
+  const ParameterSet drawn = (keeps_starts ? unstarted() : ~held) & structure_.nonlinear & ~held;
+  std::vector<Minimum> minima{{start.space, {{.theta = start.theta}}}};
+  if (drawn != 0)
+    minima = exploration(subsample_.of(estimation_, few_rows), start, drawn).run(nullptr);
+
+  std::vector<Vector> points;
+  for (const Minimum& minimum : minima) {
+    const Solution end = estimation_.local().minimize(minimum.space, minimum.at.theta, roughly);
+    if (end.exists()) points.push_back(symmetry_.align(minimum.space, end));
+    if (points.size() == most_minima) break;
+  }
+  return points;
+}
+
 // A compiled curve may bring starts of its own.
 ParameterSet CurveSearch::unstarted() const {
   if (estimation_.model().problem().arguments[0].curve->plugin->start) return 0;

@@ -19,6 +19,9 @@ class CurveSearch {
   void finish(Conclusion& best);
   // Gives each coefficient that has no start its value in the best of some draws.
   void complete(Guess& guess);
+  // The lowest few minima, as starts for another criterion. The `held` parameters stay as they
+  // start, and are so in its space.
+  std::vector<Vector> survey(const Start& start, ParameterSet held, bool keeps_starts);
 
  private:
   ParameterSet unstarted() const;

@@ -17,6 +17,33 @@ Linearity linearity_of_operand(Linearity form, std::uint32_t code, bool is_right
   return adds || code == NESTIM_OP_SUBTRACT || code == NESTIM_OP_NEGATE ? form : Linearity::none;
 }
 
+enum class Form { constant, linear, log_linear, other };
+
+Form form_of(const FormulaStructure::Node& node, Form left, Form right) {
+  using enum Form;
+  if (node.parameters == 0) return constant;
+  const Form most = std::max(left, right);
+  switch (node.code) {
+    case NESTIM_OP_PARAMETER:
+      return linear;
+    case NESTIM_OP_ADD:
+    case NESTIM_OP_SUBTRACT:
+      return most == linear ? linear : other;
+    case NESTIM_OP_NEGATE:
+      return left;
+    case NESTIM_OP_MULTIPLY:
+    case NESTIM_OP_DIVIDE:
+      if (right == constant || (left == constant && node.code == NESTIM_OP_MULTIPLY)) return most;
+      return most == log_linear && node.scalable ? log_linear : other;
+    case NESTIM_OP_EXP:
+      return left == linear ? log_linear : other;
+    case NESTIM_OP_POWER:
+      return left == constant && right == linear ? log_linear : other;
+    default:
+      return other;
+  }
+}
+
 }  // namespace
 
 FormulaStructure::FormulaStructure(const Problem& problem) {
@@ -30,6 +57,12 @@ FormulaStructure::FormulaStructure(const Problem& problem) {
   if (!program) return;
   const nestim_program view = program->view();
   for (std::int32_t i = 0; i <= view.outputs[0]; ++i) add_node(view.operations[i]);
+  std::vector<Form> forms(nodes.size());
+  for (std::size_t i = 0; i < nodes.size(); ++i)
+    forms[i] = operand_count(nodes[i].code) == 0
+                   ? form_of(nodes[i], {}, {})
+                   : form_of(nodes[i], forms[nodes[i].left], forms[nodes[i].right]);
+  is_log_linear = forms.back() != Form::other;
   find_features();
   find_disguised_amplitudes();
 }

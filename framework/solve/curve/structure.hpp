@@ -32,6 +32,9 @@ struct FormulaStructure {
 
   explicit FormulaStructure(const Problem& problem);
 
+  // The plan says where to look.
+  bool has_starts() const { return nonlinear != 0 && (nonlinear & ~started) == 0; }
+
   std::vector<Node> nodes;  // the last is the curve; none if it is compiled
   std::vector<Feature> features;
   // Of the free parameters. A phase is added to the argument of a sine or cosine.
@@ -39,6 +42,8 @@ struct FormulaStructure {
   ParameterSet divisors = 0, amplitudes = 0;  // the latter are linear, and multiply a nonlinear one
   // Nonlinear only as they are written: the curve is linear in 1/a, or in exp(a).
   ParameterSet reciprocals = 0, logarithms = 0;
+  // The curve or its logarithm is linear in the parameters, or in their logarithms.
+  bool is_log_linear = false;
 
  private:
   void add_node(const nestim_operation& operation);

@@ -1,0 +1,138 @@
+#include <nestim/model/problem/compile.hpp>
+#include <nestim/solve/coordinates.hpp>
+#include <nestim/solve/curve_squares.hpp>
+#include <nestim/solve/subsets.hpp>
+
+namespace nestim {
+namespace {
+
+// A settled parameter must not be projected out.
+Problem squares_beside(const Problem& whole, std::size_t argument, const Indices& settled,
+                       ParameterSet& own_settled) {
+  Problem squares = least_squares_of(whole, argument);
+  const std::vector<std::size_t>& parameters = whole.arguments[argument].curve->parameters;
+  for (std::size_t k = 0; k < parameters.size(); ++k) {
+    if (std::ranges::count(settled, parameters[k]) == 0) continue;
+    squares.parameters[k].linear = false;
+    own_settled |= only(k);
+  }
+  return squares;
+}
+
+}  // namespace
+
+struct CurveSquares::Bound {
+  Bound(const Problem& problem, const Strategy& strategy, Layout layout)
+      : estimation(problem, strategy, std::move(layout)),
+        guesser(estimation),
+        search(estimation, guesser) {}
+
+  Estimation estimation;
+  Guesser guesser;
+  Search search;
+  Guess guess;
+};
+
+CurveSquares::CurveSquares(const Model& whole, const Strategy& strategy, std::size_t argument,
+                           const Indices& settled)
+    : whole_(whole),
+      argument_(argument),
+      problem_(squares_beside(whole.problem(), argument, settled, settled_)),
+      structure_(problem_),
+      strategy_(plain_strategy(problem_, strategy)) {}
+
+CurveSquares::~CurveSquares() = default;
+
+bool CurveSquares::bind(std::span<const double> targets, std::span<const double> weights) {
+  const Observations& observations = whole_.observations();
+  sample_ = whole_.sample();
+  response_.assign(sample_.size(), targets.front());
+  for (std::size_t i = 0; i < targets.size(); ++i)
+    response_[observations.source_row(i)] = targets[i];
+  if (!weights.empty()) {
+    counts_.assign(sample_.size(), 0);
+    for (std::size_t i = 0; i < weights.size(); ++i)
+      counts_[observations.source_row(i)] = weights[i];
+    sample_.counts = counts_;
+  }
+  sample_.response = response_;
+  sample_.upper = sample_.sigma = {};
+
+  if (!bound_) {
+    bound_ = std::make_unique<Bound>(problem_, strategy_, lay_out(problem_, sample_));
+    Model& model = bound_->estimation.model();
+    const auto& coefficients = whole_.layout().coefficients;
+    for (std::size_t i = 0; i < model.likelihood().size(); ++i)
+      places_.push_back(std::ranges::find(coefficients, model.name(i), &Coefficient::name) -
+                        coefficients.begin());
+  }
+  if (bound_->estimation.model().bind(sample_)) return false;
+  bound_->guesser.guess(bound_->guess);
+  bound_->estimation.bind_criteria({});
+  return true;
+}
+
+Vector CurveSquares::own(const Vector& theta) const {
+  Vector point = bound_->guess.theta;
+  for (std::size_t i = 0; i < places_.size(); ++i) point[i] = theta[places_[i]];
+  return point;
+}
+
+Vector CurveSquares::merged(Vector theta, const Vector& own) const {
+  for (std::size_t i = 0; i < places_.size(); ++i) theta[places_[i]] = own[i];
+  return theta;
+}
+
+void CurveSquares::fit(Vector& theta) {
+  if (settled_ != 0) {
+    if (const std::vector<Vector> found = minima(theta, true); !found.empty()) theta = found[0];
+    return;
+  }
+  Conclusion best;
+  std::vector<Vector> others;
+  bound_->search.run(bound_->guess, best, others);
+  theta = merged(theta, best.at.theta);
+}
+
+std::vector<Vector> CurveSquares::minima(const Vector& theta, bool keeps_starts) {
+  Estimation& estimation = bound_->estimation;
+  Vector point = bound_->guess.theta;
+  Indices held;
+  for (const std::size_t i : estimation.model().free()) {
+    if (!(parameter_of(estimation.model(), i) & settled_)) continue;
+    point[i] = theta[places_[i]];
+    held.push_back(i);
+  }
+  const Start start{start_anew(estimation, point, {}).space.holding(held), point};
+  std::vector<Vector> found = bound_->search.curves().survey(start, settled_, keeps_starts);
+  for (Vector& each : found) each = merged(theta, each);
+  return found;
+}
+
+std::vector<Vector> CurveSquares::medians_of_squares(const Vector& theta) {
+  Estimation& estimation = bound_->estimation;
+  std::vector<Vector> found =
+      least_medians_of_squares(estimation, start_anew(estimation, own(theta), {}));
+  for (Vector& each : found) each = merged(theta, each);
+  return found;
+}
+
+bool CurveSquares::values_at(const Vector& theta, std::vector<double>& values) {
+  // The two models arrange their rows differently.
+  Model& squares = bound_->estimation.model();
+  std::vector<double> by_source(sample_.size());
+  const bool is_finite = squares.likelihood().each_block(
+      own(theta).data(), 0, [&](const Segment&, std::size_t first, std::size_t count) {
+        for (std::size_t i = 0; i < count; ++i)
+          by_source[squares.observations().source_row(first + i)] =
+              squares.likelihood().arguments().value(0, i);
+      });
+  values.resize(whole_.observations().rows());
+  for (std::size_t i = 0; i < values.size(); ++i)
+    values[i] = by_source[whole_.observations().source_row(i)];
+  const nestim_parameter& domain = whole_.problem().distribution.parameters()[argument_];
+  return is_finite &&
+         problem_.kernels->all_between(values.data(), values.size(), domain.lower, domain.upper);
+}
+
+}  // namespace nestim

@@ -1,0 +1,49 @@
+// One curve of any model as a least-squares problem of its own, so that starts can come from that
+// search's skill at doing without them. Points and rows are those of the whole model.
+#pragma once
+
+#include <nestim/solve/search.hpp>
+
+namespace nestim {
+
+class CurveSquares {
+ public:
+  // The coefficients of the `settled` parameters, which another curve shares, are never moved.
+  CurveSquares(const Model& whole, const Strategy& strategy, std::size_t argument,
+               const Indices& settled);
+  ~CurveSquares();
+
+  std::size_t argument() const { return argument_; }
+  const FormulaStructure& structure() const { return structure_; }
+
+  // What the curve should be on each row, and how much that row counts. False if it cannot be
+  // fitted.
+  bool bind(std::span<const double> targets, std::span<const double> weights = {});
+  // Moves the curve's coefficients to the best fit.
+  void fit(Vector& theta);
+  // `theta` with those of each of the lowest minima. Starts are kept to, or ignored.
+  std::vector<Vector> minima(const Vector& theta, bool keeps_starts);
+  // The same for the curves through a few rows that leave the least median residual.
+  std::vector<Vector> medians_of_squares(const Vector& theta);
+  // The curve on each row. False if it leaves the argument's domain.
+  bool values_at(const Vector& theta, std::vector<double>& values);
+
+ private:
+  struct Bound;
+
+  Vector own(const Vector& theta) const;
+  Vector merged(Vector theta, const Vector& own) const;
+
+  const Model& whole_;
+  std::size_t argument_;
+  ParameterSet settled_ = 0;
+  Problem problem_;
+  FormulaStructure structure_;
+  Strategy strategy_;
+  std::unique_ptr<Bound> bound_;
+  Indices places_;                         // of its coefficients among the whole model's
+  std::vector<double> response_, counts_;  // in the sample's order
+  Sample sample_;
+};
+
+}  // namespace nestim

@@ -1,0 +1,90 @@
+// The search of a curve under other criteria than least squares.
+#include <algorithm>
+
+#include "curves.hpp"
+
+namespace nestim::test {
+namespace {
+
+const std::string student_errors = "model.distribution = 'student'\n";
+
+Column with_outliers(Column y) {
+  y[4] += 300;
+  y[17] -= 120;
+  y[31] += 200;
+  return y;
+}
+
+TEST_CASE("a few wild rows do not choose a robust curve") {
+  const Column x = grid(45, 0, 10);
+  const Fit wave = fit_one(
+      student_errors + curve_plan("y ~ a*sin(w*x + p)", "df.fixed = 3"),
+      points(x, with_outliers(noisy(x, 0.1, [](double t) { return 2 * std::sin(1.7 * t + 1); }))));
+  CHECK(wave.status == Status::converged);
+  CHECK(wave.parameters[0].estimate == near(2, 0.05));
+  CHECK(wave.parameters[1].estimate == near(1.7, 0.01));
+
+  const Fit decay = fit_one(
+      student_errors + curve_plan("y ~ a*exp(-k*x) + c", "df.fixed = 3"),
+      points(x, with_outliers(noisy(x, 0.1, [](double t) { return 9 * std::exp(-t / 2) + 1; }))));
+  CHECK(decay.status == Status::converged);
+  CHECK(decay.parameters[1].estimate == near(0.5, 0.05));
+}
+
+TEST_CASE("nor does a cluster of distant rows choose a robust line") {
+  Column x = grid(40, 0, 10);
+  Column y = noisy(x, 0.1, [](double t) { return 1 + 2 * t; });
+  for (std::size_t row = 0; row < 5; ++row) {
+    x[row] += 40;
+    y[row] -= 10;
+  }
+  const Fit fit = fit_one(student_errors + curve_plan("y ~ a + b*x", "df.fixed = 2"), points(x, y));
+  CHECK(fit.status == Status::converged);
+  CHECK(fit.parameters[1].estimate == near(2, 0.02));
+}
+
+TEST_CASE("a formula for the sd may share the mean's parameters, and needs no starts") {
+  const Column x = grid(200, 0, 10);
+  const Column noise = noisy(x, 0.02, [](double) { return 1; });
+  const Column y = generate(
+      x.size(), [&](std::size_t row) { return (9 * std::exp(-x[row] / 2) + 1) * noise[row]; });
+  const Fit fit = fit_one(curve_plan("y ~ a*exp(-k*x) + c", "sd.formula = 's*(a*exp(-k*x) + c)^p'"),
+                          points(x, y));
+  CHECK(fit.status == Status::converged);
+  CHECK(fit.parameters[1].estimate == near(0.5, 0.02));
+  CHECK(fit.parameters[4].estimate == near(1, 0.2));
+}
+
+TEST_CASE("an orthogonal line has the best of all slopes") {
+  for (std::uint64_t seed = 1; seed <= 40; ++seed) {
+    CAPTURE(seed);
+    RandomStream random(seed);
+    const auto sigma = [&](std::size_t) { return std::pow(10, 2 * random.uniform() - 1); };
+    const Column sx = generate(7, sigma);
+    const Column sy = generate(7, sigma);
+    const Column x =
+        generate(7, [&](auto i) { return double(i) + 2 * sx[i] * standard_normal(random); });
+    const Column y =
+        generate(7, [&](auto i) { return double(i) + 2 * sy[i] * standard_normal(random); });
+    // York's sum, with the best intercept for each slope.
+    double least = infinity;
+    for (const double angle : grid(2000, -1.57, 1.57)) {
+      const double slope = std::tan(angle);
+      std::array<double, 3> moments{};
+      for (std::size_t i = 0; i < x.size(); ++i)
+        for (std::size_t power = 0; power < moments.size(); ++power)
+          moments[power] += std::pow(y[i] - slope * x[i], power) /
+                            (sy[i] * sy[i] + slope * slope * sx[i] * sx[i]);
+      least = std::min(least, moments[2] - moments[1] * moments[1] / moments[0]);
+    }
+    const Fit fit =
+        fit_one("data.sigma = 'sy'\ndata.sigma_x.x = 'sx'\nstrategy.estimator = 'odr'\n" +
+                    curve_plan("y ~ a + b*x"),
+                points(x, y).add("sx", sx).add("sy", sy));
+    CHECK(fit.status == Status::converged);
+    CHECK(fit.objective == near(least, 1e-3));
+  }
+}
+
+}  // namespace
+}  // namespace nestim::test
