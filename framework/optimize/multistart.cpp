@@ -21,7 +21,7 @@ bool Multistart::descend_from(const Space& space, const Vector& theta) {
 }
 
 bool Multistart::offer(const Space& space, const Optimality& at) {
-  if (!at.exists()) return false;
+  if (!at.exists() || (is_admitted_ && !is_admitted_(at.theta))) return false;
 
   if (minima_.empty()) {
     minima_.emplace_back(space, at);

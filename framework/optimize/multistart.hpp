@@ -2,6 +2,8 @@
 // minima. A source is a function that takes it; the minima so far tell that when to stop.
 #pragma once
 
+#include <functional>
+
 #include <nestim/optimize/local_search.hpp>
 
 namespace nestim {
@@ -32,6 +34,8 @@ class Multistart {
   explicit Multistart(LocalSearch& search) : search_(search) {}
 
   void clear() { minima_.clear(); }
+  // From now on only minima at such points count.
+  void admit(std::function<bool(const Vector&)> is_admitted) { is_admitted_ = std::move(is_admitted); }
   // Each says whether it has found a new minimum, lower than all before.
   bool descend_from(const Space& space, const Vector& theta);
   bool offer(const Space& space, const Optimality& at);
@@ -52,6 +56,7 @@ class Multistart {
  private:
   LocalSearch& search_;
   std::vector<Minimum> minima_;
+  std::function<bool(const Vector&)> is_admitted_;
 };
 
 }  // namespace nestim

@@ -168,5 +168,18 @@ TEST_CASE("the order of the rows does not change the search") {
     CHECK(backward.parameters[i].estimate == near(forward.parameters[i].estimate));
 }
 
+TEST_CASE("a wave on a few uneven rows is no alias") {
+  for (std::uint64_t seed = 1; seed <= 40; ++seed) {
+    CAPTURE(seed);
+    RandomStream random(seed);
+    const Column x = generate(8, [&](std::size_t row) { return double(row / 2) + random.uniform(); });
+    const Column y = generate(8, [&](std::size_t row) {
+      return 1 + 2 * std::sin(2 * x[row] + double(seed)) + 0.15 * standard_normal(random);
+    });
+    const Fit fit = fit_one(curve_plan("y ~ a*sin(w*x + p) + c"), points(x, y));
+    CHECK(fit.parameters[1].estimate == near(2, 0.2));
+  }
+}
+
 }  // namespace
 }  // namespace nestim::test

@@ -44,6 +44,19 @@ void CurveDraws::draw(ParameterSet wanted, std::size_t cell, RandomStream& rando
   meet(static_cast<std::uint32_t>(nodes_.size() - 1), at_new_row());
 }
 
+bool CurveDraws::has_fast_wave(std::span<double> values) {
+  constexpr double leeway = 1.001;  // for a wave with a row on each crest and trough
+  values_ = values;
+  places_[low_end] = design_.lowest();
+  places_[high_end] = design_.highest();
+  return std::ranges::any_of(nodes_, [&](const Node& node) {
+    return (node.code == NESTIM_OP_SIN || node.code == NESTIM_OP_COS) &&
+           (node.parameters & structure_.periodic) != 0 &&
+           std::abs(value_at(node.left, high_end) - value_at(node.left, low_end)) >
+               leeway * pi * static_cast<double>(design_.resolution() - 1);
+  });
+}
+
 void CurveDraws::meet(std::uint32_t index, Aim aim) {
   if (is_settled(index)) return;
   const Node& node = nodes_[index];

@@ -22,6 +22,8 @@ class CurveDraws {
   // Replaces the `wanted` entries of `values`, which has one for each parameter, to suit the rest.
   // A compiled curve has no graph to follow, and its values are scattered about those given.
   void draw(ParameterSet wanted, std::size_t cell, RandomStream& random, std::span<double> values);
+  // Whether some wave makes more than half a turn over the mean gap between rows.
+  bool has_fast_wave(std::span<double> values);
 
  private:
   using Place = DesignPoints::Place;

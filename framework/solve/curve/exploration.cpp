@@ -66,6 +66,20 @@ const std::vector<Minimum>& Exploration::run(const Minimum* hint) {
   return multistart_.minima();
 }
 
+bool Exploration::has_fast_wave(const Vector& theta) {
+  return (drawn_ & structure_.periodic) != 0 &&
+         std::ranges::any_of(model_.layout().cells, [&](const std::vector<std::size_t>& cell) {
+           Vector values;
+           for (const std::size_t i : cell) values.push_back(theta[i]);
+           return draws_.has_fast_wave({values.data(), values.size()});
+         });
+}
+
+void Exploration::keep_waves_slow() {
+  keeps_waves_slow_ = true;
+  multistart_.admit([this](const Vector& theta) { return !has_fast_wave(theta); });
+}
+
 // The kinds of restart take turns. Their shares are fitted to benchmarks/curve_reliability.cpp.
 Exploration::Candidate Exploration::propose(std::size_t restart) {
   constexpr std::size_t most_leaders = 8;
@@ -177,12 +191,23 @@ Exploration::Candidate Exploration::screen(const Space& space, const Vector& bas
   Vector best;
   Vector theta;
   Vector values(own.size());
-  for (std::size_t draw = 0; draw < count; ++draw) {
+  // Two close rows among a few send most draws to fast waves, so the first restart goes on until it
+  // has seen enough slow ones.
+  constexpr std::size_t enough_slow = 64;
+  constexpr std::size_t most_for_slow = 8 * enough_slow;
+  const bool is_first_of_waves = (drawn & structure_.periodic) && multistart_.minima().empty();
+  std::size_t slow = is_first_of_waves ? 0 : enough_slow;
+  for (std::size_t draw = 0; draw < count || (slow < enough_slow && draw < most_for_slow); ++draw) {
     for (std::size_t k = 0; k < own.size(); ++k) values[k] = base[own[k]];
     draws_.draw(drawn | structure_.linear, cell, random_, {values.data(), values.size()});
     theta = base;
     for (const std::size_t i : changed)
       theta[i] = space[i].nearest(values[layout.coefficients[i].parameter]);
+    if (keeps_waves_slow_ || slow < enough_slow) {
+      const bool is_fast = has_fast_wave(theta);
+      if (is_fast && (keeps_waves_slow_ || draw >= count)) continue;
+      slow += is_fast ? 0 : 1;
+    }
     const double value = projection_.estimate(space, theta, disguised_);
     if (single_) transect_.add(theta[*single_], value);
     if (!(value < least)) continue;

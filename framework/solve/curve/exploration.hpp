@@ -21,6 +21,9 @@ class Exploration {
   // The first descent is from `hint`, if there is one.
   const std::vector<Minimum>& run(const Minimum* hint);
   bool has_doubt() { return rule_.has_doubt(); }
+  // A wave faster than the rows can be an alias of a slower one, or fit them by chance.
+  bool has_fast_wave(const Vector& theta);
+  void keep_waves_slow();
 
  private:
   // A point that has been screened; nothing if it has no value.
@@ -49,6 +52,7 @@ class Exploration {
   Multistart multistart_;
   StoppingRule rule_;
 
+  bool keeps_waves_slow_ = false;
   std::size_t screened_ = 0;  // for this restart
   ParameterSet unmirrored_ = 0;
   std::optional<std::size_t> single_;  // the coefficient, if only one is explored

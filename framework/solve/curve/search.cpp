@@ -73,8 +73,11 @@ std::vector<Vector> CurveSearch::survey(const Start& start, ParameterSet held, b
   constexpr Effort roughly{same_minimum, 50};
   const ParameterSet drawn = (keeps_starts ? unstarted() : ~held) & structure_.nonlinear & ~held;
   std::vector<Minimum> minima{{start.space, {{.theta = start.theta}}}};
-  if (drawn != 0)
-    minima = exploration(subsample_.of(estimation_, few_rows), start, drawn).run(nullptr);
+  if (drawn != 0) {
+    Estimation& on = subsample_.of(estimation_, few_rows);
+    minima = exploration(on, start, drawn).run(nullptr);
+    prefer_slow_waves(on, start, drawn, minima);
+  }
 
   std::vector<Vector> points;
   for (const Minimum& minimum : minima) {
@@ -97,6 +100,29 @@ Exploration CurveSearch::exploration(Estimation& on, const Start& start, Paramet
   return {on, structure_, design_, start, drawn};
 }
 
+// Among ever faster waves, some one fits any few rows. So a fast wave must beat the slow ones by far.
+void CurveSearch::prefer_slow_waves(Estimation& on, const Start& start, ParameterSet drawn,
+                                    std::vector<Minimum>& minima) {
+  constexpr double log_odds = 3;  // twenty to one
+  if ((drawn & structure_.periodic) == 0 || minima.empty()) return;
+  Exploration search = exploration(on, start, drawn);
+  if (!search.has_fast_wave(minima.front().at.theta)) return;
+  search.keep_waves_slow();
+  std::vector<Minimum> slow = search.run(nullptr);
+  const auto known = std::ranges::find_if(
+      minima, [&](const Minimum& minimum) { return !search.has_fast_wave(minimum.at.theta); });
+  if (known != minima.end() && (slow.empty() || known->at.value < slow.front().at.value))
+    slow.insert(slow.begin(), *known);
+  if (slow.empty()) return;
+  // An estimated variance rests only on the rows that the curve leaves spare.
+  const double fitted = on.model().concentrated() ? static_cast<double>(on.model().free().size()) : 0;
+  const double spare_share = 1 - fitted / on.criterion().terms();
+  const Optimality& fast = minima.front().at;
+  if ((slow.front().at.value - fast.value - 2 * fast.rounding) * spare_share < log_odds ||
+      on.model().likelihood().least_squares()->is_exact(slow.front().at.theta.data()))
+    minima = slow;
+}
+
 // What a few rows leave in doubt, more may settle.
 void CurveSearch::explore(const Start& start, ParameterSet drawn, Multistart& multistart) {
   std::vector<Minimum> minima;
@@ -105,6 +131,7 @@ void CurveSearch::explore(const Start& start, ParameterSet drawn, Multistart& mu
     Estimation& on = subsample_.of(estimation_, rows);
     Exploration search = exploration(on, start, drawn);
     minima = search.run(minima.empty() ? nullptr : minima.data());
+    prefer_slow_waves(on, start, drawn, minima);
     is_whole = &on == &estimation_;
     if (is_whole || !search.has_doubt()) break;
   }
