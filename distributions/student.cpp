@@ -47,9 +47,10 @@ struct Student {
       const double shrink = sqrt(sample.units / total - df - square(move));
       location += scale * move;
       scale *= shrink;
-      if (shrink > 0.9) break;
+      if (shrink > 0.9) return {location, scale, df};
     }
-    return {location, scale, df};
+    // It is closing in on one value that most rows share, as they do under heavy censoring.
+    return {sample.mean, sample.sd, df};
   }
 };
 

@@ -60,6 +60,7 @@ nestim_sample Density::condensed_summary() const {
 }
 
 bool Density::add(const double* theta, Segments segments, nestim_evaluation& total) {
+  constexpr double error_of_cdf = 64 * epsilon;  // as series and continued fractions leave it
   for (Segment segment : segments) {
     if (const StandIn* few = stand_in_for(segment)) {
       segment.count = few->x.size();
@@ -72,7 +73,7 @@ bool Density::add(const double* theta, Segments segments, nestim_evaluation& tot
     // A search can run off to where the window of truncation holds next to no probability.
     if (segment.known == Known::between && segment.weights && *segment.weights < 0)
       total.rounding -=
-          4 * epsilon * cancellation_ * *segment.weights * static_cast<double>(segment.count);
+          error_of_cdf * cancellation_ * *segment.weights * static_cast<double>(segment.count);
     arguments_.add_to(total, size_, -1);
   }
   return finish(total);

@@ -35,7 +35,9 @@ class Multistart {
 
   void clear() { minima_.clear(); }
   // From now on only minima at such points count.
-  void admit(std::function<bool(const Vector&)> is_admitted) { is_admitted_ = std::move(is_admitted); }
+  void admit(std::function<bool(const Vector&)> is_admitted) {
+    is_admitted_ = std::move(is_admitted);
+  }
   // Each says whether it has found a new minimum, lower than all before.
   bool descend_from(const Space& space, const Vector& theta);
   bool offer(const Space& space, const Optimality& at);

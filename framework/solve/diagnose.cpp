@@ -18,6 +18,7 @@ constexpr int few_strides = 2;  // over fewer, a level stretch may be the floor 
 struct Trend {
   Vector last;            // the farthest point before any rise
   double drop = 0;        // to the lowest value met
+  double slope = 0;       // at its end, over a large change
   bool rises = false;     // it ended by going up, or at an obstacle close by
   bool flattens = false;  // it ended because it had all but stopped falling
 };
@@ -62,6 +63,10 @@ class Examination {
 
   void run() {
     if (!here_.is_certified && declare_singular_minimum()) return;
+    // Far out, a window of truncation holds so little probability that the Hessian is noise.
+    if (!model_.problem().window.is_everything() &&
+        std::ranges::any_of(space_.moving(), [&](std::size_t i) { return has_come_far(i); }))
+      here_.is_certified = false;
     if (read_derivatives()) return;
     if (attracts_newton()) return declare_optimum(here_);
     if (const auto knot = knot_on_ridge(estimation_, space_, here_)) return declare_ridge_of(*knot);
@@ -73,7 +78,10 @@ class Examination {
  private:
   void follow_profiles() {
     std::size_t coefficient = here_.loosest;
-    double direction = here_.step[coefficient] < 0 ? -1 : 1;
+    // Far out the step's sign is noise, and the longer trace must be the one that leads back.
+    double direction = has_come_far(coefficient) && here_.is_flat() ? outward(coefficient)
+                       : here_.step[coefficient] < 0                ? -1
+                                                                    : 1;
     for (const Optimality::Active& active : here_.active) {
       if (space_[active.variable].limit(active.direction).is_bound) continue;
       coefficient = active.variable;
@@ -84,6 +92,27 @@ class Examination {
         model_.likelihood().least_squares()->is_exact(here_.theta.data()))
       return declare_ridge_of(coefficient);
     compare_sides(coefficient, direction);
+    if (diagnosis_.status != Status::not_identified || estimation_.is_least_squares()) return;
+
+    // In a limit of one coefficient, others may no longer matter.
+    const Diagnosis ridge = diagnosis_;
+    for (const std::size_t i : space_.moving()) {
+      if (i == coefficient || !has_come_far(i)) continue;
+      diagnosis_.findings.clear();
+      compare_sides(i, outward(i));
+      if (diagnosis_.status == Status::unbounded) return;
+      diagnosis_ = ridge;
+    }
+  }
+
+  double outward(std::size_t i) const { return space_[i].u_at(here_.theta[i]) < 0 ? -1 : 1; }
+
+  // From the guess, for one of the distribution's own parameters.
+  bool has_come_far(std::size_t i) const {
+    constexpr int far_strides = 3;
+    return model_.parameter(i).argument && !model_.parameter(i).pivot &&
+           (space_[i].is_logarithmic ? std::abs(strides_from_start(i, here_.theta))
+                                     : strides_from_start(i, here_.theta)) >= far_strides;
   }
 
   // A minimum can be too shallow for values to show, while its derivatives keep their digits. From
@@ -192,7 +221,8 @@ class Examination {
   // What has grown by a stride along the trace, or had come far before, is running with it.
   std::vector<Finding> companions_of(std::size_t coefficient, const Vector& last) const {
     constexpr int many_strides = 8;
-    constexpr double near_the_data = 100;  // in their standard deviations
+    constexpr double plain_growth = 0.75 * stride;  // a root of the leader grows by one stride
+    constexpr double near_the_data = 100;           // in their standard deviations
     std::vector<Finding> companions;
     for (const std::size_t i : space_.moving()) {
       const Transform& transform = space_[i];
@@ -202,9 +232,10 @@ class Examination {
       const bool is_among_data = model_.parameter(i).role == NESTIM_LOCATION &&
                                  std::abs(transform.u_at(last[i])) < near_the_data;
       // Outside least squares, the unit of a linear coefficient is not its start.
-      const bool had_come_far = growth == 0 && std::abs(strides) > many_strides &&
+      const bool is_idle = growth == 0 || (here_.is_flat() && i == here_.flattest);
+      const bool had_come_far = is_idle && std::abs(strides) > many_strides &&
                                 (estimation_.is_least_squares() || !model_.parameter(i).linear);
-      if (i == coefficient || is_among_data || !(std::abs(growth) > stride || had_come_far))
+      if (i == coefficient || is_among_data || !(std::abs(growth) > plain_growth || had_come_far))
         continue;
       const bool vanishes = !transform.is_logarithmic && growth < 0;
       const double towards = transform.is_logarithmic ? strides : last[i];
@@ -232,6 +263,9 @@ class Examination {
     diagnosis_.status = Status::unbounded;
     diagnosis_.has_estimates = false;
     if (!trend.flattens && !estimation_.is_least_squares()) diagnosis_.value = not_a_number;
+    // Into a pole the criterion falls by a share of a row's worth for each factor of e.
+    constexpr double slope_into_pole = 0.01;
+    diagnosis_.has_limit = trend.slope < slope_into_pole;
     const bool is_pole = model_.parameter(i).pivot && std::isfinite(limit);
     diagnosis_.findings.push_back(
         {is_pole ? Finding::Kind::pole : Finding::Kind::runs_away, i, limit});
@@ -284,6 +318,8 @@ class Examination {
 
   Trend trend(std::size_t i, double direction, int least_strides) {
     constexpr double tolerance = 1e-4 * negligible_gain;
+    // Where derivatives have lost their digits, a search stalls up to so far above the profile.
+    const double left_by_stall = estimation_.is_least_squares() ? 0 : 1e-3;
     Profile profile(estimation_.local().nesting(), space_, i);
     Trend trend{.last = here_.theta, .rises = true};
     const auto first = profile.solve(here_.theta, profile.target_at(here_.theta), tolerance);
@@ -296,7 +332,8 @@ class Examination {
     Path path{*first};
     const Ending ending = trace(profile, path, direction, [&](const Path&) -> Step {
       const ProfilePoint& point = path.back();
-      trend.rises = point.value > lowest + std::max(flat_, 4 * point.rounding);
+      const double blur = point.has_converged() ? flat_ : std::max(flat_, left_by_stall);
+      trend.rises = point.value > lowest + std::max(blur, 4 * point.rounding);
       if (trend.rises) return {};
       trend.last = point.theta;
       // Far along a ridge, rounding alone can lower the value.
@@ -321,6 +358,7 @@ class Examination {
     // Overflow after a long fall is the end of the arithmetic, not of the fall.
     if (ending == Ending::lost) trend.rises = strides < few_strides;
     trend.drop = here_.value - lowest;
+    trend.slope = std::abs(path.back().slope) * space_[i].size_at(path.back().t);
     return trend;
   }
 

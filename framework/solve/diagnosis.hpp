@@ -34,12 +34,14 @@ struct Diagnosis {
   double value = infinity;     // of the outermost criterion; NaN where it falls without limit
   double gain = not_a_number;  // still predicted; NaN where the Hessian is not positive definite
   std::string cause;           // a refusal, or why a named minimizer stopped
+  bool has_limit = false;      // unbounded, but it falls ever more slowly
 
   // Keeps its memory.
   void clear() {
     status = Status::not_converged;
     findings.clear();
     has_estimates = true;
+    has_limit = false;
     value = infinity;
     gain = not_a_number;
     cause.clear();

@@ -79,7 +79,8 @@ void Search::choose(const Guess& guess, Conclusion& best) {
   for (std::size_t i = 1; i < minima.size(); ++i) {
     const Minimum& minimum = minima[i];
     const Diagnosis& so_far = best.diagnosis;
-    if (so_far.status != Status::not_converged && !std::isnan(so_far.value)) break;
+    if (so_far.status != Status::not_converged && (!std::isnan(so_far.value) || so_far.has_limit))
+      break;
     if (curves_ && (!minimum.at.has_converged() || minimum.at.value > so_far.value + slight_loss))
       continue;
     if (Conclusion next = conclude(estimation_, minimum); is_better(next.diagnosis, so_far))

@@ -1,4 +1,5 @@
 // Optima that lie many decades from the guess, or are very shallow or very narrow.
+#include <algorithm>
 #include <numeric>
 
 #include "fixtures.hpp"
@@ -47,6 +48,36 @@ TEST_CASE("a gamma whose values share eight digits is all but normal") {
   CHECK(fit.status == Status::converged);
   CHECK(fit.parameters[1].estimate == near(1e16 / variance, 1e-4));
   CHECK(fit.parameters[1].std_error == near(1e16 / variance * std::sqrt(2.0 / 40), 1e-2));
+}
+
+// The best truncated normal has the values' mean and variance. With a dip in their middle they vary
+// more than any does, so the fit improves all the way to the exponential limit.
+TEST_CASE("a truncated fit that has no optimum says so in any order of the rows") {
+  for (std::uint64_t seed = 1; seed <= 60; ++seed) {
+    CAPTURE(seed);
+    RandomStream random(seed);
+    Column x =
+        generate(60, [&](auto row) { return (row % 3 == 0 ? 10.7 : 10) + 0.3 * random.uniform(); });
+    for (int order = 0; order < 2; ++order, std::ranges::sort(x))
+      CHECK(fit_one(estimates_only +
+                        "model.distribution = 'normal'\ndata.truncate = {lower = 10, upper = 11}",
+                    table_of(x))
+                .status == Status::unbounded);
+  }
+}
+
+TEST_CASE("Student's t is fitted where nearly all rows are censored at one value") {
+  RandomStream random(5);
+  Column x = generate(
+      3000, [&](auto) { return 20 + std::tan(std::numbers::pi * (random.uniform() - 0.5)); });
+  const Column seen = generate(x.size(), [&](auto row) { return x[row] < 12 ? 1 : 0; });
+  for (double& value : x) value = std::min(value, 12.0);
+  const Fit fit =
+      fit_one(estimates_only +
+                  "model.distribution = 'student'\ndata.event = {column = 'seen', observed = 1}",
+              table_of(x).add("seen", seen));
+  CHECK(fit.status == Status::converged);
+  CHECK(fit.parameters[2].estimate == near(1, 0.5));
 }
 
 }  // namespace

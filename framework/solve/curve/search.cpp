@@ -100,7 +100,8 @@ Exploration CurveSearch::exploration(Estimation& on, const Start& start, Paramet
   return {on, structure_, design_, start, drawn};
 }
 
-// Among ever faster waves, some one fits any few rows. So a fast wave must beat the slow ones by far.
+// Among ever faster waves, some one fits any few rows. So a fast wave must beat the slow ones by
+// far.
 void CurveSearch::prefer_slow_waves(Estimation& on, const Start& start, ParameterSet drawn,
                                     std::vector<Minimum>& minima) {
   constexpr double log_odds = 3;  // twenty to one
@@ -115,7 +116,8 @@ void CurveSearch::prefer_slow_waves(Estimation& on, const Start& start, Paramete
     slow.insert(slow.begin(), *known);
   if (slow.empty()) return;
   // An estimated variance rests only on the rows that the curve leaves spare.
-  const double fitted = on.model().concentrated() ? static_cast<double>(on.model().free().size()) : 0;
+  const double fitted =
+      on.model().concentrated() ? static_cast<double>(on.model().free().size()) : 0;
   const double spare_share = 1 - fitted / on.criterion().terms();
   const Optimality& fast = minima.front().at;
   if ((slow.front().at.value - fast.value - 2 * fast.rounding) * spare_share < log_odds ||

@@ -26,7 +26,8 @@ class CurveSearch {
  private:
   ParameterSet unstarted() const;
   Exploration exploration(Estimation& on, const Start& start, ParameterSet drawn);
-  void prefer_slow_waves(Estimation& on, const Start& start, ParameterSet drawn, std::vector<Minimum>& minima);
+  void prefer_slow_waves(Estimation& on, const Start& start, ParameterSet drawn,
+                         std::vector<Minimum>& minima);
   void explore(const Start& start, ParameterSet drawn, Multistart& multistart);
 
   Estimation& estimation_;
