@@ -6,6 +6,8 @@
 #include <fmt/core.h>
 
 #include <nestim/inference/bootstrap.hpp>
+#include <nestim/inference/contours.hpp>
+#include <nestim/inference/covariance.hpp>
 #include <nestim/model/draw.hpp>
 #include <nestim/support/parallel.hpp>
 #include <nestim/support/wire.hpp>
@@ -53,9 +55,16 @@ Bootstrap::~Bootstrap() = default;
 
 void Bootstrap::resample(Worker& worker, RandomStream random, std::span<double> row) const {
   if (!is_optimum(worker.solver.solve(worker.drawer.draw(random)).status)) return;
+  worker.solver.align_with(truth_);
   const Model& model = worker.solver.estimation().model();
   auto next = std::ranges::copy(worker.solver.estimates(), row.begin()).out;
-  const std::vector<double> usable = usable_estimates(worker.solver);
+  std::vector<double> usable = usable_estimates(worker.solver);
+  // An end that is estimated by the nearest value errs only inwards, and percentiles would double
+  // that bias. So the errors are reflected, as in the basic bootstrap.
+  for (const std::size_t i : model.free()) {
+    const Link link{model.parameter(i).domain};
+    if (is_on_limit_) usable[i] = link.inverse(2 * link(truth_[i]) - link(usable[i]));
+  }
   for (Quantity& quantity : worker.quantities)
     *next++ = quantity.evaluate(usable, worker.conditional);
   for (const std::size_t pivot : pivots_)
@@ -69,8 +78,11 @@ std::string Bootstrap::write(Solver& solver, std::span<const Quantity> quantitie
   pivots_.clear();
   for (const std::size_t coefficient : model.free())
     if (model.parameter(coefficient).pivot) pivots_.push_back(coefficient);
+  is_on_limit_ = std::ranges::any_of(
+      pivots_, [&](std::size_t i) { return is_at_edge(solver.conclusion(), i); });
   // Least squares leaves residuals that are smaller than the errors.
-  if (model.concentrated()) truth_.back() = fit.residual_sd;
+  const std::optional<std::size_t> sd = regression_sd(model);
+  if (sd) truth_[*sd] = fit.residual_sd;
   // Where the sd is estimated the percentiles are widened, to be Student's for a linear model.
   tail_ = std::erfc(cutoff.critical() / std::numbers::sqrt2) / 2;
 
@@ -104,12 +116,12 @@ std::string Bootstrap::write(Solver& solver, std::span<const Quantity> quantitie
   for (const std::size_t pivot : pivots_) write_pivot(model, pivot, fit.parameters[pivot]);
   for (std::size_t i = 0; i < quantities.size(); ++i)
     write_percentiles(truth_.size() + i, fit.derived[i]);
-  if (model.concentrated()) {
+  if (sd) {
     // A fitted sd falls short of the true one, by a ratio that is a pivot.
-    const std::vector<double> fitted = sorted(*model.concentrated());
-    Estimate& sd = fit.parameters.back();
-    sd.lower = sd.estimate * truth_.back() / percentile(fitted, 1 - cutoff.tail());
-    sd.upper = sd.estimate * truth_.back() / percentile(fitted, cutoff.tail());
+    const std::vector<double> fitted = sorted(*sd);
+    Estimate& term = fit.parameters[*sd];
+    term.lower = term.estimate * truth_[*sd] / percentile(fitted, 1 - cutoff.tail());
+    term.upper = term.estimate * truth_[*sd] / percentile(fitted, cutoff.tail());
   }
   if (fit.covariance.empty()) write_covariance(fit);
 
@@ -131,6 +143,7 @@ void Bootstrap::write_percentiles(std::size_t column, Estimate& estimate) const 
   const std::vector<double> values = sorted(column);
   estimate.lower = percentile(values, tail_);
   estimate.upper = percentile(values, 1 - tail_);
+  estimate.has_interval = !std::isnan(estimate.estimate);
 }
 
 // An end of the support cannot pass the nearest value, so its percentiles would lie all to one

@@ -16,10 +16,58 @@ void write_concentrated(const Solver& solver, std::size_t sd, double units, Fit&
   fit.covariance_root.back() = error;
 }
 
+// In u, by variable, of the last point tested.
+Vector variances_of(const OptimalityTest& test, std::size_t size) {
+  const Vector inverse = test.factor().inverse();
+  const std::span<const std::size_t> kept = test.factor().kept();
+  Vector variances(size);
+  for (std::size_t i = 0; i < kept.size(); ++i)
+    variances[test.variable_at(kept[i])] = inverse[i * (kept.size() + 1)];
+  return variances;
+}
+
+// The coefficients that have no standard error: those on a bound or an edge, and those whose
+// curvature says only how near to an edge the search came, as a location's does beside a vanishing
+// scale.
+Indices irregular_coefficients(LocalSearch& local, const Model& model, const Conclusion& optimum) {
+  constexpr double retreat = 2;     // from each edge, in its logarithm
+  constexpr double most_ratio = 4;  // of a variance that is tied to none
+  Indices irregular;
+  Vector further = optimum.at.theta;
+  for (const Finding& finding : optimum.diagnosis.findings) {
+    const std::size_t i = finding.coefficient;
+    irregular.push_back(i);
+    if (finding.kind == Finding::Kind::at_edge && !model.parameter(i).pivot)
+      further[i] = optimum.space[i].nearest_at(optimum.space[i].u_at(further[i]) + retreat);
+  }
+  if (further == optimum.at.theta) return irregular;
+
+  const Space space = optimum.space.holding(irregular);
+  if (!local.descend(space, further).exists()) return irregular;
+  const Vector there = variances_of(local.last_test(), model.size());
+  if (!local.test(space, optimum.at.theta).exists()) return irregular;
+  const Vector here = variances_of(local.last_test(), model.size());
+  for (const std::size_t i : space.moving())
+    if (there[i] > most_ratio * here[i]) irregular.push_back(i);
+  return irregular;
+}
+
 }  // namespace
 
+std::optional<std::size_t> regression_sd(const Model& model) {
+  const Problem& problem = model.problem();
+  if (problem.has_curves() || !problem.distribution.is_gaussian()) return model.concentrated();
+  const Parameter& sd = problem.parameters[problem.arguments[1].parameter];
+  if (!problem.parameters[problem.arguments[0].parameter].factor || problem.censored ||
+      !problem.window.is_everything() || sd.factor || sd.fixed || sd.prior || sd.bounds.lower > 0 ||
+      sd.bounds.upper < infinity)
+    return std::nullopt;
+  return model.layout().cells.front()[problem.arguments[1].parameter];
+}
+
 double degrees_of_freedom(const Model& model) {
-  return model.observations().units().total() - static_cast<double>(model.free().size());
+  const std::size_t fitted = model.estimated_count() - (regression_sd(model) ? 1 : 0);
+  return model.observations().units().total() - static_cast<double>(fitted);
 }
 
 void write_covariance(Solver& solver, Fit& fit) {
@@ -30,8 +78,7 @@ void write_covariance(Solver& solver, Fit& fit) {
   fit.covariance.assign(size * size, not_a_number);
 
   LocalSearch& local = solver.estimation().local();
-  Indices stuck;
-  for (const Finding& finding : optimum.diagnosis.findings) stuck.push_back(finding.coefficient);
+  const Indices stuck = irregular_coefficients(local, model, optimum);
   const auto is_factored_in = [&](const Space& space) {
     return local.last_test().was_of(space, optimum.at.theta) ||
            local.test(space, optimum.at.theta).exists();
@@ -43,12 +90,13 @@ void write_covariance(Solver& solver, Fit& fit) {
   const std::size_t count = factor.kept().size();
 
   // As NIST and R have it, an estimated variance is corrected for the coefficients fitted.
-  const double correction = model.concentrated() ? std::sqrt(units / degrees_of_freedom(model)) : 1;
+  const std::optional<std::size_t> sd = regression_sd(model);
+  const double correction = sd ? std::sqrt(units / degrees_of_freedom(model)) : 1;
   Indices places;
   Vector slopes;
   for (const std::size_t position : factor.kept()) {
     places.push_back(local.last_test().variable_at(position));
-    slopes.push_back(correction * local.last_test().slope_at(position));
+    slopes.push_back((places.back() == sd ? 1 : correction) * local.last_test().slope_at(position));
   }
 
   Vector inverse = factor.inverse();
@@ -67,7 +115,7 @@ void write_covariance(Solver& solver, Fit& fit) {
       for (std::size_t k = 0; k < count; ++k)
         fit.covariance_root[k * size + places[i]] = inverse[i * count + k] * slopes[i];
   }
-  if (const auto sd = model.concentrated()) write_concentrated(solver, *sd, units, fit);
+  if (const auto last = model.concentrated()) write_concentrated(solver, *last, units, fit);
 }
 
 double delta_variance(std::span<const std::size_t> places, std::span<const double> gradient,

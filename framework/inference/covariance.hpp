@@ -10,7 +10,11 @@ namespace nestim {
 // be an optimum, and `fit` must list the parameters. Those that are fixed or on an edge get NaN.
 void write_covariance(Solver& solver, Fit& fit);
 
-// Of the residuals of a regression.
+// The coefficient that is the one estimated sd of a regression with normal errors, if the model is
+// such. Its inference then follows Student's t and the F rule.
+std::optional<std::size_t> regression_sd(const Model& model);
+
+// The units, less the estimated coefficients other than that sd.
 double degrees_of_freedom(const Model& model);
 
 // The variance of a function of the estimates. One without a variance, as on a bound, is constant.

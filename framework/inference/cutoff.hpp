@@ -20,8 +20,10 @@ class Cutoff {
   double rise() const { return rise_; }
   Contour above(double optimum) const { return {optimum, rise_, units_}; }
   // For a parameter whose estimate is the least of `units` values, under a density that is finite
-  // and largest there. Its rise is exponential, where others' are half a chi-square.
-  Contour above_sharp_edge(double optimum, double units) const;
+  // and largest there. Its error is exponential, and so is its rise, where others' are half a
+  // chi-square. A quantity that depends on it may add a normal error, `normal_share` times as
+  // large.
+  Contour above_sharp_edge(double optimum, double units, double normal_share = 0) const;
 
   // The exact interval of the estimated standard deviation.
   Interval sd_interval(double rss) const;

@@ -9,9 +9,17 @@
 namespace nestim {
 namespace {
 
+constexpr Interval not_found{not_a_number, not_a_number};
+
 void write_interval(Estimate& estimate, Interval ends, Interval bounds = {}) {
   estimate.lower = std::max(ends.lower, bounds.lower);
   estimate.upper = std::min(ends.upper, bounds.upper);
+  estimate.has_interval = true;
+}
+
+// `sentences` each come after a space.
+void add_to_message(Fit& fit, const std::string& sentences) {
+  if (!sentences.empty()) fit.message += sentences.substr(fit.message.empty() ? 1 : 0);
 }
 
 }  // namespace
@@ -33,7 +41,7 @@ Inference::~Inference() = default;
 const std::optional<Cutoff>& Inference::cutoff(const Model& model) {
   const double units = model.observations().units().total();
   const double degrees = degrees_of_freedom(model);
-  if (!problem_.estimates_residual_sd()) {
+  if (!regression_sd(model)) {
     if (!cutoff_) cutoff_.emplace(request_.confidence);
   } else if (units != units_of_cutoff_ || degrees != degrees_of_cutoff_) {
     cutoff_ =
@@ -44,24 +52,32 @@ const std::optional<Cutoff>& Inference::cutoff(const Model& model) {
   return cutoff_;
 }
 
-void Inference::complete(Solver& solver, Fit& fit, std::uint64_t stream) {
+std::optional<Solution> Inference::complete(Solver& solver, Fit& fit, std::uint64_t stream) {
   fit.covariance.clear();
   fit.covariance_root.clear();
   const bool has_optimum = is_optimum(fit.status);
   if (has_optimum && has_profile(strategy_)) write_covariance(solver, fit);
   if (conditional_) write_derived(solver, fit);
-  if (!has_optimum || request_.intervals == Intervals::none) return;
-  if (!bootstrap_ && !has_profile(strategy_)) return;
+  if (!has_optimum || request_.intervals == Intervals::none) return std::nullopt;
+  if (!bootstrap_ && !has_profile(strategy_)) return std::nullopt;
   const Model& model = solver.estimation().model();
   const std::optional<Cutoff>& reach = cutoff(model);
-  if (!reach) return;
+  if (!reach) return std::nullopt;
 
-  const std::string remarks = bootstrap_
-                                  ? bootstrap_->write(solver, quantities_, *reach, stream, fit)
-                                  : write_profiles(solver, *reach, fit);
-  if (!remarks.empty()) fit.message += remarks.substr(fit.message.empty() ? 1 : 0);
-  if (problem_.estimates_residual_sd() && has_profile(strategy_))
-    write_interval(fit.parameters.back(), reach->sd_interval(fit.rss));
+  std::optional<Solution> lower;
+  if (bootstrap_) {
+    add_to_message(fit, bootstrap_->write(solver, quantities_, *reach, stream, fit));
+  } else {
+    lower = write_profiles(solver, *reach, fit);
+  }
+  if (const auto index = regression_sd(model)) {
+    Estimate& sd = fit.parameters[*index];
+    if (has_profile(strategy_)) write_interval(sd, reach->sd_interval(fit.rss));
+    // The estimate divides by the units and the interval by the degrees of freedom, which may be
+    // far fewer.
+    sd.lower = std::min(sd.lower, sd.estimate);
+  }
+  return lower;
 }
 
 void Inference::write_derived(Solver& solver, Fit& fit) {
@@ -78,13 +94,14 @@ void Inference::write_derived(Solver& solver, Fit& fit) {
   for (Quantity& quantity : quantities_) {
     const double value = quantity.evaluate(estimates, *conditional_);
     const double variance = delta_variance(quantity.inputs(), quantity.gradient(), fit);
-    const bool has_error = variance > 0 && !std::isnan(value);
+    const bool has_error = variance > 0 && variance < infinity && !std::isnan(value);
     fit.derived.push_back({quantity.name(), value, has_error ? std::sqrt(variance) : not_a_number});
   }
 }
 
 void Inference::write_wald(const Model& model, const Cutoff& cutoff, Fit& fit) const {
   const auto write = [&](Estimate& estimate, const Link& link, Interval bounds) {
+    if (std::isnan(estimate.std_error)) return;
     write_interval(estimate, link.about(estimate.estimate, cutoff.critical() * estimate.std_error),
                    bounds);
   };
@@ -98,28 +115,41 @@ void Inference::write_wald(const Model& model, const Cutoff& cutoff, Fit& fit) c
 
 // Wald intervals stand in where they are asked for, or where the data leave no noise for a profile
 // to rise above, and so they are exact.
-std::string Inference::write_profiles(Solver& solver, const Cutoff& cutoff, Fit& fit) {
+std::optional<Solution> Inference::write_profiles(Solver& solver, const Cutoff& cutoff, Fit& fit) {
   const Model& model = solver.estimation().model();
   constexpr double most_rounding = 0.01;  // of the cutoff
   const bool is_wald = request_.intervals == Intervals::wald;
   const bool is_exact = problem_.is_least_squares &&
                         !(solver.conclusion().at.rounding < most_rounding * cutoff.rise());
   if (is_wald || is_exact) write_wald(model, cutoff, fit);
-  if (solver.diagnosis().has(Finding::Kind::meets_rows))
-    return is_wald ? "" : " No profile can be followed along that limit: ask for the bootstrap.";
 
-  // A Wald interval would miss an end of the support far too often.
+  // A Wald interval would miss an end of the support far too often, and needs a standard error.
+  const auto has_no_error = [&](std::size_t i) {
+    return !fit.parameters[i].fixed && std::isnan(fit.parameters[i].std_error);
+  };
   Indices coefficients;
   for (const std::size_t i : model.free())
-    if (!is_wald || model.parameter(i).pivot) coefficients.push_back(i);
-  if (coefficients.empty() || is_exact) return "";
+    if ((!is_wald || model.parameter(i).pivot || has_no_error(i)) && i != regression_sd(model))
+      coefficients.push_back(i);
+  if (coefficients.empty() || is_exact) return std::nullopt;
+  Indices quantities;
+  for (std::size_t i = 0; i < quantities_.size(); ++i)
+    if (!std::isnan(fit.derived[i].estimate) &&
+        (!is_wald || std::ranges::any_of(quantities_[i].inputs(), has_no_error)))
+      quantities.push_back(i);
 
-  ProfileIntervals profiles(solver, cutoff);
+  for (const std::size_t i : coefficients) write_interval(fit.parameters[i], not_found);
+  for (const std::size_t i : quantities) write_interval(fit.derived[i], not_found);
+  if (solver.diagnosis().has(Finding::Kind::meets_rows)) {
+    add_to_message(fit, " No profile can be followed along that limit: ask for the bootstrap.");
+    return std::nullopt;
+  }
+  ProfileIntervals profiles(solver, cutoff, fit.parameters);
   profiles.write(coefficients, fit.parameters);
-  for (std::size_t i = 0; !is_wald && i < quantities_.size(); ++i)
-    if (!std::isnan(fit.derived[i].estimate))
-      profiles.write(quantities_[i], *conditional_, fit, fit.derived[i]);
-  return profiles.remarks();
+  for (const std::size_t i : quantities)
+    profiles.write(quantities_[i], *conditional_, fit, fit.derived[i]);
+  add_to_message(fit, profiles.remarks());
+  return profiles.lower_point();
 }
 
 }  // namespace nestim

@@ -27,8 +27,9 @@ class Inference {
   ~Inference();
 
   // Completes a fit that has the status, estimates and figures of the solver's last sample.
-  // `stream` tells its resamples from those of other fits.
-  void complete(Solver& solver, Fit& fit, std::uint64_t stream);
+  // `stream` tells its resamples from those of other fits. Gives any point that a profile has found
+  // to be lower than the optimum.
+  std::optional<Solution> complete(Solver& solver, Fit& fit, std::uint64_t stream);
 
   // For a fit of this model. Nothing where no degrees of freedom are left.
   const std::optional<Cutoff>& cutoff(const Model& model);
@@ -36,7 +37,7 @@ class Inference {
  private:
   void write_derived(Solver& solver, Fit& fit);
   void write_wald(const Model& model, const Cutoff& cutoff, Fit& fit) const;
-  std::string write_profiles(Solver& solver, const Cutoff& cutoff, Fit& fit);
+  std::optional<Solution> write_profiles(Solver& solver, const Cutoff& cutoff, Fit& fit);
 
   const Problem& problem_;
   const Strategy& strategy_;

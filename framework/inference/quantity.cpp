@@ -23,12 +23,14 @@ std::string open_levels(const Derived& derived, const Problem& problem, const Se
 }  // namespace
 
 std::vector<double> usable_estimates(Solver& solver) {
+  constexpr double share_of_gap = 1e-4;  // that the search has left
   const Model& model = solver.estimation().model();
   std::vector<double> estimates(solver.estimates().begin(), solver.estimates().end());
   for (const std::size_t i : model.free())
     if (const Interval domain = model.parameter(i).domain;
         estimates[i] <= domain.lower || estimates[i] >= domain.upper)
-      estimates[i] = solver.conclusion().at.theta[i] + model.origin(i);
+      estimates[i] =
+          std::lerp(estimates[i], solver.conclusion().at.theta[i] + model.origin(i), share_of_gap);
   return estimates;
 }
 

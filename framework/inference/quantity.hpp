@@ -12,7 +12,7 @@
 namespace nestim {
 
 // The solver's estimates. One on an open edge of its domain describes a limit, which plugins cannot
-// evaluate, and is replaced by where the search ended, next to it.
+// evaluate, and is replaced by a value next to it.
 std::vector<double> usable_estimates(Solver& solver);
 
 class Quantity {

@@ -1,3 +1,5 @@
+#include <numbers>
+
 #include <nestim/inference/region.hpp>
 
 namespace nestim {
@@ -15,6 +17,10 @@ Region::Region(Solver& solver) : space(solver.conclusion().space) {
     if (!model.parameter(i).pivot) {
       space[i].widen();
     } else if (!space[i].lower.is_bound) {
+      // So much further than the search goes, a family is its limit to the digits of an end.
+      constexpr double further = 4;
+      if (!space[i].upper.is_bound && model.parameter(i).domain.is_everything())
+        space[i].set_range(1, space[i].upper.u + further);
       pivots.push_back(i);
       in_pole[i] = space[i].nearest_at(next_to_limit);
     }
@@ -43,6 +49,39 @@ Region::Region(Solver& solver) : space(solver.conclusion().space) {
   for (const std::size_t i : guarded)
     space[i].set_bound(-1, in_pole[i] = model.boundary().pole_threshold(i));
   corner = in_pole;
+}
+
+void Region::keep_labelling(Solver& solver, std::span<const Estimate> parameters) {
+  Vector errors;
+  for (const Estimate& parameter : parameters) errors.push_back(parameter.std_error);
+  labelling = solver.labelling(errors);
+  const Vector& optimum = solver.conclusion().at.theta;
+  for (const std::size_t i : labelling.signs) space[i].set_bound(optimum[i] < 0 ? 1 : -1, 0);
+  for (const std::size_t i : labelling.phases)
+    for (const double side : {-1.0, 1.0})
+      space[i].set_bound(side, optimum[i] + side * std::numbers::pi);
+}
+
+bool Region::has_own_labelling(const Vector& theta) const {
+  const auto is_within = [&](std::size_t i) { return space[i].nearest(theta[i]) == theta[i]; };
+  return std::ranges::all_of(labelling.signs, is_within) &&
+         std::ranges::all_of(labelling.phases, is_within) &&
+         std::ranges::all_of(labelling.orders,
+                             [&](const Order& order) { return order.holds_at(theta); });
+}
+
+double Region::edge_of(const Model& model, std::size_t i, double side) const {
+  const Transform::Limit& limit = space[i].limit(space[i].direction_of(side));
+  if (limit.is_bound &&
+      std::ranges::count(labelling.signs, i) + std::ranges::count(labelling.phases, i) > 0)
+    return limit.theta;
+  const Parameter& parameter = model.parameter(i);
+  Interval range = parameter.domain;
+  if (parameter.pivot)
+    (parameter.pivot == Side::lower ? range.upper : range.lower) =
+        model.boundary().limit(i) + model.origin(i);
+  return side < 0 ? std::max(parameter.bounds.lower, range.lower)
+                  : std::min(parameter.bounds.upper, range.upper);
 }
 
 }  // namespace nestim

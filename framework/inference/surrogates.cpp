@@ -17,6 +17,8 @@ class NarrowedTarget final : public Target {
   }
 
   const Indices& inputs() const override { return inputs_; }
+  bool is_logarithm() const override { return target_.is_logarithm(); }
+  Interval range() const override { return target_.range(); }
   double evaluate(const Vector& theta, Vector& gradient) override {
     for (std::size_t k = 0; k < inputs_.size(); ++k)
       theta_[target_.inputs()[k]] = theta[inputs_[k]];
@@ -95,7 +97,7 @@ std::optional<Interval> Surrogates::trace(Profile& profile, const Vector& optimu
     if (end.kind != End::Kind::crossing || std::ranges::any_of(path_, is_lower) ||
         (function && !(function->error_at(end.last.theta) < most_error * contour.rise)))
       return std::nullopt;
-    (direction < 0 ? ends.lower : ends.upper) = end.target;
+    (direction < 0 ? ends.lower : ends.upper) = end.t;
   }
   return ends;
 }
@@ -138,9 +140,7 @@ std::optional<Interval> Surrogates::ends_of(Target& target) {
   LevelFunction function(*levels_, near);
   NarrowedTarget narrowed(target, near, optimum_);
   TargetProfile profile(function, function.space(), narrowed, estimation_.strategy().toolkit);
-  const auto ends = trace(profile, function.optimum(), contour_of_levels_, &function);
-  if (!ends) return std::nullopt;
-  return Interval{TargetProfile::value_of(ends->lower), TargetProfile::value_of(ends->upper)};
+  return trace(profile, function.optimum(), contour_of_levels_, &function);
 }
 
 }  // namespace nestim

@@ -5,33 +5,39 @@ namespace {
 
 using Kind = End::Kind;
 
-// A profile that tends to a limit is followed over the reach of a logarithm, or so many first
-// steps.
-constexpr double linear_distance = 1e7;
+// A step that still fails after so many has met an obstacle, which bisection then finds.
+constexpr int most_halvings = 3;
+// Of a slope, for each unit of a logarithm. A slower one may be that of a power, which is not to be
+// extrapolated while the trace can still go on.
+constexpr double fast_decay = 0.4;
+// A trace that has had to pass so many is lost in noise.
+constexpr int most_obstacles = 12;
 
 class EndSearch {
  public:
-  EndSearch(Profile& profile, double direction, const Contour& contour, Path& path)
+  EndSearch(Profile& profile, double direction, const Contour& contour, Path& path, double origin)
       : profile_(profile),
         direction_(direction),
         contour_(contour),
         path_(path),
-        origin_(path.front().t),
+        origin_(origin),
         goal_(deviate_of(contour.rise)),
         first_step_(first_step(path.front())) {}
 
   End run() {
-    Ending ending = take_first_step();
+    Ending ending = path_.size() == 1 ? take_first_step() : Ending::stopped;
     for (;;) {
+      if (++obstacles_ > most_obstacles) return end_inside(Ending::lost);
       Correction correction;
       const auto next_step = [&](const Path& path) {
-        return pace(correction = assess(path.back()));
+        return step_ = pace(correction = assess(path.back()));
       };
       if (ending == Ending::stopped) ending = trace(profile_, path_, direction_, next_step);
       if (ending != Ending::stopped) correction = assess(path_.back());
       if (correction.is_last) return crossing_at(path_.back(), correction);
-      if (correction.is_before) return end_inside(ending);
-      if (std::optional<End> end = close_on_crossing()) return *end;
+      if (correction.is_before && (ending != Ending::lost || path_.size() >= most_path_points))
+        return end_inside(ending);
+      if (std::optional<End> end = close_in_on(last_bracket(correction))) return *end;
       ending = Ending::stopped;
     }
   }
@@ -60,7 +66,7 @@ class EndSearch {
     constexpr double rough_tolerance = 0.03;
     constexpr double hit_share = 0.06;  // of the rise: a little more than a last step can span
     const Ending ending = trace(profile_, path_, direction_, [&](const Path& path) {
-      return Step{path.size() == 1 ? first_step_ : 0, rough_tolerance};
+      return path.size() == 1 ? step_ = {first_step_, rough_tolerance, most_halvings} : Step{};
     });
     ProfilePoint& first = path_.back();
     const double miss = std::abs(first.value - contour_.base - contour_.rise);
@@ -93,7 +99,7 @@ class EndSearch {
     const double share =
         std::max(std::abs(newton) / distance(point), std::abs(deviate / goal_ - 1));
     correction.step = has_halley ? halley : newton;
-    correction.is_last = point.has_converged() &&
+    correction.is_last = point.has_converged() && !contour_.is_pressed(point) &&
                          (share < last_newton_share ||
                           (has_halley && share < last_halley_share &&
                            std::abs(halley - newton) < last_disagreement * distance(point)));
@@ -104,107 +110,186 @@ class EndSearch {
     if (correction.is_last || !correction.is_before) return {};
     const ProfilePoint& here = path_.back();
     const bool is_logarithmic = profile_.is_logarithmic();
-    const bool is_far =
-        distance(here) > (is_logarithmic
-                              ? logarithmic_reach
-                              : std::max(linear_distance * first_step_,
-                                         logarithmic_reach * profile_.axis().size_at(origin_)));
+    const bool is_far = is_far_out(here);
     // So far out, a fall below the minimum itself is that of a pole.
     if (is_far && here.value < contour_.base && direction_ * here.slope < 0) return {};
-    if ((is_far || profile_.speed_near_range_limit(here, direction_) > 0) && tends_to_limit())
-      return {};
+    if (is_far && tends_to_limit(path_, fast_decay)) return {};
     // Steps grow threefold, or at once as far as a rising slope says, within a modest change.
     constexpr double modest_share = 0.1;
     double longest = std::max(2 * distance(here), first_step_);
     if (!std::isnan(correction.step))
       longest = std::max(longest, modest_share * profile_.axis().size_at(here.t));
     if (is_logarithmic && !is_far) longest = std::min(longest, longest_logarithmic_step);
+    // What has cut the last step short is still ahead.
+    if (const double last = path_.size() > 1 ? std::abs(here.t - path_.end()[-2].t) : 0;
+        last > 0 && last < step_.length / 1.5)
+      longest = std::min(longest, 2 * last);
     longest = std::fmin(direction_ * correction.step, longest);
-    return {profile_.shortened(here, direction_, longest), crossing_tolerance};
+    return {profile_.shortened(here, direction_, longest), crossing_tolerance, most_halvings};
+  }
+
+  // Whether a level stretch there is the profile's limit, and no plateau between two rises. It is
+  // if the target has gone far beyond the problem's own scales, or has taken an amplitude that far.
+  bool is_far_out(const ProfilePoint& point) const {
+    constexpr double far = 7;  // in the logarithm of the way: three decades
+    constexpr double beyond_typical = 5;
+    constexpr double of_amplitude = 1e13;
+
+    const ProfilePoint& first = path_.front();
+    if (profile_.linear_growth(first, point) > of_amplitude) return true;
+
+    if (profile_.is_logarithmic())
+      return distance(point) > far && direction_ * (point.t - profile_.typical) > beyond_typical;
+
+    // An estimate that happens to be 0 has no size, but a standard error.
+    constexpr double share_of_error = 1e-3;
+    constexpr double most_sizes = 1e15;
+    const double size = profile_.axis().size_at(origin_);
+    const double error = first.curvature > 0 ? 1 / std::sqrt(first.curvature) : 0;
+    return std::log(distance(point) / std::clamp(share_of_error * error, size, most_sizes * size)) >
+           far;
   }
 
   // Whether the slope against the logarithm of the target, from values alone, was so slight or fell
   // so fast by the end of the path that all that is left of the rise keeps well below the height.
-  bool tends_to_limit() const {
-    constexpr double safety = 1.5;
-    constexpr double least_span = 0.15;     // of that logarithm, to measure a slope over
-    constexpr double slight_share = 0.01;   // of the climb that is left
+  bool tends_to_limit(std::span<const ProfilePoint> path, double least_decay) const {
+    constexpr double safety = 2.5;         // the tail of a power holds twice that of an exponential
+    constexpr double most_growth = 2;      // of the slope, from one stretch to the next
+    constexpr double slight_share = 0.01;  // of the climb that is left
     constexpr double runaway_share = 0.05;  // the same, for a unit of a logarithm that runs away
 
     // A logarithm that runs away with the target sets the scale on which the slope decays.
-    const ProfilePoint& last = path_.back();
-    if (last.has_converged() &&
+    const ProfilePoint& last = path.back();
+    if (last.has_converged() && distance(last) > 1 &&
         std::abs(last.slope) < runaway_share * (contour_.base + contour_.rise - last.value) *
                                    profile_.speed_near_range_limit(last, direction_))
       return true;
 
-    std::array<double, 3> places{};
-    std::array<double, 3> values{};
-    std::size_t count = 0;
-    for (auto point = path_.rbegin(); point != path_.rend() && count < places.size(); ++point) {
-      const double place =
-          profile_.is_logarithmic() ? distance(*point) : std::log(distance(*point));
-      if (!point->has_converged() || point->pressure > negligible_gain || std::isinf(place) ||
-          (count > 0 && places[count - 1] - place < least_span))
-        continue;
-      places[count] = place;
-      values[count++] = point->value;
-    }
     // Until the target has changed by much, no trend says where it is going.
-    if (count < 2 || distance(last) < 1) return false;
+    const Tail tail(path, origin_, profile_.is_logarithmic());
+    if (tail.count < 2 || distance(last) < 1) return false;
     const auto slope = [&](std::size_t i) {
-      return (values[i] - values[i + 1]) / (places[i] - places[i + 1]);
+      return tail.slope(i, [](const ProfilePoint& point) { return point.value; });
     };
-    const double climb = contour_.base + contour_.rise - values[0];
+    const auto& places = tail.places;
+    const double climb = contour_.base + contour_.rise - tail.points[0]->value;
+    const double noise = crossing_tolerance + 2 * tail.points[0]->rounding;
+    if (tail.count == 3 && slope(0) > most_growth * std::abs(slope(1)) + noise) return false;
     if (std::abs(slope(0)) < slight_share * climb) return true;
+    if (tail.count < 3) return false;
     const double decay = 2 * std::log(slope(1) / slope(0)) / (places[0] - places[2]);
-    return count == 3 && decay > 0 &&
-           safety * (values[0] - values[1]) / std::expm1(decay * (places[0] - places[1])) < climb;
+    const double span = places[0] - places[1];
+    return decay > least_decay && safety * slope(0) * span / std::expm1(decay * span) < climb;
+  }
+
+  // For a path that the arithmetic has cut short. Its last points may have been lifted by that.
+  bool has_shown_limit() const {
+    constexpr double least_sizes = 10;    // that a target which is no logarithm must have gone
+    constexpr double slight_share = 0.5;  // of the climb that was left
+    const double top = contour_.base + contour_.rise;
+    for (std::span path(path_); path.size() > 1; path = path.first(path.size() - 1)) {
+      const ProfilePoint& last = path.back();
+      if (!profile_.is_logarithmic() &&
+          distance(last) < least_sizes * profile_.axis().size_at(origin_))
+        break;
+      const bool is_lifted = path_.back().value - last.value > slight_share * (top - last.value);
+      if ((!is_lifted || path_.back().pressure > negligible_gain) && tends_to_limit(path, 0))
+        return true;
+    }
+    return false;
   }
 
   End end_inside(Ending ending) const {
-    constexpr double standstill = 0.01;  // of the target, as a share of the move in t
-    const ProfilePoint& last = path_.back();
-    Kind kind = ending != Ending::lost || tends_to_limit() ? Kind::open : Kind::unknown;
-    if (const auto& beyond = profile_.refused();
-        ending == Ending::lost && beyond && direction_ * (beyond->t - last.t) > 0 &&
-        beyond->pressure > 0 && beyond->value < std::min(last.value, contour_.base))
-      kind = Kind::pole;
-    if (ending == Ending::bound || (kind == Kind::open && last.target_slope < standstill))
-      kind = Kind::bound;
-    return {kind, last.t, last.target, last};
+    Kind kind = ending == Ending::stopped || has_shown_limit() ? Kind::open : Kind::unknown;
+    if (ending == Ending::bound) kind = Kind::bound;
+    return {kind, path_.back().t, path_.back()};
   }
 
   End crossing_at(const ProfilePoint& point, const Correction& correction) const {
     const double t = profile_.axis().clamp(point.t + correction.step);
     const Transform::Limit& limit = profile_.axis().limit(direction_);
-    return {limit.is_bound && t == limit.u ? Kind::bound : Kind::crossing, t,
-            point.target + point.target_slope * (t - point.t), point};
+    return {limit.is_bound && t == limit.u ? Kind::bound : Kind::crossing, t, point};
   }
 
-  // The path's last point is outside, and is taken off. Nothing if, searched again from next to it,
-  // that point is inside after all, and the path goes on from there.
-  std::optional<End> close_on_crossing() {
-    constexpr double least_share = 1e-6;  // of the way: far less than an end's digits
-    const ProfilePoint outside = path_.back();
-    path_.pop_back();
-    Bracket bracket{path_.back(), outside, outside.t};
-    const auto assessor = [this](const ProfilePoint& point) { return assess(point); };
-    if (const auto root = close_in(profile_, bracket, outside, least_share * distance(outside),
-                                   crossing_tolerance, assessor))
-      return crossing_at(*root, assess(*root));
-
-    const bool was_level = tends_to_limit();
-    if (bracket.before.t != path_.back().t) path_.push_back(bracket.before);
-    const auto again = profile_.step(bracket.before, bracket.far_end, crossing_tolerance);
-    if (again && contour_.encloses(*again)) {
-      path_.push_back(*again);
-      return std::nullopt;
+  // Up to the path's last point if that is outside, which is then taken off; or to where a step
+  // failed.
+  Bracket last_bracket(const Correction& of_last) {
+    const ProfilePoint last = path_.back();
+    if (of_last.is_before) {
+      const double way = profile_.axis().clamp(last.t + direction_ * step_.length) - last.t;
+      return {last, std::nullopt, last.t + std::ldexp(way, -most_halvings)};
     }
-    // The profile leaps over the height. Far out on a plateau that is the end of the arithmetic.
+    path_.pop_back();
+    return {path_.back(), last, last.t};
+  }
+
+  // Puts a point on the path if it is inside.
+  bool goes_on_from(const std::optional<ProfilePoint>& point) {
+    if (!point || !contour_.encloses(*point)) return false;
+    if (point->t != path_.back().t) path_.push_back(*point);
+    return true;
+  }
+
+  // The far end may have been reached from too far away, on another branch or not at all. Or the
+  // function is singular just there, where other variables pass through infinity.
+  bool goes_on_past(const Bracket& bracket) {
+    constexpr double past = 1e-3;  // of the way
+    const double t = profile_.axis().clamp(bracket.far_end + past * (bracket.far_end - origin_));
+    return goes_on_from(profile_.step(bracket.before, t, crossing_tolerance));
+  }
+
+  // Nothing if the profile is inside past the far end after all, and the path goes on.
+  std::optional<End> close_in_on(Bracket bracket) {
+    constexpr double stage = 16;  // by which the bracket narrows before its end is tried again
+    constexpr double least_share = 1e-6;  // of the way or of t: far less than an end's digits
+    constexpr double least_size = 1e-24;  // of the way: nearer to 0 than this, t is 0
+
+    const auto assessor = [this](const ProfilePoint& point) { return assess(point); };
+    const auto least_width = [&] {
+      const double way = std::abs(bracket.far_end - origin_);
+      const double size = std::max(std::abs(bracket.before.t), std::abs(bracket.far_end));
+      return least_share *
+             (profile_.is_logarithmic() ? way : std::clamp(size, least_size * way, way));
+    };
+    for (double width = infinity; bracket.width() > least_width() && bracket.width() < width;) {
+      width = bracket.width();
+      const double far_end = bracket.far_end;
+      const ProfilePoint nearest =
+          bracket.beyond && std::abs(assess(*bracket.beyond).step) <
+                                std::fmin(width, std::abs(assess(bracket.before).step))
+              ? *bracket.beyond
+              : bracket.before;
+      if (const auto root =
+              close_in(profile_, bracket, nearest, width / stage, crossing_tolerance, assessor))
+        return crossing_at(*root, assess(*root));
+      goes_on_from(bracket.before);
+      if (is_far_out(path_.back()) && tends_to_limit(path_, fast_decay))
+        return end_inside(Ending::stopped);
+
+      const bool is_doubted =
+          far_end == bracket.far_end && !(std::abs(assess(bracket.before).step) < bracket.width());
+      if (is_doubted && goes_on_past(bracket)) return std::nullopt;
+    }
+    if (goes_on_past(bracket)) return std::nullopt;
+    // The profile leaps over the height.
+    if (bracket.beyond && bracket.far_end != 0 && !is_far_out(bracket.before))
+      return End{Kind::crossing, bracket.before.t, bracket.before};
+    return end_at_obstacle();
+  }
+
+  End end_at_obstacle() {
+    constexpr double near_share = 1e-3;  // of the way
     const ProfilePoint& last = path_.back();
-    if (again && !was_level) return End{Kind::crossing, last.t, last.target, last};
-    return End{was_level ? Kind::open : Kind::unknown, last.t, last.target, last};
+    if (const auto extreme = profile_.extreme_near(last, direction_);
+        extreme &&
+        std::abs(extreme->t - last.t) <= near_share * std::max(distance(last), first_step_))
+      return {Kind::bound, extreme->t, last};
+    Kind kind = has_shown_limit() ? Kind::open : Kind::obstacle;
+    if (const auto& beyond = profile_.refused();
+        beyond && direction_ * (beyond->t - last.t) > 0 &&
+        beyond->value < std::min(last.value, contour_.base))
+      kind = Kind::pole;
+    return {kind, last.t, last};
   }
 
   Profile& profile_;
@@ -212,14 +297,42 @@ class EndSearch {
   const Contour& contour_;
   Path& path_;
   double origin_, goal_, first_step_;
+  int obstacles_ = 0;
+  Step step_;  // the last that was asked for
 };
 
 }  // namespace
 
+Tail::Tail(std::span<const ProfilePoint> path, double origin, bool is_logarithm) {
+  constexpr double least_span = 0.15;  // to measure a slope over
+  for (auto point = path.rbegin(); point != path.rend() && count < places.size(); ++point) {
+    const double way = std::abs(point->t - origin);
+    const double place = is_logarithm ? way : std::log(way);
+    if (!point->has_converged() || std::isinf(place) ||
+        (count > 0 && places[count - 1] - place < least_span))
+      continue;
+    places[count] = place;
+    points[count++] = &*point;
+  }
+}
+
 End find_end(Profile& profile, const ProfilePoint& from, double direction, const Contour& contour,
-             Path& path) {
+             Path& path, std::optional<double> optimum) {
   path.assign(1, from);
-  return EndSearch(profile, direction, contour, path).run();
+  profile.left_aside().clear();
+  EndSearch search(profile, direction, contour, path,
+                   optimum && direction * (from.t - *optimum) > 0 ? *optimum : from.t);
+  for (;;) {
+    End end = search.run();
+    Path& aside = profile.left_aside();
+    std::erase_if(aside, [&](const ProfilePoint& point) { return !contour.encloses(point); });
+    const auto beyond = std::ranges::find_if(
+        aside, [&](const ProfilePoint& point) { return direction * point.t > direction * end.t; });
+    if (beyond == aside.end() || end.kind == Kind::open || end.kind == Kind::pole) return end;
+    if (!contour.encloses(path.back())) path.pop_back();
+    path.push_back(std::move(*beyond));
+    aside.erase(beyond);
+  }
 }
 
 }  // namespace nestim

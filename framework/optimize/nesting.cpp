@@ -186,11 +186,16 @@ std::optional<ProfilePoint> Nesting::profile(const Space& space, const Vector& s
   std::optional<ProfilePoint> point(std::in_place);
   point->value = model->value;
   point->rounding = model->rounding;
-  point->t = point->target = t;
+  point->t = t;
   point->slope = model->gradient[0];
   point->curvature = model->curvature(0);
   point->is_curvature_exact = !model->has_root();
   point->pressure = pressure();
+  // In a pole the last digit of a variable decides the value.
+  const Quadratic& whole = active_.back()->model;
+  for (std::size_t i = 0; !whole.has_root() && i < whole.size; ++i)
+    if (!transform(i).is_logarithmic)
+      point->rounding += std::pow(epsilon * u_[i], 2) * std::abs(whole.curvature(i));
   for (const State* inner : std::span(active_).subspan(1)) point->gain += inner->schur.gain();
   read_stop(*active_.front(), *point);
 
@@ -200,10 +205,16 @@ std::optional<ProfilePoint> Nesting::profile(const Space& space, const Vector& s
   point->tangent.resize(theta_.size());
   for (std::size_t i = 0; i < order_.size(); ++i) point->tangent[order_[i]] = moves[i];
 
-  // The value counts the gain of the last Newton steps, so the point takes them too.
+  // The value counts the gain of the last Newton steps, so the point takes them too if it can.
+  constexpr double slight_excess = 1e-9;  // in u
   moves[last] = 0;
   carry_inward(1, moves, infinity);
-  for (std::size_t i = 0; i < last; ++i) move(i, transform(i).clamp(u_[i] + moves[i]));
+  bool is_within = true;
+  for (std::size_t i = 0; i < last; ++i)
+    is_within &= std::abs(transform(i).clamp(u_[i] + moves[i]) - u_[i] - moves[i]) <
+                 slight_excess * transform(i).size_at(u_[i]);
+  if (!is_within && has_one_objective_) point->value = active_.back()->model.value;
+  for (std::size_t i = 0; is_within && i < last; ++i) move(i, transform(i).clamp(u_[i] + moves[i]));
   point->theta = theta_;
   return point;
 }

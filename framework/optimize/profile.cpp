@@ -1,3 +1,5 @@
+#include <numeric>
+
 #include <nestim/optimize/profile.hpp>
 
 namespace nestim {
@@ -5,6 +7,8 @@ namespace {
 
 // In a logarithm: a step is aimed this far short of a range limit, so as not to pass it.
 constexpr double clearance = 1;
+// As a share of their value. Where twins meet, other variables diverge.
+constexpr double twins_apart = 1e-4;
 
 double way_to_range_limit(const Transform& transform, double u, double direction) {
   const Transform::Limit& limit = transform.limit(direction);
@@ -13,17 +17,104 @@ double way_to_range_limit(const Transform& transform, double u, double direction
 
 }  // namespace
 
+HeldSearch Profile::search_at(double t, double tolerance) const {
+  // The value counts the gain that is still predicted, which Gauss-Newton predicts less well.
+  constexpr double gauss_newton_share = 1e-3;
+  constexpr double least_tolerance = 1e-11;
+  // From a prediction Newton's method needs a few evaluations, or it is crawling.
+  constexpr std::uint64_t budget = 40;
+  constexpr double sharp_share = 1e-3;  // of the contour's rise
+
+  const double gain = nesting_.is_least_squares() ? gauss_newton_share * tolerance : tolerance;
+  return {nesting_,
+          variable_,
+          t,
+          {std::max(gain, least_tolerance), budget},
+          contour_ ? sharp_share * contour_->rise : +infinity};
+}
+
+std::optional<ProfilePoint> Profile::correct(const Space& space, const Vector& start, double t,
+                                             double tolerance) {
+  const HeldSearch search = search_at(t, tolerance);
+  auto point = search.from(space, start);
+  return !point || search.has_ended(point) ? point : finish(space, start, *point, tolerance);
+}
+
+std::optional<ProfilePoint> Profile::finish(const Space& space, const Vector& start,
+                                            const ProfilePoint& stalled, double tolerance) {
+  constexpr double loosest_tolerance = 1e-4;
+  if (stalled.pressure > contour_->rise ||
+      (stalled.rounding > contour_->rise && stalled.value < contour_->base - contour_->rise))
+    return stalled;  // it has fallen into a pole
+  tolerance = std::min(tolerance, loosest_tolerance);
+  const HeldSearch search = search_at(stalled.t, tolerance);
+  // A variable that runs off soon takes the value's digits with it.
+  const bool is_sharp = stalled.rounding < search.most_rounding;
+  auto point = finish_stalled(search, space, is_sharp ? stalled.theta : start, tolerance);
+  return point && point->value < stalled.value + stalled.rounding + 10 * tolerance ? point
+                                                                                   : stalled;
+}
+
+// The least value with two twins side by side, by Newton's method on differences.
+std::optional<ProfilePoint> Profile::solve_tied(Vector theta, const Order& order, double t,
+                                                double tolerance) {
+  constexpr double width = 0.01;  // as a share of their value
+  constexpr int steps = 3;
+  const Space space = space_.holding({order.low, order.high});
+  const auto at = [&](double common) {
+    theta[order.low] = common;
+    theta[order.high] = common + twins_apart * std::abs(common);
+    return correct(space, theta, t, tolerance);
+  };
+  double common = std::midpoint(theta[order.low], theta[order.high]);
+  auto point = at(common);
+  for (int step = 0; point && step < steps; ++step) {
+    const auto below = at(common * (1 - width));
+    const auto above = at(common * (1 + width));
+    if (!below || !above) return std::nullopt;
+    const double bend = above->value + below->value - 2 * point->value;
+    if (!(bend > 0)) return std::nullopt;
+    point = at(common *= 1 - width * (above->value - below->value) / (2 * bend));
+  }
+  if (point) point->is_curvature_exact = false;
+  return point;
+}
+
+// A variable that would pass its twin stays next to it.
+std::optional<ProfilePoint> Profile::solve_in_order(const Vector& start, double t,
+                                                    double tolerance) {
+  auto point = correct(space_, start, t, tolerance);
+  for (const Order& order : orders_) {
+    if (!point || order.holds_at(point->theta)) continue;
+    Vector theta = point->theta;
+    if (depends_on(order.low) == depends_on(order.high)) {
+      std::swap(theta[order.low], theta[order.high]);
+      point = correct(space_, theta, t, tolerance);
+      if (point && !order.holds_at(point->theta))
+        point = solve_tied(point->theta, order, t, tolerance);
+      continue;
+    }
+    const auto [leader, twin] =
+        depends_on(order.low) ? std::pair(order.low, order.high) : std::pair(order.high, order.low);
+    theta[twin] =
+        theta[leader] + (twin == order.high ? twins_apart : -twins_apart) * std::abs(theta[leader]);
+    point = correct(space_.holding({twin}), theta, t, tolerance);
+    if (!point) break;
+    point->slope *= 2;  // by symmetry the twin, which follows, adds as much
+    point->tangent[twin] = point->tangent[leader] * space_[leader].slope_at(theta[leader]) /
+                           space_[twin].slope_at(theta[twin]);
+    point->is_curvature_exact = false;
+  }
+  return point;
+}
+
 // A search that has spent its budget may have stopped too high, and goes on while it still gains.
 std::optional<ProfilePoint> Profile::solve_in(const Space& space, const Vector& start, double t,
                                               double tolerance) {
   constexpr int most_rounds = 3;
   constexpr double slight_gain = 1e-4;
-  // The value counts the gain that is still predicted, which Gauss-Newton predicts less well.
-  constexpr double gauss_newton_share = 1e-3;
-  constexpr double least_tolerance = 1e-11;
 
-  const Effort effort{std::max(
-      nesting_.is_least_squares() ? gauss_newton_share * tolerance : tolerance, least_tolerance)};
+  const Effort effort{search_at(t, tolerance).effort.tolerance};
   auto point = nesting_.profile(space, start, variable_, t, effort);
   for (int round = 1; point && point->stop == Solution::Stop::out_of_budget; ++round) {
     if (round == most_rounds) return std::nullopt;
@@ -57,21 +148,23 @@ std::optional<ProfilePoint> Profile::solve(const Vector& start, double t, double
   // As shares of the contour's rise.
   constexpr double well_inside = 0.9;
   constexpr double most_rounding = 0.05;
-  constexpr double slight_pressure = 0.01;  // over a unit of u
 
-  auto point = solve_past_breakpoints(start, t, tolerance);
-  if (!contour_) return point;
+  if (!contour_) return solve_past_breakpoints(start, t, tolerance);
+  auto point = solve_in_order(start, t, tolerance);
   // Before a trace ends on an edge, it must be known that nothing is lower away from it.
   if (!point || point->value - contour_->base > well_inside * contour_->rise) {
     const Vector& on_edges = point ? point->theta : start;
     if (const Vector clear = space_.off_edges(on_edges, variable_); clear != on_edges)
-      if (auto other = solve_past_breakpoints(clear, t, tolerance);
+      if (auto other = solve_in_order(clear, t, tolerance);
           other && (!point || other->value < point->value))
         point = std::move(other);
   }
-  if (point && (point->rounding > most_rounding * contour_->rise ||
-                point->pressure > slight_pressure * contour_->rise ||
-                (!contour_->encloses(*point) && !point->has_converged())))
+  if (!point) return point;
+  // A search that is held back is an upper bound; but below the optimum it has fallen into a pole.
+  const bool is_pressed = contour_->is_pressed(*point);
+  const bool is_sound = contour_->encloses(*point) ? !is_pressed || point->value > contour_->base
+                                                   : !is_pressed && point->has_converged();
+  if (!is_sound || point->rounding > most_rounding * contour_->rise)
     refused_ = std::exchange(point, std::nullopt);
   return point;
 }
@@ -84,6 +177,16 @@ double Profile::speed_near_range_limit(const ProfilePoint& from, double directio
             2 * clearance)
       speed = std::max(speed, std::abs(from.tangent[i]));
   return speed;
+}
+
+double Profile::linear_growth(const ProfilePoint& from, const ProfilePoint& to) const {
+  double growth = 1;
+  for (std::size_t i = 0; i < from.theta.size(); ++i) {
+    if (i == variable_ || space_[i].is_held || !nesting_.objective().is_linear(i)) continue;
+    growth = std::max(growth, std::abs(to.theta[i]) /
+                                  std::max(std::abs(from.theta[i]), std::abs(space_[i].scale)));
+  }
+  return growth;
 }
 
 double Profile::shortened(const ProfilePoint& from, double direction, double length) const {
@@ -119,17 +222,36 @@ std::optional<ProfilePoint> Profile::step(const ProfilePoint& from, double t, do
 // On one branch a logarithm can race towards an edge, a linear variable towards a pole, and any
 // other ever faster the way that it was going.
 bool Profile::has_jumped(const ProfilePoint& from, const ProfilePoint& to) const {
+  // A rise that neither point's slope accounts for.
+  constexpr double slope_margin = 2;
+  constexpr double slight_share = 0.05;  // of the contour's rise
+  const double way = to.t - from.t;
+  if (contour_ && contour_->encloses(to) &&
+      to.value - from.value > slope_margin * std::max(from.slope * way, to.slope * way) +
+                                  slight_share * contour_->rise &&
+      to.value > from.value + slight_share * contour_->rise)
+    return true;
   for (std::size_t i = 0; i < from.theta.size(); ++i) {
     const Transform& transform = space_[i];
     if (transform.is_logarithmic || transform.is_held || nesting_.objective().is_linear(i))
       continue;
     const double u = transform.u_at(from.theta[i]);
-    const double move = from.tangent[i] * (to.t - from.t);
+    const double move = from.tangent[i] * way;
     const double correction = transform.u_at(to.theta[i]) - u - move;
     if (correction * move < 0 && std::abs(correction) > std::abs(move) + transform.size_at(u))
       return true;
   }
   return false;
+}
+
+double Bracket::middle(bool is_logarithm) const {
+  constexpr double wide_ratio = 16;
+  const auto [near, far] =
+      std::ranges::minmax({before.t, far_end}, {}, [](double t) { return std::abs(t); });
+  if (is_logarithm || (beyond && near * far < 0)) return (near + far) / 2;
+  if (near * far < 0) return 0;
+  if (near == 0) return far / (near == before.t ? 2 : wide_ratio);
+  return far / near > wide_ratio ? far * std::sqrt(near / far) : (near + far) / 2;
 }
 
 std::optional<ProfilePoint> advance(Profile& profile, const ProfilePoint& from, double origin,
@@ -144,7 +266,8 @@ std::optional<ProfilePoint> advance(Profile& profile, const ProfilePoint& from, 
   for (int halvings = 0; t != from.t; ++halvings) {
     auto next = profile.step(from, t, step.tolerance);
     if (next && (halvings >= halvings_for_jump || !profile.has_jumped(from, *next))) return next;
-    if (std::abs(t - from.t) < least) return next;
+    if (next) profile.left_aside().push_back(*next);
+    if (std::abs(t - from.t) < least || halvings == step.most_halvings) return next;
     t = from.t + (t - from.t) / 2;
   }
   return std::nullopt;

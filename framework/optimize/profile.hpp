@@ -3,7 +3,7 @@
 // Intervals, diagnoses, scans and pictures differ only in how they pace it.
 #pragma once
 
-#include <nestim/optimize/nesting.hpp>
+#include <nestim/optimize/stall.hpp>
 
 namespace nestim {
 
@@ -15,10 +15,23 @@ struct Contour {
   double terms = infinity;
 
   bool encloses(const Solution& point) const { return point.value - base < rise; }
+  bool is_pressed(const ProfilePoint& point) const {
+    constexpr double slight_share = 0.01;
+    return point.pressure > slight_share * rise;
+  }
   // What a rise of the function is in that quadratic.
   double quadratic_rise(double of_function) const {
     return std::isinf(terms) ? of_function : terms / 2 * std::expm1(2 * of_function / terms);
   }
+};
+
+using Path = std::vector<ProfilePoint>;
+
+// Two variables of a function that is symmetric in them, of which the first is to stay the lower.
+struct Order {
+  std::size_t low, high;
+
+  bool holds_at(const Vector& theta) const { return theta[low] < theta[high]; }
 };
 
 class Profile {
@@ -43,28 +56,57 @@ class Profile {
   // Whether a step in t multiplies the target, rather than adding to it.
   virtual bool is_logarithmic() const { return axis().is_logarithmic; }
   const Transform& axis() const { return space_[variable_]; }
+  // The point with the t beyond which the target itself cannot go from there, if there is one.
+  virtual std::optional<ProfilePoint> extreme_near(const ProfilePoint& /*point*/,
+                                                   double /*direction*/) {
+    return std::nullopt;
+  }
 
   // A step from a point, cut so that no other logarithm should move far, or out of its range.
   double shortened(const ProfilePoint& from, double direction, double length) const;
+  // The greatest factor by which a linear variable differs between two points.
+  double linear_growth(const ProfilePoint& from, const ProfilePoint& to) const;
   // How fast any other logarithm moves that is about to leave its range; 0 if there is none.
   double speed_near_range_limit(const ProfilePoint& from, double direction) const;
 
   // From now on a point has a value only if it can show on which side of the contour it is: not if
-  // rounding blurs it, a range limit holds it, or it is outside and its search came to no end.
+  // rounding blurs it, or it is outside and its search came to no end or was held by a range limit.
   void demand_evidence(const Contour& contour) { contour_ = contour; }
   // The last point that was refused for that.
   const std::optional<ProfilePoint>& refused() const { return refused_; }
+
+  // Points that a trace has left aside because it jumped to them: they may be on other branches.
+  Path& left_aside() { return left_aside_; }
+  // The list must outlive it.
+  void keep(std::span<const Order> orders) { orders_ = orders; }
+
+  // On a logarithm, the t of the problem's own scale.
+  double typical = 0;
+
+ protected:
+  virtual std::optional<ProfilePoint> correct(const Space& space, const Vector& start, double t,
+                                              double tolerance);
+  virtual bool depends_on(std::size_t variable) const { return variable == variable_; }
+  HeldSearch search_at(double t, double tolerance) const;
+  // Goes on from a point at which the search from `start` did not end.
+  std::optional<ProfilePoint> finish(const Space& space, const Vector& start,
+                                     const ProfilePoint& stalled, double tolerance);
 
  private:
   std::optional<ProfilePoint> solve_past_breakpoints(const Vector& start, double t,
                                                      double tolerance);
   std::optional<ProfilePoint> solve_in(const Space& space, const Vector& start, double t,
                                        double tolerance);
+  std::optional<ProfilePoint> solve_in_order(const Vector& start, double t, double tolerance);
+  std::optional<ProfilePoint> solve_tied(Vector theta, const Order& order, double t,
+                                         double tolerance);
   Vector predict(const ProfilePoint& from, double t) const;
 
   Nesting& nesting_;
   const Space& space_;
   std::size_t variable_;
+  Path left_aside_;
+  std::span<const Order> orders_;
   std::optional<Contour> contour_;
   std::optional<ProfilePoint> refused_;
 };
@@ -72,11 +114,13 @@ class Profile {
 // Longer steps in a logarithm could pass over a hump unseen.
 inline constexpr double longest_logarithmic_step = 3;
 
-using Path = std::vector<ProfilePoint>;
+// Several times what any pace needs to cross a double.
+inline constexpr std::size_t most_path_points = 150;
 
 struct Step {
   double length = 0;  // in t; the trace stops unless it is positive
   double tolerance = 0;
+  int most_halvings = std::numeric_limits<int>::max();  // of one that fails
 };
 
 enum class Ending {
@@ -93,9 +137,8 @@ std::optional<ProfilePoint> advance(Profile& profile, const ProfilePoint& from, 
 // Extends a path, which holds at least its start, by the steps that pace(path) asks for.
 template <class Pace>
 Ending trace(Profile& profile, Path& path, double direction, Pace pace) {
-  constexpr std::size_t most_points = 150;  // several times what any pace needs to cross a double
   const Transform::Limit& limit = profile.axis().limit(direction);
-  while (path.size() < most_points) {
+  while (path.size() < most_path_points) {
     Step step = pace(path);
     if (!(step.length > 0)) return Ending::stopped;
     if (path.back().t == limit.u) return limit.is_bound ? Ending::bound : Ending::range_limit;
@@ -121,6 +164,8 @@ struct Bracket {
   double far_end;
 
   double width() const { return std::abs(far_end - before.t); }
+  // Unless t is a logarithm, functions often end at 0 and change ever faster next to it.
+  double middle(bool is_logarithm) const;
 };
 
 // Newton's method, safeguarded by bisection. Gives the point for which assess(point) says is_last,
@@ -136,7 +181,7 @@ std::optional<ProfilePoint> close_in(Profile& profile, Bracket& bracket, Profile
     const double newton = here.t + correction.step;
     const bool is_sound = (newton - bracket.before.t) * (bracket.far_end - newton) > 0 &&
                           std::abs(correction.step) < longest;
-    const double t = is_sound ? newton : (bracket.before.t + bracket.far_end) / 2;
+    const double t = is_sound ? newton : bracket.middle(profile.is_logarithmic());
     if (t == bracket.before.t || t == bracket.far_end) return std::nullopt;
     longest = is_sound ? std::abs(correction.step) / 2 : infinity;
 

@@ -43,11 +43,10 @@ struct ProfilePoint : Solution {
   double slope = 0, curvature = 0;  // of the value, in t
   bool is_curvature_exact = false;  // and not Gauss-Newton's
   Vector tangent;                   // the derivative of each coordinate in t
-  // The steepest fall of another variable at a range limit, or past a logarithm's usual reach.
+  // What another variable at a range limit, or past a logarithm's usual reach, may still gain.
   // Unless it is slight, the value is only an upper bound of the profile.
   double pressure = 0;
   double gain = 0;  // the part of the value that is predicted, and not evaluated
-  double target = 0, target_slope = 1;  // the quantity that is profiled, where that is not t itself
 };
 
 }  // namespace nestim

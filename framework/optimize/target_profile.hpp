@@ -1,10 +1,6 @@
-// The profile of a quantity z that is no variable, and so cannot be held as one. A quadratic
-// penalty pulls it instead, towards a centre t that is one more variable:
-//
-//   function + stiffness (z - t)^2 / 2
-//
-// Whatever z the minimum has, no point with the same z has a lower function, so it lies exactly on
-// the profile of z.
+// The profile of a quantity z that is no variable. It becomes one in the place of one of its
+// inputs, the basic variable, which is solved from z(theta) = t at each evaluation: the generalized
+// reduced gradient method (Abadie and Carpentier, 1969).
 #pragma once
 
 #include <nestim/optimize/local_search.hpp>
@@ -12,51 +8,67 @@
 
 namespace nestim {
 
-// A function of some of the variables, scaled so that its profile has a curvature of about 1 at 0.
+// A function of some of the variables, in a coordinate in which 1 is a large change.
 class Target {
  public:
   virtual const Indices& inputs() const = 0;
   // With its gradient in the inputs. NaN where it has no value.
   virtual double evaluate(const Vector& theta, Vector& gradient) = 0;
+  // Whether that coordinate is a logarithm, and how far a double can follow it.
+  virtual bool is_logarithm() const { return false; }
+  virtual Interval range() const { return {}; }
 
  protected:
   ~Target() = default;
 };
 
-// What a TargetProfile traces, which must stand before the Profile that refers to it.
-class PenalizedFunction : public AugmentedFunction {
+// What a TargetProfile traces, which must stand before the Profile that refers to it. Its last
+// variable is t, and the basic variable's own entry is only where the search for its value starts.
+class ReducedFunction : public AugmentedFunction {
  public:
-  PenalizedFunction(ObjectiveFunction& function, Space space, Target& target,
-                    const Toolkit& toolkit);
+  ReducedFunction(ObjectiveFunction& function, Space space, Target& target, const Toolkit& toolkit);
 
   bool add(const double* theta, nestim_evaluation& total) override;
 
  protected:
-  // z, which far from 0 is the logarithm of the target, and its gradient.
-  double measure(const Vector& theta, Vector& gradient);
+  // An index into the target's inputs.
+  void choose_basic(std::size_t input) {
+    basic_ = input;
+    forget();
+  }
+  // Moves the basic variable until z is t, and gives the gradient of z there and its rounding
+  // error.
+  std::optional<double> solve_basic(Vector& theta, double t, Vector& slopes);
 
-  Space extended_;  // by the centre
+  Space extended_;  // by t
   Target& target_;
   LocalSearch search_;
 
  private:
-  void add_bend(const Vector& theta, double force, MatrixView hessian);
+  std::size_t basic_ = 0;
 };
 
-class TargetProfile final : private PenalizedFunction, public Profile {
+class TargetProfile final : private ReducedFunction, public Profile {
  public:
-  // All but the space must outlive it. Points have the centre as a last entry of theta.
+  // All but the space must outlive it. Points have t as a last entry of theta.
   TargetProfile(ObjectiveFunction& function, const Space& space, Target& target,
                 const Toolkit& toolkit)
-      : PenalizedFunction(function, space, target, toolkit),
+      : ReducedFunction(function, space, target, toolkit),
         Profile(search_.stages(), extended_, space.size()) {}
 
   std::optional<ProfilePoint> solve(const Vector& start, double t, double tolerance) override;
   double target_at(const Vector& theta) override;
-  bool is_logarithmic() const override { return true; }
+  bool is_logarithmic() const override { return target_.is_logarithm(); }
+  std::optional<ProfilePoint> extreme_near(const ProfilePoint& point, double direction) override;
 
-  // The value of the Target for which a point has this `target`.
-  static double value_of(double target);
+ private:
+  std::optional<ProfilePoint> correct(const Space& space, const Vector& start, double t,
+                                      double tolerance) override;
+  bool depends_on(std::size_t variable) const override {
+    return std::ranges::count(target_.inputs(), variable) > 0;
+  }
+  Indices candidates_for_basic(const Space& space, const Vector& theta);
+  void complete(std::optional<ProfilePoint>& point, std::size_t basic);
 };
 
 }  // namespace nestim

@@ -12,7 +12,7 @@ void write_fits_csv(const Fits& fits, const Sink& sink) {
   add_names(figures_of(Estimate()));
   add_names(figures_of(Fit()));
   add_names(figures_of(Units()));
-  names.insert(names.end(), {"term_kind", "message"});
+  names.insert(names.end(), {"term_kind", "message", "not_found"});
   CsvWriter csv(sink);
   csv.header(fits.by, names);
 
@@ -26,7 +26,7 @@ void write_fits_csv(const Fits& fits, const Sink& sink) {
     const auto write_row = [&](const Estimate& term, std::string_view kind) {
       csv.cells_of(before).text(term.name);
       csv.figures(figures_of(term));
-      csv.cells_of(after).text(kind).text(fit.message).end_row();
+      csv.cells_of(after).text(kind).text(fit.message).text(ends_not_found(term)).end_row();
     };
     if (fit.parameters.empty()) write_row({}, "");
     for (const Estimate& term : fit.parameters) write_row(term, term.fixed ? "fixed" : "parameter");

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <string_view>
 
 #include <nestim/report/writers/format.hpp>
@@ -14,6 +15,13 @@ inline auto figures_of(const Estimate& term) {
                                      {"std_error", term.std_error},
                                      {"lower", term.lower},
                                      {"upper", term.upper}});
+}
+
+// The ends of its interval that were not found; empty if there is none.
+inline std::string_view ends_not_found(const Estimate& term) {
+  if (!term.has_interval) return "";
+  if (std::isnan(term.lower)) return std::isnan(term.upper) ? "both" : "lower";
+  return std::isnan(term.upper) ? "upper" : "";
 }
 
 inline auto figures_of(const Units& units) {

@@ -10,6 +10,7 @@ void write_terms(const std::vector<Estimate>& terms, JsonWriter& json) {
   for (const Estimate& term : terms) {
     json.key(term.name).begin_object().figures(figures_of(term));
     if (term.fixed) json.key("fixed").boolean(true);
+    if (const auto ends = ends_not_found(term); !ends.empty()) json.key("not_found").text(ends);
     json.end();
   }
   json.end();

@@ -12,10 +12,6 @@ namespace {
 
 constexpr std::size_t most_terms_across = 12;
 
-bool has_interval(const Estimate& term) {
-  return !term.fixed && !(std::isnan(term.lower) && std::isnan(term.upper));
-}
-
 std::optional<int> own_place(const Estimate& term) {
   if (term.fixed) return std::nullopt;
   const double half_width = (term.upper - term.lower) / 2;
@@ -33,8 +29,11 @@ std::optional<int> place_in_column(const Estimate& term, std::optional<int> usua
 }
 
 std::string interval_of(const Estimate& term, const Digits& digits) {
-  const auto end = [&](double value) { return std::isfinite(value) ? digits(value) : "none"; };
-  return has_interval(term) ? fmt::format("[{}, {}]", end(term.lower), end(term.upper)) : "";
+  const auto end = [&](double value) -> std::string {
+    if (std::isnan(value)) return "not found";
+    return std::isfinite(value) ? digits(value) : "none";
+  };
+  return term.has_interval ? fmt::format("[{}, {}]", end(term.lower), end(term.upper)) : "";
 }
 
 const Estimate* find_term(const Fit& fit, std::string_view name) {
@@ -94,7 +93,7 @@ std::optional<TermsAcross> TermsAcross::of(FitRows fits) {
 
 bool TermsAcross::shows_error(const Estimate& term) const {
   return !term.fixed && !std::isnan(term.std_error) &&
-         (errors_beside_intervals_ || !has_interval(term));
+         (errors_beside_intervals_ || !term.has_interval);
 }
 
 void TermsAcross::add_columns(TextTable& table) const {
@@ -112,7 +111,7 @@ void TermsAcross::add_cells(TextTable& table, const Fit& fit) const {
     const Digits digits(term.estimate, place_in_column(term, column.usual_place));
     std::string beside = term.fixed ? "fixed" : "";
     if (shows_error(term)) beside = fmt::format("({})", digits(term.std_error));
-    if (shows_error(term) && has_interval(term)) beside += ' ';
+    if (shows_error(term) && term.has_interval) beside += ' ';
     table.add(digits(term.estimate));
     table.add(beside + interval_of(term, digits));
   }
@@ -124,7 +123,7 @@ std::string TermsAcross::legend(FitRows fits, std::string_view interval_title) c
   for (const Fit* fit : fits)
     for (const Estimate* term : terms_of(*fit)) {
       errors = errors || shows_error(*term);
-      intervals = intervals || has_interval(*term);
+      intervals = intervals || term->has_interval;
     }
   std::vector<std::string> parts;
   if (errors) parts.emplace_back("(standard error)");

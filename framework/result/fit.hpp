@@ -17,6 +17,9 @@ struct Estimate {
   double lower = not_a_number;
   double upper = not_a_number;
   bool fixed = false;
+  // An end that is absent is the edge of the domain, which may be infinite. In an interval that was
+  // sought, an end that is NaN was not found.
+  bool has_interval = false;
 };
 
 // How many units of each kind a fit used.

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <nestim/solve/coordinates.hpp>
 #include <nestim/solve/observer.hpp>
 #include <nestim/solve/redundancy.hpp>
 #include <nestim/solve/search.hpp>
@@ -35,10 +36,25 @@ struct Solver::Parts {
         guesser(estimation),
         search(estimation, guesser) {}
 
+  // Null unless the first argument is a formula, or a curve of least squares, that is not linear.
+  CurveSymmetry* symmetry() {
+    const Problem& problem = estimation.model().problem();
+    const std::optional<Curve>& curve = problem.arguments[0].curve;
+    const auto is_linear = [&](std::size_t i) { return problem.parameters[i].linear; };
+    if (!curve || !(curve->program || estimation.is_least_squares()) ||
+        std::ranges::all_of(curve->parameters, is_linear))
+      return nullptr;
+    return symmetry_ ? &*symmetry_ : &symmetry_.emplace(estimation, structure_.emplace(problem));
+  }
+
   Estimation estimation;
   std::optional<std::string> objection;
   Guesser guesser;
   Search search;
+
+ private:
+  std::optional<FormulaStructure> structure_;
+  std::optional<CurveSymmetry> symmetry_;
 };
 
 Solver::Solver(const Problem& problem, const Strategy& strategy, Observer* observer)
@@ -93,6 +109,7 @@ const Diagnosis& Solver::solve(const Sample& sample) {
   } else {
     begin_count();
     parts_->search.run(guess_, conclusion_, others_);
+    if (!estimation().is_least_squares()) align({});  // whose search has done so
   }
 
   if (!is_optimum(diagnosis.status) && fails_only_at_the_end(estimation().model())) {
@@ -105,6 +122,53 @@ const Diagnosis& Solver::solve(const Sample& sample) {
   if (!strategy_.names_a_minimizer()) end_count();
   write_estimates();
   return diagnosis;
+}
+
+bool Solver::adopt(const Vector& theta) {
+  if (strategy_.names_a_minimizer()) return false;
+  const std::uint64_t before = estimation().evaluations();
+  const Start start = start_anew(estimation(), theta, conclusion_.space);
+  Conclusion next = conclude(estimation(), start.space, start.theta);
+  // Outside least squares, a scale or a gap that collapses is on its way to a pole.
+  constexpr double collapse = -7;  // in its logarithm
+  const auto has_collapsed = [&](std::size_t i) {
+    const Transform& transform = conclusion_.space[i];
+    return transform.is_logarithmic && !next.diagnosis.concerns(i) &&
+           transform.u_at(next.at.theta[i]) < transform.u_at(conclusion_.at.theta[i]) + collapse;
+  };
+  const bool is_proper = estimation().is_least_squares() ||
+                         (is_optimum(next.diagnosis.status) &&
+                          std::ranges::none_of(estimation().model().free(), has_collapsed));
+  if (!is_proper || !is_better(next.diagnosis, conclusion_.diagnosis) ||
+      !(next.diagnosis.value < conclusion_.diagnosis.value))
+    return false;
+  others_.push_back(conclusion_.at.theta);
+  conclusion_ = std::move(next);
+  align({});
+  evaluations_ += estimation().evaluations() - before;
+  write_estimates();
+  return true;
+}
+
+void Solver::align(std::span<const double> like) {
+  CurveSymmetry* const symmetry = is_optimum(diagnosis().status) ? parts_->symmetry() : nullptr;
+  if (!symmetry) return;
+  const Vector aligned = symmetry->align(conclusion_.space, conclusion_.at, like);
+  if (aligned != conclusion_.at.theta)
+    conclusion_ = conclude(estimation(), conclusion_.space, aligned);
+}
+
+void Solver::align_with(std::span<const double> estimates) {
+  const Vector before = conclusion_.at.theta;
+  align(estimates);
+  if (conclusion_.at.theta != before) write_estimates();
+}
+
+Labelling Solver::labelling(const Vector& errors) {
+  CurveSymmetry* const symmetry = parts_->symmetry();
+  return symmetry
+             ? symmetry->labelling_of(conclusion_.space, conclusion_.at, errors, !others_.empty())
+             : Labelling();
 }
 
 void Solver::begin_count() {
@@ -173,6 +237,26 @@ void Solver::explain_by_default_search() {
   }
 }
 
+// A search stops short of an edge once the criterion is level, but other estimates may still be
+// moving in proportion to the gap, which is one unit of its logarithm along the tangent.
+void Solver::follow_to_edges() {
+  constexpr double small_move = 0.5;  // in u, over which a tangent holds
+  const Space& space = conclusion_.space;
+  const Vector& theta = conclusion_.at.theta;
+  Indices stuck;
+  for (const Finding& finding : diagnosis().findings) stuck.push_back(finding.coefficient);
+  for (const auto& [kind, i, edge] : diagnosis().findings) {
+    if (kind != Finding::Kind::at_edge || !space[i].is_logarithmic ||
+        estimation().model().parameter(i).pivot)
+      continue;
+    const auto point = estimation().local().nesting().profile(
+        space.holding(stuck), theta, i, space[i].u_at(theta[i]), close_effort);
+    for (std::size_t j = 0; point && point->has_converged() && j < theta.size(); ++j)
+      if (j != i && std::abs(point->tangent[j]) < small_move)
+        estimates_[j] -= space[j].slope_at(theta[j]) * point->tangent[j];
+  }
+}
+
 // The estimates take one more Newton step, whose gain the value counts. Standard errors and
 // profiles start from the point before it, which is the one that was tested.
 void Solver::write_estimates() {
@@ -196,6 +280,8 @@ void Solver::write_estimates() {
     model.likelihood().complete(theta_);
     estimates_[*last] = at.theta[*last] = theta_[*last];
   }
+
+  if (!strategy_.names_a_minimizer() && !strategy_.is_mixed()) follow_to_edges();
 
   for (std::size_t i = 0; i < model.size(); ++i) {
     const Parameter& parameter = model.parameter(i);

@@ -1,6 +1,7 @@
 // Runs one strategy on sample after sample. It belongs to one thread, and reuses its memory.
 #pragma once
 
+#include <nestim/solve/curve/symmetry.hpp>
 #include <nestim/solve/diagnose.hpp>
 #include <nestim/solve/start.hpp>
 
@@ -14,6 +15,14 @@ class Solver {
 
   // The sample must stay valid for as long as the results are read.
   const Diagnosis& solve(const Sample& sample);
+
+  // Goes on from a point that is lower than the last sample's optimum. False if the conclusion
+  // stays as it was, as it does for a minimizer that the plan names.
+  bool adopt(const Vector& theta);
+
+  // Of the last sample's optimum: see CurveSymmetry. The first changes the estimates.
+  void align_with(std::span<const double> estimates);
+  Labelling labelling(const Vector& errors);
 
   // The rest is of the last sample. An empty one, or one with too many levels, has no estimation.
   const Diagnosis& diagnosis() const { return conclusion_.diagnosis; }
@@ -42,6 +51,8 @@ class Solver {
   void end_count();
   void run_planned();
   void explain_by_default_search();
+  void align(std::span<const double> like);
+  void follow_to_edges();
   void write_estimates();
 
   const Problem& problem_;

@@ -19,8 +19,8 @@ namespace nestim {
 
 // These bind every member, so that one which is added cannot be left behind.
 static void carry(Wire& wire, Estimate& whole) {
-  auto& [name, estimate, std_error, lower, upper, fixed] = whole;
-  wire(name, estimate, std_error, lower, upper, fixed);
+  auto& [name, estimate, std_error, lower, upper, fixed, has_interval] = whole;
+  wire(name, estimate, std_error, lower, upper, fixed, has_interval);
 }
 
 static void carry(Wire& wire, Fit& fit) {

@@ -1,7 +1,10 @@
 #include <cmath>
 
+#include <fmt/core.h>
+
 #include <nestim/inference/covariance.hpp>
 #include <nestim/study/fitter.hpp>
+#include <nestim/support/names.hpp>
 
 namespace nestim {
 
@@ -18,7 +21,34 @@ Fitter::Fitter(const PreparedPlan& prepared, const Job& job, std::size_t threads
 }
 
 const Fit& Fitter::fit(const Sample& sample, std::uint64_t stream) {
-  const Diagnosis& diagnosis = solver_.solve(sample);
+  // Each round is a lower optimum than the last, and more than one is rare.
+  constexpr int most_rounds = 5;
+  solver_.solve(sample);
+  for (int round = 1;; ++round) {
+    write_solution(sample);
+    const std::optional<Solution> lower = inference_.complete(solver_, fit_, stream);
+    if (!lower) return fit_;
+    if (round < most_rounds && solver_.adopt(lower->theta)) continue;
+    note_lower_point(*lower, round == most_rounds || strategy_.names_a_minimizer());
+    return fit_;
+  }
+}
+
+void Fitter::note_lower_point(const Solution& point, bool is_untried) {
+  const Model& model = solver_.estimation().model();
+  std::vector<std::string> values;
+  for (const std::size_t i : model.free())
+    values.push_back(fmt::format("{} = {:.6g}", model.name(i), point.theta[i] + model.origin(i)));
+  fit_.message += fmt::format(
+      "{}This optimum is only local, and so are the intervals: a profile found the criterion "
+      "better by {:.3g} at {}. {}",
+      fit_.message.empty() ? "" : " ", solver_.diagnosis().value - point.value,
+      list_in_words(values),
+      is_untried ? "Try those values as `start`." : "No optimum was found from there.");
+}
+
+void Fitter::write_solution(const Sample& sample) {
+  const Diagnosis& diagnosis = solver_.diagnosis();
   fit_.status = diagnosis.status;
   fit_.message = diagnosis.status == Status::refused
                      ? diagnosis.cause
@@ -35,8 +65,6 @@ const Fit& Fitter::fit(const Sample& sample, std::uint64_t stream) {
   fit_.rss = fit_.residual_sd = fit_.orthogonal_error = not_a_number;
   write_parameters();
   if (diagnosis.has_estimates && diagnosis.status != Status::unbounded) write_figures();
-  inference_.complete(solver_, fit_, stream);
-  return fit_;
 }
 
 void Fitter::write_parameters() {
@@ -50,6 +78,7 @@ void Fitter::write_parameters() {
     estimate.estimate = value;
     estimate.std_error = estimate.lower = estimate.upper = not_a_number;
     estimate.fixed = fixed;
+    estimate.has_interval = false;
   };
   for (std::size_t i = 0; i < count; ++i) {
     if (laid_out) {
@@ -88,8 +117,10 @@ void Fitter::write_figures() {
   }
   if (LeastSquares* squares = model.likelihood().least_squares()) {
     fit_.rss = squares->rss(theta);
-    fit_.residual_sd = std::sqrt(fit_.rss / degrees_of_freedom(model));
+  } else if (const auto sd = regression_sd(model)) {
+    fit_.rss = units * std::pow(fit_.parameters[*sd].estimate, 2);
   }
+  fit_.residual_sd = std::sqrt(fit_.rss / degrees_of_freedom(model));
 }
 
 }  // namespace nestim

@@ -27,6 +27,8 @@ class Fitter {
   Inference& inference() { return inference_; }
 
  private:
+  void write_solution(const Sample& sample);
+  void note_lower_point(const Solution& point, bool is_untried);
   void write_parameters();
   void write_figures();
 

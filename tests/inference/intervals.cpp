@@ -342,8 +342,8 @@ TEST_CASE("a quantile's interval does not stray to the far side of its estimate"
       "inference = { intervals = 'profile', derived = { q = 'quantile(0.1)' } }",
       table_of(x));
   const Estimate& quantile = fit.derived.at(0);
-  // An end may go unfound here, but it may not be wrong.
-  CHECK((std::isnan(quantile.lower) || std::abs(quantile.lower - 0.042825) < 1e-5));
+  // That of the normal distribution, to which the family tends there.
+  CHECK(std::abs(quantile.lower - 0.042803) < 1e-5);
   CHECK_FALSE(quantile.upper < quantile.estimate);
 }
 

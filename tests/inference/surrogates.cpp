@@ -52,8 +52,8 @@ struct Comparison {
     const Contour contour = cutoff.above(bench.solver().diagnosis().value);
     const auto first = profile.solve(optimum, profile.target_at(optimum), crossing_tolerance);
     Path path;
-    return {find_end(profile, first.value(), -1, contour, path).target,
-            find_end(profile, first.value(), 1, contour, path).target};
+    return {find_end(profile, first.value(), -1, contour, path).t,
+            find_end(profile, first.value(), 1, contour, path).t};
   }
 
   static void check_same(Interval found, Interval expected) {
@@ -148,9 +148,7 @@ TEST_CASE("a quantity of two levels has the interval of the whole") {
   TargetProfile profile(estimation.criterion(), both.region.space, target,
                         estimation.strategy().toolkit);
   const Interval ends = both.trace(profile);
-  Comparison::check_same(
-      both.surrogates.ends_of(target).value(),
-      {TargetProfile::value_of(ends.lower), TargetProfile::value_of(ends.upper)});
+  Comparison::check_same(both.surrogates.ends_of(target).value(), ends);
 }
 
 TEST_CASE("estimators add the same to a packed Hessian as to a dense one") {

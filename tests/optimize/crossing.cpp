@@ -86,11 +86,11 @@ TEST_CASE("an end is a pole where the other variable falls without limit first")
   CHECK(end.t == about(1, 0.02));
 }
 
-TEST_CASE("an end is unknown where values cease inside") {
+TEST_CASE("a trace finds the obstacle where values cease inside") {
   const End end =
       end_of([](const Point& x) { return squared(x[0]) + squared(x[1]) + 0 * log_of(1 - x[0]); },
              {0, 0}, 1);
-  CHECK(end.kind == End::Kind::unknown);
+  CHECK(end.kind == End::Kind::obstacle);
   CHECK(end.t == about(1, 0.01));
 }
 
@@ -100,8 +100,34 @@ TEST_CASE("overflow is no crossing") {
     return 0.02 * x[0] * x[0] + squared(x[1]) + (std::isinf(huge.value) ? huge : 0);
   };
   const End end = end_of(overflowing, {0, 0}, 1);
-  CHECK(end.kind == End::Kind::unknown);
+  CHECK(end.kind == End::Kind::obstacle);
   CHECK(end.t == about(7.1, 0.01));
+}
+
+TEST_CASE("a trace passes a single value at which the function is singular") {
+  // The first step lands on 0.
+  const End end = end_of(
+      [](const Point& x) {
+        return squared(x[0] - 1) / 2 + squared(x[1]) + 0 * log_of(x[0] * x[0]);
+      },
+      {1, 0}, -1);
+  CHECK(end.kind == End::Kind::crossing);
+  CHECK(end.t == about(-1, end_error));
+}
+
+TEST_CASE("a profile is followed along a corner, and along a wall") {
+  const auto absolute = [](const Number& x) { return x.value < 0 ? 0 - x : x; };
+  // The best y is 1 until x is 3, and in the other 0 from x = 1 on.
+  const Formula cornered = [&](const Point& x) {
+    return x[0] * x[0] / 2 + 3 * absolute(x[1] - 1) + x[0] * (x[1] - 1);
+  };
+  const Formula walled = [](const Point& x) {
+    return x[0] * x[0] / 4 + squared(x[1] + x[0] - 1) + 0 * log_of(x[1]);
+  };
+  for (const End& end : {end_of(cornered, {0, 1}, 1), end_of(walled, {0, 1}, 1)}) {
+    CHECK(end.kind == End::Kind::crossing);
+    CHECK(end.t == about(2, end_error));
+  }
 }
 
 TEST_CASE("an end is that of the branch, and not of its higher mirror image") {

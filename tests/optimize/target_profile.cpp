@@ -37,20 +37,23 @@ End end_of_target(const Formula& formula, double direction, const Space& space =
 
 }  // namespace
 
-TEST_CASE("each point of a penalized search lies on the target's own profile") {
+TEST_CASE("a target is held at t, with the slope, curvature and tangent of its profile") {
+  // The distance from (3, 4), less 5: its profile is t^2 / 2, along a straight line.
   Function function(2, round_bowl);
-  FormulaTarget target([](const Point& x) { return 0.6 * x[0] - 0.8 * x[1]; });
+  FormulaTarget target(
+      [](const Point& x) { return exp_of(log_of(squared(x[0] - 3) + squared(x[1] - 4)) / 2) - 5; });
   TargetProfile profile(function, plain_space(2), target, toolkit());
-  CHECK(TargetProfile::value_of(profile.target_at({5, 0})) == about(3));
+  profile.demand_evidence({0, 2});
+  CHECK(profile.target_at({3, 0}) == about(-1));
   for (const double t : {-2.0, 0.1, 0.7}) {
-    const ProfilePoint point = profile.solve({0, 0}, t, 1e-8).value();
-    const ProfilePoint next = profile.step(point, t + 1e-6, 1e-8).value();
-    const double z = TargetProfile::value_of(point.target);
-    CHECK(z * t > 0);
-    CHECK(point.value == about(z * z / 2));
-    CHECK(point.theta[0] == about(0.6 * z));
-    CHECK(point.slope == about((next.value - point.value) / 1e-6, 1e-4));
-    CHECK(point.target_slope == about((next.target - point.target) / 1e-6, 1e-4));
+    const ProfilePoint point = profile.solve({0.5, 0}, t, 1e-14).value();
+    CHECK(point.value == about(t * t / 2));
+    CHECK(point.slope == about(t));
+    CHECK(point.curvature == about(1, 1e-5));
+    CHECK(point.theta[0] == about(-0.6 * t));
+    CHECK(point.theta[1] == about(-0.8 * t));
+    CHECK(point.tangent[0] == about(-0.6, 1e-5));
+    CHECK(point.tangent[1] == about(-0.8, 1e-5));
   }
 }
 
@@ -63,10 +66,10 @@ TEST_CASE("the ends of a curved target are its extremes on the contour") {
   for (const double side : {-1.0, 1.0}) {
     const End even = end_of_target(distance, side);
     CHECK(even.kind == End::Kind::crossing);
-    CHECK(TargetProfile::value_of(even.target) == about(2 * side, 1e-4));
+    CHECK(even.t == about(2 * side, 1e-4));
     const End skewed = end_of_target(growing, side);
     CHECK(skewed.kind == End::Kind::crossing);
-    CHECK(TargetProfile::value_of(skewed.target) == about(std::expm1(2 * side), 1e-4));
+    CHECK(skewed.t == about(std::expm1(2 * side), 1e-4));
   }
 }
 
@@ -76,7 +79,13 @@ TEST_CASE("a target ends where the bounds of its inputs let it go no further") {
   space[1].set_bound(1, 0.5);
   const End end = end_of_target([](const Point& x) { return 0.6 * x[0] + 0.8 * x[1]; }, 1, space);
   CHECK(end.kind == End::Kind::bound);
-  CHECK(TargetProfile::value_of(end.target) == about(1));
+  CHECK(end.t == about(1));
+}
+
+TEST_CASE("a target ends at its own least value, if that is inside") {
+  const End end = end_of_target([](const Point& x) { return squared(x[0] + x[1] - 1) - 1; }, -1);
+  CHECK(end.kind == End::Kind::bound);
+  CHECK(end.t == about(-1));
 }
 
 }  // namespace nestim::test

@@ -1,6 +1,5 @@
 """Judges the ends of a fit's profile intervals."""
 
-import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -101,12 +100,7 @@ class Walk:
 
 
 def is_not_found(fit: dict[str, Any], name: str, side: str) -> bool:
-    term = (fit["parameters"] | fit["derived"])[name]
-    if "not_found" in term:
-        return term["not_found"] in (side, "both")
-    lost = fit["message"].partition("could not be followed to")[2]
-    return term[side] is None and bool(
-        re.search(rf"the ({side} end|ends) of {re.escape(name)}[ ,]", lost))
+    return (fit["parameters"] | fit["derived"])[name].get("not_found") in (side, "both")
 
 
 class EndJudge:

@@ -5,9 +5,10 @@ from typing import Any, Optional
 
 import mpmath as mp
 import numpy as np
+from scipy import optimize, stats
 
 from families import FAMILIES, log1mexp
-from model import LEVEL, Array, Axis, Model, Target
+from model import CHI_SQUARE_RISE, LEVEL, Array, Axis, Model, Target
 
 # Each term's rounding error is added to the criterion, so that no search can profit from it.
 ROUNDING = 1e-14
@@ -23,6 +24,21 @@ class Sample:
     window: tuple[float, float] = (-np.inf, np.inf)
     covariate: Optional[Array] = None  # the first parameter, or its logarithm, is a + b*z
     level: Optional[Array] = None  # 0 or 1: the first parameter is `per` level
+
+
+def sharp_edge_rise(ratio: float, events: float) -> float:
+    """Covers an error that is a unit exponential plus `ratio` times a unit normal."""
+    pure = -np.log(1 - LEVEL)
+
+    def excess(rise: float) -> float:
+        law = stats.exponnorm(1 / ratio, scale=ratio)
+        reach = ratio * np.sqrt(2 * rise)
+        above = reach if reach < ratio ** 2 else rise + ratio ** 2 / 2
+        return law.cdf(above) - law.cdf(-reach) - LEVEL
+
+    rise = optimize.brentq(excess, 1, 4) if ratio > 1e-6 else pure
+    share = (rise - CHI_SQUARE_RISE) / (pure - CHI_SQUARE_RISE)
+    return rise * (1 + share / (events - 1) if events > 1 else 1)
 
 
 class SampleModel(Model):
@@ -186,11 +202,26 @@ class SampleModel(Model):
         return theta
 
     def rise(self, name: str, estimate: Array) -> float:
-        if name == "shift" and self.base == "exponential" and self.has_pole:
-            if self.least - estimate[0] < 1e-6 * self.spread:
-                events = self.sample.count[self.exact_rows].sum()
-                return -np.log(1 - LEVEL) * (events / (events - 1) if events > 1 else 1)
-        return super().rise(name, estimate)
+        if name in self.names[1:] or not (
+                self.base == "exponential" and self.has_pole
+                and self.least - estimate[0] < 1e-6 * self.spread):
+            return super().rise(name, estimate)
+        # The least value errs by an exponential, to which the other estimates add a normal error.
+        target = next(target for target in self.targets if target.name == name)
+        theta = estimate - np.eye(len(estimate))[0] * 1e-4 * self.spread
+        steps = np.diag([1e-6 * self.spread, *(1e-4 * np.maximum(abs(theta[1:]), [
+            1 if each in ("a", "b") else 0 for each in self.names[1:]]))])
+
+        def slopes(of: Any, at: Array) -> Array:
+            return (of(at + steps) - of(at - steps)) / (2 * np.diag(steps))
+
+        gradient = slopes(target.of, theta)
+        hessian = np.array([slopes(self.criterion, theta + step)
+                            - slopes(self.criterion, theta - step)
+                            for step in steps])[1:, 1:] / (2 * np.diag(steps)[1:, None])
+        normal = np.sqrt(gradient[1:] @ np.linalg.solve(hessian, gradient[1:]))
+        ratio = normal and normal * abs(slopes(self.criterion, theta)[0] / gradient[0])
+        return sharp_edge_rise(ratio, self.sample.count[self.exact_rows].sum())
 
     def hold_quantile(self, theta: Array, p: Array, x: Array, z: float) -> Array:
         """Moves or stretches the distribution until its quantile at `p` is `x`."""

@@ -119,8 +119,6 @@ class KnownAnswers(unittest.TestCase):
     def test_an_end_not_found_is_no_fault(self) -> None:
         model, fit = normal()
         fit["parameters"]["sd"]["upper"] = None
-        message = "The profile could not be followed to the upper end of sd (beyond 2)."
-        self.assertEqual(findings(model, fit | {"message": message}), ["not-found"])
         fit["parameters"]["sd"]["not_found"] = "upper"
         self.assertEqual(findings(model, fit), ["not-found"])
 

@@ -50,7 +50,6 @@ def key_of(name: str, fit: dict[str, Any]) -> str:
 
     terms = fit.get("parameters", {}) | fit.get("derived", {})
     answer = [fit["status"], round(fit.get("loglik") or 0, 3),
-              fit["message"].partition("could not be followed to")[2],
               {term: [rounded(values.get(key)) for key in ("estimate", "lower", "upper",
                                                            "not_found")]
                for term, values in terms.items()}]

@@ -21,7 +21,7 @@ TEST_CASE("one fit stands tall, with what became of the rows") {
   fit.units.right_censored = 6;
   fit.dropped = 1;
   fit.parameters.push_back({.name = "shift", .estimate = 300, .fixed = true});
-  fit.derived = {{"b10", 332.61, 4.9, 323.2}};
+  fit.derived = {{"b10", 332.61, 4.9, not_a_number, infinity, false, true}};
   Fits fits = made_up_fits({}, {fit});
   fits.filtered_out = 20;
   fits.predictors = {"age"};
@@ -35,7 +35,7 @@ parameter      estimate  std. error  95% profile interval
 scale           101.23        6.79   [88.44, 115.51]
 shape             1.988       0.191  [1.632, 2.380]
 shift (fixed)   300
-b10             332.61        4.90   [323.20, none]
+b10             332.61        4.90   [not found, none]
 
 n                 70
 censored           6
@@ -110,7 +110,8 @@ TEST_CASE("a table gives up standard errors, and then its row for each fit, to s
   Fits fits = made_up_fits({"id"}, {made_up_fit({"a"}), made_up_fit({"b"})});
   const auto add_terms = [&](std::initializer_list<const char*> names) {
     for (Fit& fit : fits.fits)
-      for (const char* name : names) fit.derived.push_back({name, 10.123, 0.02, 10.08, 10.16});
+      for (const char* name : names)
+        fit.derived.push_back({name, 10.123, 0.02, 10.08, 10.16, false, true});
   };
   add_terms({"p", "q"});
   CHECK(table_of(fits).find("10.123 [10.080, 10.160]  10.123 [") != std::string::npos);

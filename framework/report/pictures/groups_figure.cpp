@@ -30,15 +30,17 @@ Plot plot_of(std::vector<Entry>& entries, Pen pen) {
   span = std::fmax(span, 3 * entries[entries.size() / 2].term->std_error);
   for (std::size_t i = 0; i < shown; ++i) {
     const std::size_t rank = i * (entries.size() - 1) / (shown - 1);
-    const auto& [name, estimate, error, lower, upper, fixed] = *entries[rank].term;
+    const Estimate& term = *entries[rank].term;
+    const double estimate = term.estimate;
     const auto x = static_cast<double>(rank + 1);
     (entries[rank].is_optimum ? optima : others).points.push_back({x, estimate});
     // An end that is open, or very far, leaves the picture.
     const auto within = [&](double end, double spans) {
       return Xy{x, std::clamp(end, estimate - spans * span, estimate + spans * span)};
     };
-    intervals.points.insert(intervals.points.end(), {within(lower, 50), within(upper, 50), {}});
-    plot.y.reaches.insert(plot.y.reaches.end(), {within(lower, 1).y, within(upper, 1).y});
+    intervals.points.insert(intervals.points.end(),
+                            {within(term.lower, 50), within(term.upper, 50), {}});
+    plot.y.reaches.insert(plot.y.reaches.end(), {within(term.lower, 1).y, within(term.upper, 1).y});
   }
   plot.series = {intervals, optima, others};
   for (std::size_t rank = 1; rank <= entries.size() && entries.size() < 7; ++rank)

@@ -7,11 +7,13 @@
 namespace nestim {
 
 CurveSymmetry::CurveSymmetry(Estimation& estimation, const FormulaStructure& structure)
-    : model_(estimation.model()),
-
+    : estimation_(estimation),
+      model_(estimation.model()),
       structure_(structure),
       projection_(estimation, structure) {
-  for (ParameterSet rest = structure.nonlinear; rest != 0; rest &= rest - 1)
+  const ParameterSet in_curve =
+      structure.nodes.empty() ? ~ParameterSet() : structure.nodes.back().parameters;
+  for (ParameterSet rest = structure.nonlinear & in_curve; rest != 0; rest &= rest - 1)
     flips_.push_back(only(std::countr_zero(rest)));
   for (std::size_t i = 0; i < structure.features.size(); ++i) {
     const FormulaStructure::Feature& one = structure.features[i];
@@ -28,10 +30,31 @@ CurveSymmetry::CurveSymmetry(Estimation& estimation, const FormulaStructure& str
   }
 }
 
-Vector CurveSymmetry::align(const Space& space, const Solution& optimum) {
+void CurveSymmetry::begin(const Space& space, const Solution& optimum) {
   space_ = &space;
   theta_ = optimum.theta;
   highest_value_ = optimum.value + negligible_gain / 10 + 8 * optimum.rounding;
+}
+
+Vector CurveSymmetry::flipped(Vector theta, const Cell& cell, ParameterSet parameters) {
+  for (std::size_t i = 0; i < cell.size(); ++i)
+    if (parameters & only(i)) theta[cell[i]] = -theta[cell[i]];
+  return theta;
+}
+
+Vector CurveSymmetry::swapped(Vector theta, const Cell& cell, const Swap& swap) {
+  for (const auto& [first, second] : swap) std::swap(theta[cell[first]], theta[cell[second]]);
+  return theta;
+}
+
+std::optional<double> CurveSymmetry::home(std::size_t coefficient) const {
+  return like_.empty() ? model_.parameter(coefficient).start : like_[coefficient];
+}
+
+Vector CurveSymmetry::align(const Space& space, const Solution& optimum,
+                            std::span<const double> like) {
+  begin(space, optimum);
+  like_ = like;
   for (const Cell& cell : model_.layout().cells) {
     for (const ParameterSet parameters : flips_) flip(cell, parameters);
     // Starts may ask for an order that goes round in a circle.
@@ -49,37 +72,36 @@ Vector CurveSymmetry::align(const Space& space, const Solution& optimum) {
 void CurveSymmetry::flip(const Cell& cell, ParameterSet parameters) {
   const ParameterSet judged = parameters & ~structure_.phases;
   if (2 * wrong_signs(theta_, cell, judged) <= std::popcount(judged)) return;
-  Vector theta = theta_;
-  for (std::size_t i = 0; i < cell.size(); ++i)
-    if (parameters & only(i)) theta[cell[i]] = -theta[cell[i]];
-  theta_ = if_equivalent(theta).value_or(theta_);
+  theta_ = if_equivalent(flipped(theta_, cell, parameters)).value_or(theta_);
 }
 
 // Half a turn changes the sign of the amplitude, and whole turns nothing.
 void CurveSymmetry::turn(const Cell& cell, std::size_t phase) {
   using std::numbers::pi;
   const std::size_t i = cell[phase];
-  const double home = model_.parameter(i).start.value_or(0);
+  const double centre = home(i).value_or(0);
   const auto turned_by = [&](double angle) {
     Vector theta = theta_;
-    theta[i] = home + std::remainder(theta[i] + angle - home, 2 * pi);
+    theta[i] = centre + std::remainder(theta[i] + angle - centre, 2 * pi);
     return if_equivalent(theta).value_or(theta_);
   };
   const bool keeps_its_start =
       (structure_.started & only(phase)) && !(structure_.started & structure_.linear);
-  if (const int wrong = wrong_signs(theta_, cell, structure_.linear); wrong > 0 && !keeps_its_start)
+  // Beside a whole point, the phase itself says which half turn is meant.
+  if (!like_.empty()) {
+    if (std::abs(std::remainder(theta_[i] - centre, 2 * pi)) > pi / 2) theta_ = turned_by(pi);
+  } else if (const int wrong = wrong_signs(theta_, cell, structure_.linear);
+             wrong > 0 && !keeps_its_start)
     if (const Vector turned = turned_by(pi); wrong_signs(turned, cell, structure_.linear) < wrong)
       theta_ = turned;
-  if (std::abs(theta_[i] - home) > pi) theta_ = turned_by(0);
+  if (std::abs(theta_[i] - centre) > pi) theta_ = turned_by(0);
 }
 
 bool CurveSymmetry::exchange(const Cell& cell, const Swap& swap) {
   if (!is_out_of_order(cell, swap)) return false;
-  Vector theta = theta_;
-  for (const auto& [first, second] : swap) std::swap(theta[cell[first]], theta[cell[second]]);
-  const std::optional<Vector> swapped = if_equivalent(theta);
-  theta_ = swapped.value_or(theta_);
-  return swapped.has_value();
+  const std::optional<Vector> other = if_equivalent(swapped(theta_, cell, swap));
+  theta_ = other.value_or(theta_);
+  return other.has_value();
 }
 
 // Each pair with a start votes by how much nearer to the starts the swap would bring it.
@@ -88,8 +110,8 @@ bool CurveSymmetry::is_out_of_order(const Cell& cell, const Swap& swap) const {
   for (const auto& [first, second] : swap) {
     const double a = theta_[cell[first]];
     const double b = theta_[cell[second]];
-    const double start_a = model_.parameter(cell[first]).start.value_or((a + b) / 2);
-    const double start_b = model_.parameter(cell[second]).start.value_or((a + b) / 2);
+    const double start_a = home(cell[first]).value_or((a + b) / 2);
+    const double start_b = home(cell[second]).value_or((a + b) / 2);
     if (start_a != start_b) votes += (b - a) * (start_a - start_b) / (a * a + b * b);
   }
   if (votes != 0) return votes > 0;
@@ -99,17 +121,118 @@ bool CurveSymmetry::is_out_of_order(const Cell& cell, const Swap& swap) const {
 int CurveSymmetry::wrong_signs(const Vector& theta, const Cell& cell, ParameterSet among) const {
   int count = 0;
   for (std::size_t i = 0; i < cell.size(); ++i) {
-    const bool should_be_negative = model_.parameter(cell[i]).start.value_or(1) < 0;
+    const bool should_be_negative = home(cell[i]).value_or(1) < 0;
     if ((among & only(i)) && (theta[cell[i]] < 0) != should_be_negative) ++count;
   }
   return count;
 }
 
-// The point, with its linear coefficients fitted again, if that leaves the criterion as it was.
+// Other criteria cannot solve for amplitudes. But a symmetry negates one or swaps two, and at most
+// rescales them.
+Solution CurveSymmetry::rearranged(const Vector& theta) {
+  constexpr Effort to_rescale{1e-9, 20};
+  LocalSearch& local = estimation_.local();
+  Solution best{theta, local.value(*space_, theta)};
+  const ParameterSet linear = structure_.linear & structure_.nodes.back().parameters;
+  for (ParameterSet first = linear; first != 0; first &= first - 1) {
+    for (ParameterSet second = first; second != 0; second &= second - 1) {
+      Vector other = theta;
+      for (const Cell& cell : model_.layout().cells) {
+        const auto [a, b] =
+            std::pair(cell[std::countr_zero(first)], cell[std::countr_zero(second)]);
+        other[a] = a == b ? -theta[a] : theta[b];
+        other[b] = a == b ? -theta[a] : theta[a];
+      }
+      if (const double value = local.value(*space_, other); value < best.value)
+        best = {other, value};
+    }
+  }
+  Indices held;
+  for (const std::size_t i : model_.free())
+    if (!(linear & parameter_of(model_, i))) held.push_back(i);
+  return best.exists() ? local.minimize(space_->holding(held), best.theta, to_rescale) : best;
+}
+
+// With its amplitudes fitted again, but for those that the move from `before` has set.
+Solution CurveSymmetry::refitted(const Vector& theta, const Vector& before) {
+  ParameterSet disguised = structure_.reciprocals | structure_.logarithms;
+  for (const std::size_t i : model_.free())
+    if (theta[i] != before[i]) disguised &= ~parameter_of(model_, i);
+  Vector within = space_->nearest(theta, before);
+  if (!estimation_.is_least_squares()) return rearranged(within);
+  if (disguised != 0) projection_.estimate(*space_, within, disguised);
+  return projection_.solve(*space_, within);
+}
+
 std::optional<Vector> CurveSymmetry::if_equivalent(const Vector& theta) {
-  Solution solution = projection_.solve(*space_, space_->nearest(theta, theta_));
+  Solution solution = refitted(theta, theta_);
   if (!(solution.value < highest_value_)) return std::nullopt;
   return std::move(solution.theta);
+}
+
+// A move may leave just the optimum as it is, as negating an estimate of 0 does. So it is tried
+// beside the optimum too.
+template <class Move>
+bool CurveSymmetry::is_symmetry(Move move) {
+  constexpr double aside = 0.01;  // of a large change
+  if (!if_equivalent(move(theta_))) return false;
+  Vector beside = theta_;
+  for (const std::size_t i : model_.free()) {
+    const Transform& transform = (*space_)[i];
+    const double u = transform.u_at(beside[i]);
+    beside[i] = transform.nearest_at(u + aside * transform.size_at(u) / static_cast<double>(i + 1));
+  }
+  const Vector moved = move(beside);
+  const Solution own = refitted(beside, moved);
+  const Solution other = refitted(moved, beside);
+  return std::abs(other.value - own.value) < negligible_gain / 10 + 8 * own.rounding;
+}
+
+Labelling CurveSymmetry::labelling_of(const Space& space, const Solution& optimum,
+                                      const Vector& errors, bool everywhere) {
+  constexpr double near = 15;  // standard errors, which can be far too small
+  const double within_reach = everywhere ? +infinity : near;
+  begin(space, optimum);
+  Labelling labelling;
+  const auto is_new = [](const Indices& list, std::size_t i) {
+    return std::ranges::count(list, i) == 0;
+  };
+  for (const Cell& cell : model_.layout().cells) {
+    for (const ParameterSet parameters : flips_) {
+      const ParameterSet judged = parameters & ~structure_.phases;
+      if (judged == 0) continue;
+      const std::size_t i = cell[std::countr_zero(judged)];
+      if (!(std::abs(theta_[i]) > within_reach * errors[i]) && is_new(labelling.signs, i) &&
+          is_symmetry([&](const Vector& theta) { return flipped(theta, cell, parameters); }))
+        labelling.signs.push_back(i);
+    }
+    for (const Swap& swap : swaps_) {
+      const auto separation = [&](const Swap::value_type& pair) {
+        const std::size_t a = cell[pair.first];
+        const std::size_t b = cell[pair.second];
+        return std::abs(theta_[a] - theta_[b]) / (errors[a] + errors[b]);
+      };
+      const Swap::value_type clearest = std::ranges::max(swap, {}, separation);
+      Order order{cell[clearest.first], cell[clearest.second]};
+      if (!order.holds_at(theta_)) std::swap(order.low, order.high);
+      if (!(separation(clearest) > within_reach) &&
+          std::ranges::count(labelling.orders, order.low, &Order::low) == 0 &&
+          is_symmetry([&](const Vector& theta) { return swapped(theta, cell, swap); }))
+        labelling.orders.push_back(order);
+    }
+    for (ParameterSet rest = structure_.phases; rest != 0; rest &= rest - 1) {
+      const std::size_t i = cell[std::countr_zero(rest)];
+      const auto turned = [&](const Vector& from) {
+        Vector theta = from;
+        theta[i] += 2 * std::numbers::pi;
+        return theta;
+      };
+      if (!(std::numbers::pi > within_reach * errors[i]) && is_new(labelling.phases, i) &&
+          is_symmetry(turned))
+        labelling.phases.push_back(i);
+    }
+  }
+  return labelling;
 }
 
 }  // namespace nestim

@@ -1,0 +1,126 @@
+#include <nestim/inference/interval_search.hpp>
+
+namespace nestim {
+
+IntervalSearch::IntervalSearch(Solver& solver, const Region& region, Seeds& seeds, Profile& profile,
+                               const Contour& contour, double least_t)
+    : local_(solver.estimation().local()),
+      region_(region),
+      seeds_(seeds),
+      profile_(profile),
+      contour_(contour),
+      origin_(profile.axis().clamp(profile.target_at(solver.conclusion().at.theta))) {
+  profile.demand_evidence(contour);
+  profile.keep(region.labelling.orders);
+  first_ = profile.solve(solver.conclusion().at.theta,
+                         profile.axis().clamp(std::max(origin_, least_t)), crossing_tolerance);
+  // The estimate itself is as good as on that edge.
+  for (const double direction : both_directions)
+    if (const Transform::Limit& limit = profile.axis().limit(direction);
+        origin_ == limit.u && !limit.is_bound)
+      towards(direction) = End{End::Kind::open, origin_, {}};
+}
+
+bool IntervalSearch::is_open(double direction) {
+  const std::optional<End>& end = towards(direction);
+  return end && (end->kind == End::Kind::open || end->kind == End::Kind::pole);
+}
+
+// From the point with the target held at t, which it gives.
+std::optional<ProfilePoint> IntervalSearch::extend(double direction, const Vector& seed, double t) {
+  constexpr double leeway = 1.1;  // a seed may be just outside
+  if (is_open(direction) || std::isnan(t)) return std::nullopt;
+  if (direction * t == infinity) {
+    if (local_.value(region_.space, seed) - contour_.base < leeway * contour_.rise)
+      towards(direction) = End{End::Kind::open, t, {}};
+    return std::nullopt;
+  }
+  auto from = profile_.solve(seed, profile_.axis().clamp(t), crossing_tolerance);
+  if (from) extend(direction, *from);
+  return from;
+}
+
+void IntervalSearch::extend(double direction, const ProfilePoint& from) {
+  if (is_open(direction) || !contour_.encloses(from)) return;
+  End next = find_end(profile_, from, direction, contour_, seeds_.path, origin_);
+  seeds_.note(profile_, next, origin_);
+  std::optional<End>& end = towards(direction);
+  if (!end || direction * next.t > direction * end->t) end = std::move(next);
+}
+
+void IntervalSearch::trace_from_optimum() {
+  for (const double direction : both_directions) {
+    if (first_) extend(direction, *first_);
+    for (const Vector& rival : seeds_.rivals) extend(direction, rival, profile_.target_at(rival));
+  }
+}
+
+void IntervalSearch::try_other_branches() {
+  trace_from_reached();
+  for (const double direction : both_directions) {
+    restart_past_end(direction);
+    follow_escapes(direction);
+  }
+}
+
+// Another trace that has gone beyond this one's end shows a second branch.
+void IntervalSearch::trace_from_reached() {
+  constexpr double overshoot =
+      0.03;  // of the way: a trace's last point may lie so far past its end
+  const std::size_t known = seeds_.reached.size();  // extending adds more
+  for (std::size_t i = 0; i < known; ++i) {
+    const double t = profile_.target_at(seeds_.reached[i]);
+    for (const double direction : both_directions) {
+      const double so_far = towards(direction) ? towards(direction)->t : origin_;
+      const double beyond = direction * (t - so_far);
+      if (!(beyond > overshoot * std::min(1.0, std::abs(so_far - origin_)))) continue;
+      const Vector seed = seeds_.reached[i];
+      // The seed itself may be just outside, while the profile is inside on the way to it.
+      if (const auto there = extend(direction, seed, t); there && !contour_.encloses(*there))
+        extend(direction, seed, t - direction * std::min(beyond, longest_logarithmic_step) / 2);
+    }
+  }
+}
+
+// Where these searches show that there are several minima, every point reached is a start too.
+void IntervalSearch::restart_past_end(double direction) {
+  constexpr double just_beyond = 0.003;         // of the way to the end, or of one unit of t
+  constexpr Interval other_minimum{1.03, 2.5};  // times the contour's rise
+  constexpr std::size_t most_reached = 30;
+
+  const std::optional<End>& end = towards(direction);
+  const auto restart_from = [&](const std::vector<Vector>& starts, std::size_t count) {
+    for (std::size_t i = 0; i < count && end && end->kind != End::Kind::bound; ++i) {
+      const bool is_crossing = end->kind == End::Kind::crossing;
+      const auto point = extend(direction, Vector(starts[i]),
+                                end->t + just_beyond * std::clamp(end->t - origin_, -1.0, 1.0));
+      const double share = point ? (point->value - contour_.base) / contour_.rise : not_a_number;
+      seeds_.is_multimodal |=
+          is_crossing &&
+          (share < 1 || (share > other_minimum.lower && share < other_minimum.upper));
+    }
+  };
+  restart_from(seeds_.starts, seeds_.starts.size());
+  if (seeds_.is_multimodal)
+    restart_from(seeds_.reached, std::min(seeds_.reached.size(), most_reached));
+}
+
+// A target that has kept pace with another on its way to an open end has none either.
+void IntervalSearch::follow_escapes(double direction) {
+  constexpr double least_pace = 0.9;  // as a share of that over the stretch before
+  constexpr double least_move = 0.1;  // in t
+  std::optional<End>& end = towards(direction);
+  if (end && end->kind != End::Kind::unknown && end->kind != End::Kind::obstacle) return;
+  const auto target = [&](const ProfilePoint& point) {
+    return direction * profile_.target_at(point.theta);
+  };
+  for (const Seeds::Escape& escape : seeds_.escapes) {
+    const Tail tail(escape.path, escape.origin, escape.is_logarithm);
+    if (tail.count == 3 && tail.slope(1, target) > 0 &&
+        tail.slope(0, target) > least_pace * tail.slope(1, target) &&
+        target(*tail.points[0]) - target(*tail.points[2]) > least_move)
+      end = End{End::Kind::open, direction * infinity, {}};
+  }
+}
+
+}  // namespace nestim

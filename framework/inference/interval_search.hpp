@@ -1,0 +1,44 @@
+// The search for both ends of one profile interval, over all the branches that seeds lead to.
+#pragma once
+
+#include <nestim/inference/seeds.hpp>
+
+namespace nestim {
+
+inline constexpr std::array both_directions{-1.0, 1.0};
+
+class IntervalSearch {
+ public:
+  // All but the contour must outlive it. The first point is at the optimum, or else at `least_t`.
+  IntervalSearch(Solver& solver, const Region& region, Seeds& seeds, Profile& profile,
+                 const Contour& contour, double least_t = -infinity);
+
+  // The end towards lower or higher t. Nothing if no point was found inside.
+  std::optional<End>& towards(double direction) { return ends_[direction < 0 ? 0 : 1]; }
+  // The t of the optimum, within the range of the axis.
+  double origin() const { return origin_; }
+
+  // Towards each end that is not yet known to be open.
+  void trace_from_optimum();
+  // This learns most once the other intervals have been traced from the optimum too.
+  void try_other_branches();
+
+ private:
+  bool is_open(double direction);
+  std::optional<ProfilePoint> extend(double direction, const Vector& seed, double t);
+  void extend(double direction, const ProfilePoint& from);
+  void trace_from_reached();
+  void restart_past_end(double direction);
+  void follow_escapes(double direction);
+
+  LocalSearch& local_;
+  const Region& region_;
+  Seeds& seeds_;
+  Profile& profile_;
+  Contour contour_;
+  double origin_;
+  std::optional<ProfilePoint> first_;
+  std::array<std::optional<End>, 2> ends_;
+};
+
+}  // namespace nestim

@@ -1,0 +1,47 @@
+#include <nestim/inference/quantity_target.hpp>
+
+namespace nestim {
+
+QuantityTarget::QuantityTarget(Quantity& quantity, Conditional& conditional, const Model& model,
+                               const Estimate& estimate, const Vector& guess)
+    : quantity_(quantity),
+      conditional_(conditional),
+      model_(model),
+      inputs_(quantity.inputs().begin(), quantity.inputs().end()),
+      link_(quantity.derived().link),
+      coefficients_(model.size()) {
+  constexpr double large_change = 3;     // in standard errors
+  constexpr double far_from_zero = 1e3;  // in large changes: the size is then only an offset
+  if (!link_.range.is_everything()) {
+    // As for a coefficient, 0 is the first guess, even if the estimate has run to an edge.
+    Vector unused;
+    const double at_guess = link_.range.upper < infinity ? 0 : evaluate(guess, unused);
+    centre_ = std::isfinite(at_guess) ? at_guess : 0;
+    return;
+  }
+  unit_ = large_change * estimate.std_error;
+  if (!(unit_ > 0)) unit_ = estimate.estimate == 0 ? 1 : std::abs(estimate.estimate);
+  if (std::abs(estimate.estimate) > far_from_zero * unit_) centre_ = estimate.estimate;
+}
+
+double QuantityTarget::evaluate(const Vector& theta, Vector& gradient) {
+  for (std::size_t i = 0; i < coefficients_.size(); ++i)
+    coefficients_[i] = theta[i] + model_.origin(i);
+  const double value = quantity_.evaluate(coefficients_, conditional_);
+  gradient.assign(quantity_.gradient().begin(), quantity_.gradient().end());
+  for (double& slope : gradient) slope *= link_.slope(value) / unit_;
+  return (link_(value) - centre_) / unit_;
+}
+
+// Next to an edge other than 0, a double has digits for only so much of the gap.
+Interval QuantityTarget::range() const {
+  constexpr double next_to_zero = 340;
+  constexpr double next_to_edge = 25;
+  if (!is_logarithm()) return {};
+  const auto reach = [](double edge) {
+    return edge == 0 || std::isinf(edge) ? next_to_zero : next_to_edge;
+  };
+  return {-reach(link_.range.lower), reach(link_.range.upper)};
+}
+
+}  // namespace nestim

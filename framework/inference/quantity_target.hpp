@@ -1,0 +1,32 @@
+// A derived quantity as the target of a profile: on the scale of its link, and a function of theta.
+#pragma once
+
+#include <nestim/inference/quantity.hpp>
+#include <nestim/optimize/target_profile.hpp>
+
+namespace nestim {
+
+class QuantityTarget final : public Target {
+ public:
+  // The first three must outlive it. `guess` is where the fit began.
+  QuantityTarget(Quantity& quantity, Conditional& conditional, const Model& model,
+                 const Estimate& estimate, const Vector& guess);
+
+  const Indices& inputs() const override { return inputs_; }
+  double evaluate(const Vector& theta, Vector& gradient) override;
+  bool is_logarithm() const override { return !link_.range.is_everything(); }
+  Interval range() const override;
+
+  double quantity_at(double t) const { return link_.inverse(centre_ + unit_ * t); }
+
+ private:
+  Quantity& quantity_;
+  Conditional& conditional_;
+  const Model& model_;
+  Indices inputs_;
+  Link link_;
+  double centre_ = 0, unit_ = 1;
+  std::vector<double> coefficients_;
+};
+
+}  // namespace nestim

@@ -1,0 +1,42 @@
+// The search inside a profile is local, so a trace from the optimum may miss a lower branch. These
+// are the points from which others are sought: what the fit and the traces so far have seen.
+#pragma once
+
+#include <nestim/inference/region.hpp>
+#include <nestim/optimize/crossing.hpp>
+
+namespace nestim {
+
+class Seeds {
+ public:
+  // The solver's last sample must have an optimum. The region must outlive it.
+  Seeds(Solver& solver, const Region& region, const Contour& contour);
+
+  // Learns from the trace in `path`, whose optimum is at the t of `origin`.
+  void note(Profile& profile, const End& end, double origin);
+
+  // The path to an open end.
+  struct Escape {
+    Path path;
+    double origin;
+    bool is_logarithm;
+  };
+
+  Path path;                    // of the last trace
+  std::vector<Vector> rivals;   // other optima and corners inside the contour
+  std::vector<Vector> reached;  // points of the region, or just outside it, that traces have met
+  std::vector<Vector> starts;   // for searches just past an end
+  std::vector<Escape> escapes;
+  bool is_multimodal = false;     // such searches have ended at different minima
+  std::optional<Solution> lower;  // the lowest point met, if it is below the optimum
+
+ private:
+  void add(std::vector<Vector>& list, const Vector& theta) const;
+  void explore_gaps(std::size_t knot, const Contour& contour);
+  void note_lower(const ProfilePoint& point);
+
+  Solver* solver_;
+  const Region* region_;
+};
+
+}  // namespace nestim
