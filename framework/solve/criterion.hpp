@@ -45,6 +45,8 @@ class Criterion final : public ModelFunction {
   std::optional<double> breakpoint_near(std::size_t i, double theta, double share) const override;
   // The coefficients of formulas that have breakpoints.
   const Indices& knots() const { return knots_.coefficients(); }
+  const std::vector<Switch>& implicit_knots() const { return knots_.implicit(); }
+  bool has_knots() const { return !knots().empty() || !implicit_knots().empty(); }
 
   const Estimator& estimator() const { return estimator_; }
   // What turns a value into the criterion that users see.

@@ -390,7 +390,7 @@ Vector examine(Estimation& estimation, Conclusion& result) {
 
     // Within the gaps that its knots stand in, the criterion is smooth.
     std::optional<Space> whole;
-    if (!result.at.is_certified && !estimation.criterion().knots().empty()) {
+    if (!result.at.is_certified && estimation.criterion().has_knots()) {
       whole = result.space;
       static_cast<Minimum&>(result) = descend_across_gaps(estimation, *whole, result.at.theta);
     }

@@ -57,28 +57,69 @@ double operand_for(std::uint32_t code, bool is_left, double result, double other
   // clang-format on
 }
 
-// The value of the one parameter in a node that makes it equal to `result`, given the `values` of
-// the nodes that hold none.
-double parameter_for(Operations nodes, std::span<const std::uint64_t> sets,
-                     std::span<const double> values, std::uint32_t index, double result) {
+// How many products and functions lie between a node and the one place of a variable in it.
+std::optional<int> bends_above(Operations nodes, std::span<const std::uint64_t> sets,
+                               std::uint32_t index, std::size_t variable) {
+  const auto has_it = [&](std::uint32_t node) { return (sets[node] >> variable & 1U) != 0; };
+  if (!has_it(index)) return std::nullopt;
+  int bends = 0;
   while (nodes[index].code != NESTIM_OP_PARAMETER) {
     const auto [code, left, right, constant] = nodes[index];
-    const bool is_left = sets[left] != 0;
-    if (is_left && operand_count(code) == 2 && sets[right] != 0) return not_a_number;
+    if ((operand_count(code) == 2 && has_it(left) && has_it(right)) ||
+        std::isnan(operand_for(code, true, 2, 2)))
+      return std::nullopt;
+    bends += code == NESTIM_OP_ADD || code == NESTIM_OP_SUBTRACT ? 0 : 1;
+    index = has_it(left) ? left : right;
+  }
+  return bends;
+}
+
+bool has_predictor(Operations nodes, std::uint32_t index) {
+  std::vector<bool> found;
+  for (const nestim_operation& node : nodes.first(index + 1))
+    found.push_back(operand_count(node.code) == 0 ? node.code == NESTIM_OP_PREDICTOR
+                                                  : found[node.left] || found[node.right]);
+  return found.back();
+}
+
+}  // namespace
+
+bool Switch::holds(std::size_t other_parameter) const {
+  const auto place = std::ranges::find(curve->parameters, other_parameter);
+  return place != curve->parameters.end() &&
+         ((sets[node] | (level ? sets[*level] : 0)) >> (place - curve->parameters.begin()) & 1U) !=
+             0;
+}
+
+double Switch::breakpoint(const Model& model, std::size_t row, const double* theta) const {
+  const Operations nodes = operations_of(*curve).first(sets.size());
+  const auto has_variable = [&](std::size_t index) { return (sets[index] >> variable & 1U) != 0; };
+  SmallVector<double, 32> values(nodes.size());
+  for (std::size_t i = 0; i < nodes.size(); ++i) {
+    const auto [code, left, right, constant] = nodes[i];
+    if (has_variable(i) || (!theta && sets[i] != 0)) continue;
+    values[i] = operand_count(code) > 0 ? operate(code, values[left], values[right]) : constant;
+    if (code == NESTIM_OP_PREDICTOR)
+      values[i] = model.observations().predictors()[curve->predictors[left]][row];
+    if (code == NESTIM_OP_PARAMETER && theta)
+      values[i] = theta[model.layout().cells[0][curve->parameters[left]]];
+  }
+  double result = level ? values[*level] : 0;
+  for (std::uint32_t index = node; nodes[index].code != NESTIM_OP_PARAMETER;) {
+    const auto [code, left, right, constant] = nodes[index];
+    const bool is_left = has_variable(left);
     result = operand_for(code, is_left, result, values[is_left ? right : left]);
     index = is_left ? left : right;
   }
   return result;
 }
 
-}  // namespace
-
 Knots::Knots(const Model& model) : model_(model) {
   for (const Argument& argument : model.problem().arguments)
     if (argument.curve && argument.curve->program) find_switches(*argument.curve);
   for (const std::size_t i : model.free())
     if (std::ranges::any_of(switches_, [&](const Switch& each) {
-          return each.curve->parameters[each.variable] == model.layout().coefficients[i].parameter;
+          return each.parameter() == model.layout().coefficients[i].parameter;
         }))
       coefficients_.push_back(i);
 }
@@ -88,7 +129,7 @@ void Knots::find_switches(const Curve& curve) {
   if (std::ranges::none_of(nodes, has_pieces)) return;
   const std::vector<std::uint64_t> sets = variables_in(nodes);
 
-  // Pairs of nodes that are equal at a switch. Each is taken apart until it holds one parameter.
+  // Pairs of nodes that are equal at a switch. Products and extremes are taken apart.
   using Pair = std::pair<std::uint32_t, std::optional<std::uint32_t>>;
   std::vector<Pair> pairs;
   const auto add = [&](std::uint32_t node, std::optional<std::uint32_t> level) {
@@ -114,36 +155,52 @@ void Knots::find_switches(const Curve& curve) {
       add(right, level);
     } else if (!level && (code == NESTIM_OP_DIVIDE || code == NESTIM_OP_NEGATE)) {
       add(left, level);
-    } else if (std::has_single_bit(sets[index]) && (!level || sets[*level] == 0)) {
-      switches_.push_back(
-          {&curve, index, level, static_cast<std::size_t>(std::countr_zero(sets[index]))});
+    } else if (sets[index] != 0) {
+      Switch found{&curve,
+                   index,
+                   level,
+                   static_cast<std::size_t>(std::countr_zero(sets[index])),
+                   {sets.begin(), sets.begin() + std::max(index, level.value_or(0)) + 1}};
+      if (!std::has_single_bit(sets[index]) || (level && sets[*level] != 0)) {
+        add_implicit(std::move(found));
+      } else if (bends_above(nodes, sets, index, found.variable)) {
+        switches_.push_back(std::move(found));
+      }
     }
   }
 }
 
+// Its variable is the one that is most simply solved for.
+void Knots::add_implicit(Switch found) {
+  const Operations nodes = operations_of(*found.curve);
+  const auto is_mirror = [&](const Switch& other) {
+    return other.curve == found.curve && other.level == found.node && found.level == other.node;
+  };
+  if (model_.problem().has_factors() || std::ranges::any_of(implicit_, is_mirror) ||
+      !(has_predictor(nodes, found.node) || (found.level && has_predictor(nodes, *found.level))))
+    return;
+  std::optional<int> fewest;
+  for (std::size_t variable = 0; variable < found.curve->parameters.size(); ++variable) {
+    const std::optional<int> bends = bends_above(nodes, found.sets, found.node, variable);
+    if (!bends || (fewest && *fewest <= *bends) ||
+        (found.level && (found.sets[*found.level] >> variable & 1U) != 0))
+      continue;
+    fewest = bends;
+    found.variable = variable;
+  }
+  if (fewest) implicit_.push_back(std::move(found));
+}
+
 std::vector<double> Knots::breakpoints(std::size_t coefficient) const {
-  const Observations& observations = model_.observations();
   const Interval bounds = model_.parameter(coefficient).bounds;
   std::vector<double> found;
-  for (const auto& [curve, index, level, variable] : switches_) {
-    const Operations nodes = operations_of(*curve).first(std::max(index, level.value_or(0)) + 1);
-    const std::vector<std::uint64_t> sets = variables_in(nodes);
-    std::vector<double> values(nodes.size());
-    for (const Segment& segment : observations.observed_segments()) {
-      if (model_.layout().cells[segment.cell][curve->parameters[variable]] != coefficient) continue;
-      for (std::size_t row = segment.first; row < segment.first + segment.count; ++row) {
-        for (std::size_t i = 0; i < nodes.size(); ++i) {
-          const auto [code, left, right, constant] = nodes[i];
-          if (sets[i] != 0) continue;
-          values[i] =
-              operand_count(code) > 0 ? operate(code, values[left], values[right]) : constant;
-          if (code == NESTIM_OP_PREDICTOR)
-            values[i] = observations.predictors()[curve->predictors[left]][row];
-        }
-        const double value = parameter_for(nodes, sets, values, index, level ? values[*level] : 0);
-        if (value > bounds.lower && value < bounds.upper)
+  for (const Switch& each : switches_) {
+    for (const Segment& segment : model_.observations().observed_segments()) {
+      if (model_.layout().cells[segment.cell][each.parameter()] != coefficient) continue;
+      for (std::size_t row = segment.first; row < segment.first + segment.count; ++row)
+        if (const double value = each.breakpoint(model_, row);
+            value > bounds.lower && value < bounds.upper)
           found.push_back(value - model_.origin(coefficient));
-      }
     }
   }
   std::ranges::sort(found);

@@ -61,6 +61,21 @@ TEST_CASE("a knot ends in the best of all gaps, or on a row") {
   CHECK(corners > 0);
 }
 
+TEST_CASE("so does the place where two lines meet, though no parameter is the knot") {
+  const Column x = grid(21, 0, 20);
+  for (std::uint64_t seed = 1; seed <= 12; ++seed) {
+    CAPTURE(seed);
+    const Column y = scattered(x, seed, stick);
+    double least = infinity;
+    for (const double knot : grid(901, 1, 19))
+      least = std::min(least, rss_on({x, hinge(x, knot)}, y));
+    const Fit fit = fit_one(curve_plan("y ~ max(a + b*x, c + d*x)"), points(x, y));
+    CHECK(fit.status == Status::converged);
+    CHECK(fit.rss <= least * (1 + 1e-8));
+    CHECK(fit.rss == near(least, 1e-4));
+  }
+}
+
 TEST_CASE("two knots are searched together") {
   const Column x = grid(21, 0, 20);
   const Column y = scattered(

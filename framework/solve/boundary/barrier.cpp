@@ -127,6 +127,13 @@ std::vector<Approach> follow_barrier(Estimation& estimation, const Space& space,
   Optimality at = estimation.local().descend(space, theta);
   const double widest = std::ranges::max(gaps_at(model, coefficients, at.theta)) /
                         spread_of(model.observations().summary());
+  // So far out the valley is narrow. A descent that recedes along it stalls, and one that has
+  // arrived needs its curvature measured.
+  Space narrow = space;
+  narrow.is_collinear = true;
+  if (widest > receded_gap && widest < farthest_gap && !at.is_certified && at.is_minimum() &&
+      at.gain < close_effort.tolerance)
+    at.is_certified = estimation.local().test(narrow, at.theta).is_certified;
   if (std::isfinite(widest) && widest > (at.is_certified ? farthest_gap : receded_gap)) {
     for (std::size_t k = 0; k < coefficients.size(); ++k)
       if (const std::size_t i = coefficients[k];

@@ -43,9 +43,9 @@ void CurveSearch::feed(const Guess& guess, Multistart& multistart) {
 void CurveSearch::finish(Conclusion& best) {
   const Status status = best.diagnosis.status;
   if (structure_.nonlinear == 0) return;
-  const auto is_concerned = [&](std::size_t i) { return best.diagnosis.concerns(i); };
-  if ((status == Status::not_converged || status == Status::not_identified) &&
-      std::ranges::none_of(estimation_.criterion().knots(), is_concerned)) {
+  // A knot's ridge across its gap is a true one, although other coefficients diverge at its end.
+  if (status == Status::not_converged ||
+      (status == Status::not_identified && !estimation_.criterion().has_knots())) {
     design_.bind(estimation_.model());
     recognise_limit(estimation_, structure_, design_, best);
   }
