@@ -35,7 +35,7 @@ std::optional<ProfilePoint> IntervalSearch::extend(double direction, const Vecto
       towards(direction) = End{End::Kind::open, t, {}};
     return std::nullopt;
   }
-  auto from = profile_.solve(seed, profile_.axis().clamp(t), crossing_tolerance);
+  auto from = profile_.probe(seed, profile_.axis().clamp(t), crossing_tolerance);
   if (from) extend(direction, *from);
   return from;
 }
@@ -49,10 +49,29 @@ void IntervalSearch::extend(double direction, const ProfilePoint& from) {
 }
 
 void IntervalSearch::trace_from_optimum() {
-  for (const double direction : both_directions) {
+  for (const double direction : both_directions)
     if (first_) extend(direction, *first_);
-    for (const Vector& rival : seeds_.rivals) extend(direction, rival, profile_.target_at(rival));
+}
+
+void IntervalSearch::look_at_edge() {
+  // As shares of the contour's rise: for a unit of the logarithm, but for the last.
+  constexpr double gentle_slope = 1.5;
+  constexpr double level_slope = 0.03;
+  constexpr double within_reach = 2.5;
+  constexpr std::array steps{1.5, 2.5, 3.0};
+
+  const std::optional<End>& end = towards(-1);
+  if (!profile_.is_logarithmic() || !end || end->kind != End::Kind::crossing ||
+      -end->last.slope > gentle_slope * contour_.rise)
+    return;
+  std::optional<ProfilePoint> point = end->last;
+  for (const double step : steps) {
+    point = profile_.step(*point, profile_.axis().clamp(point->t - step), crossing_tolerance);
+    if (!point || point->value - contour_.base > within_reach * contour_.rise) return;
   }
+  if (std::abs(point->slope) > level_slope * contour_.rise) return;
+  seeds_.add_start(point->theta);
+  extend(-1, *point);
 }
 
 void IntervalSearch::try_other_branches() {
@@ -68,7 +87,7 @@ void IntervalSearch::trace_from_reached() {
   constexpr double overshoot =
       0.03;  // of the way: a trace's last point may lie so far past its end
   const std::size_t known = seeds_.reached.size();  // extending adds more
-  for (std::size_t i = 0; i < known; ++i) {
+  for (std::size_t i = std::exchange(reached_, known); i < known; ++i) {
     const double t = profile_.target_at(seeds_.reached[i]);
     for (const double direction : both_directions) {
       const double so_far = towards(direction) ? towards(direction)->t : origin_;
@@ -86,11 +105,15 @@ void IntervalSearch::trace_from_reached() {
 void IntervalSearch::restart_past_end(double direction) {
   constexpr double just_beyond = 0.003;         // of the way to the end, or of one unit of t
   constexpr Interval other_minimum{1.03, 2.5};  // times the contour's rise
-  constexpr std::size_t most_reached = 30;
+  constexpr std::size_t most_reached = 40;
 
   const std::optional<End>& end = towards(direction);
-  const auto restart_from = [&](const std::vector<Vector>& starts, std::size_t count) {
-    for (std::size_t i = 0; i < count && end && end->kind != End::Kind::bound; ++i) {
+  Tried& tried = tried_[direction < 0 ? 0 : 1];
+  if (!end || end->kind == End::Kind::bound) return;
+  if (std::exchange(tried.t, end->t) != end->t) tried.starts = tried.reached = 0;
+  const auto restart_from = [&](const std::vector<Vector>& starts, std::size_t& i,
+                                std::size_t count) {
+    for (; i < count; ++i) {
       const bool is_crossing = end->kind == End::Kind::crossing;
       const auto point = extend(direction, Vector(starts[i]),
                                 end->t + just_beyond * std::clamp(end->t - origin_, -1.0, 1.0));
@@ -100,9 +123,9 @@ void IntervalSearch::restart_past_end(double direction) {
           (share < 1 || (share > other_minimum.lower && share < other_minimum.upper));
     }
   };
-  restart_from(seeds_.starts, seeds_.starts.size());
+  restart_from(seeds_.starts, tried.starts, seeds_.starts.size());
   if (seeds_.is_multimodal)
-    restart_from(seeds_.reached, std::min(seeds_.reached.size(), most_reached));
+    restart_from(seeds_.reached, tried.reached, std::min(seeds_.reached.size(), most_reached));
 }
 
 // A target that has kept pace with another on its way to an open end has none either.

@@ -20,7 +20,10 @@ class IntervalSearch {
 
   // Towards each end that is not yet known to be open.
   void trace_from_optimum();
-  // This learns most once the other intervals have been traced from the optimum too.
+  // A logarithm's profile may fall again on the way to its edge, where the model has a limit.
+  void look_at_edge();
+  // From the seeds that are new to it. This learns most once the other intervals have been traced
+  // from the optimum too.
   void try_other_branches();
 
  private:
@@ -39,6 +42,14 @@ class IntervalSearch {
   double origin_;
   std::optional<ProfilePoint> first_;
   std::array<std::optional<End>, 2> ends_;
+
+  // The seeds that have been tried: those reached, and those past each end where it then was.
+  struct Tried {
+    double t = not_a_number;
+    std::size_t starts = 0, reached = 0;
+  };
+  std::size_t reached_ = 0;
+  std::array<Tried, 2> tried_;
 };
 
 }  // namespace nestim

@@ -41,7 +41,7 @@ ProfileIntervals::ProfileIntervals(Solver& solver, const Cutoff& cutoff,
       cutoff_(cutoff),
       region_(labelled_region(solver, parameters)),
       seeds_(solver, region_, cutoff.above(solver.diagnosis().value)) {
-  if (seeds_.rivals.empty() && Surrogates::suit(solver))
+  if (!seeds_.has_rivals && Surrogates::suit(solver))
     surrogates_.emplace(solver, region_.space, cutoff);
 }
 
@@ -67,7 +67,7 @@ void ProfileIntervals::write_end(End::Kind kind, const Side& side, Estimate& est
                         std::ranges::count(region_.guarded, *side.coefficient) > 0;
   if (is_guard || kind == pole) into_pole_.push_back(name);
   if ((kind == unknown || kind == obstacle) &&
-      !(std::abs(side.reached - side.edge) < no_gap * way)) {
+      !(std::abs(side.reached - side.edge) < no_gap * std::max(way, std::abs(side.reached)))) {
     lost_.push_back(fmt::format("{} (beyond {:.6g})", name, side.reached));
     end = not_a_number;
   }
@@ -98,10 +98,16 @@ void ProfileIntervals::write(const Indices& coefficients, std::span<Estimate> pa
     if (IntervalSearch& search = all.back().search; is_on_edge)
       search.towards(-1) = End{End::Kind::open, search.origin(), {}};
   }
-  for (Traced& each : all) each.search.trace_from_optimum();
+  for (Traced& each : all) {
+    each.search.trace_from_optimum();
+    if (!model_.parameter(each.coefficient).pivot) each.search.look_at_edge();
+  }
+
+  // A branch that one interval finds may serve those before it.
+  for (int round = 0; round < 2; ++round)
+    for (Traced& each : all) each.search.try_other_branches();
 
   for (auto& [i, search] : all) {
-    search.try_other_branches();
     const Transform& axis = region_.space[i];
     for (const double sign : both_directions) {
       const std::optional<End>& end = search.towards(axis.direction_of(sign));

@@ -9,11 +9,14 @@ Seeds::Seeds(Solver& solver, const Region& region, const Contour& contour)
     // Left free, the pivots would mostly climb back to the optimum.
     const Solution corner =
         local.minimize(region.space.holding(region.pivots), *region.corner, {same_minimum});
-    if (contour.encloses(corner)) add(rivals, corner.theta);
+    if (contour.encloses(corner)) add_rival(corner.theta);
   }
   for (const Vector& other : solver.other_points()) {
-    add(starts, other);
-    if (contour.encloses({.value = local.value(region.space, other)})) add(rivals, other);
+    if (contour.encloses({.value = local.value(region.space, other)})) {
+      add_rival(other);
+    } else {
+      add(starts, other);
+    }
   }
   for (const std::size_t knot : solver.estimation().criterion().knots())
     explore_gaps(knot, contour);
@@ -23,6 +26,17 @@ Seeds::Seeds(Solver& solver, const Region& region, const Contour& contour)
 void Seeds::add(std::vector<Vector>& list, const Vector& theta) const {
   if (region_->has_own_labelling(theta))
     list.emplace_back(theta.begin(), theta.begin() + region_->space.size());
+}
+
+void Seeds::add_start(const Vector& theta) {
+  constexpr std::size_t most_starts = 24;
+  if (starts.size() < most_starts) add(starts, theta);
+}
+
+void Seeds::add_rival(const Vector& theta) {
+  has_rivals = true;
+  add(reached, theta);
+  add(starts, theta);
 }
 
 // Each gap between a knot's breakpoints may hold a branch of any profile.
@@ -55,39 +69,50 @@ void Seeds::explore_gaps(std::size_t knot, const Contour& contour) {
         continue;
       }
       add(starts, theta = point->theta);
+      if (contour.encloses(*point)) add(reached, theta);
+      // Only a gap that falls away from its near end has a minimum of its own.
+      if (point->slope * static_cast<double>(side) > 0) continue;
       const Solution least = estimation.local().minimize(region_->space, theta, roughly);
-      const auto is_same = [&](const Vector& other) {
-        return std::abs(other[knot] - least.theta[knot]) < step;
-      };
-      if (contour.encloses(least) && !is_same(optimum) && std::ranges::none_of(rivals, is_same))
-        add(rivals, least.theta);
+      if (contour.encloses(least)) add_rival(least.theta);
     }
   }
 }
 
 void Seeds::note(Profile& profile, const End& end, double origin) {
-  // A longer path shows that the region is no ellipsoid, and leads to parts of it that another
-  // profile may not reach from the optimum.
-  constexpr std::size_t short_path = 3;
-  constexpr std::size_t most_starts = 24;
-  const auto add_start = [&](const Vector& theta) {
-    if (starts.size() < most_starts) add(starts, theta);
-  };
-
+  // A longer path, or one that moves a variable far, shows that the region is no ellipsoid. It
+  // leads to parts that another profile may not reach from the optimum.
+  constexpr std::size_t short_path = 4;
   note_lower(*std::ranges::min_element(path, {}, &ProfilePoint::value));
-  if (end.kind != End::Kind::open) add(reached, end.last.theta);
+  for (const ProfilePoint& point : std::span(path).subspan(1))
+    if (point.t != end.last.t &&
+        (end.kind == End::Kind::open || (point.t - origin) * (end.t - point.t) > 0))
+      add(reached, point.theta);
+  add(reached, end.last.theta);
   if (!profile.left_aside().empty()) {
     add(reached, profile.left_aside().back().theta);
     add_start(profile.left_aside().back().theta);
   }
   if (end.kind == End::Kind::open) {
     escapes.push_back({path, origin, profile.is_logarithmic()});
-    for (const ProfilePoint& point : std::span(path).subspan(1)) add(reached, point.theta);
+
     // The end itself is too far out for a search to come back from.
     add_start(path[path.size() / 2].theta);
-  } else if (path.size() > short_path) {
+  } else if (path.size() > short_path || has_moved_far(end.last.theta)) {
     add_start(end.last.theta);
   }
+}
+
+bool Seeds::has_moved_far(const Vector& theta) const {
+  constexpr double far_share = 0.6;  // of a variable's size
+  const Model& model = solver_->estimation().model();
+  return std::ranges::any_of(model.free(), [&](std::size_t i) {
+    const Transform& transform = region_->space[i];
+    const double from = solver_->conclusion().at.theta[i] - transform.anchor;
+    const double to = theta[i] - transform.anchor;
+    const double size =
+        std::max({std::abs(from), std::abs(to), transform.is_logarithmic ? 0 : transform.scale});
+    return !model.parameter(i).linear && std::abs(to - from) > far_share * size;
+  });
 }
 
 // A point that has come nearer to a pole does not count.

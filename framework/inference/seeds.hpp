@@ -15,6 +15,8 @@ class Seeds {
   // Learns from the trace in `path`, whose optimum is at the t of `origin`.
   void note(Profile& profile, const End& end, double origin);
 
+  void add_start(const Vector& theta);
+
   // The path to an open end.
   struct Escape {
     Path path;
@@ -23,16 +25,18 @@ class Seeds {
   };
 
   Path path;                    // of the last trace
-  std::vector<Vector> rivals;   // other optima and corners inside the contour
-  std::vector<Vector> reached;  // points of the region, or just outside it, that traces have met
+  std::vector<Vector> reached;  // points of the region, or just outside it,
   std::vector<Vector> starts;   // for searches just past an end
   std::vector<Escape> escapes;
+  bool has_rivals = false;        // other optima inside the contour
   bool is_multimodal = false;     // such searches have ended at different minima
   std::optional<Solution> lower;  // the lowest point met, if it is below the optimum
 
  private:
   void add(std::vector<Vector>& list, const Vector& theta) const;
+  void add_rival(const Vector& theta);
   void explore_gaps(std::size_t knot, const Contour& contour);
+  bool has_moved_far(const Vector& theta) const;
   void note_lower(const ProfilePoint& point);
 
   Solver* solver_;

@@ -45,7 +45,9 @@ std::optional<ProfilePoint> Profile::finish(const Space& space, const Vector& st
   constexpr double loosest_tolerance = 1e-4;
   if (stalled.pressure > contour_->rise ||
       (stalled.rounding > contour_->rise && stalled.value < contour_->base - contour_->rise))
-    return stalled;  // it has fallen into a pole
+    return stalled;                  // it has fallen into a pole
+  constexpr double far_outside = 4;  // times the contour's rise
+  if (is_probing_ && stalled.value - contour_->base > far_outside * contour_->rise) return stalled;
   tolerance = std::min(tolerance, loosest_tolerance);
   const HeldSearch search = search_at(stalled.t, tolerance);
   // A variable that runs off soon takes the value's digits with it.
@@ -166,6 +168,13 @@ std::optional<ProfilePoint> Profile::solve(const Vector& start, double t, double
                                                    : !is_pressed && point->has_converged();
   if (!is_sound || point->rounding > most_rounding * contour_->rise)
     refused_ = std::exchange(point, std::nullopt);
+  return point;
+}
+
+std::optional<ProfilePoint> Profile::probe(const Vector& start, double t, double tolerance) {
+  is_probing_ = true;
+  auto point = solve(start, t, tolerance);
+  is_probing_ = false;
   return point;
 }
 

@@ -46,6 +46,8 @@ class Profile {
   // The corrector: the minimum at t that is nearest to `start`, to within a gain of `tolerance`.
   // Nothing where there is no finite value, or the search would not end.
   virtual std::optional<ProfilePoint> solve(const Vector& start, double t, double tolerance);
+  // The same for a start that is only a guess: a search that stalls far outside is not finished.
+  std::optional<ProfilePoint> probe(const Vector& start, double t, double tolerance);
   // The same from the prediction along a point's tangent.
   virtual std::optional<ProfilePoint> step(const ProfilePoint& from, double t, double tolerance);
   // Whether the corrector went so far from the prediction that it may be on another branch.
@@ -105,6 +107,7 @@ class Profile {
   Nesting& nesting_;
   const Space& space_;
   std::size_t variable_;
+  bool is_probing_ = false;
   Path left_aside_;
   std::span<const Order> orders_;
   std::optional<Contour> contour_;

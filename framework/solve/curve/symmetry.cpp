@@ -198,6 +198,14 @@ Labelling CurveSymmetry::labelling_of(const Space& space, const Solution& optimu
     return std::ranges::count(list, i) == 0;
   };
   for (const Cell& cell : model_.layout().cells) {
+    // The other sign of a divisor lies beyond infinity, where no order holds.
+    for (const FormulaStructure::Node& node : structure_.nodes) {
+      if (node.code != NESTIM_OP_DIVIDE || structure_.nodes[node.right].code != NESTIM_OP_PARAMETER)
+        continue;
+      const ParameterSet divisor = structure_.nodes[node.right].parameters & structure_.nonlinear;
+      if (divisor != 0 && is_new(labelling.signs, cell[std::countr_zero(divisor)]))
+        labelling.signs.push_back(cell[std::countr_zero(divisor)]);
+    }
     for (const ParameterSet parameters : flips_) {
       const ParameterSet judged = parameters & ~structure_.phases;
       if (judged == 0) continue;
