@@ -288,7 +288,11 @@ class Examination {
     if (!model_.problem().has_curves() || estimation_.is_least_squares()) return false;
     const bool priors_count = !estimation_.criterion().estimator().is(NESTIM_IS_LIKELIHOOD);
     const Redundancy found = redundancy_of_curves(model_, here_.theta, priors_count);
-    if (found.surplus.empty()) return false;
+    // A slope that merely vanishes here, as that of a^2 does at 0, is no ridge if the Hessian
+    // holds.
+    if (found.surplus.empty() ||
+        (here_.is_certified && found.involved.size() == found.surplus.size()))
+      return false;
     const Optimality rest = estimation_.local().test(space_.holding(found.surplus), here_.theta);
     if (rest.is_definite) diagnosis_.gain = rest.gain;
     if (rest.is_minimum()) declare_ridge(found.involved);

@@ -62,6 +62,31 @@ void restart_from_plan(Estimation& estimation, const Guess& guess, Multistart& m
   multistart.descend_from(start.space, start.theta);
 }
 
+void restart_from_priors(Estimation& estimation, const Guess& guess, Multistart& multistart) {
+  constexpr double half = 0.5;
+  constexpr Effort roughly{same_minimum, 50};
+  const Model& model = estimation.model();
+  if (!model.problem().has_curves() || estimation.criterion().estimator().is(NESTIM_IS_LIKELIHOOD))
+    return;
+  Vector theta = guess.theta;
+  Indices held;
+  for (const std::size_t i : model.free()) {
+    const std::optional<Prior>& prior = model.parameter(i).prior;
+    if (!prior || model.parameter(i).argument || !prior->distribution.has_quantiles()) continue;
+    SmallVector<const double*, 8> parameters;
+    for (const double& value : prior->parameters) parameters.push_back(&value);
+    if (prior->distribution.quantiles({.rows = 1, .x = &half, .parameters = parameters.data()},
+                                      &theta[i]))
+      held.push_back(i);
+  }
+  if (held.empty()) return;
+  // The rest suited the least-squares fit, and must first suit these.
+  const Start start = start_anew(estimation, theta, guess.space);
+  const Solution rest =
+      estimation.local().minimize(start.space.holding(held), start.theta, roughly);
+  if (rest.exists()) multistart.descend_from(start.space, rest.theta);
+}
+
 void restart_from_family(Estimation& estimation, const Guess& guess, double effective_rows,
                          Multistart& multistart) {
   const Model& model = estimation.model();

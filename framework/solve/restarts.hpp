@@ -12,6 +12,10 @@ double effective_rows(Estimation& estimation, Multistart& multistart);
 // The plan's own starts, where a pilot fit has led away from them.
 void restart_from_plan(Estimation& estimation, const Guess& guess, Multistart& multistart);
 
+// A curve with each coefficient that has a prior at its median: least squares knows nothing of
+// those.
+void restart_from_priors(Estimation& estimation, const Guess& guess, Multistart& multistart);
+
 // The further starts of the family's plugin.
 void restart_from_family(Estimation& estimation, const Guess& guess, double effective_rows,
                          Multistart& multistart);

@@ -44,6 +44,7 @@ void Search::feed_restarts(const Guess& guess, std::vector<Vector>& others) {
 
   const double rows = effective_rows(estimation_, multistart_);
   restart_from_family(estimation_, guess, rows, multistart_);
+  restart_from_priors(estimation_, guess, multistart_);
   restart_from_levels(estimation_, guess, multistart_);
   if (restart_at_random(estimation_, guess, rows, multistart_)) others.push_back(guess.from_data);
   if (CurveStart* const curves = guesser_.curve_start())

@@ -55,6 +55,21 @@ TEST_CASE("a formula for the sd may share the mean's parameters, and needs no st
   CHECK(fit.parameters[4].estimate == near(1, 0.2));
 }
 
+TEST_CASE("priors say which of two rates is the faster") {
+  const Column x = grid(8, 0.5, 10);
+  const Table table = points(
+      x, noisy(x, 0.1, [](double t) { return 10 * (std::exp(-0.2 * t) - std::exp(-1.2 * t)); }));
+  const std::string priors =
+      "fast.prior = {distribution = 'lognormal', meanlog = 0.2, sdlog = 0.5}\n"
+      "slow.prior = {distribution = 'lognormal', meanlog = -1.6, sdlog = 0.5}\n";
+  for (const auto& [formula, place] : {std::pair{"y ~ a*(exp(-fast*x) - exp(-slow*x))", 1},
+                                       {"y ~ a*(exp(-slow*x) - exp(-fast*x))", 2}}) {
+    const Fit fit = fit_one("strategy.estimator = 'map'\n" + curve_plan(formula, priors), table);
+    CHECK(fit.status == Status::converged);
+    CHECK(fit.parameters[place].estimate == near(1.2, 0.1));
+  }
+}
+
 TEST_CASE("an orthogonal line has the best of all slopes") {
   for (std::uint64_t seed = 1; seed <= 40; ++seed) {
     CAPTURE(seed);

@@ -119,6 +119,11 @@ TEST_CASE("a minimum is an optimum even where the Jacobian is singular") {
   CHECK(std::abs(flat.parameters[1].estimate) < 1e-6);
   CHECK(std::isnan(flat.parameters[1].std_error));
   CHECK(flat.parameters[0].std_error > 0);
+  const Fit robust =
+      fit_one("model.distribution = 'student'\n" + curve_plan("y ~ c + a^2*x", "df.fixed = 4"),
+              points(x, y));
+  CHECK(robust.status == Status::converged);
+  CHECK(std::abs(robust.parameters[1].estimate) < 1e-4);
 }
 
 }  // namespace
