@@ -101,9 +101,9 @@ class GapSearch {
       if (!tried.contains(gap))
         tried[gap] = local_.minimize(gaps.confined(space, gap), gaps.moved(near, gap), in_one_gap);
     };
-    const std::size_t stride =
+    const std::size_t spacing =
         1 + gaps.last() / std::max(least_tried, rows_passed / model_.observations().rows());
-    for (std::size_t gap = gaps.at(from) % stride; gap < gaps.last(); gap += stride)
+    for (std::size_t gap = gaps.at(from) % spacing; gap < gaps.last(); gap += spacing)
       try_gap(gap, from);
     try_gap(0, from);
     try_gap(gaps.last(), from);

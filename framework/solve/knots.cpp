@@ -57,6 +57,42 @@ double operand_for(std::uint32_t code, bool is_left, double result, double other
   // clang-format on
 }
 
+// A node, and the one that it equals at a switch; without that, 0.
+using Equality = std::pair<std::uint32_t, std::optional<std::uint32_t>>;
+
+// The simpler ones that hold wherever this does. None if it is as simple as it gets.
+std::vector<Equality> parts_of(Operations nodes, const Equality& whole) {
+  const auto [code, left, right, constant] = nodes[whole.first];
+  const std::optional<std::uint32_t> level = whole.second;
+  if (level && nodes[*level].code == NESTIM_OP_CONSTANT && nodes[*level].constant == 0)
+    return {{whole.first, {}}};
+  if (level && is_extreme_of_two(code))
+    return {{left, level}, {*level, left}, {right, level}, {*level, right}};
+  if (level) return {};
+  if (code == NESTIM_OP_MULTIPLY || is_extreme_of_two(code)) return {{left, {}}, {right, {}}};
+  if (code == NESTIM_OP_DIVIDE || code == NESTIM_OP_NEGATE) return {{left, {}}};
+  return {};
+}
+
+// Those at which a formula changes, each way round.
+std::vector<Equality> equalities_in(Operations nodes) {
+  std::vector<Equality> met;
+  for (const nestim_operation& node : nodes) {
+    if (!has_pieces(node)) continue;
+    if (operand_count(node.code) == 2) met.emplace_back(node.right, node.left);
+    met.emplace_back(node.left,
+                     operand_count(node.code) == 2 ? std::optional(node.right) : std::nullopt);
+  }
+  std::vector<Equality> simplest;
+  for (std::size_t k = 0; k < met.size(); ++k) {  // NOLINT(modernize-loop-convert): it grows
+    const std::vector<Equality> parts = parts_of(nodes, met[k]);
+    if (parts.empty()) simplest.push_back(met[k]);
+    for (const Equality& part : parts)
+      if (std::ranges::count(met, part) == 0) met.push_back(part);
+  }
+  return simplest;
+}
+
 // How many products and functions lie between a node and the one place of a variable in it.
 std::optional<int> bends_above(Operations nodes, std::span<const std::uint64_t> sets,
                                std::uint32_t index, std::size_t variable) {
@@ -128,44 +164,15 @@ void Knots::find_switches(const Curve& curve) {
   const Operations nodes = operations_of(curve);
   if (std::ranges::none_of(nodes, has_pieces)) return;
   const std::vector<std::uint64_t> sets = variables_in(nodes);
-
-  // Pairs of nodes that are equal at a switch. Products and extremes are taken apart.
-  using Pair = std::pair<std::uint32_t, std::optional<std::uint32_t>>;
-  std::vector<Pair> pairs;
-  const auto add = [&](std::uint32_t node, std::optional<std::uint32_t> level) {
-    if (level && nodes[*level].code == NESTIM_OP_CONSTANT && nodes[*level].constant == 0)
-      level.reset();
-    if (std::ranges::count(pairs, Pair{node, level}) == 0) pairs.emplace_back(node, level);
-  };
-  for (const nestim_operation& node : nodes) {
-    if (!has_pieces(node)) continue;
-    if (operand_count(node.code) == 2) add(node.right, node.left);
-    add(node.left, operand_count(node.code) == 2 ? std::optional(node.right) : std::nullopt);
-  }
-  for (std::size_t k = 0; k < pairs.size(); ++k) {  // NOLINT(modernize-loop-convert): it grows
-    const auto [index, level] = pairs[k];
-    const auto [code, left, right, constant] = nodes[index];
-    if (is_extreme_of_two(code) && level) {
-      for (const std::uint32_t operand : {left, right}) {
-        add(operand, level);
-        add(*level, operand);
-      }
-    } else if (!level && (code == NESTIM_OP_MULTIPLY || is_extreme_of_two(code))) {
-      add(left, level);
-      add(right, level);
-    } else if (!level && (code == NESTIM_OP_DIVIDE || code == NESTIM_OP_NEGATE)) {
-      add(left, level);
-    } else if (sets[index] != 0) {
-      Switch found{&curve,
-                   index,
-                   level,
-                   static_cast<std::size_t>(std::countr_zero(sets[index])),
-                   {sets.begin(), sets.begin() + std::max(index, level.value_or(0)) + 1}};
-      if (!std::has_single_bit(sets[index]) || (level && sets[*level] != 0)) {
-        add_implicit(std::move(found));
-      } else if (bends_above(nodes, sets, index, found.variable)) {
-        switches_.push_back(std::move(found));
-      }
+  for (const auto& [index, level] : equalities_in(nodes)) {
+    if (sets[index] == 0) continue;
+    const auto variable = static_cast<std::size_t>(std::countr_zero(sets[index]));
+    const auto past = sets.begin() + std::max(index, level.value_or(0)) + 1;
+    Switch found{&curve, index, level, variable, {sets.begin(), past}};
+    if (!std::has_single_bit(sets[index]) || (level && sets[*level] != 0)) {
+      add_implicit(std::move(found));
+    } else if (bends_above(nodes, sets, index, variable)) {
+      switches_.push_back(std::move(found));
     }
   }
 }

@@ -174,17 +174,24 @@ ParameterSet Exploration::some_feature() {
   }
 }
 
+// The linear coefficients, and those of the `drawn` parameters in one cell or in all.
+Indices Exploration::redrawn(ParameterSet drawn, std::optional<std::size_t> cell) const {
+  Indices coefficients;
+  for (const std::size_t i : model_.free())
+    if (model_.parameter(i).linear ||
+        ((drawn & parameter_of(model_, i)) &&
+         (!cell || std::ranges::count(model_.layout().cells[*cell], i) > 0)))
+      coefficients.push_back(i);
+  return coefficients;
+}
+
 // With `one_cell`, a parameter per level is drawn for one level; otherwise one draw serves all.
 Exploration::Candidate Exploration::screen(const Space& space, const Vector& base,
                                            ParameterSet drawn, std::size_t count, bool one_cell) {
   const Layout& layout = model_.layout();
   const std::size_t cell = random_.below(layout.cells.size());
   const std::vector<std::size_t>& own = layout.cells[cell];
-  Indices changed;
-  for (const std::size_t i : model_.free())
-    if (model_.parameter(i).linear || ((drawn & parameter_of(model_, i)) &&
-                                       (!one_cell || own[layout.coefficients[i].parameter] == i)))
-      changed.push_back(i);
+  const Indices changed = redrawn(drawn, one_cell ? std::optional(cell) : std::nullopt);
 
   screened_ = count;
   double least = infinity;

@@ -34,6 +34,7 @@ class Exploration {
   Candidate next_mirror_image();
   Candidate screen(const Space& space, const Vector& base, ParameterSet drawn, std::size_t count,
                    bool one_cell = false);
+  Indices redrawn(ParameterSet drawn, std::optional<std::size_t> cell) const;
   Candidate projected(Candidate candidate);
   std::size_t draws_for(ParameterSet drawn);
   std::uint64_t affordable_evaluations() const;
