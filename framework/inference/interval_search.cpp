@@ -43,6 +43,9 @@ std::optional<ProfilePoint> IntervalSearch::extend(double direction, const Vecto
 void IntervalSearch::extend(double direction, const ProfilePoint& from) {
   if (is_open(direction) || !contour_.encloses(from)) return;
   End next = find_end(profile_, from, direction, contour_, seeds_.path, origin_);
+  // A pole is no part of the region, unless the optimum's own trace leads there.
+  if ((seeds_.note_lowest() || next.kind == End::Kind::pole) && !(first_ && &from == &*first_))
+    return;
   seeds_.note(profile_, next, origin_);
   std::optional<End>& end = towards(direction);
   if (!end || direction * next.t > direction * end->t) end = std::move(next);
@@ -101,16 +104,16 @@ void IntervalSearch::trace_from_reached() {
   }
 }
 
-// Where these searches show that there are several minima, every point reached is a start too.
+// Where these searches show that there are several minima, every crossing is a start too.
 void IntervalSearch::restart_past_end(double direction) {
   constexpr double just_beyond = 0.003;         // of the way to the end, or of one unit of t
   constexpr Interval other_minimum{1.03, 2.5};  // times the contour's rise
-  constexpr std::size_t most_reached = 40;
+  constexpr std::size_t most_crossings = 24;
 
   const std::optional<End>& end = towards(direction);
   Tried& tried = tried_[direction < 0 ? 0 : 1];
   if (!end || end->kind == End::Kind::bound) return;
-  if (std::exchange(tried.t, end->t) != end->t) tried.starts = tried.reached = 0;
+  if (std::exchange(tried.t, end->t) != end->t) tried.starts = tried.crossings = 0;
   const auto restart_from = [&](const std::vector<Vector>& starts, std::size_t& i,
                                 std::size_t count) {
     for (; i < count; ++i) {
@@ -125,7 +128,8 @@ void IntervalSearch::restart_past_end(double direction) {
   };
   restart_from(seeds_.starts, tried.starts, seeds_.starts.size());
   if (seeds_.is_multimodal)
-    restart_from(seeds_.reached, tried.reached, std::min(seeds_.reached.size(), most_reached));
+    restart_from(seeds_.crossings, tried.crossings,
+                 std::min(seeds_.crossings.size(), most_crossings));
 }
 
 // A target that has kept pace with another on its way to an open end has none either.

@@ -46,7 +46,7 @@ class IntervalSearch {
   // The seeds that have been tried: those reached, and those past each end where it then was.
   struct Tried {
     double t = not_a_number;
-    std::size_t starts = 0, reached = 0;
+    std::size_t starts = 0, crossings = 0;
   };
   std::size_t reached_ = 0;
   std::array<Tried, 2> tried_;

@@ -4,6 +4,9 @@ namespace nestim {
 
 Seeds::Seeds(Solver& solver, const Region& region, const Contour& contour)
     : solver_(&solver), region_(&region) {
+  constexpr std::size_t usual_points = 16;
+  reached.reserve(usual_points);
+  crossings.reserve(usual_points / 2);
   LocalSearch& local = solver.estimation().local();
   if (region.corner) {
     // Left free, the pivots would mostly climb back to the optimum.
@@ -30,7 +33,9 @@ void Seeds::add(std::vector<Vector>& list, const Vector& theta) const {
 
 void Seeds::add_start(const Vector& theta) {
   constexpr std::size_t most_starts = 24;
-  if (starts.size() < most_starts) add(starts, theta);
+  constexpr double near_share = 0.3;
+  const auto is_new = [&](const Vector& start) { return differ(theta, start, near_share); };
+  if (starts.size() < most_starts && std::ranges::all_of(starts, is_new)) add(starts, theta);
 }
 
 void Seeds::add_rival(const Vector& theta) {
@@ -82,12 +87,14 @@ void Seeds::note(Profile& profile, const End& end, double origin) {
   // A longer path, or one that moves a variable far, shows that the region is no ellipsoid. It
   // leads to parts that another profile may not reach from the optimum.
   constexpr std::size_t short_path = 4;
-  note_lower(*std::ranges::min_element(path, {}, &ProfilePoint::value));
+  constexpr double far_share = 0.6;
+
   for (const ProfilePoint& point : std::span(path).subspan(1))
     if (point.t != end.last.t &&
         (end.kind == End::Kind::open || (point.t - origin) * (end.t - point.t) > 0))
       add(reached, point.theta);
   add(reached, end.last.theta);
+  if (end.kind == End::Kind::crossing) add(crossings, end.last.theta);
   if (!profile.left_aside().empty()) {
     add(reached, profile.left_aside().back().theta);
     add_start(profile.left_aside().back().theta);
@@ -97,38 +104,46 @@ void Seeds::note(Profile& profile, const End& end, double origin) {
 
     // The end itself is too far out for a search to come back from.
     add_start(path[path.size() / 2].theta);
-  } else if (path.size() > short_path || has_moved_far(end.last.theta)) {
+  } else if (path.size() > short_path ||
+             differ(end.last.theta, solver_->conclusion().at.theta, far_share)) {
     add_start(end.last.theta);
   }
 }
 
-bool Seeds::has_moved_far(const Vector& theta) const {
-  constexpr double far_share = 0.6;  // of a variable's size
+// Whether some variable differs by this share of its size. Amplitudes only follow the others, and
+// the gap of a pivot varies widely in any sample.
+bool Seeds::differ(const Vector& one, const Vector& other, double share) const {
+  constexpr double vanished =
+      1e-2;  // of its guess: below that a logarithm is as good as on its edge
   const Model& model = solver_->estimation().model();
   return std::ranges::any_of(model.free(), [&](std::size_t i) {
     const Transform& transform = region_->space[i];
-    const double from = solver_->conclusion().at.theta[i] - transform.anchor;
-    const double to = theta[i] - transform.anchor;
-    const double size =
-        std::max({std::abs(from), std::abs(to), transform.is_logarithmic ? 0 : transform.scale});
-    return !model.parameter(i).linear && std::abs(to - from) > far_share * size;
+    const double a = one[i] - transform.anchor;
+    const double b = other[i] - transform.anchor;
+    const double least = std::abs(transform.scale) * (transform.is_logarithmic ? vanished : 1);
+    return !model.parameter(i).linear && !model.parameter(i).pivot &&
+           std::abs(a - b) > share * std::max({std::abs(a), std::abs(b), least});
   });
 }
 
-// A point that has come nearer to a pole does not count.
-void Seeds::note_lower(const ProfilePoint& point) {
+bool Seeds::note_lowest() {
+  const ProfilePoint& point = *std::ranges::min_element(path, {}, &ProfilePoint::value);
   const Conclusion& optimum = solver_->conclusion();
+  const double below =
+      optimum.diagnosis.value - std::max(same_minimum, 10 * (optimum.at.rounding + point.rounding));
+  if (!(point.value < below)) return false;
+
+  // A point that has come nearer to a pole is no better optimum.
   const Boundary& boundary = solver_->estimation().model().boundary();
   const auto has_come_nearer = [&](std::size_t i) {
     return boundary.gap(i, point.theta[i]) < boundary.gap(i, optimum.at.theta[i]);
   };
-  const double margin = std::max(same_minimum, 10 * (optimum.at.rounding + point.rounding));
-  const double to_beat = lower ? lower->value : optimum.diagnosis.value - margin;
-  if (!(point.value < to_beat) || std::ranges::any_of(region_->pivots, has_come_nearer)) return;
+  if (std::ranges::any_of(region_->pivots, has_come_nearer)) return !region_->corner;
   // A profile's value counts a predicted gain, which is no evidence.
   Vector theta(point.theta.begin(), point.theta.begin() + region_->space.size());
   const double value = solver_->estimation().local().value(region_->space, theta);
-  if (value < to_beat) lower = {std::move(theta), value};
+  if (value < (lower ? lower->value : below)) lower = {std::move(theta), value};
+  return false;
 }
 
 }  // namespace nestim

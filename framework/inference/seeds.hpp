@@ -15,6 +15,8 @@ class Seeds {
   // Learns from the trace in `path`, whose optimum is at the t of `origin`.
   void note(Profile& profile, const End& end, double origin);
 
+  // Keeps the trace's lowest point if it is below the optimum. True if it is on the way to a pole.
+  bool note_lowest();
   void add_start(const Vector& theta);
 
   // The path to an open end.
@@ -24,9 +26,10 @@ class Seeds {
     bool is_logarithm;
   };
 
-  Path path;                    // of the last trace
-  std::vector<Vector> reached;  // points of the region, or just outside it,
-  std::vector<Vector> starts;   // for searches just past an end
+  Path path;                      // of the last trace
+  std::vector<Vector> reached;    // points of the region, or just outside it,
+  std::vector<Vector> starts;     // for searches just past an end
+  std::vector<Vector> crossings;  // further such starts, if it is multimodal
   std::vector<Escape> escapes;
   bool has_rivals = false;        // other optima inside the contour
   bool is_multimodal = false;     // such searches have ended at different minima
@@ -36,8 +39,7 @@ class Seeds {
   void add(std::vector<Vector>& list, const Vector& theta) const;
   void add_rival(const Vector& theta);
   void explore_gaps(std::size_t knot, const Contour& contour);
-  bool has_moved_far(const Vector& theta) const;
-  void note_lower(const ProfilePoint& point);
+  bool differ(const Vector& one, const Vector& other, double share) const;
 
   Solver* solver_;
   const Region* region_;
