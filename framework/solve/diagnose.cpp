@@ -14,13 +14,17 @@ constexpr double stride = 1.2;
 constexpr int most_strides = 30;
 constexpr int few_strides = 2;  // over fewer, a level stretch may be the floor of a minimum
 
+// Over this rounding error no stride can show a ridge, and no derivative a minimum.
+constexpr double blurring_error = 0.05;
+
 // What a profile does on one side of the point.
 struct Trend {
-  Vector last;            // the farthest point before any rise
-  double drop = 0;        // to the lowest value met
-  double slope = 0;       // at its end, over a large change
-  bool rises = false;     // it ended by going up, or at an obstacle close by
-  bool flattens = false;  // it ended because it had all but stopped falling
+  Vector last;              // the farthest point before any rise
+  double drop = 0;          // to the lowest value met
+  double slope = 0;         // at its end, over a large change
+  bool rises = false;       // it ended by going up, or at an obstacle close by
+  bool is_blurred = false;  // by rounding or a stalled search, so that it shows no ridge
+  bool flattens = false;    // it ended because it had all but stopped falling
 };
 
 bool has_reached_range(const Space& space, const Optimality& at) {
@@ -77,7 +81,10 @@ class Examination {
 
  private:
   void follow_profiles() {
-    std::size_t coefficient = here_.loosest;
+    // Next to an edge, the step of the coefficient that has run there can be the shortest.
+    const bool is_at_edge =
+        here_.is_flat() && has_come_far(here_.flattest) && model_.parameter(here_.loosest).pivot;
+    std::size_t coefficient = is_at_edge ? here_.flattest : here_.loosest;
     // Far out the step's sign is noise, and the longer trace must be the one that leads back.
     double direction = has_come_far(coefficient) && here_.is_flat() ? outward(coefficient)
                        : here_.step[coefficient] < 0                ? -1
@@ -172,8 +179,12 @@ class Examination {
     const Trend ahead = trend(i, direction, few_strides);
     if (back.drop > negligible_ && (back.rises || back.drop > ahead.drop + negligible_)) return;
     if (!ahead.rises) {
-      if (!back.rises && ahead.drop <= negligible_) return declare_ridge_of(i);
-      return declare_drift(i, direction, ahead);
+      if (back.rises || ahead.drop > negligible_) return declare_drift(i, direction, ahead);
+      if (!back.is_blurred && !ahead.is_blurred) return declare_ridge_of(i);
+      diagnosis_.cause =
+          "Rounding hides the criterion here, as it does where a scale or a shape has all but "
+          "vanished: give that a bound or a fixed value, or a formula that stays positive.";
+      return;
     }
     if (!back.rises && back.drop <= negligible_)
       return declare_drift(i, -direction, trend(i, -direction, few_strides));
@@ -328,6 +339,7 @@ class Examination {
     Trend trend{.last = here_.theta, .rises = true};
     const auto first = profile.solve(here_.theta, profile.target_at(here_.theta), tolerance);
     if (!first) return trend;
+    trend.is_blurred = !estimation_.is_least_squares() && first->rounding > blurring_error;
 
     const double longest = longest_step(i);
     double lowest = here_.value;
@@ -336,9 +348,10 @@ class Examination {
     Path path{*first};
     const Ending ending = trace(profile, path, direction, [&](const Path&) -> Step {
       const ProfilePoint& point = path.back();
-      const double blur = point.has_converged() ? flat_ : std::max(flat_, left_by_stall);
-      trend.rises = point.value > lowest + std::max(blur, 4 * point.rounding);
+      const bool is_higher = point.value > lowest + std::max(flat_, 4 * point.rounding);
+      trend.rises = is_higher && (point.has_converged() || point.value > lowest + left_by_stall);
       if (trend.rises) return {};
+      trend.is_blurred |= is_higher;
       trend.last = point.theta;
       // Far along a ridge, rounding alone can lower the value.
       lowest = std::min(lowest, point.value + point.rounding);
@@ -435,7 +448,7 @@ std::optional<Conclusion> optimum_beyond_range(Estimation& estimation, Start sta
     at = estimation.local().descend(start.space, start.theta);
     start.theta = at.theta;
   }
-  if (!at.is_minimum()) return std::nullopt;
+  if (!at.is_minimum() || std::ranges::any_of(moving, is_extreme)) return std::nullopt;
   Conclusion result{{start.space, at}};
   examine(estimation, result);
   if (!is_optimum(result.diagnosis.status) || result.diagnosis.has(Finding::Kind::at_edge))
@@ -452,7 +465,7 @@ std::optional<Conclusion> optimum_in_narrow_valley(Estimation& estimation, const
   Conclusion result{end};
   result.space.is_collinear = true;
   result.at = estimation.local().descend(result.space, end.at.theta);
-  if (!result.at.is_certified) return std::nullopt;
+  if (!result.at.is_certified || result.at.rounding > blurring_error) return std::nullopt;
   diagnose_by_derivatives(estimation, result);
   return result;
 }

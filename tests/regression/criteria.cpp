@@ -55,6 +55,16 @@ TEST_CASE("a formula for the sd may share the mean's parameters, and needs no st
   CHECK(fit.parameters[4].estimate == near(1, 0.2));
 }
 
+TEST_CASE("an sd that shrinks to nothing on one row is neither an optimum nor a ridge") {
+  const Column x = grid(20, 1, 10);
+  const Column noise = noisy(x, 1, [](double) { return 0; });
+  // The least noise is on the first row, through which the line can pass.
+  const Column y = generate(
+      x.size(), [&](std::size_t row) { return x[row] + std::pow(x[row] - 1, 2) * noise[row]; });
+  const Fit fit = fit_one(curve_plan("y ~ a + b*x", "sd.formula = 's + q*x'"), points(x, y));
+  CHECK((fit.status == Status::not_converged || fit.status == Status::unbounded));
+}
+
 TEST_CASE("priors say which of two rates is the faster") {
   const Column x = grid(8, 0.5, 10);
   const Table table = points(
