@@ -172,8 +172,8 @@ TEST_CASE("a wave on a few uneven rows is no alias") {
   for (std::uint64_t seed = 1; seed <= 40; ++seed) {
     CAPTURE(seed);
     RandomStream random(seed);
-    const Column x =
-        generate(8, [&](std::size_t row) { return double(row / 2) + random.uniform(); });
+    const Column x = generate(
+        8, [&](std::size_t row) { return std::floor(double(row) / 2) + random.uniform(); });
     const Column y = generate(8, [&](std::size_t row) {
       return 1 + 2 * std::sin(2 * x[row] + double(seed)) + 0.15 * standard_normal(random);
     });
