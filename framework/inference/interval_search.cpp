@@ -9,6 +9,9 @@ IntervalSearch::IntervalSearch(Solver& solver, const Region& region, Seeds& seed
       seeds_(seeds),
       profile_(profile),
       contour_(contour),
+      has_outlier_modes_(profile.axis().is_logarithmic &&
+                         solver.estimation().model().problem().has_curves() &&
+                         !solver.estimation().is_least_squares()),
       origin_(profile.axis().clamp(profile.target_at(solver.conclusion().at.theta))) {
   profile.demand_evidence(contour);
   profile.keep(region.labelling.orders);
@@ -108,6 +111,7 @@ void IntervalSearch::trace_from_reached() {
 void IntervalSearch::restart_past_end(double direction) {
   constexpr double just_beyond = 0.003;         // of the way to the end, or of one unit of t
   constexpr Interval other_minimum{1.03, 2.5};  // times the contour's rise
+  constexpr double sharper = 0.35;              // in the logarithm of a scale or a shape
   constexpr std::size_t most_crossings = 24;
 
   const std::optional<End>& end = towards(direction);
@@ -127,7 +131,10 @@ void IntervalSearch::restart_past_end(double direction) {
     }
   };
   restart_from(seeds_.starts, tried.starts, seeds_.starts.size());
-  if (seeds_.is_multimodal)
+  // Under a sharper law than the optimum's, the rows can disagree on which of them are outliers.
+  const bool is_sharper =
+      has_outlier_modes_ && direction * (end->t - origin_) > sharper && direction < 0;
+  if (seeds_.is_multimodal || is_sharper)
     restart_from(seeds_.crossings, tried.crossings,
                  std::min(seeds_.crossings.size(), most_crossings));
 }

@@ -39,6 +39,7 @@ class IntervalSearch {
   Seeds& seeds_;
   Profile& profile_;
   Contour contour_;
+  bool has_outlier_modes_;  // it is of a scale or a shape of a regression
   double origin_;
   std::optional<ProfilePoint> first_;
   std::array<std::optional<End>, 2> ends_;

@@ -113,7 +113,8 @@ class EndSearch {
     const bool is_far = is_far_out(here);
     // So far out, a fall below the minimum itself is that of a pole.
     if (is_far && here.value < contour_.base && direction_ * here.slope < 0) return {};
-    if (is_far && tends_to_limit(path_, fast_decay)) return {};
+    if (is_far ? tends_to_limit(path_, fast_decay) : contour_.is_pressed(here) && has_shown_limit())
+      return {};
     // Steps grow threefold, or at once as far as a rising slope says, within a modest change.
     constexpr double modest_share = 0.1;
     double longest = std::max(2 * distance(here), first_step_);
@@ -242,14 +243,16 @@ class EndSearch {
   std::optional<End> close_in_on(Bracket bracket) {
     constexpr double stage = 16;  // by which the bracket narrows before its end is tried again
     constexpr double least_share = 1e-6;  // of the way or of t: far less than an end's digits
+    constexpr double last_digits = 50 * epsilon;
     constexpr double least_size = 1e-24;  // of the way: nearer to 0 than this, t is 0
 
     const auto assessor = [this](const ProfilePoint& point) { return assess(point); };
     const auto least_width = [&] {
       const double way = std::abs(bracket.far_end - origin_);
       const double size = std::max(std::abs(bracket.before.t), std::abs(bracket.far_end));
-      return least_share *
-             (profile_.is_logarithmic() ? way : std::clamp(size, least_size * way, way));
+      const double scale =
+          profile_.is_logarithmic() ? way : std::clamp(size, least_size * way, way);
+      return std::max(least_share * scale, last_digits * size);
     };
     for (double width = infinity; bracket.width() > least_width() && bracket.width() < width;) {
       width = bracket.width();

@@ -210,9 +210,14 @@ std::optional<ProfilePoint> Nesting::profile(const Space& space, const Vector& s
   moves[last] = 0;
   carry_inward(1, moves, infinity);
   bool is_within = true;
-  for (std::size_t i = 0; i < last; ++i)
-    is_within &= std::abs(transform(i).clamp(u_[i] + moves[i]) - u_[i] - moves[i]) <
-                 slight_excess * transform(i).size_at(u_[i]);
+  for (std::size_t i = 0; i < last; ++i) {
+    const double u = u_[i] + moves[i];
+    if (std::abs(transform(i).clamp(u) - u) < slight_excess * transform(i).size_at(u)) continue;
+    is_within = false;
+    // On a narrow ridge the gradient may point away from a limit that holds the search.
+    if (!transform(i).limit(moves[i]).is_bound)
+      point->pressure = std::max(point->pressure, point->gain);
+  }
   if (!is_within && has_one_objective_) point->value = active_.back()->model.value;
   for (std::size_t i = 0; is_within && i < last; ++i) move(i, transform(i).clamp(u_[i] + moves[i]));
   point->theta = theta_;

@@ -162,10 +162,13 @@ std::optional<ProfilePoint> Profile::solve(const Vector& start, double t, double
         point = std::move(other);
   }
   if (!point) return point;
-  // A search that is held back is an upper bound; but below the optimum it has fallen into a pole.
+  // A search that is held back gives an upper bound, unless it is falling into a pole: steeply, or
+  // below the optimum.
   const bool is_pressed = contour_->is_pressed(*point);
-  const bool is_sound = contour_->encloses(*point) ? !is_pressed || point->value > contour_->base
-                                                   : !is_pressed && point->has_converged();
+  const bool is_sound =
+      contour_->encloses(*point)
+          ? !is_pressed || (point->value > contour_->base && point->pressure < contour_->rise)
+          : !is_pressed && point->has_converged();
   if (!is_sound || point->rounding > most_rounding * contour_->rise)
     refused_ = std::exchange(point, std::nullopt);
   return point;

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include <boost/math/distributions/students_t.hpp>
 #include <fmt/core.h>
 
 #include "product.hpp"
@@ -218,10 +219,18 @@ double slow_profile(SlowSurface& surface, const Place& optimum, std::size_t held
   return least;
 }
 
+bool is_regression(const Fit& fit) { return !std::isnan(fit.residual_sd); }
+
 // At the end of a 95% interval, by the rules of docs/intervals.md.
 double rise_at_end(const Fit& fit, const SlowModel& model, std::size_t coefficient) {
   constexpr double half_chi_square = 1.920729410347062;
   const SlowModel::Coefficient& held = model.coefficients[coefficient];
+  if (is_regression(fit)) {
+    const double units = fit.units.total();
+    const double degrees = units - static_cast<double>(model.coefficients.size() - 1);
+    const double t = quantile(boost::math::students_t(degrees), 0.975);
+    return units / 2 * std::log1p(t * t / degrees);
+  }
   if (model.family->name != "shifted-exponential" || held.argument != 0 ||
       fit[held.name].estimate != held.origin)
     return half_chi_square;
@@ -251,6 +260,7 @@ std::string fault_of_intervals(const Fit& fit, const SlowModel& model) {
   const Place optimum = place_of(surface, fit);
   for (const std::size_t i : surface.free()) {
     const std::string& name = model.coefficients[i].name;
+    if (is_regression(fit) && name == "sd") continue;  // its interval is no profile
     const double level = fit.objective + rise_at_end(fit, model, i);
     for (const double end : {fit[name].lower, fit[name].upper}) {
       if (std::isnan(end)) return fmt::format("{} lacks an end. {}", name, fit.message);
