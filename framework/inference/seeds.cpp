@@ -143,7 +143,7 @@ bool Seeds::note_lowest() {
   Vector theta(point.theta.begin(), point.theta.begin() + region_->space.size());
   const double value = solver_->estimation().local().value(region_->space, theta);
   if (value < (lower ? lower->value : below)) lower = {std::move(theta), value};
-  return false;
+  return has_collapsed(solver_->estimation(), region_->space, optimum.at.theta, point.theta);
 }
 
 }  // namespace nestim

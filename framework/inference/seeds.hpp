@@ -15,7 +15,8 @@ class Seeds {
   // Learns from the trace in `path`, whose optimum is at the t of `origin`.
   void note(Profile& profile, const End& end, double origin);
 
-  // Keeps the trace's lowest point if it is below the optimum. True if it is on the way to a pole.
+  // Keeps the trace's lowest point if it is below the optimum. True if it may be on the way to a
+  // pole.
   bool note_lowest();
   void add_start(const Vector& theta);
 

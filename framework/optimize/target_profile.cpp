@@ -11,28 +11,25 @@ Space with_target(Space space, const Target& target) {
   return space;
 }
 
-// Adds a multiple of the target's Hessian. That only steers a search, so differences serve.
-void add_bend(Target& target, const Space& space, const Vector& theta, double factor,
-              MatrixView hessian) {
-  constexpr double step = 1e-6;  // in u: about the cube root of the gradient's error
+// The target's Hessian times a move of its inputs. That only steers a search, so a difference of
+// gradients serves. It is taken along the move itself, since on a narrow ridge the entries cancel.
+Vector bend_along(Target& target, const Space& space, const Vector& theta, const Vector& move) {
+  constexpr double longest = 1e-5;  // in u: about the cube root of the gradient's error
   const Indices& inputs = target.inputs();
+  double step = infinity;
+  for (std::size_t k = 0; k < inputs.size(); ++k)
+    step =
+        std::fmin(step, longest * std::abs(space[inputs[k]].slope_at(theta[inputs[k]]) / move[k]));
+  Vector bend(inputs.size());
   Vector beside = theta;
-  Vector above;
-  Vector below;
-  for (const std::size_t i : inputs) {
-    if (space[i].is_held) continue;
-    const double high = beside[i] = theta[i] + step * space[i].slope_at(theta[i]);
-    target.evaluate(beside, above);
-    const double low = beside[i] = theta[i] - step * space[i].slope_at(theta[i]);
-    target.evaluate(beside, below);
-    beside[i] = theta[i];
-    for (std::size_t j = 0; j < inputs.size(); ++j) {
-      const double half = factor * (above[j] - below[j]) / (high - low) / 2;
-      if (!std::isfinite(half)) continue;
-      hessian(i, inputs[j]) += half;
-      hessian(inputs[j], i) += half;
-    }
+  Vector slopes;
+  for (const double side : {-1.0, 1.0}) {
+    for (std::size_t k = 0; k < inputs.size(); ++k)
+      beside[inputs[k]] = theta[inputs[k]] + side * step * move[k];
+    target.evaluate(beside, slopes);
+    for (std::size_t k = 0; k < inputs.size(); ++k) bend[k] += side * slopes[k] / (2 * step);
   }
+  return std::isfinite(dot(bend.data(), bend.data(), bend.size())) ? bend : Vector(inputs.size());
 }
 
 // The target itself times a sign, whose minimum is as far as it can go.
@@ -47,8 +44,14 @@ class SignedTarget final : public ObjectiveFunction {
     total.value += sign_ * target_.evaluate(point, slopes);
     for (std::size_t k = 0; total.wanted && k < slopes.size(); ++k)
       total.gradient[target_.inputs()[k]] += sign_ * slopes[k];
-    if (total.wanted & NESTIM_HESSIAN)
-      add_bend(target_, space_, point, sign_, {total.hessian, size()});
+    for (std::size_t k = 0; (total.wanted & NESTIM_HESSIAN) && k < slopes.size(); ++k) {
+      if (space_[target_.inputs()[k]].is_held) continue;
+      Vector move(slopes.size());
+      move[k] = 1;
+      const Vector bend = bend_along(target_, space_, point, move);
+      for (std::size_t j = 0; j < bend.size(); ++j)
+        total.hessian[target_.inputs()[k] * size() + target_.inputs()[j]] += sign_ * bend[j];
+    }
     return std::isfinite(total.value);
   }
 
@@ -133,21 +136,40 @@ bool ReducedFunction::add(const double* theta, nestim_evaluation& total) {
           (i < own->size ? own->gradient[i] : 0) + own->gradient[basic] * follows[i];
   if (!(total.wanted & NESTIM_HESSIAN)) return true;
 
-  Vector entries(size() * size());
-  const MatrixView lagrangian{entries.data(), size()};
   const HessianView own_hessian = own->hessian_matrix();
-  for (std::size_t i = 0; i < own->size; ++i)
-    for (std::size_t j = 0; j < own->size; ++j) lagrangian(i, j) = own_hessian(i, j);
-  // Among collinear variables those differences would be noise, and the search does without.
-  if (!extended_.is_collinear) add_bend(target_, extended_, point, -multiplier, lagrangian);
+  const auto curvature = [&](std::size_t i, std::size_t j) {
+    return std::max(i, j) < own->size ? own_hessian(i, j) : 0;
+  };
   const MatrixView hessian{total.hessian, size()};
   for (std::size_t i = 0; i < size(); ++i)
     for (std::size_t j = 0; i != basic && j < size(); ++j)
       if (j != basic)
-        hessian(i, j) +=
-            lagrangian(i, j) + follows[i] * lagrangian(basic, j) +
-            follows[j] * (lagrangian(i, basic) + follows[i] * lagrangian(basic, basic));
+        hessian(i, j) += curvature(i, j) + follows[i] * curvature(basic, j) +
+                         follows[j] * (curvature(i, basic) + follows[i] * curvature(basic, basic));
+  // Among collinear variables differences would be noise, and the search does without.
+  if (!extended_.is_collinear) add_bend(point, follows, -multiplier, hessian);
   return true;
+}
+
+// Adds a multiple of P' z'' P.
+void ReducedFunction::add_bend(const Vector& theta, const Vector& follows, double factor,
+                               MatrixView hessian) {
+  const Indices& inputs = target_.inputs();
+  // The basic variable's place stands for t.
+  const auto variable = [&](std::size_t k) { return k == basic_ ? size() - 1 : inputs[k]; };
+  for (std::size_t k = 0; k < inputs.size(); ++k) {
+    if (extended_[variable(k)].is_held) continue;
+    Vector move(inputs.size());
+    move[k] = 1;
+    move[basic_] = follows[variable(k)];
+    const Vector bend = bend_along(target_, extended_, theta, move);
+    for (std::size_t j = 0; j < inputs.size(); ++j) {
+      const double half =
+          factor * ((j == basic_ ? 0 : bend[j]) + follows[variable(j)] * bend[basic_]) / 2;
+      hessian(variable(k), variable(j)) += half;
+      hessian(variable(j), variable(k)) += half;
+    }
+  }
 }
 
 // The inputs on which the target depends most come first, unless a bound may stop them.

@@ -45,6 +45,8 @@ class ReducedFunction : public AugmentedFunction {
   LocalSearch search_;
 
  private:
+  void add_bend(const Vector& theta, const Vector& follows, double factor, MatrixView hessian);
+
   std::size_t basic_ = 0;
 };
 

@@ -117,6 +117,42 @@ std::vector<Vector> CurveSquares::medians_of_squares(const Vector& theta) {
   return found;
 }
 
+// The amplitudes that fit are then those of `theta`, whatever criterion chose them.
+std::optional<Minimum> CurveSquares::bind_beside(const Vector& theta,
+                                                 std::span<const double> targets) {
+  constexpr double share_of_scatter = 1e-3;
+  std::vector<double> values;
+  if (structure_.nonlinear == 0 || !bound_ || !values_at(theta, values)) return std::nullopt;
+  for (std::size_t i = 0; i < values.size(); ++i)
+    values[i] = std::lerp(values[i], targets[i], share_of_scatter);
+  if (!bind(values)) return std::nullopt;
+  Estimation& estimation = bound_->estimation;
+  const Start start = start_anew(estimation, own(theta), {});
+  return Minimum(start.space, {Projection(estimation, structure_).solve(start.space, start.theta)});
+}
+
+Vector CurveSquares::align(const Vector& theta, std::span<const double> targets,
+                           std::span<const double> like) {
+  const std::optional<Minimum> near = bind_beside(theta, targets);
+  if (!near) return theta;
+  const Vector own_like = like.empty() ? Vector() : own({like.begin(), like.end()});
+  const Vector aligned = bound_->search.curves().symmetry().align(
+      near->space, near->at, {own_like.data(), own_like.size()});
+  return aligned == near->at.theta ? theta : merged(theta, aligned);
+}
+
+Labelling CurveSquares::labelling(const Vector& theta, std::span<const double> targets,
+                                  const Vector& errors) {
+  const std::optional<Minimum> near = bind_beside(theta, targets);
+  if (!near) return {};
+  Labelling labelling =
+      bound_->search.curves().symmetry().labelling_of(near->space, near->at, own(errors), true);
+  for (std::size_t& i : labelling.signs) i = places_[i];
+  for (std::size_t& i : labelling.phases) i = places_[i];
+  for (Order& order : labelling.orders) order = {places_[order.low], places_[order.high]};
+  return labelling;
+}
+
 bool CurveSquares::values_at(const Vector& theta, std::vector<double>& values) {
   // The two models arrange their rows differently.
   Model& squares = bound_->estimation.model();

@@ -25,6 +25,10 @@ class CurveSquares {
   std::vector<Vector> minima(const Vector& theta, bool keeps_starts);
   // The same for the curves through a few rows that leave the least median residual.
   std::vector<Vector> medians_of_squares(const Vector& theta);
+  // As CurveSymmetry's. These bind it to the curve at `theta`, with a little of the `targets`'
+  // scatter.
+  Vector align(const Vector& theta, std::span<const double> targets, std::span<const double> like);
+  Labelling labelling(const Vector& theta, std::span<const double> targets, const Vector& errors);
   // The curve on each row. False if it leaves the argument's domain.
   bool values_at(const Vector& theta, std::vector<double>& values);
 
@@ -32,6 +36,7 @@ class CurveSquares {
   struct Bound;
 
   Vector own(const Vector& theta) const;
+  std::optional<Minimum> bind_beside(const Vector& theta, std::span<const double> targets);
   Vector merged(Vector theta, const Vector& own) const;
 
   const Model& whole_;

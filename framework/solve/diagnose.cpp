@@ -499,6 +499,15 @@ Conclusion conclude_beside(Estimation& estimation, Start start, std::vector<Find
   return result;
 }
 
+bool has_collapsed(const Estimation& estimation, const Space& space, const Vector& from,
+                   const Vector& to) {
+  constexpr double share = 1e-3;
+  return !estimation.is_least_squares() && std::ranges::any_of(space.moving(), [&](std::size_t i) {
+    return space[i].is_logarithmic &&
+           (to[i] - space[i].anchor) / (from[i] - space[i].anchor) < share;
+  });
+}
+
 bool is_better(const Diagnosis& one, const Diagnosis& other) {
   const auto merit = [](const Diagnosis& of) {
     if (is_optimum(of.status) || of.status == Status::not_identified) return 2;

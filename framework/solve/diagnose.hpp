@@ -34,6 +34,11 @@ inline Conclusion conclude(Estimation& estimation, const Space& space, const Vec
 // The same, for coefficients of which something is already known, and which stay as they are.
 Conclusion conclude_beside(Estimation& estimation, Start start, std::vector<Finding> known);
 
+// Whether a scale or a gap has all but vanished between two points, as it does on the way to a
+// pole. Least squares has none.
+bool has_collapsed(const Estimation& estimation, const Space& space, const Vector& from,
+                   const Vector& to);
+
 // Of two conclusions about one sample. A lower value does not count if its search came to no end,
 // as it may be on the way to a pole.
 bool is_better(const Diagnosis& one, const Diagnosis& other);

@@ -1,6 +1,8 @@
 #include <fmt/core.h>
 
+#include <nestim/optimize/crossing.hpp>
 #include <nestim/solve/coordinates.hpp>
+#include <nestim/solve/curve_start.hpp>
 #include <nestim/solve/observer.hpp>
 #include <nestim/solve/redundancy.hpp>
 #include <nestim/solve/search.hpp>
@@ -36,25 +38,18 @@ struct Solver::Parts {
         guesser(estimation),
         search(estimation, guesser) {}
 
-  // Null unless the first argument is a formula, or a curve of least squares, that is not linear.
-  CurveSymmetry* symmetry() {
-    const Problem& problem = estimation.model().problem();
-    const std::optional<Curve>& curve = problem.arguments[0].curve;
-    const auto is_linear = [&](std::size_t i) { return problem.parameters[i].linear; };
-    if (!curve || !(curve->program || estimation.is_least_squares()) ||
-        std::ranges::all_of(curve->parameters, is_linear))
-      return nullptr;
-    return symmetry_ ? &*symmetry_ : &symmetry_.emplace(estimation, structure_.emplace(problem));
+  // The curve that describes the response, if it is not fitted by least squares and can be
+  // symmetric.
+  CurveSquares* leader() {
+    CurveStart* const curves = guesser.curve_start();
+    CurveSquares* const curve = curves ? curves->leader() : nullptr;
+    return curve && !curve->structure().is_log_linear ? curve : nullptr;
   }
 
   Estimation estimation;
   std::optional<std::string> objection;
   Guesser guesser;
   Search search;
-
- private:
-  std::optional<FormulaStructure> structure_;
-  std::optional<CurveSymmetry> symmetry_;
 };
 
 Solver::Solver(const Problem& problem, const Strategy& strategy, Observer* observer)
@@ -109,7 +104,12 @@ const Diagnosis& Solver::solve(const Sample& sample) {
   } else {
     begin_count();
     parts_->search.run(guess_, conclusion_, others_);
-    if (!estimation().is_least_squares()) align({});  // whose search has done so
+    // The search of least squares does both itself.
+    if (parts_->leader()) {
+      if (diagnosis.has(Finding::Kind::trades_off) || diagnosis.has(Finding::Kind::runs_away))
+        look_back();
+      align({});
+    }
   }
 
   if (!is_optimum(diagnosis.status) && fails_only_at_the_end(estimation().model())) {
@@ -125,37 +125,41 @@ const Diagnosis& Solver::solve(const Sample& sample) {
 }
 
 bool Solver::adopt(const Vector& theta) {
-  if (strategy_.names_a_minimizer()) return false;
   const std::uint64_t before = estimation().evaluations();
-  const Start start = start_anew(estimation(), theta, conclusion_.space);
-  Conclusion next = conclude(estimation(), start.space, start.theta);
-  // Outside least squares, a scale or a gap that collapses is on its way to a pole.
-  constexpr double collapse = -7;  // in its logarithm
-  const auto has_collapsed = [&](std::size_t i) {
-    const Transform& transform = conclusion_.space[i];
-    return transform.is_logarithmic && !next.diagnosis.concerns(i) &&
-           transform.u_at(next.at.theta[i]) < transform.u_at(conclusion_.at.theta[i]) + collapse;
-  };
-  const bool is_proper = estimation().is_least_squares() ||
-                         (is_optimum(next.diagnosis.status) &&
-                          std::ranges::none_of(estimation().model().free(), has_collapsed));
-  if (!is_proper || !is_better(next.diagnosis, conclusion_.diagnosis) ||
-      !(next.diagnosis.value < conclusion_.diagnosis.value))
-    return false;
-  others_.push_back(conclusion_.at.theta);
-  conclusion_ = std::move(next);
+  if (strategy_.names_a_minimizer() || !move_to_better(theta)) return false;
   align({});
   evaluations_ += estimation().evaluations() - before;
   write_estimates();
   return true;
 }
 
+bool Solver::move_to_better(const Vector& theta) {
+  const Start start = start_anew(estimation(), theta, conclusion_.space);
+  Conclusion next = conclude(estimation(), start.space, start.theta);
+  Indices on_edges;
+  for (const Finding& finding : next.diagnosis.findings) on_edges.push_back(finding.coefficient);
+  const bool is_proper = (estimation().is_least_squares() || is_optimum(next.diagnosis.status)) &&
+                         !has_collapsed(estimation(), conclusion_.space.holding(on_edges),
+                                        conclusion_.at.theta, next.at.theta);
+  if (!is_proper || !is_better(next.diagnosis, diagnosis()) ||
+      !(next.diagnosis.value < diagnosis().value))
+    return false;
+  if (is_optimum(diagnosis().status)) others_.push_back(conclusion_.at.theta);
+  conclusion_ = std::move(next);
+  return true;
+}
+
 void Solver::align(std::span<const double> like) {
-  CurveSymmetry* const symmetry = is_optimum(diagnosis().status) ? parts_->symmetry() : nullptr;
-  if (!symmetry) return;
-  const Vector aligned = symmetry->align(conclusion_.space, conclusion_.at, like);
-  if (aligned != conclusion_.at.theta)
-    conclusion_ = conclude(estimation(), conclusion_.space, aligned);
+  if (!is_optimum(diagnosis().status)) return;
+  Vector aligned = conclusion_.at.theta;
+  if (estimation().is_least_squares()) {
+    aligned = parts_->search.curves().symmetry().align(conclusion_.space, conclusion_.at, like);
+  } else if (CurveSquares* const leader = parts_->leader()) {
+    aligned = leader->align(aligned, parts_->guesser.curve_start()->suggestions(), like);
+  }
+  if (aligned == conclusion_.at.theta) return;
+  Conclusion other = conclude(estimation(), conclusion_.space, aligned);
+  if (!is_better(diagnosis(), other.diagnosis)) conclusion_ = std::move(other);
 }
 
 void Solver::align_with(std::span<const double> estimates) {
@@ -165,10 +169,46 @@ void Solver::align_with(std::span<const double> estimates) {
 }
 
 Labelling Solver::labelling(const Vector& errors) {
-  CurveSymmetry* const symmetry = parts_->symmetry();
-  return symmetry
-             ? symmetry->labelling_of(conclusion_.space, conclusion_.at, errors, !others_.empty())
-             : Labelling();
+  if (estimation().is_least_squares()) {
+    // A loose coefficient leads to restarts, which may end at any equivalent.
+    constexpr double loose = 0.2;  // as a share of its size
+    const auto is_loose = [&](std::size_t i) {
+      return !estimation().model().parameter(i).linear &&
+             !(errors[i] < loose * std::abs(conclusion_.at.theta[i]));
+    };
+    const bool everywhere =
+        !others_.empty() || std::ranges::any_of(estimation().model().free(), is_loose);
+    return parts_->search.curves().symmetry().labelling_of(conclusion_.space, conclusion_.at,
+                                                           errors, everywhere);
+  }
+  CurveSquares* const leader = parts_->leader();
+  if (!leader) return {};
+  return leader->labelling(conclusion_.at.theta, parts_->guesser.curve_start()->suggestions(),
+                           errors);
+}
+
+// Far out a criterion is level, so a descent that has overshot an optimum cannot come back. One
+// from where a profile begins to rise meets that optimum first.
+void Solver::look_back() {
+  constexpr double rise = 2;
+  const Conclusion far = conclusion_;
+  Path path;
+  for (const Finding& finding : far.diagnosis.findings) {
+    if (estimation().model().parameter(finding.coefficient).linear) continue;
+    const Start start = start_anew(estimation(), far.at.theta, far.space);
+    Profile profile(estimation().local().nesting(), start.space, finding.coefficient);
+    const Contour contour{far.at.value, rise};
+    profile.demand_evidence(contour);
+    const auto first =
+        profile.solve(start.theta, profile.target_at(start.theta), crossing_tolerance);
+    for (const double direction : {-1.0, 1.0}) {
+      if (!first) break;
+      const End end = find_end(profile, *first, direction, contour, path);
+      const bool is_back =
+          end.last.theta[finding.coefficient] / far.at.theta[finding.coefficient] > 0;
+      if (end.kind == End::Kind::crossing && is_back && move_to_better(end.last.theta)) return;
+    }
+  }
 }
 
 void Solver::begin_count() {

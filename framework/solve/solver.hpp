@@ -51,6 +51,8 @@ class Solver {
   void end_count();
   void run_planned();
   void explain_by_default_search();
+  bool move_to_better(const Vector& theta);
+  void look_back();
   void align(std::span<const double> like);
   void follow_to_edges();
   void write_estimates();

@@ -23,6 +23,8 @@ class CurveSearch {
   // start, and are so in its space.
   std::vector<Vector> survey(const Start& start, ParameterSet held, bool keeps_starts);
 
+  CurveSymmetry& symmetry() { return symmetry_; }
+
  private:
   ParameterSet unstarted() const;
   Exploration exploration(Estimation& on, const Start& start, ParameterSet drawn);

@@ -7,13 +7,8 @@
 namespace nestim {
 
 CurveSymmetry::CurveSymmetry(Estimation& estimation, const FormulaStructure& structure)
-    : estimation_(estimation),
-      model_(estimation.model()),
-      structure_(structure),
-      projection_(estimation, structure) {
-  const ParameterSet in_curve =
-      structure.nodes.empty() ? ~ParameterSet() : structure.nodes.back().parameters;
-  for (ParameterSet rest = structure.nonlinear & in_curve; rest != 0; rest &= rest - 1)
+    : model_(estimation.model()), structure_(structure), projection_(estimation, structure) {
+  for (ParameterSet rest = structure.nonlinear; rest != 0; rest &= rest - 1)
     flips_.push_back(only(std::countr_zero(rest)));
   for (std::size_t i = 0; i < structure.features.size(); ++i) {
     const FormulaStructure::Feature& one = structure.features[i];
@@ -127,39 +122,13 @@ int CurveSymmetry::wrong_signs(const Vector& theta, const Cell& cell, ParameterS
   return count;
 }
 
-// Other criteria cannot solve for amplitudes. But a symmetry negates one or swaps two, and at most
-// rescales them.
-Solution CurveSymmetry::rearranged(const Vector& theta) {
-  constexpr Effort to_rescale{1e-9, 20};
-  LocalSearch& local = estimation_.local();
-  Solution best{theta, local.value(*space_, theta)};
-  const ParameterSet linear = structure_.linear & structure_.nodes.back().parameters;
-  for (ParameterSet first = linear; first != 0; first &= first - 1) {
-    for (ParameterSet second = first; second != 0; second &= second - 1) {
-      Vector other = theta;
-      for (const Cell& cell : model_.layout().cells) {
-        const auto [a, b] =
-            std::pair(cell[std::countr_zero(first)], cell[std::countr_zero(second)]);
-        other[a] = a == b ? -theta[a] : theta[b];
-        other[b] = a == b ? -theta[a] : theta[a];
-      }
-      if (const double value = local.value(*space_, other); value < best.value)
-        best = {other, value};
-    }
-  }
-  Indices held;
-  for (const std::size_t i : model_.free())
-    if (!(linear & parameter_of(model_, i))) held.push_back(i);
-  return best.exists() ? local.minimize(space_->holding(held), best.theta, to_rescale) : best;
-}
-
 // With its amplitudes fitted again, but for those that the move from `before` has set.
 Solution CurveSymmetry::refitted(const Vector& theta, const Vector& before) {
   ParameterSet disguised = structure_.reciprocals | structure_.logarithms;
   for (const std::size_t i : model_.free())
     if (theta[i] != before[i]) disguised &= ~parameter_of(model_, i);
   Vector within = space_->nearest(theta, before);
-  if (!estimation_.is_least_squares()) return rearranged(within);
+
   if (disguised != 0) projection_.estimate(*space_, within, disguised);
   return projection_.solve(*space_, within);
 }

@@ -40,13 +40,12 @@ class CurveSymmetry {
   bool exchange(const Cell& cell, const Swap& swap);
   bool is_out_of_order(const Cell& cell, const Swap& swap) const;
   int wrong_signs(const Vector& theta, const Cell& cell, ParameterSet among) const;
-  Solution rearranged(const Vector& theta);
+
   Solution refitted(const Vector& theta, const Vector& before);
   std::optional<Vector> if_equivalent(const Vector& theta);
   template <class Move>
   bool is_symmetry(Move move);
 
-  Estimation& estimation_;
   const Model& model_;
   const FormulaStructure& structure_;
   Projection projection_;
