@@ -27,6 +27,16 @@ function(nestim_optimize_lightly target)
   endif()
 endfunction()
 
+# For code that runs at every step of a search. Its loops are over a few variables: unrolling them
+# pays, and vectors do not. At -O3, GCC 12 sees overlaps in std::string that are not there.
+set(NESTIM_SEARCHING_STAGES optimize model solve inference)
+function(nestim_optimize_short_loops target)
+  if(NOT NESTIM_SANITIZE)
+    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O3 -fno-tree-vectorize -fno-plt>
+                           $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+  endif()
+endfunction()
+
 # nestim_add_stage(NAME SOURCES file... [AFTER stage...] [USES library...])
 # One folder of the framework as the static library nestim_NAME. AFTER names the stages it reads.
 function(nestim_add_stage name)
@@ -34,6 +44,9 @@ function(nestim_add_stage name)
   list(TRANSFORM stage_AFTER PREPEND nestim_)
   add_library(nestim_${name} STATIC ${stage_SOURCES})
   nestim_compile_together(nestim_${name})
+  if(name IN_LIST NESTIM_SEARCHING_STAGES)
+    nestim_optimize_short_loops(nestim_${name})
+  endif()
   target_include_directories(nestim_${name} PUBLIC $<BUILD_INTERFACE:${NESTIM_INCLUDE_ROOT}>)
   target_link_libraries(nestim_${name} PUBLIC ${stage_AFTER} PRIVATE ${stage_USES})
 endfunction()

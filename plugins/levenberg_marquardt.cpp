@@ -54,8 +54,8 @@ class GaussNewtonQuadratic {
 
   double curvature_along(const Trial& here, std::span<const double> step) const {
     double sum = 0;
-    for (std::size_t i = 0; i < size_; ++i) {
-      const double change = dot(&here.root[i * (size_ + 1) + i], &step[i], size_ - i);
+    for (std::size_t i = 0; i < step.size(); ++i) {
+      const double change = dot(&here.root[i * (size_ + 1) + i], &step[i], step.size() - i);
       sum += change * change;
     }
     return sum;

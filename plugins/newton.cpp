@@ -46,7 +46,7 @@ class ExactQuadratic {
     }
   }
 
-  [[gnu::flatten]] double curvature_along(Trial& here, std::span<const double> step) const {
+  double curvature_along(Trial& here, std::span<const double> step) const {
     return quadratic_form(hessian_of<ArrowView>(here), step);
   }
 

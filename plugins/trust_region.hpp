@@ -10,7 +10,7 @@
 //   bool factor(const Trial&, free, weights, double damping);
 //       false unless H + damping weights^2 is positive definite
 //   Matrix root();   // then [R z], with R'R = H + damping weights^2 and R'z = g
-//   double curvature_along(const Trial&, const std::vector<double>& step);   // step' H step
+//   double curvature_along(const Trial&, std::span<const double> step);   // step' H step
 #pragma once
 
 #include <cmath>
@@ -19,6 +19,7 @@
 
 #include <nestim/sdk/dense.hpp>
 #include <nestim/sdk/minimizer.hpp>
+#include <nestim/sdk/unrolled.hpp>
 
 namespace nestim {
 
@@ -67,7 +68,7 @@ class TrustRegion {
       if (gain < here_.rounding && ++steps_in_noise > 2) return damped ? stalled : arrived;
 
       // Down an exponential wall each Newton step is equally short, and gains more than predicted.
-      const double stretch = std::ldexp(1.0, std::max(0, steep_steps - 1));
+      const double stretch = steep_steps > 1 ? std::ldexp(1.0, steep_steps - 1) : 1;
       const double fraction = place_trial(objective, stretch);
       const double length = fraction * step_length();
       const double expected = fraction < 1 ? fraction * gain : gain;
@@ -108,7 +109,7 @@ class TrustRegion {
     double enough = infinity;
     for (int attempt = 0; attempt < 60; ++attempt) {
       double next = -1;
-      if (solve(damping)) {
+      if (unrolled(free_.size(), [&](std::size_t count) { return solve(count, damping); })) {
         const double length = step_length();
         const bool fills = damping == 0 || length >= 0.7 * radius_ || too_little > 0.9 * damping;
         if (length <= 1.3 * radius_ && (fills || attempt > 20)) break;
@@ -128,9 +129,8 @@ class TrustRegion {
     return damping > 0;
   }
 
-  [[gnu::flatten]] bool solve(double damping) {
-    const std::size_t count = free_.size();
-    if (!quadratic_.factor(here_, free_, weights_, damping)) return false;
+  bool solve(std::size_t count, double damping) {
+    if (!quadratic_.factor(here_, {free_.data(), count}, weights_, damping)) return false;
     const auto root = quadratic_.root();
     for (std::size_t i = 0; i < count; ++i) solution_[i] = -root(i, count);
     solve_upper(root, count, solution_.data());
@@ -165,8 +165,10 @@ class TrustRegion {
   }
 
   double predicted_gain() {
-    return -dot(here_.gradient.data(), step_.data(), size_) -
-           quadratic_.curvature_along(here_, step_) / 2;
+    return unrolled(size_, [&](std::size_t size) {
+      return -dot(here_.gradient.data(), step_.data(), size) -
+             quadratic_.curvature_along(here_, {step_.data(), size}) / 2;
+    });
   }
 
   double step_length() const {

@@ -33,6 +33,7 @@ Indices irregular_coefficients(LocalSearch& local, const Model& model, const Con
   constexpr double retreat = 2;     // from each edge, in its logarithm
   constexpr double most_ratio = 4;  // of a variance that is tied to none
   Indices irregular;
+  if (optimum.diagnosis.findings.empty()) return irregular;
   Vector further = optimum.at.theta;
   for (const Finding& finding : optimum.diagnosis.findings) {
     const std::size_t i = finding.coefficient;
@@ -56,7 +57,7 @@ Indices irregular_coefficients(LocalSearch& local, const Model& model, const Con
 
 std::optional<std::size_t> regression_sd(const Model& model) {
   const Problem& problem = model.problem();
-  if (problem.has_curves() || !problem.distribution.is_gaussian()) return model.concentrated();
+  if (!problem.distribution.is_gaussian() || problem.has_curves()) return model.concentrated();
   const Parameter& sd = problem.parameters[problem.arguments[1].parameter];
   if (!problem.parameters[problem.arguments[0].parameter].factor || problem.censored ||
       !problem.window.is_everything() || sd.factor || sd.fixed || sd.prior || sd.bounds.lower > 0 ||

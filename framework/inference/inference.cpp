@@ -40,10 +40,10 @@ Inference::~Inference() = default;
 
 const std::optional<Cutoff>& Inference::cutoff(const Model& model) {
   const double units = model.observations().units().total();
-  const double degrees = degrees_of_freedom(model);
   if (!regression_sd(model)) {
     if (!cutoff_) cutoff_.emplace(request_.confidence);
-  } else if (units != units_of_cutoff_ || degrees != degrees_of_cutoff_) {
+  } else if (const double degrees = degrees_of_freedom(model);
+             units != units_of_cutoff_ || degrees != degrees_of_cutoff_) {
     cutoff_ =
         degrees > 0 ? std::optional(Cutoff(request_.confidence, units, degrees)) : std::nullopt;
     units_of_cutoff_ = units;
@@ -127,9 +127,10 @@ std::optional<Solution> Inference::write_profiles(Solver& solver, const Cutoff& 
   const auto has_no_error = [&](std::size_t i) {
     return !fit.parameters[i].fixed && std::isnan(fit.parameters[i].std_error);
   };
+  const std::optional<std::size_t> sd = regression_sd(model);
   Indices coefficients;
   for (const std::size_t i : model.free())
-    if ((!is_wald || model.parameter(i).pivot || has_no_error(i)) && i != regression_sd(model))
+    if ((!is_wald || model.parameter(i).pivot || has_no_error(i)) && i != sd)
       coefficients.push_back(i);
   if (coefficients.empty() || is_exact) return std::nullopt;
   Indices quantities;

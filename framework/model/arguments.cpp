@@ -2,6 +2,7 @@
 
 #include <nestim/model/arguments.hpp>
 #include <nestim/sdk/arrow.hpp>
+#include <nestim/sdk/unrolled.hpp>
 
 namespace nestim {
 
@@ -93,18 +94,20 @@ void RowArguments::add_to(nestim_evaluation& total, std::size_t size, double fac
   total.value += factor * totals_[0];
   const auto add_derivatives = [&](nestim_pattern pattern) {
     const HessianView hessian(total.hessian, pattern);
-    const double* second = totals_.data() + 1 + slots_.size();
-    for (std::size_t i = 0; i < slots_.size(); ++i) {
-      const std::size_t row = coefficients_[slots_[i].parameter];
-      total.gradient[row] += factor * totals_[1 + i];
-      if (order < 2) continue;
-      for (std::size_t j = 0; j < i; ++j) {
-        // A coefficient in two slots meets itself from both sides of the diagonal.
-        const std::size_t column = coefficients_[slots_[j].parameter];
-        hessian.add(row, column, (column == row ? 2 : 1) * factor * *second++);
+    unrolled(slots_.size(), [&](std::size_t count) {
+      const double* second = totals_.data() + 1 + count;
+      for (std::size_t i = 0; i < count; ++i) {
+        const std::size_t row = coefficients_[slots_[i].parameter];
+        total.gradient[row] += factor * totals_[1 + i];
+        if (order < 2) continue;
+        for (std::size_t j = 0; j < i; ++j) {
+          // A coefficient in two slots meets itself from both sides of the diagonal.
+          const std::size_t column = coefficients_[slots_[j].parameter];
+          hessian.add(row, column, (column == row ? 2 : 1) * factor * *second++);
+        }
+        hessian.add(row, row, factor * *second++);
       }
-      hessian.add(row, row, factor * *second++);
-    }
+    });
   };
   if (order > 0) specialized(add_derivatives, pattern_of(total, size));
 }

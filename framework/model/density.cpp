@@ -9,10 +9,14 @@ Density::Density(const Problem& problem, const Observations& observations)
     : Likelihood(problem, observations, problem.arguments.size(),
                  observations.layout().coefficients.size()),
       has_fused_sum_(problem.distribution.has_sum() && !problem.has_curves()),
-      columns_((columns_at(2) + 1) * block_rows),
-      other_columns_(columns_.size()),
-      spare_columns_(columns_.size()),
       carried_(columns_at(2)) {}
+
+// Fused sums need none, and clearing them takes as long as a small fit.
+void Density::allocate_columns() {
+  if (!columns_.empty()) return;
+  for (auto* each : {&other_columns_, &spare_columns_, &columns_})
+    each->resize((columns_at(2) + 1) * block_rows);
+}
 
 void Density::bind() {
   arguments_.bind(observations_.design());
@@ -90,6 +94,7 @@ bool Density::sum_segment(const Segment& segment, unsigned order) {
     const nestim_block block = arguments_.block(segment.x, segment.count, segment.weights);
     return problem_.distribution.sum(block, order, arguments_.totals());
   }
+  allocate_columns();
   return each_block(segment, order, [&](std::size_t first, std::size_t count) {
     if (!segment_rows(segment, first, count, order)) return false;
     if (segment.weights)
@@ -174,6 +179,7 @@ bool Density::add_cells(const double* theta, std::span<const double> cuts, const
   constexpr std::size_t cuts_per_block = block_rows - 8;  // whole vectors, beside the row carried
   const unsigned order = order_of(total);
   const std::size_t width = columns_at(order);
+  allocate_columns();
   double* const columns = columns_.data();
   if (!arguments_.set(theta, observations_.layout().cells[0])) return false;
   std::ranges::fill(carried_, 0);

@@ -40,6 +40,7 @@ class Density final : public Likelihood {
   std::optional<StandIn> condense(const Segment& segment) const;
   const StandIn* stand_in_for(const Segment& segment) const;
 
+  void allocate_columns();
   bool sum_segment(const Segment& segment, unsigned order);
   bool segment_rows(const Segment& segment, std::size_t first, std::size_t count, unsigned order);
   bool interval_rows(const double* lower, const double* upper, std::size_t count, unsigned order);

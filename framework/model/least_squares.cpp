@@ -5,6 +5,7 @@
 #include <nestim/formula/rounding.hpp>
 #include <nestim/model/least_squares.hpp>
 #include <nestim/sdk/dense.hpp>
+#include <nestim/sdk/unrolled.hpp>
 
 namespace nestim {
 
@@ -77,7 +78,8 @@ bool LeastSquares::add(const double* theta, Segments segments, nestim_evaluation
   // The criterion is then a logarithm of the sum of squares.
   if (is_concentrated && rounding > 1) rounding = units / 2 * std::log1p(2 * rounding / units);
   total.rounding += rounding + 4 * epsilon * (std::abs(value) + units);
-  if (total.wanted) add_derivatives(total, variance);
+  if (total.wanted)
+    unrolled(size_, [&](std::size_t size) { add_derivatives(total, variance, size); });
   return std::isfinite(value);
 }
 
@@ -141,7 +143,7 @@ bool LeastSquares::sum_rows(const double* theta, Segments segments, unsigned ord
     if (!enter(theta, segment) ||
         !sum_segment(segment, order, one_cell ? root_.data() : segment_root_.data()))
       return false;
-    merge_segment(segment, order);
+    if (order > 1 || !one_cell) merge_segment(segment, order);
   }
   if (segments.data() == observations_.segments().data()) summed_at_.assign(theta, theta + size_);
   return true;
@@ -180,15 +182,16 @@ void LeastSquares::merge_segment(const Segment& segment, unsigned order) {
     }
 }
 
-void LeastSquares::add_derivatives(nestim_evaluation& total, double variance) {
+inline void LeastSquares::add_derivatives(nestim_evaluation& total, double variance,
+                                          std::size_t size) {
   const double per_sd = 1 / std::sqrt(variance);
-  const MatrixView root{root_.data(), size_ + 1};
-  for (double& entry : root_) entry *= per_sd;
-  std::vector<double>& gradient = row_;
-  std::ranges::fill(gradient, 0);
-  for (std::size_t i = 0; i < size_; ++i)
-    for (std::size_t j = i; j < size_; ++j) gradient[j] += root(i, j) * root(i, size_);
-  for (std::size_t j = 0; j < size_; ++j) total.gradient[j] += gradient[j];
+  const MatrixView root{root_.data(), size + 1};
+  for (double& entry : std::span(root.data, size * (size + 1))) entry *= per_sd;
+  double* const gradient = row_.data();
+  std::fill_n(gradient, size, 0.0);
+  for (std::size_t i = 0; i < size; ++i)
+    for (std::size_t j = i; j < size; ++j) gradient[j] += root(i, j) * root(i, size);
+  for (std::size_t j = 0; j < size; ++j) total.gradient[j] += gradient[j];
   if (total.wanted & NESTIM_ROOT) std::ranges::copy(root_, total.root);
   if (!(total.wanted & NESTIM_HESSIAN)) return;
 
@@ -196,23 +199,23 @@ void LeastSquares::add_derivatives(nestim_evaluation& total, double variance) {
   // Next to the minimum that is too slight to be worth filling the zeros between levels.
   double flattening = problem_.estimates_residual_sd() ? 2 / observations_.summary().units : 0;
   double explained = 0;
-  for (std::size_t i = 0; i < size_; ++i) explained += root(i, size_) * root(i, size_);
+  for (std::size_t i = 0; i < size; ++i) explained += root(i, size) * root(i, size);
   if (flattening * explained < negligible_gain / 10) flattening = 0;
-  const MatrixView lower{remainder_.data(), size_};
-  for (std::size_t i = 0; i < size_; ++i) {
+  const MatrixView lower{remainder_.data(), size};
+  for (std::size_t i = 0; i < size; ++i) {
     for (std::size_t j = 0; j <= i; ++j) {
       // It vanishes at the minimum, so where it overflows nothing is lost.
       const double flat = flattening * gradient[i] * gradient[j];
       lower(i, j) = lower(i, j) * per_sd * per_sd - (std::isinf(flat) ? 0 : flat);
     }
   }
-  for (std::size_t k = 0; !(total.wanted & NESTIM_ROOT) && k < size_; ++k)
-    for (std::size_t i = k; i < size_; ++i)
+  for (std::size_t k = 0; !(total.wanted & NESTIM_ROOT) && k < size; ++k)
+    for (std::size_t i = k; i < size; ++i)
       for (std::size_t j = k; root(k, i) != 0 && j <= i; ++j)
         lower(i, j) += root(k, i) * root(k, j);
-  for (std::size_t i = 0; i < size_; ++i)
-    for (std::size_t j = 0; j < size_; ++j)
-      total.hessian[i * size_ + j] += lower(std::max(i, j), std::min(i, j));
+  for (std::size_t i = 0; i < size; ++i)
+    for (std::size_t j = 0; j < size; ++j)
+      total.hessian[i * size + j] += lower(std::max(i, j), std::min(i, j));
 }
 
 bool LeastSquares::add_loss(const double* theta, nestim_loss loss, void* context,

@@ -32,7 +32,7 @@ class LeastSquares final : public Likelihood {
   bool sum_rows(const double* theta, Segments segments, unsigned order);
   bool sum_segment(const Segment& segment, unsigned order, double* root);
   void merge_segment(const Segment& segment, unsigned order);
-  void add_derivatives(nestim_evaluation& total, double variance);
+  void add_derivatives(nestim_evaluation& total, double variance, std::size_t size);
   double noise_of_residuals(const double* theta, bool root_is_current);
   double noise_within_formula(const double* theta);
 

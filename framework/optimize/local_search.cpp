@@ -46,10 +46,9 @@ Optimality LocalSearch::descend(const Space& space, const Vector& start) {
       .tolerance = 1e-5, .budget = 500, .wanted = with_root | with_hessian};
   constexpr Effort to_the_end{1e-12, 500};
 
-  if (!projection_) return test(space, minimize(space, start, close_effort).theta);
-  const Solution rough = minimize(space, start, to_hand_over);
-  Optimality here = test(space, rough.theta);
-  if (!rough.exists() || finish_by_newton(space, here)) return here;
+  const Solution first = minimize(space, start, projection_ ? to_hand_over : close_effort);
+  Optimality here = test(space, first.theta);
+  if (!projection_ || !first.exists() || finish_by_newton(space, here)) return here;
   here = test(space, minimize(space, here.theta, to_the_end).theta);
   finish_by_newton(space, here);
   return here;

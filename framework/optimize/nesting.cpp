@@ -12,9 +12,10 @@ constexpr double inner_accuracy = 0.1;
 constexpr Effort closest_effort{1e-11};
 
 Nesting::Nesting(std::vector<Level> levels, std::uint64_t seed)
-    : has_one_objective_(std::ranges::count(levels, levels.front().objective, &Level::objective) ==
+    : objective_(*levels.front().objective),
+      has_one_objective_(std::ranges::count(levels, &objective_, &Level::objective) ==
                          std::ssize(levels)) {
-  levels.push_back({.objective = levels.front().objective});
+  levels.push_back({.objective = &objective_});
   for (Level& level : levels) {
     State& state = states_.emplace_back(State{.level = std::move(level), .nesting = this});
     state.view = {.size = sizeof(nestim_objective), .context = &state, .seed = seed++};
@@ -43,7 +44,7 @@ void Nesting::arrange(const Space& space, std::optional<std::size_t> profiled) {
 
 void Nesting::rearrange(const Space& space) {
   is_held_.resize(space.size());
-  for (std::size_t i = 0; i < space.size(); ++i) is_held_[i] = space[i].is_held ? 1 : 0;
+  for (std::size_t i = 0; i < space.size(); ++i) is_held_[i] = space[i].is_held;
   order_.clear();
   for (std::size_t index = states_.size() - 1; index-- > 0;) {
     State& state = states_[index];
@@ -65,8 +66,10 @@ void Nesting::rearrange(const Space& space) {
   for (State& state : states_)
     if (state.count > 0 && state.level.minimizer) active_.push_back(&state);
   // The value is that of the outermost function, even if all its variables are held.
-  if (profiled_ || active_.empty() || active_.front()->level.objective != &objective())
-    active_.insert(active_.begin(), &held);
+  if (profiled_ || active_.empty() || active_[0]->level.objective != &objective()) {
+    active_.push_back(&held);
+    std::ranges::rotate(active_, active_.end() - 1);
+  }
   for (std::size_t index = 0; index < active_.size(); ++index) {
     active_[index]->index = index;
     prepare(*active_[index]);
@@ -90,16 +93,19 @@ void Nesting::prepare(State& state) {
   std::iota(state.outer.begin(), state.outer.end(), state.count);
   for (auto* list : {&state.x, &state.lower, &state.upper, &state.step}) list->resize(state.count);
   state.sensitivity.resize(state.outer.size() * state.count);
-  state.anchor.resize(variables);
-  state.view.dimension = static_cast<std::uint32_t>(state.count);
   state.view.lower = state.lower.data();
   state.view.upper = state.upper.data();
-  if (!state.level.minimizer || state.instances.contains(state.count)) return;
+  if (!state.level.minimizer || state.view.dimension == state.count) return;
 
-  // An instance takes memory in the square of its dimension.
-  constexpr std::size_t largest_kept = 16;
-  if (state.count > largest_kept) state.instances.clear();
-  state.instances.emplace(state.count, state.level.minimizer->instantiate(state.count));
+  if (!state.instances.contains(state.count)) {
+    PluginInstance instance = state.level.minimizer->instantiate(state.count);
+    // An instance takes memory in the square of its dimension.
+    constexpr std::size_t largest_kept = 16;
+    if (state.count > largest_kept) state.instances.clear();
+    state.instances.emplace(state.count, std::move(instance));
+  }
+  state.instance = state.instances.at(state.count).get();
+  state.view.dimension = static_cast<std::uint32_t>(state.count);
 }
 
 void Nesting::load(const Space& space, const Vector& theta, const Effort& effort,
@@ -178,18 +184,21 @@ Solution Nesting::minimize(const Space& space, const Vector& start, const Effort
 std::optional<ProfilePoint> Nesting::profile(const Space& space, const Vector& start,
                                              std::size_t variable, double t, const Effort& effort) {
   load(space, start, effort, variable);
-  const std::size_t last = order_.size() - 1;
-  move(last, t);
+  move(order_.size() - 1, t);
   const Quadratic* model = evaluate(*active_.front(), curvature(space));
   if (!model) return std::nullopt;
+  return read_point(*model);
+}
 
+std::optional<ProfilePoint> Nesting::read_point(const Quadratic& model) {
+  const std::size_t last = order_.size() - 1;
   std::optional<ProfilePoint> point(std::in_place);
-  point->value = model->value;
-  point->rounding = model->rounding;
-  point->t = t;
-  point->slope = model->gradient[0];
-  point->curvature = model->curvature(0);
-  point->is_curvature_exact = !model->has_root();
+  point->value = model.value;
+  point->rounding = model.rounding;
+  point->t = u_[last];
+  point->slope = model.gradient[0];
+  point->curvature = model.curvature(0);
+  point->is_curvature_exact = !model.has_root();
   point->pressure = pressure();
   // In a pole the last digit of a variable decides the value.
   const Quadratic& whole = active_.back()->model;
@@ -250,7 +259,7 @@ bool Nesting::run(State& state) {
     if (!model) return false;
     const Preconditioner& along = state.preconditioner.emplace(
         *model, *space_, variables(state.index), state.x.data(), objective().terms());
-    state.x = along.centre();
+    state.x.assign(along.centre().begin(), along.centre().end());
     for (std::size_t i = 0; i < state.count; ++i) {
       state.lower[i] = along.x_of_limit(i, state.lower[i]);
       state.upper[i] = along.x_of_limit(i, state.upper[i]);
@@ -258,8 +267,8 @@ bool Nesting::run(State& state) {
   }
 
   const MinimizerPlugin& plugin = state.level.minimizer->plugin;
-  const nestim_status status = plugin->minimize(state.instances.at(state.count).get(), &state.view,
-                                                state.x.data(), &state.claim);
+  const nestim_status status =
+      plugin->minimize(state.instance, &state.view, state.x.data(), &state.claim);
   relay_.rethrow();
   if (plugin.library->checked(status) != NESTIM_OK) return false;
   if (!std::ranges::all_of(state.x, [](double x) { return std::isfinite(x); })) return false;
@@ -309,14 +318,14 @@ bool Nesting::solve_inner(State& inner) {
 
 // Starts at v + S du from the optimum that went with the best outer point so far.
 void Nesting::warm_start(const State& inner, bool extrapolate) {
-  std::fill_n(scratch_.begin(), inner.count, 0.0);
-  for (std::size_t j = 0; extrapolate && j < inner.outer.size(); ++j) {
-    const double moved = u_[inner.first + inner.count + j] - inner.anchor[inner.count + j];
-    for (std::size_t i = 0; moved != 0 && i < inner.count; ++i)
-      scratch_[i] += inner.anchor_slope[j * inner.count + i] * moved;
+  for (std::size_t i = 0; i < inner.count; ++i) {
+    double follows = 0;
+    for (std::size_t j = 0; extrapolate && j < inner.outer.size(); ++j) {
+      const double moved = u_[inner.first + inner.count + j] - inner.anchor[inner.count + j];
+      if (moved != 0) follows += inner.anchor_slope[j * inner.count + i] * moved;
+    }
+    move(inner.first + i, transform(inner.first + i).extrapolate(inner.anchor[i], follows));
   }
-  for (std::size_t i = 0; i < inner.count; ++i)
-    move(inner.first + i, transform(inner.first + i).extrapolate(inner.anchor[i], scratch_[i]));
 }
 
 // After each evaluation of a level, so that the next one inside can start from the best.
@@ -327,7 +336,7 @@ void Nesting::note_value(State& state, bool has_slope) {
   if (state.index + 1 == active_.size()) return;
 
   State& inner = *active_[state.index + 1];
-  std::copy_n(&u_[inner.first], inner.anchor.size(), inner.anchor.begin());
+  inner.anchor.assign(&u_[inner.first], u_.end());
   inner.has_anchor = true;
   inner.anchor_has_slope = has_slope;
   if (!has_slope) return;

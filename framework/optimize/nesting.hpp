@@ -61,7 +61,7 @@ class Nesting {
   const double* coordinates(std::size_t index) const { return u_.data() + active_[index]->first; }
 
   // That of the outermost level.
-  ObjectiveFunction& objective() const { return *states_.front().level.objective; }
+  ObjectiveFunction& objective() const { return objective_; }
   bool is_least_squares() const { return has_one_objective_ && objective().is_least_squares(); }
   // How to ask for second derivatives: as a root if there is one.
   unsigned curvature(const Space& space) const {
@@ -77,10 +77,11 @@ class Nesting {
     std::size_t first = 0, count = 0;  // its own variables in order_
 
     std::map<std::size_t, PluginInstance> instances;  // by dimension
+    void* instance = nullptr;                         // that of the present dimension
     nestim_objective view{};
     nestim_pattern pattern{};  // of its own variables, for a minimizer that takes one
     nestim_claim claim{};
-    std::vector<double> x, lower, upper;
+    Vector x, lower, upper;
     std::optional<Preconditioner> preconditioner;  // where the minimizer's x is not u
     std::uint64_t evaluations = 0;
     double least_value = infinity, least_rounding = 0;  // of this run
@@ -90,12 +91,12 @@ class Nesting {
 
     // Its own variables eliminated from `model`, for the level outside.
     SchurComplement schur;
-    std::vector<std::size_t> free, outer;
-    std::vector<double> step, sensitivity;  // the latter has a row for each outer variable
+    Indices free, outer;
+    Vector step, sensitivity;  // the latter has a row for each outer variable
 
     // Its optimum at the best outer point so far, with the outer variables there.
     bool has_anchor = false, anchor_has_slope = false;
-    std::vector<double> anchor, anchor_slope;
+    Vector anchor, anchor_slope;
   };
 
   void arrange(const Space& space, std::optional<std::size_t> profiled);
@@ -107,6 +108,7 @@ class Nesting {
   void move(std::size_t position, double u);
   void move(const State& state, const double* x);
   void read_stop(const State& state, Solution& solution) const;
+  std::optional<ProfilePoint> read_point(const Quadratic& model);
 
   bool run(State& state);
   bool solve_inner(State& inner);
@@ -119,6 +121,7 @@ class Nesting {
 
   const Quadratic* evaluate(State& state, unsigned wanted);
   bool gather(State& state, unsigned wanted);
+  void change_coordinates(const Quadratic& raw, Quadratic& model, std::size_t size);
   void factor(State& state);
   bool reduce(State& state, unsigned wanted);
   bool follow_inner(State& state, unsigned wanted);
@@ -129,13 +132,14 @@ class Nesting {
   double pressure();
 
   std::deque<State> states_;  // the last is the level that a caller moves
+  ObjectiveFunction& objective_;
   bool has_one_objective_;
   Relay relay_;
 
   // The arrangement, which is kept while the same variables are held.
-  std::vector<State*> active_;
-  std::vector<std::size_t> order_;  // the variable at each position, innermost first
-  std::vector<char> is_held_;
+  SmallVector<State*, 4> active_;
+  Indices order_;  // the variable at each position, innermost first
+  SmallVector<bool, 8> is_held_;
   std::optional<std::size_t> profiled_;
   bool is_factored_ = false;
 
@@ -143,7 +147,7 @@ class Nesting {
   const Space* space_ = nullptr;
   bool stops_at_range_ = false;
   Vector theta_;
-  std::vector<double> u_, slopes_, scratch_;  // by position
+  Vector u_, slopes_, scratch_;  // by position
   std::uint64_t version_ = 0;
 };
 

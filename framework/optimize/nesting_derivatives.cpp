@@ -1,6 +1,7 @@
 // The function that each level of a nesting presents, with its derivatives.
 #include <nestim/optimize/hessian_root.hpp>
 #include <nestim/optimize/nesting.hpp>
+#include <nestim/sdk/unrolled.hpp>
 
 namespace nestim {
 
@@ -31,33 +32,39 @@ bool Nesting::gather(State& state, unsigned wanted) {
   if (!raw) return false;
 
   Quadratic& model = state.model;
-  const std::size_t size = model.size;
   model.filled = wanted;
   model.value = raw->value;
   model.rounding = raw->rounding;
-  for (std::size_t i = 0; wanted && i < size; ++i) {
+  if (wanted)
+    unrolled(model.size, [&](std::size_t size) { change_coordinates(*raw, model, size); });
+  if (model.has_root() &&
+      !std::isfinite(dot(model.root.data(), model.root.data(), model.root.size())))
+    return false;
+  if (factors) factor(state);
+  note_value(state, false);
+  return true;
+}
+
+inline void Nesting::change_coordinates(const Quadratic& raw, Quadratic& model, std::size_t size) {
+  for (std::size_t i = 0; i < size; ++i) {
     slopes_[i] = transform(i).slope_at(theta_[order_[i]]);
-    model.gradient[i] = raw->gradient[order_[i]] * slopes_[i];
+    model.gradient[i] = raw.gradient[order_[i]] * slopes_[i];
   }
   const auto gather_hessian = [&](nestim_pattern from, nestim_pattern to) {
+    if (to.banded == 0) to = dense_pattern(size);  // as it was, but known to the compiler
     model.hessian_matrix(to).assign(
-        [&, in_theta = raw->hessian_matrix(from)](std::size_t i, std::size_t j) {
+        [&, in_theta = raw.hessian_matrix(from)](std::size_t i, std::size_t j) {
           return in_theta(order_[i], order_[j]) * slopes_[i] * slopes_[j];
         });
     for (std::size_t i = 0; i < size; ++i)
       if (transform(i).is_logarithmic) model.hessian_matrix(to).add(i, i, model.gradient[i]);
   };
-  if (wanted & NESTIM_HESSIAN) specialized(gather_hessian, raw->pattern, model.pattern);
-  if (wanted & NESTIM_ROOT) {
-    const MatrixView root = model.root_matrix();
-    select_root(raw->root_matrix(), raw->size, order_, root, scratch_.data());
-    for (std::size_t i = 0; i < size; ++i)
-      for (std::size_t j = i; j < size; ++j) root(i, j) *= slopes_[j];
-    if (!std::isfinite(dot(model.root.data(), model.root.data(), model.root.size()))) return false;
-  }
-  if (factors) factor(state);
-  note_value(state, false);
-  return true;
+  if (model.filled & NESTIM_HESSIAN) specialized(gather_hessian, raw.pattern, model.pattern);
+  if (!model.has_root()) return;
+  const MatrixView root = model.root_matrix();
+  select_root(raw.root_matrix(), raw.size, {order_.data(), size}, root, scratch_.data());
+  for (std::size_t i = 0; i < size; ++i)
+    for (std::size_t j = i; j < size; ++j) root(i, j) *= slopes_[j];
 }
 
 void Nesting::factor(State& state) {
@@ -89,14 +96,15 @@ void Nesting::eliminate(State& state) {
   SchurComplement& schur = state.schur;
   schur.run(state.model, state.free, state.outer);
 
-  const auto spread = [&](double* result) {
-    std::fill_n(result, state.count, 0.0);
-    for (std::size_t i = 0; i < schur.kept().size(); ++i) result[schur.kept()[i]] = scratch_[i];
+  // Puts the entries of the kept variables in their places, with zeros between.
+  const auto spread = [&, kept = schur.kept()](double* result) {
+    for (std::size_t i = state.count, left = kept.size(); i-- > left;)
+      result[i] = left > 0 && kept[left - 1] == i ? result[--left] : 0;
   };
-  schur.step(scratch_.data());
+  schur.step(state.step.data());
   spread(state.step.data());
   for (std::size_t j = 0; j < state.outer.size(); ++j) {
-    schur.sensitivity(j, scratch_.data());
+    schur.sensitivity(j, &state.sensitivity[j * state.count]);
     spread(&state.sensitivity[j * state.count]);
   }
 }
@@ -185,7 +193,7 @@ bool Nesting::difference_gradient(State& state) {
   constexpr double step = 1e-4;  // about the cube root of the gradient's error
   const std::size_t size = state.model.size;
   const Vector theta = theta_;
-  const Vector u(u_.begin(), u_.end());
+  const Vector u = u_;
   const Vector gradient(state.model.gradient.begin(), state.model.gradient.end());
   const double value = state.model.value;
 
@@ -195,7 +203,7 @@ bool Nesting::difference_gradient(State& state) {
       move(state.first + i, u[state.first + i] + side * step);
       const Quadratic* beside = evaluate(state, NESTIM_GRADIENT);
       theta_ = theta;
-      std::ranges::copy(u, u_.begin());
+      u_ = u;
       ++version_;
       if (!beside) return false;
       for (std::size_t j = 0; j < size; ++j)

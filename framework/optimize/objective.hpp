@@ -60,7 +60,7 @@ class ObjectiveFunction {
   bool is_least_squares_;
   nestim_pattern pattern_;
   Quadratic last_;
-  std::vector<double> last_theta_;
+  Vector last_theta_;
   bool is_known_ = false, is_finite_ = false;
 };
 

@@ -11,15 +11,18 @@ constexpr double excess_of_noisy_root = 1e15;
 Optimality OptimalityTest::operator()(const Space& space, const Vector& theta) {
   Optimality result;
   result.theta = theta;
-  theta_ = {};
+  theta_.clear();
   result.step.resize(theta.size());
   result.gain = 0;
   result.is_definite = true;
   may_be_ridge_ = false;
   u_.resize(theta.size());
   // The outermost comes last, so that its factor is the one that stays.
-  for (std::size_t index = stages_.depth(space); index-- > 0;)
-    if (!test_level(space, index, result)) return {{.theta = theta}};
+  for (std::size_t index = stages_.depth(space); index-- > 0;) {
+    if (test_level(space, index, result)) continue;
+    result = {{.theta = theta}};
+    return result;  // the same object as below, so that neither is copied
+  }
   theta_ = theta;
   conclude(space, result);
   return result;

@@ -61,7 +61,7 @@ class OptimalityTest {
   Indices variables_;
   Vector theta_;
   SchurComplement schur_;
-  std::vector<std::size_t> free_;
+  Indices free_;
   Vector u_, slopes_, solution_;  // the first by variable
   bool may_be_ridge_ = false;
 };

@@ -1,5 +1,6 @@
 #include <nestim/optimize/schur.hpp>
 #include <nestim/sdk/plugin.hpp>
+#include <nestim/sdk/unrolled.hpp>
 
 namespace nestim {
 
@@ -8,48 +9,60 @@ constexpr double root_noise = 2e-13;
 
 void SchurComplement::run(const Quadratic& model, std::span<const std::size_t> inner,
                           std::span<const std::size_t> outer) {
-  order_.clear();
-  for (const std::size_t variable : inner) order_.push_back(variable);
+  order_.assign(inner.begin(), inner.end());
   for (const std::size_t variable : outer) order_.push_back(variable);
   row_.resize(order_.size() + 1);
   kept_ = inner.size();
   dependent_.clear();
   from_root_ = model.has_root();
-  const auto factor = [&](nestim_pattern whole) {
-    const nestim_pattern part = pattern_among(whole, order_, kept_);
-    pattern_ = part;
-    matrix_.resize(packed_length(part, 1));
-    return from_root_ ? factor_root(model)
-                      : factor_hessian(model, model.hessian_matrix(whole), matrix(part));
+  const auto factor = [&](std::size_t size) {
+    if (from_root_) return factor_root(model, size);
+    return specialized([&](nestim_pattern whole) { return factor_hessian(model, whole, size); },
+                       model.pattern);
   };
-  while (!specialized(factor, model.pattern)) {
+  while (!unrolled(order_.size(), factor)) {
   }
+  const MatrixView rows = dense();
+  double sum = 0;
+  for (std::size_t i = 0; i < kept_; ++i)
+    sum += rows(i, rows.stride - 1) * rows(i, rows.stride - 1);
+  gain_ = sum / 2;
 }
 
-void SchurComplement::drop(std::size_t position) {
+inline ArrowView SchurComplement::lay_out(const nestim_pattern& pattern) {
+  matrix_.resize(packed_length(pattern, 1));
+  shape_ = {nullptr, pattern, 1};
+  return matrix();
+}
+
+[[gnu::noinline]] void SchurComplement::drop(std::size_t position) {
   dependent_.push_back(order_[position]);
-  order_.erase(order_.begin() + static_cast<std::ptrdiff_t>(position));
+  std::shift_left(order_.begin() + position, order_.end(), 1);
+  order_.resize(order_.size() - 1);
   --kept_;
 }
 
-bool SchurComplement::factor_root(const Quadratic& model) {
-  select_root(model.root_matrix(), model.size, order_, dense(), row_.data());
-  for (std::size_t i = 0; i < kept_; ++i) {
-    if (!is_dependent(dense(), i)) continue;
+inline bool SchurComplement::factor_root(const Quadratic& model, std::size_t size) {
+  const MatrixView root{lay_out(dense_pattern(size)).data, size + 1};
+  select_root(model.root_matrix(), model.size, {order_.data(), size}, root, row_.data());
+  for (std::size_t i = 0; i < std::min(kept_, size); ++i) {
+    if (!is_dependent(root, i)) continue;
     drop(i);
     return false;
   }
   return true;
 }
 
-bool SchurComplement::factor_hessian(const Quadratic& model, HessianView hessian, ArrowView a) {
-  const std::size_t size = order_.size();
+inline bool SchurComplement::factor_hessian(const Quadratic& model, const nestim_pattern& whole,
+                                            std::size_t size) {
+  const HessianView hessian = model.hessian_matrix(whole);
+  const ArrowView a = lay_out(pattern_among(whole, {order_.data(), size}, kept_));
   for (std::size_t i = 0; i < size; ++i) {
     each_column(a, i, i, size, [&](std::size_t j) { a(i, j) = hessian(order_[i], order_[j]); });
     a(i, size) = model.gradient[order_[i]];
     row_[i] = a(i, i);
   }
-  for (std::size_t i = 0; i < kept_; ++i) {
+  for (std::size_t i = 0; i < std::min(kept_, size); ++i) {
     if (!(a(i, i) > 4 * epsilon * std::abs(row_[i]))) {
       drop(i);
       return false;
@@ -59,20 +72,13 @@ bool SchurComplement::factor_hessian(const Quadratic& model, HessianView hessian
   return true;
 }
 
-double SchurComplement::gain() const {
-  double sum = 0;
-  const MatrixView rows = dense();
-  for (std::size_t i = 0; i < kept_; ++i)
-    sum += rows(i, rows.stride - 1) * rows(i, rows.stride - 1);
-  return sum / 2;
-}
-
 void SchurComplement::solve_against(std::size_t column, double* result) const {
-  const auto solve = [&](auto r) {
-    for (std::size_t i = 0; i < kept_; ++i) result[i] = -r(i, column);
-    solve_upper(r, kept_, result);
+  const auto solve = [&](auto r, std::size_t size) {
+    for (std::size_t i = 0; i < size; ++i) result[i] = -r(i, column);
+    solve_upper(r, size, result);
   };
-  pattern_.banded > 0 ? solve(matrix()) : solve(dense());
+  if (shape_.banded > 0) return solve(matrix(), kept_);
+  unrolled(kept_, [&](std::size_t size) { solve(dense(), size); });
 }
 
 void SchurComplement::reduce(Quadratic& result) const {
@@ -120,16 +126,22 @@ Vector SchurComplement::inverse_of_root() const {
 // Takahashi's recurrence, from the last row up, which has no work where R has zeros.
 Vector SchurComplement::inverse() const {
   Vector result(kept_ * kept_);
-  const ArrowView r = matrix();
-  const MatrixView inverse{result.data(), kept_};
-  for (std::size_t i = kept_; i-- > 0;) {
-    each_column(r, i, i + 1, kept_, [&](std::size_t k) {
-      const double share = r(i, k) / r(i, i);
-      for (std::size_t j = i + 1; share != 0 && j < kept_; ++j)
-        inverse(i, j) -= share * inverse(k, j);
-    });
-    inverse(i, i) = (1 / r(i, i) - dot(r, i, i + 1, kept_, inverse.row(i))) / r(i, i);
-    for (std::size_t j = i + 1; j < kept_; ++j) inverse(j, i) = inverse(i, j);
+  const auto invert = [&](auto r, std::size_t size) {
+    const MatrixView inverse{result.data(), size};
+    for (std::size_t i = size; i-- > 0;) {
+      each_column(r, i, i + 1, size, [&](std::size_t k) {
+        const double share = r(i, k) / r(i, i);
+        for (std::size_t j = i + 1; share != 0 && j < size; ++j)
+          inverse(i, j) -= share * inverse(k, j);
+      });
+      inverse(i, i) = (1 / r(i, i) - dot(r, i, i + 1, size, inverse.row(i))) / r(i, i);
+      for (std::size_t j = i + 1; j < size; ++j) inverse(j, i) = inverse(i, j);
+    }
+  };
+  if (shape_.banded > 0) {
+    invert(matrix(), kept_);
+  } else {
+    unrolled(kept_, [&](std::size_t size) { invert(dense(), size); });
   }
   return result;
 }
@@ -147,11 +159,15 @@ std::vector<std::size_t> SchurComplement::moving_with(const Quadratic& model, st
   return moving;
 }
 
+double SchurComplement::exact_step(const Quadratic& model, double* result) {
+  correction_.resize(kept_ * (kept_ + 1));
+  return unrolled(kept_, [&](std::size_t size) { return exact_step(model, size, result); });
+}
+
 // The Hessian is R'R + S = R' (I + R'^-1 S R^-1) R. The middle factor is near the identity however
 // ill-conditioned R is.
-double SchurComplement::exact_step(const Quadratic& model, double* result) {
-  const std::size_t size = kept_;
-  correction_.resize(size * (size + 1));
+inline double SchurComplement::exact_step(const Quadratic& model, std::size_t size,
+                                          double* result) {
   const MatrixView middle{correction_.data(), size + 1};
   for (std::size_t i = 0; i < size; ++i) {
     for (std::size_t j = 0; j < size; ++j)

@@ -33,7 +33,7 @@ class SchurComplement {
   }
 
   // What moving the kept variables to their optimum gains, and that move.
-  double gain() const;
+  double gain() const { return gain_; }
   void step(double* result) const { solve_against(order_.size(), result); }
   // The derivative of their optimum in one outer variable.
   void sensitivity(std::size_t outer, double* result) const {
@@ -58,22 +58,26 @@ class SchurComplement {
   double exact_step(const Quadratic& model, double* result);
 
  private:
-  bool factor_root(const Quadratic& model);
-  bool factor_hessian(const Quadratic& model, HessianView hessian, ArrowView a);
+  bool factor_root(const Quadratic& model, std::size_t size);
+  bool factor_hessian(const Quadratic& model, const nestim_pattern& whole, std::size_t size);
+  ArrowView lay_out(const nestim_pattern& pattern);
+  double exact_step(const Quadratic& model, std::size_t size, double* result);
   void drop(std::size_t position);
   void solve_against(std::size_t column, double* result) const;
-  ArrowView matrix(const nestim_pattern& pattern) const {
-    return {const_cast<double*>(matrix_.data()), pattern, 1};
+  ArrowView matrix() const {
+    ArrowView view = shape_;
+    view.data = const_cast<double*>(matrix_.data());
+    return view;
   }
-  ArrowView matrix() const { return matrix(pattern_); }
   // The same as it is stored, with z last in each row. A root has no band.
   MatrixView dense() const { return {matrix().data, matrix().stride}; }
 
-  std::vector<std::size_t> order_, dependent_;
-  nestim_pattern pattern_{};
+  Indices order_, dependent_;
+  ArrowView shape_{nullptr, {}};
   std::size_t kept_ = 0;
   bool from_root_ = false;
-  std::vector<double> matrix_, row_, correction_;
+  double gain_ = 0;
+  Vector matrix_, row_, correction_;
 };
 
 }  // namespace nestim

@@ -39,6 +39,8 @@ struct Solution {
 
 // A minimum over all variables but one, which is held at the coordinate t.
 struct ProfilePoint : Solution {
+  ProfilePoint() {}  // NOLINT(modernize-use-equals-default): as for SmallVector
+
   double t = 0;
   double slope = 0, curvature = 0;  // of the value, in t
   bool is_curvature_exact = false;  // and not Gauss-Newton's

@@ -406,14 +406,15 @@ Vector examine(Estimation& estimation, Conclusion& result) {
     }
 
     // Within the gaps that its knots stand in, the criterion is smooth.
-    std::optional<Space> whole;
-    if (!result.at.is_certified && estimation.criterion().has_knots()) {
+    const bool is_confined = !result.at.is_certified && estimation.criterion().has_knots();
+    Space whole;
+    if (is_confined) {
       whole = result.space;
-      static_cast<Minimum&>(result) = descend_across_gaps(estimation, *whole, result.at.theta);
+      static_cast<Minimum&>(result) = descend_across_gaps(estimation, whole, result.at.theta);
     }
     Examination examination(estimation, result);
     examination.run();
-    if (whole) result.space = *whole;
+    if (is_confined) result.space = whole;
 
     Vector lowest = examination.better ? examination.better->theta : result.at.theta;
     if (result.diagnosis.status != Status::not_converged || round == most_rounds ||

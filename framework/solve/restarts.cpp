@@ -66,7 +66,7 @@ void restart_from_priors(Estimation& estimation, const Guess& guess, Multistart&
   constexpr double half = 0.5;
   constexpr Effort roughly{same_minimum, 50};
   const Model& model = estimation.model();
-  if (!model.problem().has_curves() || estimation.criterion().estimator().is(NESTIM_IS_LIKELIHOOD))
+  if (estimation.criterion().estimator().is(NESTIM_IS_LIKELIHOOD) || !model.problem().has_curves())
     return;
   Vector theta = guess.theta;
   Indices held;

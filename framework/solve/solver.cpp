@@ -91,11 +91,11 @@ const Diagnosis& Solver::solve(const Sample& sample) {
     return diagnosis;
   }
 
-  uncounted_ = estimation().evaluations();
   parts_->guesser.guess(guess_);
   guess_.space.is_collinear = needs_preconditioner(estimation(), guess_.theta);
   estimation().bind_criteria(guess_.pilot);
   if (strategy_.levels.empty()) {
+    uncounted_ = estimation().evaluations();
     conclusion_ = conclude(estimation(),
                            {guess_.space, estimation().local().test(guess_.space, guess_.theta)});
   } else if (strategy_.names_a_minimizer() ||
@@ -306,22 +306,23 @@ void Solver::write_estimates() {
   diagnosis.has_estimates &=
       diagnosis.status != Status::not_converged || std::isfinite(diagnosis.value);
 
-  theta_ = at.theta;
-  if (!strategy_.names_a_minimizer() && !strategy_.is_mixed() && at.is_certified &&
-      is_optimum(diagnosis.status)) {
+  const bool may_refine = !strategy_.names_a_minimizer() && !strategy_.is_mixed();
+  estimates_.assign(at.theta.begin(), at.theta.end());
+  if (may_refine && at.is_certified && is_optimum(diagnosis.status)) {
     for (const std::size_t i : model.free())
-      theta_[i] += conclusion_.space[i].slope_at(theta_[i]) * at.step[i];
+      estimates_[i] += conclusion_.space[i].slope_at(at.theta[i]) * at.step[i];
     if (at.gain > at.rounding && at.active.empty()) diagnosis.value -= at.gain;
   }
   // The likelihood is level along its own last step, so its figures need no new pass over the rows.
-  estimates_.assign(theta_.begin(), theta_.end());
-  if (strategy_.estimators[0].is(NESTIM_IS_LIKELIHOOD)) theta_ = at.theta;
+  const double* const point =
+      strategy_.estimators[0].is(NESTIM_IS_LIKELIHOOD) ? at.theta.data() : estimates_.data();
+  theta_.assign(point, point + at.theta.size());
   if (const auto last = model.concentrated(); last && diagnosis.has_estimates) {
     model.likelihood().complete(theta_);
     estimates_[*last] = at.theta[*last] = theta_[*last];
   }
 
-  if (!strategy_.names_a_minimizer() && !strategy_.is_mixed()) follow_to_edges();
+  if (may_refine && !diagnosis.findings.empty()) follow_to_edges();
 
   for (std::size_t i = 0; i < model.size(); ++i) {
     const Parameter& parameter = model.parameter(i);

@@ -120,7 +120,7 @@ void Fitter::write_figures() {
   } else if (const auto sd = regression_sd(model)) {
     fit_.rss = units * std::pow(fit_.parameters[*sd].estimate, 2);
   }
-  fit_.residual_sd = std::sqrt(fit_.rss / degrees_of_freedom(model));
+  if (!std::isnan(fit_.rss)) fit_.residual_sd = std::sqrt(fit_.rss / degrees_of_freedom(model));
 }
 
 }  // namespace nestim

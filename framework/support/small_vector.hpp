@@ -24,7 +24,7 @@ class SmallVector {
     assign(first, last);
   }
   SmallVector(std::initializer_list<T> values) : SmallVector(values.begin(), values.end()) {}
-  SmallVector(const SmallVector& other) { *this = other; }
+  SmallVector(const SmallVector& other) { assign(other.begin(), other.end()); }
   SmallVector(SmallVector&& other) noexcept { take(other); }
   ~SmallVector() { release(); }
 
@@ -47,24 +47,25 @@ class SmallVector {
   const T* end() const { return data_ + size_; }
   T& operator[](std::size_t index) { return data_[index]; }
   const T& operator[](std::size_t index) const { return data_[index]; }
+  const T& front() const { return data_[0]; }
   T& back() { return data_[size_ - 1]; }
   bool operator==(const SmallVector& other) const { return std::ranges::equal(*this, other); }
 
+  void clear() { size_ = 0; }
   void push_back(T value) {
     if (size_ == capacity_) grow(2 * size_);
     data_[size_++] = value;
   }
   void resize(std::size_t count, const T& value = T()) {
     if (count > capacity_) grow(count);
-    for (; size_ < count; ++size_) data_[size_] = value;
+    for (std::size_t i = size_; i < count; ++i) data_[i] = value;
     size_ = count;
   }
   template <std::forward_iterator Iterator>
   void assign(Iterator first, Iterator last) {
     const auto count = static_cast<std::size_t>(std::distance(first, last));
     if (count > capacity_) grow(count);
-    for (T* to = data_; first != last; ++first) *to++ = *first;
-    size_ = count;
+    copy(first, count);
   }
 
  private:
@@ -74,14 +75,20 @@ class SmallVector {
   void release() {
     if (capacity_ > few) delete[] data_;
   }
+  template <class Iterator>
+  void copy(Iterator from, std::size_t count) {
+    size_ = count;
+    for (std::size_t i = 0; i < count; ++i, ++from) data_[i] = *from;
+  }
   void take(SmallVector& other) {
-    if (other.capacity_ == few) return assign(other.begin(), other.end());
+    if (other.capacity_ == few) [[likely]]
+      return copy(other.data_, other.size_);
     release();
     size_ = std::exchange(other.size_, 0);
     capacity_ = std::exchange(other.capacity_, few);
     data_ = std::exchange(other.data_, other.own_storage());
   }
-  [[gnu::noinline]] void grow(std::size_t capacity) {
+  [[gnu::cold, gnu::noinline]] void grow(std::size_t capacity) {
     T* const larger = new T[capacity];
     std::copy_n(data_, size_, larger);
     release();
@@ -89,7 +96,7 @@ class SmallVector {
     capacity_ = capacity;
   }
 
-  alignas(T) std::array<std::byte, few * sizeof(T)> storage_;
+  alignas(T) std::array<std::byte, sizeof(std::array<T, few>)> storage_;
   T* data_ = own_storage();
   std::size_t size_ = 0, capacity_ = few;
 };
