@@ -61,9 +61,9 @@ void IntervalSearch::trace_from_optimum() {
 
 void IntervalSearch::look_at_edge() {
   // As shares of the contour's rise: for a unit of the logarithm, but for the last.
-  constexpr double gentle_slope = 1.5;
+  constexpr double gentle_slope = 3;
   constexpr double level_slope = 0.03;
-  constexpr double within_reach = 2.5;
+  constexpr double within_reach = 4;
   constexpr std::array steps{1.5, 2.5, 3.0};
 
   const std::optional<End>& end = towards(-1);

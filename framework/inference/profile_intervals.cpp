@@ -140,7 +140,9 @@ void ProfileIntervals::write(Quantity& quantity, Conditional& conditional, const
   const Contour contour = contour_of(solver_, cutoff_, quantity, estimate.std_error);
   const bool is_flat =
       std::ranges::count(quantity.gradient(), 0.0) == std::ssize(quantity.gradient());
-  QuantityTarget target(quantity, conditional, model_, estimate, solver_.guess().theta);
+  const bool has_edge = solver_.diagnosis().has(Finding::Kind::at_edge);
+  QuantityTarget target(quantity, conditional, model_, estimate,
+                        has_edge ? solver_.guess().theta : solver_.conclusion().at.theta);
   if (const auto values = surrogates_ ? surrogates_->ends_of(target) : std::nullopt) {
     estimate.lower = target.quantity_at(values->lower);
     estimate.upper = target.quantity_at(values->upper);

@@ -3,7 +3,7 @@
 namespace nestim {
 
 QuantityTarget::QuantityTarget(Quantity& quantity, Conditional& conditional, const Model& model,
-                               const Estimate& estimate, const Vector& guess)
+                               const Estimate& estimate, const Vector& typical)
     : quantity_(quantity),
       conditional_(conditional),
       model_(model),
@@ -13,10 +13,9 @@ QuantityTarget::QuantityTarget(Quantity& quantity, Conditional& conditional, con
   constexpr double large_change = 3;     // in standard errors
   constexpr double far_from_zero = 1e3;  // in large changes: the size is then only an offset
   if (!link_.range.is_everything()) {
-    // As for a coefficient, 0 is the first guess, even if the estimate has run to an edge.
     Vector unused;
-    const double at_guess = link_.range.upper < infinity ? 0 : evaluate(guess, unused);
-    centre_ = std::isfinite(at_guess) ? at_guess : 0;
+    const double there = link_.range.upper < infinity ? 0 : evaluate(typical, unused);
+    centre_ = std::isfinite(there) ? there : 0;
     return;
   }
   unit_ = large_change * estimate.std_error;

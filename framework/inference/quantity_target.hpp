@@ -8,9 +8,9 @@ namespace nestim {
 
 class QuantityTarget final : public Target {
  public:
-  // The first three must outlive it. `guess` is where the fit began.
+  // The first three must outlive it. A logarithm is 0 at the `typical` point.
   QuantityTarget(Quantity& quantity, Conditional& conditional, const Model& model,
-                 const Estimate& estimate, const Vector& guess);
+                 const Estimate& estimate, const Vector& typical);
 
   const Indices& inputs() const override { return inputs_; }
   double evaluate(const Vector& theta, Vector& gradient) override;

@@ -88,6 +88,7 @@ void Seeds::note(Profile& profile, const End& end, double origin) {
   // leads to parts that another profile may not reach from the optimum.
   constexpr std::size_t short_path = 4;
   constexpr double far_share = 0.6;
+  constexpr double remote = 9;  // in a logarithm
 
   for (const ProfilePoint& point : std::span(path).subspan(1))
     if (point.t != end.last.t &&
@@ -103,7 +104,14 @@ void Seeds::note(Profile& profile, const End& end, double origin) {
     escapes.push_back({path, origin, profile.is_logarithmic()});
 
     // The end itself is too far out for a search to come back from.
-    add_start(path[path.size() / 2].theta);
+    Vector midway = path[path.size() / 2].theta;
+    add_start(midway);
+    // So is a logarithm that has left for a limit of its own.
+    for (const std::size_t i : region_->space.moving())
+      if (const Transform& transform = region_->space[i];
+          transform.is_logarithmic && transform.u_at(midway[i]) > remote)
+        midway[i] = transform.nearest_at(remote / 3);
+    add_start(midway);
   } else if (path.size() > short_path ||
              differ(end.last.theta, solver_->conclusion().at.theta, far_share)) {
     add_start(end.last.theta);
@@ -127,23 +135,37 @@ bool Seeds::differ(const Vector& one, const Vector& other, double share) const {
 }
 
 bool Seeds::note_lowest() {
-  const ProfilePoint& point = *std::ranges::min_element(path, {}, &ProfilePoint::value);
   const Conclusion& optimum = solver_->conclusion();
-  const double below =
-      optimum.diagnosis.value - std::max(same_minimum, 10 * (optimum.at.rounding + point.rounding));
-  if (!(point.value < below)) return false;
-
-  // A point that has come nearer to a pole is no better optimum.
-  const Boundary& boundary = solver_->estimation().model().boundary();
-  const auto has_come_nearer = [&](std::size_t i) {
-    return boundary.gap(i, point.theta[i]) < boundary.gap(i, optimum.at.theta[i]);
-  };
-  if (std::ranges::any_of(region_->pivots, has_come_nearer)) return !region_->corner;
-  // A profile's value counts a predicted gain, which is no evidence.
-  Vector theta(point.theta.begin(), point.theta.begin() + region_->space.size());
-  const double value = solver_->estimation().local().value(region_->space, theta);
-  if (value < (lower ? lower->value : below)) lower = {std::move(theta), value};
-  return has_collapsed(solver_->estimation(), region_->space, optimum.at.theta, point.theta);
+  Estimation& estimation = solver_->estimation();
+  bool is_towards_pole = false;
+  for (const ProfilePoint& point : path) {
+    const double below = optimum.diagnosis.value -
+                         std::max(same_minimum, 10 * (optimum.at.rounding + point.rounding));
+    if (!(point.value < below)) continue;
+    const auto has_come_nearer = [&](std::size_t i) {
+      const Boundary& boundary = estimation.model().boundary();
+      return boundary.gap(i, point.theta[i]) < boundary.gap(i, optimum.at.theta[i]);
+    };
+    if (std::ranges::any_of(region_->pivots, has_come_nearer)) {
+      is_towards_pole |= !region_->corner;
+      continue;
+    }
+    // A collapse may end on an edge with a better optimum, but any other point is likelier to lead
+    // to one.
+    const bool is_collapsed =
+        has_collapsed(estimation, region_->space, optimum.at.theta, point.theta);
+    is_towards_pole |= is_collapsed;
+    if (lower &&
+        std::pair(is_collapsed, point.value) >= std::pair(is_lower_collapsed_, lower->value))
+      continue;
+    // A profile's value counts a predicted gain, which is no evidence.
+    Vector theta(point.theta.begin(), point.theta.begin() + region_->space.size());
+    if (const double value = estimation.local().value(region_->space, theta); value < below) {
+      lower = {std::move(theta), value};
+      is_lower_collapsed_ = is_collapsed;
+    }
+  }
+  return is_towards_pole;
 }
 
 }  // namespace nestim

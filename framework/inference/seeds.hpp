@@ -44,6 +44,7 @@ class Seeds {
 
   Solver* solver_;
   const Region* region_;
+  bool is_lower_collapsed_ = false;
 };
 
 }  // namespace nestim
