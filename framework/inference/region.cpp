@@ -16,6 +16,10 @@ Region::Region(Solver& solver) : space(solver.conclusion().space) {
   for (const std::size_t i : model.free()) {
     if (!model.parameter(i).pivot) {
       space[i].widen();
+      // A bound may have been beyond the range of the search.
+      const Interval bounds = model.parameter(i).bounds;
+      if (std::isfinite(bounds.lower)) space[i].set_bound(-1, bounds.lower - model.origin(i));
+      if (std::isfinite(bounds.upper)) space[i].set_bound(1, bounds.upper - model.origin(i));
     } else if (!space[i].lower.is_bound) {
       // So much further than the search goes, a family is its limit to the digits of an end.
       constexpr double further = 4;

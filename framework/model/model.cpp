@@ -17,7 +17,6 @@ struct PriorInformation {
 };
 
 PriorInformation prior_information(const Problem& problem) {
-  if (!problem.has_posterior) return {.on_spread = false};
   const auto has_prior = [](const Parameter& each) { return each.prior.has_value(); };
   const auto is_held = [&](std::size_t i) {
     return problem.parameters[i].prior || problem.parameters[i].fixed;
@@ -39,9 +38,10 @@ PriorInformation prior_information(const Problem& problem) {
 
 }  // namespace
 
-Model::Model(const Problem& problem, Layout layout)
+Model::Model(const Problem& problem, Layout layout, bool counts_priors)
     : problem_(problem),
       layout_(std::move(layout)),
+      counts_priors_(counts_priors),
       observations_(problem, layout_),
       boundary_(problem, observations_) {
   if (problem.is_least_squares) {
@@ -84,7 +84,8 @@ Density& Model::density() {
 std::optional<std::string> Model::too_little_information(std::size_t unknowns) const {
   const Units& units = observations_.units();
   const double total = units.total();
-  const PriorInformation priors = prior_information(problem_);
+  const PriorInformation priors =
+      counts_priors_ ? prior_information(problem_) : PriorInformation{.on_spread = false};
   // Only identically distributed rows that differ can never be fitted exactly.
   std::size_t needed = unknowns;
   if (priors.any && (priors.on_spread || problem_.is_iid()))

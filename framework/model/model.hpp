@@ -12,8 +12,8 @@ namespace nestim {
 
 class Model {
  public:
-  // The problem must outlive it.
-  Model(const Problem& problem, Layout layout);
+  // The problem must outlive it. Where the criterion counts the priors, they can stand in for rows.
+  Model(const Problem& problem, Layout layout, bool counts_priors = false);
   Model(const Model&) = delete;
   Model& operator=(const Model&) = delete;
 
@@ -57,6 +57,7 @@ class Model {
 
   const Problem& problem_;
   Layout layout_;
+  bool counts_priors_;
   std::vector<std::size_t> free_;
   const Sample* sample_ = nullptr;
   Observations observations_;

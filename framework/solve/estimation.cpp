@@ -6,7 +6,8 @@ namespace nestim {
 
 Estimation::Estimation(const Problem& problem, const Strategy& strategy, Layout layout)
     : strategy_(strategy),
-      model_(problem, std::move(layout)),
+      model_(problem, std::move(layout),
+             problem.has_posterior && !strategy.estimators.front().is(NESTIM_IS_LIKELIHOOD)),
       stages_(lay_out_stages()),
       local_(stages_, strategy.toolkit, strategy.seed) {}
 

@@ -189,8 +189,8 @@ class SampleModel(Model):
 
     def is_at_range_limit(self, theta: Array) -> bool:
         u, limits = self.coordinates(theta), np.array([axis.most for axis in self.axes])
-        has_sunk = self.first and (u[0] > SUNK or (u > limits - 2).any())
-        return bool(has_sunk) or super().is_at_range_limit(theta)
+        has_sunk = self.first and u[0] > SUNK
+        return bool(has_sunk or (u > limits - 2).any()) or super().is_at_range_limit(theta)
 
     def off_edge(self, theta: Array) -> Array:
         if self.base != "exgaussian":
