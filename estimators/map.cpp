@@ -8,7 +8,8 @@ namespace nestim {
 struct MaximumPosterior {
   static constexpr auto name = "map";
   static constexpr auto summary = "maximum a posteriori, with the priors of [parameters]";
-  static constexpr unsigned flags = NESTIM_HAS_PROFILE | NESTIM_ARROW_ESTIMATOR;
+  static constexpr unsigned flags =
+      NESTIM_HAS_PROFILE | NESTIM_ARROW_ESTIMATOR | NESTIM_COUNTS_PRIORS;
 
   static bool follows_likelihood(const nestim_coefficient& coefficient) {
     return !(coefficient.flags & NESTIM_HAS_PRIOR);

@@ -13,8 +13,8 @@ struct Region {
   // Keeps out the equivalents that the optimum of a symmetric model has.
   void keep_labelling(Solver& solver, std::span<const Estimate> parameters);
   bool has_own_labelling(const Vector& theta) const;
-  // How far a coefficient can go, as users see it.
-  double edge_of(const Model& model, std::size_t coefficient, double side) const;
+  // How far coefficient i can go, as users see it.
+  double edge_of(const Model& model, std::size_t i, double side) const;
 
   // Wider than that of the search, but with bounds that keep the poles of the density out.
   Space space;

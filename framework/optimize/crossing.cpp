@@ -257,6 +257,7 @@ class EndSearch {
     for (double width = infinity; bracket.width() > least_width() && bracket.width() < width;) {
       width = bracket.width();
       const double far_end = bracket.far_end;
+
       const ProfilePoint nearest =
           bracket.beyond && std::abs(assess(*bracket.beyond).step) <
                                 std::fmin(width, std::abs(assess(bracket.before).step))
@@ -287,6 +288,13 @@ class EndSearch {
         extreme &&
         std::abs(extreme->t - last.t) <= near_share * std::max(distance(last), first_step_))
       return {Kind::bound, extreme->t, last};
+    // It has levelled off on the way to a bound, and only the arithmetic has failed next to that.
+    constexpr double short_share = 0.01;  // of the way
+    const Transform::Limit& limit = profile_.axis().limit(direction_);
+    if (const double left = std::abs(limit.u - last.t);
+        limit.is_bound && left < short_share * distance(last) &&
+        std::abs(last.slope) * left < negligible_gain)
+      return {Kind::bound, limit.u, last};
     Kind kind = has_shown_limit() ? Kind::open : Kind::obstacle;
     if (const auto& beyond = profile_.refused();
         beyond && direction_ * (beyond->t - last.t) > 0 &&

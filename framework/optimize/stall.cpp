@@ -157,7 +157,8 @@ std::optional<ProfilePoint> finish_stalled(const HeldSearch& search, const Space
       pressure = std::max(pressure, line_search.pressure);
     }
     const double previous = point ? point->value : +infinity;
-    if (!(point = search.from(others, theta))) break;
+    point = search.from(others, theta);
+    if (!point) break;
     point->is_curvature_exact = false;
     point->pressure = std::max(point->pressure, pressure);
     const bool is_last = stuck.size() == 1 || previous - point->value < tolerance;

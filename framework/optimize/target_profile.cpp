@@ -52,8 +52,13 @@ class SignedTarget final : public ObjectiveFunction {
       for (std::size_t j = 0; j < bend.size(); ++j)
         total.hessian[target_.inputs()[k] * size() + target_.inputs()[j]] += sign_ * bend[j];
     }
-    return std::isfinite(total.value);
+    const bool is_finite =
+        std::isfinite(total.value + dot(slopes.data(), slopes.data(), slopes.size()));
+    has_failed |= !is_finite;
+    return is_finite;
   }
+
+  bool has_failed = false;
 
  private:
   Target& target_;
@@ -89,7 +94,10 @@ std::optional<double> ReducedFunction::solve_basic(Vector& theta, double t, Vect
     const double share = std::abs(newton) / transform.size_at(u);
     if (share < last_share && std::abs(miss) < last_share * std::max(1.0, std::abs(t))) {
       theta[basic] = transform.nearest(theta[basic] + miss / slopes[basic_]);
-      return 4 * epsilon * std::abs(slopes[basic_] * theta[basic]);
+      double size = 0;
+      for (std::size_t k = 0; k < slopes.size(); ++k)
+        size += std::abs(slopes[k] * theta[target_.inputs()[k]]);
+      return 2 * epsilon * size;
     }
     const double next = transform.clamp(u + std::clamp(newton, -longest, longest));
     there[basic] = transform.theta_at(next);
@@ -254,7 +262,9 @@ std::optional<ProfilePoint> TargetProfile::extreme_near(const ProfilePoint& poin
   SignedTarget function(target_, space, -direction);
   const Solution least =
       LocalSearch(function, search_.toolkit(), 0).minimize(space, point.theta, effort);
-  if (!least.exists() || least.stop == Solution::Stop::out_of_budget) return std::nullopt;
+  // A search may stall at a corner of the target, but it proves nothing where the values cease.
+  const bool is_at_corner = least.stop == Solution::Stop::stalled && !function.has_failed;
+  if (!least.exists() || !(least.has_converged() || is_at_corner)) return std::nullopt;
   // A range limit may not be what stops it.
   Vector slopes;
   target_.evaluate(least.theta, slopes);

@@ -10,7 +10,7 @@ constexpr std::uint32_t most_methods = 1000;
 
 constexpr std::uint32_t known_estimator_flags = NESTIM_IS_LIKELIHOOD | NESTIM_HAS_PROFILE |
                                                 NESTIM_NEEDS_PILOT | NESTIM_MANY_OPTIMA |
-                                                NESTIM_ARROW_ESTIMATOR;
+                                                NESTIM_ARROW_ESTIMATOR | NESTIM_COUNTS_PRIORS;
 constexpr std::uint32_t known_needs =
     NESTIM_GRADIENT | NESTIM_HESSIAN | NESTIM_ROOT | NESTIM_NEEDS_BOX | NESTIM_NEEDS_CLOSED_FORM;
 

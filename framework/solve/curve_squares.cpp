@@ -122,7 +122,9 @@ std::optional<Minimum> CurveSquares::bind_beside(const Vector& theta,
                                                  std::span<const double> targets) {
   constexpr double share_of_scatter = 1e-3;
   std::vector<double> values;
-  if (structure_.nonlinear == 0 || !bound_ || !values_at(theta, values)) return std::nullopt;
+  if (structure_.nonlinear == 0 || !bound_ || bound_->guess.theta.empty() ||
+      !values_at(theta, values))
+    return std::nullopt;
   for (std::size_t i = 0; i < values.size(); ++i)
     values[i] = std::lerp(values[i], targets[i], share_of_scatter);
   if (!bind(values)) return std::nullopt;

@@ -6,8 +6,7 @@ namespace nestim {
 
 Estimation::Estimation(const Problem& problem, const Strategy& strategy, Layout layout)
     : strategy_(strategy),
-      model_(problem, std::move(layout),
-             problem.has_posterior && !strategy.estimators.front().is(NESTIM_IS_LIKELIHOOD)),
+      model_(problem, std::move(layout), strategy.counts_priors),
       stages_(lay_out_stages()),
       local_(stages_, strategy.toolkit, strategy.seed) {}
 

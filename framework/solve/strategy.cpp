@@ -63,6 +63,7 @@ class StrategyCompiler {
     if (strategy_.estimators.empty())
       use_estimator(written_.estimator, plan_.place(path_ + ".estimator"));
     for (std::size_t index = 0; index < strategy_.levels.size(); ++index) check_minimizer(index);
+    strategy_.counts_priors = strategy_.estimators[0].is(NESTIM_COUNTS_PRIORS);
     return std::move(strategy_);
   }
 
@@ -202,7 +203,8 @@ Strategy plain_strategy(const Problem& problem, const Strategy& other) {
   Strategy strategy{.estimators = {other.likelihood},
                     .likelihood = other.likelihood,
                     .toolkit = other.toolkit,
-                    .seed = other.seed};
+                    .seed = other.seed,
+                    .counts_priors = other.counts_priors};
   if (auto free = free_parameters(problem); !free.empty())
     strategy.levels.push_back({std::move(free)});
   return strategy;

@@ -25,6 +25,7 @@ struct Strategy {
   Estimator likelihood;
   Toolkit toolkit;
   std::uint64_t seed = 1;
+  bool counts_priors = false;  // or it finds starts for one that does
 
   bool is_mixed() const { return estimators.size() > 1; }
   bool names_a_minimizer() const;

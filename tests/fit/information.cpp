@@ -31,6 +31,16 @@ TEST_CASE("priors stand in for rows") {
   CHECK(fit_one(line + prior_on("b", unit), row).status == Status::refused);
 }
 
+TEST_CASE("priors stand in for nothing under a criterion that does not count them") {
+  const Fits fits = fit_all(
+      "model.distribution = 'weibull'\n"
+      "parameters.shape.prior = { distribution = 'lognormal', meanlog = 1, sdlog = 0.3 }\n"
+      "strategy = [{ name = 'a', estimator = 'map' }, { name = 'b', estimator = 'ml' }]",
+      table_of({3}));
+  CHECK(fits.fits.at(0).status == Status::converged);
+  CHECK(fits.fits.at(1).status == Status::refused);
+}
+
 TEST_CASE("priors stand in for events, and for spread") {
   const std::string priors = prior_on("scale", "'lognormal', meanlog = 2, sdlog = 0.5") +
                              prior_on("shape", "'lognormal', meanlog = 0.7, sdlog = 0.3") +

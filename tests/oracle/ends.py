@@ -60,6 +60,7 @@ class Walk:
     point: Point
     step: float
     trend: Array = 0  # of the coordinates, per unit of u
+    is_rising: bool = True
     has_arrived: bool = False
     is_over: bool = False
 
@@ -75,13 +76,14 @@ class Walk:
             return
         coordinates = search.model.coordinates
         self.trend = (coordinates(point.theta) - coordinates(self.point.theta)) / (u - self.u)
-        is_rising = point.value - self.point.value > LEVEL_SLOPE * step
+        self.is_rising = point.value - self.point.value > LEVEL_SLOPE * step
         self.u, self.point, self.step = u, point, 2 * step
         if self.has_run_off(search.model):
             self.has_arrived = self.is_over = True
         elif abs(u - self.goal) < 1e-12:
             # A scale may end many decades out. So far along a real axis, formulas cancel.
-            if end.is_absent and is_rising and end.axis.kind != "real" and self.goal != end.limit():
+            if (end.is_absent and self.is_rising and end.axis.kind != "real"
+                    and self.goal != end.limit()):
                 self.goal = end.within(2 * u)
             else:
                 self.has_arrived = self.is_over = True
@@ -96,7 +98,7 @@ class Walk:
                 and model.is_at_range_limit(self.point.theta))
 
     def is_at_crossing(self) -> bool:
-        return self.point.value > self.end.cutoff - NEAR_CUTOFF
+        return self.is_rising and self.point.value > self.end.cutoff - NEAR_CUTOFF
 
 
 def is_not_found(fit: dict[str, Any], name: str, side: str) -> bool:

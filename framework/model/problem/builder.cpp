@@ -14,12 +14,6 @@ bool has_symbol(const std::vector<Symbol>& symbols, std::string_view name) {
   return std::ranges::find(symbols, name, &Symbol::name) != symbols.end();
 }
 
-bool maximizes_posterior(const StrategyPlan& strategy) {
-  const auto is_map = [](const PluginPlan& each) { return equal_ignoring_case(each.name, "map"); };
-  return is_map(strategy.estimator) ||
-         std::ranges::any_of(strategy.levels, is_map, &LevelPlan::estimator);
-}
-
 std::string columns_to_offer(const Formula& formula, const Source& source) {
   std::string remedy =
       fmt::format("The columns of {} are {}.", source.name(), list_in_words(source.columns()));
@@ -41,7 +35,6 @@ Problem ProblemBuilder::build(Distribution distribution, const Description& desc
                      data.truncate_upper.value_or(infinity)};
   problem_.censored = data.event || data.interval || data.resolution;
   problem_.resolution = data.resolution.value_or(0);
-  problem_.has_posterior = std::ranges::any_of(plan_.strategies, maximizes_posterior);
   const bool gaussian = problem_.distribution.is_gaussian();
   if (!columns_.sigma.empty() && !gaussian)
     throw Error(plan_.place("data.sigma"),

@@ -71,9 +71,8 @@ struct Problem {
   Distribution normal;  // of a problem with curves, which start from least squares
   Interval window;      // values outside could not have been recorded
   bool censored = false;
-  bool has_posterior = false;  // a strategy of the plan multiplies the likelihood by the priors
-  double resolution = 0;       // the step to which values are rounded, if they are
-  std::string caution;         // said with every fit
+  double resolution = 0;  // the step to which values are rounded, if they are
+  std::string caution;    // said with every fit
 
   bool estimates_residual_sd() const { return residual_sd && !parameters[*residual_sd].fixed; }
   // Whether some argument differs between the rows of a cell.
