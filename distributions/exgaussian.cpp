@@ -56,14 +56,16 @@ struct ExGaussian {
   // In a small sample the best fit may be a sharp edge at the least value, with sigma next to
   // nothing, or lie just short of that. Neither is reached from the moments.
   static std::vector<std::array<double, 3>> further_starts(const Summary& sample) {
-    // These are effective rows: an optimum that is held so tightly has no such rival.
-    constexpr double most_units = 500;
-    if (sample.units > most_units) return {};
+    // These are effective rows: an optimum that is held so tightly has no such rival. In
+    // simulations the last ones are at a little over 100.
+    constexpr double most_effective_rows = 250;
+    if (sample.units > most_effective_rows) return {};
 
     const auto with_mean = [&](double mu, double sigma) {
       return std::array{mu, sigma, sample.mean - mu};
     };
     // Well within the gap above the least value.
+    constexpr double most_units = 500;
     const double sharp = 0.01 * sample.sd / std::min(sample.rows.units(), most_units);
     return {with_mean(sample.min - 3 * sharp, sharp),
             with_mean(sample.min + 0.3 * sample.sd, 0.15 * sample.sd)};

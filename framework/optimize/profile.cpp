@@ -152,19 +152,8 @@ std::optional<ProfilePoint> Profile::solve(const Vector& start, double t, double
   constexpr double well_inside = 0.9;
   constexpr double most_rounding = 0.05;
 
-  // Where logarithms have grown together, their ridge is so narrow and bent that the gain which is
-  // predicted just beside it is far too small.
-  constexpr double grown = 50;  // times its guess
-  constexpr double close_tolerance = 1e-7;
-  for (std::size_t i = 0; contour_ && i < start.size(); ++i)
-    if (space_[i].is_logarithmic && i != variable_ &&
-        (start[i] - space_[i].anchor) / space_[i].scale > grown) {
-      tolerance = std::min(tolerance, close_tolerance);
-      break;
-    }
-  auto point =
-      contour_ ? solve_in_order(start, t, tolerance) : solve_past_breakpoints(start, t, tolerance);
-  if (!contour_) return point;
+  if (!contour_) return solve_past_breakpoints(start, t, tolerance);
+  auto point = solve_in_order(start, t, tolerance);
   // Before a trace ends on an edge, it must be known that nothing is lower away from it.
   if (!point || point->value - contour_->base > well_inside * contour_->rise) {
     const Vector& on_edges = point ? point->theta : start;

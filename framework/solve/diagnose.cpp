@@ -145,6 +145,8 @@ class Examination {
   bool declare_singular_minimum() {
     constexpr double near_gain = 0.1;  // as close as Gauss-Newton comes to such a point
     if (!estimation_.is_least_squares() || (here_.is_minimum() && !here_.is_flat())) return false;
+    // What the residuals add to the Hessian is then rounding error.
+    if (model_.likelihood().least_squares()->is_exact(here_.theta.data())) return false;
     WithoutRoot function(estimation_.criterion());
     const Strategy& strategy = estimation_.strategy();
     LocalSearch newton({{model_.free(), &function}}, strategy.toolkit, strategy.seed);
