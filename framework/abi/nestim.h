@@ -411,12 +411,12 @@ typedef struct nestim_model {
 } nestim_model;
 
 enum {
-  NESTIM_IS_LIKELIHOOD = 1,   /* the criterion is minus the log-likelihood and nothing else */
-  NESTIM_HAS_PROFILE = 2,     /* its curvature gives standard errors, and its rise intervals */
-  NESTIM_NEEDS_PILOT = 4,     /* it starts from, or is scaled by, the least-squares fit */
-  NESTIM_MANY_OPTIMA = 8,     /* search it from exact fits to subsets of the rows too */
+  NESTIM_IS_LIKELIHOOD = 1,    /* the criterion is minus the log-likelihood and nothing else */
+  NESTIM_HAS_PROFILE = 2,      /* its curvature gives standard errors, and its rise intervals */
+  NESTIM_NEEDS_PILOT = 4,      /* it starts from, or is scaled by, the least-squares fit */
+  NESTIM_MANY_OPTIMA = 8,      /* search it from exact fits to subsets of the rows too */
   NESTIM_ARROW_ESTIMATOR = 16, /* it adds to a Hessian that has a nestim_pattern, too */
-  NESTIM_COUNTS_PRIORS = 32 /* the priors are part of it, and so can stand in for rows */
+  NESTIM_COUNTS_PRIORS = 32    /* the priors are part of it, and so can stand in for rows */
 };
 
 typedef struct nestim_estimator {
