@@ -113,8 +113,12 @@ class EndSearch {
     const bool is_far = is_far_out(here);
     // So far out, a fall below the minimum itself is that of a pole.
     if (is_far && here.value < contour_.base && direction_ * here.slope < 0) return {};
-    if (is_far ? tends_to_limit(path_, fast_decay) : contour_.is_pressed(here) && has_shown_limit())
-      return {};
+    // On a narrow ridge, a range limit can hold a search without any pressure to show for it.
+    constexpr double nearly_far = 5;
+    const bool is_cut_short =
+        contour_.is_pressed(here) || (is_logarithmic && distance(here) > nearly_far &&
+                                      profile_.speed_near_range_limit(here, direction_) > 0);
+    if (is_far ? tends_to_limit(path_, fast_decay) : is_cut_short && has_shown_limit()) return {};
     // Steps grow threefold, or at once as far as a rising slope says, within a modest change.
     constexpr double modest_share = 0.1;
     double longest = std::max(2 * distance(here), first_step_);
@@ -257,7 +261,6 @@ class EndSearch {
     for (double width = infinity; bracket.width() > least_width() && bracket.width() < width;) {
       width = bracket.width();
       const double far_end = bracket.far_end;
-
       const ProfilePoint nearest =
           bracket.beyond && std::abs(assess(*bracket.beyond).step) <
                                 std::fmin(width, std::abs(assess(bracket.before).step))
