@@ -100,9 +100,11 @@ void IntervalSearch::trace_from_reached() {
       const double beyond = direction * (t - so_far);
       if (!(beyond > overshoot * std::min(1.0, std::abs(so_far - origin_)))) continue;
       const Vector seed = seeds_.reached[i];
-      // The seed itself may be just outside, while the profile is inside on the way to it.
-      if (const auto there = extend(direction, seed, t); there && !contour_.encloses(*there))
-        extend(direction, seed, t - direction * std::min(beyond, longest_logarithmic_step) / 2);
+      // The seed itself may be just outside, while the profile is inside downhill from it.
+      const auto there = extend(direction, seed, t);
+      if (!there || contour_.encloses(*there)) continue;
+      const double way = std::min(beyond, longest_logarithmic_step) / 2;
+      extend(direction, there->theta, t - std::copysign(way, there->slope));
     }
   }
 }

@@ -57,6 +57,23 @@ TEST_CASE("a rate's profile passes through 0, where the amplitudes diverge") {
   CHECK(through_zero > 2);
 }
 
+TEST_CASE("where a rate can be 0 its amplitudes have no ends, under heavy tails too") {
+  int through_zero = 0;
+  for (std::uint64_t seed = 0; seed < 60; ++seed) {
+    CAPTURE(seed);
+    const auto decay = [](double x) { return 1 + 3 * std::exp(-0.3 * x); };
+    const Fit fit = fit_one(
+        "model = { formula = 'y ~ c + a*exp(-k*x)', distribution = 'student' }\n"
+        "parameters.df.fixed = 3",
+        noisy(steps(25, 0.125), decay, 0.2, seed));
+    if (fit.status != Status::converged || !(fit["k"].lower < 0 && fit["k"].upper > 0)) continue;
+    ++through_zero;
+    CHECK(fit["c"].lower == -infinity);
+    CHECK(fit["c"].upper == infinity);
+  }
+  CHECK(through_zero > 10);
+}
+
 TEST_CASE("growth that is still exponential has no midpoint, wherever exp overflows") {
   int open = 0;
   for (std::uint64_t seed = 0; seed < 12; ++seed) {
