@@ -103,7 +103,9 @@ void IntervalSearch::trace_from_reached() {
       // The seed itself may be just outside, while the profile is inside downhill from it.
       const auto there = extend(direction, seed, t);
       if (!there || contour_.encloses(*there)) continue;
-      const double way = std::min(beyond, longest_logarithmic_step) / 2;
+      const double excess = there->value - contour_.base - contour_.rise;
+      const double way = std::min(
+          beyond / 2, std::fmax(2 * excess / std::abs(there->slope), longest_logarithmic_step / 2));
       extend(direction, there->theta, t - std::copysign(way, there->slope));
     }
   }
