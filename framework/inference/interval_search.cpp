@@ -90,15 +90,20 @@ void IntervalSearch::try_other_branches() {
 
 // Another trace that has gone beyond this one's end shows a second branch.
 void IntervalSearch::trace_from_reached() {
-  constexpr double overshoot =
-      0.03;  // of the way: a trace's last point may lie so far past its end
+  // A trace's last point may lie so far past its end: of the way, and of the rise at its slope.
+  constexpr double overshoot = 0.03;
+  constexpr double excess_share = 0.5;
   const std::size_t known = seeds_.reached.size();  // extending adds more
   for (std::size_t i = std::exchange(reached_, known); i < known; ++i) {
     const double t = profile_.target_at(seeds_.reached[i]);
     for (const double direction : both_directions) {
-      const double so_far = towards(direction) ? towards(direction)->t : origin_;
+      const std::optional<End>& end = towards(direction);
+      const double so_far = end ? end->t : origin_;
       const double beyond = direction * (t - so_far);
-      if (!(beyond > overshoot * std::min(1.0, std::abs(so_far - origin_)))) continue;
+      double leeway = overshoot * std::min(1.0, std::abs(so_far - origin_));
+      if (end && end->kind == End::Kind::crossing)
+        leeway = std::fmin(leeway, excess_share * contour_.rise / std::abs(end->last.slope));
+      if (!(beyond > leeway)) continue;
       const Vector seed = seeds_.reached[i];
       // The seed itself may be just outside, while the profile is inside downhill from it.
       const auto there = extend(direction, seed, t);

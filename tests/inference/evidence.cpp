@@ -74,6 +74,20 @@ TEST_CASE("where a rate can be 0 its amplitudes have no ends, under heavy tails 
   CHECK(through_zero > 10);
 }
 
+TEST_CASE("a ratio has no ends even if its estimate is next to the pole") {
+  const std::string plan = "model.formula = 'y ~ a + b*x'\n";
+  const Table table = noisy(
+      steps(12, 1), [](double x) { return 5 + 2 * x; }, 1, 3);
+  const Estimate slope = fit_one(plan, table)["b"];
+  for (const double errors : {-1.0, -0.01, -0.001, 0.001, 0.01, 1.0}) {
+    CAPTURE(errors);
+    const double pole = slope.estimate + errors * slope.std_error;
+    const Fit fit = fit_one(plan + fmt::format("inference.derived.r = 'a/(b - {})'", pole), table);
+    CHECK(fit["r"].lower == -infinity);
+    CHECK(fit["r"].upper == infinity);
+  }
+}
+
 TEST_CASE("growth that is still exponential has no midpoint, wherever exp overflows") {
   int open = 0;
   for (std::uint64_t seed = 0; seed < 12; ++seed) {
