@@ -120,13 +120,13 @@ void Seeds::note(Profile& profile, const End& end, double origin) {
 
 // Whether some variable differs by this share of its size. Amplitudes only follow the others, and
 // the gap of a pivot varies widely in any sample.
-bool Seeds::differ(const Vector& one, const Vector& other, double share) const {
-  constexpr double vanished =
-      1e-2;  // of its guess: below that a logarithm is as good as on its edge
+bool Seeds::differ(const Vector& theta, const Vector& other, double share) const {
+  // Of its guess: below that a logarithm is as good as on its edge.
+  constexpr double vanished = 1e-2;
   const Model& model = solver_->estimation().model();
   return std::ranges::any_of(model.free(), [&](std::size_t i) {
     const Transform& transform = region_->space[i];
-    const double a = one[i] - transform.anchor;
+    const double a = theta[i] - transform.anchor;
     const double b = other[i] - transform.anchor;
     const double least = std::abs(transform.scale) * (transform.is_logarithmic ? vanished : 1);
     return !model.parameter(i).linear && !model.parameter(i).pivot &&

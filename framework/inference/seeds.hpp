@@ -40,7 +40,7 @@ class Seeds {
   void add(std::vector<Vector>& list, const Vector& theta) const;
   void add_rival(const Vector& theta);
   void explore_gaps(std::size_t knot, const Contour& contour);
-  bool differ(const Vector& one, const Vector& other, double share) const;
+  bool differ(const Vector& theta, const Vector& other, double share) const;
 
   Solver* solver_;
   const Region* region_;
