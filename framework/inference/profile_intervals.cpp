@@ -47,8 +47,8 @@ ProfileIntervals::ProfileIntervals(Solver& solver, const Cutoff& cutoff,
 
 void ProfileIntervals::write_end(End::Kind kind, const Side& side, Estimate& estimate) {
   using enum End::Kind;
-  constexpr double no_gap =
-      1e-10;  // to the edge, as a share of the way: no digit of the end is left
+  // To the edge, as a share of the way: no digit of the end is left.
+  constexpr double no_gap = 1e-10;
   double& end = side.sign < 0 ? estimate.lower : estimate.upper;
   end = kind == crossing || (kind == bound && !side.coefficient) ? side.reached : side.edge;
   if (kind == crossing) return;

@@ -67,16 +67,16 @@ TEST_CASE("limits on the response need a monotone transformation") {
   const Table table = table_of({1, 2, 3, 4, 5, 6})
                           .add("y", Column{1.2, 2.9, 2.1, 4.4, 3.6, 5.3})
                           .add("e", Column{1, 1, 0, 1, 1, 0});
-  const auto mistake = [&](const std::string& left, const std::string& data) {
-    return mistake_in("model.formula = '" + left + " ~ a + b*x'\ndata." + data, table);
+  const auto mistake = [&](const std::string& left, const std::string& limits) {
+    return mistake_in("model.formula = '" + left + " ~ a + b*x'\ndata." + limits, table);
   };
   const std::string censored = "event = { column = 'e', observed = 1 }";
-  for (const std::string& data : {censored, {"resolution = 0.1"}, {"truncate.lower = 1"}}) {
+  for (const std::string& limits : {censored, {"resolution = 0.1"}, {"truncate.lower = 1"}}) {
     for (const char* left : {"(y - 3)^2", "abs(y - 3)", "sin(y)", "1/(y - 3)", "min(y, 3)"})
-      CHECK(says(mistake(left, data), "must be monotone"));
+      CHECK(says(mistake(left, limits), "must be monotone"));
     for (const char* left :
          {"y^2", "1/y", "-(y - 3)^3", "y/(1 + y)", "log(y/(9 - y))", "y/(9 - y)"})
-      CHECK(mistake(left, data) == "");
+      CHECK(mistake(left, limits) == "");
   }
   // It turns beyond the data, where a censored value may lie.
   CHECK(says(mistake("(y - 9)^2", censored), "must be monotone"));

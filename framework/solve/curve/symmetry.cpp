@@ -157,6 +157,17 @@ bool CurveSymmetry::is_symmetry(Move move) {
   return std::abs(other.value - own.value) < negligible_gain / 10 + 8 * own.rounding;
 }
 
+// The other sign of a divisor lies beyond infinity, where no order holds.
+void CurveSymmetry::keep_signs_of_divisors(const Cell& cell, Indices& signs) const {
+  for (const FormulaStructure::Node& node : structure_.nodes) {
+    if (node.code != NESTIM_OP_DIVIDE || structure_.nodes[node.right].code != NESTIM_OP_PARAMETER)
+      continue;
+    const ParameterSet divisor = structure_.nodes[node.right].parameters & structure_.nonlinear;
+    if (divisor != 0 && std::ranges::count(signs, cell[std::countr_zero(divisor)]) == 0)
+      signs.push_back(cell[std::countr_zero(divisor)]);
+  }
+}
+
 Labelling CurveSymmetry::labelling_of(const Space& space, const Solution& optimum,
                                       const Vector& errors, bool everywhere) {
   constexpr double near = 15;  // standard errors, which can be far too small
@@ -167,14 +178,7 @@ Labelling CurveSymmetry::labelling_of(const Space& space, const Solution& optimu
     return std::ranges::count(list, i) == 0;
   };
   for (const Cell& cell : model_.layout().cells) {
-    // The other sign of a divisor lies beyond infinity, where no order holds.
-    for (const FormulaStructure::Node& node : structure_.nodes) {
-      if (node.code != NESTIM_OP_DIVIDE || structure_.nodes[node.right].code != NESTIM_OP_PARAMETER)
-        continue;
-      const ParameterSet divisor = structure_.nodes[node.right].parameters & structure_.nonlinear;
-      if (divisor != 0 && is_new(labelling.signs, cell[std::countr_zero(divisor)]))
-        labelling.signs.push_back(cell[std::countr_zero(divisor)]);
-    }
+    keep_signs_of_divisors(cell, labelling.signs);
     for (const ParameterSet parameters : flips_) {
       const ParameterSet judged = parameters & ~structure_.phases;
       if (judged == 0) continue;

@@ -40,6 +40,7 @@ class CurveSymmetry {
   bool exchange(const Cell& cell, const Swap& swap);
   bool is_out_of_order(const Cell& cell, const Swap& swap) const;
   int wrong_signs(const Vector& theta, const Cell& cell, ParameterSet among) const;
+  void keep_signs_of_divisors(const Cell& cell, Indices& signs) const;
 
   Solution refitted(const Vector& theta, const Vector& before);
   std::optional<Vector> if_equivalent(const Vector& theta);

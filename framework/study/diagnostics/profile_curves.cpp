@@ -116,8 +116,8 @@ class CurveTrace {
     constexpr double share_of_room = 0.25;
     constexpr double share_of_way = 0.4;
     constexpr double beyond_stride = 0.2;  // in a logarithm, so that fine steps too cross its reach
-    constexpr double share_of_descent =
-        0.3;  // of Newton's step, lest a long slope use up the points
+    // Of Newton's step, lest a long slope use up the points.
+    constexpr double share_of_descent = 0.3;
 
     const ProfilePoint& start = path.front();
     const ProfilePoint& here = path.back();
