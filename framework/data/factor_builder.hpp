@@ -3,12 +3,11 @@
 
 #include <array>
 #include <cstdint>
-#include <functional>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 
 #include <nestim/data/table.hpp>
+#include <nestim/support/text_map.hpp>
 
 namespace nestim {
 
@@ -30,10 +29,6 @@ class FactorBuilder {
   Factor take() { return std::move(factor_); }
 
  private:
-  struct Hash : std::hash<std::string_view> {
-    using is_transparent = void;
-  };
-
   // Far cheaper than a hash, and enough to tell a few labels apart.
   static std::size_t sketch_of(std::string_view label) {
     if (label.empty()) return 0;
@@ -41,7 +36,7 @@ class FactorBuilder {
                                                    31 * label[label.size() / 2] + 3 * label.back());
   }
   Factor factor_;
-  std::unordered_map<std::string, std::uint32_t, Hash, std::equal_to<>> codes_;
+  TextMap<std::uint32_t> codes_;
   std::array<std::uint32_t, 256> recent_{};  // the last code with each sketch
 };
 

@@ -5,7 +5,6 @@
 #include <span>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 #include <vector>
 
 #include <nestim/data/batch.hpp>
@@ -13,6 +12,7 @@
 #include <nestim/data/source.hpp>
 #include <nestim/data/splitter.hpp>
 #include <nestim/formula/filter.hpp>
+#include <nestim/support/text_map.hpp>
 
 namespace nestim {
 
@@ -41,10 +41,6 @@ class RowFilter {
     std::string other_case;
   };
 
-  struct Hash : std::hash<std::string_view> {
-    using is_transparent = void;
-  };
-
   void load(std::uint32_t column, std::span<const Record> batch);
   Filter::Cell read(Column& column, const Record& row) const;
   // Null unless the cell is text.
@@ -57,7 +53,7 @@ class RowFilter {
   std::vector<Column> columns_;
   std::vector<Label> labels_;
   Batch<std::string_view> texts_;  // of the column that was last loaded, in normal form
-  std::unordered_map<std::string, std::string, Hash, std::equal_to<>> normal_forms_;
+  TextMap<std::string> normal_forms_;
   std::size_t seen_ = 0, kept_ = 0, undecided_ = 0;
 };
 

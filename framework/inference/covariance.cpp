@@ -16,16 +16,6 @@ void write_concentrated(const Solver& solver, std::size_t sd, double units, Fit&
   fit.covariance_root.back() = error;
 }
 
-// In u, by variable, of the last point tested.
-Vector variances_of(const OptimalityTest& test, std::size_t size) {
-  const Vector inverse = test.factor().inverse();
-  const std::span<const std::size_t> kept = test.factor().kept();
-  Vector variances(size);
-  for (std::size_t i = 0; i < kept.size(); ++i)
-    variances[test.variable_at(kept[i])] = inverse[i * (kept.size() + 1)];
-  return variances;
-}
-
 // The coefficients that have no standard error: those on a bound or an edge, and those whose
 // curvature says only how near to an edge the search came, as a location's does beside a vanishing
 // scale.
@@ -45,9 +35,9 @@ Indices irregular_coefficients(LocalSearch& local, const Model& model, const Con
 
   const Space space = optimum.space.holding(irregular);
   if (!local.descend(space, further).exists()) return irregular;
-  const Vector there = variances_of(local.last_test(), model.size());
+  const Vector there = local.last_test().variances();
   if (!local.test(space, optimum.at.theta).exists()) return irregular;
-  const Vector here = variances_of(local.last_test(), model.size());
+  const Vector here = local.last_test().variances();
   for (const std::size_t i : space.moving())
     if (there[i] > most_ratio * here[i]) irregular.push_back(i);
   return irregular;

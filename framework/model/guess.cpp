@@ -42,8 +42,7 @@ double guess_shift(const Distribution& distribution, const nestim_sample& values
   if (!distribution.has_own_quantiles() || !distribution.has_start()) return values.min - rough_gap;
   Vector guess = guess_at_shift(distribution, values, values.min - rough_gap);
   guess[0] = 0;
-  SmallVector<const double*, 8> parameters;
-  for (const double& value : guess) parameters.push_back(&value);
+  const auto parameters = as_one_row(guess);
   const double probability = least_rank / (values.units + 1);
   const nestim_block block{.rows = 1, .x = &probability, .parameters = parameters.data()};
   double gap = not_a_number;

@@ -222,8 +222,6 @@ bool Nesting::difference_gradient(State& state) {
   return true;
 }
 
-// What is left of an exponential tail is its slope. One that has lasted past the usual reach is
-// more likely that of a power of u, and holds about u times as much.
 double Nesting::pressure() {
   double steepest = 0;
   for (const State* state : std::span(active_).subspan(1)) {
@@ -233,8 +231,7 @@ double Nesting::pressure() {
       const double u = u_[state->first + i];
       if (!own.limit(-slope).is_bound &&
           (u == own.limit(-slope).u || (own.is_logarithmic && u < -logarithmic_reach && slope > 0)))
-        steepest = std::max(steepest,
-                            std::abs(slope) * (std::abs(u) > logarithmic_reach ? std::abs(u) : 1));
+        steepest = std::max(steepest, left_of_tail(u, slope));
     }
   }
   return steepest;

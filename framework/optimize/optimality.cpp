@@ -152,6 +152,15 @@ void OptimalityTest::conclude(const Space& space, Optimality& result) const {
   if (result.is_certified) result.stop = Solution::Stop::converged;
 }
 
+Vector OptimalityTest::variances() const {
+  const Vector inverse = schur_.inverse();
+  const std::span<const std::size_t> kept = schur_.kept();
+  Vector result(theta_.size());
+  for (std::size_t i = 0; i < kept.size(); ++i)
+    result[variables_[kept[i]]] = inverse[i * (kept.size() + 1)];
+  return result;
+}
+
 std::vector<std::size_t> OptimalityTest::moving_with(std::size_t variable) const {
   const auto position =
       static_cast<std::size_t>(std::ranges::find(variables_, variable) - variables_.begin());

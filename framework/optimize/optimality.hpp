@@ -43,10 +43,12 @@ class OptimalityTest {
 
   // Whether the last test was of this point, with the same variables held.
   bool was_of(const Space& space, const Vector& theta) const;
-  // These four are of the outermost level, at the last point tested.
+  // The rest are of the outermost level, at the last point tested.
   const SchurComplement& factor() const { return schur_; }
   std::size_t variable_at(std::size_t position) const { return variables_[position]; }
   double slope_at(std::size_t position) const { return slopes_[position]; }  // d theta / d u
+  // In u, by variable. It is 0 for one that the factor has not kept.
+  Vector variances() const;
   // The variables that move with one along the direction of least curvature.
   std::vector<std::size_t> moving_with(std::size_t variable) const;
 

@@ -13,6 +13,12 @@ namespace nestim {
 // The usual range of a logarithm: thirteen decades to either side of its start.
 inline constexpr double logarithmic_reach = 30;
 
+// What is left of an exponential tail is its slope. One that has lasted past the usual reach is
+// more likely that of a power of u, and holds about u times as much.
+inline double left_of_tail(double u, double slope) {
+  return std::abs(slope) * (std::abs(u) > logarithmic_reach ? std::abs(u) : 1);
+}
+
 // theta = anchor + scale exp(u), or scale u.
 struct Transform {
   // Unless it is a bound of the problem, it is a range limit, which only keeps the arithmetic

@@ -25,9 +25,7 @@ class LineSearch {
     } else if (path.size() > 1 && !is_downhill(path.back())) {
       is_shown = close_on_minimum({path.end()[-2], path.back(), path.back().t});
     }
-    if (ending == Ending::range_limit)
-      pressure = std::abs(path.back().slope) *
-                 (std::abs(path.back().t) > logarithmic_reach ? std::abs(path.back().t) : 1);
+    if (ending == Ending::range_limit) pressure = left_of_tail(path.back().t, path.back().slope);
     theta = lowest_.theta;
     return is_shown && lowest_.has_converged();
   }

@@ -23,8 +23,7 @@ bool discounts_far_rows(const Problem& problem) {
   nestim_sample sample{.rows = values.size(), .x = values.data()};
   problem.kernels->describe(&sample);
   const Vector guess = guess_parameters(distribution, sample);
-  SmallVector<const double*, 8> parameters;
-  for (const double& value : guess) parameters.push_back(&value);
+  const auto parameters = as_one_row(guess);
   std::vector<double> columns(column_count(guess.size(), 2) * block_rows);
   const nestim_block block{.rows = 1, .x = &far, .parameters = parameters.data()};
   return distribution.rows(NESTIM_LOG_PDF, block, 2, columns.data()) &&

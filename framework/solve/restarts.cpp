@@ -30,14 +30,12 @@ double effective_rows(Estimation& estimation, Multistart& multistart) {
   LocalSearch& local = estimation.local();
   if (!local.last_test().was_of(minimum.space, minimum.at.theta))
     local.test(minimum.space, minimum.at.theta);
-  const SchurComplement& factor = local.last_test().factor();
-  const std::size_t count = factor.kept().size();
-  const Vector inverse = factor.inverse();
+  const Vector variances = local.last_test().variances();
   double product = 1;
   int logarithms = 0;
-  for (std::size_t k = 0; k < count; ++k) {
-    if (!minimum.space[local.last_test().variable_at(factor.kept()[k])].is_logarithmic) continue;
-    product *= inverse[k * (count + 1)];
+  for (std::size_t i = 0; i < variances.size(); ++i) {
+    if (variances[i] == 0 || !minimum.space[i].is_logarithmic) continue;
+    product *= variances[i];
     ++logarithms;
   }
   if (logarithms == 0) return infinity;
@@ -73,8 +71,7 @@ void restart_from_priors(Estimation& estimation, const Guess& guess, Multistart&
   for (const std::size_t i : model.free()) {
     const std::optional<Prior>& prior = model.parameter(i).prior;
     if (!prior || model.parameter(i).argument || !prior->distribution.has_quantiles()) continue;
-    SmallVector<const double*, 8> parameters;
-    for (const double& value : prior->parameters) parameters.push_back(&value);
+    const auto parameters = as_one_row(prior->parameters);
     if (prior->distribution.quantiles({.rows = 1, .x = &half, .parameters = parameters.data()},
                                       &theta[i]))
       held.push_back(i);

@@ -201,8 +201,8 @@ void Solver::look_back() {
     profile.demand_evidence(contour);
     const auto first =
         profile.solve(start.theta, profile.target_at(start.theta), crossing_tolerance);
+    if (!first) continue;
     for (const double direction : {-1.0, 1.0}) {
-      if (!first) break;
       const End end = find_end(profile, *first, direction, contour, path);
       const bool is_back =
           end.last.theta[finding.coefficient] / far.at.theta[finding.coefficient] > 0;

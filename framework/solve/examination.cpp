@@ -1,0 +1,400 @@
+#include <nestim/model/scales.hpp>
+#include <nestim/optimize/profile.hpp>
+#include <nestim/solve/examination.hpp>
+#include <nestim/solve/gaps.hpp>
+#include <nestim/solve/redundancy.hpp>
+
+namespace nestim {
+namespace {
+
+// Each step of a trace multiplies or divides a coefficient by e to this power, so that the most
+// steps cross more than the range of a logarithm.
+constexpr double stride = 1.2;
+constexpr int most_strides = 30;
+constexpr int few_strides = 2;  // over fewer, a level stretch may be the floor of a minimum
+
+// What a profile does on one side of the point.
+struct Trend {
+  Vector last;              // the farthest point before any rise
+  double drop = 0;          // to the lowest value met
+  double slope = 0;         // at its end, over a large change
+  bool rises = false;       // it ended by going up, or at an obstacle close by
+  bool is_blurred = false;  // by rounding or a stalled search, so that it shows no ridge
+  bool flattens = false;    // it ended because it had all but stopped falling
+};
+
+bool has_reached_range(const Space& space, const Optimality& at) {
+  return std::ranges::any_of(at.active, [&](const Optimality::Active& active) {
+    return !space[active.variable].limit(active.direction).is_bound;
+  });
+}
+
+// A sum of squares as any other function, whose curvature is its exact Hessian.
+class WithoutRoot final : public AugmentedFunction {
+ public:
+  explicit WithoutRoot(ObjectiveFunction& squares) : AugmentedFunction(squares, squares.size()) {}
+  bool add(const double* theta, nestim_evaluation& total) override {
+    return base().add(theta, total);
+  }
+};
+
+class Examination {
+ public:
+  Examination(Estimation& estimation, Conclusion& result)
+      : estimation_(estimation),
+        model_(estimation.model()),
+        space_(result.space),
+        here_(result.at),
+        diagnosis_(result.diagnosis),
+        flat_(std::max(negligible_gain / 100, 4 * here_.rounding)),
+        negligible_(std::max(2 * negligible_gain, flat_)) {
+    diagnosis_.clear();
+  }
+
+  // True if nothing is left for profiles to tell.
+  bool read_derivatives() {
+    diagnosis_.value = here_.value;
+    if (here_.is_definite) diagnosis_.gain = here_.gain;
+    if ((!here_.is_certified && is_out_of_range()) || !here_.exists() || has_redundant_curves())
+      return true;
+    if (here_.is_certified) declare_optimum(here_);
+    return here_.is_certified;
+  }
+
+  void run() {
+    if (!here_.is_certified && declare_singular_minimum()) return;
+    // Far out, a window of truncation holds so little probability that the Hessian is noise.
+    if (!model_.problem().window.is_everything() &&
+        std::ranges::any_of(space_.moving(), [&](std::size_t i) { return has_come_far(i); }))
+      here_.is_certified = false;
+    if (read_derivatives()) return;
+    if (attracts_newton()) return declare_optimum(here_);
+    if (const auto knot = knot_on_ridge(estimation_, space_, here_)) return declare_ridge_of(*knot);
+    follow_profiles();
+  }
+
+  std::optional<Solution> better;  // the lowest point that a trace has met
+
+ private:
+  void follow_profiles() {
+    // Next to an edge, the step of the coefficient that has run there can be the shortest.
+    const bool is_at_edge =
+        here_.is_flat() && has_come_far(here_.flattest) && model_.parameter(here_.loosest).pivot;
+    std::size_t coefficient = is_at_edge ? here_.flattest : here_.loosest;
+    // Far out the step's sign is noise, and the longer trace must be the one that leads back.
+    double direction = has_come_far(coefficient) && here_.is_flat() ? outward(coefficient)
+                       : here_.step[coefficient] < 0                ? -1
+                                                                    : 1;
+    for (const Optimality::Active& active : here_.active) {
+      if (space_[active.variable].limit(active.direction).is_bound) continue;
+      coefficient = active.variable;
+      direction = active.direction;
+    }
+    // Nothing can improve on a curve through every point, and rounding would lead a trace astray.
+    if (estimation_.is_least_squares() && (!here_.is_definite || here_.is_flat()) &&
+        model_.likelihood().least_squares()->is_exact(here_.theta.data()))
+      return declare_ridge_of(coefficient);
+    compare_sides(coefficient, direction);
+    if (diagnosis_.status != Status::not_identified || estimation_.is_least_squares()) return;
+
+    // In a limit of one coefficient, others may no longer matter.
+    const Diagnosis ridge = diagnosis_;
+    for (const std::size_t i : space_.moving()) {
+      if (i == coefficient || !has_come_far(i)) continue;
+      diagnosis_.findings.clear();
+      compare_sides(i, outward(i));
+      if (diagnosis_.status == Status::unbounded) return;
+      diagnosis_ = ridge;
+    }
+  }
+
+  double outward(std::size_t i) const { return space_[i].u_at(here_.theta[i]) < 0 ? -1 : 1; }
+
+  // From the guess, for one of the distribution's own parameters.
+  bool has_come_far(std::size_t i) const {
+    constexpr int far_strides = 3;
+    return model_.parameter(i).argument && !model_.parameter(i).pivot &&
+           (space_[i].is_logarithmic ? std::abs(strides_from_start(i, here_.theta))
+                                     : strides_from_start(i, here_.theta)) >= far_strides;
+  }
+
+  // A minimum can be too shallow for values to show, while its derivatives keep their digits. From
+  // beside it Newton's step then leads back, as it does on no tail and on no ridge.
+  bool attracts_newton() {
+    constexpr double aside = 0.02;  // of a large change
+    constexpr double leeway = 0.1;  // of the way back
+    const std::size_t i = here_.flattest;
+    if (!here_.is_minimum() || !here_.is_flat() || has_reached_range(space_, here_)) return false;
+    const double u = space_[i].u_at(here_.theta[i]);
+    return std::ranges::all_of(std::array{-aside, aside}, [&](double share) {
+      const double move = share * space_[i].size_at(u);
+      if (!(std::abs(here_.step[i]) < leeway * std::abs(move))) return false;
+      Vector theta = here_.theta;
+      theta[i] = space_[i].nearest_at(u + move);
+      const Optimality there = estimation_.local().test(space_, theta);
+      return there.is_minimum() && std::abs(there.step[i] + move) < leeway * std::abs(move);
+    });
+  }
+
+  // Where the Jacobian loses rank, Gauss-Newton promises a gain that is not there, and only the
+  // exact Hessian can vouch for a minimum.
+  bool declare_singular_minimum() {
+    constexpr double near_gain = 0.1;  // as close as Gauss-Newton comes to such a point
+    if (!estimation_.is_least_squares() || (here_.is_minimum() && !here_.is_flat())) return false;
+    // What the residuals add to the Hessian is then rounding error.
+    if (model_.likelihood().least_squares()->is_exact(here_.theta.data())) return false;
+    WithoutRoot function(estimation_.criterion());
+    const Strategy& strategy = estimation_.strategy();
+    LocalSearch newton({{model_.free(), &function}}, strategy.toolkit, strategy.seed);
+    if (const Optimality first = newton.test(space_, here_.theta);
+        !first.is_definite || first.is_flat() || !(first.gain < near_gain))
+      return false;
+    const Optimality exact = newton.descend(space_, here_.theta);
+    if (!exact.is_certified) return false;
+    here_ = exact;
+    diagnosis_.value = exact.value;
+    diagnosis_.gain = exact.gain;
+    declare_optimum(exact);
+
+    // Those of whose curvature the Jacobian shows next to nothing get no standard error.
+    const Quadratic* squares =
+        estimation_.criterion().evaluate(exact.theta, with_root | with_hessian);
+    for (const std::size_t i : space_.moving())
+      if (squares && squares->curvature(i) < lost_pivot * squares->hessian_matrix()(i, i))
+        diagnosis_.findings.push_back({Finding::Kind::singular, i});
+    return true;
+  }
+
+  int strides_from_start(std::size_t i, const Vector& theta) const {
+    const double strides =
+        std::log(std::abs((theta[i] - space_[i].anchor) / space_[i].scale)) / stride;
+    return static_cast<int>(std::clamp(strides, -1.0 * most_strides, 1.0 * most_strides));
+  }
+
+  void compare_sides(std::size_t i, double direction) {
+    const Trend back =
+        trend(i, -direction, few_strides + std::abs(strides_from_start(i, here_.theta)));
+    const Trend ahead = trend(i, direction, few_strides);
+    if (back.drop > negligible_ && (back.rises || back.drop > ahead.drop + negligible_)) return;
+    if (!ahead.rises) {
+      if (back.rises || ahead.drop > negligible_) return declare_drift(i, direction, ahead);
+      if (!back.is_blurred && !ahead.is_blurred) return declare_ridge_of(i);
+      diagnosis_.cause =
+          "Rounding hides the criterion here, as it does where a scale or a shape has all but "
+          "vanished: give that a bound or a fixed value, or a formula that stays positive.";
+      return;
+    }
+    if (!back.rises && back.drop <= negligible_)
+      return declare_drift(i, -direction, trend(i, -direction, few_strides));
+    if (ahead.drop > negligible_ || !here_.is_minimum()) return;
+    // Where the Hessian itself says that a stride changes nothing, the point is as good as its
+    // limit.
+    if (model_.parameter(i).pivot || !here_.is_flat()) return declare_optimum(here_);
+    declare_drift(i, direction, {.last = ahead.last, .flattens = true});
+  }
+
+  void declare_optimum(const Optimality& at) {
+    for (const auto& [i, direction] : at.active) {
+      if (!space_[i].limit(direction).is_bound) continue;
+      const Interval bounds = model_.parameter(i).bounds;
+      const double bound = space_[i].direction_of(direction) < 0 ? bounds.lower : bounds.upper;
+      const bool is_corner = std::ranges::count(estimation_.criterion().knots(), i) > 0 &&
+                             space_[i].limit(direction).theta != bound;
+      if (!is_corner) diagnosis_.findings.push_back({Finding::Kind::on_bound, i, bound});
+    }
+    diagnosis_.status = diagnosis_.findings.empty() ? Status::converged : Status::at_bound;
+  }
+
+  void declare_ridge(std::span<const std::size_t> involved) {
+    for (const std::size_t i : involved)
+      if (!diagnosis_.concerns(i)) diagnosis_.findings.push_back({Finding::Kind::trades_off, i});
+    std::ranges::sort(diagnosis_.findings, {}, &Finding::coefficient);
+    diagnosis_.status = Status::not_identified;
+  }
+
+  void declare_ridge_of(std::size_t coefficient) {
+    LocalSearch& local = estimation_.local();
+    if (!local.test(space_, here_.theta).exists()) return;
+    for (const std::size_t leader :
+         here_.dependent.empty() ? Indices{coefficient} : here_.dependent)
+      declare_ridge(local.last_test().moving_with(leader));
+  }
+
+  // The edge of the domain that lies in a direction, as users see it.
+  double limit_of(std::size_t i, double direction) const {
+    if (space_[i].is_logarithmic && direction < 0) return space_[i].anchor + model_.origin(i);
+    const Interval domain = model_.parameter(i).domain;
+    return space_[i].direction_of(direction) < 0 ? domain.lower : domain.upper;
+  }
+
+  // What has grown by a stride along the trace, or had come far before, is running with it.
+  std::vector<Finding> companions_of(std::size_t coefficient, const Vector& last) const {
+    constexpr int many_strides = 8;
+    constexpr double plain_growth = 0.75 * stride;  // a root of the leader grows by one stride
+    constexpr double near_the_data = 100;           // in their standard deviations
+    std::vector<Finding> companions;
+    for (const std::size_t i : space_.moving()) {
+      const Transform& transform = space_[i];
+      const int strides = strides_from_start(i, last);
+      const double growth =
+          std::log(std::abs((last[i] - transform.anchor) / (here_.theta[i] - transform.anchor)));
+      const bool is_among_data = model_.parameter(i).role == NESTIM_LOCATION &&
+                                 std::abs(transform.u_at(last[i])) < near_the_data;
+      // Outside least squares, the unit of a linear coefficient is not its start.
+      const bool is_idle = growth == 0 || (here_.is_flat() && i == here_.flattest);
+      const bool had_come_far = is_idle && std::abs(strides) > many_strides &&
+                                (estimation_.is_least_squares() || !model_.parameter(i).linear);
+      if (i == coefficient || is_among_data || !(std::abs(growth) > plain_growth || had_come_far))
+        continue;
+      const bool vanishes = !transform.is_logarithmic && growth < 0;
+      const double towards = transform.is_logarithmic ? strides : last[i];
+      companions.push_back({Finding::Kind::runs_away, i, vanishes ? 0 : limit_of(i, towards)});
+    }
+    return companions;
+  }
+
+  void declare_drift(std::size_t i, double direction, const Trend& trend) {
+    const bool nears_zero =
+        !space_[i].is_logarithmic && std::abs(trend.last[i]) < std::abs(here_.theta[i]);
+    if (space_[i].limit(direction).is_bound && !nears_zero) return;
+    const double limit = nears_zero ? 0 : limit_of(i, direction);
+    const std::vector<Finding> companions = companions_of(i, trend.last);
+
+    const auto is_infinite = [](const Finding& finding) { return std::isinf(finding.value); };
+    if (std::isfinite(limit) && trend.flattens && std::ranges::none_of(companions, is_infinite)) {
+      if (trend.drop > negligible_ || nears_zero) return;
+      const Optimality rest = estimation_.local().test(space_.holding({i}), here_.theta);
+      if (!rest.is_minimum()) return;
+      diagnosis_.findings.push_back({Finding::Kind::at_edge, i, limit});
+      return declare_optimum(rest);
+    }
+
+    diagnosis_.status = Status::unbounded;
+    diagnosis_.has_estimates = false;
+    if (!trend.flattens && !estimation_.is_least_squares()) diagnosis_.value = not_a_number;
+    // Into a pole the criterion falls by a share of a row's worth for each factor of e.
+    constexpr double slope_into_pole = 0.01;
+    diagnosis_.has_limit = trend.slope < slope_into_pole;
+    const bool is_pole = model_.parameter(i).pivot && std::isfinite(limit);
+    diagnosis_.findings.push_back(
+        {is_pole ? Finding::Kind::pole : Finding::Kind::runs_away, i, limit});
+    if (!is_pole) std::ranges::copy(companions, std::back_inserter(diagnosis_.findings));
+  }
+
+  // At the edge of the arithmetic, neither a fall nor a lost rank says what lies beyond.
+  bool is_out_of_range() {
+    const auto is_extreme = [&](std::size_t i) { return is_near_overflow(here_.theta[i]); };
+    if (!model_.problem().has_curves() || std::ranges::none_of(model_.free(), is_extreme))
+      return false;
+    diagnosis_.cause =
+        "A parameter went past 1e150 or 1e-150, towards overflow: subtract a typical value from "
+        "the predictor, as in exp(b*(year - 2000)).";
+    return true;
+  }
+
+  // Least squares needs no such test, as its own root shows the rank.
+  bool has_redundant_curves() {
+    if (!model_.problem().has_curves() || estimation_.is_least_squares()) return false;
+    const bool priors_count = !estimation_.criterion().estimator().is(NESTIM_IS_LIKELIHOOD);
+    const Redundancy found = redundancy_of_curves(model_, here_.theta, priors_count);
+    // A slope that merely vanishes here, as that of a^2 does at 0, is no ridge if the Hessian
+    // holds.
+    if (found.surplus.empty() ||
+        (here_.is_certified && found.involved.size() == found.surplus.size()))
+      return false;
+    const Optimality rest = estimation_.local().test(space_.holding(found.surplus), here_.theta);
+    if (rest.is_definite) diagnosis_.gain = rest.gain;
+    if (rest.is_minimum()) declare_ridge(found.involved);
+    return true;
+  }
+
+  // On a ridge such as that of a exp(x - m), tripling a large m would overflow and look like a
+  // rise.
+  double longest_step(std::size_t i) const {
+    constexpr double sizes_of_response = 15;  // e^15 is far from overflow, even after many steps
+    if (!estimation_.is_least_squares() || std::ranges::count(here_.dependent, i) == 0)
+      return infinity;
+    const nestim_sample& response = model_.observations().summary();
+    Vector scales(model_.size(), infinity);
+    measure_scales(model_, here_.theta, {std::hypot(response.mean, response.sd)}, scales);
+    return sizes_of_response * scales[i];
+  }
+
+  // In u. Without a logarithm it scales the coefficient, or near zero adds the coordinate's unit.
+  double stride_from(std::size_t i, double u, double direction, double longest) const {
+    constexpr double near_zero = 1e-3;
+    if (space_[i].is_logarithmic) return stride;
+    if (std::abs(u) < (model_.parameter(i).role == NESTIM_LOCATION ? 1 : near_zero)) return 1;
+    return std::min(std::abs(u * std::expm1(direction * u > 0 ? stride : -stride)),
+                    longest / space_[i].scale);
+  }
+
+  Trend trend(std::size_t i, double direction, int least_strides) {
+    constexpr double tolerance = 1e-4 * negligible_gain;
+    // Where derivatives have lost their digits, a search stalls up to so far above the profile.
+    const double left_by_stall = estimation_.is_least_squares() ? 0 : 1e-3;
+    Profile profile(estimation_.local().nesting(), space_, i);
+    Trend trend{.last = here_.theta, .rises = true};
+    const auto first = profile.solve(here_.theta, profile.target_at(here_.theta), tolerance);
+    if (!first) return trend;
+    trend.is_blurred = !estimation_.is_least_squares() && first->rounding > blurring_error;
+
+    const double longest = longest_step(i);
+    double lowest = here_.value;
+    double strides = 0;
+    double length = 0;
+    Path path{*first};
+    const Ending ending = trace(profile, path, direction, [&](const Path&) -> Step {
+      const ProfilePoint& point = path.back();
+      const bool is_higher = point.value > lowest + std::max(flat_, 4 * point.rounding);
+      trend.rises = is_higher && (point.has_converged() || point.value > lowest + left_by_stall);
+      if (trend.rises) return {};
+      trend.is_blurred |= is_higher;
+      trend.last = point.theta;
+      // Far along a ridge, rounding alone can lower the value.
+      lowest = std::min(lowest, point.value + point.rounding);
+      if (point.value + point.rounding <
+          (better ? better->value + better->rounding : here_.value - flat_))
+        better = point;
+
+      const double share = path.size() == 1 ? 1 : std::abs(point.t - path.end()[-2].t) / length;
+      const double fall = (path.size() == 1 ? here_.value : path.end()[-2].value) - point.value;
+      trend.flattens = fall < std::max(share * negligible_gain / 10, 4 * point.rounding);
+      if (path.size() > 1) strides += share;
+      if ((trend.flattens && strides > least_strides - 0.5) || path.size() > most_strides)
+        return {};
+      return {length = stride_from(i, point.t, direction, longest), tolerance};
+    });
+    if (ending == Ending::bound || ending == Ending::range_limit) {
+      // There only the slope can say whether the fall goes on.
+      trend.flattens = std::abs(path.back().slope) < negligible_gain;
+      trend.rises = ending == Ending::bound && path.size() == 1;
+    }
+    // Overflow after a long fall is the end of the arithmetic, not of the fall.
+    if (ending == Ending::lost) trend.rises = strides < few_strides;
+    trend.drop = here_.value - lowest;
+    trend.slope = std::abs(path.back().slope) * space_[i].size_at(path.back().t);
+    return trend;
+  }
+
+  Estimation& estimation_;
+  Model& model_;
+  const Space& space_;
+  Optimality& here_;
+  Diagnosis& diagnosis_;
+  double flat_, negligible_;  // changes that count as none: along a trace, and in all
+};
+
+}  // namespace
+
+void diagnose_by_derivatives(Estimation& estimation, Conclusion& result) {
+  Examination(estimation, result).read_derivatives();
+}
+
+std::optional<Solution> diagnose_point(Estimation& estimation, Conclusion& result) {
+  Examination examination(estimation, result);
+  examination.run();
+  return std::move(examination.better);
+}
+
+}  // namespace nestim
