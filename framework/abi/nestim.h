@@ -140,8 +140,11 @@ enum {
   NESTIM_GAUSSIAN = 2, /* the parameters are a mean and an sd: its regression is least squares */
   /* x is a whole number and the density a mass. The cdf is P(X <= x), the survival P(X > x), and a
    * quantile the least x whose cdf reaches the probability. */
-  NESTIM_DISCRETE = 4
+  NESTIM_DISCRETE = 4,
+  NESTIM_NUMERICAL_CDF = 8 /* its cdf integrates the density, and so costs a hundred times as much */
 };
+
+enum { NESTIM_ANY_CHOICE = -1 };
 
 /* A family of distributions. Every function but `create` is given `context`. */
 typedef struct nestim_distribution {
@@ -214,6 +217,21 @@ typedef struct nestim_distribution {
    * where the recipe does not suit; nestim_plugin.last_error then says why. */
   nestim_status (*create)(const nestim_recipe* recipe, const struct nestim_distribution** instance);
   void (*destroy)(void* context);
+
+  /* What each of `data` is where a plan names no column for it; NaN where it must name one. */
+  const double* data_defaults;
+  /* If not 0, the first of `data` is part of the response: a choice, from 0 to choice_count - 1.
+   * Each function is then the joint one of x and that choice, so the two tails add up to the
+   * choice's probability. At NESTIM_ANY_CHOICE, which quantiles need, it is that of x alone. */
+  uint32_t choice_count;
+  /* Why no parameters could give a row, as a sentence without its full stop; NULL if some could.
+   * `data` has one value of each column, and x is NaN where only those are known. */
+  const char* (*objection)(void* context, double x, const double* data);
+  /* For any number of rows, what each alone suggests for the parameter that a formula describes,
+   * inside its domain, and how many times that counts. Curves start from a fit to these.
+   * block->parameters is unused. Without it the parameter's role decides. */
+  nestim_status (*suggest)(void* context, const nestim_block* block, double* values,
+                           double* weights);
 } nestim_distribution;
 
 /* ---- Curves -------------------------------------------------------------------------------- */
@@ -408,6 +426,10 @@ typedef struct nestim_model {
    * coefficients and then the predictors. Models of one cell only. */
   nestim_status (*curve_rows)(void* context, const double* theta, const double* const* predictors,
                               size_t count, uint32_t order, const double** columns);
+  /* Each row's (fitted - response) / sigma and, unless `jacobian` is NULL, its slopes in all
+   * coefficients, one row after another. */
+  nestim_status (*residuals)(void* context, const double* theta, double* residuals,
+                             double* jacobian);
 } nestim_model;
 
 enum {

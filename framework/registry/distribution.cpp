@@ -17,7 +17,7 @@ SupportEnd support_end(const nestim_end& end, double unbounded) {
       Kind{NESTIM_END_PARAMETER} == Kind::parameter && Kind{NESTIM_END_FUNCTION} == Kind::function);
   if (end.kind == NESTIM_END_NONE) return {.value = unbounded};
   return {static_cast<Kind>(end.kind), end.value, end.parameter,
-          (end.flags & NESTIM_END_IS_MODE) != 0};
+          (end.flags & NESTIM_END_IS_MODE) != 0, (end.flags & NESTIM_END_CLOSED) != 0};
 }
 
 }  // namespace
@@ -36,6 +36,10 @@ double* Distribution::thread_scratch(std::size_t size) {
   thread_local std::vector<double> scratch;
   if (scratch.size() < size) scratch.resize(size);
   return scratch.data();
+}
+
+double Distribution::data_default(std::size_t column) const {
+  return table_->data_defaults == nullptr ? not_a_number : table_->data_defaults[column];
 }
 
 std::optional<Distribution> Distribution::shifted() const {

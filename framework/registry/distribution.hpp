@@ -19,6 +19,7 @@ struct SupportEnd {
   double value = 0;           // of a constant end; infinite where there is none
   std::size_t parameter = 0;  // the parameter that is the end, as a shift is
   bool is_mode = false;       // the density never rises away from it, whatever the parameters
+  bool is_closed = false;     // the end itself is in the support
 };
 
 // Before a distribution's name, it asks for the shifted form.
@@ -42,6 +43,7 @@ class Distribution {
   bool has_cdf() const { return (table_->flags & NESTIM_HAS_CDF) != 0; }
   bool is_gaussian() const { return (table_->flags & NESTIM_GAUSSIAN) != 0; }
   bool is_discrete() const { return (table_->flags & NESTIM_DISCRETE) != 0; }
+  bool has_numerical_cdf() const { return (table_->flags & NESTIM_NUMERICAL_CDF) != 0; }
   bool has_sum() const { return table_->sum != nullptr; }
   bool has_quantiles() const { return has_own_quantiles() || has_cdf(); }
   bool has_own_quantiles() const { return table_->quantile != nullptr; }
@@ -53,6 +55,17 @@ class Distribution {
   bool has_conditional(std::size_t k) const { return (table_->conditional_mask >> k & 1U) != 0; }
   // The distribution that it tends to as its shift, or else its shape, runs off. May be null.
   const char* limit() const { return table_->limit; }
+
+  // The columns that it reads beside the response, and what each is where none is named, or NaN.
+  std::span<const char* const> data() const { return {table_->data, table_->data_count}; }
+  double data_default(std::size_t column) const;
+  // How many values the first of those can take, if it is part of the response; otherwise 0.
+  std::size_t choice_count() const { return table_->choice_count; }
+  // Why no parameters could give a row, or null. x is NaN where only the data are known.
+  bool has_objections() const { return table_->objection != nullptr; }
+  const char* objection(double x, const double* data) const {
+    return has_objections() ? table_->objection(table_->context, x, data) : nullptr;
+  }
 
   // shifted-NAME, if there is such a form.
   std::optional<Distribution> shifted() const;
@@ -82,6 +95,12 @@ class Distribution {
   bool start(const nestim_sample& sample, std::size_t index, double* parameters) const {
     return has_start() && succeeded(table_->start(table_->context, &sample,
                                                   static_cast<std::uint32_t>(index), parameters));
+  }
+  // What each row suggests for the parameter that a formula describes, and how much that counts.
+  bool suggest(const nestim_block& block, double* values, double* weights) const {
+    return table_->suggest != nullptr && with_scratch(block, [&](const nestim_block* given) {
+             return table_->suggest(table_->context, given, values, weights);
+           });
   }
   bool conditional(std::size_t k, const nestim_block& exact, const nestim_block& censored,
                    double* parameters) const {

@@ -40,18 +40,16 @@ Defect member_defect(const nestim_distribution& family) {
        {"parameters, each with a name, a role and a domain",
         all_present(family.parameters, family.parameter_count, is_complete)},
        {"data", all_present(family.data, family.data_count, is_name)},
+       {"data, for its choice", family.choice_count == 0 || family.data_count > 0},
        {"conditional", family.conditional_mask == 0 || family.conditional != nullptr},
        {"penalty", family.penalty_mask == 0 || family.penalty != nullptr}});
 }
 
 Defect unserved_in(const nestim_distribution& family) {
-  if ((family.flags & NESTIM_DISCRETE) != 0) return "its responses are discrete";
-  if (family.data_count > 0)
-    return fmt::format("it reads the column '{}' beside the response", family.data[0]);
   const std::uint32_t end_flags = family.ends[NESTIM_LOWER].flags | family.ends[NESTIM_UPPER].flags;
-  if ((end_flags & NESTIM_END_CLOSED) != 0) return "its support has a closed end";
-  if (auto flags = unknown_flags(end_flags, NESTIM_END_IS_MODE)) return flags;
-  return unknown_flags(family.flags, NESTIM_HAS_CDF | NESTIM_GAUSSIAN);
+  if (auto flags = unknown_flags(end_flags, NESTIM_END_IS_MODE | NESTIM_END_CLOSED)) return flags;
+  return unknown_flags(family.flags,
+                       NESTIM_HAS_CDF | NESTIM_GAUSSIAN | NESTIM_DISCRETE | NESTIM_NUMERICAL_CDF);
 }
 
 }  // namespace

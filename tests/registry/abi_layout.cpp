@@ -76,6 +76,10 @@ static_assert(offsetof(nestim_distribution, data_count) == 200);
 static_assert(offsetof(nestim_distribution, scratch_size) == 208);
 static_assert(offsetof(nestim_distribution, create) == 216);
 static_assert(offsetof(nestim_distribution, destroy) == 224);
+static_assert(offsetof(nestim_distribution, data_defaults) == 232);
+static_assert(offsetof(nestim_distribution, choice_count) == 240);
+static_assert(offsetof(nestim_distribution, objection) == 248);
+static_assert(offsetof(nestim_distribution, suggest) == 256);
 
 static_assert(sizeof(nestim_operation) == 24);
 static_assert(offsetof(nestim_operation, left) == 4);

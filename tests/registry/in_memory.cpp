@@ -99,18 +99,7 @@ TEST_CASE("members that the host does not know are passed over") {
 
 TEST_CASE("what the framework cannot serve is refused, with the reason") {
   using Family = nestim_distribution;
-  static const char* const trials = "trials";
-  CHECK_ERROR(changed([](Family& family) { family.flags = NESTIM_DISCRETE; }), "are discrete");
   CHECK_ERROR(changed([](Family& family) { family.flags = 1024; }), "unknown flags 1024");
-  CHECK_ERROR(changed([](Family& family) {
-                family.data = &trials;
-                family.data_count = 1;
-              }),
-              "reads the column 'trials'");
-  CHECK_ERROR(changed([](Family& family) {
-                family.ends[0] = {NESTIM_END_CONSTANT, NESTIM_END_CLOSED};
-              }),
-              "a closed end");
   nestim_plugin entry = entry_of(&minimal);
   entry.flags = NESTIM_ONE_THREAD;
   CHECK_ERROR(registry_with(entry), "one thread only\n  This version of nestim cannot serve");
