@@ -103,7 +103,8 @@ enum {
 
 enum {
   NESTIM_END_IS_MODE = 1, /* the density never rises away from it, whatever the parameters */
-  NESTIM_END_CLOSED = 2   /* the end itself is in the support */
+  NESTIM_END_CLOSED = 2,  /* the end itself is in the support */
+  NESTIM_END_IS_ATOM = 4  /* a closed end of a density, which there gives a probability instead */
 };
 
 /* One end of the support. */
@@ -113,6 +114,13 @@ typedef struct nestim_end {
   uint32_t parameter;
   double value;
 } nestim_end;
+
+/* One of the sources that a row may have come from, such as a family within a mixture. */
+typedef struct nestim_component {
+  uint32_t first, count; /* the parameters that are its own */
+  uint32_t described;    /* the one that a formula would describe, were it alone */
+  nestim_end ends[2];    /* of its own support. All these count the parameters of the whole */
+} nestim_component;
 
 /* The density as x approaches an end. */
 enum { NESTIM_CONTACT_ZERO = 0, NESTIM_CONTACT_FINITE = 1, NESTIM_CONTACT_POLE = 2 };
@@ -141,7 +149,9 @@ enum {
   /* x is a whole number and the density a mass. The cdf is P(X <= x), the survival P(X > x), and a
    * quantile the least x whose cdf reaches the probability. */
   NESTIM_DISCRETE = 4,
-  NESTIM_NUMERICAL_CDF = 8 /* its cdf integrates the density, and so costs a hundred times as much */
+  /* Its cdf integrates the density, and so costs a hundred times as much. */
+  NESTIM_NUMERICAL_CDF = 8,
+  NESTIM_LOCAL_ROLES = 16 /* each role holds within its component, but not for the whole */
 };
 
 enum { NESTIM_ANY_CHOICE = -1 };
@@ -232,6 +242,19 @@ typedef struct nestim_distribution {
    * block->parameters is unused. Without it the parameter's role decides. */
   nestim_status (*suggest)(void* context, const nestim_block* block, double* values,
                            double* weights);
+
+  /* With several components the host seeks the best maximum among all that `start` leads to, at
+   * which none has shrunk onto a few values. */
+  const nestim_component* components;
+  uint32_t component_count;
+  /* As `rows`, in two columns for each component in turn: the probability that a row of this value
+   * came from it, and its own log-density. `columns` has room for only these. */
+  nestim_status (*shares)(void* context, const nestim_block* block, double* columns);
+  /* The ways in which two components can change places and leave the distribution as it is. */
+  uint32_t exchange_count;
+  void (*exchange)(void* context, uint32_t index, double* parameters);
+  /* Whether the parameters of a block of one row need that exchange to be in their usual order. */
+  uint32_t (*is_out_of_order)(void* context, uint32_t index, const nestim_block* block);
 } nestim_distribution;
 
 /* ---- Curves -------------------------------------------------------------------------------- */

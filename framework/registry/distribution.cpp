@@ -16,8 +16,12 @@ SupportEnd support_end(const nestim_end& end, double unbounded) {
       Kind{NESTIM_END_NONE} == Kind::none && Kind{NESTIM_END_CONSTANT} == Kind::constant &&
       Kind{NESTIM_END_PARAMETER} == Kind::parameter && Kind{NESTIM_END_FUNCTION} == Kind::function);
   if (end.kind == NESTIM_END_NONE) return {.value = unbounded};
-  return {static_cast<Kind>(end.kind), end.value, end.parameter,
-          (end.flags & NESTIM_END_IS_MODE) != 0, (end.flags & NESTIM_END_CLOSED) != 0};
+  return {static_cast<Kind>(end.kind),
+          end.value,
+          end.parameter,
+          (end.flags & NESTIM_END_IS_MODE) != 0,
+          (end.flags & NESTIM_END_CLOSED) != 0,
+          (end.flags & NESTIM_END_IS_ATOM) != 0};
 }
 
 }  // namespace
@@ -40,6 +44,17 @@ double* Distribution::thread_scratch(std::size_t size) {
 
 double Distribution::data_default(std::size_t column) const {
   return table_->data_defaults == nullptr ? not_a_number : table_->data_defaults[column];
+}
+
+bool Distribution::shares(const nestim_block& block, double* columns) const {
+  return !components().empty() && with_scratch(block, [&](const nestim_block* given) {
+    return table_->shares(table_->context, given, columns);
+  });
+}
+
+bool Distribution::is_out_of_order(std::size_t index, nestim_block one_row) const {
+  one_row.scratch = thread_scratch(table_->scratch_size);
+  return table_->is_out_of_order(table_->context, static_cast<std::uint32_t>(index), &one_row) != 0;
 }
 
 std::optional<Distribution> Distribution::shifted() const {

@@ -20,6 +20,7 @@ struct SupportEnd {
   std::size_t parameter = 0;  // the parameter that is the end, as a shift is
   bool is_mode = false;       // the density never rises away from it, whatever the parameters
   bool is_closed = false;     // the end itself is in the support
+  bool is_atom = false;       // and has a probability of its own, beside a density
 };
 
 // Before a distribution's name, it asks for the shifted form.
@@ -44,6 +45,7 @@ class Distribution {
   bool is_gaussian() const { return (table_->flags & NESTIM_GAUSSIAN) != 0; }
   bool is_discrete() const { return (table_->flags & NESTIM_DISCRETE) != 0; }
   bool has_numerical_cdf() const { return (table_->flags & NESTIM_NUMERICAL_CDF) != 0; }
+  bool has_local_roles() const { return (table_->flags & NESTIM_LOCAL_ROLES) != 0; }
   bool has_sum() const { return table_->sum != nullptr; }
   bool has_quantiles() const { return has_own_quantiles() || has_cdf(); }
   bool has_own_quantiles() const { return table_->quantile != nullptr; }
@@ -66,6 +68,17 @@ class Distribution {
   const char* objection(double x, const double* data) const {
     return has_objections() ? table_->objection(table_->context, x, data) : nullptr;
   }
+
+  // The sources that a row may have come from, and the ways in which they can change places.
+  std::span<const nestim_component> components() const {
+    return {table_->components, table_->component_count};
+  }
+  bool shares(const nestim_block& block, double* columns) const;
+  std::size_t exchange_count() const { return table_->exchange_count; }
+  void exchange(std::size_t index, double* parameters) const {
+    table_->exchange(table_->context, static_cast<std::uint32_t>(index), parameters);
+  }
+  bool is_out_of_order(std::size_t index, nestim_block one_row) const;
 
   // shifted-NAME, if there is such a form.
   std::optional<Distribution> shifted() const;

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cmath>
 #include <cstddef>
 
@@ -35,6 +36,14 @@ Defect member_defect(const nestim_distribution& family) {
            parameter.lower < parameter.upper;
   };
   const auto is_name = [](const char* name) { return name != nullptr; };
+  const auto is_within = [&](const nestim_component& component) {
+    const auto has_its_parameter = [&](const nestim_end& end) {
+      return end.kind != NESTIM_END_PARAMETER || end.parameter < family.parameter_count;
+    };
+    return std::size_t{component.first} + component.count <= family.parameter_count &&
+           component.described < family.parameter_count &&
+           std::ranges::all_of(component.ends, has_its_parameter);
+  };
   return first_missing(
       {{"rows", family.rows != nullptr},
        {"parameters, each with a name, a role and a domain",
@@ -42,14 +51,21 @@ Defect member_defect(const nestim_distribution& family) {
        {"data", all_present(family.data, family.data_count, is_name)},
        {"data, for its choice", family.choice_count == 0 || family.data_count > 0},
        {"conditional", family.conditional_mask == 0 || family.conditional != nullptr},
-       {"penalty", family.penalty_mask == 0 || family.penalty != nullptr}});
+       {"penalty", family.penalty_mask == 0 || family.penalty != nullptr},
+       {"components, each within the parameters",
+        all_present(family.components, family.component_count, is_within)},
+       {"shares", family.component_count == 0 || family.shares != nullptr},
+       {"exchange", family.exchange_count == 0 || family.exchange != nullptr},
+       {"is_out_of_order", family.exchange_count == 0 || family.is_out_of_order != nullptr}});
 }
 
 Defect unserved_in(const nestim_distribution& family) {
   const std::uint32_t end_flags = family.ends[NESTIM_LOWER].flags | family.ends[NESTIM_UPPER].flags;
-  if (auto flags = unknown_flags(end_flags, NESTIM_END_IS_MODE | NESTIM_END_CLOSED)) return flags;
-  return unknown_flags(family.flags,
-                       NESTIM_HAS_CDF | NESTIM_GAUSSIAN | NESTIM_DISCRETE | NESTIM_NUMERICAL_CDF);
+  if (auto flags =
+          unknown_flags(end_flags, NESTIM_END_IS_MODE | NESTIM_END_CLOSED | NESTIM_END_IS_ATOM))
+    return flags;
+  return unknown_flags(family.flags, NESTIM_HAS_CDF | NESTIM_GAUSSIAN | NESTIM_DISCRETE |
+                                         NESTIM_NUMERICAL_CDF | NESTIM_LOCAL_ROLES);
 }
 
 }  // namespace

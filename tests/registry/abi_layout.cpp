@@ -41,6 +41,11 @@ static_assert(offsetof(nestim_end, flags) == 4);
 static_assert(offsetof(nestim_end, parameter) == 8);
 static_assert(offsetof(nestim_end, value) == 16);
 
+static_assert(sizeof(nestim_component) == 64);
+static_assert(offsetof(nestim_component, count) == 4);
+static_assert(offsetof(nestim_component, described) == 8);
+static_assert(offsetof(nestim_component, ends) == 16);
+
 static_assert(offsetof(nestim_random, context) == 8);
 static_assert(offsetof(nestim_random, uniform) == 16);
 
@@ -80,6 +85,12 @@ static_assert(offsetof(nestim_distribution, data_defaults) == 232);
 static_assert(offsetof(nestim_distribution, choice_count) == 240);
 static_assert(offsetof(nestim_distribution, objection) == 248);
 static_assert(offsetof(nestim_distribution, suggest) == 256);
+static_assert(offsetof(nestim_distribution, components) == 264);
+static_assert(offsetof(nestim_distribution, component_count) == 272);
+static_assert(offsetof(nestim_distribution, shares) == 280);
+static_assert(offsetof(nestim_distribution, exchange_count) == 288);
+static_assert(offsetof(nestim_distribution, exchange) == 296);
+static_assert(offsetof(nestim_distribution, is_out_of_order) == 304);
 
 static_assert(sizeof(nestim_operation) == 24);
 static_assert(offsetof(nestim_operation, left) == 4);
