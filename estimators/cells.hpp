@@ -11,9 +11,10 @@
 namespace nestim {
 
 inline const char* objection_to_cells(const BoundModel& model) {
-  if (!model.is(NESTIM_MODEL_HAS_CDF)) return "the distribution has no log_cdf or log_sf";
+  if (!model.is(NESTIM_MODEL_HAS_CDF))
+    return "it needs a continuous distribution with a log_cdf or log_sf";
   if (!model.is(NESTIM_MODEL_IDENTICAL))
-    return "it needs one distribution for all rows, without formulas or 'per'";
+    return "it needs one distribution for all rows, without formulas, 'per' or further columns";
   if (!model.is(NESTIM_MODEL_EXACT)) return "it needs exact values, without censoring or rounding";
   if (model.is(NESTIM_MODEL_TRUNCATED)) return "it does not allow for truncation";
   return nullptr;

@@ -15,13 +15,18 @@ Conditional::Conditional(const Problem& problem)
 }
 
 void Conditional::set(std::span<const double> coefficients, const std::vector<std::size_t>& cell,
-                      std::span<const double> predictors, double sigma) {
+                      const Covariates& covariates) {
   for (std::size_t i = 0; i < cell.size(); ++i) parameters_[i] = coefficients[cell[i]];
   predictors_.clear();
-  for (const double& predictor : predictors) predictors_.push_back(&predictor);
-  sigma_ = sigma;
-  arguments_.bind({1, predictors_.data(), &sigma_});
+  for (const double& predictor : covariates.predictors) predictors_.push_back(&predictor);
+  inputs_.clear();
+  for (const double& input : covariates.inputs) inputs_.push_back(&input);
+  arguments_.bind({.rows = 1,
+                   .predictors = predictors_.data(),
+                   .sigma = &covariates.sigma,
+                   .inputs = inputs_.data()});
   has_value_ = arguments_.set(parameters_.data(), identity_) && arguments_.load(0, 1, 1);
+  arguments_.leave_choice_open();
 }
 
 // `factor` times that of the function whose slopes in the arguments are in the columns.
@@ -55,11 +60,62 @@ double Conditional::quantile(double probability) {
   if (!has_value_ || !problem_.distribution.quantiles(arguments_.block(&probability, 1), &x) ||
       !std::isfinite(x))
     return not_a_number;
+  if (problem_.distribution.is_discrete()) {
+    take_gradient(0);
+    return x;
+  }
   const bool is_low = probability < 0.5;
   const double density = logarithm(NESTIM_LOG_PDF, x, 0);
   const double tail = logarithm(is_low ? NESTIM_LOG_CDF : NESTIM_LOG_SF, x, 1);
   take_gradient((is_low ? -1 : 1) * std::exp(tail - density));
   return x;
+}
+
+// The sum of x P(x) between two far quantiles. Over a long range the masses change slowly, and
+// every so many stand for the rest.
+double Conditional::mean() {
+  constexpr double tail = 1e-12;
+  constexpr double most_terms = 4096;
+  const Interval range{quantile(tail), quantile(1 - tail)};
+  const double terms = range.upper - range.lower + 1;
+  if (std::isnan(terms)) return not_a_number;
+  const double stride = std::ceil(terms / most_terms);
+
+  // The parameters and the data of the one row serve a whole block.
+  std::array<double, block_rows> x;
+  nestim_block block = arguments_.block(x.data(), block_rows);
+  std::vector<std::array<double, block_rows>> copies;
+  const auto repeated = [&](const double* const* given, std::size_t count) {
+    std::vector<const double*> columns;
+    for (const double* value : std::span(given, count)) {
+      copies.emplace_back().fill(*value);
+      columns.push_back(copies.back().data());
+    }
+    return columns;
+  };
+  const std::size_t count = problem_.arguments.size();
+  copies.reserve(count + problem_.inputs.size());
+  const std::vector parameters = repeated(block.parameters, count);
+  const std::vector data = repeated(block.data, problem_.inputs.size());
+  block.parameters = parameters.data();
+  block.data = data.data();
+
+  Vector sums(1 + count);
+  for (double first = range.lower; first <= range.upper; first += stride * block_rows) {
+    block.rows = static_cast<std::size_t>(
+        std::min(std::floor((range.upper - first) / stride) + 1, double{block_rows}));
+    for (std::size_t i = 0; i < block.rows; ++i) x[i] = first + stride * static_cast<double>(i);
+    if (!problem_.distribution.rows(NESTIM_LOG_PDF, block, 1, columns_.data())) return not_a_number;
+    for (std::size_t i = 0; i < block.rows; ++i) {
+      const double term = stride * (x[i] - range.lower) * std::exp(columns_[i]);
+      sums[0] += term;
+      for (std::size_t k = 1; term != 0 && k <= count; ++k)
+        sums[k] += term * columns_[k * block_rows + i];
+    }
+  }
+  for (std::size_t k = 1; k <= count; ++k) columns_[k * block_rows] = sums[k];
+  take_gradient(1);
+  return range.lower + sums[0];
 }
 
 double Conditional::exponential(std::uint32_t function, double x) {

@@ -1,8 +1,9 @@
 // The distribution of a response given its covariates, with exact gradients in the parameters.
-// Truncation is ignored: this is the population, recorded or not.
+// Truncation is ignored: this is the population, recorded or not, and whatever its choice.
 #pragma once
 
 #include <nestim/model/arguments.hpp>
+#include <nestim/model/problem/sample.hpp>
 
 namespace nestim {
 
@@ -11,14 +12,15 @@ class Conditional {
   // The problem must outlive it.
   explicit Conditional(const Problem& problem);
 
-  // Takes the parameters of one cell from all coefficients, as users see them. `predictors` has one
-  // value for each of Columns::predictors, and `sigma` is the response's own, where that is known.
+  // Takes the parameters of one cell from all coefficients, as users see them. The covariates
+  // must stay valid.
   void set(std::span<const double> coefficients, const std::vector<std::size_t>& cell,
-           std::span<const double> predictors, double sigma);
+           const Covariates& covariates);
 
   // Each gives NaN where it has no value, and leaves its gradient in gradient().
   double argument(std::size_t index);
   double quantile(double probability);
+  double mean();  // of whole numbers only
   double survival(double x) { return exponential(NESTIM_LOG_SF, x); }
   double density(double x) { return exponential(NESTIM_LOG_PDF, x); }
 
@@ -34,8 +36,7 @@ class Conditional {
   RowArguments arguments_;
   std::vector<std::size_t> identity_;  // each parameter is its own coefficient
   std::vector<double> parameters_, gradient_, columns_;
-  std::vector<const double*> predictors_;
-  double sigma_ = not_a_number;
+  std::vector<const double*> predictors_, inputs_;
   bool has_value_ = false;
 };
 

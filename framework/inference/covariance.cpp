@@ -50,7 +50,7 @@ std::optional<std::size_t> regression_sd(const Model& model) {
   if (!problem.distribution.is_gaussian() || problem.has_curves()) return model.concentrated();
   const Parameter& sd = problem.parameters[problem.arguments[1].parameter];
   if (!problem.parameters[problem.arguments[0].parameter].factor || problem.censored ||
-      !problem.window.is_everything() || sd.factor || sd.fixed || sd.prior || sd.bounds.lower > 0 ||
+      problem.is_truncated() || sd.factor || sd.fixed || sd.prior || sd.bounds.lower > 0 ||
       sd.bounds.upper < infinity)
     return std::nullopt;
   return model.layout().cells.front()[problem.arguments[1].parameter];

@@ -58,10 +58,16 @@ class Resolver {
                   fmt::format("quantile({}) needs a probability between 0 and 1", symbol.argument),
                   "B10 life is quantile(0.1).");
     if (!std::isfinite(symbol.argument)) throw Error(place_, "survival() needs a finite number");
+    if (problem_.is_typed)
+      throw Error(place_,
+                  fmt::format("{}() needs a cdf, and a typed density has none", symbol.name),
+                  "Type the quantity as a formula of the parameters.");
     if (!problem_.distribution.has_cdf())
       throw Unsuited(place_, fmt::format("{}() needs the cdf of {}", symbol.name, problem_.name),
                      "Give the plugin a member log_cdf or log_sf.");
     for (std::size_t k = 0; k < problem_.arguments.size(); ++k) read_argument(k);
+    for (const std::size_t input : problem_.inputs)
+      require(setting_.inputs[input], columns_.inputs[input].column);
     return {is_quantile ? Derived::Operand::Kind::quantile : Derived::Operand::Kind::survival};
   }
 
@@ -114,6 +120,10 @@ class Resolver {
     if (operand.kind == Derived::Operand::Kind::survival) return {{0, 1}};
     if (operand.kind == Derived::Operand::Kind::parameter)
       return {problem_.parameters[operand.index].domain};
+    if (operand.kind == Derived::Operand::Kind::argument && problem_.distribution.is_discrete()) {
+      const nestim_parameter& declared = problem_.distribution.parameters()[operand.index];
+      return {{declared.lower, declared.upper}};
+    }
     return {};
   }
 

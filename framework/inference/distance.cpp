@@ -49,9 +49,13 @@ std::vector<PitRow> in_bins(Solver& solver) {
 }  // namespace
 
 double ks_distance(Solver& solver) {
-  const std::vector<PitRow> rows = solver.estimation().model().observations().rows() > 4 * most_bins
-                                       ? in_bins(solver)
-                                       : in_order(pit_of_rows(solver));
+  constexpr std::size_t most_integrals = 2000;  // more would take longer than the fit's intervals
+  const Model& model = solver.estimation().model();
+  if (model.problem().distribution.has_numerical_cdf() &&
+      model.observations().rows() > most_integrals)
+    return not_a_number;
+  const std::vector<PitRow> rows =
+      model.observations().rows() > 4 * most_bins ? in_bins(solver) : in_order(pit_of_rows(solver));
   if (rows.empty()) return not_a_number;
   double units = 0;
   for (const PitRow& row : rows) units += row.count;

@@ -13,6 +13,8 @@ bool pit_of_blocks(Solver& solver, const std::function<void(std::span<const PitR
   const Problem& problem = model.problem();
   if (!problem.distribution.has_cdf()) return false;
 
+  const bool has_steps =
+      problem.distribution.is_discrete() || problem.distribution.end(Side::lower).is_atom;
   Density& density = model.density();
   std::vector<double> columns(column_count(problem.arguments.size(), 2) * block_rows);
   const auto log_survival = [&](const double* x, std::size_t count, Column& result) {
@@ -20,9 +22,11 @@ bool pit_of_blocks(Solver& solver, const std::function<void(std::span<const PitR
     std::copy_n(columns.begin(), count, result.begin());
     if (!is_feasible) result.fill(not_a_number);
   };
-  const auto at_end_of_window = [&](double x, std::size_t count, Column& result) {
-    result.fill(std::isfinite(x) ? x : std::min(0.0, -x));
-    if (std::isfinite(x)) log_survival(result.data(), count, result);
+  // The windows of one segment are all open at an end, or all closed.
+  const auto at_ends = [&](Column ends, std::size_t count, Column& result) {
+    const double first = ends[0];
+    result.fill(std::min(0.0, -first));
+    if (std::isfinite(first)) log_survival(ends.data(), count, result);
   };
 
   const auto transform = [&](const Segment& segment, std::size_t first, std::size_t count) {
@@ -33,18 +37,28 @@ bool pit_of_blocks(Solver& solver, const std::function<void(std::span<const PitR
     Column at_upper;
     Column top;
     Column bottom;
-    log_survival(segment.x + offset, count, at_x);
-    if (segment.known == Known::between) log_survival(segment.upper + offset, count, at_upper);
-    at_end_of_window(problem.window.lower - origin, count, top);
-    at_end_of_window(problem.window.upper - origin, count, bottom);
+    density.arguments().leave_choice_open();
+    // A value with a probability of its own takes up the whole step of the cdf.
+    const bool is_step = segment.known == Known::exactly && has_steps;
+    const bool has_upper = is_step || segment.known == Known::between;
+    for (std::size_t i = 0; i < count; ++i) {
+      at_x[i] = is_step ? std::nextafter(segment.x[offset + i], -infinity) : segment.x[offset + i];
+      const Interval window =
+          window_of(problem, model.sample(), observations.source_row(first + i));
+      top[i] = window.lower - origin;
+      bottom[i] = window.upper - origin;
+    }
+    log_survival(at_x.data(), count, at_x);
+    if (has_upper) log_survival((is_step ? segment.x : segment.upper) + offset, count, at_upper);
+    at_ends(top, count, top);
+    at_ends(bottom, count, bottom);
     for (std::size_t i = 0; i < count; ++i) {
       const auto cdf = [&](double logarithm) {
         const double recorded = bottom[i] == -infinity ? -1 : std::expm1(bottom[i] - top[i]);
         return std::expm1(logarithm - top[i]) / recorded;
       };
       const double here = cdf(at_x[i]);
-      rows[i] = {segment.known == Known::below ? 0 : here,
-                 segment.known == Known::between ? cdf(at_upper[i]) : here,
+      rows[i] = {segment.known == Known::below ? 0 : here, has_upper ? cdf(at_upper[i]) : here,
                  segment.weights ? segment.weights[offset + i] : 1, segment.known == Known::above,
                  observations.source_row(first + i)};
     }

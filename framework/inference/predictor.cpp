@@ -25,15 +25,27 @@ double Predictor::prediction_end(double fitted, double side) {
   return link_.inverse(link_(fitted) + side * std::hypot(link_(end) - link_(fitted), margin));
 }
 
-Band Predictor::at(std::size_t cell, std::span<const double> predictors, double sigma) {
+Band Predictor::at(std::size_t cell, Covariates covariates) {
   if (!problem_.distribution.has_cdf()) return {};
   places_ = layout_.cells[cell];
-  conditional_.set(estimates_, places_, predictors, sigma);
-  Band band{.fitted =
-                problem_.is_least_squares ? conditional_.argument(0) : conditional_.quantile(0.5)};
+  for (std::size_t k = 0; k < problem_.inputs.size(); ++k)
+    if (double& input = covariates.inputs[problem_.inputs[k]]; std::isnan(input))
+      input = problem_.distribution.data_default(k);
+  conditional_.set(estimates_, places_, covariates);
+  const bool is_count = problem_.distribution.is_discrete();
+  Band band;
+  if (problem_.is_least_squares)
+    band.fitted = conditional_.argument(0);
+  else
+    band.fitted = is_count ? conditional_.mean() : conditional_.quantile(0.5);
   if (!cutoff_ || std::isnan(band.fitted)) return band;
   band.std_error = std_error();
-  const Interval confidence = link_.about(band.fitted, cutoff_->critical() * band.std_error);
+  Link link = link_;
+  // A mean lies between the least and the greatest count, if there is a greatest.
+  if (const double greatest = is_count ? conditional_.quantile(1 - epsilon) : 0;
+      is_count && conditional_.survival(greatest) == 0)
+    link.range.upper = greatest;
+  const Interval confidence = link.about(band.fitted, cutoff_->critical() * band.std_error);
   band.lower = confidence.lower;
   band.upper = confidence.upper;
   if (problem_.is_least_squares) {
@@ -42,6 +54,9 @@ Band Predictor::at(std::size_t cell, std::span<const double> predictors, double 
     const double margin = cutoff_->critical() * std::hypot(band.std_error, sd);
     band.prediction_lower = band.fitted - margin;
     band.prediction_upper = band.fitted + margin;
+  } else if (is_count) {
+    band.prediction_lower = conditional_.quantile(cutoff_->tail());
+    band.prediction_upper = conditional_.quantile(1 - cutoff_->tail());
   } else {
     band.prediction_lower = prediction_end(band.fitted, -1);
     band.prediction_upper = prediction_end(band.fitted, 1);

@@ -16,8 +16,9 @@ class Predictor {
   // covariance there are no bands.
   Predictor(Solver& solver, const Fit& fit, const std::optional<Cutoff>& cutoff);
 
-  // `sigma` is the response's own, where that is known.
-  Band at(std::size_t cell, std::span<const double> predictors, double sigma);
+  // The fitted value is the median, or the mean of a count. For inputs that are not given, the
+  // family's defaults stand in.
+  Band at(std::size_t cell, Covariates covariates);
 
  private:
   double std_error() const;

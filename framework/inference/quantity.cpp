@@ -68,7 +68,7 @@ std::size_t Quantity::input_for(std::size_t place) {
 
 double Quantity::evaluate(std::span<const double> estimates, Conditional& conditional) {
   if (!exists_) return not_a_number;
-  conditional.set(estimates, places_, setting_->predictors, setting_->sigma);
+  conditional.set(estimates, places_, *setting_);
   std::ranges::fill(jacobian_, 0);
   std::ranges::fill(gradient_, 0);
   for (std::size_t symbol = 0; symbol < values_.size(); ++symbol)

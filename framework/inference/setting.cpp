@@ -19,11 +19,17 @@ bool is_level(const Setting::Level& level, std::string_view label) {
 }  // namespace
 
 Setting compile_setting(const Plan& plan, const Columns& columns) {
-  Setting setting{std::vector(columns.predictors.size(), not_a_number),
+  Setting setting{{std::vector(columns.predictors.size(), not_a_number)},
                   std::vector<std::optional<Setting::Level>>(columns.factors.size())};
   std::vector<std::string> known = columns.predictors;
   known.insert(known.end(), columns.factors.begin(), columns.factors.end());
   if (!columns.sigma.empty()) known.push_back(columns.sigma);
+
+  for (const Input& input : columns.inputs) {
+    const bool is_open = !input.column.empty() && !input.is_choice;
+    setting.inputs.push_back(is_open ? not_a_number : input.value);
+    if (is_open) known.push_back(input.column);
+  }
 
   for (const auto& [typed, value] : plan.inference.at) {
     const std::string place = plan.place("inference.at." + typed);
@@ -39,6 +45,9 @@ Setting compile_setting(const Plan& plan, const Columns& columns) {
       if (columns.predictors[i] == *column) setting.predictors[i] = number();
     for (std::size_t i = 0; i < columns.factors.size(); ++i)
       if (columns.factors[i] == *column) setting.levels[i] = value;
+    for (std::size_t i = 0; i < columns.inputs.size(); ++i)
+      if (columns.inputs[i].column == *column && !columns.inputs[i].is_choice)
+        setting.inputs[i] = number();
     if (columns.sigma == *column) setting.sigma = number();
   }
   return setting;

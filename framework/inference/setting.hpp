@@ -11,13 +11,11 @@
 
 namespace nestim {
 
-struct Setting {
+struct Setting : Covariates {
   // A level as it was typed: 2 stands for any label that reads as that number.
   using Level = std::variant<double, std::string>;
 
-  std::vector<double> predictors;            // as in Columns; NaN where none is given
   std::vector<std::optional<Level>> levels;  // for each of Columns::factors
-  double sigma = not_a_number;               // where each response has its own
 };
 
 // Mistakes throw an Error with their place in the plan.

@@ -7,7 +7,11 @@
 namespace nestim {
 
 RowArguments::RowArguments(const Problem& problem, std::size_t count)
-    : problem_(problem), curves_(count), values_(count), loaded_(count) {
+    : problem_(problem),
+      curves_(count),
+      values_(count),
+      data_(problem.inputs.size()),
+      loaded_(count) {
   for (std::size_t k = 0; k < count; ++k) {
     const Argument& argument = problem.arguments[k];
     if (argument.is_plain()) {
@@ -46,7 +50,8 @@ bool RowArguments::set(const double* theta, const std::vector<std::size_t>& cell
 }
 
 bool RowArguments::load(std::size_t first, std::size_t count, unsigned order) {
-  for (std::size_t k = 0; k < curves_.size(); ++k) {
+  seek(first);
+  for (std::size_t k = 0; varying_ != 0 && k < curves_.size(); ++k) {
     if (problem_.arguments[k].is_known_sigma) values_[k] = design_.sigma + first;
     if (!curves_[k]) continue;
     loaded_[k] = curves_[k]->rows(first, count, order);
@@ -56,14 +61,9 @@ bool RowArguments::load(std::size_t first, std::size_t count, unsigned order) {
   return true;
 }
 
-bool RowArguments::is_in_domain(std::size_t count) const {
-  for (std::size_t k = 0; k < curves_.size(); ++k) {
-    const nestim_parameter& declared = problem_.distribution.parameters()[k];
-    if (curves_[k] && !Interval{declared.lower, declared.upper}.is_everything() &&
-        !problem_.kernels->all_between(values_[k], count, declared.lower, declared.upper))
-      return false;
-  }
-  return true;
+void RowArguments::leave_choice_open() {
+  static const std::vector<double> any_choice(block_rows, NESTIM_ANY_CHOICE);
+  if (problem_.distribution.choice_count() > 0) data_[0] = any_choice.data();
 }
 
 void RowArguments::accumulate(const double* columns, std::size_t count, unsigned order) {

@@ -22,6 +22,7 @@ struct Design {
   const double* const* predictors = nullptr;  // as in Columns
   const double* sigma = nullptr;              // where it is known
   const double* origins = nullptr;            // of the coefficients; null for zeros
+  const double* const* inputs = nullptr;      // as in Columns
 };
 
 class RowArguments {
@@ -36,15 +37,20 @@ class RowArguments {
   bool set(const double* theta, const std::vector<std::size_t>& cell);
   // Takes at most block_rows rows of that cell. False if a curve cannot be evaluated.
   bool load(std::size_t first, std::size_t count, unsigned order);
+  // Takes any number of rows from `first`, where no argument is a curve.
+  void seek(std::size_t first) {
+    for (std::size_t k = 0; k < data_.size(); ++k)
+      data_[k] = design_.inputs[problem_.inputs[k]] + first;
+  }
+  // Until other rows are taken, they may end in any choice.
+  void leave_choice_open();
   // Loads each block of some rows, and calls body(its offset in them, its count). False as soon as
-  // that is, or a curve leaves its argument's domain.
+  // that is, or a curve cannot be evaluated.
   template <class Body>
   bool each_block(std::size_t first, std::size_t rows, unsigned order, Body body) {
     for (std::size_t offset = 0; offset < rows; offset += block_rows) {
       const std::size_t count = std::min(block_rows, rows - offset);
-      if (varying_ != 0 && !(load(first + offset, count, order) && is_in_domain(count)))
-        return false;
-      if (!body(offset, count)) return false;
+      if (!load(first + offset, count, order) || !body(offset, count)) return false;
     }
     return true;
   }
@@ -55,7 +61,8 @@ class RowArguments {
             .x = x,
             .weights = weights,
             .parameters = values_.data(),
-            .varying = varying_};
+            .varying = varying_,
+            .data = data_.data()};
   }
   double value(std::size_t argument, std::size_t row) const {
     return values_[argument][(varying_ >> argument & 1U) != 0 ? row : 0];
@@ -78,7 +85,6 @@ class RowArguments {
     std::size_t argument, parameter, variable;
   };
 
-  bool is_in_domain(std::size_t count) const;
   const double* slope_of(const Slot& slot) const {
     return curves_[slot.argument] ? loaded_[slot.argument][1 + slot.variable] : nullptr;
   }
@@ -91,7 +97,7 @@ class RowArguments {
   std::uint32_t varying_ = 0;
 
   const std::size_t* coefficients_ = nullptr;  // of the current cell
-  std::vector<const double*> values_;
+  std::vector<const double*> values_, data_;
   std::vector<const double* const*> loaded_;
   std::vector<double> curve_parameters_, totals_;
 };

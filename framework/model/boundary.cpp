@@ -32,17 +32,25 @@ double threshold_of(const Distribution& distribution, Side side, std::size_t k) 
   return std::bit_cast<double>(high);
 }
 
+const char* beyond(Side side, bool is_closed) {
+  if (is_closed) return side == Side::lower ? "below" : "above";
+  return side == Side::lower ? "not above" : "not below";
+}
+
 std::string outside_constant_end(const Problem& problem, const Sample& sample, Side side) {
   const std::string& family = problem.distribution.name;
   const double end = problem.distribution.end(side).value;
-  const std::string rows = rows_outside(sample, side, end);
-  if (side == Side::lower && end == 0)
+  const bool is_closed = problem.distribution.end(side).is_closed;
+  const std::string rows = rows_outside(sample, side, end, is_closed);
+  if (side == Side::lower && end == 0 && is_closed)
+    return fmt::format("A value is negative {}, outside the support of {}.", rows, family);
+  if (side == Side::lower && end == 0 && problem.distribution.shifted())
     return fmt::format(
         "A value is zero or negative {}, outside the support of {}, which is positive. Try "
         "shifted-{}, or give `resolution` if zeros come from rounding.",
         rows, family, family);
-  return fmt::format("A value is not {} {} {}, and so is outside the support of {}.",
-                     side == Side::lower ? "above" : "below", end, rows, family);
+  return fmt::format("A value is {} {} {}, and so is outside the support of {}.",
+                     beyond(side, is_closed), end, rows, family);
 }
 
 }  // namespace
@@ -86,18 +94,20 @@ std::optional<std::string> Boundary::bind_end(const Sample& sample, Side side) {
   }
 
   if (!is_pivot) {
-    if (nearest > sign * end.value) return std::nullopt;
+    if (nearest > sign * end.value || (end.is_closed && nearest == sign * end.value))
+      return std::nullopt;
     return outside_constant_end(problem_, sample, side);
   }
   const Parameter& pivot = problem_.parameters[index];
   const double farthest =
       pivot.fixed.value_or(side == Side::lower ? pivot.bounds.lower : pivot.bounds.upper);
-  if (nearest > sign * farthest) return std::nullopt;
+  // A free end is searched in the logarithm of its gap, and so needs one.
+  const bool may_touch = end.is_closed && pivot.fixed;
+  if (nearest > sign * farthest || (may_touch && nearest == sign * farthest)) return std::nullopt;
   const char* const bound = side == Side::lower ? "lower bound" : "upper bound";
-  return fmt::format("A value is not {} {}, the {} of {}, {}, and so is outside the support.",
-                     side == Side::lower ? "above" : "below", farthest,
-                     pivot.fixed ? "fixed value" : bound, pivot.name,
-                     rows_outside(sample, side, farthest));
+  return fmt::format("A value is {} {}, the {} of {}, {}, and so is outside the support.",
+                     beyond(side, may_touch), farthest, pivot.fixed ? "fixed value" : bound,
+                     pivot.name, rows_outside(sample, side, farthest, may_touch));
 }
 
 bool Boundary::is_pivot_of(const Segment& segment, std::size_t pivot) const {

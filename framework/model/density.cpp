@@ -20,7 +20,7 @@ void Density::allocate_columns() {
 
 void Density::bind() {
   arguments_.bind(observations_.design());
-  if (!has_fused_sum_ || !problem_.distribution.has_condense()) return;
+  if (!has_fused_sum_ || !problem_.distribution.has_condense() || !problem_.inputs.empty()) return;
   stand_ins_.clear();
   for (const Segment& segment : observations_.segments()) {
     if (const std::optional<StandIn> few = condense(segment)) {
@@ -43,11 +43,13 @@ std::optional<Density::StandIn> Density::condense(const Segment& segment) const 
   return StandIn{.x = {pair.low, pair.high, rows.min},
                  .weights = {rows.units / 2, rows.units / 2, 0},
                  .constant = rows.units * pair.constant,
+                 .first = segment.first,
                  .rows = segment.count};
 }
 
 const Density::StandIn* Density::stand_in_for(const Segment& segment) const {
   const bool has_one = segment.cell < stand_ins_.size() && segment.known == Known::exactly &&
+                       stand_ins_[segment.cell].first == segment.first &&
                        stand_ins_[segment.cell].rows == segment.count;
   return has_one ? &stand_ins_[segment.cell] : nullptr;
 }
@@ -75,7 +77,7 @@ bool Density::add(const double* theta, Segments segments, nestim_evaluation& tot
     if (!enter(theta, segment) || !sum_segment(segment, order_of(total))) return false;
     total.rounding += 8 * epsilon * std::abs(arguments_.totals()[0]);
     // A search can run off to where the window of truncation holds next to no probability.
-    if (segment.known == Known::between && segment.weights && *segment.weights < 0)
+    if (segment.known == Known::between && segment.is_window)
       total.rounding -=
           error_of_cdf * cancellation_ * *segment.weights * static_cast<double>(segment.count);
     arguments_.add_to(total, size_, -1);
@@ -91,11 +93,13 @@ bool Density::finish(nestim_evaluation& total) const {
 
 bool Density::sum_segment(const Segment& segment, unsigned order) {
   if (has_fused_sum_ && segment.known == Known::exactly) {
+    arguments_.seek(segment.first);
     const nestim_block block = arguments_.block(segment.x, segment.count, segment.weights);
     return problem_.distribution.sum(block, order, arguments_.totals());
   }
   allocate_columns();
   return each_block(segment, order, [&](std::size_t first, std::size_t count) {
+    if (segment.is_window || segment.known == Known::above) arguments_.leave_choice_open();
     if (!segment_rows(segment, first, count, order)) return false;
     if (segment.weights)
       problem_.kernels->weigh(columns_.data(), columns_at(order), segment.weights + first, count);
@@ -210,10 +214,15 @@ bool Density::add_cells(const double* theta, std::span<const double> cuts, const
 bool Density::solve_conditional(std::size_t coefficient, double* theta) const {
   nestim_block exact{};
   nestim_block censored{};
+  std::array<std::vector<const double*>, 2> data;
   for (const Segment& segment : observations_.segments()) {
     if (segment.known != Known::exactly && segment.known != Known::above) return false;
-    (segment.known == Known::exactly ? exact : censored) = {
-        .rows = segment.count, .x = segment.x, .weights = segment.weights};
+    const bool is_exact = segment.known == Known::exactly;
+    std::vector<const double*>& own = data[is_exact ? 0 : 1];
+    for (std::size_t k = 0; k < problem_.inputs.size(); ++k)
+      own.push_back(observations_.summary().data[k] + segment.first);
+    (is_exact ? exact : censored) = {
+        .rows = segment.count, .x = segment.x, .weights = segment.weights, .data = own.data()};
   }
   return problem_.distribution.conditional(coefficient, exact, censored, theta);
 }

@@ -34,7 +34,7 @@ class Density final : public Likelihood {
   struct StandIn {
     std::array<double, 3> x, weights;
     double constant;
-    std::size_t rows;  // that it stands for
+    std::size_t first, rows;  // that it stands for
   };
 
   std::optional<StandIn> condense(const Segment& segment) const;

@@ -5,19 +5,11 @@
 #include <fmt/core.h>
 
 #include <nestim/model/draw.hpp>
+#include <nestim/model/observations.hpp>
 #include <nestim/support/error.hpp>
 
 namespace nestim {
 namespace {
-
-using Pointers = std::array<const double*, NESTIM_MAX_PARAMETERS>;
-
-Pointers from_row(const std::vector<std::vector<double>>& arguments, std::size_t row) {
-  Pointers pointers{};
-  for (std::size_t k = 0; k < arguments.size(); ++k)
-    pointers[k] = &arguments[k][arguments[k].size() == 1 ? 0 : row];
-  return pointers;
-}
 
 // A count of 0 keeps its row, and so its level's coefficients.
 double rows_for(double count) { return std::max(1.0, std::ceil(count)); }
@@ -29,8 +21,11 @@ Drawer::Drawer(const Problem& problem, std::string place)
       place_(std::move(place)),
       recorder_(problem.resolution),
       evaluator_(problem, problem.arguments.size()),
-      arguments_(problem.distribution.parameters().size()) {
-  if (!problem.distribution.has_quantiles())
+      arguments_(problem.distribution.parameters().size()),
+      parameters_(arguments_.size()),
+      data_(problem.inputs.size()) {
+  const bool draws_itself = problem.distribution.has_draw() && !problem.is_truncated();
+  if (!problem.distribution.has_quantiles() && !draws_itself && !problem.is_typed)
     throw Error(place_,
                 fmt::format("drawing samples needs a quantile or a cdf, and '{}' has neither",
                             problem.distribution.name),
@@ -62,9 +57,12 @@ void Drawer::bind(const Sample& design, std::size_t repeats) {
   prepare();
 }
 
-void Drawer::bind(std::size_t rows) {
+void Drawer::bind(std::size_t rows, std::span<const Input> inputs) {
   values_.resize(rows);
   design_ = {.response = values_};
+  storage_.numbers.clear();
+  for (const Input& input : inputs)
+    design_.inputs.emplace_back(storage_.numbers.emplace_back(rows, input.value));
   prepare();
 }
 
@@ -78,16 +76,21 @@ void Drawer::prepare() {
   drawn_ = design_;
   drawn_.response = values_;
   drawn_.upper = upper_;
+  if (problem_.distribution.choice_count() == 0) return;
+  choices_.resize(rows());
+  drawn_.inputs[problem_.inputs[0]] = choices_;
 }
 
 std::optional<std::string> Drawer::set(std::span<const double> coefficients) {
+  if (problem_.is_typed) return std::nullopt;
+  std::ranges::fill(choices_, NESTIM_ANY_CHOICE);
   take_arguments(coefficients);
   if (auto fault = outside_domain()) return fault;
-  if (problem_.window.is_everything()) return std::nullopt;
+  if (!problem_.is_truncated()) return std::nullopt;
 
   constexpr double least_mass = 1e-9;  // relative to the cdf, whose rounding would show below it
-  cdf_at_lower_ = cdf_at(problem_.window.lower);
-  cdf_at_upper_ = cdf_at(problem_.window.upper);
+  cdf_at_lower_ = cdf_at(&Interval::lower);
+  cdf_at_upper_ = cdf_at(&Interval::upper);
   for (std::size_t row = 0; row < cdf_at_lower_.size(); ++row)
     if (!(cdf_at_upper_[row] - cdf_at_lower_[row] > least_mass * cdf_at_upper_[row]))
       return "next to no values would lie in the range of `truncate`";
@@ -107,7 +110,10 @@ void Drawer::take_arguments(std::span<const double> coefficients) {
   std::vector<const double*> columns;
   columns.reserve(design_.predictors.size());
   for (const auto column : design_.predictors) columns.push_back(column.data());
-  evaluator_.bind({rows(), columns.data(), design_.sigma.data()});
+  std::vector<const double*> inputs;
+  inputs.reserve(design_.inputs.size());
+  for (const auto column : design_.inputs) inputs.push_back(column.data());
+  evaluator_.bind({rows(), columns.data(), design_.sigma.data(), nullptr, inputs.data()});
   const std::size_t distinct = varying_ != 0 ? rows() : 1;
   for (std::size_t first = 0, end = 0; first < distinct; first = end) {
     const std::size_t cell = layout_.cell_of(first);
@@ -121,56 +127,124 @@ void Drawer::take_arguments(std::span<const double> coefficients) {
   }
 }
 
-std::optional<std::string> Drawer::outside_domain() const {
+// A formula may round to an edge of the domain, which some families can take.
+std::optional<std::string> Drawer::outside_domain() {
+  std::vector<double> columns;
+  const auto is_taken = [&](std::size_t row) {
+    columns.resize(column_count(arguments_.size(), 2) * block_rows);
+    const double x = 0;
+    return problem_.distribution.rows(NESTIM_LOG_PDF, block_at(row, 1, &x), 0, columns.data());
+  };
   for (std::size_t k = 0; k < arguments_.size(); ++k) {
     const nestim_parameter& declared = problem_.distribution.parameters()[k];
-    for (const double value : arguments_[k])
-      if (!(value > declared.lower && value < declared.upper))
-        return fmt::format("the {} of {} would be {}, outside its domain ({}, {})", declared.name,
-                           problem_.distribution.name, value, declared.lower, declared.upper);
+    for (std::size_t row = 0; row < arguments_[k].size(); ++row) {
+      const double value = arguments_[k][row];
+      if (value > declared.lower && value < declared.upper) continue;
+      if ((value == declared.lower || value == declared.upper) && is_taken(row)) continue;
+      return fmt::format("the {} of {} would be {}, outside its domain ({}, {})", declared.name,
+                         problem_.distribution.name, value, declared.lower, declared.upper);
+    }
   }
   return std::nullopt;
 }
 
-// One value if no argument varies.
-std::vector<double> Drawer::cdf_at(double x) const {
-  std::vector<double> cdf(varying_ ? rows() : 1, x > 0 ? 1 : 0);
-  if (!std::isfinite(x)) return cdf;
-  const std::vector<double> at(block_rows, x);
+// It lasts until the next call.
+nestim_block Drawer::block_at(std::size_t first, std::size_t count, const double* x) {
+  for (std::size_t k = 0; k < arguments_.size(); ++k)
+    parameters_[k] = &arguments_[k][arguments_[k].size() == 1 ? 0 : first];
+  for (std::size_t k = 0; k < data_.size(); ++k)
+    data_[k] = &drawn_.inputs[problem_.inputs[k]][first];
+  return {.rows = count,
+          .x = x,
+          .parameters = parameters_.data(),
+          .varying = varying_,
+          .data = data_.data()};
+}
+
+// Of the first rows; NaN where the plugin gives none.
+std::vector<double> Drawer::logarithms_at(std::uint32_t function, std::span<const double> x) {
+  std::vector<double> logarithms(x.size(), not_a_number);
   std::vector<double> columns(column_count(arguments_.size(), 2) * block_rows);
-  const Distribution& distribution = problem_.distribution;
-  for (std::size_t first = 0; first < cdf.size(); first += block_rows) {
-    const Pointers parameters = from_row(arguments_, first);
-    const nestim_block block{std::min(block_rows, cdf.size() - first), at.data(), nullptr,
-                             parameters.data(), varying_};
-    const bool is_feasible = distribution.rows(NESTIM_LOG_CDF, block, 0, columns.data());
-    for (std::size_t i = 0; i < block.rows; ++i)
-      cdf[first + i] = is_feasible ? std::exp(columns[i]) : not_a_number;
+  for (std::size_t first = 0; first < x.size(); first += block_rows) {
+    const nestim_block block = block_at(first, std::min(block_rows, x.size() - first), &x[first]);
+    if (problem_.distribution.rows(function, block, 0, columns.data()))
+      std::copy_n(columns.begin(), block.rows, &logarithms[first]);
   }
+  return logarithms;
+}
+
+// At one end of each row's window. One value if the rows are all alike.
+std::vector<double> Drawer::cdf_at(double Interval::*end) {
+  const bool differ = varying_ != 0 || problem_.has_row_windows || problem_.has_given_inputs();
+  const auto end_of = [&](std::size_t row) { return window_of(problem_, design_, row).*end; };
+  std::vector<double> x(differ ? rows() : 1);
+  for (std::size_t row = 0; row < x.size(); ++row)
+    x[row] = std::isfinite(end_of(row)) ? end_of(row) : 0;
+  std::vector<double> cdf = logarithms_at(NESTIM_LOG_CDF, x);
+  for (std::size_t row = 0; row < x.size(); ++row)
+    cdf[row] =
+        std::isfinite(end_of(row)) ? std::exp(cdf[row]) : static_cast<double>(end_of(row) > 0);
   return cdf;
 }
 
-void Drawer::take_quantiles(std::span<const double* const> parameters, std::uint32_t varying,
-                            std::vector<double>& quantiles) const {
+void Drawer::take_quantiles(const nestim_block& block, std::vector<double>& quantiles) const {
   quantiles.resize(rows());
-  const nestim_block block{rows(), probabilities_.data(), nullptr, parameters.data(), varying};
   if (!problem_.distribution.quantiles(block, quantiles.data()))
     problem_.distribution.library().throw_failure();
 }
 
 std::span<double> Drawer::draw_values(RandomStream& random) {
-  const Interval window = problem_.window;
-  random.fill(probabilities_);
-  for (std::size_t row = 0; !window.is_everything() && row < rows(); ++row) {
-    const std::size_t at = varying_ ? row : 0;
-    const double p = std::lerp(cdf_at_lower_[at], cdf_at_upper_[at], probabilities_[row]);
-    probabilities_[row] = std::min(p, 1 - 0x1p-53);
+  const bool is_truncated = problem_.is_truncated();
+  std::ranges::fill(choices_, NESTIM_ANY_CHOICE);
+  const nestim_block all = block_at(0, rows(), probabilities_.data());
+  const nestim_random source{sizeof source, &random,
+                             [](void* stream, double* values, std::size_t count) {
+                               static_cast<RandomStream*>(stream)->fill({values, count});
+                             }};
+  if (is_truncated || !problem_.distribution.draw(all, source, values_.data())) {
+    random.fill(probabilities_);
+    for (std::size_t row = 0; is_truncated && row < rows(); ++row) {
+      const std::size_t at = cdf_at_lower_.size() > 1 ? row : 0;
+      const double p = std::lerp(cdf_at_lower_[at], cdf_at_upper_[at], probabilities_[row]);
+      probabilities_[row] = std::min(p, 1 - 0x1p-53);
+    }
+    take_quantiles(all, values_);
   }
-  take_quantiles(from_row(arguments_, 0), varying_, values_);
-  if (!window.is_everything())
-    for (double& value : values_) value = std::clamp(value, window.lower, window.upper);
+  for (std::size_t row = 0; is_truncated && row < rows(); ++row) {
+    const Interval window = window_of(problem_, design_, row);
+    values_[row] = std::clamp(values_[row], window.lower, window.upper);
+  }
+  if (!choices_.empty()) draw_choices(random);
   if (problem_.is_least_squares) draw_predictors(random);
   return values_;
+}
+
+// Given its value, a row ends in each choice by that choice's share of the density there.
+void Drawer::draw_choices(RandomStream& random) {
+  const std::vector<double> of_any = logarithms_at(NESTIM_LOG_PDF, values_);
+  std::vector<double> chosen(rows());
+  random.fill(probabilities_);
+  for (std::size_t choice = 0; choice + 1 < problem_.distribution.choice_count(); ++choice) {
+    std::ranges::fill(choices_, static_cast<double>(choice));
+    const std::vector<double> joint = logarithms_at(NESTIM_LOG_PDF, values_);
+    for (std::size_t row = 0; row < rows(); ++row)
+      if ((probabilities_[row] -= std::exp(joint[row] - of_any[row])) > 0) ++chosen[row];
+  }
+  std::ranges::copy(chosen, choices_.begin());
+}
+
+// With replacement, within each cell, so that every level keeps its rows.
+const Sample& Drawer::resample_rows(RandomStream& random) {
+  std::vector<std::vector<std::size_t>> rows_of_cell(layout_.cells.size());
+  for (std::size_t row = 0; row < rows(); ++row) rows_of_cell[layout_.cell_of(row)].push_back(row);
+  counts_.assign(rows(), 0);
+  for (std::size_t row = 0; row < rows(); ++row) {
+    const std::vector<std::size_t>& like = rows_of_cell[layout_.cell_of(row)];
+    const std::size_t picked = like[random.below(like.size())];
+    counts_[picked] += design_.count(picked);
+  }
+  drawn_.counts = counts_;
+  return drawn_;
 }
 
 // A predictor that has a sigma is recorded with a normal error; the response follows its true
@@ -179,8 +253,9 @@ void Drawer::draw_predictors(RandomStream& random) {
   for (std::size_t i = 0; i < predictors_.size(); ++i) {
     if (design_.predictor_sigmas[i].empty()) continue;
     random.fill(probabilities_);
-    take_quantiles(std::array{design_.predictors[i].data(), design_.predictor_sigmas[i].data()},
-                   0b11, predictors_[i]);
+    const std::array parameters{design_.predictors[i].data(), design_.predictor_sigmas[i].data()};
+    take_quantiles({rows(), probabilities_.data(), nullptr, parameters.data(), 0b11},
+                   predictors_[i]);
     drawn_.predictors[i] = predictors_[i];
   }
 }

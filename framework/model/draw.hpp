@@ -19,7 +19,7 @@ inline constexpr std::size_t most_drawn_units = 100'000'000;
 
 class Drawer {
  public:
-  // The problem must outlive it. Throws an Error at `place` if its distribution has no quantile.
+  // The problem must outlive it. Throws an Error at `place` if nothing can be drawn from it.
   explicit Drawer(const Problem& problem, std::string place = {});
   Drawer(const Drawer&) = delete;
   Drawer& operator=(const Drawer&) = delete;
@@ -28,16 +28,18 @@ class Drawer {
   // it counts, `repeats` times over. The design is copied, but not its factors' levels. Throws an
   // Error for too many units.
   void bind(const Sample& design, std::size_t repeats = 1);
-  // Samples will have so many rows, all alike. The problem must be identical.
-  void bind(std::size_t rows);
+  // Samples will have so many rows, all alike. The problem must be identical, and none of the
+  // `inputs` a column.
+  void bind(std::size_t rows, std::span<const Input> inputs = {});
   const Layout& layout() const { return layout_; }
   std::size_t rows() const { return design_.size(); }
 
   // The coefficients of the layout as users see them. Says why not, if nothing can be drawn there.
   std::optional<std::string> set(std::span<const double> coefficients);
 
-  // Lasts until the next call.
+  // Lasts until the next call. A typed density has no response to draw, so its rows are resampled.
   const Sample& draw(RandomStream& random) {
+    if (problem_.is_typed) return resample_rows(random);
     draw_values(random);
     return record(random);
   }
@@ -48,11 +50,14 @@ class Drawer {
  private:
   void prepare();
   void take_arguments(std::span<const double> coefficients);
-  std::optional<std::string> outside_domain() const;
-  std::vector<double> cdf_at(double x) const;
+  std::optional<std::string> outside_domain();
+  nestim_block block_at(std::size_t first, std::size_t count, const double* x);
+  std::vector<double> logarithms_at(std::uint32_t function, std::span<const double> x);
+  std::vector<double> cdf_at(double Interval::*end);
+  void draw_choices(RandomStream& random);
+  const Sample& resample_rows(RandomStream& random);
   void draw_predictors(RandomStream& random);
-  void take_quantiles(std::span<const double* const> parameters, std::uint32_t varying,
-                      std::vector<double>& quantiles) const;
+  void take_quantiles(const nestim_block& block, std::vector<double>& quantiles) const;
 
   const Problem& problem_;
   std::string place_;
@@ -64,10 +69,11 @@ class Drawer {
 
   std::vector<std::vector<double>> arguments_;  // each one value, or one for each row
   std::uint32_t varying_ = 0;
-  std::vector<double> cdf_at_lower_, cdf_at_upper_;  // of the window of truncation
+  std::vector<const double*> parameters_, data_;     // of the last block
+  std::vector<double> cdf_at_lower_, cdf_at_upper_;  // of the windows of truncation, or the one
 
   Sample drawn_;
-  std::vector<double> probabilities_, values_, upper_;
+  std::vector<double> probabilities_, values_, upper_, choices_, counts_;
   std::vector<std::vector<double>> predictors_;
 };
 

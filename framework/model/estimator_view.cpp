@@ -12,12 +12,14 @@ std::uint32_t flags_of(const Problem& problem, bool as_least_squares) {
     if (problem.arguments[k].curve && (k == 0 || problem.distribution.is_penalised(k)))
       plain_shift = false;
   const auto flag = [](bool holds, std::uint32_t bit) { return holds ? bit : 0; };
-  return flag(problem.is_iid(), NESTIM_MODEL_IDENTICAL) |
+  // Estimators take the cdf to be continuous, and the same for all the rows of an identical model.
+  const bool has_cdf = problem.distribution.has_cdf() && !problem.distribution.is_discrete();
+  return flag(problem.is_iid() && problem.inputs.empty(), NESTIM_MODEL_IDENTICAL) |
          flag(!problem.has_factors(), NESTIM_MODEL_ONE_CELL) |
          flag(!problem.censored, NESTIM_MODEL_EXACT) |
-         flag(!problem.window.is_everything(), NESTIM_MODEL_TRUNCATED) |
-         flag(problem.distribution.has_cdf(), NESTIM_MODEL_HAS_CDF) |
-         flag(plain_shift, NESTIM_MODEL_SHIFTED) | flag(as_least_squares, NESTIM_MODEL_SQUARES);
+         flag(problem.is_truncated(), NESTIM_MODEL_TRUNCATED) |
+         flag(has_cdf, NESTIM_MODEL_HAS_CDF) | flag(plain_shift, NESTIM_MODEL_SHIFTED) |
+         flag(as_least_squares, NESTIM_MODEL_SQUARES);
 }
 
 nestim_coefficient describe(const Problem& problem, const Parameter& parameter, const char* name) {
@@ -66,7 +68,7 @@ EstimatorView::EstimatorView(Model& model, Likelihood& likelihood)
       return nestim::add_penalty(self.model_, theta, self.likelihood_.size(), *total);
     });
   };
-  if (problem.is_iid()) {
+  if (problem.is_iid() && problem.inputs.empty()) {
     view_.add_cells = [](void* context, const double* theta, const double* cuts, std::size_t count,
                          const double* weights, Total total) {
       return serve(context, [=](Self self) {

@@ -39,7 +39,9 @@ double guess_shift(const Distribution& distribution, const nestim_sample& values
   constexpr Interval plausible{1e-6, 10};  // in rough gaps and in standard deviations
   const double rough_gap = rough_factor * values.sd / std::sqrt(values.units + 1);
   // A shape guessed from its role alone says nothing of the tail.
-  if (!distribution.has_own_quantiles() || !distribution.has_start()) return values.min - rough_gap;
+  if (!distribution.has_own_quantiles() || !distribution.has_start() ||
+      !distribution.data().empty())
+    return values.min - rough_gap;
   Vector guess = guess_at_shift(distribution, values, values.min - rough_gap);
   guess[0] = 0;
   const auto parameters = as_one_row(guess);

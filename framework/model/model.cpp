@@ -61,7 +61,8 @@ std::optional<std::string> Model::bind(const Sample& sample, std::size_t known) 
   sample_ = &sample;
   const bool is_plain = sample.upper.empty() && sample.counts.empty() && sample.sigma.empty() &&
                         std::ranges::all_of(sample.predictor_sigmas, std::ranges::empty) &&
-                        problem_.window.is_everything();
+                        !problem_.is_truncated() && !problem_.distribution.is_discrete() &&
+                        problem_.inputs.empty() && !problem_.distribution.has_objections();
   if (!is_plain)
     if (auto fault = fault_in_rows(problem_, sample)) return fault;
 
@@ -109,7 +110,9 @@ std::optional<std::string> Model::too_little_information(std::size_t unknowns) c
     return "There are no events: every unit is left-censored, which gives only an upper limit on "
            "its value.";
   const bool one_kind = observations_.segments().size() == 1 || units.exact == total;
-  if (!least_squares_ && one_kind && unknowns > 1 && !priors.on_spread &&
+  const bool has_spread =
+      !least_squares_ && !problem_.is_typed && !problem_.distribution.is_discrete();
+  if (has_spread && one_kind && unknowns > 1 && !priors.on_spread &&
       observations_.summary().sd == 0)
     return "The data are constant, so they say nothing of the spread.";
   return std::nullopt;

@@ -18,6 +18,11 @@ Known known_of_ends(Interval ends) {
                4 * unsigned{ends.lower == -infinity}];
 }
 
+// `exactly` stands for none, which needs no term.
+Known known_of_window(Interval window) {
+  return window.is_everything() ? Known::exactly : known_of_ends(window);
+}
+
 double& units_of(Units& units, Known known) {
   if (known == Known::exactly) return units.exact;
   if (known == Known::above) return units.right_censored;
@@ -35,6 +40,14 @@ Units units_in(const Sample& sample) {
     units_of(units, known) += std::max(0.0, sample.count(row));
   }
   return units;
+}
+
+Interval window_of(const Problem& problem, const Sample& sample, std::size_t row) {
+  const Interval window = problem.has_row_windows
+                              ? Interval{sample.window_lower[row], sample.window_upper[row]}
+                              : problem.window;
+  if (!problem.distribution.is_discrete()) return window;
+  return {std::ceil(window.lower) - 0.5, std::floor(window.upper) + 0.5};
 }
 
 Observations::Observations(const Problem& problem, const Layout& layout)
@@ -60,7 +73,8 @@ void Observations::bind(const Sample& sample) {
   segments_.clear();
   order_.clear();
   units_ = {};
-  if (sample.upper.empty() && sample.counts.empty() && layout_.cell_of_row.empty()) {
+  if (sample.upper.empty() && sample.counts.empty() && layout_.cell_of_row.empty() &&
+      !problem_.has_row_windows) {
     take_in_place(sample);
   } else {
     find_origins(sample);
@@ -71,8 +85,8 @@ void Observations::bind(const Sample& sample) {
     for (const auto& cell : layout_.cells) origins_[cell[location]] = origins_[cell[*anchor_]];
   observed_ = segments_.size();
   take_covariates(sample);
-  if (problem_.window.is_everything()) return;
-  add_truncation();
+  if (!problem_.is_truncated()) return;
+  add_truncation(sample);
   // The window closes the open ends, but units are counted as they were recorded.
   units_ = units_in(sample);
 }
@@ -81,6 +95,18 @@ Segment Observations::segment_of(std::size_t row) const {
   const Segment& whole = std::ranges::upper_bound(segments_, row, {}, &Segment::first)[-1];
   const double* const weight = summary_.weights ? summary_.weights + row : nullptr;
   return {whole.known, whole.cell, row, 1, summary_.x + row, nullptr, weight};
+}
+
+nestim_sample Observations::summary_of(std::size_t first, std::size_t count,
+                                       std::vector<const double*>& data) const {
+  data = data_;
+  for (const double*& column : data) column += first;
+  nestim_sample values{.rows = count,
+                       .x = summary_.x + first,
+                       .weights = summary_.weights ? summary_.weights + first : nullptr,
+                       .data = data.data()};
+  problem_.kernels->describe(&values);
+  return values;
 }
 
 void Observations::take_in_place(const Sample& sample) {
@@ -105,8 +131,10 @@ void Observations::take_in_place(const Sample& sample) {
 
 // What is known of a value, given that it was recorded at all.
 inline Interval Observations::ends_of(const Sample& sample, std::size_t row) const {
-  return {std::max(sample.response[row], problem_.window.lower),
-          std::min(sample.upper_end(row), problem_.window.upper)};
+  const Interval ends{sample.response[row], sample.upper_end(row)};
+  if (!problem_.is_truncated()) return ends;
+  const Interval window = window_of(problem_, sample, row);
+  return {std::max(ends.lower, window.lower), std::min(ends.upper, window.upper)};
 }
 
 // The lower end of the support lies below every upper end of a row. A location is measured from the
@@ -127,9 +155,11 @@ void Observations::find_origins(const Sample& sample) {
   std::ranges::replace(origins_, infinity, 0.0);
 }
 
-// A counting sort. Its keys wait in the memory that the values will take.
+// A counting sort, by cell, censoring and the kind of a row's own window. Its keys wait in the
+// memory that the values will take.
 void Observations::sort_rows(const Sample& sample) {
-  const auto left_out = static_cast<std::uint32_t>(kinds * layout_.cells.size());
+  const std::uint32_t windows = problem_.has_row_windows ? kinds : 1;
+  const auto left_out = static_cast<std::uint32_t>(layout_.cells.size() * kinds * windows);
   x_.resize(sample.size());
   const std::span keys(x_);
   ends_.assign(left_out + 2, 0);
@@ -138,6 +168,9 @@ void Observations::sort_rows(const Sample& sample) {
     const std::size_t cell = layout_.cell_of(row);
     auto key =
         static_cast<std::uint32_t>(kinds * cell + static_cast<unsigned>(known_of_ends(ends)));
+    if (windows > 1)
+      key =
+          key * windows + static_cast<unsigned>(known_of_window(window_of(problem_, sample, row)));
     if (sample.count(row) == 0) key = left_out;
     keys[row] = key;
     ++ends_[key + 1];
@@ -145,8 +178,8 @@ void Observations::sort_rows(const Sample& sample) {
   std::partial_sum(ends_.begin(), ends_.end(), ends_.begin());
   for (std::uint32_t key = 0; key < left_out; ++key)
     if (ends_[key + 1] > ends_[key])
-      segments_.push_back({.known = static_cast<Known>(key % kinds),
-                           .cell = key / kinds,
+      segments_.push_back({.known = static_cast<Known>(key / windows % kinds),
+                           .cell = key / windows / kinds,
                            .first = ends_[key],
                            .count = ends_[key + 1] - ends_[key]});
   const std::size_t kept = ends_[left_out];
@@ -201,7 +234,8 @@ const double* Observations::typical_values() {
 }
 
 void Observations::take_covariates(const Sample& sample) {
-  covariates_.resize(1 + sample.predictors.size() + sample.predictor_sigmas.size());
+  covariates_.resize(1 + sample.predictors.size() + sample.predictor_sigmas.size() +
+                     sample.inputs.size());
   auto storage = covariates_.begin();
   const auto arranged = [&](std::span<const double> column) -> const double* {
     if (column.empty()) return nullptr;
@@ -216,27 +250,35 @@ void Observations::take_covariates(const Sample& sample) {
   std::ranges::transform(sample.predictors, predictors_.begin(), arranged);
   predictor_sigmas_.assign(sample.predictors.size(), nullptr);
   std::ranges::transform(sample.predictor_sigmas, predictor_sigmas_.begin(), arranged);
+  inputs_.resize(sample.inputs.size());
+  std::ranges::transform(sample.inputs, inputs_.begin(), arranged);
+  data_.clear();
+  for (const std::size_t input : problem_.inputs) data_.push_back(inputs_[input]);
+  summary_.data = data_.data();
 }
 
-// Each unit's probability is divided by that of the window. Without curves that is the same for a
-// whole segment, and one row stands for it.
-void Observations::add_truncation() {
-  const bool by_row = problem_.has_curves();
-  const Known known = known_of_ends(problem_.window);
+// Each unit's probability is divided by that of its window. Where that is the same for a whole
+// segment, one row stands for it.
+void Observations::add_truncation(const Sample& sample) {
+  const bool by_row =
+      problem_.has_curves() || problem_.has_row_windows || problem_.has_given_inputs();
   for (auto* column : {&window_x_, &window_upper_, &window_weights_})
     column->assign(by_row ? rows() : observed_, 0);
   for (std::size_t index = 0; index < observed_; ++index) {
-    Segment segment = segments_[index];
+    const Segment segment = segments_[index];
+    const Known known = known_of_window(window_of(problem_, sample, source_row(segment.first)));
+    if (known == Known::exactly) continue;
     const std::size_t at = by_row ? segment.first : index;
     const double origin = origin_of_cell(segment.cell);
-    for (std::size_t i = 0; i < segment.count; ++i) {
-      const std::size_t row = by_row ? at + i : at;
-      window_upper_[row] = problem_.window.upper - origin;
-      window_x_[row] = known == Known::below ? window_upper_[row] : problem_.window.lower - origin;
-      window_weights_[row] -= segment.weights ? segment.weights[i] : 1;
+    for (std::size_t i = 0; i < (by_row ? segment.count : 1); ++i) {
+      const Interval window = window_of(problem_, sample, source_row(segment.first + i));
+      window_upper_[at + i] = window.upper - origin;
+      window_x_[at + i] = (known == Known::below ? window.upper : window.lower) - origin;
     }
+    for (std::size_t i = 0; i < segment.count; ++i)
+      window_weights_[by_row ? at + i : at] -= segment.weights ? segment.weights[i] : 1;
     segments_.push_back({known, segment.cell, segment.first, by_row ? segment.count : 1,
-                         &window_x_[at], &window_upper_[at], &window_weights_[at]});
+                         &window_x_[at], &window_upper_[at], &window_weights_[at], true});
   }
 }
 

@@ -21,7 +21,8 @@ struct Segment {
   // These start at the segment's first row. Only `between` has both ends.
   const double* x;
   const double* upper;
-  const double* weights;  // null for ones
+  const double* weights;   // null for ones
+  bool is_window = false;  // of truncation, whose probability divides that of its rows
 
   // What an end of the support must stay clear of: for the lower one, what the values cannot
   // exceed. Empty where nothing limits them.
@@ -34,6 +35,9 @@ using Segments = std::span<const Segment>;
 
 Units units_in(const Sample& sample);
 
+// The values that a row could have been recorded with. For whole numbers its ends lie between two.
+Interval window_of(const Problem& problem, const Sample& sample, std::size_t row);
+
 class Observations {
  public:
   Observations(const Problem& problem, const Layout& layout);
@@ -42,7 +46,9 @@ class Observations {
   void bind(const Sample& sample);
 
   const Layout& layout() const { return layout_; }
-  Design design() const { return {rows(), predictors_.data(), sigma_, origins_.data()}; }
+  Design design() const {
+    return {rows(), predictors_.data(), sigma_, origins_.data(), inputs_.data()};
+  }
   // Truncation appears as further segments, of negative weight.
   Segments segments() const { return segments_; }
   Segments observed_segments() const { return {segments_.data(), observed_}; }
@@ -53,6 +59,9 @@ class Observations {
   const Units& units() const { return units_; }
   // Of one typical value for each row: the value itself where it is exact.
   const nestim_sample& summary() const { return summary_; }
+  // The same of some rows alone. `data` is its memory.
+  nestim_sample summary_of(std::size_t first, std::size_t count,
+                           std::vector<const double*>& data) const;
   // The least upper end of any row, as recorded.
   double least() const { return least_; }
 
@@ -82,7 +91,7 @@ class Observations {
   void copy_response(const Sample& sample);
   const double* typical_values();
   void take_covariates(const Sample& sample);
-  void add_truncation();
+  void add_truncation(const Sample& sample);
 
   const Problem& problem_;
   const Layout& layout_;
@@ -96,7 +105,8 @@ class Observations {
   double least_ = 0;
   std::vector<double> origins_;
 
-  std::vector<const double*> predictors_, predictor_sigmas_;
+  std::vector<const double*> predictors_, predictor_sigmas_, inputs_;
+  std::vector<const double*> data_;  // the inputs that the family reads
   const double* sigma_ = nullptr;
 
   std::vector<std::uint32_t> order_;

@@ -7,6 +7,7 @@
 
 #include <nestim/plan/field.hpp>
 #include <nestim/support/error.hpp>
+#include <nestim/support/labels.hpp>
 
 namespace nestim {
 namespace {
@@ -47,6 +48,11 @@ Field Field::child(const Node& node) const {
 }
 
 bool Field::is_number() const { return node_->kind == Kind::integer || node_->kind == Kind::real; }
+
+// A number in quotes is a mistake, not a name.
+bool Field::is_name() const {
+  return node_->kind == Kind::text && std::isnan(number_in(node_->text));
+}
 
 bool Field::is_scalar() const {
   return is_number() || node_->kind == Kind::text || node_->kind == Kind::boolean;

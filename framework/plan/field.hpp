@@ -37,6 +37,7 @@ class Field {
   // The items of a list; any other value stands for a list of one.
   std::vector<Field> items(std::size_t most = SIZE_MAX) const;
 
+  bool is_name() const;
   std::string text() const;                      // not empty
   std::string text(std::string_view key) const;  // empty if the table lacks the key
   std::vector<std::string> names() const;        // no two alike

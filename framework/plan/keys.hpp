@@ -9,6 +9,7 @@ enum class PlanSection {
   plan,
   data,
   event,
+  choice,
   truncate,
   model,
   parameter,

@@ -32,6 +32,11 @@ struct EventPlan {
   std::string observed;  // the label as text: 1 is "1", true is "true"
 };
 
+struct ChoicePlan {
+  std::string column;
+  std::string upper;  // the label as text
+};
+
 struct DataPlan {
   std::string file;  // already relative to the working directory; "-" is standard input
   FileFormat format;
@@ -45,6 +50,14 @@ struct DataPlan {
   std::optional<double> resolution;
   std::string sigma;
   Entries<std::string> sigma_x;
+  std::string truncate_lower_column, truncate_upper_column;  // instead of the numbers
+  // What a family reads beside the response, such as trials: one number for all rows, or a column.
+  Entries<std::variant<double, std::string>> inputs;
+  std::optional<ChoicePlan> choice;
+
+  bool truncates_by_row() const {
+    return !truncate_lower_column.empty() || !truncate_upper_column.empty();
+  }
 };
 
 // The distribution of a regression whose plan names none.
@@ -54,6 +67,11 @@ struct ModelPlan {
   std::vector<std::string> distributions;  // empty: usual_noise, with a formula or a curve
   std::string formula;
   std::string curve;
+  std::string log_density;  // instead of all those
+
+  bool is_empty() const {
+    return distributions.empty() && formula.empty() && curve.empty() && log_density.empty();
+  }
 };
 
 struct PriorPlan {

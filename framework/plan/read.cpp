@@ -94,9 +94,9 @@ Plan parse_plan(std::string_view text, const std::string& name, const Overrides&
   plan.seed = read_seed(root).value_or(plan.seed);
   record_places(document, "", plan);
 
-  if (plan.model.distributions.empty() && plan.model.formula.empty() && plan.model.curve.empty())
+  if (plan.model.is_empty())
     throw Error(plan.place("model"), "the plan has no model",
-                "Give a distribution, a formula or a curve under [model].");
+                "Give a distribution, a formula, a curve or a log_density under [model].");
   return plan;
 }
 

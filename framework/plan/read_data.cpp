@@ -45,6 +45,36 @@ EventPlan read_event(const Field& event) {
               .label()};
 }
 
+ChoicePlan read_choice(const Field& choice) {
+  choice.expect(PlanSection::choice, R"(choice = { column = "response", upper = "word" })");
+  return {choice.require("column", "Name the column that says which response was given.").text(),
+          choice.require("upper", "Give the label of the response at the upper boundary.").label()};
+}
+
+void read_truncation(const Field& truncate, DataPlan& plan) {
+  truncate.expect(PlanSection::truncate, "truncate = { lower = 0.25, upper = 1.2 }");
+  const auto read = [&](std::string_view key, std::optional<double>& number, std::string& column) {
+    const std::optional<Field> limit = truncate.find(key);
+    if (limit && limit->is_name())
+      column = limit->text();
+    else if (limit)
+      number = limit->bound();
+  };
+  read("lower", plan.truncate_lower, plan.truncate_lower_column);
+  read("upper", plan.truncate_upper, plan.truncate_upper_column);
+  if (!plan.truncates_by_row()) read_bounds(truncate);
+}
+
+void read_inputs(const Field& data, DataPlan& plan) {
+  if (const auto inputs = data.find("inputs"))
+    for (const Field& entry : inputs->entries(R"(inputs = { exposure = "hours" })"))
+      plan.inputs.emplace_back(entry.key(), entry.number_or_label());
+  const auto trials = data.find("trials");
+  if (!trials) return;
+  if (find_entry(plan.inputs, trials->key())) trials->fail("is given in `inputs` too", "Keep one.");
+  plan.inputs.emplace_back(trials->key(), trials->number_or_label());
+}
+
 std::pair<std::string, std::string> read_interval(const Field& interval) {
   const std::vector<std::string> ends = interval.names();
   if (ends.size() != 2)
@@ -67,12 +97,9 @@ DataPlan read_data(const Field& data, const std::filesystem::path& plan_folder) 
   if (const auto by = data.find("by")) plan.by = by->names();
   if (const auto event = data.find("event")) plan.event = read_event(*event);
   if (const auto interval = data.find("interval")) plan.interval = read_interval(*interval);
-  if (const auto truncate = data.find("truncate")) {
-    truncate->expect(PlanSection::truncate, "truncate = { lower = 0.25, upper = 1.2 }");
-    const Bounds bounds = read_bounds(*truncate);
-    plan.truncate_lower = bounds.lower;
-    plan.truncate_upper = bounds.upper;
-  }
+  if (const auto choice = data.find("choice")) plan.choice = read_choice(*choice);
+  if (const auto truncate = data.find("truncate")) read_truncation(*truncate, plan);
+  read_inputs(data, plan);
   if (const auto resolution = data.find("resolution")) {
     plan.resolution = resolution->number();
     if (*plan.resolution <= 0)

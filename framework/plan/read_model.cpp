@@ -50,7 +50,11 @@ ParameterPlan read_parameter(const Field& parameter) {
 ModelPlan read_model(const Field& model) {
   model.expect(PlanSection::model, R"([model], and under it distribution = "weibull")");
   model.exclude("curve", {"formula"}, "A curve is a compiled formula. Keep one of the two.");
-  ModelPlan plan{.formula = model.text("formula"), .curve = model.text("curve")};
+  model.exclude("log_density", {"distribution", "formula", "curve"},
+                "A typed density is the whole model. Keep one of the two.");
+  ModelPlan plan{.formula = model.text("formula"),
+                 .curve = model.text("curve"),
+                 .log_density = model.text("log_density")};
   if (const auto distribution = model.find("distribution"))
     plan.distributions = distribution->names();
   return plan;

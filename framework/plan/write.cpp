@@ -135,12 +135,20 @@ Lines data_lines(const DataPlan& data) {
                                .add("column", data.event->column)
                                .add("observed", data.event->observed)
                                .in_braces());
+  if (data.choice)
+    lines.written(
+        "choice",
+        Lines().add("column", data.choice->column).add("upper", data.choice->upper).in_braces());
   if (data.interval)
     lines.add("interval", std::vector{data.interval->first, data.interval->second});
   return lines.add("count", data.count)
-      .written(
-          "truncate",
-          Lines().add("lower", data.truncate_lower).add("upper", data.truncate_upper).in_braces())
+      .written("truncate", Lines()
+                               .add("lower", data.truncate_lower)
+                               .add("lower", data.truncate_lower_column)
+                               .add("upper", data.truncate_upper)
+                               .add("upper", data.truncate_upper_column)
+                               .in_braces())
+      .written("inputs", Lines().add_each(data.inputs).in_braces())
       .add("resolution", data.resolution)
       .add("sigma", data.sigma)
       .written("sigma_x", Lines().add_each(data.sigma_x).in_braces());
@@ -152,7 +160,9 @@ Lines model_lines(const ModelPlan& model) {
     lines.add("distribution", model.distributions.front());
   else
     lines.add("distribution", model.distributions);
-  return lines.add("formula", model.formula).add("curve", model.curve);
+  return lines.add("formula", model.formula)
+      .add("curve", model.curve)
+      .add("log_density", model.log_density);
 }
 
 Lines strategy_lines(const StrategyPlan& strategy) {

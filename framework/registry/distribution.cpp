@@ -100,6 +100,9 @@ bool Distribution::log_pdf_in_x(const nestim_block& block, double* columns) cons
 }
 
 void Distribution::require_as_prior(std::string_view place) const {
+  if (is_discrete() || !data().empty())
+    throw Error(place, fmt::format("'{}' cannot be a prior", name),
+                "A prior is a continuous density, which reads no column.");
   if (has_log_pdf_in_x()) return;
   throw Error(place, fmt::format("'{}' cannot be a prior", name),
               "A prior needs derivatives in x: add log_pdf_in_x to the plugin.");

@@ -43,6 +43,8 @@ struct View {
   std::string factor_levels;  // "condition = speed"; empty without `per`
   std::size_t rows = 0;
   bool is_censored = false;
+  bool is_discrete = false;
+  bool has_curve = false;  // the rows differ in one predictor, and in nothing else
 
   // Without covariates: the distribution as the data alone estimate it.
   Histogram histogram{};

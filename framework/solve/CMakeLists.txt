@@ -2,7 +2,7 @@ nestim_add_stage(solve
   SOURCES coordinates.cpp criterion.cpp curve_restarts.cpp curve_squares.cpp curve_start.cpp
           diagnose.cpp diagnosis.cpp estimation.cpp examination.cpp gaps.cpp implicit_knot.cpp
           knots.cpp options.cpp redundancy.cpp restarts.cpp search.cpp solver.cpp start.cpp
-          strategy.cpp subsample.cpp subsets.cpp
+          strategy.cpp subsample.cpp subsets.cpp typed_starts.cpp
           boundary/barrier.cpp boundary/scan.cpp boundary/search.cpp
           curve/design_points.cpp curve/draws.cpp curve/exploration.cpp curve/limit.cpp
           curve/projection.cpp curve/search.cpp curve/stopping.cpp curve/structure.cpp

@@ -19,7 +19,7 @@ bool discounts_far_rows(const Problem& problem) {
   constexpr std::array values{-2.0, -1.0, 0.0, 1.0, 2.0};
   constexpr double far = 20;
   const Distribution& distribution = problem.distribution;
-  if (distribution.parameters()[0].role != NESTIM_LOCATION) return false;
+  if (distribution.parameters()[0].role != NESTIM_LOCATION || !problem.inputs.empty()) return false;
   nestim_sample sample{.rows = values.size(), .x = values.data()};
   problem.kernels->describe(&sample);
   const Vector guess = guess_parameters(distribution, sample);
@@ -170,7 +170,8 @@ void restart_from_curves(Estimation& estimation, CurveStart& starts, const Guess
   const bool is_robust = discounts_far_rows(estimation.model().problem());
   // As in least squares, starts that lead to an optimum are trusted, unless outliers were in the
   // way.
-  const bool may_have_rivals = is_robust || starts.has_other_curves() || !structure.is_log_linear;
+  const bool may_have_rivals =
+      is_robust || starts.has_other_curves() || !structure.is_generalized_linear;
   const bool is_open = !has_settled_curves(estimation.model(), multistart) ||
                        (may_have_rivals && !structure.has_starts());
   if (is_open || is_robust)

@@ -169,8 +169,9 @@ bool CurveSquares::values_at(const Vector& theta, std::vector<double>& values) {
   for (std::size_t i = 0; i < values.size(); ++i)
     values[i] = by_source[whole_.observations().source_row(i)];
   const nestim_parameter& domain = whole_.problem().distribution.parameters()[argument_];
-  return is_finite &&
-         problem_.kernels->all_between(values.data(), values.size(), domain.lower, domain.upper);
+  return is_finite && std::ranges::all_of(values, [&](double value) {
+           return std::isfinite(value) && value >= domain.lower && value <= domain.upper;
+         });
 }
 
 }  // namespace nestim

@@ -26,7 +26,7 @@ Vector CurveStart::first(const Vector& guess) {
   guess_ = guess;
   shift_ = model_.problem().has_shift() ? guess[0] : 0;
   Vector theta(model_.size(), 1);
-  follows_ = follow_response(theta);
+  follows_ = follow_family(theta) || (suggested_.empty() && follow_response(theta));
   for (std::size_t k = follows_ ? 1 : 0; k < curves_.size(); ++k)
     fit(curves_[k], std::vector(model_.observations().rows(), guess_[curves_[k].argument()]),
         theta);
@@ -36,15 +36,17 @@ Vector CurveStart::first(const Vector& guess) {
 
 Vector CurveStart::beside_leader(Vector theta, std::span<const double> fitted,
                                  std::span<const double> weights) {
-  const nestim_sample residuals = residuals_of(fitted, weights.data());
   const Distribution& distribution = model_.problem().distribution;
+  const nestim_sample residuals =
+      suggested_.empty() ? residuals_of(fitted, weights.data()) : nestim_sample{.sd = not_a_number};
   const Vector guess =
       std::isfinite(residuals.sd) ? guess_parameters(distribution, residuals, shift_) : guess_;
   for (std::size_t k = 1; k < curves_.size(); ++k) {
     const std::size_t argument = curves_[k].argument();
     std::vector<double> targets(fitted.size(), guess[argument]);
     // Halfway from a constant to each residual's own size, which keeps the curve clear of 0.
-    if (role_ == NESTIM_LOCATION && distribution.parameters()[argument].role == NESTIM_SCALE)
+    if (suggested_.empty() && role_ == NESTIM_LOCATION &&
+        distribution.parameters()[argument].role == NESTIM_SCALE)
       for (std::size_t i = 0; i < targets.size(); ++i)
         targets[i] *= (1 + std::abs(residuals_[i]) / spread_of(residuals)) / 2;
     if (curves_[k].bind(targets, weights)) curves_[k].fit(theta);
@@ -59,6 +61,7 @@ void CurveStart::set_arguments(const Vector& guess, Vector& theta) const {
 }
 
 std::vector<double> CurveStart::suggestions(double offset) const {
+  if (!suggested_.empty()) return suggested_;
   const nestim_sample& values = model_.observations().summary();
   std::vector<double> targets(values.rows);
   for (std::size_t i = 0; i < values.rows; ++i) {
@@ -79,9 +82,28 @@ nestim_sample CurveStart::residuals_of(std::span<const double> fitted, const dou
     if (role_ == NESTIM_SCALE) residuals_[i] = shift_ + unit * (x / fitted[i]);
     if (role_ == NESTIM_LOG_SCALE) residuals_[i] = shift_ + unit * (x * std::exp(-fitted[i]));
   }
-  nestim_sample residuals{.rows = values.rows, .x = residuals_.data(), .weights = weights};
+  nestim_sample residuals{
+      .rows = values.rows, .x = residuals_.data(), .weights = weights, .data = values.data};
   model_.problem().kernels->describe(&residuals);
   return residuals;
+}
+
+bool CurveStart::follow_family(Vector& theta) {
+  const nestim_sample& values = model_.observations().summary();
+  const Problem& problem = model_.problem();
+  suggested_.resize(values.rows);
+  suggested_weights_.resize(values.rows);
+  if (curves_.empty() || curves_[0].argument() != problem.described_argument() ||
+      !problem.distribution.suggest({.rows = values.rows, .x = values.x, .data = values.data},
+                                    suggested_.data(), suggested_weights_.data())) {
+    suggested_.clear();
+    return false;
+  }
+  double total = 0;
+  for (std::size_t i = 0; i < values.rows; ++i)
+    total += suggested_weights_[i] *= values.weights ? values.weights[i] : 1;
+  for (double& weight : suggested_weights_) weight *= values.units / total;
+  return fit(curves_[0], suggested_, theta, suggested_weights_);
 }
 
 bool CurveStart::follow_response(Vector& theta) {
@@ -111,8 +133,9 @@ bool CurveStart::follow_response(Vector& theta) {
 }
 
 // False if the curve then leaves its argument's domain.
-bool CurveStart::fit(CurveSquares& curve, std::span<const double> targets, Vector& theta) {
-  if (!curve.bind(targets)) return false;
+bool CurveStart::fit(CurveSquares& curve, std::span<const double> targets, Vector& theta,
+                     std::span<const double> weights) {
+  if (!curve.bind(targets, weights)) return false;
   curve.fit(theta);
   return curve.values_at(theta, fitted_);
 }

@@ -31,8 +31,10 @@ class CurveStart {
                        std::span<const double> weights);
 
  private:
-  bool fit(CurveSquares& curve, std::span<const double> targets, Vector& theta);
+  bool fit(CurveSquares& curve, std::span<const double> targets, Vector& theta,
+           std::span<const double> weights = {});
   bool follow_response(Vector& theta);
+  bool follow_family(Vector& theta);
   // The residuals' summary, in the response's units. They are kept in `residuals_`.
   nestim_sample residuals_of(std::span<const double> fitted, const double* weights);
   void set_arguments(const Vector& guess, Vector& theta) const;
@@ -43,6 +45,7 @@ class CurveStart {
   bool follows_ = false;
   double shift_ = 0;
   Vector guess_;
+  std::vector<double> suggested_, suggested_weights_;  // by the family itself; empty if it does not
   std::vector<double> fitted_, residuals_;
 };
 

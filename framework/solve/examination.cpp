@@ -64,7 +64,7 @@ class Examination {
   void run() {
     if (!here_.is_certified && declare_singular_minimum()) return;
     // Far out, a window of truncation holds so little probability that the Hessian is noise.
-    if (!model_.problem().window.is_everything() &&
+    if (model_.problem().is_truncated() &&
         std::ranges::any_of(space_.moving(), [&](std::size_t i) { return has_come_far(i); }))
       here_.is_certified = false;
     if (read_derivatives()) return;

@@ -108,16 +108,14 @@ void restart_from_levels(Estimation& estimation, const Guess& guess, Multistart&
       problem.parameters[problem.arguments[0].parameter].factor)
     return;
 
-  const nestim_sample& all = observations.summary();
+  std::vector<const double*> data;
   for (std::size_t cell = 0; cell < cells; ++cell) {
     const auto rows =
         std::ranges::equal_range(observations.observed_segments(), cell, {}, &Segment::cell);
     if (rows.empty()) continue;
     const std::size_t first = rows.front().first;
-    nestim_sample values{.rows = rows.back().first + rows.back().count - first,
-                         .x = all.x + first,
-                         .weights = all.weights ? all.weights + first : nullptr};
-    problem.kernels->describe(&values);
+    const nestim_sample values =
+        observations.summary_of(first, rows.back().first + rows.back().count - first, data);
     const Vector own = guess_parameters(problem.distribution, values);
     Vector theta = guess.from_data;
     for (std::size_t k = 0; k < own.size(); ++k)

@@ -4,6 +4,7 @@
 #include <nestim/solve/restarts.hpp>
 #include <nestim/solve/search.hpp>
 #include <nestim/solve/subsets.hpp>
+#include <nestim/solve/typed_starts.hpp>
 
 namespace nestim {
 
@@ -42,6 +43,7 @@ void Search::feed_restarts(const Guess& guess, std::vector<Vector>& others) {
   if (pilot && estimation_.criterion().estimator().is(NESTIM_MANY_OPTIMA))
     return restart_from_subsets(estimation_, *pilot, guess, multistart_);
 
+  if (TypedStarts* const typed = guesser_.typed_starts()) typed->restart(guess.space, multistart_);
   const double rows = effective_rows(estimation_, multistart_);
   restart_from_family(estimation_, guess, rows, multistart_);
   restart_from_priors(estimation_, guess, multistart_);

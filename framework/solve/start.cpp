@@ -3,6 +3,7 @@
 #include <nestim/solve/curve_start.hpp>
 #include <nestim/solve/solver.hpp>
 #include <nestim/solve/start.hpp>
+#include <nestim/solve/typed_starts.hpp>
 
 namespace nestim {
 namespace {
@@ -95,7 +96,9 @@ void clear_of_rows(Model& model, Start& start) {
 
 Guesser::Guesser(Estimation& estimation) : estimation_(estimation), model_(estimation.model()) {
   const Problem& problem = model_.problem();
-  if (!problem.is_least_squares) {
+  if (problem.is_typed) {
+    typed_starts_ = std::make_unique<TypedStarts>(estimation);
+  } else if (!problem.is_least_squares) {
     if (problem.has_curves())
       curve_start_ = std::make_unique<CurveStart>(model_, estimation.strategy());
   } else if (!estimation.is_least_squares()) {
@@ -110,6 +113,8 @@ void Guesser::guess(Guess& guess) {
   if (pilot_) {
     guess.pilot = fit_pilot();
     guess.theta = guess.pilot.theta;
+  } else if (typed_starts_) {
+    guess.theta = typed_starts_->first();
   } else {
     guess.theta = estimation_.is_least_squares() ? guess_curve() : guess_distribution();
   }

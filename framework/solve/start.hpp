@@ -8,6 +8,7 @@ namespace nestim {
 
 class CurveStart;
 class Solver;
+class TypedStarts;
 
 struct Guess : Start {
   // The same, but with the distribution's own parameters as guessed from the data. The coordinates
@@ -29,6 +30,9 @@ class Guesser {
   // What started the curves, unless they are fitted by least squares.
   CurveStart* curve_start() { return curve_start_.get(); }
 
+  // What started a typed density.
+  TypedStarts* typed_starts() { return typed_starts_.get(); }
+
  private:
   Vector guess_distribution();
   Vector guess_curve();
@@ -37,6 +41,7 @@ class Guesser {
   Estimation& estimation_;
   Model& model_;
   std::unique_ptr<CurveStart> curve_start_;
+  std::unique_ptr<TypedStarts> typed_starts_;
   Strategy pilot_strategy_;
   std::unique_ptr<Solver> pilot_;
 };

@@ -161,7 +161,7 @@ class StrategyCompiler {
              (parameter.bounds.is_everything() ||
               (level.parameters.size() == 1 && !parameter.factor));
     const nestim_coefficient coefficient = describe(problem_, parameter, parameter.name.c_str());
-    return problem_.is_iid() && problem_.window.is_everything() &&
+    return problem_.is_iid() && !problem_.is_truncated() &&
            problem_.distribution.has_conditional(*parameter.argument) &&
            estimator.plugin->follows_likelihood(estimator.instantiate().get(), &coefficient);
   }

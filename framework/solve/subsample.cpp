@@ -48,7 +48,9 @@ void Subsample::choose_rows(const Estimation& whole, std::size_t rows) {
       const std::size_t row = observations.source_row(segment.first + i);
       std::uint64_t ticket = stirred(whole.strategy().seed, sample.response[row]);
       for (const auto& predictor : sample.predictors) ticket = stirred(ticket, predictor[row]);
-      if (!sample.sigma.empty()) ticket = stirred(ticket, sample.sigma[row]);
+      for (const auto& input : sample.inputs) ticket = stirred(ticket, input[row]);
+      for (const auto& column : {sample.sigma, sample.window_lower, sample.window_upper})
+        if (!column.empty()) ticket = stirred(ticket, column[row]);
       if (ticket > highest) continue;
       winners.try_emplace(ticket, Winner{row}).first->second.count += sample.count(row);
       if (winners.size() > share) winners.erase(std::prev(winners.end()));

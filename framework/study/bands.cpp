@@ -18,7 +18,12 @@ bool has_estimates(Solver& solver) {
   return solver.has_estimation() && solver.diagnosis().has_estimates;
 }
 
-Bands empty_bands(const Columns& columns) {
+Bands empty_bands(const PreparedPlan& prepared) {
+  const Columns& columns = prepared.columns();
+  if (prepared.jobs().front().problem->is_typed)
+    throw Error(prepared.plan().place("model.log_density"),
+                "a typed density has no response, and so no fitted values or bands",
+                "Ask for what you need under `derived` in [inference].");
   return {.predictors = std::vector<std::vector<double>>(columns.predictors.size()),
           .factor_names = columns.factors,
           .factors = std::vector<Factor>(columns.factors.size())};
@@ -37,14 +42,15 @@ class BandWriter {
 
   std::size_t cell_of(std::size_t row) const { return model_.layout().cell_of(row); }
 
-  const Band& add(std::size_t row, std::span<const double> predictors, double sigma) {
-    for (std::size_t i = 0; i < predictors.size(); ++i)
-      bands_.predictors[i].push_back(predictors[i]);
+  const Band& add(std::size_t row, const Covariates& covariates) {
+    for (std::size_t i = 0; i < covariates.predictors.size(); ++i)
+      bands_.predictors[i].push_back(covariates.predictors[i]);
     for (std::size_t i = 0; i < bands_.factors.size(); ++i)
       bands_.factors[i].codes.push_back(model_.sample().factors[i].codes[row]);
-    const bool repeats = model_.problem().is_iid() && !bands_.bands.empty();
+    const bool repeats =
+        model_.problem().is_iid() && !model_.problem().has_given_inputs() && !bands_.bands.empty();
     return bands_.bands.emplace_back(repeats ? bands_.bands.back()
-                                             : predictor_.at(cell_of(row), predictors, sigma));
+                                             : predictor_.at(cell_of(row), covariates));
   }
 
  private:
@@ -72,16 +78,15 @@ std::size_t predictor_to_vary(const PreparedPlan& prepared, const Setting& setti
 }  // namespace
 
 Bands bands_at_rows(Fitter& fitter) {
-  Bands bands = empty_bands(fitter.prepared().columns());
+  Bands bands = empty_bands(fitter.prepared());
   if (!has_estimates(fitter.solver())) return bands;
   Estimation& estimation = fitter.solver().estimation();
   const Sample& sample = estimation.model().sample();
   BandWriter writer(fitter, bands);
-  std::vector<double> predictors(sample.predictors.size());
+  Covariates covariates;
   for (std::size_t row = 0; row < sample.size(); ++row) {
-    for (std::size_t i = 0; i < predictors.size(); ++i) predictors[i] = sample.predictors[i][row];
-    const Band& band =
-        writer.add(row, predictors, sample.sigma.empty() ? not_a_number : sample.sigma[row]);
+    sample.copy_covariates(row, covariates);
+    const Band& band = writer.add(row, covariates);
     const std::size_t source = sample.rows.empty() ? row : sample.rows[row];
     const double value = sample.response[row];
     bands.observed.push_back({sample.table ? sample.table->line_of(source) : source + 1, value,
@@ -91,20 +96,21 @@ Bands bands_at_rows(Fitter& fitter) {
   }
   for (const PitRow& pit : pit_of_rows(fitter.solver()))
     if (Observed& row = bands.observed[pit.row]; row.lower == row.upper)
-      row.probability = pit.lower;
+      row.probability = std::midpoint(pit.lower, pit.upper);
   return bands;
 }
 
 Bands bands_on_grid(Fitter& fitter, std::size_t points) {
   const Setting& setting = fitter.request().setting;
   const std::size_t varied = predictor_to_vary(fitter.prepared(), setting);
-  Bands bands = empty_bands(fitter.prepared().columns());
+  Bands bands = empty_bands(fitter.prepared());
   if (!has_estimates(fitter.solver())) return bands;
   const Model& model = fitter.solver().estimation().model();
   BandWriter writer(fitter, bands);
 
   // A value that `at` gives the varied predictor is usually one to extrapolate to.
-  std::vector<double> predictors = setting.predictors;
+  Covariates covariates = setting;
+  std::vector<double>& predictors = covariates.predictors;
   const auto [least, most] = std::ranges::minmax(model.sample().predictors[varied]);
   const Interval range{std::fmin(least, predictors[varied]), std::fmax(most, predictors[varied])};
   std::vector<std::size_t> row_of_cell(model.layout().cells.size());
@@ -117,7 +123,7 @@ Bands bands_on_grid(Fitter& fitter, std::size_t points) {
     for (std::size_t point = 0; point < points; ++point) {
       const double share = static_cast<double>(point) / static_cast<double>(points - 1);
       predictors[varied] = std::lerp(range.lower, range.upper, share);
-      writer.add(row_of_cell[cell], predictors, setting.sigma);
+      writer.add(row_of_cell[cell], covariates);
     }
   }
   return bands;

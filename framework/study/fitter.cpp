@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <nestim/inference/covariance.hpp>
+#include <nestim/inference/normalization.hpp>
 #include <nestim/study/fitter.hpp>
 #include <nestim/support/names.hpp>
 
@@ -53,8 +54,14 @@ void Fitter::write_solution(const Sample& sample) {
   fit_.message = diagnosis.status == Status::refused
                      ? diagnosis.cause
                      : explain(diagnosis, solver_.estimation().model());
-  if (!problem_.caution.empty())
-    fit_.message += (fit_.message.empty() ? "" : " ") + problem_.caution;
+  const auto add = [&](const std::string& sentences) {
+    if (!sentences.empty()) fit_.message += (fit_.message.empty() ? "" : " ") + sentences;
+  };
+  add(problem_.caution);
+  if (problem_.is_typed && diagnosis.status != Status::refused)
+    add(doubt_about_density(solver_.estimation().model(), is_optimum(diagnosis.status)
+                                                              ? solver_.theta()
+                                                              : solver_.guess().theta));
   fit_.units = diagnosis.status == Status::refused
                    ? units_in(sample)
                    : solver_.estimation().model().observations().units();

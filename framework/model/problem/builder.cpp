@@ -31,8 +31,11 @@ Problem ProblemBuilder::build(Distribution distribution, const Description& desc
   problem_.distribution = std::move(distribution);
   problem_.kernels =
       static_cast<const ColumnKernels*>(registry_.kernels("columns").entry->functions);
-  problem_.window = {data.truncate_lower.value_or(-infinity),
-                     data.truncate_upper.value_or(infinity)};
+  problem_.is_typed = description.log_density.has_value();
+  problem_.has_row_windows = data.truncates_by_row();
+  if (!problem_.has_row_windows)
+    problem_.window = {data.truncate_lower.value_or(-infinity),
+                       data.truncate_upper.value_or(infinity)};
   problem_.censored = data.event || data.interval || data.resolution;
   problem_.resolution = data.resolution.value_or(0);
   const bool gaussian = problem_.distribution.is_gaussian();
@@ -53,6 +56,8 @@ Problem ProblemBuilder::build(Distribution distribution, const Description& desc
       throw Error(place, "the formula has no parameter to estimate",
                   "Write out the coefficients: a straight line is y ~ a + b*x, not y ~ x.");
   }
+  if (description.log_density)
+    location = typed_curve(*description.log_density, plan_.place("model.log_density"));
   const std::vector<std::string> taken = names_;
 
   for (std::size_t k = 0; k < problem_.distribution.parameters().size(); ++k) {
@@ -83,7 +88,7 @@ Problem ProblemBuilder::build(Distribution distribution, const Description& desc
 
 bool ProblemBuilder::is_least_squares(const std::string& noise) const {
   const std::optional<Curve>& mean = problem_.arguments[0].curve;
-  if (!mean || mean->parameters.empty() || problem_.censored || !problem_.window.is_everything())
+  if (!mean || mean->parameters.empty() || problem_.censored || problem_.is_truncated())
     return false;
   // The curve may name the sd itself, which then cannot be concentrated out.
   if (std::ranges::count(problem_.parameters, noise, &Parameter::name) > 0) return false;

@@ -10,6 +10,7 @@ namespace nestim {
 struct Description {
   std::optional<ModelFormula> formula;
   std::optional<CurvePlugin> curve;
+  std::optional<Formula> log_density;
 };
 
 class ProblemBuilder {

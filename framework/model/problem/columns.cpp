@@ -9,7 +9,8 @@
 namespace nestim {
 namespace {
 
-std::size_t use(std::vector<std::string>& names, const std::string& name) {
+template <class Name>
+std::size_t use(std::vector<Name>& names, const Name& name) {
   const auto index = static_cast<std::size_t>(std::ranges::find(names, name) - names.begin());
   if (index == names.size()) names.push_back(name);
   return index;
@@ -18,7 +19,7 @@ std::size_t use(std::vector<std::string>& names, const std::string& name) {
 std::string only_numeric_column(const Columns& columns, const Plan& plan, const Source& source) {
   const Selection used = columns.selection(plan);
   std::vector<std::string> candidates = source.numeric_columns();
-  for (const auto* taken : {&used.numbers, &used.labels})
+  for (const auto* taken : {&used.numbers, &used.open_ends, &used.labels})
     for (const std::string& name : *taken) std::erase(candidates, name);
   if (candidates.size() == 1) return candidates.front();
   // Reading a lone column will show the very cell that is not a number.
@@ -41,6 +42,8 @@ Formula formula_of_column(const std::string& column, bool logarithm) {
 std::size_t Columns::use_predictor(const std::string& column) { return use(predictors, column); }
 std::size_t Columns::use_factor(const std::string& column) { return use(factors, column); }
 
+std::size_t Columns::use_input(const Input& input) { return use(inputs, input); }
+
 Selection Columns::selection(const Plan& plan) const {
   Selection selection{.where = plan.data.where, .where_place = plan.place("data.where")};
   const auto add = [](std::vector<std::string>& list, const std::vector<std::string>& names) {
@@ -52,10 +55,12 @@ Selection Columns::selection(const Plan& plan) const {
   add(selection.numbers, predictors);
   add(selection.numbers, predictor_sigmas);
   add(selection.numbers, {count, sigma});
-  add(selection.open_ends, {lower, upper});
+  add(selection.open_ends, {lower, upper, window_lower, window_upper});
   add(selection.labels, by);
   add(selection.labels, factors);
   add(selection.labels, {event});
+  for (const Input& input : inputs)
+    add(input.has_labels ? selection.labels : selection.numbers, {input.column});
   return selection;
 }
 
@@ -71,6 +76,8 @@ Columns named_columns(const Plan& plan, const Source& source) {
     columns.lower = column(data.interval->first, "data.interval");
     columns.upper = column(data.interval->second, "data.interval");
   }
+  columns.window_lower = column(data.truncate_lower_column, "data.truncate.lower");
+  columns.window_upper = column(data.truncate_upper_column, "data.truncate.upper");
   columns.count = column(data.count, "data.count");
   columns.sigma = column(data.sigma, "data.sigma");
   return columns;

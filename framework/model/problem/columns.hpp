@@ -11,18 +11,32 @@
 
 namespace nestim {
 
+// What a family reads beside the response.
+struct Input {
+  std::string name;    // as the family calls it
+  std::string column;  // empty where all rows have the one value
+  double value = 0;
+  bool is_choice = false;
+  bool has_labels = false;  // as `data.choice` names them
+
+  bool operator==(const Input&) const = default;
+};
+
 // Names are spelt as the data spell them, and empty where the plan uses no such column.
 struct Columns {
   std::string response_text;        // for output, such as "log(y)"
   std::optional<Formula> response;  // its symbols are columns
   std::string lower, upper;         // instead of those: a response then transforms each
   std::string event, count, sigma;
+  std::string window_lower, window_upper;  // of truncation
   std::vector<std::string> by, predictors, factors;
   std::vector<std::string> predictor_sigmas;  // one for each predictor
+  std::vector<Input> inputs;
 
   // Each returns the column's index, adding it if it is new.
   std::size_t use_predictor(const std::string& column);
   std::size_t use_factor(const std::string& column);
+  std::size_t use_input(const Input& input);
 
   Selection selection(const Plan& plan) const;
 };

@@ -7,7 +7,9 @@
 
 #include <nestim/model/problem/builder.hpp>
 #include <nestim/model/problem/compile.hpp>
+#include <nestim/model/problem/inputs.hpp>
 #include <nestim/model/problem/monotone.hpp>
+#include <nestim/model/problem/typed_density.hpp>
 #include <nestim/support/error.hpp>
 #include <nestim/support/names.hpp>
 
@@ -34,11 +36,65 @@ void check_parameters_exist(const Plan& plan, const Source& source,
 
 void check_needs_no_cdf(const Plan& plan, const Problem& problem) {
   if (problem.distribution.has_cdf()) return;
-  if (!problem.censored && problem.window.is_everything()) return;
+  if (!problem.censored && !problem.is_truncated()) return;
   throw Error(plan.place("model.distribution"),
               fmt::format("censoring, rounding and truncation need a cdf, and '{}' has none",
                           problem.distribution.name),
               "Add a log_cdf or log_sf member to the plugin.");
+}
+
+// What is known of a response means nothing to a typed density, which has none.
+void check_needs_no_response(const Plan& plan, Response response) {
+  const DataPlan& data = plan.data;
+  if (response == Response::simulated)
+    throw Error(plan.place("model.log_density"),
+                "nothing can be drawn from a typed density, which has no response and no support",
+                "Write it as a plugin ('nestim plugin new'), which needs only the density too.");
+  const bool is_truncated = data.truncate_lower || data.truncate_upper || data.truncates_by_row();
+  for (const auto& [key, is_given] : {std::pair{"event", data.event.has_value()},
+                                      {"interval", data.interval.has_value()},
+                                      {"resolution", data.resolution.has_value()},
+                                      {"truncate", is_truncated}})
+    if (is_given)
+      throw Error(plan.place(std::string("data.") + key),
+                  fmt::format("`{}` needs a cdf, and a typed density has none", key),
+                  "Type each row's whole log-likelihood, as in 'died*log(r) - r*time' for "
+                  "censored lifetimes, or write a plugin ('nestim plugin new').");
+}
+
+// A limit of truncation can itself be recorded, and a censored value lies above its own.
+void check_discrete_limits(const Plan& plan, const Problem& problem,
+                           std::vector<std::string>& notes) {
+  if (!problem.distribution.is_discrete()) return;
+  const SupportEnd& end = problem.distribution.end(Side::lower);
+  if (end.kind == SupportEnd::Kind::constant && problem.window.lower == end.value)
+    throw Error(
+        plan.place("data.truncate.lower"),
+        fmt::format("lower = {} cuts nothing off, as it is the least value that could be recorded",
+                    end.value),
+        fmt::format("If {} could not be recorded, give lower = {}.", end.value, end.value + 1));
+  const std::string note =
+      "A censored count lies above its lower end, and not above its upper end: \"3 or more\" has "
+      "the lower end 2.";
+  if ((plan.data.event || plan.data.interval) && std::ranges::count(notes, note) == 0)
+    notes.push_back(note);
+}
+
+// Likelihoods can be compared only if they are of the same thing.
+void check_comparable(const Plan& plan, const Problem& first, const Problem& other) {
+  const auto subject = [&](const Distribution& distribution) -> std::string_view {
+    if (distribution.choice_count() > 0) return "a response together with its choice";
+    return distribution.is_discrete() || plan.data.resolution ? "probabilities" : "a density";
+  };
+  if (subject(first.distribution) == subject(other.distribution)) return;
+  throw Error(
+      plan.place("model.distribution"),
+      fmt::format("'{}' gives {} and '{}' {}, so they cannot be ranked", first.distribution.name,
+                  subject(first.distribution), other.distribution.name,
+                  subject(other.distribution)),
+      first.distribution.choice_count() == other.distribution.choice_count()
+          ? "Give resolution = 1 in [data], so that both give the probability of each whole number."
+          : "Fit them in separate plans.");
 }
 
 Description description_of(const Plan& plan, const Registry& registry) {
@@ -48,6 +104,8 @@ Description description_of(const Plan& plan, const Registry& registry) {
     description.formula = parse_model_formula(model.formula, plan.place("model.formula"));
   if (!model.curve.empty())
     description.curve = registry.curve(model.curve, plan.place("model.curve"));
+  if (!model.log_density.empty())
+    description.log_density = parse_formula(model.log_density, plan.place("model.log_density"));
   return description;
 }
 
@@ -70,9 +128,13 @@ void transform_limits(const Plan& plan, const Formula& transformation, Response 
                 "Remove `resolution`, or model the response as it stands.");
   problem.resolution = 0;  // its steps are no longer equal
   const Interval window = problem.window;
-  if ((problem.censored || !window.is_everything()) && transformation.symbols.size() != 1)
+  if ((problem.censored || problem.is_truncated()) && transformation.symbols.size() != 1)
     throw Error(plan.place("model.formula"),
                 "a censored, rounded or truncated response must come from one column", remedy);
+  if (problem.has_row_windows && response == Response::simulated)
+    throw Error(plan.place("data.truncate"),
+                "values that are drawn on a transformed scale cannot be truncated by a column",
+                remedy);
   // Observed rows are checked with their own ends.
   if (response == Response::simulated)
     falls_throughout(transformation, {}, {}, window, plan.place("model.formula"));
@@ -96,11 +158,12 @@ Problems compile_problems(const Plan& plan, const Source& source, const Registry
                           Response response) {
   const ModelPlan& model = plan.model;
   const bool regression = !model.formula.empty() || !model.curve.empty();
-  if (model.distributions.empty() && !regression)
+  if (model.is_empty())
     throw Error(plan.place("model"), "the plan has no model",
-                "Give a distribution, a formula or a curve.");
+                "Give a distribution, a formula, a curve or a log_density.");
 
   const Description description = description_of(plan, registry);
+  if (description.log_density) check_needs_no_response(plan, response);
 
   Problems problems{.columns = named_columns(plan, source)};
   const std::optional<Formula> transformation = transformation_of(description);
@@ -109,13 +172,20 @@ Problems compile_problems(const Plan& plan, const Source& source, const Registry
   const std::vector<std::string> usual{std::string(usual_noise)};
   for (const std::string& name : model.distributions.empty() ? usual : model.distributions) {
     ProblemBuilder builder(plan, source, registry, problems.columns);
-    Problem problem =
-        builder.build(registry.distribution(name, plan.place("model.distribution")), description);
+    Problem problem = builder.build(
+        description.log_density ? typed_density()
+                                : registry.distribution(name, plan.place("model.distribution")),
+        description);
+    problem.inputs = choose_inputs(problem.distribution, plan, source, response, problems.columns);
     if (transformation) transform_limits(plan, *transformation, response, problem);
     check_needs_no_cdf(plan, problem);
+    check_discrete_limits(plan, problem, problems.notes);
+    if (!problems.models.empty()) check_comparable(plan, problems.models.front(), problem);
     for (const std::string& parameter : builder.names())
       models_with[parameter].push_back(problem.distribution.name);
-    if (!regression || model.distributions.size() > 1) {
+    if (problem.is_typed) {
+      problem.name = model.log_density;
+    } else if (!regression || model.distributions.size() > 1) {
       problem.name = problem.distribution.name;
     } else {
       problem.name = description.curve ? description.curve->name : model.formula;
@@ -125,6 +195,7 @@ Problems compile_problems(const Plan& plan, const Source& source, const Registry
     problems.models.push_back(std::move(problem));
   }
   check_parameters_exist(plan, source, known);
+  check_inputs_are_read(plan, problems);
   for (const auto& entry : plan.parameters)
     if (const auto& having = models_with[entry.first]; having.size() < problems.models.size())
       problems.notes.push_back(fmt::format(
@@ -132,7 +203,7 @@ Problems compile_problems(const Plan& plan, const Source& source, const Registry
           entry.first, list_in_words(having)));
 
   choose_predictor_sigmas(problems.columns, plan, source);
-  if (response == Response::observed) {
+  if (response == Response::observed && !description.log_density) {
     const bool logarithm = description.curve && ((*description.curve)->flags & NESTIM_LOG_RESPONSE);
     choose_response(
         problems.columns, plan, source,

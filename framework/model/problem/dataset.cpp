@@ -6,6 +6,7 @@
 
 #include <nestim/data/cell.hpp>
 #include <nestim/model/problem/dataset.hpp>
+#include <nestim/model/problem/inputs.hpp>
 #include <nestim/model/problem/partition.hpp>
 #include <nestim/sdk/plugin.hpp>
 #include <nestim/support/error.hpp>
@@ -41,6 +42,8 @@ Dataset::Dataset(const Plan& plan, const Columns& columns, Source& source, const
   whole_.table = &table;
   whole_.response = response_.lower();
   whole_.upper = response_.upper();
+  whole_.window_lower = response_.window_lower();
+  whole_.window_upper = response_.window_upper();
   whole_.counts = numbers(columns.count);
   whole_.sigma = numbers(columns.sigma);
   for (const std::string& name : columns.predictors) whole_.predictors.push_back(numbers(name));
@@ -48,12 +51,23 @@ Dataset::Dataset(const Plan& plan, const Columns& columns, Source& source, const
     whole_.predictor_sigmas.push_back(numbers(name));
   for (const std::string& name : columns.factors)
     whole_.factors.push_back({table.factor(name).codes, &table.factor(name).levels});
+  for (const Input& input : columns.inputs) {
+    if (input.has_labels)
+      whole_.inputs.emplace_back(
+          inputs_.emplace_back(choices_of(table.factor(input.column), whole_.upper, plan)));
+    else if (input.column.empty())
+      whole_.inputs.emplace_back(inputs_.emplace_back(table.rows(), input.value));
+    else
+      whole_.inputs.push_back(table.numbers(input.column));
+  }
   split(columns, incomplete_rows(plan, columns));
 }
 
 std::vector<bool> Dataset::incomplete_rows(const Plan& plan, const Columns& columns) const {
   const Table& table = rows_.table;
-  const Selection selection = columns.selection(plan);
+  Selection selection = columns.selection(plan);
+  for (const std::string& limit : {columns.window_lower, columns.window_upper})
+    if (!limit.empty()) selection.numbers.push_back(limit);
   std::vector<bool> incomplete;
   const auto mark = [&, rows = table.rows()](auto is_missing) {
     for (std::size_t row = 0; row < rows; ++row) {
@@ -63,6 +77,15 @@ std::vector<bool> Dataset::incomplete_rows(const Plan& plan, const Columns& colu
       incomplete[row] = true;
     }
   };
+  for (std::size_t i = 0; i < columns.inputs.size(); ++i) {
+    if (!columns.inputs[i].has_labels) continue;
+    // A censored row needs no label.
+    mark([choices = whole_.inputs[i]](std::size_t row) { return std::isnan(choices[row]); });
+    const std::string& name = columns.inputs[i].column;
+    if (name != columns.event &&
+        std::ranges::count(columns.by, name) + std::ranges::count(columns.factors, name) == 0)
+      std::erase(selection.labels, name);
+  }
   for (const std::string& name : selection.numbers)
     mark([values = table.numbers(name)](std::size_t row) { return std::isnan(values[row]); });
   for (const std::string& name : selection.labels)

@@ -42,6 +42,7 @@ class Dataset {
 
   Extract rows_;
   ResponseEnds response_;
+  std::vector<std::vector<double>> inputs_;  // those that are no column of numbers
   Sample whole_;
   std::vector<std::uint32_t> order_;  // empty if there is one group with every row
   std::vector<Group> groups_;

@@ -64,12 +64,15 @@ struct Problem {
   const ColumnKernels* kernels = nullptr;
   std::vector<Parameter> parameters;
   std::vector<Argument> arguments;
+  std::vector<std::size_t> inputs;  // for each of the family's data, an index into Columns::inputs
+  bool is_typed = false;            // its one argument is the log-density, and it has no response
   // A regression with normal errors offers least squares. Unless each row's sigma is known, its sd
   // is then the last parameter.
   bool is_least_squares = false;
   std::optional<std::size_t> residual_sd;
-  Distribution normal;  // of a problem with curves, which start from least squares
-  Interval window;      // values outside could not have been recorded
+  Distribution normal;           // of a problem with curves, which start from least squares
+  Interval window;               // values outside could not have been recorded
+  bool has_row_windows = false;  // each row has a window of its own instead
   bool censored = false;
   double resolution = 0;  // the step to which values are rounded, if they are
   std::string caution;    // said with every fit
@@ -81,6 +84,12 @@ struct Problem {
     return std::ranges::any_of(parameters,
                                [](const Parameter& each) { return each.factor.has_value(); });
   }
+  bool is_truncated() const { return has_row_windows || !window.is_everything(); }
+  // Whether the family reads a column that is no part of the response.
+  bool has_given_inputs() const {
+    return inputs.size() > (distribution.choice_count() > 0 ? 1 : 0);
+  }
+  // Every row has the same parameters, which are the coefficients.
   bool is_iid() const { return !has_curves() && !has_factors(); }
   bool has_shift() const { return distribution.parameters()[0].role == NESTIM_SHIFT; }
   // The support starts at zero.

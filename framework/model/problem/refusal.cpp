@@ -37,11 +37,15 @@ std::optional<std::string> fault_in_ends(const Problem& problem, const Sample& s
         *rows);
   if (const auto rows = rows_where(sample, [&](auto i) { return lower[i] > sample.upper_end(i); }))
     return fmt::format("The interval is reversed {}: its lower end is above its upper end.", *rows);
-  const Interval window = problem.window;
-  if (window.is_everything()) return std::nullopt;
+  if (!problem.is_truncated()) return std::nullopt;
   const auto is_outside = [&](std::size_t i) {
+    const Interval window = problem.has_row_windows
+                                ? Interval{sample.window_lower[i], sample.window_upper[i]}
+                                : problem.window;
     const double upper = sample.upper_end(i);
     if (lower[i] == upper) return upper < window.lower || upper > window.upper;
+    // No unit is last seen before it entered.
+    if (problem.has_row_windows && upper == infinity && lower[i] < window.lower) return true;
     return upper <= window.lower || lower[i] >= window.upper;
   };
   if (const auto rows = rows_where(sample, is_outside))
@@ -52,10 +56,48 @@ std::optional<std::string> fault_in_ends(const Problem& problem, const Sample& s
   return std::nullopt;
 }
 
-}  // namespace
+bool is_whole(double x) { return std::trunc(x) == x; }
 
-std::optional<std::string> fault_in_rows(const Problem& problem, const Sample& sample) {
-  if (auto fault = fault_in_ends(problem, sample)) return fault;
+std::optional<std::string> fault_in_counts(const Problem& problem, const Sample& sample) {
+  const auto is_fraction = [&](std::size_t i) {
+    return !is_whole(sample.response[i]) && sample.response[i] == sample.upper_end(i);
+  };
+  const auto rows =
+      problem.distribution.is_discrete() ? rows_where(sample, is_fraction) : std::nullopt;
+  if (!rows) return std::nullopt;
+  return fmt::format(
+      "A value is not a whole number {}, and {} takes only those. Give the counts themselves, not "
+      "rates or shares.",
+      *rows, problem.distribution.name);
+}
+
+// `response` is empty for a design.
+std::optional<std::string> objection_of_family(const Problem& problem, const Sample& sample,
+                                               std::span<const double> response) {
+  const Distribution& distribution = problem.distribution;
+  if (const auto count = static_cast<double>(distribution.choice_count()); count > 0) {
+    const auto is_no_choice = [count, choices = sample.inputs[problem.inputs[0]]](std::size_t i) {
+      return !is_whole(choices[i]) || choices[i] < double{NESTIM_ANY_CHOICE} || choices[i] >= count;
+    };
+    if (const auto rows = rows_where(sample, is_no_choice))
+      return fmt::format("The choice is not a whole number from 0 to {} {}.", count - 1, *rows);
+  }
+  if (!distribution.has_objections()) return std::nullopt;
+  const char* first = nullptr;
+  std::vector<double> data(problem.inputs.size());
+  const auto shares_objection = [&](std::size_t i) {
+    for (std::size_t k = 0; k < data.size(); ++k) data[k] = sample.inputs[problem.inputs[k]][i];
+    const bool is_exact = !response.empty() && response[i] == sample.upper_end(i);
+    const char* const objection =
+        distribution.objection(is_exact ? response[i] : not_a_number, data.data());
+    if (!first) first = objection;
+    return objection && objection == first;
+  };
+  const auto rows = rows_where(sample, shares_objection);
+  return rows ? std::optional(fmt::format("{} {}.", first, *rows)) : std::nullopt;
+}
+
+std::optional<std::string> fault_in_weights(const Sample& sample) {
   const auto rows_of = [&](std::span<const double> column, auto is_faulty) {
     return column.empty() ? std::nullopt
                           : rows_where(sample, [&](auto i) { return is_faulty(column[i]); });
@@ -70,10 +112,24 @@ std::optional<std::string> fault_in_rows(const Problem& problem, const Sample& s
   return std::nullopt;
 }
 
-std::string rows_outside(const Sample& sample, Side side, double end) {
+}  // namespace
+
+std::optional<std::string> fault_in_rows(const Problem& problem, const Sample& sample) {
+  if (auto fault = fault_in_ends(problem, sample)) return fault;
+  if (auto fault = fault_in_counts(problem, sample)) return fault;
+  if (auto fault = objection_of_family(problem, sample, sample.response)) return fault;
+  return fault_in_weights(sample);
+}
+
+std::optional<std::string> fault_in_design(const Problem& problem, const Sample& design) {
+  if (auto fault = objection_of_family(problem, design, {})) return fault;
+  return fault_in_weights(design);
+}
+
+std::string rows_outside(const Sample& sample, Side side, double end, bool is_closed) {
   const auto is_outside = [&](std::size_t i) {
-    return sample.count(i) > 0 &&
-           (side == Side::lower ? sample.upper_end(i) <= end : sample.response[i] >= end);
+    const double gap = side == Side::lower ? sample.upper_end(i) - end : end - sample.response[i];
+    return sample.count(i) > 0 && (is_closed ? gap < 0 : gap <= 0);
   };
   return rows_where(sample, is_outside).value_or("");
 }

@@ -12,8 +12,11 @@ namespace nestim {
 // Rows that no model could take: negative counts, reversed intervals and the like.
 std::optional<std::string> fault_in_rows(const Problem& problem, const Sample& sample);
 
-// The rows that lie wholly on or outside one end of the support, in words that follow a noun: "on
-// lines 3 and 7".
-std::string rows_outside(const Sample& sample, Side side, double end);
+// The same for a design, whose response is still to be drawn.
+std::optional<std::string> fault_in_design(const Problem& problem, const Sample& design);
+
+// The rows that lie wholly outside one end of the support, or on it unless it is closed, in words
+// that follow a noun: "on lines 3 and 7".
+std::string rows_outside(const Sample& sample, Side side, double end, bool is_closed);
 
 }  // namespace nestim

@@ -97,13 +97,17 @@ ResponseEnds::ResponseEnds(const Plan& plan, const Columns& columns, const Table
   } else {
     lower_.resize(table.rows());
   }
+  const Interval window = take_windows(plan, columns, table);
   if (!response || response->nodes.size() == 1) return;
 
-  const Interval window{plan.data.truncate_lower.value_or(-infinity),
-                        plan.data.truncate_upper.value_or(infinity)};
   const bool falls = (!upper_.empty() || !window.is_everything()) &&
                      falls_throughout(*response, lower(), upper_.empty() ? lower() : upper(),
                                       window, plan.place("model.formula"));
+  if (!window_lower_.empty()) {
+    transform_ends(*response, falls, registry, window_lower_, window_upper_);
+    window_lower_ = with_open_ends(window_lower_, -infinity);
+    window_upper_ = with_open_ends(window_upper_, infinity);
+  }
   if (upper_.empty()) {
     std::vector<const double*> inputs;
     inputs.reserve(response->symbols.size());
@@ -114,6 +118,22 @@ ResponseEnds::ResponseEnds(const Plan& plan, const Columns& columns, const Table
     if (lower_.empty()) lower_.assign(column_.begin(), column_.end());
     transform_ends(*response, falls, registry, lower_, upper_);
   }
+}
+
+Interval ResponseEnds::take_windows(const Plan& plan, const Columns& columns, const Table& table) {
+  const Interval common{plan.data.truncate_lower.value_or(-infinity),
+                        plan.data.truncate_upper.value_or(infinity)};
+  if (!plan.data.truncates_by_row()) return common;
+  const auto limits = [&](const std::string& column, double usual) {
+    if (column.empty()) return std::vector(table.rows(), usual);
+    return std::vector(table.numbers(column).begin(), table.numbers(column).end());
+  };
+  window_lower_ = limits(columns.window_lower, common.lower);
+  window_upper_ = limits(columns.window_upper, common.upper);
+  Interval hull{infinity, -infinity};
+  for (std::size_t row = 0; row < table.rows(); ++row)
+    hull = {std::fmin(hull.lower, window_lower_[row]), std::fmax(hull.upper, window_upper_[row])};
+  return hull.lower < hull.upper ? hull : common;
 }
 
 // In the units of the file.

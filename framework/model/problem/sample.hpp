@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <span>
 #include <vector>
 
@@ -13,6 +14,12 @@ struct Labels {
   const std::vector<std::string>* levels = nullptr;
 };
 
+// All that is given of one row, apart from its response and its levels. NaN where it is not.
+struct Covariates {
+  std::vector<double> predictors, inputs;  // as in Columns
+  double sigma = std::numeric_limits<double>::quiet_NaN();
+};
+
 // The rows of one fit, none with a missing value, in memory that someone else owns.
 // A span that does not apply is empty.
 struct Sample {
@@ -22,6 +29,8 @@ struct Sample {
   std::span<const double> counts, sigma;
   std::vector<std::span<const double>> predictors, predictor_sigmas;  // as in Columns
   std::vector<Labels> factors;
+  std::vector<std::span<const double>> inputs;         // as in Columns
+  std::span<const double> window_lower, window_upper;  // where each row has its own truncation
 
   // Where the rows came from, for messages. Without `rows` they are the table's, in order.
   const Table* table = nullptr;
@@ -30,6 +39,7 @@ struct Sample {
   std::size_t size() const { return response.size(); }
   double upper_end(std::size_t row) const { return upper.empty() ? response[row] : upper[row]; }
   double count(std::size_t row) const { return counts.empty() ? 1 : counts[row]; }
+  void copy_covariates(std::size_t row, Covariates& covariates) const;
 };
 
 // The memory behind a Sample, reused from one group to the next.

@@ -115,7 +115,7 @@ class DataFigure {
 
   Figure of_regression() const {
     Figure figure{view_.factor_levels.empty() ? "" : view_.factor_levels + ". "};
-    if (fits_.predictors.size() == 1) {
+    if (view_.has_curve) {
       figure.plots.push_back(curve());
     } else if (!view_.overlays.empty()) {
       figure.plots.push_back(against_fitted());
@@ -124,7 +124,8 @@ class DataFigure {
       figure.caption += "There are no estimates to draw. ";
     } else {
       figure.plots.push_back(residuals());
-      figure.caption += "A fitted value is the median of the response. ";
+      figure.caption += fmt::format("A fitted value is the {} of the response. ",
+                                    view_.is_discrete ? "mean" : "median");
     }
     if (has_quantiles()) {
       figure.plots.push_back(quantile_plot("normal quantile", "normal score of the row"));
@@ -230,7 +231,7 @@ class DataFigure {
   }
 
   Plot residuals() const {
-    const bool has_one = fits_.predictors.size() == 1;
+    const bool has_one = view_.has_curve;
     Plot plot{.title = "Residuals",
               .x = {has_one ? fits_.predictors.front() : "fitted value"},
               .y = {"observed − fitted"},

@@ -20,7 +20,7 @@ bool end_at_their_limits(const Estimation& estimation, const Space& space, const
   };
   return std::ranges::all_of(pivots, gains) && units.interval_censored == 0 &&
          !strategy.is_mixed() && strategy.estimators[0].is(NESTIM_IS_LIKELIHOOD) &&
-         model.problem().window.is_everything();
+         !model.problem().is_truncated();
 }
 
 // Most samples have one optimum, which Newton's method finds in a few steps.
@@ -57,7 +57,7 @@ bool may_have_rivals(const Model& model, const Space& space, const Indices& coef
       observations.rows() > most_rows)
     return false;
   return has_constrained_scale(model.problem()) || space[coefficients[0]].lower.is_bound ||
-         !model.problem().window.is_everything() || observations.summary().weights ||
+         model.problem().is_truncated() || observations.summary().weights ||
          (observations.units().interval_censored > 0 && observations.rows() <= most_intervals);
 }
 

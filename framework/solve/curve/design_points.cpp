@@ -10,6 +10,7 @@ void DesignPoints::bind(const Model& model) {
   const Observations& observations = model.observations();
   const nestim_sample& response = observations.summary();
   response_ = response.x;
+  has_response_ = !model.problem().is_typed;
   contrast_ = response.sd > 0 ? response.sd / std::hypot(response.mean, response.sd) : 1;
   columns_.clear();
   for (const std::size_t predictor : model.problem().arguments[0].curve->predictors)
@@ -48,7 +49,7 @@ double DesignPoints::pick(std::size_t cell, RandomStream& random, Place& place) 
   const std::size_t row = rows[random.below(rows.size())];
   place.resize(columns_.size());
   for (std::size_t k = 0; k < columns_.size(); ++k) place[k] = columns_[k][row];
-  return response_[row];
+  return has_response_ ? response_[row] : not_a_number;
 }
 
 void DesignPoints::neighbour(const Place& from, double reach, bool upward, Place& place) const {

@@ -16,7 +16,7 @@ class DesignPoints {
 
   void bind(const Model& model);
 
-  // Writes the place of a random row of a cell, and returns its response.
+  // Writes the place of a random row of a cell, and returns its response, or NaN for none.
   double pick(std::size_t cell, RandomStream& random, Place& place) const;
   // Moves each predictor past `reach` of its distinct values, on a logarithmic scale from 0 (to the
   // next) to 1 (past all).
@@ -36,6 +36,7 @@ class DesignPoints {
   Place lowest_, highest_;
   std::size_t resolution_ = 0;
   double contrast_ = 1;
+  bool has_response_ = true;
 };
 
 }  // namespace nestim

@@ -92,7 +92,7 @@ Diagnostics diagnostics_of(const Fits& fits, const PreparedPlan& prepared, const
     }
     GroupDiagnostics& group = diagnostics.chosen[place];
     group.first_fit = first_fit;
-    if (sample.size() == 0) return;
+    if (sample.size() == 0 || jobs.front().problem->is_typed) return;
     Views views(*jobs.front().problem, prepared.columns(), sample,
                 std::min(most_dots_in_a_plot, dots_on_a_page / fit_curves.size()), group);
     for (std::size_t number = 0; number < drawn; ++number)

@@ -31,18 +31,19 @@ std::string factor_levels_of(const Columns& columns, const Sample& sample, std::
 }
 
 // The fitted distribution of the values that could have been recorded.
-void overlay_distribution(const Problem& problem, Conditional& conditional, const View& view,
-                          Overlay& overlay) {
+void overlay_distribution(const Problem& problem, Interval window, Conditional& conditional,
+                          const View& view, Overlay& overlay) {
   const bool has_cdf = problem.distribution.has_cdf();
-  const auto [lower, upper] = problem.window;
+  const auto [lower, upper] = window;
+  const bool is_discrete = problem.distribution.is_discrete();
   const double top = std::isfinite(lower) ? conditional.survival(lower) : 1;
   const double mass = top - (std::isfinite(upper) ? conditional.survival(upper) : 0);
 
   const Histogram& bars = view.histogram;
   const double last = bars.first + bars.width * (static_cast<double>(bars.densities.size()) + 1);
   for (std::size_t point = 0; !bars.densities.empty() && point < grid_points; ++point) {
-    const double x =
-        on_grid(std::max(bars.first - bars.width, lower), std::min(last, upper), point);
+    double x = on_grid(std::max(bars.first - bars.width, lower), std::min(last, upper), point);
+    if (is_discrete) x = std::clamp(std::round(x), std::ceil(lower), std::floor(upper));
     overlay.density.push_back({x, conditional.density(x) / mass});
   }
   if (!has_cdf || view.probabilities.empty()) return;
@@ -73,19 +74,30 @@ std::vector<Xy> normal_scores(std::span<const PitRow> pits, const Layout& layout
 }
 
 void overlay_curve(Predictor& predictor, const Sample& sample, std::size_t cell,
-                   std::span<const std::size_t> dotted, Overlay& overlay) {
-  std::vector<double> predictors(sample.predictors.size());
+                   std::span<const std::size_t> dotted, bool has_curve, Overlay& overlay) {
+  Covariates covariates;
   Interval range{infinity, -infinity};
   for (const std::size_t row : dotted) {
-    for (std::size_t i = 0; i < predictors.size(); ++i) predictors[i] = sample.predictors[i][row];
-    const double sigma = sample.sigma.empty() ? not_a_number : sample.sigma[row];
-    overlay.fitted.push_back(predictor.at(cell, predictors, sigma).fitted);
-    range = {std::min(range.lower, predictors[0]), std::max(range.upper, predictors[0])};
+    sample.copy_covariates(row, covariates);
+    overlay.fitted.push_back(predictor.at(cell, covariates).fitted);
+    if (has_curve)
+      range = {std::min(range.lower, covariates.predictors[0]),
+               std::max(range.upper, covariates.predictors[0])};
   }
-  for (std::size_t point = 0; predictors.size() == 1 && point < grid_points; ++point) {
-    overlay.grid.push_back(predictors[0] = on_grid(range.lower, range.upper, point));
-    overlay.bands.push_back(predictor.at(cell, predictors, not_a_number));
+  covariates.sigma = not_a_number;
+  for (std::size_t point = 0; has_curve && point < grid_points; ++point) {
+    overlay.grid.push_back(covariates.predictors[0] = on_grid(range.lower, range.upper, point));
+    overlay.bands.push_back(predictor.at(cell, covariates));
   }
+}
+
+// Whether something other than a predictor gives each row a distribution of its own.
+bool differ_in_inputs(const Columns& columns, const Sample& sample) {
+  for (std::size_t i = 0; i < columns.inputs.size(); ++i)
+    if (const auto [least, most] = std::ranges::minmax(sample.inputs[i]);
+        least != most && !columns.inputs[i].is_choice)
+      return true;
+  return false;
 }
 
 }  // namespace
@@ -93,7 +105,9 @@ void overlay_curve(Predictor& predictor, const Sample& sample, std::size_t cell,
 Views::Views(const Problem& problem, const Columns& columns, const Sample& sample,
              std::size_t most_dots, GroupDiagnostics& group)
     : sample_(sample),
-      is_regression_(!sample.predictors.empty()),
+      is_regression_(!sample.predictors.empty() || differ_in_inputs(columns, sample) ||
+                     problem.has_row_windows),
+      has_curve_(sample.predictors.size() == 1 && !differ_in_inputs(columns, sample)),
       most_dots_(most_dots),
       resolution_(problem.resolution),
       views_(group.views) {
@@ -109,6 +123,8 @@ Views::Views(const Problem& problem, const Columns& columns, const Sample& sampl
     if (cell.rows.empty()) continue;
     view.factor_levels = factor_levels_of(columns, sample, cell.rows.front());
     view.rows = cell.rows.size();
+    view.is_discrete = problem.distribution.is_discrete();
+    view.has_curve = has_curve_;
     describe(cell, view);
   }
 }
@@ -144,8 +160,9 @@ void Views::choose_dots(std::size_t cell, std::span<const double> probabilities)
       dotted.push_back(
           rows[static_cast<std::size_t>(std::fmod(static_cast<double>(i) * std::numbers::phi, 1) *
                                         static_cast<double>(rows.size()))]);
-    const auto [least, greatest] =
-        std::ranges::minmax(rows, {}, [&](std::size_t row) { return sample_.predictors[0][row]; });
+    const auto [least, greatest] = std::ranges::minmax(rows, {}, [&](std::size_t row) {
+      return (sample_.predictors.empty() ? sample_.response : sample_.predictors[0])[row];
+    });
     dotted.insert(dotted.end(), {least, greatest});
     if (!probabilities.empty()) {
       std::ranges::nth_element(rows, rows.begin() + most_outliers, {},
@@ -157,10 +174,9 @@ void Views::choose_dots(std::size_t cell, std::span<const double> probabilities)
     dotted.erase(std::unique(dotted.begin(), dotted.end()), dotted.end());
   }
   for (const std::size_t row : dotted)
-    views_[cell].dots.push_back(
-        {sample_.predictors.size() == 1 ? sample_.predictors[0][row] : not_a_number,
-         sample_.response[row], sample_.upper_end(row), sample_.count(row),
-         std::ranges::count(outliers, row) > 0});
+    views_[cell].dots.push_back({has_curve_ ? sample_.predictors[0][row] : not_a_number,
+                                 sample_.response[row], sample_.upper_end(row), sample_.count(row),
+                                 std::ranges::count(outliers, row) > 0});
 }
 
 void Views::overlay(Solver& solver, const Fit& fit, std::size_t index,
@@ -179,11 +195,14 @@ void Views::overlay(Solver& solver, const Fit& fit, std::size_t index,
     if (is_regression_) {
       if (cells_[cell].dotted.empty()) choose_dots(cell, tails);
       overlay.quantiles = normal_scores(pits, model.layout(), cell);
-      overlay_curve(predictor, sample_, cell, cells_[cell].dotted, overlay);
+      overlay_curve(predictor, sample_, cell, cells_[cell].dotted, has_curve_, overlay);
     } else {
       Conditional conditional(model.problem());
-      conditional.set(estimates, model.layout().cells[cell], {}, not_a_number);
-      overlay_distribution(model.problem(), conditional, views_[cell], overlay);
+      Covariates covariates;
+      sample_.copy_covariates(0, covariates);
+      conditional.set(estimates, model.layout().cells[cell], covariates);
+      overlay_distribution(model.problem(), window_of(model.problem(), sample_, 0), conditional,
+                           views_[cell], overlay);
     }
     views_[cell].overlays.push_back(std::move(overlay));
   }

@@ -29,7 +29,7 @@ class Views {
   void choose_dots(std::size_t cell, std::span<const double> probabilities);
 
   const Sample& sample_;
-  bool is_regression_;
+  bool is_regression_, has_curve_;
   std::size_t most_dots_;
   double resolution_;
   std::vector<View>& views_;

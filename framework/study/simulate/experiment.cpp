@@ -28,7 +28,8 @@ Plan plan_to_fit(Plan plan) {
   if (!needs_design(plan))
     plan.data = {.truncate_lower = plan.data.truncate_lower,
                  .truncate_upper = plan.data.truncate_upper,
-                 .resolution = plan.data.resolution};
+                 .resolution = plan.data.resolution,
+                 .inputs = plan.data.inputs};
   return plan;
 }
 
@@ -56,7 +57,11 @@ bool needs_design(const Plan& plan) {
   const auto varies = [](const auto& entry) {
     return !entry.second.per.empty() || !entry.second.formula.empty();
   };
-  return !plan.model.formula.empty() || !plan.model.curve.empty() || !plan.data.sigma.empty() ||
+  const auto is_column = [](const auto& entry) {
+    return std::holds_alternative<std::string>(entry.second);
+  };
+  return plan.data.truncates_by_row() || std::ranges::any_of(plan.data.inputs, is_column) ||
+         !plan.model.formula.empty() || !plan.model.curve.empty() || !plan.data.sigma.empty() ||
          response_of(plan) == Response::observed || std::ranges::any_of(plan.parameters, varies) ||
          (plan.simulate->n.empty() && !plan.data.file.empty());
 }
@@ -77,7 +82,7 @@ Experiment::Experiment(const Plan& plan, Source& source, const Registry& registr
     drawer.bind(*design_);
     design_units_ = drawer.rows();
   } else {
-    drawer.bind(1);
+    drawer.bind(1, prepared_.columns().inputs);
   }
   span_grid(drawer);
 }
@@ -94,9 +99,8 @@ void Experiment::read_design(Source& source, const Registry& registry) {
   design_ = &dataset.sample(group, storage_);
   outline_.notes = notes_on_rows(dataset);
 
-  Problem checked = true_problem_;
-  if (response_of(plan()) == Response::simulated) checked.window = {};
-  if (const auto fault = fault_in_rows(checked, *design_))
+  const auto check = response_of(plan()) == Response::simulated ? fault_in_design : fault_in_rows;
+  if (const auto fault = check(true_problem_, *design_))
     throw Error(source.name(), "the design cannot be used", *fault);
 }
 
@@ -203,7 +207,7 @@ void Experiment::aim(Drawer& drawer, const Cell& cell) const {
     if (design_)
       drawer.bind(*design_, cell.n / design_units_);
     else
-      drawer.bind(cell.n);
+      drawer.bind(cell.n, prepared_.columns().inputs);
   }
   drawer.set(cell.coefficients);
 }
