@@ -29,8 +29,8 @@ Command plugin_check_command() {
           .forms = {"[NAME-OR-FILE...] [FLAGS]"},
           .flags = {flags::plugin_dir, flags::output, flags::quiet},
           .epilogue = R"(Examples:
-  nestim plugin check gompertz --plugin-dir gompertz/build
-  nestim plugin check gompertz/build/distribution-gompertz.so
+  nestim plugin check frechet --plugin-dir frechet/build
+  nestim plugin check frechet/build/distribution-frechet.so
 
 With no name, it checks every plugin on the search path. The exit status is 1 if any check fails.
 )",

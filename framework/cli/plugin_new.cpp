@@ -104,7 +104,7 @@ Command plugin_new_command() {
           .forms = {"NAME [FLAGS]"},
           .flags = {kind_flag},
           .epilogue = R"(Examples:
-  nestim plugin new gompertz
+  nestim plugin new frechet
   nestim plugin new compass --kind minimizer
 
 The folder NAME must not exist yet.

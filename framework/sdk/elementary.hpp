@@ -60,6 +60,11 @@ NESTIM_INLINE auto abs(const Jet<T, slots>& a) {
   return a * select(a < 0.0, -1.0, 1.0);
 }
 
+template <class T, Slots slots>
+NESTIM_INLINE Constant<T> floor(const Jet<T, slots>& a) {
+  return floor(value_of(a));
+}
+
 // The base must be positive, unless the power is a plain number.
 template <class A, class B>
   requires WithJet<A, B>

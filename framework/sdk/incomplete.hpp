@@ -1,5 +1,5 @@
-// The incomplete gamma function and the tail of Student's t, which is an incomplete beta function,
-// with derivatives in all their arguments. Formula numbers are those of the NIST DLMF.
+// The incomplete gamma function and the tail of Student's t, with derivatives in all their
+// arguments. Formula numbers are those of the NIST DLMF.
 #pragma once
 
 #include <array>
@@ -7,6 +7,7 @@
 
 #include <nestim/sdk/normal_tail.hpp>
 #include <nestim/sdk/out_of_line.hpp>
+#include <nestim/sdk/series.hpp>
 
 namespace nestim {
 
@@ -20,38 +21,6 @@ NESTIM_INLINE auto log_student_pdf(const A& t, const B& df) {
 }
 
 namespace detail {
-
-// 1 + r(1) + r(1) r(2) + ..., until neither the sum nor its derivatives change in any lane.
-// Callers give ratios of 0 to the lanes that another method serves.
-template <class Number, class Ratio>
-Number sum_series(Ratio ratio) {
-  constexpr int most_terms = 1000;  // several times what any use here needs
-  Number term = 1.0;
-  Number sum = 1.0;
-  for (int n = 1; n < most_terms; ++n) {
-    term = term * ratio(n);
-    sum = sum + term;
-    PartOf<Number> size = 0.0;
-#pragma GCC unroll 8
-    for (const auto part : term.parts) size += abs(part);
-    if (!any(size > epsilon / 4)) break;
-  }
-  return sum;
-}
-
-// 1 / (1 + k(1) / (1 + k(2) / ...)), as Euler's equivalent series.
-template <class Number, class Numerator>
-Number continued_fraction(Numerator k) {
-  Number ratio = 0.0;
-  return sum_series<Number>([&](int n) {
-    const auto product = k(n) * (1.0 + ratio);
-    const auto share = 1.0 / (1.0 + value_of(product));
-    using Parts = Taylor<PartOf<Number>>;  // of -product / (1 + product)
-    return ratio =
-               chain(Parts{-value_of(product) * share, -share * share, 2.0 * share * share * share},
-                     product);
-  });
-}
 
 // The Taylor coefficients of eta / mu in eta, where eta^2 / 2 = mu - log(1 + mu).
 inline constexpr auto temme_coefficients = [] {
@@ -71,13 +40,13 @@ inline constexpr auto temme_coefficients = [] {
 
 // Near the middle of a gamma of large shape, series need sqrt(a) terms. This is Temme's uniform
 // expansion (8.12), summed as in Gil, Segura and Temme (2012), SIAM J. Sci. Comput. 34, A2965.
-// It gives the tail on the side of the mean where y = a (1 + mu) lies.
-template <class A, class Number>
-Number gamma_tail_by_expansion(const A& a, const Number& mu) {
-  const auto ratio = [&](int n) { return mu * (-(n + 1.0) / (n + 2.0)); };
-  const Number eta = mu * sqrt(sum_series<Number>(ratio));
-  using OfShape = JetOf<A, A>;
-  const OfShape inverse = 1.0 / a;
+// It gives the tail beyond the normal deviate z = eta / q, where q is 1 / sqrt(a) for the upper
+// tail and minus that for the lower.
+template <class Number, class Q>
+Number gamma_tail_by_expansion(const Number& z, const Q& q) {
+  const Number eta = z * q;
+  using OfShape = JetOf<Q>;
+  const OfShape inverse = square(q);
   Number sum = 0.0;
   OfShape next = 0.0;
   OfShape after = 0.0;
@@ -86,9 +55,7 @@ Number gamma_tail_by_expansion(const A& a, const Number& mu) {
     sum = sum * eta + beta;
     after = std::exchange(next, beta);
   }
-  const auto root = select(mu > 0.0, 1.0, -1.0) * sqrt(a);
-  const Number z = eta * root;
-  return log_ndtr(-z) + log1p(sum * root / (a + after) * exp(-log_mills(z)));
+  return log_ndtr(-z) + log1p(sum * (q / (1.0 + inverse * after)) * exp(-log_mills(z)));
 }
 
 // At a tiny shape the lower tail is next to 1. Every term here is as small as the shape, so that
@@ -129,7 +96,11 @@ struct GammaTail {
       return a * (log(t) - (t - 1.0)) + constant + log(choose(upper, by_fraction, by_series));
     };
     const auto inner = [&] {
-      return gamma_tail_by_expansion(a, Number(select(central, gap / a, 0.0)));
+      const Number mu = select(central, gap / a, 0.0);
+      const auto ratio = [&](int n) { return mu * (-(n + 1.0) / (n + 2.0)); };
+      const auto root = select(upper, 1.0, -1.0) * sqrt(a);
+      return gamma_tail_by_expansion(Number(mu * sqrt(sum_series<Number>(ratio)) * root),
+                                     1.0 / root);
     };
     const auto tiny = value_of(a) < 1e-4 && !upper;
     const auto next_to_one = [&] {
@@ -148,6 +119,7 @@ struct LogGammaTail {
   }
 };
 
+// This is an incomplete beta function of t^2, but that has no derivatives at t = 0.
 struct LogStudentSf {
   template <class A, class B, class Number = JetOf<A, B>>
   Number operator()(const A& t, const B& df) const {

@@ -1,89 +1,72 @@
-// Functions of two arguments that are too long to repeat in every loop, or that must branch.
+// Functions of several arguments that are too long to repeat in every loop, or that must branch.
 #pragma once
 
-#include <nestim/sdk/jet.hpp>
+#include <cstddef>
+#include <utility>
+
+#include <nestim/sdk/partials.hpp>
 
 namespace nestim {
+
+// The type that holds any function of numbers of these types.
+template <class... A>
+using JetOf = Jet<detail::PartOf<A...>, detail::closure((detail::slots_of<A> | ...))>;
+
 namespace detail {
 
-inline constexpr Slots two_variables = product_slots(0b111, 0b111);
+// An argument as a function sees it: variable `index`, unless nothing depends on it.
+template <std::size_t index, class A>
+using Argument = Jet<double, slots_of<A> == 1 ? 1 : 1 | only(1 + index)>;
 
-// The chain rule for f(a, b), where `f` is a jet in variables 0 and 1.
-template <class T, class A, class B>
-NESTIM_INLINE auto chain(const Jet<T, two_variables>& f, const A& a, const B& b) {
-  constexpr Slots slots = product_slots(slots_of<A> | slots_of<B>, slots_of<A> | slots_of<B>);
-  return make_jet<T, slots>([&](auto slot) NESTIM_INLINE_LAMBDA {
-    if constexpr (slot == 0) {
-      return part<0>(f);
-    } else {
-      const auto linear = part<1>(f) * part<slot>(a) + part<2>(f) * part<slot>(b);
-      if constexpr (is_second(slot)) {
-        constexpr auto ij = factors(slot);
-        const auto faa = part<second_column(max_variables, 0, 0)>(f);
-        const auto fab = part<second_column(max_variables, 1, 0)>(f);
-        const auto fbb = part<second_column(max_variables, 1, 1)>(f);
-        return linear + (faa * part<ij.first>(a) + fab * part<ij.first>(b)) * part<ij.second>(a) +
-               (fab * part<ij.first>(a) + fbb * part<ij.first>(b)) * part<ij.second>(b);
-      } else {
-        return linear;
-      }
-    }
-  });
+template <class Given, class T>
+NESTIM_INLINE Jet<T, slots_of<Given>> argument_at(T value) {
+  Jet<T, slots_of<Given>> jet = value;
+  if constexpr (jet.size > 1) jet.parts[1] = 1.0;
+  return jet;
 }
 
-template <class Function, Slots slots, class T>
-[[gnu::const, gnu::noinline, gnu::flatten]] Jet<T, slots> evaluate_pair(T a, T b) noexcept {
-  if constexpr (slots == 1) {
-    return Function{}(Constant<T>(a), Constant<T>(b));
-  } else {
-    return Function{}(variable<0>(a), variable<1>(b));
+template <class Function, class... Given>
+struct OutOfLine {
+  static constexpr Slots slots = closure((slots_of<Given> | ...));
+
+  template <class... T>
+  [[gnu::const, gnu::noinline, gnu::flatten]] static Jet<PartOf<T...>, slots> at(
+      T... values) noexcept {
+    return Function{}(argument_at<Given>(values)...);
   }
-}
+};
+
+template <class Function, class... A, std::size_t... k>
+OutOfLine<Function, Argument<k, A>...> out_of_line_for(std::index_sequence<k...>);
+
+// It is the same type for all arguments of which the same ones have derivatives.
+template <class Function, class... A>
+using OutOfLineFor = decltype(out_of_line_for<Function, A...>(std::index_sequence_for<A...>{}));
 
 template <class Function>
 struct EachLane {
-  template <class A, class B>
-  auto operator()(const A& a, const B& b) const {
-    constexpr Slots slots = slots_of<A> == 1 ? 1 : two_variables;
-    if constexpr (std::is_same_v<PartOf<A>, double>) {
-      return evaluate_pair<Function, slots>(value_of(a), value_of(b));
-    } else {
-      Jet<Pack, slots> result = 0.0;
-      for (std::size_t lane = 0; lane < lanes; ++lane) {
-        const auto one = evaluate_pair<Function, slots>(value_of(a)[lane], value_of(b)[lane]);
-        for (std::size_t n = 0; n < result.size; ++n) result.parts[n].raw[lane] = one.parts[n];
-      }
-      return result;
-    }
+  template <class... A>
+  auto operator()(const A&... a) const {
+    using Call = OutOfLineFor<Function, A...>;
+    return gather_lanes<Call::slots>([](auto... values) { return Call::at(values...); },
+                                     value_of(a)...);
   }
 };
 
 }  // namespace detail
 
-// The type that holds any function of jets of these types.
-template <class A, class B>
-using JetOf =
-    decltype(std::declval<A>() * std::declval<B>() * std::declval<A>() * std::declval<B>());
-
-// function(a, b), compiled once whatever its arguments depend on. The function has no state, and
-// takes two jets. Where it needs one type for its variables, that is JetOf<A, B>.
-template <class Function, class A, class B>
-  requires WithJet<A, B>
-NESTIM_INLINE auto out_of_line(Function /*function*/, const A& a, const B& b) {
-  using T = detail::PartOf<A, B>;
-  if constexpr ((detail::slots_of<A> | detail::slots_of<B>) == 1) {
-    return detail::evaluate_pair<Function, 1, T>(value_of(a), value_of(b));
-  } else {
-    return detail::chain(
-        detail::evaluate_pair<Function, detail::two_variables, T>(value_of(a), value_of(b)), a, b);
-  }
+// function(a...), compiled once whatever its arguments depend on. The function has no state, and
+// takes jets. Where it needs one type for its variables, that is JetOf<A...>.
+template <class Function, Real... A>
+NESTIM_INLINE auto out_of_line(Function /*function*/, const A&... a) {
+  using T = detail::PartOf<A...>;
+  return detail::compose(detail::OutOfLineFor<Function, A...>::at(T(value_of(a))...), a...);
 }
 
 // The same, but the jets are of doubles, so that the function may branch and loop on them.
-template <class Function, class A, class B>
-  requires WithJet<A, B>
-NESTIM_INLINE auto lane_by_lane(Function /*function*/, const A& a, const B& b) {
-  return out_of_line(detail::EachLane<Function>{}, a, b);
+template <class Function, Real... A>
+NESTIM_INLINE auto lane_by_lane(Function /*function*/, const A&... a) {
+  return out_of_line(detail::EachLane<Function>{}, a...);
 }
 
 }  // namespace nestim

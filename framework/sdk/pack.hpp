@@ -12,7 +12,7 @@
 
 namespace nestim {
 
-using std::abs, std::sqrt, std::exp, std::log, std::expm1, std::log1p, std::pow;
+using std::abs, std::floor, std::sqrt, std::exp, std::log, std::expm1, std::log1p, std::pow;
 using std::sin, std::cos, std::tan, std::atan, std::tanh, std::erf, std::erfc;
 
 // Applies a function of doubles to each lane of its arguments.
@@ -99,6 +99,10 @@ NESTIM_INLINE Pack sqrt(Pack x) noexcept {
 #else
   return each_lane([](double lane) { return std::sqrt(lane); }, x);
 #endif
+}
+
+NESTIM_INLINE Pack floor(Pack x) {
+  return each_lane([](double lane) { return std::floor(lane); }, x);
 }
 
 // exp and log are inline because a call would spill every register of the loop around it.

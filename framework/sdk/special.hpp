@@ -7,6 +7,7 @@
 #include <type_traits>
 
 #include <nestim/sdk/elementary.hpp>
+#include <nestim/sdk/out_of_line.hpp>
 
 namespace nestim {
 
@@ -104,20 +105,22 @@ struct Softplus {
   }
 };
 
+// Stirling's series is these coefficients of 1/a, 1/a^3, ... It is exact to rounding from the
+// threshold on; smaller arguments are raised by as much, with gamma(a + 1) = a gamma(a).
+inline constexpr int stirling_threshold = 10;
+inline constexpr std::array stirling_terms{1.0 / 12,   -1.0 / 360,      1.0 / 1260, -1.0 / 1680,
+                                           1.0 / 1188, -691.0 / 360360, 1.0 / 156};
+
 struct StirlingRemainder {
   template <class T>
   static Taylor<T> at(T x) {
-    // The asymptotic series is exact to rounding from here on; smaller arguments are raised by as
-    // much, with gamma(a + 1) = a gamma(a).
-    constexpr int threshold = 10;
+    constexpr int threshold = stirling_threshold;
     const auto a = variable<0>(x);
     const auto is_small = x < threshold;
     const auto raised = a + select(is_small, T(threshold), T(0.0));
     const auto inverse = 1.0 / raised;
     const auto w = square(inverse);
-    static constexpr std::array bernoulli_terms{
-        1.0 / 12, -1.0 / 360, 1.0 / 1260, -1.0 / 1680, 1.0 / 1188, -691.0 / 360360, 1.0 / 156};
-    const auto sum = inverse * polynomial(w, bernoulli_terms);
+    const auto sum = inverse * polynomial(w, stirling_terms);
     if (!any(is_small)) return taylor(sum);
 
     // (a + 1) ... (a + 9), in pairs.
@@ -126,6 +129,29 @@ struct StirlingRemainder {
     const auto ninth_power = square(square(w)) * inverse;
     const auto lowered = sum + (a + 0.5) * log(raised / a) - log(product * ninth_power) - threshold;
     return taylor(select(is_small, lowered, sum));
+  }
+};
+
+// The difference of two Stirling formulas, with n as a factor of every term.
+struct LogRisingFactorial {
+  template <class A, class N, class Number = JetOf<A, N>>
+  Number operator()(const A& a, const N& n) const {
+    const auto is_small = a < stirling_threshold;
+    Number raising = 0.0;
+    for (int k = 0; k < stirling_threshold && any(is_small); ++k)
+      raising = raising + select(is_small, log1p(n / (a + k)), 0.0);
+    const auto from = a + select(is_small, double{stirling_threshold}, 0.0);
+    const auto u = 1.0 / from;
+    const auto v = 1.0 / (from + n);
+    // The series over 1/a is a polynomial. Its value at u^2, and its divided difference to v^2:
+    JetOf<A> series = 0.0;
+    Number difference = 0.0;
+    for (std::size_t k = stirling_terms.size(); k > 0; --k) {
+      difference = difference * square(v) + series;
+      series = series * square(u) + stirling_terms[k - 1];
+    }
+    const auto remainders = -u * v * (series + v * (u + v) * difference);
+    return (from - 0.5) * log1p(n * u) + n * (log(from + n) - 1.0 + remainders) - raising;
   }
 };
 
@@ -162,6 +188,14 @@ NESTIM_INLINE auto xlogy(const A& x, const B& y) {
   return x * log(select(abs(value_of(x)) + abs(value_of(y)) == 0.0, 1.0, y));
 }
 
+// log(t) - (t - 1), whose slope keeps its digits near 1.
+template <Real A>
+NESTIM_INLINE auto log_less_tangent(const A& t) {
+  using T = detail::PartOf<A>;
+  const T at = value_of(t);
+  return chain(Taylor<T>{log(at) - (at - 1.0), 1.0 - at, -1.0}, t / at);
+}
+
 // lgamma(a) less (a - 1/2) log(a) - a + log(2 pi) / 2, for a > 0. Densities written with it keep
 // their digits at large shapes, where those terms cancel against others.
 template <Real A>
@@ -173,6 +207,12 @@ NESTIM_INLINE auto stirling_remainder(const A& a) {
 template <Real A>
 NESTIM_INLINE auto lgamma(const A& a) {
   return (a - 0.5) * log(a) - a + log_sqrt_two_pi + stirling_remainder(a);
+}
+
+// lgamma(a + n) - lgamma(a), for a > 0 and any real n >= 0, however much smaller than a.
+template <Real A, Real N>
+NESTIM_INLINE auto log_rising_factorial(const A& a, const N& n) {
+  return out_of_line(detail::LogRisingFactorial{}, a, n);
 }
 
 }  // namespace nestim

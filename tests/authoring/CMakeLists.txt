@@ -23,7 +23,7 @@ foreach(kind distribution curve estimator minimizer)
 endforeach()
 read_source(tutorial docs/tutorial.md)
 string(REGEX MATCH "```cpp\n([^`]*)```" block "${tutorial}")
-add_variant(distribution gompertz "${CMAKE_MATCH_1}")
+add_variant(distribution frechet "${CMAKE_MATCH_1}")
 
 add_variant(distribution density-only "${distribution}" "auto log_sf" "auto unused")
 add_variant(curve decay "${curve}")

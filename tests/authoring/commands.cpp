@@ -12,7 +12,7 @@ const std::string variants = " --plugin-dir '" VARIANT_DIR "'";
 
 TEST_CASE_FIXTURE(Terminal, "the scaffolds, the tutorial and a plugin in C pass their checks") {
   const Outcome outcome =
-      nestim("plugin check gompertz density-only decay ridge compass none" + variants);
+      nestim("plugin check frechet density-only decay ridge compass none" + variants);
   CHECK_MESSAGE(outcome.exit == 0, outcome.out, outcome.err);
   CHECK(holds(outcome.out, "skipped: the cdf and survival agree with the density"));
   CHECK(nestim("plugin check '" PLAIN_PLUGIN "'").exit == 0);
@@ -92,7 +92,7 @@ TEST_CASE_FIXTURE(Terminal, "plugin new overwrites nothing, and refuses unusable
 }
 
 TEST_CASE_FIXTURE(Terminal, "the plan of each kind of scaffold fits and simulates") {
-  const std::map<std::string, std::string> kinds{{"gompertz", "distribution"},
+  const std::map<std::string, std::string> kinds{{"frechet", "distribution"},
                                                  {"decay", "curve"},
                                                  {"ridge", "estimator"},
                                                  {"compass", "minimizer"}};

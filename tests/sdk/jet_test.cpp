@@ -9,7 +9,7 @@
 namespace nestim {
 namespace {
 
-using Dense = Jet<double, detail::two_variables>;
+using Dense = Jet<double, detail::closure(0b111)>;
 
 bool near(double found, double expected, double tolerance) {
   return std::abs(found - expected) <= tolerance * (1 + std::abs(expected));

@@ -1,4 +1,6 @@
-// The generalized Pareto distribution: positive, and so shifted too, with an upper end that moves.
+// Coles (2001), An Introduction to Statistical Modeling of Extreme Values, chapter 4.
+#include <array>
+
 #include "extremes.hpp"
 
 namespace nestim {
@@ -6,6 +8,7 @@ namespace {
 
 struct Gpd {
   static constexpr auto name = "gpd";
+  static constexpr auto summary = "generalized Pareto: survival (1 + shape*x/scale)^(-1/shape)";
   static constexpr auto support = Support::positive;
   static constexpr std::array parameters{positive("scale", NESTIM_SCALE), real("shape")};
 
@@ -16,9 +19,12 @@ struct Gpd {
     return side == Side::upper ? upper_contact(shape) : Contact::finite;
   }
 
-  static auto log_sf(auto x, auto scale, auto shape) { return -reduced_variate(x / scale, shape); }
+  static auto log_sf(auto x, auto scale, auto shape) { return -log1p_over(x / scale, shape); }
   static auto log_pdf(auto x, auto scale, auto shape) {
     return (1 + shape) * log_sf(x, scale, shape) - log(scale);
+  }
+  static auto quantile(auto p, auto scale, auto shape) {
+    return scale * expm1_over(-log1p(-p), shape);
   }
 
   // The exponential's, whose support holds any sample.

@@ -7,14 +7,6 @@
 namespace nestim {
 namespace {
 
-// log(t) - (t - 1), whose slope keeps its digits near 1.
-template <Real A>
-NESTIM_INLINE auto log_less_tangent(const A& t) {
-  using T = detail::PartOf<A>;
-  const T at = value_of(t);
-  return chain(Taylor<T>{log(at) - (at - 1.0), 1.0 - at, -1.0}, t / at);
-}
-
 struct Gamma {
   static constexpr auto name = "gamma";
   static constexpr auto summary = "gamma, with mean scale*shape";

@@ -1,4 +1,6 @@
-// The generalized extreme-value distribution: either end is a function of all three parameters.
+// Coles (2001), An Introduction to Statistical Modeling of Extreme Values, chapter 3.
+#include <algorithm>
+#include <array>
 #include <numbers>
 
 #include "extremes.hpp"
@@ -8,6 +10,7 @@ namespace {
 
 struct Gev {
   static constexpr auto name = "gev";
+  static constexpr auto summary = "generalized extreme-value: a positive shape is a heavy tail";
   static constexpr auto support = Support::real;
   static constexpr std::array parameters{real("location", NESTIM_LOCATION),
                                          positive("scale", NESTIM_SCALE), real("shape")};
@@ -22,18 +25,29 @@ struct Gev {
     return side == Side::upper ? upper_contact(shape) : Contact::zero;
   }
 
+  // A standard Gumbel variate.
+  static auto reduced(auto x, auto location, auto scale, auto shape) {
+    return log1p_over((x - location) / scale, shape);
+  }
   static auto log_pdf(auto x, auto location, auto scale, auto shape) {
-    const auto y = reduced_variate((x - location) / scale, shape);
+    const auto y = reduced(x, location, scale, shape);
     return -log(scale) - (1 + shape) * y - exp(-y);
   }
   static auto log_cdf(auto x, auto location, auto scale, auto shape) {
-    return -exp(-reduced_variate((x - location) / scale, shape));
+    return -exp(-reduced(x, location, scale, shape));
+  }
+  static auto log_sf(auto x, auto location, auto scale, auto shape) {
+    return log_gumbel_cdf(-reduced(x, location, scale, shape));
+  }
+  static auto quantile(auto p, auto location, auto scale, auto shape) {
+    return location + scale * expm1_over(-log(-log(p)), shape);
   }
 
   // The Gumbel's, whose support holds any sample.
   static std::array<double, 3> start(const Summary& sample) {
     const double scale = gumbel_scale_per_sd * sample.sd;
-    return {sample.mean - std::numbers::egamma * scale, scale, 0};
+    const double location = sample.mean - std::numbers::egamma * scale;
+    return {location, max(scale, (location - sample.min) / largest_log_hazard(sample)), 0};
   }
 };
 
