@@ -7,4 +7,5 @@ function(nestim_bundle_families)
 endfunction()
 
 add_subdirectory(continuous)
+add_subdirectory(discrete)
 add_subdirectory(regression)

@@ -79,10 +79,10 @@ Contact Distribution::contact(Side side, const double* parameters) const {
 }
 
 bool Distribution::quantiles(const nestim_block& block, double* out) const {
-  if (!has_own_quantiles()) return has_cdf() && quantiles_from_cdf(*this, block, out);
-  return with_scratch(block, [&](const nestim_block* given) {
-    return table_->quantile(table_->context, given, out);
-  });
+  return has_quantiles() && with_scratch(block, [&](const nestim_block* given) {
+           return has_own_quantiles() ? table_->quantile(table_->context, given, out)
+                                      : quantiles_from_cdf(*table_, *given, out);
+         });
 }
 
 bool Distribution::draw(const nestim_block& block, const nestim_random& random, double* out) const {

@@ -1,12 +1,12 @@
 // Quantiles of a family that has only a cdf.
 #pragma once
 
-#include <nestim/registry/distribution.hpp>
+#include <nestim/abi/nestim.h>
 
 namespace nestim {
 
-// As Distribution::quantiles, for any number of rows.
-bool quantiles_from_cdf(const Distribution& distribution, const nestim_block& block,
-                        double* quantiles);
+// As nestim_distribution.quantile.
+nestim_status quantiles_from_cdf(const nestim_distribution& table, const nestim_block& block,
+                                 double* quantiles);
 
 }  // namespace nestim

@@ -1,6 +1,7 @@
 // Reading a block's parameters as jets, and writing jets as the ABI's columns.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -28,21 +29,24 @@ NESTIM_INLINE void each_column(const auto& jet, auto write) {
   }(std::make_index_sequence<column_count(count, derivatives ? 2 : 0)>{});
 }
 
-// A block's parameters. Those in `packed` are read as packs, whether they vary or not. The others
-// must not vary, and are copied so that the compiler can see that they do not.
+// A block's parameters and data. Parameters in `packed` are read as packs, whether they vary or
+// not. The others must not vary, and are copied so that the compiler can see that they do not.
 template <class Form, std::uint32_t packed>
 class BlockParameters {
  public:
   NESTIM_INLINE explicit BlockParameters(const nestim_block& block) : block_(block) {
 #pragma GCC unroll 8
     for (std::size_t k = 0; k < Form::count; ++k) first_[k] = *block.parameters[k];
+    if constexpr (Form::data_count > 0) std::copy_n(block.data, Form::data_count, data_.begin());
   }
 
   // The function from Index<k> to parameter k as a jet, at the pack of rows from `row`.
   template <bool derivatives>
   NESTIM_INLINE auto at(std::size_t row) const {
     return [this, row](auto k) NESTIM_INLINE_LAMBDA {
-      if constexpr ((packed >> k & 1U) == 0) {
+      if constexpr (k >= Form::count) {
+        return Constant<Pack>(load_row(data_[k - Form::count], row, block_.rows));
+      } else if constexpr ((packed >> k & 1U) == 0) {
         return seed<derivatives, k>(first_[k]);
       } else {
         const bool varies = (block_.varying >> k & 1U) != 0;
@@ -55,7 +59,17 @@ class BlockParameters {
  private:
   nestim_block block_;
   std::array<double, Form::count> first_;
+  std::array<const double*, Form::data_count> data_;
 };
+
+// The function from k to one row's parameter k, and after the last of those to its data columns.
+template <class Form>
+auto arguments_at(const nestim_block& block, std::size_t row) {
+  return [&block, row](std::size_t k) {
+    if (k >= Form::count) return block.data[k - Form::count][row];
+    return block.parameters[k][(block.varying >> k & 1U) * row];
+  };
+}
 
 // Sets of parameters to read as packs.
 template <class Form>

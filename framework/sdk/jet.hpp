@@ -56,6 +56,11 @@ constexpr Slots product_slots(Slots a, Slots b) {
   return slots;
 }
 
+// Every derivative in the first `count` variables. Such a jet's parts are the ABI's columns.
+constexpr Slots dense_slots(std::size_t count) {
+  return product_slots(only(count + 1) - 1, only(count + 1) - 1);
+}
+
 // A derivative that is known to vanish. Unlike 0.0, it drops out of arithmetic.
 struct Zero {};
 
@@ -242,6 +247,44 @@ NESTIM_INLINE auto operator/(const A& a, const B& b) {
   return a * chain(Taylor<T>{inverse, -square, 2.0 * inverse * square}, b);
 }
 
+// `value`, in a type that can hold any function of the others: the start of a sum or a product.
+template <Real A, Real... B>
+NESTIM_INLINE auto accumulator(const A& value, const B&... /*others*/) {
+  constexpr Slots slots = (detail::slots_of<A> | ... | detail::slots_of<B>);
+  return Jet<detail::PartOf<A, detail::PartOf<B...>>, detail::product_slots(slots, slots)>(value);
+}
+
+namespace detail {
+
+template <class A, class B>
+NESTIM_INLINE A& assign(A& a, const B& b) {
+  constexpr bool fits = Traits<A>::is_jet && (slots_of<B> & ~slots_of<A>) == 0 &&
+                        std::is_same_v<PartOf<A, B>, PartOf<A>>;
+  static_assert(fits,
+                "the left side has no room for the result's derivatives or rows: declare it as "
+                "auto sum = accumulator(0.0, x, each_parameter...)");
+  if constexpr (fits && requires { a.logarithm; }) {
+    a = {b, log(b.parts[0])};
+  } else if constexpr (fits) {
+    a = b;
+  }
+  return a;
+}
+
+}  // namespace detail
+
+#define NESTIM_COMPOUND(compound, op)                    \
+  template <class A, class B>                            \
+    requires WithJet<A, B>                               \
+  NESTIM_INLINE A& operator compound(A& a, const B& b) { \
+    return detail::assign(a, a op b);                    \
+  }
+NESTIM_COMPOUND(+=, +)
+NESTIM_COMPOUND(-=, -)
+NESTIM_COMPOUND(*=, *)
+NESTIM_COMPOUND(/=, /)
+#undef NESTIM_COMPOUND
+
 // ---- Comparing and choosing, by value ---------------------------------------------------------
 
 #define NESTIM_COMPARISON(op)                              \
@@ -254,6 +297,8 @@ NESTIM_COMPARISON(<)
 NESTIM_COMPARISON(<=)
 NESTIM_COMPARISON(>)
 NESTIM_COMPARISON(>=)
+NESTIM_COMPARISON(==)
+NESTIM_COMPARISON(!=)
 #undef NESTIM_COMPARISON
 
 // What is not chosen leaves no trace, even if it is NaN.

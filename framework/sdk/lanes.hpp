@@ -32,6 +32,18 @@ struct Mask {
   NESTIM_INLINE friend Mask operator!(Mask a) { return {~a.raw}; }
   NESTIM_INLINE friend Mask operator&&(Mask a, Mask b) { return {a.raw & b.raw}; }
   NESTIM_INLINE friend Mask operator||(Mask a, Mask b) { return {a.raw | b.raw}; }
+  NESTIM_INLINE friend Mask operator&&(Mask a, bool b) { return b ? a : Mask{}; }
+  NESTIM_INLINE friend Mask operator||(Mask a, bool b) { return b ? !Mask{} : a; }
+  NESTIM_INLINE friend Mask operator&&(bool a, Mask b) { return b && a; }
+  NESTIM_INLINE friend Mask operator||(bool a, Mask b) { return b || a; }
+
+  template <bool is_one_row = false>
+  explicit operator bool() const {
+    static_assert(is_one_row,
+                  "this comparison is of several rows at once, so `if` and `?:` cannot branch on "
+                  "it: write select(condition, yes, no)");
+    return false;
+  }
 };
 
 struct Pack {

@@ -59,18 +59,19 @@ TEST_CASE("the uniform's ends are its parameters, and nothing lies beyond them")
     CHECK(flat.end(side).kind == Kind::parameter);
     CHECK(flat.end(side).parameter == (side == Side::lower ? 0 : 1));
     CHECK(flat.end(side).is_mode);
+    CHECK(flat.end(side).is_closed);
   }
   const Values x{-1, 0, 0.5, 1, 2};
   const double half = std::log(0.5);
   CHECK(logs(flat, NESTIM_LOG_PDF, x, {0, 1}) ==
-        Values{-infinity, -infinity, 0, -infinity, -infinity});
+        Values{-infinity, 0, 0, 0, -infinity});
   CHECK(logs(flat, NESTIM_LOG_CDF, x, {0, 1}) == Values{-infinity, -infinity, half, 0, 0});
   CHECK(logs(flat, NESTIM_LOG_SF, x, {0, 1}) == Values{0, 0, half, -infinity, -infinity});
 
   Values columns = room_for(flat);
   REQUIRE(flat.rows(NESTIM_LOG_CDF, *SharedBlock({2}, {0, 1}), 2, columns.data()));
   for (std::size_t at = 0; at < columns.size(); at += block_rows) CHECK(columns[at] == 0);
-  CHECK(flat.sum(*SharedBlock({0.2, 0.5, 0.9}, {0, 1}), 2, columns.data()));
+  CHECK(flat.sum(*SharedBlock({0, 0.5, 1}, {0, 1}), 2, columns.data()));
   CHECK_FALSE(flat.sum(*SharedBlock({0.2, 0.5, 1.1}, {0, 1}), 2, columns.data()));
   CHECK_FALSE(flat.rows(NESTIM_LOG_CDF, *SharedBlock({0.5}, {1, 0}), 0, columns.data()));
   CHECK_FALSE(flat.quantiles(*SharedBlock({0.5}, {1, 0}), columns.data()));

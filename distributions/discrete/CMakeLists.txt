@@ -1,0 +1,1 @@
+nestim_bundle_families(binomial negative-binomial poisson)
