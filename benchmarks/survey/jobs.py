@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+import likelihoods
 import peers
 import samples
 from peers import BY_HAND, Compiled, InR, Peer, survreg
@@ -23,6 +24,7 @@ class Job:
     # For what only the program offers: its arguments, with {plan} and a scratch {folder}.
     command: str = ""
     has_groups: bool = True
+    sizes: tuple[str, ...] = ("10", "1,000", "1,000,000", "100,000 groups")
 
 
 def model(name: str) -> str:
@@ -81,6 +83,39 @@ def regressions() -> Iterator[Job]:
               "model.curve = 'nelson'\ndata.response = 'y'\n")
     yield Job("formula with Student errors", CURVES["rat42"],
               typed(CURVES["rat42"]) + model("student"))
+
+
+def other_likelihoods() -> Iterator[Job]:
+    terms = " + ".join(likelihoods.COVARIATES)
+    linear = "a + " + " + ".join(f"b{name}*{name}" for name in likelihoods.COVARIATES)
+    for name, recipe, link, rival in [
+            ("poisson", likelihoods.poisson, "exp", InR("glm", f"glm(y ~ {terms}, poisson, d)")),
+            ("binomial", likelihoods.logistic, "logistic",
+             InR("glm", f"glm(y ~ {terms}, binomial, d)")),
+            ("negative-binomial", likelihoods.overdispersed, "exp",
+             InR("glm.nb", f"MASS::glm.nb(y ~ {terms}, d)"))]:
+        yield Job(f"{name} regression", recipe,
+                  model(name) + f"model.formula = 'y ~ {link}({linear})'\n", [rival],
+                  sizes=("1,000", "300,000"))
+    sizes = ("100", "1,000", "100,000")
+    yield Job("gev", likelihoods.maxima, of_x("gev"), [InR("evd", "evd::fgev(d$x)")], sizes=sizes)
+    yield Job("gpd", likelihoods.excesses, of_x("gpd"), [InR("evd", "evd::fpot(d$x, 0)")],
+              sizes=sizes)
+    yield Job("mixture of two normals", likelihoods.two_normals, of_x("mixture(normal, normal)"),
+              [InR("mclust", "Mclust(d$x, 2, 'V', verbose = FALSE)")], sizes=sizes)
+    yield Job("wiener", likelihoods.choices,
+              of_x("wiener") + "data.inputs = { choice = 'upper' }\n",
+              [InR("RWiener", "RWiener::wdm(data.frame(q = d$x, resp = factor(ifelse(d$upper, "
+                              "'upper', 'lower'), c('upper', 'lower'))))"),
+               InR("rtdists", "by_rtdists(d$x, ifelse(d$upper, 'upper', 'lower'))")],
+              sizes=("100", "1,000"))
+    yield Job("delayed entry", likelihoods.entering_late,
+              of_x("gompertz") + EVENT + "data.truncate = { lower = 'entry' }\n", sizes=sizes)
+    yield Job("typed density", likelihoods.excesses,
+              "model.log_density = 'log(k/s) - (k + 1)*log1p(x/s)'\n",
+              [InR("optim", "optim(c(0, 0), function(p) -sum(p[1] - p[2] - (exp(p[1]) + 1) * "
+                            "log1p(d$x / exp(p[2]))), method = 'BFGS', hessian = TRUE)")],
+              sizes=sizes)
 
 
 def estimators() -> Iterator[Job]:
@@ -156,5 +191,5 @@ def commands() -> Iterator[Job]:
 
 
 def every_job(nlopt_names: list[str]) -> list[Job]:
-    return [*distributions(), *censoring(), *regressions(), *estimators(),
+    return [*distributions(), *censoring(), *regressions(), *other_likelihoods(), *estimators(),
             *minimizers(nlopt_names), *intervals(), *commands()]

@@ -4,8 +4,19 @@ suppressPackageStartupMessages({
   library(data.table)
   library(survival)
   library(fitdistrplus)
+  library(mclust)
 })
 setDTthreads(1)
+
+# rtdists has the density but no fit. This search is given a good start.
+by_rtdists <- function(rt, response) {
+  criterion <- function(p) {
+    density <- rtdists::ddiffusion(rt, response, a = p[1], v = p[2], t0 = p[3], z = p[4] * p[1])
+    if (any(density == 0)) 1e6 else -sum(log(density))
+  }
+  nlminb(c(1, 1, 0.8 * min(rt), 0.5), criterion,
+         lower = c(0.01, -Inf, 0, 0.01), upper = c(Inf, Inf, min(rt), 0.99))
+}
 
 cpu_seconds <- function() sum(proc.time()[1:2])
 

@@ -19,8 +19,9 @@ from peers import Compiled, InR
 from timers import GROUP_ROWS, Data, Size, Timers, seconds_of, start_up
 
 MILLION = 1_000_000
-SIZES = {"10": Size(10), "1,000": Size(1000), "1,000,000": Size(MILLION),
-         "100,000 groups": Size(MILLION, in_groups=True)}
+MANY_SAMPLES = 10_000  # rows, of which small samples are cut
+SIZES = {f"{rows:,}": Size(rows) for rows in [10, 100, 1000, 100_000, 300_000, MILLION]}
+SIZES["100,000 groups"] = Size(MILLION, in_groups=True)
 GROWING = ["shifted-weibull", "right-censored weibull", "censored regression", "per level",
            "formula rat42", "mps", "profile intervals, weibull"]
 
@@ -67,17 +68,19 @@ def within(patience: float, measure: Callable[[Size], float], size: Size) -> Tim
     rows = min(size.rows, 1000)
     seconds = measure(Size(rows, size.in_groups))
     each_row = 0.0
-    while rows < size.rows and 9 * rows * each_row < patience:
-        before, seconds = seconds, measure(Size(10 * rows, size.in_groups))
-        each_row = (seconds - before) / (9 * rows)
-        rows *= 10
+    while rows < size.rows and min(9 * rows, size.rows - rows) * each_row < patience:
+        more = min(10 * rows, size.rows)
+        before, seconds = seconds, measure(Size(more, size.in_groups))
+        each_row = (seconds - before) / (more - rows)
+        rows = more
     return Time(seconds + each_row * (size.rows - rows), rows < size.rows)
 
 
 def survey(job: Job, data: Data, timers: Timers, tiers: list[str],
            patience: float) -> Iterator[Row]:
     small: dict[str, Time] = {}
-    for label, size in SIZES.items():
+    for label in job.sizes:
+        size = SIZES[label]
         if size.in_groups and not job.has_groups:
             continue
         if size.in_groups:  # a peer fits one group after another
@@ -166,7 +169,8 @@ def main() -> None:
         data = None
         for job in [] if options.growth else chosen:
             if not data or data.recipe is not job.recipe:
-                data = Data(job.recipe, MILLION, options.seed, timers.folder)
+                most = max(MANY_SAMPLES, *(SIZES[label].rows for label in job.sizes))
+                data = Data(job.recipe, most, options.seed, timers.folder)
             for row in survey(job, data, timers, tiers, options.patience):
                 print(row, file=sys.stderr)
                 rows.append(row)

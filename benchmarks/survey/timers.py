@@ -64,7 +64,7 @@ class Data:
 
     def samples(self, size: Size) -> Path:
         """Small fits vary, so their file holds many samples."""
-        return self.file(size.rows * {10: 200, 1000: 10}.get(size.rows, 1))
+        return self.file(size.rows * {10: 200, 100: 50, 1000: 10}.get(size.rows, 1))
 
 
 class Timers:

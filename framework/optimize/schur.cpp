@@ -148,6 +148,8 @@ Vector SchurComplement::inverse() const {
 
 std::vector<std::size_t> SchurComplement::moving_with(const Quadratic& model, std::size_t variable,
                                                       std::span<const std::size_t> inner) {
+  // Without curvature of its own, what ties it to the others is rounding.
+  if (model.curvature(variable) == 0) return {variable};
   run(model, inner, {&variable, 1});
   std::vector<double> follows(inner.size());
   sensitivity(0, follows.data());

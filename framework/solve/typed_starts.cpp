@@ -66,9 +66,11 @@ void TypedStarts::restart(const Space& space, Multistart& multistart) {
     idle = found.descend_from(start.space, start.theta) ? 0 : idle + 1;
     if (idle >= patience && found.is_best_certified()) break;
   }
-  for (std::size_t i = 0; i < std::min(among_few.minima().size(), most_finalists); ++i) {
-    multistart.descend_from(among_few.minima()[i].space, among_few.minima()[i].at.theta);
-    if (i == 0 && multistart.is_best_certified()) break;
+  // Where the formula is no density it may rise for ever, so the lowest point need be no optimum.
+  for (std::size_t finalists = 0; const Minimum& minimum : among_few.minima()) {
+    if (!minimum.at.has_converged()) continue;
+    multistart.descend_from(minimum.space, minimum.at.theta);
+    if (++finalists == most_finalists || multistart.is_best_certified()) break;
   }
 }
 
