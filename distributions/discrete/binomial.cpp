@@ -15,7 +15,7 @@ struct Binomial {
   static constexpr std::array data{DataColumn{"trials", 1}};
 
   static const char* objection(double x, double trials) {
-    if (!(trials >= 0 && floor(trials) == trials))
+    if (!(trials >= 0 && trials - floor(trials) == 0))
       return "The trials are not a whole number of 0 or more";
     return x > trials ? "There are more successes than trials" : nullptr;
   }

@@ -27,8 +27,9 @@ struct NegativeBinomial {
     const auto ratio = select(abs(excess) < 0.5, 1 + excess, (x + size) / (mean + size));
     const auto bend =
         select(abs(excess) < 0.01, log1p_less_tangent(excess), log_less_tangent(ratio));
-    return log_poisson(x, mean * ratio) + size * bend - 0.5 * log1p(x / size) +
-           (stirling_remainder(x + size) - stirling_remainder(size));
+    const auto remainders = stirling_remainder(x + size) - stirling_remainder(size);
+    return log_poisson(x, mean * ratio) + size * bend +
+           select(x > 0.0, remainders - 0.5 * log1p(x / size), 0.0);
   }
   static auto log_cdf(auto x, auto mean, auto size) {
     const auto whole = mean + size;

@@ -64,7 +64,7 @@ Pack invert_cdf(Pack p, Pack start, Pack centre, auto at) {
     const Mask is_close = abs(excess) < 4e-6;
     const Mask is_last =
         is_close && knows_bend && abs(move * bend) < 1e-3 && next >= low && next <= high;
-    const Mask is_there = abs(excess) < select(was_close, 1e-10, 1e-14) || next == x;
+    const Mask is_there = abs(excess) < select(was_close, 1e-10, 1e-14) || (is_close && next == x);
     const Mask arrived = is_last || is_there;
     const bool is_slow = step >= patience && step % 2 == 0;
     if (const Mask halve = !arrived && (is_slow || !(next > low && next < high)); any(halve)) {

@@ -130,12 +130,12 @@ template <class Form, bool derivatives>
   const BlockParameters<Form, 0> parameters(block);
   std::array<Pack, chunk_rows / lanes> logs;
   if (!take_logs<Form>(block, parameters, logs)) return false;
-  const auto parameter = parameters.template at<derivatives>(0);
   const std::size_t unweighted = block.weights == nullptr ? block.rows / lanes * lanes : 0;
   std::array<Pack, count> sums{};
   for (std::size_t row = 0; row < block.rows; row += lanes) {
     const auto term = evaluate_pack<Form, NESTIM_LOG_PDF>(
-        family, load_row(block.x, row, block.rows), &logs[row / lanes], true, parameter);
+        family, load_row(block.x, row, block.rows), &logs[row / lanes], true,
+        parameters.template at<derivatives>(row));
     const auto add = [&](Pack weight) NESTIM_INLINE_LAMBDA {
       each_column<Form::count, derivatives>(
           term, [&](std::size_t column, Pack part)

@@ -1,9 +1,18 @@
 nestim_add_test(sdk SOURCES pack_test.cpp jet_test.cpp)
 
-foreach(member support parameters log_pdf log_sf start support_to further_starts)
+foreach(member support parameters log_pdf log_sf start support_to further_starts objection)
   add_test(NAME sdk_names_${member}
     COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -I${NESTIM_SDK_ROOT} -DMISTAKE_${member}
             ${CMAKE_CURRENT_SOURCE_DIR}/mistakes.cpp)
   set_tests_properties(sdk_names_${member} PROPERTIES
     PASS_REGULAR_EXPRESSION "static.assert[^\n]*failed[^\n]*static [^\n]*${member}")
+endforeach()
+
+# A formula that cannot work on packs and jets is told what to write instead.
+foreach(remedy select accumulator)
+  add_test(NAME sdk_advises_${remedy}
+    COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -I${NESTIM_SDK_ROOT} -DMISTAKE_${remedy}
+            ${CMAKE_CURRENT_SOURCE_DIR}/mistakes.cpp)
+  set_tests_properties(sdk_advises_${remedy} PROPERTIES
+    PASS_REGULAR_EXPRESSION "static.assert[^\n]*failed[^\n]* ${remedy}\\(")
 endforeach()

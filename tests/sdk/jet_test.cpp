@@ -47,6 +47,28 @@ TEST_CASE("arithmetic and elementary functions match differences") {
   check_derivatives([](auto a, auto b) { return select(a < b, a * b, log(-a)); });
 }
 
+TEST_CASE("compound assignment matches the same formula of doubles") {
+  const auto steps = [](auto total, auto a, auto b) {
+    total += a;
+    total *= total;
+    total -= b / 2;
+    total /= b;
+    return total *= 3;
+  };
+  check_derivatives([&](auto a, auto b) { return steps(accumulator(1.0, a, b), a, b); },
+                    [&](double a, double b) { return steps(1.0, a, b); });
+
+  WithLog<1> x{Pack(2.0), log(Pack(2.0))};
+  x *= 4;
+  CHECK(near(value_of(log(x))[0], std::log(8.0), 1e-15));
+}
+
+TEST_CASE("a condition on rows combines with one on parameters") {
+  const Mask first = first_lanes(1);
+  const bool yes = any(first);
+  CHECK((any(first && yes) && !any(!yes && first) && all(yes || first) && !all(first || !yes)));
+}
+
 TEST_CASE("special functions match their definitions") {
   const auto log_phi = [](double z) { return std::log(std::erfc(-z / std::sqrt(2.0)) / 2); };
   check_derivatives([](auto a, auto b) { return lgamma(a * b) + lgamma(10 * b); },

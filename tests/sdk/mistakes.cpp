@@ -23,6 +23,18 @@ struct Mistaken {
 #ifdef MISTAKE_further_starts
   static double further_starts(const nestim::Summary& sample) { return sample.mean; }
 #endif
+#ifdef MISTAKE_objection
+  static bool objection(double x) { return x > 1; }
+#endif
+#ifdef MISTAKE_select
+  static auto log_sf(auto x, auto rate) {
+    if (x > 1) return -rate * x;
+    return x * -rate;
+  }
+#endif
+#ifdef MISTAKE_accumulator
+  static auto log_sf(auto x, auto rate) { return x *= -rate; }
+#endif
 #ifdef MISTAKE_start
   static double start(const nestim::Summary& sample) { return 1 / sample.mean; }
 #endif
