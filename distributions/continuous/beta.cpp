@@ -13,8 +13,7 @@ struct Beta {
   static constexpr auto support = Support::real;
   static constexpr auto support_from = end_at(0);
   static constexpr auto support_to = end_at(1);
-  static constexpr std::array parameters{nestim_parameter{"mean", NESTIM_SHAPE, 0, 1},
-                                         positive("precision")};
+  static constexpr std::array parameters{proportion("mean"), positive("precision")};
 
   static Contact contact(Side side, double mean, double precision) {
     const double shape = (side == Side::lower ? mean : 1 - mean) * precision;
@@ -32,10 +31,16 @@ struct Beta {
     return log_beta_q(mean * precision, (1 - mean) * precision, x);
   }
 
+  // The log-odds are nearly normal.
+  static auto rough_quantile(auto p, auto mean, auto precision) {
+    return mean / (mean + (1 - mean) * exp(-ndtri(p) / sqrt(precision * mean * (1 - mean))));
+  }
+
   // By moments: the variance is mean (1 - mean) / (1 + precision).
   static std::array<double, 2> start(const Summary& sample) {
     return {sample.mean, sample.mean * (1 - sample.mean) / square(sample.sd) - 1};
   }
+  static Suggestion suggest(double x) { return {x, 1}; }
 };
 
 }  // namespace

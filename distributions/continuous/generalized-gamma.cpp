@@ -1,6 +1,6 @@
 // Prentice (1974), "A log gamma model and its maximum likelihood estimation".
-#include <algorithm>
 #include <array>
+#include <vector>
 
 #include <nestim/sdk/distribution.hpp>
 #include <nestim/sdk/loggamma.hpp>
@@ -38,6 +38,19 @@ struct GeneralizedGamma {
   static std::array<double, 3> start(const Summary& sample) {
     const auto [mean, sd] = sample.rows.mean_and_sd(logarithm);
     return {mean, sd, 0};
+  }
+
+  // As q runs off, log x becomes an exponential that starts at the largest or the least value. That
+  // may fit best if the value is within two sd of the mean, as an exponential's is within one.
+  static std::vector<std::array<double, 3>> further_starts(const Summary& sample) {
+    const auto [mean, sd] = sample.rows.mean_and_sd(logarithm);
+    const double size = 2 * sqrt(sample.rows.units());  // an edge sharper than the gaps beside it
+    std::vector<std::array<double, 3>> starts;
+    for (const double edge : {log(sample.min), log(sample.max)}) {
+      const double q = edge < mean ? -size : size;
+      if (abs(edge - mean) < 2 * sd) starts.push_back({edge, (edge - mean) / q, q});
+    }
+    return starts;
   }
 };
 

@@ -1,5 +1,4 @@
 // Coles (2001), An Introduction to Statistical Modeling of Extreme Values, chapter 3.
-#include <algorithm>
 #include <array>
 #include <numbers>
 
@@ -43,11 +42,29 @@ struct Gev {
     return location + scale * expm1_over(-log(-log(p)), shape);
   }
 
-  // The Gumbel's, whose support holds any sample.
   static std::array<double, 3> start(const Summary& sample) {
+    constexpr double most_skewness = 3;  // beyond it a few values make the moments
+    return sample.skewness < most_skewness ? as_gumbel(sample) : as_frechet(sample);
+  }
+
+  static std::array<double, 3> as_gumbel(const Summary& sample) {
     const double scale = gumbel_scale_per_sd * sample.sd;
     const double location = sample.mean - std::numbers::egamma * scale;
     return {location, max(scale, (location - sample.min) / largest_log_hazard(sample)), 0};
+  }
+
+  // The logarithm of the distance from the lower end is Gumbel, with the shape for its scale. A fit
+  // of that says in turn what gap to expect below the least value.
+  static std::array<double, 3> as_frechet(const Summary& sample) {
+    double gap = (sample.mean - sample.min) / sample.units;
+    for (int round = 1;; ++round) {
+      const auto [mean, sd] =
+          sample.rows.mean_and_sd([&](Pack x) { return log(x - sample.min + gap); });
+      const double shape = gumbel_scale_per_sd * sd;
+      const double reach = exp(mean - std::numbers::egamma * shape);
+      gap = reach * pow(log1p(sample.units), -shape);
+      if (round == 3) return {sample.min - gap + reach, shape * reach, shape};
+    }
   }
 };
 

@@ -11,6 +11,7 @@ struct Gpd {
   static constexpr auto summary = "generalized Pareto: survival (1 + shape*x/scale)^(-1/shape)";
   static constexpr auto support = Support::positive;
   static constexpr std::array parameters{positive("scale", NESTIM_SCALE), real("shape")};
+  static constexpr std::array closed_ends{true, false};  // a value may equal the threshold
 
   static auto support_to(auto scale, auto shape) {
     return select(shape < 0.0, -scale / shape, infinity);
@@ -27,8 +28,11 @@ struct Gpd {
     return scale * expm1_over(-log1p(-p), shape);
   }
 
-  // The exponential's, whose support holds any sample.
-  static std::array<double, 2> start(const Summary& sample) { return {sample.mean, 0}; }
+  // By moments, but well short of the poles, and with the end beyond the largest value.
+  static std::array<double, 2> start(const Summary& sample) {
+    const double shape = max(0.5 - 0.5 * square(sample.mean / sample.sd), -0.5);
+    return {max(sample.mean * (1 - shape), -shape * (sample.max + sample.sd)), shape};
+  }
 };
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <array>
 #include <cmath>
 #include <numbers>
+#include <vector>
 
 #include <nestim/sdk/distribution.hpp>
 #include <nestim/sdk/owen.hpp>
@@ -16,6 +17,7 @@ struct SkewNormal {
   static constexpr auto support = Support::real;
   static constexpr std::array parameters{real("location", NESTIM_LOCATION),
                                          positive("scale", NESTIM_SCALE), real("shape")};
+  static constexpr double half_pi = std::numbers::pi / 2;
 
   static auto log_pdf(auto x, auto location, auto scale, auto shape) {
     const auto z = (x - location) / scale;
@@ -28,13 +30,33 @@ struct SkewNormal {
     return log_skew_normal_cdf((location - x) / scale, -shape);
   }
 
-  // By moments, but away from shape 0, which is a stationary point for every sample.
+  // With the sample's mean and sd, and a mean that is `lead` sd beyond the location.
+  static std::array<double, 3> with_lead(const Summary& sample, double lead) {
+    const double variance = 1 + square(lead);
+    return {sample.mean - lead * sample.sd, sample.sd * sqrt(variance),
+            lead / sqrt(variance / half_pi - square(lead))};
+  }
+
+  // By the skewness, but away from shape 0, which is a stationary point for every sample.
   static std::array<double, 3> start(const Summary& sample) {
-    constexpr double half_pi = std::numbers::pi / 2;
-    const double size = std::cbrt(abs(sample.skewness) / (2 - half_pi));
-    const double lead = std::copysign(std::clamp(size, 0.3, 1.25), sample.skewness);
-    return {sample.mean - lead * sample.sd, sample.sd * sqrt(1 + square(lead)),
-            lead / sqrt((1 + square(lead)) / half_pi - square(lead))};
+    const double size = std::clamp(std::cbrt(abs(sample.skewness) / (2 - half_pi)), 0.3, 1.25);
+    return with_lead(sample, std::copysign(size, sample.skewness));
+  }
+
+  // No descent crosses shape 0, and censoring can give the skewness the wrong sign.
+  //
+  // As the shape runs off, the limit is a half-normal from the least or the largest value. That may
+  // fit best if the value is within 2.5 sd of the mean, as a half-normal's is within 1.3.
+  static std::vector<std::array<double, 3>> further_starts(const Summary& sample) {
+    const double size = 2 * sample.rows.units();  // an edge as sharp as the gaps beside it
+    std::vector starts{with_lead(sample, sample.skewness < 0 ? 1 : -1)};
+    for (const double edge : {sample.min, sample.max}) {
+      const double lead = sample.mean - edge;
+      const double scale = std::hypot(lead, sample.sd);
+      const double shape = std::copysign(size, lead);
+      if (abs(lead) < 2.5 * sample.sd) starts.push_back({edge - scale / shape, scale, shape});
+    }
+    return starts;
   }
 };
 

@@ -11,7 +11,8 @@
 //   NESTIM_DISTRIBUTION(Rayleigh)
 //
 // Each argument needs its own `auto`: they are jets of different types. A positive family is only
-// asked about x > 0, and is also served with a shift. A discrete one is asked about whole numbers.
+// asked about x > 0, or 0 if that end is closed, and is also served with a shift. A discrete one is
+// asked about whole numbers.
 // Below, `...` stands for each parameter and then each data column. These members are optional:
 //
 //   summary                        one line for `nestim plugin list`
@@ -76,7 +77,7 @@ Rows rows_of(const auto& given, const double* parameters) {
           given.weights,
           given.rows,
           Form::shifted ? parameters[0] : 0.0,
-          Form::is_positive ? 0.0 : -infinity,
+          Form::is_positive ? positive_floor<Form> : -infinity,
           Form::data_count > 0 ? given.data : nullptr};
 }
 
@@ -146,7 +147,9 @@ nestim_status conditional(void* context, std::uint32_t index, const nestim_block
   }
   const auto solve = [&](const auto&... sets) {
     const nestim_parameter support{.lower = Form::shifted ? parameters[0] : 0.0, .upper = infinity};
-    if (Form::is_positive && !all_inside(exact->x, exact->rows, support)) return NESTIM_INFEASIBLE;
+    if (Form::is_positive &&
+        !all_inside<is_closed<Form, Side::lower>()>(exact->x, exact->rows, support))
+      return NESTIM_INFEASIBLE;
     const double value =
         Form::with_own([&](std::size_t n) { return parameters[n]; },
                        [&](auto... own) {
@@ -318,8 +321,6 @@ constexpr bool check_row_members() {
   static_assert(
       Plain::choice_count == 0 || Members<Family>::log_cdf == Members<Family>::log_sf,
       "with a choice, one tail does not give the other: write log_cdf and log_sf, or neither");
-  static_assert(!Plain::is_positive || !is_closed<Plain, Side::lower>(),
-                "0 is not positive: for a closed lower end, use Support::real and `support_from`");
   static_assert(!Members<Family>::options || std::is_constructible_v<Family, const double*>,
                 "`options` needs a constructor: explicit Family(const double* options)");
   return true;

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 
 #include <nestim/sdk/block.hpp>
 
@@ -33,9 +34,15 @@ constexpr bool is_closed() {
   return Form::is_discrete;
 }
 
-// Whether a value can be outside the support in any way but by not being positive.
+// Whether the support is anything but all real numbers or all positive ones.
 template <class Form>
-inline constexpr bool is_restricted = Form::is_discrete || Members<typename Form::Family>::ends;
+inline constexpr bool is_restricted =
+    Form::is_discrete || Members<typename Form::Family>::ends || is_closed<Form, Side::lower>();
+
+// What a positive family's values exceed: 0, or a number just below if that end is closed.
+template <class Form>
+inline constexpr double positive_floor =
+    is_closed<Form, Side::lower>() ? -std::numeric_limits<double>::min() : 0.0;
 
 template <class Form, Side side>
 constexpr nestim_end end_of() {

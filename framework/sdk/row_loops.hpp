@@ -33,7 +33,7 @@ NESTIM_INLINE bool take_logs(const nestim_block& block, const auto& parameters, 
       logs[row / lanes] = log(x);
     }
   }
-  return all(least > 0.0);
+  return all(least > positive_floor<Form>);
 }
 
 // Unless `supported`, lanes below the support are given a harmless value.
@@ -47,8 +47,8 @@ auto evaluate_pack(const auto& family, Pack values, const Pack* logarithm, bool 
     if constexpr (Form::is_positive) {
       WithLog<slots_of<std::remove_const_t<decltype(x)>>> variate{x, *logarithm};
       if (!supported) [[unlikely]] {
-        variate.parts[0] = select(x > 0.0, value_of(x), 1.0);
-        variate.logarithm = select(x > 0.0, *logarithm, 0.0);
+        variate.parts[0] = select(x > positive_floor<Form>, value_of(x), 1.0);
+        variate.logarithm = select(x > positive_floor<Form>, *logarithm, 0.0);
       }
       return log_function<function>(family, variate, own...);
     } else {
@@ -103,7 +103,7 @@ template <class Form>
   for (std::size_t row = 0; row < block.rows; row += lanes) {
     const auto parameter = parameters.template at<false>(row);
     Pack x = value_of(Form::less_shift(load_row(block.x, row, block.rows), parameter));
-    if constexpr (Form::is_positive) x = select(x > 0.0, x, 1.0);
+    if constexpr (Form::is_positive) x = select(x > positive_floor<Form>, x, 1.0);
     const auto term = Form::with_arguments(parameter, [&](const auto&... own) {
       return log_function<NESTIM_LOG_PDF>(family, variable<0>(x), own...);
     });

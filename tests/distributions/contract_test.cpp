@@ -42,12 +42,23 @@ struct Case {
   Values parameters;
 };
 
-const std::vector<Case> ordinary{
-    {"weibull", {2, 1.7}},     {"gamma", {2, 3.5}},    {"loglogistic", {2, 4}},
-    {"lognormal", {0.5, 0.6}}, {"wald", {2, 7}},       {"exponential", {2}},
-    {"exgaussian", {4, 1, 2}}, {"normal", {1, 2}},     {"exgaussian", {4, 1, 0.125}},
-    {"gumbel-max", {1, 2}},    {"gumbel-min", {1, 2}}, {"student", {1, 2, 5}},
-    {"bare-rayleigh", {2}}};
+const std::vector<Case> ordinary{{"weibull", {2, 1.7}},
+                                 {"gamma", {2, 3.5}},
+                                 {"loglogistic", {2, 4}},
+                                 {"lognormal", {0.5, 0.6}},
+                                 {"wald", {2, 7}},
+                                 {"exponential", {2}},
+                                 {"exgaussian", {4, 1, 2}},
+                                 {"normal", {1, 2}},
+                                 {"exgaussian", {4, 1, 0.125}},
+                                 {"gumbel-max", {1, 2}},
+                                 {"gumbel-min", {1, 2}},
+                                 {"student", {1, 2, 5}},
+                                 {"logistic", {1, 2}},
+                                 {"skew-normal", {1, 2, 3}},
+                                 {"gompertz", {0.25, 0.5}},
+                                 {"generalized-gamma", {0.5, 0.6, 0.4}},
+                                 {"bare-rayleigh", {2}}};
 
 struct Subject {
   Distribution family, baseline;
@@ -118,6 +129,8 @@ TEST_CASE("a parameter outside its domain is infeasible") {
   for_each([](const Subject& subject) {
     for (const double wrong : {0.0, -1.0, infinity, not_a_number}) {
       Values parameters = subject.parameters;
+      if (std::isfinite(wrong) && wrong > subject.family->parameters[parameters.size() - 1].lower)
+        continue;
       parameters.back() = wrong;
       CHECK(subject.family.sum({2, 3}, {}, parameters).empty());
 
@@ -134,12 +147,29 @@ TEST_CASE("a parameter outside its domain is infeasible") {
 }
 
 TEST_CASE("quantiles invert the cdf, at extreme shapes and in any units") {
-  std::vector<Case> cases{
-      {"gamma", {1, 0.05}},         {"gamma", {1e-12, 1e6}},      {"gamma", {1e12, 0.7}},
-      {"wald", {1, 1e6}},           {"wald", {1e12, 1e9}},        {"wald", {1e-12, 1e-12}},
-      {"exgaussian", {0, 1, 1e-6}}, {"exgaussian", {0, 1e-3, 1}}, {"exgaussian", {0, 1e12, 3e12}},
-      {"student", {0, 1e-12, 0.3}}, {"student", {0, 1, 1e7}},     {"student", {0, 1e12, 1}},
-      {"student", {0, 2, 0.125}},   {"bare-rayleigh", {1e-12}}};
+  std::vector<Case> cases{{"gamma", {1, 0.05}},
+                          {"gamma", {1e-12, 1e6}},
+                          {"gamma", {1e12, 0.7}},
+                          {"wald", {1, 1e6}},
+                          {"wald", {1e12, 1e9}},
+                          {"wald", {1e-12, 1e-12}},
+                          {"exgaussian", {0, 1, 1e-6}},
+                          {"exgaussian", {0, 1e-3, 1}},
+                          {"exgaussian", {0, 1e12, 3e12}},
+                          {"student", {0, 1e-12, 0.3}},
+                          {"student", {0, 1, 1e7}},
+                          {"student", {0, 1e12, 1}},
+                          {"student", {0, 2, 0.125}},
+                          {"bare-rayleigh", {1e-12}},
+                          {"skew-normal", {0, 1e12, -30}},
+                          {"generalized-gamma", {-27, 0.1, -5}},
+                          {"generalized-gamma", {27, 2, 0}},
+                          {"gompertz", {1e-30, 1e-12}},
+                          {"gev", {0, 1e-12, 0}},
+                          {"gev", {0, 1, 0.3}},
+                          {"gpd", {1e12, 2}},
+                          {"beta", {1e-9, 1e9}},
+                          {"beta", {0.3, 1e6}}};
   cases.insert(cases.end(), ordinary.begin(), ordinary.end());
   const Values p{1e-14, 1e-6, 0.01, 0.2, 0.5, 0.7, 0.99, 1 - 1e-7, 1 - 0x1p-53};
   for (const std::string& level : runnable_levels()) {
@@ -157,7 +187,7 @@ TEST_CASE("quantiles invert the cdf, at extreme shapes and in any units") {
   }
 }
 
-TEST_CASE("five closed forms take censored rows, some below the support") {
+TEST_CASE("seven closed forms take censored rows, some below the support") {
   std::size_t with_censoring = 0;
   for_each([&](const Subject& subject) {
     if (subject.family->conditional == nullptr) return;
@@ -170,7 +200,7 @@ TEST_CASE("five closed forms take censored rows, some below the support") {
       CHECK(censored < 1e-11);
     }
   });
-  CHECK(with_censoring == 5 * runnable_levels().size());
+  CHECK(with_censoring == 7 * runnable_levels().size());
 }
 
 TEST_CASE("the Weibull's closed form survives a shape at which powers overflow") {

@@ -32,8 +32,17 @@ std::vector<Reference> read_references() {
     REQUIRE(entry.columns.size() == column_count(entry.parameters.size(), 2));
     references.push_back(entry);
   }
-  REQUIRE(references.size() > 300);
+  REQUIRE(references.size() > 700);
   return references;
+}
+
+// The size of a shape that passes through 0 is no measure of a large change in it.
+Values units_of(const Distribution& family, const Reference& entry) {
+  Values units = family.units(entry.parameters);
+  if (family->parameters[units.size() - 1].lower == -infinity)
+    units.back() =
+        std::max(std::abs(entry.parameters.back()), entry.family == "gompertz" ? 1 / entry.x : 1);
+  return units;
 }
 
 TEST_CASE("values and derivatives are accurate into the far tails") {
@@ -45,12 +54,12 @@ TEST_CASE("values and derivatives are accurate into the far tails") {
       // A value may be off by what the last few bits of each parameter are worth.
       const double floor = entry.function == NESTIM_LOG_PDF ? 1 : 1e-290;
       double allowed = 1e-12 * std::max(floor, std::abs(entry.columns[0]));
-      const Values units = family.units(entry.parameters);
+      const Values units = units_of(family, entry);
       for (std::size_t k = 0; k < units.size(); ++k) {
         allowed += 8 * epsilon * std::abs(entry.columns[1 + k]) * units[k];
       }
       CHECK(std::abs(found[0] - entry.columns[0]) / allowed < 1);
-      CHECK(family.distance(found, entry.columns, entry.parameters) < 1e-11);
+      CHECK(check::gap_between(found, entry.columns, units).size < 1e-11);
     }
   }
 }

@@ -1,4 +1,6 @@
-nestim_add_test(sdk SOURCES pack_test.cpp jet_test.cpp)
+nestim_add_test(sdk SOURCES pack_test.cpp jet_test.cpp functions_test.cpp)
+target_compile_definitions(test_sdk PRIVATE
+  NESTIM_FUNCTIONS_FILE="${CMAKE_CURRENT_SOURCE_DIR}/functions.txt")
 
 foreach(member support parameters log_pdf log_sf start support_to further_starts objection)
   add_test(NAME sdk_names_${member}
