@@ -40,15 +40,16 @@ struct GeneralizedGamma {
     return {mean, sd, 0};
   }
 
-  // As q runs off, log x becomes an exponential that starts at the largest or the least value. That
-  // may fit best if the value is within two sd of the mean, as an exponential's is within one.
+  // As q runs off, log x becomes an exponential from the largest or the least value, which may fit
+  // best.
   static std::vector<std::array<double, 3>> further_starts(const Summary& sample) {
+    constexpr double farthest = 2;  // in sd from the mean; an exponential's edge is at 1
     const auto [mean, sd] = sample.rows.mean_and_sd(logarithm);
     const double size = 2 * sqrt(sample.rows.units());  // an edge sharper than the gaps beside it
     std::vector<std::array<double, 3>> starts;
     for (const double edge : {log(sample.min), log(sample.max)}) {
       const double q = edge < mean ? -size : size;
-      if (abs(edge - mean) < 2 * sd) starts.push_back({edge, (edge - mean) / q, q});
+      if (abs(edge - mean) < farthest * sd) starts.push_back({edge, (edge - mean) / q, q});
     }
     return starts;
   }

@@ -56,6 +56,7 @@ struct Gev {
   // The logarithm of the distance from the lower end is Gumbel, with the shape for its scale. A fit
   // of that says in turn what gap to expect below the least value.
   static std::array<double, 3> as_frechet(const Summary& sample) {
+    constexpr int rounds = 3;  // the search does the rest
     double gap = (sample.mean - sample.min) / sample.units;
     for (int round = 1;; ++round) {
       const auto [mean, sd] =
@@ -63,7 +64,7 @@ struct Gev {
       const double shape = gumbel_scale_per_sd * sd;
       const double reach = exp(mean - std::numbers::egamma * shape);
       gap = reach * pow(log1p(sample.units), -shape);
-      if (round == 3) return {sample.min - gap + reach, shape * reach, shape};
+      if (round == rounds) return {sample.min - gap + reach, shape * reach, shape};
     }
   }
 };

@@ -39,22 +39,22 @@ struct SkewNormal {
 
   // By the skewness, but away from shape 0, which is a stationary point for every sample.
   static std::array<double, 3> start(const Summary& sample) {
-    const double size = std::clamp(std::cbrt(abs(sample.skewness) / (2 - half_pi)), 0.3, 1.25);
-    return with_lead(sample, std::copysign(size, sample.skewness));
+    const double lead = std::cbrt(abs(sample.skewness) / (2 - half_pi));
+    const double held = std::clamp(lead, 0.3, 1.25);  // the shape is then from 0.4 to 5
+    return with_lead(sample, std::copysign(held, sample.skewness));
   }
 
-  // No descent crosses shape 0, and censoring can give the skewness the wrong sign.
-  //
-  // As the shape runs off, the limit is a half-normal from the least or the largest value. That may
-  // fit best if the value is within 2.5 sd of the mean, as a half-normal's is within 1.3.
+  // One across shape 0, since censoring can reverse the skewness. And as the shape runs off, the
+  // limit is a half-normal from the least or the largest value, which may fit best.
   static std::vector<std::array<double, 3>> further_starts(const Summary& sample) {
+    constexpr double farthest = 2.5;  // in sd from the mean; a half-normal's edge is at 1.3
     const double size = 2 * sample.rows.units();  // an edge as sharp as the gaps beside it
     std::vector starts{with_lead(sample, sample.skewness < 0 ? 1 : -1)};
     for (const double edge : {sample.min, sample.max}) {
       const double lead = sample.mean - edge;
       const double scale = std::hypot(lead, sample.sd);
       const double shape = std::copysign(size, lead);
-      if (abs(lead) < 2.5 * sample.sd) starts.push_back({edge - scale / shape, scale, shape});
+      if (abs(lead) < farthest * sample.sd) starts.push_back({edge - scale / shape, scale, shape});
     }
     return starts;
   }

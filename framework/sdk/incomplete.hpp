@@ -59,13 +59,12 @@ Number gamma_tail_by_expansion(const Number& z, const Q& q) {
 }
 
 // At a tiny shape the lower tail is next to 1. Every term here is as small as the shape, so that
-// the upper tail keeps its digits (8.7.1, and 5.7.3 for log gamma(1 + a)).
+// the upper tail keeps its digits (8.7.1).
 template <class Number, class A>
 Number gamma_tail_of_tiny_shape(const A& a, const Number& y) {
   const auto ratio = [&](int n) { return y * ((a + n) / ((a + (n + 1.0)) * -(n + 1.0))); };
-  const auto higher = -0.40068563438653143 + a * (0.27058080842778455 - 0.20738555102867399 * a);
-  const auto log_gamma = a * (-0.57721566490153286 + a * (0.82246703342411322 + a * higher));
-  return a * log(y) - log_gamma + log1p(-(y * (a / (a + 1.0))) * sum_series<Number>(ratio));
+  return a * log(y) - log_rising_factorial(1.0, a) +
+         log1p(-(y * (a / (a + 1.0))) * sum_series<Number>(ratio));
 }
 
 // Each method gives one tail closely enough to give the other too.
@@ -91,9 +90,8 @@ struct GammaTail {
     };
     const auto outer = [&] {
       // y^a exp(-y) / gamma(a), written so that no large terms cancel when a is large.
-      const auto t = y / a;
       const auto constant = 0.5 * log(a) - log_sqrt_two_pi - stirling_remainder(a);
-      return a * (log(t) - (t - 1.0)) + constant + log(choose(upper, by_fraction, by_series));
+      return a * log_less_tangent(y / a) + constant + log(choose(upper, by_fraction, by_series));
     };
     const auto inner = [&] {
       const Number mu = select(central, gap / a, 0.0);

@@ -1,6 +1,7 @@
 // The chain rule for functions of several arguments, and so a way to bring one's own.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <utility>
@@ -28,7 +29,7 @@ template <std::size_t l, std::size_t slot, std::size_t... k>
 NESTIM_INLINE auto slope_of_slope(std::index_sequence<k...> /*arguments*/, const auto& f,
                                   const auto&... a) {
   return (... +
-          (part<second_column(max_variables, k < l ? l : k, k < l ? k : l)>(f) * part<slot>(a)));
+          (part<second_column(max_variables, std::max(k, l), std::min(k, l))>(f) * part<slot>(a)));
 }
 
 template <std::size_t slot, std::size_t... k>
