@@ -12,7 +12,7 @@ struct Gompertz {
   static constexpr auto name = "gompertz";
   static constexpr auto summary = "Gompertz: hazard rate*exp(shape*x)";
   static constexpr auto support = Support::positive;
-  static constexpr std::array parameters{positive("rate"), real("shape")};
+  static constexpr std::array parameters{positive("rate", NESTIM_RATE), real("shape", NESTIM_RATE)};
   static constexpr auto limit = "gumbel-min";
 
   static Contact contact(Side /*side*/, double /*rate*/, double /*shape*/) {

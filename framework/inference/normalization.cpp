@@ -59,11 +59,19 @@ std::vector<double> cuts_outward(double end, double first, bool is_whole) {
   return cuts;
 }
 
+// Where the formula adds up to too much, its support must end somewhere, and for values that are
+// not negative that is taken to be no lower than 0.
 Totals with_tails(Quadrature& quadrature, std::span<const double> cuts, double step,
                   bool is_whole) {
   const double inside = quadrature.over(cuts);
-  return {inside, inside + quadrature.over(cuts_outward(cuts.front(), -step, is_whole)) +
-                      quadrature.over(cuts_outward(cuts.back(), step, is_whole))};
+  const double rest = inside + quadrature.over(cuts_outward(cuts.back(), step, is_whole));
+  std::vector<double> below = cuts_outward(cuts.front(), -step, is_whole);
+  const double everywhere = rest + quadrature.over(below);
+  const double floor = is_whole ? -0.5 : 0;
+  if (everywhere < near_one.upper || cuts.front() < floor) return {inside, everywhere};
+  std::erase_if(below, [=](double cut) { return cut < floor; });
+  below.push_back(floor);
+  return {inside, rest + quadrature.over(below)};
 }
 
 Totals as_density(Quadrature& quadrature, std::span<const double> sorted) {

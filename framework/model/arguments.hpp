@@ -67,12 +67,13 @@ class RowArguments {
   double value(std::size_t argument, std::size_t row) const {
     return values_[argument][(varying_ >> argument & 1U) != 0 ? row : 0];
   }
-  // The loaded columns of an argument that is a curve.
+  // The loaded columns of an argument's curve, which with a link is its linear predictor.
   const double* const* curve_columns(std::size_t argument) const { return loaded_[argument]; }
   const CurveInstance& curve(std::size_t argument) const { return *curves_[argument]; }
 
-  // Adds a function of the loaded rows, given as columns of derivatives in the arguments.
-  void accumulate(const double* columns, std::size_t count, unsigned order);
+  // Adds a function of the loaded rows, given as columns of derivatives in the arguments, which
+  // it may overwrite.
+  void accumulate(double* columns, std::size_t count, unsigned order);
   // The totals so far, as one row of columns. Without curves their variables are the arguments.
   double* totals() { return totals_.data(); }
   void clear_totals() { std::ranges::fill(totals_, 0); }
@@ -85,6 +86,13 @@ class RowArguments {
     std::size_t argument, parameter, variable;
   };
 
+  // The inverse of an argument's link, at the loaded rows.
+  struct Unlinked {
+    std::vector<double> columns, finite_slopes;
+    std::vector<const double*> curve_columns;
+  };
+
+  void unlink(std::size_t k, std::size_t count, unsigned order);
   const double* slope_of(const Slot& slot) const {
     return curves_[slot.argument] ? loaded_[slot.argument][1 + slot.variable] : nullptr;
   }
@@ -99,6 +107,7 @@ class RowArguments {
   const std::size_t* coefficients_ = nullptr;  // of the current cell
   std::vector<const double*> values_, data_;
   std::vector<const double* const*> loaded_;
+  std::vector<Unlinked> unlinked_;
   std::vector<double> curve_parameters_, totals_;
 };
 

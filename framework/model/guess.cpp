@@ -11,6 +11,7 @@ double guess_from_role(const nestim_parameter& parameter, const nestim_sample& v
   const double scale = positive ? values.mean - shift : values.sd;
   if (parameter.role == NESTIM_LOCATION) return values.mean;
   if (parameter.role == NESTIM_SCALE) return scale;
+  if (parameter.role == NESTIM_RATE) return 1 / scale;
   if (parameter.role == NESTIM_LOG_SCALE) return std::log(scale);
   if (std::isfinite(parameter.lower) && std::isfinite(parameter.upper))
     return (parameter.lower + parameter.upper) / 2;

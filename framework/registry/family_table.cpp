@@ -32,7 +32,7 @@ Defect support_defect(const nestim_distribution& family) {
 
 Defect member_defect(const nestim_distribution& family) {
   const auto is_complete = [](const nestim_parameter& parameter) {
-    return parameter.name != nullptr && parameter.role <= NESTIM_SHIFT &&
+    return parameter.name != nullptr && parameter.role <= NESTIM_RATE &&
            parameter.lower < parameter.upper;
   };
   const auto is_name = [](const char* name) { return name != nullptr; };

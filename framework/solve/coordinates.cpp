@@ -30,6 +30,11 @@ Transform transform_of_pivot(const Model& model, std::size_t pivot, double& thet
   return transform;
 }
 
+double large_change(std::uint32_t role, double spread) {
+  if (role == NESTIM_SHAPE || role == NESTIM_LOG_SCALE) return 1;
+  return role == NESTIM_RATE ? 1 / spread : spread;
+}
+
 }  // namespace
 
 Vector scales_at(Estimation& estimation, const Vector& theta) {
@@ -37,18 +42,17 @@ Vector scales_at(Estimation& estimation, const Vector& theta) {
   const Problem& problem = model.problem();
   const double spread = spread_of(model.observations().summary());
   Vector scales(theta.size());
-  for (std::size_t i = 0; i < theta.size(); ++i) {
-    const std::uint32_t role = model.parameter(i).role;
-    scales[i] = role == NESTIM_LOCATION || role == NESTIM_SCALE ? spread : 1;
-  }
+  for (std::size_t i = 0; i < theta.size(); ++i)
+    scales[i] = large_change(model.parameter(i).role, spread);
   if (!problem.has_curves()) return scales;
 
   // Levenberg-Marquardt finds its own scales, and needs only one that is not 0.
   if (!estimation.is_least_squares() || std::ranges::count(theta, 0.0) > 0) {
     Vector sizes;
-    for (const nestim_parameter& declared : problem.distribution.parameters())
-      sizes.push_back(declared.role == NESTIM_SHAPE || declared.role == NESTIM_LOG_SCALE ? 1
-                                                                                         : spread);
+    for (std::size_t k = 0; k < problem.arguments.size(); ++k)
+      sizes.push_back(problem.arguments[k].link == LinkFunction::identity
+                          ? large_change(problem.distribution.parameters()[k].role, spread)
+                          : 1);
     measure_scales(model, theta, sizes, scales);
   }
   for (std::size_t i = 0; i < theta.size(); ++i) {

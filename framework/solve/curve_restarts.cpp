@@ -170,8 +170,7 @@ void restart_from_curves(Estimation& estimation, CurveStart& starts, const Guess
   const bool is_robust = discounts_far_rows(estimation.model().problem());
   // As in least squares, starts that lead to an optimum are trusted, unless outliers were in the
   // way.
-  const bool may_have_rivals =
-      is_robust || starts.has_other_curves() || !structure.is_generalized_linear;
+  const bool may_have_rivals = is_robust || starts.has_other_curves() || !structure.is_log_linear;
   const bool is_open = !has_settled_curves(estimation.model(), multistart) ||
                        (may_have_rivals && !structure.has_starts());
   if (is_open || is_robust)

@@ -1,4 +1,5 @@
 #include <nestim/model/problem/compile.hpp>
+#include <nestim/model/problem/link.hpp>
 #include <nestim/solve/coordinates.hpp>
 #include <nestim/solve/curve_squares.hpp>
 #include <nestim/solve/subsets.hpp>
@@ -33,7 +34,7 @@ struct CurveSquares::Bound {
   Guess guess;
 };
 
-CurveSquares::CurveSquares(const Model& whole, const Strategy& strategy, std::size_t argument,
+CurveSquares::CurveSquares(Model& whole, const Strategy& strategy, std::size_t argument,
                            const Indices& settled)
     : whole_(whole),
       argument_(argument),
@@ -46,15 +47,17 @@ CurveSquares::~CurveSquares() = default;
 bool CurveSquares::bind(std::span<const double> targets, std::span<const double> weights) {
   const Observations& observations = whole_.observations();
   sample_ = whole_.sample();
-  response_.assign(sample_.size(), targets.front());
+  const LinkFunction link = whole_.problem().arguments[argument_].link;
+  response_.assign(sample_.size(), 0);
   for (std::size_t i = 0; i < targets.size(); ++i)
-    response_[observations.source_row(i)] = targets[i];
+    response_[observations.source_row(i)] = predictor_for(link, targets[i]);
   if (!weights.empty()) {
     counts_.assign(sample_.size(), 0);
     for (std::size_t i = 0; i < weights.size(); ++i)
       counts_[observations.source_row(i)] = weights[i];
     sample_.counts = counts_;
   }
+  if (link != LinkFunction::identity) leave_out_infinite_predictors();
   sample_.response = response_;
   sample_.upper = sample_.sigma = {};
 
@@ -70,6 +73,30 @@ bool CurveSquares::bind(std::span<const double> targets, std::span<const double>
   bound_->guesser.guess(bound_->guess);
   bound_->estimation.bind_criteria({});
   return true;
+}
+
+// An argument on an edge of its domain, whether in a target or by the formula, says nothing of the
+// coefficients.
+void CurveSquares::leave_out_infinite_predictors() {
+  const Vector ones(whole_.size(), 1);
+  RowArguments arguments(whole_.problem(), whole_.problem().arguments.size());
+  const Observations& observations = whole_.observations();
+  arguments.bind(observations.design());
+  arguments.set(ones.data(), whole_.layout().cells.front());
+  arguments.each_block(0, observations.rows(), 0, [&](std::size_t first, std::size_t count) {
+    for (std::size_t i = 0; i < count; ++i) {
+      const std::size_t row = observations.source_row(first + i);
+      if (std::isfinite(response_[row] + arguments.curve_columns(argument_)[0][i])) continue;
+      if (sample_.counts.data() != counts_.data() || counts_.empty()) {
+        counts_.resize(sample_.size());
+        for (std::size_t each = 0; each < counts_.size(); ++each)
+          counts_[each] = sample_.count(each);
+        sample_.counts = counts_;
+      }
+      response_[row] = counts_[row] = 0;
+    }
+    return true;
+  });
 }
 
 Vector CurveSquares::own(const Vector& theta) const {
@@ -156,18 +183,12 @@ Labelling CurveSquares::labelling(const Vector& theta, std::span<const double> t
 }
 
 bool CurveSquares::values_at(const Vector& theta, std::vector<double>& values) {
-  // The two models arrange their rows differently.
-  Model& squares = bound_->estimation.model();
-  std::vector<double> by_source(sample_.size());
-  const bool is_finite = squares.likelihood().each_block(
-      own(theta).data(), 0, [&](const Segment&, std::size_t first, std::size_t count) {
-        for (std::size_t i = 0; i < count; ++i)
-          by_source[squares.observations().source_row(first + i)] =
-              squares.likelihood().arguments().value(0, i);
-      });
   values.resize(whole_.observations().rows());
-  for (std::size_t i = 0; i < values.size(); ++i)
-    values[i] = by_source[whole_.observations().source_row(i)];
+  const bool is_finite = whole_.likelihood().each_block(
+      theta.data(), 0, [&](const Segment&, std::size_t first, std::size_t count) {
+        for (std::size_t i = 0; i < count; ++i)
+          values[first + i] = whole_.likelihood().arguments().value(argument_, i);
+      });
   const nestim_parameter& domain = whole_.problem().distribution.parameters()[argument_];
   return is_finite && std::ranges::all_of(values, [&](double value) {
            return std::isfinite(value) && value >= domain.lower && value <= domain.upper;

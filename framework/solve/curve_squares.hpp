@@ -9,14 +9,14 @@ namespace nestim {
 class CurveSquares {
  public:
   // The coefficients of the `settled` parameters, which another curve shares, are never moved.
-  CurveSquares(const Model& whole, const Strategy& strategy, std::size_t argument,
+  CurveSquares(Model& whole, const Strategy& strategy, std::size_t argument,
                const Indices& settled);
   ~CurveSquares();
 
   std::size_t argument() const { return argument_; }
   const FormulaStructure& structure() const { return structure_; }
 
-  // What the curve should be on each row, and how much that row counts. False if it cannot be
+  // What the argument should be on each row, and how much that row counts. False if it cannot be
   // fitted.
   bool bind(std::span<const double> targets, std::span<const double> weights = {});
   // Moves the curve's coefficients to the best fit.
@@ -29,17 +29,18 @@ class CurveSquares {
   // scatter.
   Vector align(const Vector& theta, std::span<const double> targets, std::span<const double> like);
   Labelling labelling(const Vector& theta, std::span<const double> targets, const Vector& errors);
-  // The curve on each row. False if it leaves the argument's domain.
+  // The argument on each row. False if it leaves its domain.
   bool values_at(const Vector& theta, std::vector<double>& values);
 
  private:
   struct Bound;
 
+  void leave_out_infinite_predictors();
   Vector own(const Vector& theta) const;
   std::optional<Minimum> bind_beside(const Vector& theta, std::span<const double> targets);
   Vector merged(Vector theta, const Vector& own) const;
 
-  const Model& whole_;
+  Model& whole_;
   std::size_t argument_;
   ParameterSet settled_ = 0;
   Problem problem_;

@@ -103,7 +103,12 @@ bool CurveStart::follow_family(Vector& theta) {
   for (std::size_t i = 0; i < values.rows; ++i)
     total += suggested_weights_[i] *= values.weights ? values.weights[i] : 1;
   for (double& weight : suggested_weights_) weight *= values.units / total;
-  return fit(curves_[0], suggested_, theta, suggested_weights_);
+  // Equal weights would only cost a copy of the predictors.
+  const bool are_equal =
+      !values.weights && std::ranges::adjacent_find(suggested_weights_, std::not_equal_to()) ==
+                             suggested_weights_.end();
+  return fit(curves_[0], suggested_, theta,
+             std::span(suggested_weights_).first(are_equal ? 0 : values.rows));
 }
 
 bool CurveStart::follow_response(Vector& theta) {

@@ -254,8 +254,8 @@ class Examination {
   }
 
   void declare_drift(std::size_t i, double direction, const Trend& trend) {
-    const bool nears_zero =
-        !space_[i].is_logarithmic && std::abs(trend.last[i]) < std::abs(here_.theta[i]);
+    const bool nears_zero = !space_[i].is_logarithmic && std::isinf(limit_of(i, direction)) &&
+                            std::abs(trend.last[i]) < std::abs(here_.theta[i]);
     if (space_[i].limit(direction).is_bound && !nears_zero) return;
     const double limit = nears_zero ? 0 : limit_of(i, direction);
     const std::vector<Finding> companions = companions_of(i, trend.last);
@@ -295,6 +295,12 @@ class Examination {
   // Least squares needs no such test, as its own root shows the rank.
   bool has_redundant_curves() {
     if (!model_.problem().has_curves() || estimation_.is_least_squares()) return false;
+    // The Hessian of linear curves has the rank of their slopes.
+    const auto is_plain = [&](std::size_t i) {
+      return model_.parameter(i).linear || model_.parameter(i).argument;
+    };
+    if (here_.is_certified && !space_.is_collinear && std::ranges::all_of(model_.free(), is_plain))
+      return false;
     const bool priors_count = !estimation_.criterion().estimator().is(NESTIM_IS_LIKELIHOOD);
     const Redundancy found = redundancy_of_curves(model_, here_.theta, priors_count);
     // A slope that merely vanishes here, as that of a^2 does at 0, is no ridge if the Hessian
@@ -366,8 +372,11 @@ class Examination {
       return {length = stride_from(i, point.t, direction, longest), tolerance};
     });
     if (ending == Ending::bound || ending == Ending::range_limit) {
-      // There only the slope can say whether the fall goes on.
-      trend.flattens = std::abs(path.back().slope) < negligible_gain;
+      // There only the slope can say whether the fall goes on, over what is left of the way.
+      const double edge = limit_of(i, direction) - model_.origin(i);
+      const bool is_short = !space_[i].is_logarithmic && ending == Ending::range_limit;
+      const double way = is_short ? std::abs((edge - path.back().theta[i]) / space_[i].scale) : 1;
+      trend.flattens = std::abs(path.back().slope) * std::min(way, 1.0) < negligible_gain;
       trend.rises = ending == Ending::bound && path.size() == 1;
     }
     // Overflow after a long fall is the end of the arithmetic, not of the fall.

@@ -43,7 +43,7 @@ struct Solver::Parts {
   CurveSquares* leader() {
     CurveStart* const curves = guesser.curve_start();
     CurveSquares* const curve = curves ? curves->leader() : nullptr;
-    return curve && !curve->structure().is_generalized_linear ? curve : nullptr;
+    return curve && !curve->structure().is_log_linear ? curve : nullptr;
   }
 
   Estimation estimation;

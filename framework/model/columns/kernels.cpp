@@ -1,6 +1,8 @@
 #include "kernels.hpp"
 
+#include <algorithm>
 #include <array>
+#include <numbers>
 #include <type_traits>
 
 #include <nestim/sdk/pack.hpp>
@@ -213,6 +215,78 @@ NESTIM_INLINE void each_tile(std::size_t first, std::size_t end, Body body) {
   if (end - first == 1) body(first, std::integral_constant<std::size_t, 1>());
 }
 
+void add_products(const double* a, const double* b, const double* const* others, std::size_t count,
+                  std::size_t rows, double* totals) {
+  std::array<double, block_rows> weights;
+  if (b) each_pack(rows, [&](auto at) { store(&weights[at.first], at(a) * at(b)); });
+  const double* const common = b ? weights.data() : a;
+  constexpr std::size_t batch = 16;
+  for (std::size_t next = 0; next < count;) {
+    std::array<std::size_t, batch> present;
+    std::size_t found = 0;
+    for (; next < count && found < batch; ++next)
+      if (others[next]) present[found++] = next;
+    each_tile(0, found, [&](std::size_t first, auto tile) {
+      constexpr std::size_t width = decltype(tile)::value;
+      std::array<const double*, width> columns;
+      for (std::size_t k = 0; k < width; ++k) columns[k] = others[present[first + k]];
+      std::array<Pack, width> sums{};
+      each_pack(rows, [&](auto at) NESTIM_INLINE_LAMBDA {
+        const Pack weight = at(common);
+#pragma GCC unroll 4
+        for (std::size_t k = 0; k < width; ++k) sums[k] += weight * at(columns[k]);
+      });
+      for (std::size_t k = 0; k < width; ++k) totals[present[first + k]] += sum_lanes(sums[k]);
+    });
+  }
+}
+
+void unlink(LinkFunction link, const double* predictor, std::size_t rows, double* columns) {
+  const auto write = [=](auto inverse) {
+    each_pack(rows, [=](auto at) {
+      const std::array<Pack, 3> parts = inverse(at(predictor, predictor[0]));
+      for (std::size_t k = 0; k < parts.size(); ++k)
+        store(columns + k * block_rows + at.first, parts[k]);
+    });
+  };
+  if (link == LinkFunction::log) {
+    write([](Pack x) {
+      const Pack value = exp(x);
+      return std::array{value, value, value};
+    });
+  } else if (link == LinkFunction::logit) {
+    write([](Pack x) {
+      const Pack small = exp(-abs(x));
+      const Pack share = 1.0 / (1.0 + small);
+      const Pack value = select(x > 0.0, share, small * share);
+      const Pack slope = small * share * share;
+      return std::array{value, slope, slope * (1.0 - 2.0 * value)};
+    });
+  } else {
+    write([](Pack x) {
+      const Pack slope = std::numbers::inv_sqrtpi / std::numbers::sqrt2 * exp(-0.5 * x * x);
+      return std::array{0.5 * erfc(x * (-0.5 * std::numbers::sqrt2)), slope,
+                        select(slope > 0.0, -x * slope, 0.0)};
+    });
+  }
+}
+
+void chain(double* columns, std::size_t variables, std::size_t k, const double* inner,
+           unsigned order, std::size_t rows) {
+  const double* const slope = inner + block_rows;
+  double* const first = columns + (1 + k) * block_rows;
+  for (std::size_t j = 0; order == 2 && j < variables; ++j) {
+    double* const second =
+        columns + second_column(variables, std::max(j, k), std::min(j, k)) * block_rows;
+    each_pack(rows, [=](auto at) {
+      const Pack once = at(second) * at(slope);
+      store(second + at.first,
+            j == k ? once * at(slope) + at(first) * at(slope + block_rows) : once);
+    });
+  }
+  weigh(first, 1, slope, rows);
+}
+
 // Householder reflections of the root stacked on the block, one for each column. Each pass over the
 // rows applies one reflection and takes the products that the next one needs.
 void fold(double* root, std::size_t variables, const double* const* jacobian,
@@ -272,9 +346,9 @@ void fold(double* root, std::size_t variables, const double* const* jacobian,
 struct Columns {
   static constexpr auto name = "columns";
   static constexpr auto summary = "the framework's loops over rows";
-  static constexpr ColumnKernels functions{sizeof(ColumnKernels), describe,  subtract,
-                                           all_between,           weigh,     sum_product,
-                                           log_difference,        residuals, fold};
+  static constexpr ColumnKernels functions{
+      sizeof(ColumnKernels), describe, subtract, all_between,    weigh,     sum_product,
+      add_products,          unlink,   chain,    log_difference, residuals, fold};
 };
 
 }  // namespace

@@ -9,6 +9,8 @@
 
 namespace nestim {
 
+enum class LinkFunction : std::uint8_t { identity, log, logit, probit };
+
 struct ColumnKernels {
   std::uint32_t size;
 
@@ -21,6 +23,14 @@ struct ColumnKernels {
   void (*weigh)(double* columns, std::size_t count, const double* weights, std::size_t rows);
   // The sum of a b c, where b and c may be null for ones.
   double (*sum_product)(const double* a, const double* b, const double* c, std::size_t rows);
+  // Adds that sum to each of `count` totals, with each of `others` as c. Those that are null are 0.
+  void (*add_products)(const double* a, const double* b, const double* const* others,
+                       std::size_t count, std::size_t rows, double* totals);
+  // The inverse of a link, in three columns: its value, slope and curvature.
+  void (*unlink)(LinkFunction link, const double* predictor, std::size_t rows, double* columns);
+  // Turns derivatives in variable k into those in its predictor, given those three columns.
+  void (*chain)(double* columns, std::size_t variables, std::size_t k, const double* inner,
+                unsigned order, std::size_t rows);
   // Replaces a by log(exp a - exp b), with its derivatives up to `order`. The two may overlap,
   // with b ahead of a, and b may be read up to 8 values past its last column.
   void (*log_difference)(double* a, const double* b, std::size_t variables, unsigned order,

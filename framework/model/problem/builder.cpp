@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <nestim/model/problem/builder.hpp>
+#include <nestim/model/problem/link.hpp>
 #include <nestim/model/problem/parameter.hpp>
 #include <nestim/support/error.hpp>
 #include <nestim/support/names.hpp>
@@ -45,19 +46,21 @@ Problem ProblemBuilder::build(Distribution distribution, const Description& desc
                 "Give its scale a formula of that column in [parameters] instead.");
 
   if (!data.response.empty()) response_.push_back(data.response);
-  std::optional<Curve> location;
-  if (description.curve) location = compiled_curve(*description.curve);
+  const std::size_t described = problem_.described_argument();
+  std::optional<Argument> location;
+  if (description.curve) location = {.curve = compiled_curve(*description.curve)};
   if (description.formula) {
     const std::string place = plan_.place("model.formula");
     for (const Symbol& symbol : description.formula->response.symbols)
       response_.push_back(symbol.name);
-    location = typed_curve(description.formula->location, place);
-    if (location->parameters.empty())
+    location = typed_argument(described, description.formula->location, place);
+    if (location->curve->parameters.empty())
       throw Error(place, "the formula has no parameter to estimate",
                   "Write out the coefficients: a straight line is y ~ a + b*x, not y ~ x.");
   }
   if (description.log_density)
-    location = typed_curve(*description.log_density, plan_.place("model.log_density"));
+    location =
+        typed_argument(described, *description.log_density, plan_.place("model.log_density"));
   const std::vector<std::string> taken = names_;
 
   for (std::size_t k = 0; k < problem_.distribution.parameters().size(); ++k) {
@@ -65,8 +68,8 @@ Problem ProblemBuilder::build(Distribution distribution, const Description& desc
     std::string name = problem_.distribution.parameters()[k].name;
     if (std::ranges::count(taken, name) > 0) name.insert(0, "error_");
 
-    if (location && k == problem_.described_argument()) {
-      problem_.arguments.push_back({.curve = location});
+    if (location && k == described) {
+      problem_.arguments.push_back(*location);
       continue;
     }
     const bool is_noise = gaussian && k == 1;
@@ -101,7 +104,7 @@ Argument ProblemBuilder::own_argument(std::size_t index, const std::string& name
   const ParameterPlan* settings = settings_of(plan_, name);
   if (settings && !settings->formula.empty()) {
     const Formula itself = formula_of_column(name, false);
-    return {.curve = typed_curve(itself, plan_.place("parameters." + name + ".formula"))};
+    return typed_argument(index, itself, plan_.place("parameters." + name + ".formula"));
   }
   const std::size_t at = use_parameter(name);
   Parameter& parameter = problem_.parameters[at];
@@ -139,7 +142,8 @@ KnownNames ProblemBuilder::known_names() const {
   return known;
 }
 
-Curve ProblemBuilder::typed_curve(Formula formula, const std::string& place) {
+Argument ProblemBuilder::typed_argument(std::size_t index, Formula formula,
+                                        const std::string& place) {
   formula = expanded(std::move(formula));
   const auto columns = columns_of_symbols(formula, known_names(), source_, place);
 
@@ -169,6 +173,8 @@ Curve ProblemBuilder::typed_curve(Formula formula, const std::string& place) {
   if (!varies)
     throw Error(place, "the formula has no column in it, so every name would be a parameter",
                 columns_to_offer(formula, source_));
+  const nestim_parameter& declared = problem_.distribution.parameters()[index];
+  const LinkFunction link = split_off_link(formula, free, {declared.lower, declared.upper});
   try {
     write_programs(curve, formula, parameters, predictors);
   } catch (const Error& limit) {
@@ -176,7 +182,7 @@ Curve ProblemBuilder::typed_curve(Formula formula, const std::string& place) {
   }
   for (const std::size_t symbol : linear_symbols(formula, free))
     problem_.parameters[use_parameter(formula.symbols[symbol].name)].linear = true;
-  return curve;
+  return {.curve = std::move(curve), .link = link};
 }
 
 void ProblemBuilder::write_programs(Curve& curve, const Formula& formula,

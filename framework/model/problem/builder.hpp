@@ -26,7 +26,7 @@ class ProblemBuilder {
 
  private:
   Argument own_argument(std::size_t index, const std::string& name);
-  Curve typed_curve(Formula formula, const std::string& place);
+  Argument typed_argument(std::size_t index, Formula formula, const std::string& place);
   Curve compiled_curve(const CurvePlugin& plugin);
 
   void write_programs(Curve& curve, const Formula& formula, std::span<const std::size_t> parameters,

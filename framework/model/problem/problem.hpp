@@ -54,6 +54,7 @@ struct Argument {
   std::size_t parameter = 0;
   std::optional<Curve> curve;
   bool is_known_sigma = false;
+  LinkFunction link = LinkFunction::identity;  // the curve is this function of the argument
 
   bool is_plain() const { return !curve && !is_known_sigma; }
 };

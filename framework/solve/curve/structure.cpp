@@ -17,7 +17,7 @@ Linearity linearity_of_operand(Linearity form, std::uint32_t code, bool is_right
   return adds || code == NESTIM_OP_SUBTRACT || code == NESTIM_OP_NEGATE ? form : Linearity::none;
 }
 
-enum class Form { constant, linear, log_linear, linked, other };
+enum class Form { constant, linear, log_linear, other };
 
 Form form_of(const FormulaStructure::Node& node, Form left, Form right) {
   using enum Form;
@@ -37,9 +37,7 @@ Form form_of(const FormulaStructure::Node& node, Form left, Form right) {
       return most == log_linear && node.scalable ? log_linear : other;
     case NESTIM_OP_EXP:
       return left == linear ? log_linear : other;
-    case NESTIM_OP_LOGISTIC:
-    case NESTIM_OP_PNORM:
-      return left == linear ? linked : other;
+
     case NESTIM_OP_POWER:
       return left == constant && right == linear ? log_linear : other;
     default:
@@ -65,7 +63,7 @@ FormulaStructure::FormulaStructure(const Problem& problem) {
     forms[i] = operand_count(nodes[i].code) == 0
                    ? form_of(nodes[i], {}, {})
                    : form_of(nodes[i], forms[nodes[i].left], forms[nodes[i].right]);
-  is_generalized_linear = forms.back() != Form::other;
+  is_log_linear = forms.back() != Form::other;
   find_features();
   find_disguised_amplitudes();
 }

@@ -42,8 +42,8 @@ struct FormulaStructure {
   ParameterSet divisors = 0, amplitudes = 0;  // the latter are linear, and multiply a nonlinear one
   // Nonlinear only as they are written: the curve is linear in 1/a, or in exp(a).
   ParameterSet reciprocals = 0, logarithms = 0;
-  // The curve, or its logarithm, logit or probit, is linear in the parameters or their logarithms.
-  bool is_generalized_linear = false;
+  // The curve or its logarithm is linear in the parameters, or in their logarithms.
+  bool is_log_linear = false;
 
  private:
   void add_node(const nestim_operation& operation);
