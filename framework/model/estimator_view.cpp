@@ -91,6 +91,11 @@ EstimatorView::EstimatorView(Model& model, Likelihood& likelihood)
       return self.likelihood_.least_squares()->add_loss(theta, loss, loss_context, *total);
     });
   };
+  view_.residuals = [](void* context, const double* theta, double* residuals, double* jacobian) {
+    return serve(context, [=](Self self) {
+      return self.likelihood_.least_squares()->residuals(theta, residuals, jacobian);
+    });
+  };
   if (problem.has_factors()) return;
   view_.curve_rows = [](void* context, const double* theta, const double* const* predictors,
                         std::size_t count, std::uint32_t order, const double** columns) {
@@ -106,10 +111,10 @@ const nestim_model& EstimatorView::bind(bool with_edges, const Pilot& pilot) {
   view_.response = observations.summary().x;
   view_.weights = observations.summary().weights;
   if (with_edges) find_edges();
-  if (!likelihood_.least_squares()) return view_;
-
   pilot_ = pilot.theta;
   view_.pilot = pilot_.empty() ? nullptr : pilot_.data();
+  if (!likelihood_.least_squares()) return view_;
+
   view_.pilot_sd = pilot.sd;
   predictors_.clear();
   predictor_sigmas_.clear();

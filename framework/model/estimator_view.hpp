@@ -13,7 +13,8 @@ namespace nestim {
 std::uint32_t flags_of(const Problem& problem, bool as_least_squares);
 nestim_coefficient describe(const Problem& problem, const Parameter& parameter, const char* name);
 
-// The least-squares fit, from which some estimators start and take their scale.
+// The least-squares fit, from which some estimators start and take their scale. Any other model
+// has only its first guess.
 struct Pilot {
   Vector theta;
   double sd = not_a_number;

@@ -261,4 +261,26 @@ bool LeastSquares::add_loss(const double* theta, nestim_loss loss, void* context
   return std::isfinite(total.value);
 }
 
+bool LeastSquares::residuals(const double* theta, double* residuals, double* jacobian) {
+  const double* const sigma = observations_.sigma();
+  if (jacobian) std::fill_n(jacobian, observations_.rows() * size_, 0.0);
+  for (const Segment& segment : observations_.segments()) {
+    const std::vector<std::size_t>& coefficient = layout_.cells[segment.cell];
+    const auto write_block = [&](std::size_t first, std::size_t count) {
+      const double* const* curve = arguments_.curve_columns(0);
+      for (std::size_t i = 0; i < count; ++i) {
+        const std::size_t row = segment.first + first + i;
+        const double per_sigma = sigma ? 1 / sigma[row] : 1;
+        residuals[row] = (curve[0][i] - segment.x[first + i]) * per_sigma;
+        if (!std::isfinite(residuals[row])) return false;
+        for (std::size_t j = 0; jacobian && j < variables_; ++j)
+          if (curve[1 + j]) jacobian[row * size_ + coefficient[j]] = curve[1 + j][i] * per_sigma;
+      }
+      return true;
+    };
+    if (!enter(theta, segment) || !each_block(segment, jacobian ? 1 : 0, write_block)) return false;
+  }
+  return true;
+}
+
 }  // namespace nestim

@@ -18,8 +18,9 @@ class LeastSquares final : public Likelihood {
   void complete(Vector& theta) override;
   LeastSquares* least_squares() override { return this; }
 
-  // As nestim_model.add_loss.
+  // As nestim_model.add_loss and .residuals.
   bool add_loss(const double* theta, nestim_loss loss, void* context, nestim_evaluation& total);
+  bool residuals(const double* theta, double* residuals, double* jacobian);
 
   // The weighted sum of squared residuals; NaN where there is none.
   double rss(const double* theta);

@@ -4,6 +4,7 @@
 //     static constexpr auto name = "mine";
 //     static constexpr auto summary = "...";
 //     bool evaluate(const BoundModel& model, const double* theta, Total& total);
+//     // or: double value(const BoundModel& model, const double* theta);
 //
 //     // The rest is optional.
 //     static constexpr unsigned flags = NESTIM_HAS_PROFILE;
@@ -15,16 +16,24 @@
 //   };
 //   NESTIM_ESTIMATOR(Mine)
 //
-// `evaluate` adds the criterion to `total`, and returns false where it is not finite.
+// `evaluate` adds the criterion and the derivatives that are wanted to `total`, in units of
+// log-likelihood, and returns false where it is not finite. Users see it times `scale`.
+//
+// `value` is the criterion alone, as users see it: NaN or infinite where there is none. It must be
+// smooth, since its derivatives are taken by differences. With NESTIM_HAS_PROFILE, value / scale
+// must be in units of log-likelihood. Without, any units will do.
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <memory>
 #include <span>
+#include <stdexcept>
 #include <type_traits>
 #include <vector>
 
 #include <nestim/sdk/arrow.hpp>
+#include <nestim/sdk/differences.hpp>
 #include <nestim/sdk/plugin.hpp>
 
 namespace nestim {
@@ -89,8 +98,8 @@ class BoundModel {
   }
   bool add_cells(const double* theta, std::span<const double> cuts, const double* weights,
                  Total& total) const {
-    return host_->add_cells(host_->context, theta, cuts.data(), cuts.size(), weights, &total) ==
-           NESTIM_OK;
+    return served(host_->add_cells)(host_->context, theta, cuts.data(), cuts.size(), weights,
+                                    &total) == NESTIM_OK;
   }
 
   // `loss` takes a residual, already divided by its sigma, and returns a Term.
@@ -105,11 +114,49 @@ class BoundModel {
         curvature[row] = term.curvature;
       }
     };
-    return host_->add_loss(host_->context, theta, of_block, &loss, &total) == NESTIM_OK;
+    return served(host_->add_loss)(host_->context, theta, of_block, &loss, &total) == NESTIM_OK;
   }
   bool curve_rows(const double* theta, const double* const* predictors, std::size_t count,
                   unsigned order, const double** columns) const {
-    return host_->curve_rows(host_->context, theta, predictors, count, order, columns) == NESTIM_OK;
+    return served(host_->curve_rows)(host_->context, theta, predictors, count, order, columns) ==
+           NESTIM_OK;
+  }
+
+  // These give values alone, and NaN where there are none. Each result lasts until the next call of
+  // its function, and may be sorted or overwritten. Memory is taken at the first call.
+
+  double log_likelihood(const double* theta) const {
+    Total total{.size = sizeof(Total)};
+    return add_likelihood(theta, total) ? -total.value : not_a_number;
+  }
+  // Of a regression: each row's (fitted - response) / sigma.
+  std::span<double> residuals(const double* theta) const {
+    residuals_.resize(host_->rows);
+    if (served(host_->residuals)(host_->context, theta, residuals_.data(), nullptr) != NESTIM_OK)
+      std::ranges::fill(residuals_, not_a_number);
+    return residuals_;
+  }
+  // Their slopes, as jacobian(row, coefficient).
+  MatrixView jacobian(const double* theta) const {
+    const std::size_t size = host_->rows * host_->coefficient_count;
+    jacobian_.resize(size + host_->rows);
+    if (served(host_->residuals)(host_->context, theta, &jacobian_[size], jacobian_.data()) !=
+        NESTIM_OK)
+      std::ranges::fill(jacobian_, not_a_number);
+    return {jacobian_.data(), host_->coefficient_count};
+  }
+  // Of an identical model: NESTIM_LOG_PDF, NESTIM_LOG_CDF or NESTIM_LOG_SF at each response.
+  std::span<double> logs(std::uint32_t function, const double* theta) const {
+    std::vector<double>& result = logs_.at(function);
+    // The columns of the last block run on past the rows.
+    result.resize(host_->rows + column_count(host_->coefficient_count, 2) * block_rows);
+    for (std::size_t first = 0; first < host_->rows; first += block_rows) {
+      const std::size_t count = std::min(block_rows, host_->rows - first);
+      if (served(host_->distribution_rows)(host_->context, function, theta, host_->response + first,
+                                           count, 0, &result[first]) != NESTIM_OK)
+        std::fill_n(&result[first], count, not_a_number);
+    }
+    return {result.data(), host_->rows};
   }
 
   // Adds a term that depends on one coefficient.
@@ -122,7 +169,17 @@ class BoundModel {
   }
 
  private:
+  template <class Callback>
+  static Callback served(Callback callback) {
+    if (callback != nullptr) return callback;
+    throw std::logic_error(
+        "it asks for what this model does not offer: residuals need a regression, and a cdf "
+        "identical rows. Its `objection` should refuse other models");
+  }
+
   const nestim_model* host_;
+  mutable std::vector<double> residuals_, jacobian_;
+  mutable std::array<std::vector<double>, 3> logs_;
 };
 
 // The objection of every estimator that works on residuals.
@@ -136,14 +193,50 @@ inline const char* objection_to_regression(const BoundModel& model) {
 
 namespace detail {
 
+// How many times more than the likelihood a criterion bends about the pilot, over a tenth of the
+// way in which one row's term would change by much. It is 1 where that cannot be told.
+double bend_beside_likelihood(const BoundModel& model, const auto& function) {
+  constexpr double share = 0.1;
+  if (model->pilot == nullptr) return 1;
+  const std::size_t size = model->coefficient_count;
+  std::vector<double> theta(model->pilot, model->pilot + size);
+  Subtotal memory;
+  memory.resize(size);
+  Total& likelihood = memory.start(NESTIM_GRADIENT | NESTIM_HESSIAN);
+  if (!model.add_likelihood(theta.data(), likelihood)) return 1;
+  const double units = model.units();
+  const double middle = function(theta.data());
+  double most = 0;
+  for (std::size_t k = 0; k < size; ++k) {
+    const double step = share * std::sqrt(units / std::abs(likelihood.hessian[k * (size + 1)]));
+    if ((model.coefficients()[k].flags & NESTIM_FIXED) != 0 || !std::isfinite(step)) continue;
+    double bend = -2 * middle;
+    for (const double side : {-1, 1}) {
+      theta[k] = model->pilot[k] + side * step;
+      bend += function(theta.data());
+    }
+    theta[k] = model->pilot[k];
+    if (std::isfinite(bend)) most = std::max(most, std::abs(bend) / (share * share * units));
+  }
+  return std::isnormal(most) ? most : 1;
+}
+
 template <class Estimator>
 struct EstimatorExport {
+  static constexpr bool has_evaluate = requires { &Estimator::evaluate; };
+  static_assert(
+      has_evaluate || requires { &Estimator::value; },
+      "an estimator needs: double value(const BoundModel&, const double* theta), or with "
+      "derivatives: bool evaluate(const BoundModel&, const double* theta, Total&)");
+
   struct Instance {
     Instance() = default;
     explicit Instance(const double* options) : estimator(options) {}
 
     Estimator estimator;
     BoundModel model;
+    Differences differences;  // these two serve `value`
+    double scale = 1;
   };
   static Instance& self(void* instance) { return *static_cast<Instance*>(instance); }
 
@@ -172,20 +265,37 @@ struct EstimatorExport {
     return guarded([&] {
       Instance& bound = self(instance);
       bound.model = BoundModel(model);
-      *scale = 1;
       if constexpr (requires { &Estimator::bind; }) bound.estimator.bind(bound.model);
-      if constexpr (requires { &Estimator::scale; }) *scale = bound.estimator.scale();
+      if constexpr (requires { &Estimator::scale; }) {
+        bound.scale = bound.estimator.scale();
+      } else if constexpr (!has_evaluate &&
+                           (flags() & (NESTIM_HAS_PROFILE | NESTIM_IS_LIKELIHOOD)) == 0) {
+        bound.scale = bend_beside_likelihood(bound.model, [&](const double* theta) {
+          return bound.estimator.value(bound.model, theta);
+        });
+      }
+      if constexpr (!has_evaluate)
+        bound.differences.bind(bound.model.coefficients(), bound.model.units());
+      *scale = bound.scale;
       return NESTIM_OK;
     });
   }
 
   static nestim_status evaluate(void* instance, const double* theta, Total* total) noexcept {
-    static_assert(
-        requires { &Estimator::evaluate; },
-        "an estimator needs: bool evaluate(const BoundModel&, const double* theta, Total&)");
     return guarded([&] {
       Instance& bound = self(instance);
-      return bound.estimator.evaluate(bound.model, theta, *total) ? NESTIM_OK : NESTIM_INFEASIBLE;
+      bool is_finite = false;
+      if constexpr (has_evaluate) {
+        is_finite = bound.estimator.evaluate(bound.model, theta, *total);
+      } else {
+        static_assert((flags() & (NESTIM_IS_LIKELIHOOD | NESTIM_ARROW_ESTIMATOR)) == 0,
+                      "NESTIM_IS_LIKELIHOOD and NESTIM_ARROW_ESTIMATOR need `evaluate`");
+        const auto scaled = [&](const double* at) {
+          return bound.estimator.value(bound.model, at) / bound.scale;
+        };
+        is_finite = bound.differences.add(scaled, theta, *total);
+      }
+      return is_finite ? NESTIM_OK : NESTIM_INFEASIBLE;
     });
   }
 

@@ -125,6 +125,7 @@ void Guesser::guess(Guess& guess) {
   lay_space(model_, scales_at(estimation_, guess.theta), guess);
   clear_of_rows(model_, guess);
   guess.from_data = guess.theta;
+  if (!model_.problem().is_least_squares) guess.pilot.theta = guess.theta;
   move_to_planned_arguments(model_, guess);
 }
 

@@ -159,6 +159,7 @@ static_assert(offsetof(nestim_model, pilot) == 144);
 static_assert(offsetof(nestim_model, pilot_sd) == 152);
 static_assert(offsetof(nestim_model, add_loss) == 160);
 static_assert(offsetof(nestim_model, curve_rows) == 168);
+static_assert(offsetof(nestim_model, residuals) == 176);
 
 static_assert(offsetof(nestim_estimator, flags) == 4);
 static_assert(offsetof(nestim_estimator, create) == 8);

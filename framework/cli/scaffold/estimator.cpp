@@ -7,16 +7,17 @@
 struct MyEstimator {
   static constexpr auto name = "my-plugin";
   static constexpr auto summary = "likelihood with a ridge on the shapes";
+  // Only for a criterion in units of log-likelihood, whose rise then gives intervals.
   static constexpr unsigned flags = NESTIM_HAS_PROFILE;
 
-  // Adds what is to be minimized, with its derivatives, to `total`. False where it is not finite.
-  static bool evaluate(const nestim::BoundModel& model, const double* theta, nestim::Total& total) {
+  // What is to be minimized. It must be smooth: its derivatives are taken by differences.
+  // `evaluate`, in its place, gives them itself, and is faster.
+  static double value(const nestim::BoundModel& model, const double* theta) {
     constexpr double ridge = 0.1;
-    for (std::size_t k = 0; k < model.coefficients().size(); ++k) {
-      if (model.coefficients()[k].role != NESTIM_SHAPE) continue;
-      model.add_term(total, k, ridge * theta[k] * theta[k] / 2, ridge * theta[k], ridge);
-    }
-    return model.add_likelihood(theta, total);
+    double penalty = 0;
+    for (std::size_t k = 0; k < model.coefficients().size(); ++k)
+      if (model.coefficients()[k].role == NESTIM_SHAPE) penalty += ridge * theta[k] * theta[k] / 2;
+    return penalty - model.log_likelihood(theta);
   }
 };
 
