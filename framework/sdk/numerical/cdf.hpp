@@ -25,24 +25,31 @@ template <class Family>
   typename RowDensity<Family>::Number total = -infinity;
   const double step = outward(side);
   const double count = floor(step * (value_of(density.end(side)) - first)) + 1;
-  // A near end may have a mass of its own, as an inflated zero has.
-  const bool may_stop = count > most_mass_terms;
-  double done = 0;
-  while (done < min(count, most_mass_terms)) {
-    Nodes nodes{.count = static_cast<std::size_t>(min(count - done, std::tuple_size_v<Batch>))};
-    for (std::size_t n = 0; n < nodes.count; ++n, ++done) nodes.x[n] = first + step * done;
-    density.evaluate(nodes);
-    const double top = nodes.top();
-    if (top > value_of(total) + log_negligible) {
-      nodes.scale(top);
-      add_log(total, density.log_sum(nodes, top, nullptr));
-    } else if (may_stop && total > -infinity) {
-      return total;
+  // Adds the terms from number `done` up to `last`. False if they were cut short, as negligible.
+  const auto add_terms = [&](double done, double last, bool may_stop) {
+    while (done < last) {
+      Nodes nodes{.count = static_cast<std::size_t>(min(last - done, std::tuple_size_v<Batch>))};
+      for (std::size_t n = 0; n < nodes.count; ++n, ++done) nodes.x[n] = first + step * done;
+      density.evaluate(nodes);
+      const double top = nodes.top();
+      if (top > value_of(total) + log_negligible) {
+        nodes.scale(top);
+        add_log(total, density.log_sum(nodes, top, nullptr));
+      } else if (may_stop && total > -infinity) {
+        return false;
+      }
     }
-  }
-  const double rest = first + step * (done - 0.5);
-  if (done < count && density.at(rest) > -infinity)
-    add_log(total, TailIntegral<Family>::from(density, rest, side, first + step * (count - 0.5)));
+    return true;
+  };
+  // A near end may have a mass of its own, as an inflated zero has.
+  const double head = min(count, most_mass_terms);
+  if (!add_terms(0, head, count > head)) return total;
+  // Next to a far end the mass may be steep again.
+  const double foot = max(head, count - most_mass_terms);
+  const double rest = first + step * (head - 0.5);
+  if (head < foot && density.at(rest) > -infinity)
+    add_log(total, TailIntegral<Family>::from(density, rest, side, first + step * (foot - 0.5)));
+  add_terms(foot, count, false);
   return total;
 }
 
