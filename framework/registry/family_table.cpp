@@ -1,10 +1,13 @@
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstddef>
+#include <numbers>
 
 #include <fmt/core.h>
 
 #include <nestim/registry/family_table.hpp>
+#include <nestim/sdk/plugin.hpp>
 
 namespace nestim {
 namespace {
@@ -59,6 +62,33 @@ Defect member_defect(const nestim_distribution& family) {
        {"is_out_of_order", family.exchange_count == 0 || family.is_out_of_order != nullptr}});
 }
 
+// A false claim would give least squares in silence, so a few rows are held to the normal's.
+Defect gaussian_defect(const nestim_distribution& family) {
+  constexpr double mean = 0.7;
+  constexpr double sd = 1.9;
+  constexpr std::array x{-11.0, 0.2, 3.0};
+  const std::string claim = "it must drop `gaussian`, which makes a regression least squares:";
+  if (family.parameter_count != 2 || family.data_count != 0)
+    return claim + " its arguments are not just a mean and an sd";
+  const std::array parameters{&mean, &sd};
+  std::vector<double> scratch(family.scratch_size);
+  const nestim_block block{
+      .rows = x.size(), .x = x.data(), .parameters = parameters.data(), .scratch = scratch.data()};
+  std::array<double, column_count(2, 2) * block_rows> columns;
+  if (family.rows(family.context, NESTIM_LOG_PDF, &block, 0, columns.data()) != NESTIM_OK)
+    return fmt::format("{} it has no density at a mean of {} and an sd of {}", claim, mean, sd);
+  for (std::size_t row = 0; row < x.size(); ++row) {
+    const double z = (x[row] - mean) / sd;
+    const double due = -(z * z + std::log(2 * std::numbers::pi * sd * sd)) / 2;
+    if (std::abs(columns[row] - due) < 1e-5) continue;
+    return fmt::format(
+        "{} its log-density of {} at {} = {} and {} = {} is {:.7g}, and the normal's is {:.7g}",
+        claim, x[row], family.parameters[0].name, mean, family.parameters[1].name, sd, columns[row],
+        due);
+  }
+  return {};
+}
+
 Defect unserved_in(const nestim_distribution& family) {
   const std::uint32_t end_flags = family.ends[NESTIM_LOWER].flags | family.ends[NESTIM_UPPER].flags;
   if (auto flags =
@@ -95,7 +125,8 @@ Defect FamilyTable::Form::read(const nestim_distribution& given) {
   table.parameter_size = sizeof(nestim_parameter);
   table.parameters = parameters.data();
   if (auto defect = member_defect(table)) return defect;
-  return support_defect(table);
+  if (auto defect = support_defect(table)) return defect;
+  return (table.flags & NESTIM_GAUSSIAN) != 0 ? gaussian_defect(table) : Defect();
 }
 
 Defect FamilyTable::read(const nestim_distribution& given) {

@@ -30,7 +30,6 @@ add_variant(curve decay "${curve}")
 add_variant(estimator ridge "${estimator}")
 add_variant(minimizer compass "${minimizer}")
 
-add_variant(estimator wrong-slope "${estimator}" "ridge * theta[k], ridge)" "theta[k], ridge)")
 add_variant(minimizer unbounded "${minimizer}" "objective.clamp(i, " "(")
 add_variant(minimizer spendthrift "${minimizer}" "objective.stopped()" "(x.empty())")
 add_variant(minimizer crashing "${minimizer}" "best_ = trial_.value;" "__builtin_trap();")
@@ -43,14 +42,9 @@ foreach(fate THROW CRASH EXIT)
   add_dependencies(authoring_plugins minimizer-${name})
 endforeach()
 
-foreach(fault NONE DENSITY SLOPE TAIL QUANTILE LAST_ROW CLOSED_FORM SLOPE_IN_X)
-  string(TOLOWER ${fault} name)
-  add_library(faulty_${name} MODULE faulty.c)
-  target_link_libraries(faulty_${name} PRIVATE nestim::sdk m)
-  target_compile_definitions(faulty_${name} PRIVATE FAULT=${fault})
-  set_target_properties(faulty_${name} PROPERTIES PREFIX "" OUTPUT_NAME distribution-${name})
-  add_dependencies(authoring_plugins faulty_${name})
-endforeach()
+# Plugins in the test's own memory, which are compiled without optimization.
+nestim_add_test(checks SOURCES planted_mistakes.cpp right_families.cpp values_only.cpp
+  USES nestim_check NEEDS nestim_plugins)
 
 nestim_add_test(authoring SOURCES commands.cpp
   NEEDS nestim_program nestim_plugins authoring_plugins fixture_distribution-plain)

@@ -34,6 +34,24 @@ Values start_of(const check::Family& family, const Values& x, double shift) {
 using check::add;
 using check::draws;
 
+// The slope of the log-likelihood in parameter k at its closed form; NaN if there is none.
+double slope_at_closed_form(const check::Family& family, Values parameters, std::uint32_t k,
+                            const Values& x, const Values& censored) {
+  const Values weights = draws(x.size(), 5);
+  const nestim_block exact{x.size(), x.data(), weights.data()};
+  const nestim_block survivors{censored.size(), censored.data()};
+  const nestim_status status =
+      family->conditional(family->context, k, &exact, &survivors, parameters.data());
+  if (status == NESTIM_UNSUPPORTED) return not_a_number;
+  REQUIRE(status == NESTIM_OK);
+  Values totals;
+  for (std::size_t row = 0; row < x.size(); ++row)
+    add(totals, weights[row], family.row(NESTIM_LOG_PDF, x[row], parameters));
+  for (const double value : censored) add(totals, 1, family.row(NESTIM_LOG_SF, value, parameters));
+  REQUIRE(!std::isnan(totals[1 + k]));
+  return std::abs(totals[1 + k] * family.units(parameters)[k]);
+}
+
 constexpr std::array<std::uint32_t, 3> functions{NESTIM_LOG_PDF, NESTIM_LOG_CDF, NESTIM_LOG_SF};
 constexpr double shift = 0.75;
 
@@ -194,7 +212,7 @@ TEST_CASE("seven closed forms take censored rows, some below the support") {
     const Values x = subject.sample(37);
     for (std::uint32_t k = 0; k < subject.parameters.size(); ++k) {
       const double censored =
-          check::slope_at_closed_form(subject.family, subject.parameters, k, x, {-1, 0.5, 2, 3, 6});
+          slope_at_closed_form(subject.family, subject.parameters, k, x, {-1, 0.5, 2, 3, 6});
       if (std::isnan(censored)) continue;
       ++with_censoring;
       CHECK(censored < 1e-11);
@@ -205,8 +223,8 @@ TEST_CASE("seven closed forms take censored rows, some below the support") {
 
 TEST_CASE("the Weibull's closed form survives a shape at which powers overflow") {
   const Subject subject{{"weibull", ""}, {"weibull", ""}, {1e12, 500}};
-  CHECK(check::slope_at_closed_form(subject.family, subject.parameters, 0, subject.sample(20),
-                                    {1e3}) < 1e-6);
+  CHECK(slope_at_closed_form(subject.family, subject.parameters, 0, subject.sample(20), {1e3}) <
+        1e-6);
 }
 
 TEST_CASE("starts are near the truth") {

@@ -64,7 +64,8 @@ std::vector<Registry> registry_per_tier(const Candidate& plugin) {
   const auto folder_in = [&](const Registry& registry) {
     return registry.library(plugin.kind, plugin.name).path.parent_path();
   };
-  const auto home = folder_in(Registry({.directories = plugin.folders}));
+  const Registry as_in_fits({.directories = plugin.folders});
+  const auto home = folder_in(as_in_fits);
   std::vector<Registry> tiers;
   for (const CpuLevel tier : cpu_levels) {
     if (tier > chosen_cpu_level()) break;
@@ -75,6 +76,7 @@ std::vector<Registry> registry_per_tier(const Candidate& plugin) {
     if (std::ranges::any_of(find_plugin_files(plugin.folders, tier), is_built))
       tiers.emplace_back(RegistrySettings{plugin.folders, tier});
   }
+  tiers.back() = as_in_fits;
   return tiers;
 }
 
@@ -103,6 +105,7 @@ std::string findings_of(const Candidate& plugin) {
                          ? fmt::format("passed {}", count_of(list.passed(), "check"))
                          : fmt::format("FAILED {}", count_of(list.failures().size(), "check"));
   for (const std::string& failure : list.failures()) text += fmt::format("\n  failed: {}", failure);
+  for (const std::string& advice : list.advice()) text += fmt::format("\n  advice: {}", advice);
   for (const std::string& skip : list.skips()) text += fmt::format("\n  skipped: {}", skip);
   return text;
 }

@@ -94,26 +94,19 @@ void check_curve(const std::string& name, std::span<const Registry> tiers, Check
               Values(points[0].size(), 1)};
   ruler.variables.insert(ruler.variables.end(), lowest->predictors,
                          lowest->predictors + lowest->predictor_count);
-  const auto in_words = [&](const Values& point) {
-    std::string words = "at";
-    for (std::size_t k = 0; k < point.size(); ++k)
-      words += fmt::format("{} {} = {:g}", k == 0 ? "" : ",", ruler.variables[k], point[k]);
-    return words;
-  };
   for (const Registry& registry : tiers) {
     const CurvePlugin plugin = registry.curve(name);
     const CurveProbe curve(plugin);
     list.turn_to(fmt::format("{} ({})", name, name_of(plugin.library->level)));
     list.run("derivatives match differences", [&] {
       for (const Values& point : std::span(points).first(12))
-        ruler.expect_close(curve(point), differenced(curve, point, ruler.units), 1e-5,
-                           in_words(point));
+        ruler.expect_derivatives(curve, point, 1e-5, "at " + ruler.in_words(point));
     });
     list.run("every block length and CPU level agrees", [&] {
       for (std::size_t count = 1; count <= points.size(); ++count)
-        ruler.expect_close(curve.last_row(std::span(points).first(count)),
-                           baseline(points[count - 1]), 1e-9,
-                           fmt::format("in row {} {}", count, in_words(points[count - 1])));
+        ruler.expect_close(
+            curve.last_row(std::span(points).first(count)), baseline(points[count - 1]), 1e-9,
+            fmt::format("in row {} at {}", count, ruler.in_words(points[count - 1])));
     });
   }
   list.run("a simulated curve is recovered",

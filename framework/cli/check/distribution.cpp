@@ -1,329 +1,195 @@
-#include <algorithm>
-#include <array>
+// Which claims of a distribution are tried, where, and in what order.
 #include <cmath>
 
-#include <nestim/cli/check/integral.hpp>
+#include <nestim/cli/check/claims.hpp>
+#include <nestim/cli/check/instances.hpp>
 #include <nestim/cli/check/kinds.hpp>
 #include <nestim/cli/check/recovery.hpp>
-#include <nestim/support/error.hpp>
+#include <nestim/cli/check/trials.hpp>
 
 namespace nestim::check {
 namespace {
 
-constexpr std::array function_names{"log_pdf", "log_cdf", "log_sf"};
-constexpr double quadrature_error = 2e-5;
+// A formula that loses two digits to cancellation is not wrong.
+constexpr double usual_slack = 100;
 
-std::string call_in_words(std::uint32_t function, double x) {
-  return fmt::format("for {} at x = {:g}", function_names[function], x);
-}
+// Runs claims on one member. One that rests on another is tried only if that holds, so that a fault
+// is named once.
+class Examiner {
+ public:
+  Examiner(const Member& member, Checklist& list) : member_(member), list_(list) {}
 
-nestim_sample described(const Values& x) {
-  const auto [least, most] = std::ranges::minmax(x);
-  nestim_sample sample{x.size(), x.data(), nullptr, static_cast<double>(x.size()), least, most};
-  const auto moment = [&](int power) {
-    double sum = 0;
-    for (const double value : x) sum += std::pow(value - sample.mean, power);
-    return sum / sample.units;
-  };
-  sample.mean = moment(1);
-  sample.sd = std::sqrt(moment(2));
-  sample.skewness = moment(3) / std::pow(sample.sd, 3);
-  return sample;
-}
-
-// Every set of a few parameters. Of many, which have too many sets, each alone and all together.
-std::vector<std::uint32_t> varying_masks(std::size_t count) {
-  constexpr std::size_t few = 8;
-  std::vector<std::uint32_t> masks{~0U >> (NESTIM_MAX_PARAMETERS - count)};
-  for (std::uint32_t mask = 1; mask != 0 && mask < masks[0]; mask += count <= few ? 1 : mask)
-    masks.push_back(mask);
-  return masks;
-}
-
-struct FamilyChecks {
-  const Family& family;
-  const Family& baseline;
-  const Values& parameters;
-  double slack;
-  Integral integral{family, parameters};
-  Ruler ruler{family.names(), family.units(parameters)};
-  std::uint32_t functions = (family->flags & NESTIM_HAS_CDF) != 0 ? 3 : 1;
-
-  Values sample(std::size_t count) const { return integral.quantiles(draws(count, 1)); }
-
-  void derivatives() const {
-    for (const double x : sample(12)) {
-      for (std::uint32_t function = 0; function < functions; ++function) {
-        const auto columns = [&](const Values& at) { return family.row(function, x, at); };
-        ruler.expect_close(columns(parameters), differenced(columns, parameters, ruler.units),
-                           slack * 1e-7, call_in_words(function, x));
-      }
-    }
+  bool run(std::string_view claim, void (*check)(const Member&), bool is_made = true) const {
+    return !is_made || list_.run(claim, [&] { check(member_); });
   }
 
-  void derivatives_in_x() const {
-    if (family->log_pdf_in_x == nullptr)
-      throw Skipped("it has no log_pdf_in_x, and cannot be a prior");
-    for (const double p : {0.05, 0.3, 0.6, 0.95}) {
-      const Values near = integral.quantiles({p, p + 0.04});
-      const Ruler in_x{{"x"}, {near[1] - near[0]}};
-      const auto columns = [&](const Values& at) {
-        Values row = family.in_x(at[0], parameters);
-        row[0] = family.row(NESTIM_LOG_PDF, at[0], parameters)[0];
-        return row;
-      };
-      in_x.expect_close(family.in_x(near[0], parameters),
-                        differenced(columns, {near[0]}, in_x.units), slack * 1e-7,
-                        call_in_words(NESTIM_LOG_PDF, near[0]));
-    }
+  // Those that hold for each choice, as for any.
+  bool check_functions() const {
+    const Family& family = member_.family;
+    const bool is_smooth = run("derivatives match differences", check_derivatives);
+    run("derivatives in x match differences", check_derivatives_in_x, !family.is(NESTIM_DISCRETE));
+    const bool has_tails = run("the cdf and survival agree with the density", check_tails);
+    run("far tails keep their digits", check_far_tails, has_tails && family.is(NESTIM_HAS_CDF));
+    run("nothing lies beyond the ends", check_ends, has_tails);
+    run("an end that is a mode is the highest", check_modes);
+    run("locations move with x", check_locations, !family.is(NESTIM_LOCAL_ROLES));
+    run("scales grow with x", check_scales, !family.is(NESTIM_LOCAL_ROLES));
+    return is_smooth && has_tails;
   }
 
-  void end_derivatives() const {
-    for (const Side side : {Side::lower, Side::upper}) {
-      const auto columns = [&](const Values& at) { return family.end(side, at); };
-      const Values found = columns(parameters);
-      if (found.size() == 1 || std::isinf(found[0])) continue;
-      ruler.expect_close(found, differenced(columns, parameters, ruler.units), slack * 1e-7,
-                         side == Side::lower ? "for the lower end" : "for the upper end");
-    }
+  void check_helpers(bool has_sound_functions) const {
+    const Family& family = member_.family;
+    run("quantiles invert the cdf", check_quantiles,
+        family->quantile != nullptr && has_sound_functions);
+    run("draws follow the density", check_draws, family->draw != nullptr);
+    run("it objects to no possible row", check_objections, family->objection != nullptr);
+    run("starts are feasible", check_starts, family->start != nullptr);
+    run("closed forms are maxima", check_closed_forms,
+        family->conditional != nullptr && has_sound_functions);
+    run("two values stand in for a sample", check_condensed,
+        family->condense != nullptr && has_sound_functions);
+    run("the penalty has its derivatives", check_penalty, family->penalty != nullptr);
+    run("components share the rows, and can change places", check_components,
+        family->component_count + family->exchange_count > 0);
   }
 
-  void tails() const {
-    if (functions == 1) throw Skipped("it has no log_cdf or log_sf");
-    for (const double p : {0.001, 0.1, 0.3, 0.5, 0.7, 0.9, 0.999}) {
-      const double x = integral.quantiles({p})[0];
-      for (const std::uint32_t function : {NESTIM_LOG_SF, NESTIM_LOG_CDF}) {
-        const double found = std::exp(family.row(function, x, parameters)[0]);
-        const double area = integral.total() * (function == NESTIM_LOG_CDF ? p : 1 - p);
-        expect(std::abs(found - area) < quadrature_error,
-               "{}, the probability is {:.7g} but the density gives {:.7g}",
-               call_in_words(function, x), found, area);
-      }
-    }
+  // Those that depend on the code that runs, more than on the point.
+  void check_machinery(const Family& baseline) const {
+    const Family& family = member_.family;
+    if (!list_.run("every block length and CPU level agrees",
+                   [&] { check_blocks(member_, baseline); }))
+      return;
+    run("parameters may vary by row", check_varying_parameters);
+    run("data may vary by row", check_varying_data, family->data_count > 0);
+    run("parameters outside their domains are infeasible", check_domains);
+    run("rows suggest the first parameter", check_suggestions, family->suggest != nullptr);
   }
 
-  void quantiles() const {
-    if (family->quantile == nullptr) throw Skipped("it has no quantile");
-    for (const double p : {1e-4, 0.01, 0.2, 0.5, 0.7, 0.99}) {
-      const double x = family.quantiles({p}, uniform(parameters))[0];
-      const double due = integral.quantiles({p})[0];
-      const bool agrees =
-          functions == 1
-              ? std::abs(x - due) < 1e-3 * (1 + std::abs(due))
-              : std::isfinite(x) && std::abs(family.row(NESTIM_LOG_CDF, x, parameters)[0] -
-                                             std::log(p)) < slack * 1e-10;
-      expect(agrees,
-             "quantile({:g}) is {:.9g}, which the cdf does not map back; the density gives {:.6g}",
-             p, x, due);
-    }
-  }
-
-  void blocks() const {
-    const Values x = sample(block_rows);
-    for (std::uint32_t function = 0; function < functions; ++function) {
-      for (std::size_t count = 1; count <= block_rows; ++count) {
-        const Values head(x.data(), x.data() + count);
-        const auto found =
-            family.rows(function, head, uniform(parameters), static_cast<unsigned>(count % 3));
-        for (const std::size_t row : {count / 2, count - 1})
-          ruler.expect_close(
-              found[row], baseline.row(function, x[row], parameters), slack * 1e-11,
-              fmt::format("{}, row {} of {}", call_in_words(function, x[row]), row + 1, count));
-      }
-    }
-  }
-
-  void sums() const {
-    if (family->sum == nullptr) return;
-    const Values x = sample(block_rows + 2);
-    const Values weights = draws(x.size(), 2);
-    Values plain;
-    Values weighted;
-    for (std::size_t count = 1; count <= x.size(); ++count) {
-      const Values head(x.data(), x.data() + count);
-      const Values last = baseline.row(NESTIM_LOG_PDF, head.back(), parameters);
-      add(plain, 1, last);
-      add(weighted, weights[count - 1], last);
-      ruler.expect_close(family.sum(head, {}, parameters, static_cast<unsigned>(count % 3)), plain,
-                         slack * 1e-12, fmt::format("for the sum of {} rows", count));
-      ruler.expect_close(family.sum(head, weights, parameters), weighted, slack * 1e-12,
-                         fmt::format("for the weighted sum of {} rows", count));
-    }
-  }
-
-  // Each value moves by part of the way to a smaller one in the domain, so x stays above a shift.
-  void varying() const {
-    const Values x = sample(11);
-    const double width =
-        family.end(Side::upper, parameters)[0] - family.end(Side::lower, parameters)[0];
-    for (const std::uint32_t mask : varying_masks(parameters.size())) {
-      auto columns = uniform(parameters);
-      std::vector<Values> by_row(x.size(), parameters);
-      for (std::size_t k = 0; k < columns.size(); ++k) {
-        if ((mask >> k & 1U) == 0) continue;
-        const double room = std::min({1.0, parameters[k] - family->parameters[k].lower, width}) / 2;
-        columns[k] = draws(x.size(), 4 + mask);
-        for (std::size_t row = 0; row < x.size(); ++row)
-          columns[k][row] = by_row[row][k] -= room * columns[k][row];
-      }
-      for (std::uint32_t function = 0; function < functions; ++function) {
-        const auto found = family.rows(function, x, columns);
-        for (std::size_t row = 0; row < x.size(); ++row) {
-          const Values alone = family.row(function, x[row], by_row[row]);
-          if (alone[0] == -infinity && found[row][0] == -infinity)
-            continue;  // an end has moved past x
-          ruler.expect_close(found[row], alone, slack * 1e-11, call_in_words(function, x[row]));
-        }
-      }
-      if (family->quantile != nullptr) varying_quantiles(columns, by_row);
-    }
-  }
-
-  void varying_quantiles(const std::vector<Values>& columns,
-                         const std::vector<Values>& by_row) const {
-    const Values p = draws(by_row.size(), 3);
-    const Values x = family.quantiles(p, columns);
-    for (std::size_t row = 0; row < p.size(); ++row) {
-      const double alone = family.quantiles({p[row]}, uniform(by_row[row]))[0];
-      expect(std::abs(x[row] - alone) < slack * 1e-11 * (1 + std::abs(alone)),
-             "quantile({:g}) is {} among other rows and {} alone", p[row], x[row], alone);
-    }
-  }
-
-  void condensed() const {
-    const Values x = sample(37);
-    const nestim_sample rows = described(x);
-    nestim_condensed pair{};
-    const nestim_status status = family->condense(family->context, &rows, &pair);
-    expect(status == NESTIM_OK, "`condense` answers with status {}", status);
-    Values all;
-    Values few;
-    for (const double value : x) add(all, 1, family.row(NESTIM_LOG_PDF, value, parameters));
-    for (const double value : {pair.low, pair.high})
-      add(few, rows.units / 2, family.row(NESTIM_LOG_PDF, value, parameters));
-    few[0] += rows.units * pair.constant;
-    ruler.expect_close(few, all, slack * 1e-11, "for the two values that `condense` gives");
-  }
-
-  void closed_forms() const {
-    if (family->conditional == nullptr) return;
-    for (std::uint32_t k = 0; k < parameters.size(); ++k) {
-      const double slope = slope_at_closed_form(family, parameters, k, sample(37), {});
-      const bool declared = (family->conditional_mask >> k & 1U) != 0;
-      expect(declared != std::isnan(slope), "conditional_mask is wrong about {}",
-             ruler.variables[k]);
-      expect(!declared || slope < slack * 1e-11, "the slope in {} is {:g} at its closed form",
-             ruler.variables[k], slope);
-      if (functions == 1) continue;
-      const double censored = slope_at_closed_form(family, parameters, k, sample(37), sample(5));
-      expect(std::isnan(censored) || censored < slack * 1e-11,
-             "with censored rows, the slope in {} is {:g} at its closed form", ruler.variables[k],
-             censored);
-    }
-  }
+ private:
+  const Member& member_;
+  Checklist& list_;
 };
 
-std::string point_in_words(const Family& family, const Values& parameters) {
-  std::string words;
-  for (std::size_t k = 0; k < parameters.size(); ++k)
-    words +=
-        fmt::format("{}{} = {:g}", k == 0 ? "" : ", ", family->parameters[k].name, parameters[k]);
-  return words;
+// Calls turn_to(member) before each choice, and for any choice after them. False if the density is
+// wrong, since all else is held to it.
+bool check_member(const Member& member, Checklist& list,
+                  const std::function<void(const Member&)>& turn_to) {
+  const Examiner examiner(member, list);
+  if (!examiner.run("the density integrates to one", check_total)) return false;
+  const bool is_sound = examiner.check_functions();
+  const std::uint32_t choices = member.family->choice_count;
+  if (!examiner.run("the choices add up", check_choices, choices > 0)) return false;
+  for (std::uint32_t choice = 0; choice < choices; ++choice) {
+    const Member joint = member.with_choice(choice);
+    turn_to(joint);
+    if (joint.integral.total().value > 0) Examiner(joint, list).check_functions();
+  }
+  turn_to(member);
+  examiner.check_helpers(is_sound);
+  return true;
 }
+
+// One instance of a plugin, plain or shifted, at each tier.
+class FormChecks {
+ public:
+  FormChecks(std::vector<Distribution> tiers, const Registry& registry, Checklist& list)
+      : tiers_(std::move(tiers)), registry_(registry), list_(list) {}
+
+  void run(bool can_be_fitted) {
+    const Distribution& best = tiers_.back();
+    list_.turn_to(best.name);
+    if (best.limit() != nullptr)
+      list_.run("its limit is a known family", [&] { registry_.distribution(best.limit()); });
+
+    const std::vector<Values> data = data_rows(Family(&best.table()));
+    const Family family = Family(&best.table()).with_data({data[0]});
+    const Values ordinary = ordinary_point(family);
+    turn_to(best, family, ordinary);
+    const Member usual(family, ordinary, usual_slack);
+    if (!check_at(usual)) return;
+    for (const Distribution& tier : tiers_) {
+      const Member own(Family(&tier.table()).with_data({data[0]}), ordinary, usual_slack);
+      turn_to(tier, own.family, ordinary);
+      Examiner(own, list_).check_machinery(Family(&tiers_.front().table()).with_data({data[0]}));
+    }
+
+    for (const Values& point : points_around(family, ordinary)) try_point(family, point);
+    for (const Values& point : points_at_zero(family, ordinary)) try_point(family, point, true);
+    for (const Values& row : std::span(data).subspan(1))
+      try_point(family.with_data({row}), ordinary);
+    if (!family.is(NESTIM_DISCRETE))
+      check_contacts(family, points_on_grid(family, ordinary), list_, best.name);
+
+    turn_to(best, family, ordinary);
+    if (can_be_fitted && list_.failures().empty())
+      list_.run("a fit finds a maximum", [&] { check_fit(usual, best.name, registry_); });
+  }
+
+ private:
+  void turn_to(const Distribution& tier, const Family& family, const Values& parameters) {
+    list_.turn_to(fmt::format("{} ({}) at {}", tier.name, name_of(tier.library().level),
+                              family.in_words(parameters)));
+  }
+
+  bool check_at(const Member& member) {
+    return check_member(member, list_, [&](const Member& part) {
+      turn_to(tiers_.back(), part.family, part.parameters);
+    });
+  }
+
+  // Parameters may be ruled out by being infeasible, or by a density of 0 everywhere. A formula
+  // that is 0/0 at one value of a shape is still right at every other.
+  void try_point(const Family& family, const Values& point, bool is_at_zero = false) {
+    turn_to(tiers_.back(), family, point);
+    std::optional<Member> member;
+    list_.run("it has a density all through its domain", [&] {
+      try {
+        const Member found(family, point, usual_slack);
+        const bool is_nan = !std::isnan(found.integral.nan_at());
+        const bool has_mass = found.integral.total().value > 0;
+        if (!has_mass && !is_nan) throw Infeasible("the density is 0 everywhere");
+        if (!has_mass && is_at_zero)
+          throw Advice(
+              "log_pdf is NaN there, which is where a fit starts unless `start` says otherwise. "
+              "Near 0, choose a series that has the limit's value and derivatives");
+        expect(has_mass,
+               "log_pdf is NaN at x = {:g}, and nowhere finite. Mend it, narrow the domain, or "
+               "let it be -infinity at parameters that are not allowed",
+               found.integral.nan_at());
+        member = found;
+      } catch (const Infeasible& refusal) {
+        throw Skipped(refusal.what());
+      }
+    });
+    if (member) check_at(*member);
+  }
+
+  std::vector<Distribution> tiers_;  // the lowest first
+  const Registry& registry_;
+  Checklist& list_;
+};
 
 }  // namespace
 
-double slope_at_closed_form(const Family& family, Values parameters, std::uint32_t k,
-                            const Values& x, const Values& censored) {
-  const Values weights = draws(x.size(), 5);
-  const nestim_block exact{x.size(), x.data(), weights.data()};
-  const nestim_block survivors{censored.size(), censored.data()};
-  const nestim_status status =
-      family->conditional(family->context, k, &exact, &survivors, parameters.data());
-  if (status == NESTIM_UNSUPPORTED) return not_a_number;
-  expect(status == NESTIM_OK, "`conditional` answers with status {}", status);
-  Values totals;
-  for (std::size_t row = 0; row < x.size(); ++row)
-    add(totals, weights[row], family.row(NESTIM_LOG_PDF, x[row], parameters));
-  for (const double value : censored) add(totals, 1, family.row(NESTIM_LOG_SF, value, parameters));
-  const double slope = std::abs(totals[1 + k] * family.units(parameters)[k]);
-  expect(!std::isnan(slope), "the likelihood has no slope at the closed form");
-  return slope;
-}
-
 void check_family(const Family& family, const Family& baseline, const Values& parameters,
                   double slack, Checklist& list) {
-  const FamilyChecks checks{family, baseline, parameters, slack};
-  list.run("the density integrates to one", [&] {
-    const double total = checks.integral.total();
-    expect(std::abs(total - 1) < quadrature_error, "exp(log_pdf) integrates to {:.7g}", total);
-  });
-  list.run("derivatives match differences", [&] {
-    checks.derivatives();
-    checks.end_derivatives();
-  });
-  list.run("derivatives in x match differences", [&] { checks.derivatives_in_x(); });
-  list.run("the cdf and survival agree with the density", [&] { checks.tails(); });
-  list.run("quantiles invert the cdf", [&] { checks.quantiles(); });
-  list.run("every block length and CPU level agrees", [&] {
-    checks.blocks();
-    checks.sums();
-  });
-  list.run("parameters may vary by row", [&] { checks.varying(); });
-  if (family->conditional != nullptr)
-    list.run("closed forms are stationary", [&] { checks.closed_forms(); });
-  if (family->condense != nullptr)
-    list.run("two values stand in for a sample", [&] { checks.condensed(); });
-}
-
-// A plugin that is made from others is checked with the first bundled parts that it takes. If it
-// takes none, the empty recipe brings out its own reason.
-static Recipe recipe_for(const std::string& name, const Registry& registry) {
-  constexpr std::size_t most_parts = 3;
-  for (std::size_t count = 0; count <= most_parts; ++count) {
-    for (const char* part : {"normal", "weibull"}) {
-      try {
-        Recipe recipe;
-        if (count > 0) recipe.parts.assign(count, registry.distribution(part));
-        registry.make_distribution(name, recipe);
-        return recipe;
-      } catch (const Error&) {
-        continue;
-      }
-    }
-  }
-  return {};
-}
-
-static void check_form(const std::string& name, const Recipe& recipe,
-                       std::span<const Registry> tiers, Checklist& list) {
-  // A formula that loses two digits to cancellation is not wrong.
-  constexpr double slack = 100;
-  const Distribution lowest = tiers.front().make_distribution(name, recipe);
-  const Family baseline(&lowest.table());
-  for (const double size : {1.6, 2.9}) {
-    const Values truth = typical_parameters(baseline, size);
-    for (const Registry& registry : tiers) {
-      const Distribution plugin = registry.make_distribution(name, recipe);
-      list.turn_to(fmt::format("{} ({}) at {}", name, name_of(plugin.library().level),
-                               point_in_words(baseline, truth)));
-      check_family(Family(&plugin.table()), baseline, truth, slack, list);
-    }
-    list.run("simulated parameters are recovered", [&] {
-      if (!recipe.parts.empty()) throw Skipped("a plan cannot give it its parts");
-      Table data;
-      data.add("y", Integral(baseline, truth).quantiles(even_shares(2000)));
-      const Fit fit = fit_model(fmt::format("distribution = '{}'", name), data, tiers.back());
-      expect_recovered(fit, truth, baseline.units(truth));
-    });
-  }
+  const Member member(family, parameters, slack);
+  if (check_member(member, list, [](const Member& /*part*/) {}))
+    Examiner(member, list).check_machinery(baseline);
 }
 
 void check_distribution(const std::string& name, std::span<const Registry> tiers, Checklist& list) {
-  const Recipe recipe = recipe_for(name, tiers.front());
-  check_form(name, recipe, tiers, list);
-  if (tiers.back().make_distribution(name, recipe).shifted())
-    check_form(std::string(shift_prefix) + name, recipe, tiers, list);
+  for (const Recipe& recipe : recipes_for(name, tiers.back())) {
+    std::vector<Distribution> plain;
+    std::vector<Distribution> shifted;
+    for (const Registry& registry : tiers) {
+      plain.push_back(registry.make_distribution(name, recipe));
+      if (const auto form = plain.back().shifted()) shifted.push_back(*form);
+    }
+    const bool can_be_fitted = recipe.parts.empty() && recipe.options.empty();
+    FormChecks(plain, tiers.back(), list).run(can_be_fitted);
+    if (!shifted.empty()) FormChecks(shifted, tiers.back(), list).run(can_be_fitted);
+  }
 }
 
 }  // namespace nestim::check

@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include <nestim/cli/check/checklist.hpp>
 #include <nestim/cli/check/host.hpp>
+#include <nestim/cli/check/ruler.hpp>
 
 namespace nestim::check {
 namespace {

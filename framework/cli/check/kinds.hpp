@@ -17,8 +17,5 @@ void check_minimizer(const MinimizerPlugin& plugin, Checklist& list);
 // One distribution at one point. `slack` multiplies the tolerances for rounding.
 void check_family(const Family& family, const Family& baseline, const Values& parameters,
                   double slack, Checklist& list);
-// The slope of the log-likelihood in parameter k at its closed form; NaN if there is none.
-double slope_at_closed_form(const Family& family, Values parameters, std::uint32_t k,
-                            const Values& x, const Values& censored);
 
 }  // namespace nestim::check

@@ -25,7 +25,12 @@ struct TwoNormals {
     return mix(log_normal(x, mean_1, sd_1), log_normal(x, mean_2, sd_2), weight);
   }
   static auto log_cdf(auto x, auto mean_1, auto sd_1, auto mean_2, auto sd_2, auto weight) {
-    return mix(log_ndtr((x - mean_1) / sd_1), log_ndtr((x - mean_2) / sd_2), weight);
+    const auto tail = [&](double sign) {
+      return mix(log_ndtr(sign * (x - mean_1) / sd_1), log_ndtr(sign * (x - mean_2) / sd_2),
+                 weight);
+    };
+    // Near 1 only the other tail has the digits.
+    return select(tail(1) < -1.0, tail(1), log1mexp(tail(-1)));
   }
 
   // Two components whose gap makes up 80% of the sample's variance.

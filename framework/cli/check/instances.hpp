@@ -1,0 +1,15 @@
+// The instances of a distribution that are tried, and the bundled families that serve other checks.
+#pragma once
+
+#include <nestim/registry/registry.hpp>
+
+namespace nestim::check {
+
+// A bundled family of positive values that asks much of a fit: its shifted form has a pole.
+Distribution family_with_pole(const Registry& registry);
+
+// Those that the plugin takes: with each kind of part, and with each option changed in turn. If it
+// takes none, the empty recipe, which brings out its own reason.
+std::vector<Recipe> recipes_for(const std::string& name, const Registry& registry);
+
+}  // namespace nestim::check
