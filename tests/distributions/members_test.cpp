@@ -177,6 +177,7 @@ TEST_CASE("quantiles invert first passages and numerical cdfs, across flat stret
         member("bare-gamma", {1e-12}, {}, {0.1}), member("shifted-bare-gamma", {-4, 1e6}, {}, {30}),
         member("bare-kumaraswamy", {5, 0.5, 3}), member("bare-real", {0, 1e-9, 0.5}, {}, {0}),
         member("bare-real", {0, 1, 30}, {}, {2}), member("bare-real", {0, 2, 0.4}, {}, {3}),
+        member("bare-real", {0, 1, 2}, {}, {4}), member("bare-real", {0, 1e-9, 1500}, {}, {5}),
         member("two-normals", {0, 1, 30, 1, 0.5})}) {
     const Values x = one.quantiles(p);
     for (std::size_t row = 0; row < p.size(); ++row) {

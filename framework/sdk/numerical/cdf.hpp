@@ -89,17 +89,23 @@ class NumericalTails {
     if constexpr (Plain::is_discrete) {
       return tail_sum(density_, side == Side::lower ? x_ : x_ + 1, side);
     } else {
-      double from = x_;
-      if (density_.at(from) == -infinity) {
-        const double inside = support_beyond(density_, from, side);
-        if (std::isnan(inside)) return -infinity;
-        // With all of the support on that side, the other tail is empty.
-        if (Plain::choice_count == 0 && std::isnan(support_beyond(density_, from, opposite(side))))
-          return 0.0;
-        from = narrowed(density_, {inside, from}).inside;
-      }
-      return TailIntegral<Family>::from(density_, from, side, density_.end(side));
+      if (density_.at(x_) == -infinity) return from_outside(side);
+      return TailIntegral<Family>::from(density_, x_, side, density_.end(side));
     }
+  }
+
+  // Where the density is 0, the support may be on that side, on the other, or on both.
+  Number from_outside(Side side) const {
+    double inside = support_beyond(density_, x_, side);
+    const bool is_behind = !std::isnan(support_beyond(density_, x_, opposite(side)));
+    if (std::isnan(inside) && !is_behind) {
+      inside = support_anywhere(density_);
+      if (std::isnan(inside)) return not_a_number;
+    }
+    if (!(outward(side) * (inside - x_) > 0)) return -infinity;
+    if (Plain::choice_count == 0 && !is_behind) return 0.0;
+    return TailIntegral<Family>::from(density_, narrowed(density_, {inside, x_}).inside, side,
+                                      density_.end(side));
   }
 
   const RowDensity<Family>& density_;

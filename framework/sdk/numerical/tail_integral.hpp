@@ -78,7 +78,8 @@ class TailIntegral {
     const auto [value, slope, curvature] = density.in_x(x);
     double scale = 1 / (abs(slope) + sqrt(abs(curvature)));  // over which the density changes
     if (!(scale > 0 && scale < infinity)) scale = x == 0 ? 1 : abs(x);
-    scale = max(scale, 16 * epsilon * abs(x));
+    constexpr double least_scale = 1e-270;  // from which exp(s) still reaches any usual value
+    scale = std::max({scale, 16 * epsilon * abs(x), least_scale});
     rate_ = is_finite ? -1 : 1;
     span_ = is_finite ? x - value_of(end) : outward(side) * scale;
     first_width_ = usual_width * min(1.0, scale / abs(span_));

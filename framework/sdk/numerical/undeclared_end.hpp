@@ -1,8 +1,11 @@
 // Finding a support that a family has not declared, from where its density is minus infinity.
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstddef>
+#include <limits>
 
 #include <nestim/sdk/inversion.hpp>
 #include <nestim/sdk/numerical/row_density.hpp>
@@ -26,7 +29,7 @@ template <class Family>
     }
     density.evaluate(nodes);
     for (std::size_t n = 0; n < nodes.count; ++n) {
-      const double at = Form<Family, false>::is_discrete ? std::round(nodes.x[n]) : nodes.x[n];
+      const double at = nodes.x[n];
       const bool is_nearer = outward(side) * (at - x) > 0 && outward(side) * (found - at) > 0;
       if (is_nearer && nodes.terms[n] > -infinity) found = at;
     }
@@ -35,6 +38,26 @@ template <class Family>
   seek_near(0);
   for (const double argument : density.arguments()) seek_near(argument);
   return found == end ? not_a_number : found;
+}
+
+// Any point of a support that is near to none of those, or NaN: every 4% from 1e-30 to 1e30.
+template <class Family>
+[[gnu::noinline]] double support_anywhere(const RowDensity<Family>& density) {
+  Nodes nodes{.count = std::tuple_size_v<Batch>};
+  for (double size = 1e-30; size < 1e30;) {
+    for (std::size_t n = 0; n < nodes.count; n += 2, size *= 1.04) {
+      nodes.x[n] = size;
+      nodes.x[n + 1] = -size;
+    }
+    density.evaluate(nodes);
+    for (std::size_t n = 0; n < nodes.count; ++n) {
+      const double x = nodes.x[n];
+      if (nodes.terms[n] > -infinity && x > density.end(Side::lower) &&
+          x < density.end(Side::upper))
+        return x;
+    }
+  }
+  return not_a_number;
 }
 
 // Two points, of which only the first is in the support.
@@ -80,7 +103,7 @@ template <class Family>
     // About the fourth root of rounding, and a power of 2, so that linear ends come out exact.
     steps[k] = std::ldexp(0x1p-13, unit > 0 ? std::ilogb(unit) : 0);
   }
-  const double width = max(0x1p-13 * gap, epsilon * abs(x));
+  const double width = 0x1p-13 * gap + epsilon * abs(x) + std::numeric_limits<double>::min();
   const auto rise = [&](std::size_t i, double by_i, std::size_t j, double by_j) {
     auto moved = density.arguments();
     moved[i] += by_i * steps[i];

@@ -12,7 +12,7 @@ struct BareReal {
   static constexpr std::array parameters{real("location", NESTIM_LOCATION),
                                          positive("scale", NESTIM_SCALE), positive("shape")};
   static constexpr std::array options{
-      nestim_option{"kind", "what is hard", 0, 0, 0, "tails|kink|modes|ends"}};
+      nestim_option{"kind", "what is hard", 0, 0, 0, "tails|kink|modes|ends|zero|underflow"}};
 
   explicit BareReal(const double* values) : kind(static_cast<int>(values[0])) {}
 
@@ -28,6 +28,10 @@ struct BareReal {
       // Two normals, `shape` apart.
       if (all(which == 2))
         return log_add_exp(-square(z) / 2, -square(z - shape) / 2) - log(2.0) - log_sqrt_two_pi;
+      // A double Weibull, which is 0 at its centre.
+      if (all(which == 4)) return log(shape / 2) + (shape - 1) * log(abs(z)) - pow(abs(z), shape);
+      // A normal about `shape`, written so that its tails underflow.
+      if (all(which == 5)) return log(exp(-square(z - shape) / 2)) - log_sqrt_two_pi;
       // A generalized Pareto of shape -`shape`, whose ends are not declared.
       return select(z > 0.0 && z * shape < 1.0, (1 / shape - 1) * log1p(-shape * z), -infinity);
     }
