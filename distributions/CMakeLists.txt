@@ -6,6 +6,7 @@ function(nestim_bundle_families)
   endforeach()
 endfunction()
 
+add_subdirectory(combinators)
 add_subdirectory(continuous)
 add_subdirectory(discrete)
 add_subdirectory(regression)

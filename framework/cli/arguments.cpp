@@ -89,8 +89,19 @@ std::optional<std::string> Arguments::value(const Flag& flag) const {
 
 std::vector<std::string> Arguments::list(const Flag& flag) const {
   std::vector<std::string> items;
-  for (const std::string& value : values(flag))
-    for (const std::string_view item : split(value, ',')) items.emplace_back(item);
+  for (const std::string& value : values(flag)) {
+    // A comma between parentheses belongs to its item.
+    const std::size_t last_closing = value.rfind(')') + 1;
+    int depth = 0;
+    items.emplace_back();
+    for (std::size_t i = 0; i < value.size(); ++i) {
+      depth = std::max(0, depth + int{value[i] == '('} - int{value[i] == ')'});
+      if (value[i] == ',' && (depth == 0 || i >= last_closing))
+        items.emplace_back();
+      else
+        items.back() += value[i];
+    }
+  }
   return items;
 }
 

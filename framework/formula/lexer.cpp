@@ -8,6 +8,7 @@
 
 #include <nestim/formula/lexer.hpp>
 #include <nestim/support/error.hpp>
+#include <nestim/support/text.hpp>
 
 namespace nestim {
 namespace {
@@ -28,8 +29,6 @@ constexpr std::array spaces{" "sv,      "\t"sv,     "\n"sv,     "\r"sv,
                             "\u00a0"sv, "\u2009"sv, "\u200b"sv, "\u202f"sv};
 
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
-bool is_continuation(char c) { return (c & 0xC0) == 0x80; }
-bool is_control(char c) { return (c & 0xE0) == 0 || c == 0x7F; }
 bool is_name_character(char c) {
   const int lowered = c | 0x20;
   return (c & 0x80) || (lowered >= 'a' && lowered <= 'z') || is_digit(c) || c == '_' || c == '.';
@@ -40,32 +39,6 @@ std::size_t match(std::string_view text, const auto& choices) {
   for (const std::string_view choice : choices)
     if (text.starts_with(choice)) return choice.size();
   return 0;
-}
-
-// Terminal columns of the character that starts with this byte. East Asian scripts and emoji are
-// wide, and combining accents take none.
-std::size_t columns_of(char byte) {
-  const auto lead = static_cast<unsigned char>(byte);
-  if (is_continuation(byte) || lead == 0xCC) return 0;
-  return (lead >= 0xE3 && lead <= 0xED) || lead >= 0xF0 ? 2 : 1;
-}
-
-std::string excerpt_with_caret(std::string_view text, std::size_t offset) {
-  constexpr std::size_t before = 60;
-  constexpr std::size_t width = 90;
-  std::size_t first = text.size() > width && offset > before ? offset - before : 0;
-  while (first < offset && is_continuation(text[first])) ++first;
-  std::size_t last = std::min(text.size(), first + width);
-  while (last > offset && last < text.size() && is_continuation(text[last])) --last;
-
-  std::string line = first > 0 ? "..." : "";
-  std::size_t indent = line.size();
-  for (std::size_t i = first; i < last; ++i) {
-    line += is_control(text[i]) ? ' ' : text[i];
-    if (i < offset) indent += columns_of(text[i]);
-  }
-  return fmt::format("    {}{}\n    {}^", line, last < text.size() ? "..." : "",
-                     std::string(indent, ' '));
 }
 
 }  // namespace

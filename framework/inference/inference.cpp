@@ -143,7 +143,10 @@ std::optional<Solution> Inference::write_profiles(Solver& solver, const Cutoff& 
   for (const std::size_t i : quantities) write_interval(fit.derived[i], not_found);
   if (solver.diagnosis().has(Finding::Kind::meets_rows)) {
     add_to_message(fit, " No profile can be followed along that limit: ask for the bootstrap.");
-    return std::nullopt;
+    if (!solver.components()) return std::nullopt;
+    // The end of a component is then held, and the rest have their profiles.
+    for (const std::size_t i : Indices(std::exchange(coefficients, {})))
+      if (!solver.diagnosis().concerns(i)) coefficients.push_back(i);
   }
   ProfileIntervals profiles(solver, cutoff, fit.parameters);
   profiles.write(coefficients, fit.parameters);

@@ -15,6 +15,7 @@ IntervalSearch::IntervalSearch(Solver& solver, const Region& region, Seeds& seed
       origin_(profile.axis().clamp(profile.target_at(solver.conclusion().at.theta))) {
   profile.demand_evidence(contour);
   profile.keep(region.labelling.orders);
+  profile.test_with(region.stray_test);
   first_ = profile.solve(solver.conclusion().at.theta,
                          profile.axis().clamp(std::max(origin_, least_t)), crossing_tolerance);
   // The estimate itself is as good as on that edge.

@@ -1,6 +1,7 @@
 #include <numbers>
 
 #include <nestim/inference/region.hpp>
+#include <nestim/solve/components/search.hpp>
 
 namespace nestim {
 
@@ -60,6 +61,16 @@ void Region::keep_labelling(Solver& solver, std::span<const Estimate> parameters
   for (const Estimate& parameter : parameters) errors.push_back(parameter.std_error);
   labelling = solver.labelling(errors);
   const Vector& optimum = solver.conclusion().at.theta;
+  if (ComponentSearch* const components = solver.components()) {
+    stray_test = [=, is_equivalent = components->numbering().test_for_equivalents(space, optimum)](
+                     const Vector& theta) {
+      if (components->is_spike(theta)) return Stray::to_a_pole;
+      return is_equivalent(theta) ? Stray::to_an_equivalent : Stray::not_at_all;
+    };
+    // An end that stands on a value is known far more closely than the rest.
+    for (const Finding& finding : solver.diagnosis().findings)
+      space[finding.coefficient].is_held |= finding.kind == Finding::Kind::meets_rows;
+  }
   for (const std::size_t i : labelling.signs) space[i].set_bound(optimum[i] < 0 ? 1 : -1, 0);
   for (const std::size_t i : labelling.phases)
     for (const double side : {-1.0, 1.0})

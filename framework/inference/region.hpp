@@ -24,6 +24,7 @@ struct Region {
   // it is a second optimum.
   std::optional<Vector> corner;
   Labelling labelling;
+  StrayTest stray_test;  // of components, which must keep their places and be no spikes
 };
 
 }  // namespace nestim

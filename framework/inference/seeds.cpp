@@ -1,4 +1,5 @@
 #include <nestim/inference/seeds.hpp>
+#include <nestim/solve/components/search.hpp>
 
 namespace nestim {
 
@@ -158,8 +159,11 @@ bool Seeds::note_lowest() {
     if (lower &&
         std::pair(is_collapsed, point.value) >= std::pair(is_lower_collapsed_, lower->value))
       continue;
-    // A profile's value counts a predicted gain, which is no evidence.
     Vector theta(point.theta.begin(), point.theta.begin() + region_->space.size());
+    if (ComponentSearch* const components = solver_->components();
+        components && components->leads_to_spike(region_->space, theta))
+      continue;
+    // A profile's value counts a predicted gain, which is no evidence.
     if (const double value = estimation.local().value(region_->space, theta); value < below) {
       lower = {std::move(theta), value};
       is_lower_collapsed_ = is_collapsed;

@@ -57,8 +57,9 @@ Observations::Observations(const Problem& problem, const Layout& layout)
     if (role != NESTIM_SHIFT && role != NESTIM_LOCATION) continue;
     // The data can move only if every location moves with them, cell by cell.
     const Argument& argument = problem.arguments[k];
-    if (!argument.is_plain() || (anchor_ && problem.parameters[argument.parameter].factor !=
-                                                problem.parameters[*anchor_].factor)) {
+    if (!argument.is_plain() || problem.distribution.has_local_roles() ||
+        (anchor_ &&
+         problem.parameters[argument.parameter].factor != problem.parameters[*anchor_].factor)) {
       locations_.clear();
       anchor_.reset();
       return;

@@ -15,28 +15,22 @@ bool Multistart::descend_from(const Space& space, const Vector& theta) {
 
   Solution end = search_.minimize(space, theta, first);
   const bool leads = minima_.empty() || end.value < assured_value(minima_.front());
-  if (end.exists() && !end.has_converged() && leads)
+  if (end.exists() && !end.has_converged() && leads && is_admitted(end))
     end = search_.minimize(space, end.theta, further);
   return offer(space, {std::move(end)});
 }
 
 bool Multistart::offer(const Space& space, const Optimality& at) {
-  if (!at.exists() || (is_admitted_ && !is_admitted_(at.theta))) return false;
-
-  if (minima_.empty()) {
-    minima_.emplace_back(space, at);
-    return true;
-  }
+  if (!at.exists()) return false;
 
   const double value = at.value + at.rounding;
   const auto same = std::ranges::find_if(minima_, [&](const Minimum& other) {
     return std::abs(assured_value(other) - value) < same_minimum + 2 * at.rounding;
   });
   const bool is_new = same == minima_.end();
-  if (!is_new) {
-    if (value > assured_value(*same) - equal_values - 2 * at.rounding) return false;
-    minima_.erase(same);
-  }
+  if (!is_new && value > assured_value(*same) - equal_values - 2 * at.rounding) return false;
+  if (!is_admitted(at)) return false;
+  if (!is_new) minima_.erase(same);
   const auto place = std::ranges::upper_bound(minima_, value, {}, assured_value);
   const bool leads = is_new && place == minima_.begin();
   minima_.insert(place, {space, at});

@@ -56,6 +56,10 @@ class Multistart {
   LocalSearch& search() const { return search_; }
 
  private:
+  bool is_admitted(const Solution& point) const {
+    return !is_admitted_ || is_admitted_(point.theta);
+  }
+
   LocalSearch& search_;
   std::vector<Minimum> minima_;
   std::function<bool(const Vector&)> is_admitted_;

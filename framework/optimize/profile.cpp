@@ -163,6 +163,17 @@ std::optional<ProfilePoint> Profile::solve(const Vector& start, double t, double
         point = std::move(other);
   }
   if (!point) return point;
+  const Stray stray = stray_test_ ? stray_test_(point->theta) : Stray::not_at_all;
+  if (stray == Stray::to_a_pole && contour_->encloses(*point)) {
+    point->value = -infinity;
+    refused_ = std::move(point);
+    return std::nullopt;
+  }
+  if (stray == Stray::to_an_equivalent) {
+    point->value = contour_->base + 2 * contour_->rise;
+    point->slope = 0;  // which leaves the way to the crossing to bisection
+    return point;
+  }
   // A search that is held back gives an upper bound, unless it is falling into a pole: steeply, or
   // below the optimum.
   const bool is_pressed = contour_->is_pressed(*point);

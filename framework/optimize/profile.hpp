@@ -3,6 +3,8 @@
 // Intervals, diagnoses, scans and pictures differ only in how they pace it.
 #pragma once
 
+#include <functional>
+
 #include <nestim/optimize/stall.hpp>
 
 namespace nestim {
@@ -33,6 +35,10 @@ struct Order {
 
   bool holds_at(const Vector& theta) const { return theta[low] < theta[high]; }
 };
+
+// Where a search has gone, if that is off the ground on which the profile is defined.
+enum class Stray { not_at_all, to_an_equivalent, to_a_pole };
+using StrayTest = std::function<Stray(const Vector&)>;
 
 class Profile {
  public:
@@ -81,6 +87,8 @@ class Profile {
   Path& left_aside() { return left_aside_; }
   // The list must outlive it.
   void keep(std::span<const Order> orders) { orders_ = orders; }
+  // Where evidence is demanded, an equivalent counts as outside, and a pole is refused.
+  void test_with(StrayTest test) { stray_test_ = std::move(test); }
 
   // On a logarithm, the t of the problem's own scale.
   double typical = 0;
@@ -110,6 +118,7 @@ class Profile {
   bool is_probing_ = false;
   Path left_aside_;
   std::span<const Order> orders_;
+  StrayTest stray_test_;
   std::optional<Contour> contour_;
   std::optional<ProfilePoint> refused_;
 };

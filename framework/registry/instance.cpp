@@ -1,10 +1,12 @@
+#include <cmath>
 #include <memory>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nestim/registry/family_table.hpp>
 #include <nestim/registry/instance.hpp>
 #include <nestim/support/error.hpp>
+#include <nestim/support/text.hpp>
 
 namespace nestim {
 namespace {
@@ -31,10 +33,23 @@ struct Instance {
   FamilyTable family;
 };
 
-std::string spelling_of(const std::string& name, const std::vector<Distribution>& parts) {
-  std::string list;
-  for (const Distribution& part : parts) list += (list.empty() ? "" : ", ") + part.name;
-  return parts.empty() ? name : fmt::format("{}({})", name, list);
+// Options at their defaults are left out, so that equal instances have equal names.
+std::string spelling_of(const Plugin<nestim_distribution>& plugin, const Recipe& recipe) {
+  std::vector<std::string> items;
+  items.reserve(recipe.parts.size());
+  for (const Distribution& part : recipe.parts) items.push_back(part.name);
+  const std::span declared = plugin.library->options();
+  for (std::size_t k = 0; k < std::min(declared.size(), recipe.options.size()); ++k) {
+    const double value = recipe.options[k];
+    if (value == declared[k].fallback || std::isnan(value)) continue;
+    std::string shown = fmt::format("{}", value);
+    if (declared[k].choices != nullptr)
+      if (const auto choices = split(declared[k].choices, '|');
+          value >= 0 && value < static_cast<double>(choices.size()))
+        shown = choices[static_cast<std::size_t>(value)];
+    items.push_back(fmt::format("{} = {}", declared[k].name, shown));
+  }
+  return items.empty() ? plugin.name : fmt::format("{}({})", plugin.name, fmt::join(items, ", "));
 }
 
 Defect recipe_defect(const Recipe& recipe, const Library& library) {
@@ -77,7 +92,7 @@ Defect create(const Plugin<nestim_distribution>& plugin, const Recipe& recipe, I
 
 Distribution instance_of(const Plugin<nestim_distribution>& plugin, const Recipe& recipe,
                          std::string_view place) {
-  const std::string name = spelling_of(plugin.name, recipe.parts);
+  const std::string name = spelling_of(plugin, recipe);
   const auto refuse = [&](const std::string& cause, std::string_view remedy) {
     throw Error(place, fmt::format("cannot make the distribution '{}': {}", name, cause), remedy);
   };
@@ -90,6 +105,11 @@ Distribution instance_of(const Plugin<nestim_distribution>& plugin, const Recipe
   if (const Defect defect = create(plugin, recipe, *instance)) refuse(*defect, {});
   if (const Defect feature = instance->family.unserved()) refuse(*feature, unserved_remedy);
   return {name, *plugin.library, instance->family.table(), instance};
+}
+
+bool needs_parts(const Plugin<nestim_distribution>& plugin) {
+  Instance instance({});
+  return plugin->create != nullptr && create(plugin, {}, instance) && instance.made.size == 0;
 }
 
 }  // namespace nestim

@@ -17,8 +17,11 @@ struct Recipe {
 };
 
 // A plugin that makes no instances is its own, and takes only the empty recipe. The name of one
-// made from parts is NAME(PART, ...). Throws an Error at `place`.
+// made from parts or options is NAME(PART, ..., OPTION = VALUE). Throws an Error at `place`.
 Distribution instance_of(const Plugin<nestim_distribution>& plugin, const Recipe& recipe,
                          std::string_view place);
+
+// Whether it makes instances, but declines the empty recipe.
+bool needs_parts(const Plugin<nestim_distribution>& plugin);
 
 }  // namespace nestim

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include <nestim/registry/loader.hpp>
+#include <nestim/registry/name_tree.hpp>
 #include <nestim/registry/registry.hpp>
 #include <nestim/registry/search_path.hpp>
 #include <nestim/support/error.hpp>
@@ -83,7 +84,9 @@ std::string remedy_for(std::string_view typed, std::span<const std::string> vali
 
 [[noreturn]] void throw_unknown(const Registry& registry, std::uint32_t kind, std::string_view name,
                                 std::string_view place) {
-  const std::vector<std::string> valid = registry.names(kind);
+  std::vector<std::string> valid = registry.names(kind);
+  if (kind == NESTIM_KIND_DISTRIBUTION)
+    std::ranges::copy(registry.combinators(), std::back_inserter(valid));
   throw Error(place, fmt::format("unknown {} '{}'", kind_name(kind), name),
               valid.empty() ? "None is installed: name a plugin directory in NESTIM_PLUGIN_PATH."
                             : remedy_for(name, valid));
@@ -101,6 +104,14 @@ struct Registry::State {
     return found == files.end() ? nullptr : &*found;
   }
 
+  // The plugin of NAME, or failing that of shifted-NAME.
+  const PluginFile* family(std::string_view name) const {
+    constexpr auto kind = NESTIM_KIND_DISTRIBUTION;
+    if (const PluginFile* file = find(kind, name)) return file;
+    const bool has_prefix = equal_ignoring_case(name.substr(0, shift_prefix.size()), shift_prefix);
+    return has_prefix ? find(kind, name.substr(shift_prefix.size())) : nullptr;
+  }
+
   // A part of the framework itself, which no plan names.
   const PluginFile& own(std::uint32_t kind, std::string_view name) const {
     if (const PluginFile* file = find(kind, name)) return *file;
@@ -113,22 +124,32 @@ Registry::Registry(const RegistrySettings& settings)
     : state_(std::make_shared<State>(State{plugins_for(settings)})) {}
 
 Distribution Registry::distribution(std::string_view name, std::string_view place) const {
-  return make_distribution(name, {}, place);
+  if (name.empty() || state_->family(name) != nullptr) return make_distribution(name, {}, place);
+  return as_spelled(parse_name(name, place), place);
+}
+
+Distribution Registry::as_spelled(const NameTree& tree, std::string_view place) const {
+  const PluginFile* file = state_->family(tree.name);
+  if (file == nullptr) throw_unknown(*this, NESTIM_KIND_DISTRIBUTION, tree.name, place);
+  Recipe recipe;
+  for (const NameTree& part : tree.parts) recipe.parts.push_back(as_spelled(part, place));
+  if (!tree.options.empty())
+    recipe.options =
+        option_values(file->name, tree.options, load_plugin(*file, place).options(), place);
+  return make_distribution(tree.name, recipe, place);
 }
 
 Distribution Registry::make_distribution(std::string_view name, const Recipe& recipe,
                                          std::string_view place) const {
-  constexpr auto kind = NESTIM_KIND_DISTRIBUTION;
-  if (const PluginFile* file = state_->find(kind, name))
-    return load_distribution(*file, recipe, place);
-
-  const bool has_prefix = equal_ignoring_case(name.substr(0, shift_prefix.size()), shift_prefix);
-  const auto* file = has_prefix ? state_->find(kind, name.substr(shift_prefix.size())) : nullptr;
-  if (file == nullptr) throw_unknown(*this, kind, name, place);
-  const Distribution base = load_distribution(*file, recipe, place);
+  const PluginFile* file = state_->family(name);
+  if (file == nullptr) throw_unknown(*this, NESTIM_KIND_DISTRIBUTION, name, place);
+  Distribution base = load_distribution(*file, recipe, place);
+  if (equal_ignoring_case(file->name, name)) return base;
   if (auto shifted = base.shifted()) return std::move(*shifted);
-  throw Error(place, fmt::format("there is no '{}': {} has no shifted form", name, base.name),
-              fmt::format("Use '{}', or shift a distribution of positive values.", base.name));
+  throw Error(
+      place,
+      fmt::format("there is no '{}{}': {} has no shifted form", shift_prefix, base.name, base.name),
+      fmt::format("Use '{}', or shift a distribution of positive values.", base.name));
 }
 
 CurvePlugin Registry::curve(std::string_view name, std::string_view place) const {
@@ -173,6 +194,18 @@ std::vector<std::string> Registry::installed(std::uint32_t kind) const {
   for (const PluginFile& file : state_->files)
     if (file.kind == kind) names.insert(state_->find(kind, file.name)->name);
   return {names.begin(), names.end()};
+}
+
+std::vector<std::string> Registry::combinators() const {
+  std::vector<std::string> names = installed(NESTIM_KIND_DISTRIBUTION);
+  std::erase_if(names, [&](const std::string& name) {
+    try {
+      return !needs_parts(load_as<nestim_distribution>(*state_->family(name), {}));
+    } catch (const Error&) {
+      return true;
+    }
+  });
+  return names;
 }
 
 std::vector<std::string> Registry::names(std::uint32_t kind) const {

@@ -22,6 +22,8 @@ inline constexpr std::array<std::uint32_t, 4> named_kinds{
 // The curve plugin that evaluates typed formulas.
 inline constexpr std::string_view evaluator_name = "formula";
 
+struct NameTree;
+
 struct RegistrySettings {
   // Searched in order, before NESTIM_PLUGIN_PATH and the bundled plugins. The first match wins.
   std::vector<std::filesystem::path> directories;
@@ -39,6 +41,7 @@ class Registry {
   Registry() : Registry(RegistrySettings{}) {}
   explicit Registry(const RegistrySettings& settings);
 
+  // The name may have parts and options: mixture(normal, normal).
   Distribution distribution(std::string_view name, std::string_view place = {}) const;
   // An instance of a plugin that makes them. It lasts as long as a copy of the result does.
   Distribution make_distribution(std::string_view name, const Recipe& recipe,
@@ -56,12 +59,17 @@ class Registry {
   // Every name that a plan may use for a kind, with shifted-NAME and NAME:METHOD. Loads them all,
   // and leaves out those that are broken.
   std::vector<std::string> names(std::uint32_t kind) const;
+  // The distributions that have no name of their own, but make one from parts.
+  std::vector<std::string> combinators() const;
   // The plugin of a name that installed() gives, whatever its kind.
   const Library& library(std::uint32_t kind, std::string_view name,
                          std::string_view place = {}) const;
 
  private:
   struct State;
+
+  Distribution as_spelled(const NameTree& tree, std::string_view place) const;
+
   std::shared_ptr<State> state_;
 };
 

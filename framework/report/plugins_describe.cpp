@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <initializer_list>
 #include <utility>
 
@@ -90,14 +91,20 @@ PluginRow row_of(const Registry& registry, std::uint32_t kind, const std::string
 std::vector<PluginRow> describe_plugins(const Registry& registry) {
   std::vector<PluginRow> rows;
   std::vector<PluginRow> broken;
+  const std::vector<std::string> combinators = registry.combinators();
   for (const std::uint32_t kind : named_kinds) {
     for (const std::string& name : registry.names(kind))
       rows.push_back(row_of(registry, kind, name));
     for (const std::string& name : registry.installed(kind)) {
       try {
-        registry.library(kind, name);
-        // One that must be made from parts has no name that a plan can use: say why.
-        if (kind == NESTIM_KIND_DISTRIBUTION) registry.distribution(name);
+        const Library& library = registry.library(kind, name);
+        if (kind != NESTIM_KIND_DISTRIBUTION) continue;
+        if (std::ranges::count(combinators, name) == 0) {
+          registry.distribution(name);
+        } else {
+          rows.push_back(row_of(name, library));
+          rows.back().capabilities = {"needs-parts"};
+        }
       } catch (const Error& error) {
         broken.push_back(
             {.kind = std::string(kind_name(kind)), .name = name, .error = error.what()});

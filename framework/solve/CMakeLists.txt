@@ -4,6 +4,8 @@ nestim_add_stage(solve
           knots.cpp options.cpp redundancy.cpp restarts.cpp search.cpp solver.cpp start.cpp
           strategy.cpp subsample.cpp subsets.cpp typed_starts.cpp
           boundary/barrier.cpp boundary/scan.cpp boundary/search.cpp
+          components/digest.cpp components/jumps.cpp components/numbering.cpp components/search.cpp
+          components/sites.cpp components/spikes.cpp components/starts.cpp
           curve/design_points.cpp curve/draws.cpp curve/exploration.cpp curve/limit.cpp
           curve/projection.cpp curve/search.cpp curve/stopping.cpp curve/structure.cpp
           curve/symmetry.cpp curve/transect.cpp

@@ -1,4 +1,5 @@
 #include <nestim/solve/boundary/search.hpp>
+#include <nestim/solve/components/search.hpp>
 #include <nestim/solve/curve_restarts.hpp>
 #include <nestim/solve/gaps.hpp>
 #include <nestim/solve/restarts.hpp>
@@ -14,9 +15,14 @@ Search::Search(Estimation& estimation, Guesser& guesser)
       multistart_(estimation.local()),
       on_boundary_(coefficients_of_boundary(estimation)) {
   if (estimation.is_least_squares()) curves_.emplace(estimation);
+  if (ComponentSearch::suits(estimation.model().problem()))
+    components_ = std::make_unique<ComponentSearch>(estimation);
 }
 
+Search::~Search() = default;
+
 void Search::run(const Guess& guess, Conclusion& best, std::vector<Vector>& others) {
+  if (components_) return components_->run(guess, best, others);
   multistart_.clear();
   if (curves_) {
     curves_->feed(guess, multistart_);

@@ -7,9 +7,12 @@
 
 namespace nestim {
 
+class ComponentSearch;
+
 class Search {
  public:
   Search(Estimation& estimation, Guesser& guesser);
+  ~Search();
 
   // `others` gets the points from which a profile may find another branch: the minima that lost,
   // and the guess. A curve or a moving support gives none.
@@ -20,6 +23,8 @@ class Search {
   }
   // Only in least squares.
   CurveSearch& curves() { return *curves_; }
+  // Null unless the distribution has several.
+  ComponentSearch* components() { return components_.get(); }
 
  private:
   void feed_restarts(const Guess& guess, std::vector<Vector>& others);
@@ -30,6 +35,7 @@ class Search {
   Guesser& guesser_;
   Multistart multistart_;
   std::optional<CurveSearch> curves_;
+  std::unique_ptr<ComponentSearch> components_;
   Indices on_boundary_;
 };
 

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <nestim/optimize/crossing.hpp>
+#include <nestim/solve/components/search.hpp>
 #include <nestim/solve/coordinates.hpp>
 #include <nestim/solve/curve_start.hpp>
 #include <nestim/solve/observer.hpp>
@@ -59,6 +60,8 @@ Solver::~Solver() = default;
 
 Estimation& Solver::estimation() { return parts_->estimation; }
 
+ComponentSearch* Solver::components() { return parts_->search.components(); }
+
 std::optional<std::string> Solver::bind(const Sample& sample) {
   if (sample.size() == 0) {
     parts_.reset();
@@ -94,6 +97,7 @@ const Diagnosis& Solver::solve(const Sample& sample) {
   parts_->guesser.guess(guess_);
   guess_.space.is_collinear = needs_preconditioner(estimation(), guess_.theta);
   estimation().bind_criteria(guess_.pilot);
+  if (components()) components()->bind();
   if (strategy_.levels.empty()) {
     uncounted_ = estimation().evaluations();
     conclusion_ = conclude(estimation(),
@@ -105,13 +109,14 @@ const Diagnosis& Solver::solve(const Sample& sample) {
     begin_count();
     parts_->search.run(guess_, conclusion_, others_);
     // The search of least squares does both itself.
-    if (parts_->leader()) {
+    if (parts_->leader() && !components()) {
       if (diagnosis.has(Finding::Kind::trades_off) || diagnosis.has(Finding::Kind::runs_away))
         look_back();
       align({});
     }
   }
 
+  if (components()) settle_components();
   if (!is_optimum(diagnosis.status) && fails_only_at_the_end(estimation().model())) {
     diagnosis = {.status = Status::unbounded, .has_estimates = false};
     diagnosis.cause =
@@ -141,8 +146,8 @@ bool Solver::move_to_better(const Vector& theta) {
   const bool is_proper = (estimation().is_least_squares() || is_optimum(next.diagnosis.status)) &&
                          !has_collapsed(estimation(), conclusion_.space.holding(on_edges),
                                         conclusion_.at.theta, next.at.theta);
-  if (!is_proper || !is_better(next.diagnosis, diagnosis()) ||
-      !(next.diagnosis.value < diagnosis().value))
+  if (!is_proper || (components() && components()->is_spike(next.at.theta)) ||
+      !is_better(next.diagnosis, diagnosis()) || !(next.diagnosis.value < diagnosis().value))
     return false;
   if (is_optimum(diagnosis().status)) others_.push_back(conclusion_.at.theta);
   conclusion_ = std::move(next);
@@ -152,7 +157,16 @@ bool Solver::move_to_better(const Vector& theta) {
 void Solver::align(std::span<const double> like) {
   if (!is_optimum(diagnosis().status)) return;
   Vector aligned = conclusion_.at.theta;
-  if (estimation().is_least_squares()) {
+  if (components()) {
+    // Curves may cross, and then their order says less than their likeness.
+    const bool is_matched = !like.empty() && problem_.has_curves();
+    Vector example =
+        is_matched ? Vector(like.begin(), like.end()) : components()->example_in(guess_);
+    for (std::size_t i = 0; is_matched && i < example.size(); ++i)
+      example[i] -= estimation().model().origin(i);
+    aligned = components()->numbering().ordered(conclusion_.space, aligned, example);
+    if (diagnosis().has(Finding::Kind::meets_rows)) return;
+  } else if (estimation().is_least_squares()) {
     aligned = parts_->search.curves().symmetry().align(conclusion_.space, conclusion_.at, like);
   } else if (CurveSquares* const leader = parts_->leader()) {
     aligned = leader->align(aligned, parts_->guesser.curve_start()->suggestions(), like);
@@ -160,6 +174,17 @@ void Solver::align(std::span<const double> like) {
   if (aligned == conclusion_.at.theta) return;
   Conclusion other = conclude(estimation(), conclusion_.space, aligned);
   if (!is_better(diagnosis(), other.diagnosis)) conclusion_ = std::move(other);
+}
+
+// A minimizer that the plan names knows nothing of spikes, or of the components' order.
+void Solver::settle_components() {
+  if (strategy_.names_a_minimizer() && is_optimum(diagnosis().status) &&
+      components()->is_spike(conclusion_.at.theta)) {
+    conclusion_.diagnosis = {.value = diagnosis().value, .gain = 0};
+    conclusion_.diagnosis.cause =
+        "A component has shrunk onto a few values that lie close together.";
+  }
+  align({});
 }
 
 void Solver::align_with(std::span<const double> estimates) {
@@ -182,7 +207,7 @@ Labelling Solver::labelling(const Vector& errors) {
                                                            errors, everywhere);
   }
   CurveSquares* const leader = parts_->leader();
-  if (!leader) return {};
+  if (!leader || components()) return {};
   return leader->labelling(conclusion_.at.theta, parts_->guesser.curve_start()->suggestions(),
                            errors);
 }

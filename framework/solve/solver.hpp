@@ -7,6 +7,8 @@
 
 namespace nestim {
 
+class ComponentSearch;
+
 class Solver {
  public:
   // All three must outlive it.
@@ -28,6 +30,8 @@ class Solver {
   const Diagnosis& diagnosis() const { return conclusion_.diagnosis; }
   bool has_estimation() const { return parts_ != nullptr; }
   Estimation& estimation();
+  // Null unless the distribution has several.
+  ComponentSearch* components();
   // Where the search began, and the last point that it evaluated. A refused sample has neither.
   const Guess& guess() const { return guess_; }
   const Conclusion& conclusion() const { return conclusion_; }
@@ -54,6 +58,7 @@ class Solver {
   bool move_to_better(const Vector& theta);
   void look_back();
   void align(std::span<const double> like);
+  void settle_components();
   void follow_to_edges();
   void write_estimates();
 

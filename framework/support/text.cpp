@@ -27,6 +27,16 @@ std::string escape(const Character& character) {
   return character.bytes == 1 ? fmt::format("\\x{:02x}", code) : fmt::format("\\u{:04x}", code);
 }
 
+bool is_continuation(char c) { return (c & 0xC0) == 0x80; }
+
+// Terminal columns of the character that starts with this byte. East Asian scripts and emoji are
+// wide, and combining accents take none.
+std::size_t columns_of(char byte) {
+  const auto lead = static_cast<unsigned char>(byte);
+  if (is_continuation(byte) || lead == 0xCC) return 0;
+  return (lead >= 0xE3 && lead <= 0xED) || lead >= 0xF0 ? 2 : 1;
+}
+
 }  // namespace
 
 std::vector<std::string_view> split(std::string_view text, char separator) {
@@ -100,6 +110,24 @@ std::string paragraph(std::string_view text, std::string_view lead) {
     used += width;
   }
   return lines + '\n';
+}
+
+std::string excerpt_with_caret(std::string_view text, std::size_t offset) {
+  constexpr std::size_t before = 60;
+  constexpr std::size_t width = 90;
+  std::size_t first = text.size() > width && offset > before ? offset - before : 0;
+  while (first < offset && is_continuation(text[first])) ++first;
+  std::size_t last = std::min(text.size(), first + width);
+  while (last > offset && last < text.size() && is_continuation(text[last])) --last;
+
+  std::string line = first > 0 ? "..." : "";
+  std::size_t indent = line.size();
+  for (std::size_t i = first; i < last; ++i) {
+    line += is_control(text[i]) ? ' ' : text[i];
+    if (i < offset) indent += columns_of(text[i]);
+  }
+  return fmt::format("    {}{}\n    {}^", line, last < text.size() ? "..." : "",
+                     std::string(indent, ' '));
 }
 
 std::string count_of(std::size_t count, std::string_view noun) {

@@ -17,6 +17,8 @@ struct Character {
   bool valid;  // if not, `code` is a stray byte
 };
 
+inline bool is_control(char c) { return (c & 0xE0) == 0 || c == 0x7F; }
+
 // What stands between the separators, empty pieces too.
 std::vector<std::string_view> split(std::string_view text, char separator);
 
@@ -33,6 +35,9 @@ std::size_t display_width(std::string_view text);
 
 // Printable lines of about prose_width: the first after `lead`, and the rest indented to match.
 std::string paragraph(std::string_view text, std::string_view lead = {});
+
+// Two indented lines: the text about an offset, and a caret under that place.
+std::string excerpt_with_caret(std::string_view text, std::size_t offset);
 
 // "1 row", "2 rows".
 std::string count_of(std::size_t count, std::string_view noun);

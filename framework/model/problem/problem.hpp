@@ -99,7 +99,10 @@ struct Problem {
     return end.kind == SupportEnd::Kind::constant && end.value == 0;
   }
   // The argument that a model's formula describes.
-  std::size_t described_argument() const { return has_shift() ? 1 : 0; }
+  std::size_t described_argument() const {
+    if (!distribution.components().empty()) return distribution.components()[0].described;
+    return has_shift() ? 1 : 0;
+  }
 };
 
 }  // namespace nestim

@@ -1,0 +1,69 @@
+#include <numbers>
+
+#include <nestim/solve/components/digest.hpp>
+
+namespace nestim {
+namespace {
+
+// Of each segment. A component of a twentieth of the rows still has four of its own.
+constexpr std::size_t usual_runs = 128;
+
+}  // namespace
+
+Estimation& Digest::of(Estimation& whole) {
+  constexpr std::size_t rows_of_regression = 1024;
+  const Model& model = whole.model();
+  const Problem& problem = model.problem();
+  const Observations& observations = model.observations();
+  if (problem.has_curves() || !problem.inputs.empty() || problem.has_row_windows)
+    return subsample_.of(whole, rows_of_regression);
+  if (observations.rows() <= 2 * usual_runs) return whole;
+
+  rows_.clear();
+  counts_.clear();
+  for (const Segment& segment : observations.observed_segments()) add_runs(observations, segment);
+  if (2 * rows_.size() > observations.rows()) return whole;
+  sample_ = gather_rows(model.sample(), rows_, storage_);
+  sample_.counts = counts_;
+  estimation_ = whole.on(sample_);
+  return estimation_ ? *estimation_ : whole;
+}
+
+// The lengths of the runs are those of Dunning and Ertl's t-digest. Ties are never parted.
+void Digest::add_runs(const Observations& observations, const Segment& segment) {
+  const double* const x = observations.summary().x + segment.first;
+  const auto weight = [&](const Entry& entry) {
+    return segment.weights ? segment.weights[entry.index] : 1;
+  };
+  entries_.resize(segment.count);
+  double units = 0;
+  for (std::uint32_t i = 0; i < segment.count; ++i) units += weight(entries_[i] = {x[i], i});
+  const auto [least, most] = std::ranges::minmax(std::span(x, segment.count));
+  sort_(
+      std::span<const Entry>(entries_), [](const Entry& entry) { return entry.x; }, least, most,
+      sorted_);
+
+  const double widest = (most - least) / usual_runs;
+  const auto continues = [&](std::size_t first, std::size_t next, double room) {
+    const Entry& last = sorted_[next - 1];
+    const Entry& entry = sorted_[next];
+    // Of intervals with nearly one middle, the ends may still be far apart.
+    if (std::abs(segment.x[entry.index] - segment.x[last.index]) > widest) return false;
+    return entry.x == last.x ||
+           (weight(entry) <= room && entry.x - sorted_[first].x < widest && entry.x < most);
+  };
+  double below = 0;
+  for (std::size_t first = 0, end = 0; first < sorted_.size(); first = end) {
+    const double longest = std::numbers::pi / usual_runs * std::sqrt(below * (units - below));
+    double count = weight(sorted_[end++]);
+    while (end < sorted_.size() && continues(first, end, longest - count))
+      count += weight(sorted_[end++]);
+    const Entry& middle = sorted_[(first + end - rows_.size() % 2) / 2];
+    rows_.push_back(
+        static_cast<std::uint32_t>(observations.source_row(segment.first + middle.index)));
+    counts_.push_back(count);
+    below += count;
+  }
+}
+
+}  // namespace nestim
