@@ -33,7 +33,7 @@
 #include <vector>
 
 #include <nestim/sdk/arrow.hpp>
-#include <nestim/sdk/differences.hpp>
+#include <nestim/sdk/numerical/differences.hpp>
 #include <nestim/sdk/plugin.hpp>
 
 namespace nestim {

@@ -132,7 +132,10 @@ Table weibull_values(Values shares, double shift, double scale, double shape) {
 // Two groups, with counts and known errors.
 Table decays(double x_unit, double y_unit, double offset) {
   const Values noise = check::draws(60, 7);
-  Values x, y, count, sigma;
+  Values x;
+  Values y;
+  Values count;
+  Values sigma;
   Factor group{.levels = {"u", "v"}};
   for (std::uint32_t row = 0; row < noise.size(); ++row) {
     x.push_back(x_unit * row / 20);
@@ -169,6 +172,14 @@ TEST_CASE("values alone give the statuses of exact derivatives") {
   CHECK(status("data.response = 'y'\nmodel.distribution = 'student'",
                Table().add("y", check::draws(50, 3))) == Status::unbounded);
   CHECK(status("model.formula = 'y ~ a*c*exp(-b*x)'", decays(1, 1, 0)) == Status::not_identified);
+}
+
+TEST_CASE("values alone give the standard errors of collinear coefficients") {
+  Values years(40);
+  std::iota(years.begin(), years.end(), 1980);
+  const Table data = Table().add("x", years).add("y", check::draws(years.size(), 1));
+  const std::string keys = "model.formula = 'y ~ a + b*x + c*x^2'\ninference.intervals = 'wald'";
+  check_same_estimates(fitted_by("by-value", keys, data), fitted_by("ml", keys, data), true);
 }
 
 TEST_CASE("a sum of squared residuals is least squares, in any units") {
