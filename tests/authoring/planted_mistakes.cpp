@@ -187,6 +187,7 @@ TEST_CASE("false declarations are caught") {
   expect_caught("lognormal", "scales grow", "sdlog", with_role(1, NESTIM_SCALE));
   expect_caught("gompertz", "scales grow", "rate", with_role(0, NESTIM_SCALE));
   expect_caught("weibull", "scales grow", "scale", with_role(0, NESTIM_LOG_SCALE));
+  expect_caught("exponential", "scales grow", "NESTIM_RATE", with_role(0, NESTIM_RATE));
   expect_caught("uniform", "locations move", "and to low", with_role(1, NESTIM_SHAPE));
   expect_caught("logistic", "it loads", "`gaussian`",
                 [](Forgery& forged) { forged.table.flags |= NESTIM_GAUSSIAN; });
@@ -259,6 +260,18 @@ TEST_CASE("wrong helpers are caught") {
       return nestim_status{NESTIM_OK};
     };
   });
+}
+
+TEST_CASE("wrong claims about components are caught") {
+  const std::string mixture = "mixture(normal, normal)";
+  expect_caught(mixture, "components share", "add up to", [](Forgery& forged) {
+    forged.table.shares = followed_by<&nestim_distribution::shares, [](double* of) { *of /= 2; }>;
+  });
+  expect_caught(mixture, "components share", "exchange 0 changes", [](Forgery& forged) {
+    forged.table.exchange = [](void*, std::uint32_t, double* at) { std::swap(at[0], at[2]); };
+  });
+  expect_caught("zero-inflated(gamma)", "the density integrates", "integrates to 0.3",
+                [](Forgery& forged) { forged.table.ends[NESTIM_LOWER].flags = NESTIM_END_CLOSED; });
 }
 
 TEST_CASE("a row that depends on its company is caught") {

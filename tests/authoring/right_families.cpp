@@ -14,7 +14,6 @@ namespace {
 
 using std::numbers::ln2;
 using std::numbers::pi;
-using std::numbers::sqrt2;
 
 struct OnTheLine {
   static constexpr auto support = Support::real;
@@ -45,11 +44,15 @@ struct Laplace : OfLocationAndScale {
   }
 };
 
-// Heavy tails on both sides.
+// Heavy tails on both sides, whose digits are lost only where no data lie.
 struct Cauchy : OfLocationAndScale {
   static constexpr auto name = "cauchy";
+  static constexpr auto advice = "Digits are lost";
   static auto log_pdf(auto x, auto location, auto scale) {
     return -log(pi * scale) - log1p(square((x - location) / scale));
+  }
+  static auto log_cdf(auto x, auto location, auto scale) {
+    return log(0.5 + atan((x - location) / scale) / pi);
   }
 };
 
@@ -128,15 +131,17 @@ struct VonMises : OnTheLine {
   }
 };
 
+// Its cdf, which comes from the survival, loses digits only next to 0.
 struct HalfNormal {
   static constexpr auto name = "half-normal";
+  static constexpr auto advice = "Give log_cdf a formula";
   static constexpr auto support = Support::positive;
   static constexpr std::array parameters{positive("scale", NESTIM_SCALE)};
   static constexpr bool falling = true;
   static auto log_pdf(auto x, auto scale) {
     return ln2 - log_sqrt_two_pi - log(scale) - 0.5 * square(x / scale);
   }
-  static auto log_cdf(auto x, auto scale) { return log(erf(x / (sqrt2 * scale))); }
+
   static auto log_sf(auto x, auto scale) { return ln2 + log_ndtr(-x / scale); }
 };
 

@@ -95,7 +95,7 @@ class FormChecks {
   FormChecks(std::vector<Distribution> tiers, const Registry& registry, Checklist& list)
       : tiers_(std::move(tiers)), registry_(registry), list_(list) {}
 
-  void run(bool can_be_fitted) {
+  void run() {
     const Distribution& best = tiers_.back();
     list_.turn_to(best.name);
     if (best.limit() != nullptr)
@@ -121,7 +121,7 @@ class FormChecks {
       check_contacts(family, points_on_grid(family, ordinary), list_, best.name);
 
     turn_to(best, family, ordinary);
-    if (can_be_fitted && list_.failures().empty())
+    if (list_.failures().empty())
       list_.run("a fit finds a maximum", [&] { check_fit(usual, best.name, registry_); });
   }
 
@@ -186,9 +186,9 @@ void check_distribution(const std::string& name, std::span<const Registry> tiers
       plain.push_back(registry.make_distribution(name, recipe));
       if (const auto form = plain.back().shifted()) shifted.push_back(*form);
     }
-    const bool can_be_fitted = recipe.parts.empty() && recipe.options.empty();
-    FormChecks(plain, tiers.back(), list).run(can_be_fitted);
-    if (!shifted.empty()) FormChecks(shifted, tiers.back(), list).run(can_be_fitted);
+
+    FormChecks(plain, tiers.back(), list).run();
+    if (!shifted.empty()) FormChecks(shifted, tiers.back(), list).run();
   }
 }
 

@@ -42,23 +42,48 @@ std::string cause_of_tail(const Knot& knot, Side side, double found) {
   return "Its formula is not the integral of the density";
 }
 
-// Calls complain(knot, side, probability) for each tail that differs, at knots so far out.
-void compare_tails(const Member& member, std::initializer_list<double> shares, auto complain) {
+struct Mismatch {
+  const Knot& knot;
+  Side side;
+  double found;
+
+  std::string in_words() const {
+    return fmt::format("{}, the probability is {:.7g} but the density gives {:.7g}",
+                       call_in_words(side == Side::lower ? NESTIM_LOG_CDF : NESTIM_LOG_SF, knot.x),
+                       found, knot.tail(side).value);
+  }
+};
+
+// The tails that differ from their integrals, at knots so far out.
+std::vector<Mismatch> mismatches_at(const Member& member, std::initializer_list<double> shares) {
   if (!member.family.is(NESTIM_HAS_CDF)) throw Skipped("it has no log_cdf or log_sf");
+  std::vector<Mismatch> mismatches;
   for (const double share : shares) {
     for (const Side end : sides) {
       const Knot& knot = member.integral.knot_at(end, share);
-      for (const Side side : {end, end == Side::lower ? Side::upper : Side::lower}) {
-        const std::uint32_t function = side == Side::lower ? NESTIM_LOG_CDF : NESTIM_LOG_SF;
+      for (const Side side : sides) {
         const auto [due, error] = knot.tail(side);
         if (!(error < unresolved * due)) continue;
-        const double found = std::exp(member.log_at(function, knot.x));
-        if (std::abs(found - due) < member.slack * probability_tolerance * due + error) continue;
-        fail("{}, the probability is {:.7g} but the density gives {:.7g}. {}",
-             call_in_words(function, knot.x), found, due, complain(knot, side, found));
+        const double found =
+            std::exp(member.log_at(side == Side::lower ? NESTIM_LOG_CDF : NESTIM_LOG_SF, knot.x));
+        if (!(std::abs(found - due) < member.slack * probability_tolerance * due + error))
+          mismatches.push_back({knot, side, found});
       }
     }
   }
+  return mismatches;
+}
+
+// Whether it is only the rounding of 1, where no data are likely to lie: very far out in a heavy
+// tail, or very near an end.
+bool is_harmless(const Member& member, const Mismatch& mismatch) {
+  constexpr double remote = 1e4;  // in spreads, or parts of one
+  const auto& [knot, side, found] = mismatch;
+  const double middle = member.integral.quantiles({0.5})[0];
+  const double last = member.integral.knot_at(side, negligible_mass).x;
+  return std::abs(found - knot.tail(side).value) < 100 * epsilon &&
+         (std::abs(knot.x - middle) > remote * member.spread() ||
+          std::abs(knot.x - last) < member.spread() / remote);
 }
 
 void compare_quantile(const Member& member, const Knot& knot, Side side) {
@@ -133,19 +158,23 @@ void check_choices(const Member& member) {
 }
 
 void check_tails(const Member& member) {
-  compare_tails(member, {0.45, 0.25, 0.1, 0.01}, cause_of_tail);
+  for (const Mismatch& each : mismatches_at(member, {0.45, 0.25, 0.1, 0.01}))
+    fail("{}. {}", each.in_words(), cause_of_tail(each.knot, each.side, each.found));
 }
 
 void check_far_tails(const Member& member) {
-  compare_tails(member, {1e-4, 1e-7, 1e-10, 1e-13, 1e-17, 1e-22, 1e-30},
-                [](const Knot& /*knot*/, Side side, double /*found*/) {
-                  return fmt::format(
-                      "Digits are lost there, as in log(1 - {}), so a value that is censored far "
-                      "out gets a wrong likelihood. Give {} a formula of its own, with log1p, "
-                      "expm1, log1mexp, erfc or log_ndtr where terms cancel",
-                      side == Side::lower ? "survival" : "cdf",
-                      side == Side::lower ? "log_cdf" : "log_sf");
-                });
+  const auto mismatches = mismatches_at(member, {1e-4, 1e-7, 1e-10, 1e-13, 1e-17, 1e-22, 1e-30});
+  const auto explained = [](const Mismatch& mismatch) {
+    const bool is_lower = mismatch.side == Side::lower;
+    return fmt::format(
+        "{}. Digits are lost there, as in log(1 - {}), so a value that is censored there gets a "
+        "wrong likelihood. Give {} a formula of its own, with log1p, expm1, log1mexp, erfc or "
+        "log_ndtr where terms cancel",
+        mismatch.in_words(), is_lower ? "survival" : "cdf", is_lower ? "log_cdf" : "log_sf");
+  };
+  for (const Mismatch& each : mismatches)
+    if (!is_harmless(member, each)) fail("{}", explained(each));
+  if (!mismatches.empty()) throw Advice(explained(mismatches.front()));
 }
 
 void check_quantiles(const Member& member) {

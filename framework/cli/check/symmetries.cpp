@@ -87,7 +87,7 @@ void check_locations(const Member& member) {
 // and the scales have moved, must be one that they can undo.
 void check_scales(const Member& member) {
   const Family& family = member.family;
-  const Roles roles{NESTIM_SCALE, NESTIM_LOG_SCALE};
+  const Roles roles{NESTIM_SCALE, NESTIM_LOG_SCALE, NESTIM_RATE};
   const std::string names = names_with(family, roles);
   if (names.empty() || family.is(NESTIM_DISCRETE)) return;
   Values x = member.integral.quantiles(even_shares(2 * std::size_t{NESTIM_MAX_PARAMETERS}));
@@ -112,7 +112,9 @@ void check_scales(const Member& member) {
     for (std::size_t k = 0; k < moved.size(); ++k) {
       const std::uint32_t role = family->parameters[k].role;
       if (role == NESTIM_LOG_SCALE) moved[k] += t;
-      if (role != NESTIM_LOG_SCALE && role != NESTIM_SHAPE) moved[k] *= std::exp(t);
+      if (role == NESTIM_RATE) moved[k] *= std::exp(-t);
+      if (has_role(family->parameters[k], {NESTIM_SCALE, NESTIM_LOCATION, NESTIM_SHIFT}))
+        moved[k] *= std::exp(t);
     }
     Values stretched;
     add(stretched, std::exp(t), x);
@@ -128,7 +130,7 @@ void check_scales(const Member& member) {
   expect(size < tolerance,
          "when x grows by 1%, and {} to suit, log_pdf is off by about {:.2g}, whatever the other "
          "parameters do. A NESTIM_SCALE has the units of x, a NESTIM_LOG_SCALE is the log of one, "
-         "and a rate is neither",
+         "and a NESTIM_RATE is one over it",
          names, size / 100);
 }
 
@@ -145,8 +147,10 @@ void check_components(const Member& member) {
     for (std::size_t row = 0; row < x.size(); ++row) {
       double sum = 0;
       for (std::size_t at = row; at < columns.size(); at += 2 * block_rows) sum += columns[at];
-      expect(std::abs(sum - 1) < tolerance, "the shares of x = {:g} add up to {:.12g}", x[row],
-             sum);
+      // An inflated end has mass that is no component's.
+      const bool is_on_end = x[row] == family.end(Side::lower, member.parameters)[0];
+      expect(sum < 1 + tolerance && sum > (is_on_end ? 0 : 1) - tolerance,
+             "the shares of x = {:g} add up to {:.12g}", x[row], sum);
     }
   }
   for (std::uint32_t index = 0; index < family->exchange_count; ++index) {

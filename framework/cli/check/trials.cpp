@@ -108,7 +108,8 @@ std::vector<Values> points_around(const Family& family, const Values& ordinary) 
 std::vector<Values> points_at_zero(const Family& family, const Values& ordinary) {
   std::vector<Values> points;
   for (std::size_t k = 0; k < ordinary.size(); ++k)
-    if (family->parameters[k].role == NESTIM_SHAPE && is_signed(family->parameters[k]))
+    if (const nestim_parameter& domain = family->parameters[k];
+        is_signed(domain) && (domain.role == NESTIM_SHAPE || domain.role == NESTIM_RATE))
       points.emplace_back(ordinary)[k] = 0;
   return points;
 }
