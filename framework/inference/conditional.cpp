@@ -71,6 +71,19 @@ double Conditional::quantile(double probability) {
   return x;
 }
 
+double Conditional::interpolated_quantile(double probability) {
+  const double x = quantile(probability);
+  if (std::isnan(x)) return x;
+  const bool is_low = probability < 0.5;
+  const double mass = density(x);
+  const Vector of_mass(gradient_.begin(), gradient_.end());
+  const double tail = exponential(is_low ? NESTIM_LOG_CDF : NESTIM_LOG_SF, x);
+  const double excess = (is_low ? tail - probability : 1 - probability - tail) / mass;
+  for (std::size_t i = 0; i < gradient_.size(); ++i)
+    gradient_[i] = (excess * of_mass[i] - (is_low ? 1 : -1) * gradient_[i]) / mass;
+  return x - excess;
+}
+
 // The sum of x P(x) between two far quantiles. Over a long range the masses change slowly, and
 // every so many stand for the rest.
 double Conditional::mean() {

@@ -20,6 +20,9 @@ class Conditional {
   // Each gives NaN where it has no value, and leaves its gradient in gradient().
   double argument(std::size_t index);
   double quantile(double probability);
+  // Of whole numbers: where the cdf, joined by straight lines, has the probability. It moves
+  // without steps, and rounded up it is the quantile.
+  double interpolated_quantile(double probability);
   double mean();  // of whole numbers only
   double survival(double x) { return exponential(NESTIM_LOG_SF, x); }
   double density(double x) { return exponential(NESTIM_LOG_PDF, x); }

@@ -44,8 +44,12 @@ class Resolver {
       derived_.slopes.push_back(formula.derivative(derived_.operands.size()));
       derived_.operands.push_back(symbol.is_call ? call(symbol) : named(symbol.name));
     }
-    if (formula.nodes.back().code == NESTIM_OP_PARAMETER)
-      derived_.link = link_of(derived_.operands[formula.nodes.back().left]);
+    if (derived_.is_symbol()) {
+      const Derived::Operand& operand = derived_.operands[formula.nodes.back().left];
+      derived_.link = link_of(operand);
+      derived_.range =
+          operand.kind == Derived::Operand::Kind::quantile ? fixed_support() : derived_.link.range;
+    }
     return std::move(derived_);
   }
 
@@ -68,6 +72,7 @@ class Resolver {
     for (std::size_t k = 0; k < problem_.arguments.size(); ++k) read_argument(k);
     for (const std::size_t input : problem_.inputs)
       require(setting_.inputs[input], columns_.inputs[input].column);
+    derived_.has_steps |= is_quantile && problem_.distribution.is_discrete();
     return {is_quantile ? Derived::Operand::Kind::quantile : Derived::Operand::Kind::survival};
   }
 
@@ -115,6 +120,18 @@ class Resolver {
                   fmt::format("Say at which value in [inference]: at = {{ {} = ... }}", column));
   }
 
+  Interval fixed_support() const {
+    Interval support = link_of_quantiles(problem_).range;
+    for (const Side side : {Side::lower, Side::upper}) {
+      const SupportEnd& end = problem_.distribution.end(side);
+      if (end.kind != SupportEnd::Kind::parameter || !problem_.arguments[end.parameter].is_plain())
+        continue;
+      double& edge = side == Side::lower ? support.lower : support.upper;
+      edge = problem_.parameters[problem_.arguments[end.parameter].parameter].fixed.value_or(edge);
+    }
+    return support;
+  }
+
   Link link_of(const Derived::Operand& operand) const {
     if (operand.kind == Derived::Operand::Kind::quantile) return link_of_quantiles(problem_);
     if (operand.kind == Derived::Operand::Kind::survival) return {{0, 1}};
@@ -138,7 +155,11 @@ class Resolver {
 }  // namespace
 
 Link link_of_quantiles(const Problem& problem) {
-  return {{problem.is_positive() ? 0 : -infinity, infinity}};
+  const auto constant_or = [&](Side side, double otherwise) {
+    const SupportEnd& end = problem.distribution.end(side);
+    return end.kind == SupportEnd::Kind::constant ? end.value : otherwise;
+  };
+  return {{constant_or(Side::lower, -infinity), constant_or(Side::upper, infinity)}};
 }
 
 std::vector<std::vector<Derived>> compile_derived(const Plan& plan, const Columns& columns,

@@ -32,7 +32,11 @@ struct Derived {
   std::vector<Operand> operands;        // one for each symbol
   std::vector<Formula> slopes;          // likewise
   std::vector<std::size_t> parameters;  // those of the problem that it reads
-  Link link;
+  Link link;                            // of its Wald interval
+  Interval range;                       // of its values, as far as that is known
+  bool has_steps = false;               // it reads a quantile of whole numbers, which has no slope
+
+  bool is_symbol() const { return formula.nodes.back().code == NESTIM_OP_PARAMETER; }
 };
 
 // For each problem, the quantities that suit it. One that suits none throws an Error.

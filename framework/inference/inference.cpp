@@ -94,7 +94,8 @@ void Inference::write_derived(Solver& solver, Fit& fit) {
   for (Quantity& quantity : quantities_) {
     const double value = quantity.evaluate(estimates, *conditional_);
     const double variance = delta_variance(quantity.inputs(), quantity.gradient(), fit);
-    const bool has_error = variance > 0 && variance < infinity && !std::isnan(value);
+    const bool has_error =
+        variance > 0 && variance < infinity && !std::isnan(value) && !quantity.derived().has_steps;
     fit.derived.push_back({quantity.name(), value, has_error ? std::sqrt(variance) : not_a_number});
   }
 }
@@ -132,12 +133,14 @@ std::optional<Solution> Inference::write_profiles(Solver& solver, const Cutoff& 
   for (const std::size_t i : model.free())
     if ((!is_wald || model.parameter(i).pivot || has_no_error(i)) && i != sd)
       coefficients.push_back(i);
-  if (coefficients.empty() || is_exact) return std::nullopt;
+
   Indices quantities;
   for (std::size_t i = 0; i < quantities_.size(); ++i)
     if (!std::isnan(fit.derived[i].estimate) &&
-        (!is_wald || std::ranges::any_of(quantities_[i].inputs(), has_no_error)))
+        (!is_wald || quantities_[i].derived().has_steps ||
+         std::ranges::any_of(quantities_[i].inputs(), has_no_error)))
       quantities.push_back(i);
+  if ((coefficients.empty() && quantities.empty()) || is_exact) return std::nullopt;
 
   for (const std::size_t i : coefficients) write_interval(fit.parameters[i], not_found);
   for (const std::size_t i : quantities) write_interval(fit.derived[i], not_found);

@@ -81,6 +81,30 @@ void IntervalSearch::look_at_edge() {
   extend(-1, *point);
 }
 
+void IntervalSearch::look_far_out() {
+  // As shares of the contour's rise: the first for a large change.
+  constexpr double gentle_slope = 4;
+  constexpr double within_reach = 4;
+  constexpr std::array steps{0.5, 1.0, 1.0, 2.0, 4.0, 8.0};  // in large changes
+
+  const Transform& axis = profile_.axis();
+  for (const double direction : both_directions) {
+    const std::optional<End>& end = towards(direction);
+    if (!end || end->kind != End::Kind::crossing ||
+        direction * end->last.slope * axis.size_at(end->t) > gentle_slope * contour_.rise)
+      continue;
+    std::optional<ProfilePoint> point = end->last;
+    for (const double step : steps) {
+      const double t = axis.clamp(point->t + direction * step * axis.size_at(point->t));
+      if (t == point->t) break;
+      point = profile_.step(*point, t, crossing_tolerance);
+      if (!point || point->value - contour_.base > within_reach * contour_.rise) break;
+      if (contour_.encloses(*point)) break;
+    }
+    if (point) extend(direction, *point);
+  }
+}
+
 void IntervalSearch::try_other_branches() {
   trace_from_reached();
   for (const double direction : both_directions) {

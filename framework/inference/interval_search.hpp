@@ -22,6 +22,8 @@ class IntervalSearch {
   void trace_from_optimum();
   // A logarithm's profile may fall again on the way to its edge, where the model has a limit.
   void look_at_edge();
+  // So may a shape's, on the way to either infinity.
+  void look_far_out();
   // From the seeds that are new to it. This learns most once the other intervals have been traced
   // from the optimum too.
   void try_other_branches();

@@ -101,6 +101,7 @@ void ProfileIntervals::write(const Indices& coefficients, std::span<Estimate> pa
   for (Traced& each : all) {
     each.search.trace_from_optimum();
     if (!model_.parameter(each.coefficient).pivot) each.search.look_at_edge();
+    if (is_real_shape(model_.parameter(each.coefficient))) each.search.look_far_out();
   }
 
   // A branch that one interval finds may serve those before it.
@@ -121,6 +122,10 @@ void ProfileIntervals::write(const Indices& coefficients, std::span<Estimate> pa
 
 void ProfileIntervals::write(Quantity& quantity, Conditional& conditional, const Fit& fit,
                              Estimate& estimate) {
+  const auto leave_to_bootstrap = [&] {
+    lost_.push_back("the ends of " + estimate.name + ", which only the bootstrap gives");
+  };
+  if (quantity.derived().has_steps && !quantity.derived().is_symbol()) return leave_to_bootstrap();
   Estimation& estimation = solver_.estimation();
   Space space = region_.space;
   space.is_collinear |= !fit.covariance_root.empty();
@@ -128,10 +133,7 @@ void ProfileIntervals::write(Quantity& quantity, Conditional& conditional, const
   std::optional<Criterion> whole;
   if (const auto sd = model_.concentrated(); sd && std::ranges::count(quantity.inputs(), *sd) > 0) {
     const Estimator& estimator = estimation.criterion().estimator();
-    if (objection_of(estimator, model_.problem(), false)) {
-      lost_.push_back("the ends of " + estimate.name + ", which only the bootstrap gives");
-      return;
-    }
+    if (objection_of(estimator, model_.problem(), false)) return leave_to_bootstrap();
     whole.emplace(estimator, estimation.model(), estimation.model().density()).bind();
     space[*sd] =
         Transform::over(model_.parameter(*sd).domain, solver_.conclusion().at.theta[*sd], 1);
@@ -139,6 +141,7 @@ void ProfileIntervals::write(Quantity& quantity, Conditional& conditional, const
 
   const Contour contour = contour_of(solver_, cutoff_, quantity, estimate.std_error);
   const bool is_flat =
+      !quantity.derived().has_steps &&
       std::ranges::count(quantity.gradient(), 0.0) == std::ssize(quantity.gradient());
   const bool has_edge = solver_.diagnosis().has(Finding::Kind::at_edge);
   QuantityTarget target(quantity, conditional, model_, estimate,
@@ -160,13 +163,20 @@ void ProfileIntervals::write(Quantity& quantity, Conditional& conditional, const
   search.try_other_branches();
   seeds_.lower = own.lower;
 
-  const Interval range = quantity.derived().link.range;
+  const Interval range = quantity.derived().range;
   for (const double sign : both_directions) {
     const std::optional<End>& end = search.towards(sign);
     const double reached =
         end && end->t != search.origin() ? target.quantity_at(end->t) : estimate.estimate;
-    write_end(end ? end->kind : End::Kind::unknown,
-              {sign, reached, sign < 0 ? range.lower : range.upper}, estimate);
+    End::Kind kind = end ? end->kind : End::Kind::unknown;
+    if (quantity.derived().has_steps) {
+      // No trace need go on from the least or the greatest of all counts.
+      Vector unused;
+      target.evaluate(solver_.guess().theta, unused);
+      if (sign < 0 ? reached == range.lower : conditional.survival(reached) == 0)
+        kind = End::Kind::bound;
+    }
+    write_end(kind, {sign, reached, sign < 0 ? range.lower : range.upper}, estimate);
   }
 }
 

@@ -66,13 +66,14 @@ std::size_t Quantity::input_for(std::size_t place) {
   return static_cast<std::size_t>(std::ranges::find(inputs_, place) - inputs_.begin());
 }
 
-double Quantity::evaluate(std::span<const double> estimates, Conditional& conditional) {
+double Quantity::evaluate(std::span<const double> estimates, Conditional& conditional,
+                          Steps steps) {
   if (!exists_) return not_a_number;
   conditional.set(estimates, places_, *setting_);
   std::ranges::fill(jacobian_, 0);
   std::ranges::fill(gradient_, 0);
   for (std::size_t symbol = 0; symbol < values_.size(); ++symbol)
-    values_[symbol] = operand(symbol, estimates, conditional);
+    values_[symbol] = operand(symbol, estimates, conditional, steps);
   for (std::size_t symbol = 0; symbol < values_.size(); ++symbol) {
     const double slope = derived_->slopes[symbol].evaluate(values_);
     for (std::size_t i = 0; i < inputs_.size(); ++i)
@@ -84,7 +85,7 @@ double Quantity::evaluate(std::span<const double> estimates, Conditional& condit
 }
 
 double Quantity::operand(std::size_t symbol, std::span<const double> estimates,
-                         Conditional& conditional) {
+                         Conditional& conditional, Steps steps) {
   const auto [kind, index] = derived_->operands[symbol];
   double* const slopes = jacobian_.data() + symbol * inputs_.size();
   if (kind == Derived::Operand::Kind::predictor) return setting_->predictors[index];
@@ -97,9 +98,10 @@ double Quantity::operand(std::size_t symbol, std::span<const double> estimates,
   double value = 0;
   if (kind == Derived::Operand::Kind::argument) {
     value = conditional.argument(index);
+  } else if (kind == Derived::Operand::Kind::survival) {
+    value = conditional.survival(at);
   } else {
-    value = kind == Derived::Operand::Kind::quantile ? conditional.quantile(at)
-                                                     : conditional.survival(at);
+    value = steps == Steps::kept ? conditional.quantile(at) : conditional.interpolated_quantile(at);
   }
   for (std::size_t i = 0; i < places_.size(); ++i)
     if (const auto input = input_of_parameter_[i]) slopes[*input] = conditional.gradient()[i];

@@ -17,6 +17,8 @@ std::vector<double> usable_estimates(Solver& solver);
 
 class Quantity {
  public:
+  enum class Steps { kept, interpolated };
+
   // The first three must outlive it. Without a cell it has no value.
   Quantity(const Derived& derived, const Problem& problem, const Setting& setting,
            const Layout& layout, std::optional<std::size_t> cell);
@@ -28,13 +30,15 @@ class Quantity {
   const std::vector<std::size_t>& inputs() const { return inputs_; }
 
   // `estimates` are in the order of Fit::parameters. NaN where it has no value.
-  double evaluate(std::span<const double> estimates, Conditional& conditional);
+  double evaluate(std::span<const double> estimates, Conditional& conditional,
+                  Steps steps = Steps::kept);
   // At the last evaluation, in each input.
   const std::vector<double>& gradient() const { return gradient_; }
 
  private:
   std::size_t input_for(std::size_t place);
-  double operand(std::size_t symbol, std::span<const double> estimates, Conditional& conditional);
+  double operand(std::size_t symbol, std::span<const double> estimates, Conditional& conditional,
+                 Steps steps);
 
   const Derived* derived_;
   const Setting* setting_;

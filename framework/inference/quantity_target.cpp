@@ -8,10 +8,11 @@ QuantityTarget::QuantityTarget(Quantity& quantity, Conditional& conditional, con
       conditional_(conditional),
       model_(model),
       inputs_(quantity.inputs().begin(), quantity.inputs().end()),
-      link_(quantity.derived().link),
+      link_{quantity.derived().range},
       coefficients_(model.size()) {
   constexpr double large_change = 3;     // in standard errors
   constexpr double far_from_zero = 1e3;  // in large changes: the size is then only an offset
+  if (quantity.derived().has_steps) link_.range = {link_.range.lower - 1, infinity};
   if (!link_.range.is_everything()) {
     Vector unused;
     const double there = link_.range.upper < infinity ? 0 : evaluate(typical, unused);
@@ -26,10 +27,18 @@ QuantityTarget::QuantityTarget(Quantity& quantity, Conditional& conditional, con
 double QuantityTarget::evaluate(const Vector& theta, Vector& gradient) {
   for (std::size_t i = 0; i < coefficients_.size(); ++i)
     coefficients_[i] = theta[i] + model_.origin(i);
-  const double value = quantity_.evaluate(coefficients_, conditional_);
+  const double value = quantity_.evaluate(
+      coefficients_, conditional_,
+      quantity_.derived().has_steps ? Quantity::Steps::interpolated : Quantity::Steps::kept);
   gradient.assign(quantity_.gradient().begin(), quantity_.gradient().end());
   for (double& slope : gradient) slope *= link_.slope(value) / unit_;
   return (link_(value) - centre_) / unit_;
+}
+
+double QuantityTarget::quantity_at(double t) const {
+  const double value = link_.inverse(centre_ + unit_ * t);
+  const Derived& derived = quantity_.derived();
+  return derived.has_steps ? std::max(derived.range.lower, std::ceil(value) + 0.0) : value;
 }
 
 // Next to an edge other than 0, a double has digits for only so much of the gap.

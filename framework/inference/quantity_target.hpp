@@ -1,4 +1,5 @@
 // A derived quantity as the target of a profile: on the scale of its link, and a function of theta.
+// A quantile of whole numbers is traced as the interpolated one, and its ends are rounded up.
 #pragma once
 
 #include <nestim/inference/quantity.hpp>
@@ -17,7 +18,7 @@ class QuantityTarget final : public Target {
   bool is_logarithm() const override { return !link_.range.is_everything(); }
   Interval range() const override;
 
-  double quantity_at(double t) const { return link_.inverse(centre_ + unit_ * t); }
+  double quantity_at(double t) const;
 
  private:
   Quantity& quantity_;

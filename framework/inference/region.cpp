@@ -5,6 +5,32 @@
 
 namespace nestim {
 
+namespace {
+
+// Where a variable is no logarithm, its derivatives lose their digits next to an edge and far out.
+void keep_digits(Transform& transform, const Parameter& parameter, double optimum) {
+  constexpr double share_of_gap = 1e-5;
+  constexpr double farthest = 1e30;  // in u: the sixth power is still a double
+  if (transform.is_held || transform.is_logarithmic) return;
+  for (const double side : {-1.0, 1.0}) {
+    const Transform::Limit& limit = transform.limit(side);
+    const double edge = side < 0 ? parameter.domain.lower : parameter.domain.upper;
+    if (limit.is_bound) continue;
+    if (is_real_shape(parameter)) {
+      transform.set_range(side, side * farthest);
+    } else if (const double margin = share_of_gap * std::abs(edge - optimum);
+               margin > limit.margin * transform.scale) {
+      transform.stop_short_of(edge, side, margin);
+    }
+  }
+}
+
+}  // namespace
+
+bool is_real_shape(const Parameter& parameter) {
+  return parameter.argument && parameter.role == NESTIM_SHAPE && parameter.domain.is_everything();
+}
+
 Region::Region(Solver& solver) : space(solver.conclusion().space) {
   // In the logarithm of a pivot's first gap: a pole's slope is plain there, and still finite.
   constexpr double next_to_limit = -40;
@@ -17,6 +43,7 @@ Region::Region(Solver& solver) : space(solver.conclusion().space) {
   for (const std::size_t i : model.free()) {
     if (!model.parameter(i).pivot) {
       space[i].widen();
+      keep_digits(space[i], model.parameter(i), optimum[i]);
       // A bound may have been beyond the range of the search.
       const Interval bounds = model.parameter(i).bounds;
       if (std::isfinite(bounds.lower)) space[i].set_bound(-1, bounds.lower - model.origin(i));
@@ -30,6 +57,7 @@ Region::Region(Solver& solver) : space(solver.conclusion().space) {
       in_pole[i] = space[i].nearest_at(next_to_limit);
     }
   }
+  guard_walls(solver);
   if (pivots.empty()) return;
 
   // The plugin says where its density has a pole. Whether the criterion has one too, which also
@@ -50,10 +78,29 @@ Region::Region(Solver& solver) : space(solver.conclusion().space) {
   };
   if (!there || std::ranges::none_of(pivots, falls)) return;
 
-  guarded = with_pole;
-  for (const std::size_t i : guarded)
+  for (const std::size_t i : with_pole) {
+    guarded.push_back(i);
     space[i].set_bound(-1, in_pole[i] = model.boundary().pole_threshold(i));
+  }
   corner = in_pole;
+}
+
+// An end that is no pivot is a wall. The density keeps a search clear of it only as long as it
+// vanishes there, so the bound stands a little short of the pole's threshold.
+void Region::guard_walls(Solver& solver) {
+  constexpr double short_of_threshold = 0.01;
+  const Model& model = solver.estimation().model();
+  const Estimator& estimator = solver.estimation().criterion().estimator();
+  const bool has_density = estimator.is(NESTIM_IS_LIKELIHOOD) || estimator.is(NESTIM_COUNTS_PRIORS);
+  for (const std::size_t i : model.free()) {
+    if (!model.parameter(i).moves_support) continue;
+    space.has_walls = true;
+    const double bound = model.boundary().wall_threshold(i) + short_of_threshold;
+    if (!has_density || !(bound > space[i].lower.theta && bound < solver.conclusion().at.theta[i]))
+      continue;
+    guarded.push_back(i);
+    space[i].set_bound(-1, bound);
+  }
 }
 
 void Region::keep_labelling(Solver& solver, std::span<const Estimate> parameters) {

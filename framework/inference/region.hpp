@@ -6,6 +6,9 @@
 
 namespace nestim {
 
+// A family's own parameter that takes either sign, and towards whose infinities it may have limits.
+bool is_real_shape(const Parameter& parameter);
+
 struct Region {
   // The solver's last sample must have an optimum.
   explicit Region(Solver& solver);
@@ -25,6 +28,9 @@ struct Region {
   std::optional<Vector> corner;
   Labelling labelling;
   StrayTest stray_test;  // of components, which must keep their places and be no spikes
+
+ private:
+  void guard_walls(Solver& solver);
 };
 
 }  // namespace nestim

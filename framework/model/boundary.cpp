@@ -12,24 +12,32 @@ namespace {
 using EndKind = SupportEnd::Kind;
 constexpr std::array both_sides{Side::lower, Side::upper};
 
-// The positive value of argument k below which there is a pole however large the others are.
-// Positive doubles are in the order of their bits, so halving those finds it exactly.
+// Doubles are in the order of these, so halving them finds a threshold exactly.
+std::int64_t rank_of(double x) {
+  const auto bits = std::bit_cast<std::int64_t>(std::abs(x));
+  return x < 0 ? -bits : bits;
+}
+double of_rank(std::int64_t rank) {
+  return std::copysign(std::bit_cast<double>(std::abs(rank)), static_cast<double>(rank));
+}
+
+// The value of argument k below which there is a pole however large the others are.
 double threshold_of(const Distribution& distribution, Side side, std::size_t k) {
   Vector values;
   for (const nestim_parameter& each : distribution.parameters())
     values.push_back(std::nextafter(each.upper, each.lower));
-  const auto has_pole_at = [&](std::int64_t bits) {
-    values[k] = std::bit_cast<double>(bits);
+  const auto has_pole_at = [&](std::int64_t rank) {
+    values[k] = of_rank(rank);
     return distribution.contact(side, values.data()) == Contact::pole;
   };
-  auto low = std::bit_cast<std::int64_t>(std::max(0.0, distribution.parameters()[k].lower)) + 1;
-  auto high = std::bit_cast<std::int64_t>(values[k]);
+  auto low = rank_of(distribution.parameters()[k].lower) + 1;
+  auto high = rank_of(values[k]);
   if (high <= low || !has_pole_at(low) || has_pole_at(high)) return -infinity;
   while (high - low > 1) {
     const std::int64_t middle = std::midpoint(low, high);
     (has_pole_at(middle) ? low : high) = middle;
   }
-  return std::bit_cast<double>(high);
+  return of_rank(high);
 }
 
 const char* beyond(Side side, bool is_closed) {
@@ -145,6 +153,28 @@ std::vector<double> Boundary::breakpoints(std::size_t pivot) const {
   std::ranges::sort(ends, {}, [&](double end) { return gap(pivot, end); });
   ends.erase(std::unique(ends.begin(), ends.end()), ends.end());
   return ends;
+}
+
+// Where the end differs between rows, any row may be the nearest.
+bool Boundary::can_meet_exact_value(Side side) const {
+  std::array nearest{infinity, infinity};  // of the other rows, and of the exact ones
+  for (const Segment& segment : observations_.observed_segments()) {
+    double& least = nearest[segment.known == Known::exactly ? 1 : 0];
+    for (const double x : segment.limits_for(side)) least = std::min(least, inward(side) * x);
+  }
+  return nearest[1] < infinity &&
+         (nearest[1] <= nearest[0] || problem_.has_curves() || problem_.has_factors());
+}
+
+double Boundary::wall_threshold(std::size_t coefficient) const {
+  const std::optional<std::size_t> argument = parameter(coefficient).argument;
+  double threshold = -infinity;
+  for (const Side side : both_sides)
+    if (argument && problem_.distribution.end(side).kind == EndKind::function)
+      if (const double own = threshold_of(problem_.distribution, side, *argument);
+          own > threshold && can_meet_exact_value(side))
+        threshold = own;
+  return threshold;
 }
 
 double Boundary::pole_threshold(std::size_t coefficient) const {

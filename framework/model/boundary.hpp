@@ -37,6 +37,8 @@ class Boundary {
 
   // The value of a coefficient below which the density has a pole at some end, or minus infinity.
   double pole_threshold(std::size_t coefficient) const;
+  // The same for an end that is a function of the parameters, if an exact value can meet it.
+  double wall_threshold(std::size_t coefficient) const;
 
   // The least gap of any row at an end that has no pivots.
   double least_gap(Density& density, const double* theta) const;
@@ -50,6 +52,7 @@ class Boundary {
   }
   Side side_of(std::size_t pivot) const { return *parameter(pivot).pivot; }
   bool has_pivots(Side side) const;
+  bool can_meet_exact_value(Side side) const;
   bool is_pivot_of(const Segment& segment, std::size_t pivot) const;
   std::optional<std::string> bind_end(const Sample& sample, Side side);
   template <class Body>

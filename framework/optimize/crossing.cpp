@@ -134,7 +134,8 @@ class EndSearch {
   }
 
   // Whether a level stretch there is the profile's limit, and no plateau between two rises. It is
-  // if the target has gone far beyond the problem's own scales, or has taken an amplitude that far.
+  // if the target has gone far beyond the problem's own scales, or has taken an amplitude or a
+  // shape that far.
   bool is_far_out(const ProfilePoint& point) const {
     constexpr double far = 7;  // in the logarithm of the way: three decades
     constexpr double beyond_typical = 5;
@@ -207,7 +208,14 @@ class EndSearch {
   End end_inside(Ending ending) const {
     Kind kind = ending == Ending::stopped || has_shown_limit() ? Kind::open : Kind::unknown;
     if (ending == Ending::bound) kind = Kind::bound;
-    return {kind, path_.back().t, path_.back()};
+    // So little of the domain is left that the slope would not lift the profile to the height.
+    constexpr double slight_share = 0.01;
+    const ProfilePoint& last = path_.back();
+    if (ending == Ending::range_limit &&
+        std::abs(last.slope) * profile_.axis().limit(direction_).margin <
+            slight_share * (contour_.base + contour_.rise - last.value))
+      kind = Kind::open;
+    return {kind, last.t, last};
   }
 
   End crossing_at(const ProfilePoint& point, const Correction& correction) const {

@@ -231,7 +231,7 @@ double Nesting::pressure() {
       const double u = u_[state->first + i];
       if (!own.limit(-slope).is_bound &&
           (u == own.limit(-slope).u || (own.is_logarithmic && u < -logarithmic_reach && slope > 0)))
-        steepest = std::max(steepest, left_of_tail(u, slope));
+        steepest = std::max(steepest, own.left_beyond(u, slope));
     }
   }
   return steepest;

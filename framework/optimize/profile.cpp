@@ -1,5 +1,6 @@
 #include <numeric>
 
+#include <nestim/optimize/outgrown.hpp>
 #include <nestim/optimize/profile.hpp>
 
 namespace nestim {
@@ -206,7 +207,10 @@ double Profile::speed_near_range_limit(const ProfilePoint& from, double directio
 double Profile::linear_growth(const ProfilePoint& from, const ProfilePoint& to) const {
   double growth = 1;
   for (std::size_t i = 0; i < from.theta.size(); ++i) {
-    if (i == variable_ || space_[i].is_held || !nesting_.objective().is_linear(i)) continue;
+    if (i == variable_ || space_[i].is_held) continue;
+    if (has_outgrown_scale(nesting_, space_, i, to.theta[i]))
+      growth = std::max(growth, std::abs(space_[i].u_at(to.theta[i])));
+    if (!nesting_.objective().is_linear(i)) continue;
     growth = std::max(growth, std::abs(to.theta[i]) /
                                   std::max(std::abs(from.theta[i]), std::abs(space_[i].scale)));
   }
@@ -214,24 +218,35 @@ double Profile::linear_growth(const ProfilePoint& from, const ProfilePoint& to) 
 }
 
 double Profile::shortened(const ProfilePoint& from, double direction, double length) const {
+  const auto longest_move = [](double u) {
+    return std::max(longest_logarithmic_step, std::abs(u) / 2);
+  };
   for (std::size_t i = 0; i < from.theta.size(); ++i) {
     const double speed = std::abs(from.tangent[i]);
-    if (i == variable_ || !space_[i].is_logarithmic || !(speed * length > clearance)) continue;
+    if (i == variable_ || !(speed * length > clearance)) continue;
     const double u = space_[i].u_at(from.theta[i]);
-    const double far = std::max(longest_logarithmic_step, std::abs(u) / 2);
+    if (!space_[i].is_logarithmic) {
+      if (contour_ && has_outgrown_scale(nesting_, space_, i, from.theta[i]))
+        length = std::min(length, longest_move(std::log(std::abs(u))) * std::abs(u) / speed);
+      continue;
+    }
     const double way = way_to_range_limit(space_[i], u, direction * from.tangent[i]);
-    length = std::min(length, std::clamp(way - clearance, clearance, far) / speed);
+    length = std::min(length, std::clamp(way - clearance, clearance, longest_move(u)) / speed);
   }
   return length;
 }
 
 Vector Profile::predict(const ProfilePoint& from, double t) const {
+  constexpr double longest_predicted_move = 4;  // in a logarithm, as for any other
   Vector theta = from.theta;
   for (std::size_t i = 0; i < theta.size(); ++i) {
     if (from.tangent[i] == 0 || i == variable_) continue;
     const Transform& transform = space_[i];
-    theta[i] = transform.theta_at(
-        transform.extrapolate(transform.u_at(theta[i]), from.tangent[i] * (t - from.t)));
+    const double u = transform.u_at(theta[i]);
+    double move = from.tangent[i] * (t - from.t);
+    if (contour_ && has_outgrown_scale(nesting_, space_, i, theta[i]))
+      move = std::abs(move / u) < longest_predicted_move ? u * std::expm1(move / u) : 0;
+    theta[i] = transform.theta_at(transform.extrapolate(u, move));
   }
   return theta;
 }
@@ -257,7 +272,8 @@ bool Profile::has_jumped(const ProfilePoint& from, const ProfilePoint& to) const
     return true;
   for (std::size_t i = 0; i < from.theta.size(); ++i) {
     const Transform& transform = space_[i];
-    if (transform.is_logarithmic || transform.is_held || nesting_.objective().is_linear(i))
+    if (transform.is_logarithmic || transform.is_held || nesting_.objective().is_linear(i) ||
+        (contour_ && has_outgrown_scale(nesting_, space_, i, from.theta[i])))
       continue;
     const double u = transform.u_at(from.theta[i]);
     const double move = from.tangent[i] * way;

@@ -23,9 +23,19 @@ Transform Transform::over(Interval domain, double start, double scale) {
   const double width = domain.upper - domain.lower;
   transform.scale = std::min(scale, width);
   if (std::isinf(width)) return transform;
-  transform.set_range(-1, (domain.lower + edge_margin * width) / transform.scale);
-  transform.set_range(1, (domain.upper - edge_margin * width) / transform.scale);
+  transform.stop_short_of(domain.lower, -1, edge_margin * width);
+  transform.stop_short_of(domain.upper, 1, edge_margin * width);
   return transform;
+}
+
+double Transform::left_beyond(double u, double slope) const {
+  const double margin = limit(-slope).margin;
+  return std::isinf(margin) ? left_of_tail(u, slope) : std::abs(slope) * margin;
+}
+
+void Transform::stop_short_of(double edge, double direction, double margin) {
+  set_range(direction, (edge - direction * margin) / scale);
+  (direction < 0 ? lower : upper).margin = margin / scale;
 }
 
 void Transform::set_range(double direction, double u) {

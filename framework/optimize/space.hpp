@@ -26,6 +26,7 @@ struct Transform {
   struct Limit {
     double u = 0, theta = 0;
     bool is_bound = false;
+    double margin = infinity;  // in u, to the edge of the domain
   };
 
   // Over an open domain. `start` is at u = 0 on a logarithmic one; any other has this `scale`.
@@ -45,6 +46,8 @@ struct Transform {
   }
   // d theta / d u; on a logarithmic one also the second derivative.
   double slope_at(double theta) const { return is_logarithmic ? theta - anchor : scale; }
+  // What a function with this slope in u may still gain beyond a range limit.
+  double left_beyond(double u, double slope) const;
   // A large change of u.
   double size_at(double u) const { return is_logarithmic ? 1 : std::max(1.0, std::abs(u)); }
 
@@ -66,6 +69,8 @@ struct Transform {
   const Limit& limit(double direction) const { return direction < 0 ? lower : upper; }
   double direction_of(double side) const { return scale < 0 ? -side : side; }
   void set_range(double direction, double u);
+  // For a variable that is no logarithm: a range limit that stands a `margin` short of an edge.
+  void stop_short_of(double edge, double direction, double margin);
   // Takes the range of a logarithm as far as a double can hold its second derivatives.
   void widen();
   // Without effect beyond the range.
@@ -95,6 +100,8 @@ struct Space {
   SmallVector<Transform, 4> transforms;
   // Some coordinates are so nearly collinear that a Hessian in them loses its digits.
   bool is_collinear = false;
+  // The function ceases at walls that several variables move, and a start may lie behind one.
+  bool has_walls = false;
 };
 
 }  // namespace nestim

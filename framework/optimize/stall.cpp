@@ -1,3 +1,4 @@
+#include <nestim/optimize/outgrown.hpp>
 #include <nestim/optimize/profile.hpp>
 #include <nestim/optimize/stall.hpp>
 
@@ -25,7 +26,8 @@ class LineSearch {
     } else if (path.size() > 1 && !is_downhill(path.back())) {
       is_shown = close_on_minimum({path.end()[-2], path.back(), path.back().t});
     }
-    if (ending == Ending::range_limit) pressure = left_of_tail(path.back().t, path.back().slope);
+    if (ending == Ending::range_limit)
+      pressure = line_.axis().left_beyond(path.back().t, path.back().slope);
     theta = lowest_.theta;
     return is_shown && lowest_.has_converged();
   }
@@ -132,7 +134,55 @@ Indices find_stuck(const HeldSearch& search, const Space& space, Vector& theta) 
   return {};
 }
 
+// With logarithms for the variables that have outgrown their scales, unless one of them comes back.
+std::optional<ProfilePoint> in_own_scales(const HeldSearch& search, const Space& space,
+                                          const Vector& start) {
+  const auto profile = [&](const Space& in, const Vector& from) {
+    return search.nesting.profile(in, from, search.variable, search.t, search.effort);
+  };
+  Indices outgrown;
+  for (std::size_t i = 0; i < space.size(); ++i)
+    if (i != search.variable && has_outgrown_scale(search.nesting, space, i, start[i]))
+      outgrown.push_back(i);
+  if (outgrown.empty()) return profile(space, start);
+
+  Space own = space;
+  for (const std::size_t i : outgrown) {
+    own[i] =
+        Transform::over(start[i] > 0 ? Interval{0, infinity} : Interval{-infinity, 0}, start[i], 1);
+    own[i].set_range(-1, std::log(space[i].scale / std::abs(start[i])));
+    own[i].set_range(1, std::min(own[i].upper.u, own[i].u_at(space[i].limit(start[i]).theta)));
+  }
+  auto point = profile(own, start);
+  for (const std::size_t i : outgrown) {
+    if (!point) break;
+    if (!has_outgrown_scale(search.nesting, space, i, point->theta[i]))
+      return profile(space, point->theta);
+    point->tangent[i] *= space[i].u_at(point->theta[i]);
+  }
+  return point;
+}
+
 }  // namespace
+
+// From behind a wall each variable is moved either way, further and further, until one has a value.
+std::optional<ProfilePoint> HeldSearch::from(const Space& space, const Vector& start) const {
+  constexpr std::array shares{1e-3, 0.01, 0.05, 0.2, 1.0, 4.0};  // of a large change
+  auto point = in_own_scales(*this, space, start);
+  if (point || !space.has_walls) return point;
+  Vector theta = start;
+  for (const double share : shares) {
+    for (const std::size_t i : space.holding({variable}).moving()) {
+      const double u = space[i].u_at(start[i]);
+      for (const double direction : {-1.0, 1.0}) {
+        theta[i] = space[i].nearest_at(u + direction * share * space[i].size_at(u));
+        if (auto inside = in_own_scales(*this, space, theta)) return inside;
+      }
+      theta[i] = start[i];
+    }
+  }
+  return std::nullopt;
+}
 
 std::optional<ProfilePoint> finish_stalled(const HeldSearch& search, const Space& space,
                                            const Vector& start, double tolerance) {

@@ -14,9 +14,7 @@ struct HeldSearch {
   Effort effort;
   double most_rounding;  // of a value that counts
 
-  std::optional<ProfilePoint> from(const Space& space, const Vector& start) const {
-    return nesting.profile(space, start, variable, t, effort);
-  }
+  std::optional<ProfilePoint> from(const Space& space, const Vector& start) const;
   bool has_ended(const std::optional<ProfilePoint>& point) const {
     return point && point->has_converged() && point->rounding < most_rounding;
   }

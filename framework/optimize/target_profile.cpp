@@ -79,7 +79,8 @@ ReducedFunction::ReducedFunction(ObjectiveFunction& function, Space space, Targe
 std::optional<double> ReducedFunction::solve_basic(Vector& theta, double t, Vector& slopes) {
   constexpr int most_steps = 40;
   constexpr double last_share = 1e-8;   // of a large change: such a step leaves only its square
-  constexpr double noisy_share = 1e-6;  // one this short fails only by the rounding of z
+  constexpr double noisy_share = 1e-6;  // one this short fails only by the rounding of z,
+  constexpr double most_noise = 1e-3;   // unless z is that far off: it is steep next to an edge
 
   const std::size_t basic = target_.inputs()[basic_];
   const Transform& transform = extended_[basic];
@@ -108,7 +109,7 @@ std::optional<double> ReducedFunction::solve_basic(Vector& theta, double t, Vect
       miss = miss_there;
       theta[basic] = there[basic];
       std::swap(slopes, slopes_there);
-    } else if (share < noisy_share) {
+    } else if (share < noisy_share && std::abs(miss) < most_noise * std::max(1.0, std::abs(t))) {
       return std::abs(miss);
     } else if (next == u) {
       break;

@@ -23,8 +23,9 @@ struct LogLogGammaCdf {
     const auto by_gamma = [&] {
       // y may be no double. Below these limits P is a power of y, and above them Q is exp(-y).
       constexpr double least = -60;
-      constexpr double most = 200;
+
       const auto shape = 1.0 / square(select(central, 1.0, q));
+      const auto most = 200.0 - log(min(value_of(shape), 1.0));
       const auto held = select(u < least, least, select(u > most, most, u));
       const Number y = shape * exp(held);
       const Number beyond = select(u > most, y - shape * exp(u), shape * (u - held));

@@ -1,3 +1,3 @@
 nestim_add_test(inference
-  SOURCES bands.cpp cutoffs.cpp evidence.cpp intervals.cpp surrogates.cpp
+  SOURCES bands.cpp cutoffs.cpp evidence.cpp intervals.cpp supports.cpp surrogates.cpp
   USES nestim_study NEEDS nestim_plugins)
