@@ -6,7 +6,8 @@ from typing import Callable
 
 import numpy as np
 
-from curve_model import Curve, CurveModel, Derived, calculate
+from curve_model import Curve, CurveModel
+from formulas import Derived, calculate
 from model import Array, Axis, Case
 
 Random = np.random.Generator
@@ -146,6 +147,7 @@ CURVES: dict[str, Callable[[Random, Array], Curve]] = {
     "power-law": power_law,
     "absorption": absorption,
 }
+KINDS = [(name, condition) for name in CURVES for condition in CONDITIONS]
 
 
 def split_by_level(curve: Curve, name: str, factor: float) -> Curve:

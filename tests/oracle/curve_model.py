@@ -1,33 +1,16 @@
 """The likelihood of a curve. In least squares its linear coefficients are solved for."""
 
 from dataclasses import dataclass, field
-from functools import cache
-from typing import Any, Optional
+from typing import Optional
 
 import mpmath as mp
 import numpy as np
 
 from families import LOG_ROOT_2PI, exact_student_pdf, student_log_pdf
-from model import FREE, Array, Axis, Model, Target
+from formulas import Derived, calculate
+from model import FREE, Array, Axis, Model
 
 RIDGE = 1e-10  # of a column's size: what is left of a dependent column is rounding error
-
-
-@cache
-def compiled(formula: str) -> Any:
-    return compile(formula.replace("^", "**"), "<formula>", "eval")
-
-
-def calculate(formula: str, values: dict[str, Any], library: Any = np) -> Any:
-    functions = {"exp": library.exp, "log": library.log, "sin": library.sin, "abs": abs}
-    return eval(compiled(formula), functions, values)
-
-
-@dataclass
-class Derived:
-    formula: str
-    pivot: str  # a parameter
-    solution: str  # its value where the quantity is T; if it is linear, affine in the linear ones
 
 
 @dataclass
@@ -111,24 +94,14 @@ class CurveModel(Model):
         self.is_least_squares = errors in ("normal", "sigma")
         self.searched = list(range(self.linear * self.is_least_squares, len(known)))
         self.targets = self.parameter_targets() + [
-            self.derived_target(*item) for item in curve.derived.items()]
+            derived.target(name, self.symbols, self.truth)
+            for name, derived in curve.derived.items()]
         self.fitted: Optional[dict[str, Array]] = None
         if errors == "normal":
             self.regression = len(self.y), len(known)
 
     def named(self, theta: Array) -> dict[str, Array]:
         return {name: theta[..., i] for i, name in enumerate(self.symbols)}
-
-    def derived_target(self, name: str, derived: Derived) -> Target:
-        def of(theta: Array) -> Array:
-            return calculate(derived.formula, self.named(theta))
-
-        def hold(theta: Array, value: Array) -> Array:
-            theta[..., self.symbols.index(derived.pivot)] = calculate(
-                derived.solution, self.named(theta) | {"T": value})
-            return theta
-
-        return Target(name, Axis("real", 0, abs(of(self.truth))), of, hold)
 
     def adopt_labelling(self, theta: Array) -> None:
         self.fitted = self.named(theta)

@@ -1,6 +1,6 @@
 """Judges the ends of a fit's profile intervals."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -32,6 +32,9 @@ class End:
     u: float
     is_absent: bool
     cutoff: float
+    # A whole number makes these two claims at different places.
+    is_reached: bool = True
+    is_last: bool = True
 
     def way(self) -> float:
         is_on_edge = self.start in (self.axis.least, self.axis.most)
@@ -45,6 +48,15 @@ class End:
 
     def within(self, u: float) -> float:
         return min(max(u, self.axis.least), self.axis.most)
+
+    def claims_of_whole(self, value: float) -> list["End"]:
+        """The target's own end lies above `value` - 1, and not above `value`."""
+        inner, outer = (float(self.axis.coordinate(np.float64(x)))
+                        for x in (value - 1, value)[::int(self.direction)])
+        claims = [replace(self, u=outer, is_reached=False)] if outer != self.limit() else []
+        if self.direction * (inner - self.start) > 0:
+            claims.append(replace(self, u=inner, is_last=False))
+        return claims
 
     def admits(self, point: Point) -> bool:
         return point.value <= self.cutoff + TOLERANCE
@@ -112,8 +124,8 @@ class EndJudge:
 
     def judge(self, fit: dict[str, Any]) -> None:
         ends = self.read(fit)
-        unproven = self.not_reached(ends)
-        short = self.judge_beyond([end for end in ends if not end.is_absent])
+        unproven = self.not_reached([end for end in ends if end.is_reached])
+        short = self.judge_beyond([end for end in ends if end.is_last and not end.is_absent])
         self.judge_within([end for end in unproven if end not in short])
         if self.model.regression:
             self.judge_sd(fit, *self.model.regression)
@@ -124,7 +136,10 @@ class EndJudge:
             if target.name == "sd" and self.model.regression:
                 continue
             term, axis = (fit["parameters"] | fit["derived"])[target.name], target.axis
-            start = float(axis.coordinate(target.of(self.optimum.theta)))
+            estimate = target.of(self.optimum.theta)
+            if estimate == np.inf:
+                continue  # a quantile beyond all of a defective distribution
+            start = float(axis.coordinate(estimate))
             cutoff = self.optimum.value + self.model.rise(target.name, self.optimum.theta)
             for side, sign in (("lower", -1), ("upper", 1)):
                 self.verdict.ends += 1
@@ -135,6 +150,9 @@ class EndJudge:
                     continue
                 u = float(axis.coordinate(np.float64(sign * np.inf if value is None else value)))
                 end = End(label, index, axis, sign * np.sign(axis.unit), start, u, False, cutoff)
+                if target.is_whole and value is not None:
+                    ends += end.claims_of_whole(value)
+                    continue
                 if u == end.limit():
                     end.is_absent = True
                     end.u = end.within(end.direction * (REMOTE + max(end.direction * start, 0)))

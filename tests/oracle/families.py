@@ -27,6 +27,31 @@ def log_gumbel_cdf(z: Array) -> Array:
     return np.where(z < -35, z, log1mexp(-exp(z)))
 
 
+def stirling_remainder(a: Array) -> Array:
+    """log Gamma(a) less Stirling's formula."""
+    r = 1 / (a * a)
+    return np.where(a > 30, (1 / 12 - r * (1 / 360 - r * (1 / 1260 - r / 1680))) / a,
+                    sp.gammaln(a) - (a - 0.5) * log(a) + a - LOG_ROOT_2PI)
+
+
+def root_of(miss: Function, u: Array) -> Array:
+    """Of a rising function of a coordinate, by secants kept in a bracket; NaN if they fail."""
+    here = miss(u)
+    u, slope = u + np.zeros(np.shape(here)), 2.0
+    low, high = np.full(u.shape, -np.inf), np.full(u.shape, np.inf)
+    for _ in range(30):
+        is_open = abs(here) > 1e-11
+        if not is_open.any():
+            break
+        low, high = np.where(here < 0, u, low), np.where(here > 0, u, high)
+        goal = u - np.where(slope > 0, np.clip(here / slope, -4, 4), np.sign(here))
+        goal = np.where(is_open, np.where((goal < low) | (goal > high), (low + high) / 2, goal), u)
+        there = miss(goal)
+        slope = np.nan_to_num((there - here) / (goal - u), posinf=0)
+        u, here = goal, there
+    return np.where(abs(here) < 1e-7, u, np.nan)
+
+
 @dataclass
 class Family:
     """Functions take a value and then the parameters. The first of those places the family."""
@@ -39,6 +64,23 @@ class Family:
     log_sf: Function
     exact: Function  # density, cdf and survival
     quantile: Any = None  # in closed form, where there is one
+    exact_pdf: Any = None  # where the tails would take long
+    link: str = ""  # "exp" or "logistic": the first parameter as a function of a + b*z
+
+    def __post_init__(self) -> None:
+        self.link = self.link or ("exp" if self.scales else "")
+
+    def lead_at(self, predictor: Any, library: Any = np) -> Any:
+        if self.link == "logistic":
+            return 1 / (1 + library.exp(-predictor))
+        return library.exp(predictor) if self.link else predictor
+
+    def predictor_at(self, lead: Array) -> Array:
+        return sp.logit(lead) if self.link == "logistic" else log(lead) if self.link else lead
+
+    def log_odds(self, x: Array, *theta: Array) -> Array:
+        cdf = self.log_cdf(x, *theta)
+        return cdf - (self.log_sf(x, *theta) if np.any(cdf > -1e-4) else log1mexp(cdf))
 
     def quantile_of(self, p: Array, *theta: Array) -> Array:
         return (self.quantile or self.solve_quantile)(p, *theta)
@@ -230,6 +272,7 @@ FAMILIES = {
     "normal": NORMAL.family(("mean", "sd"), (), False, as_given),
     "gumbel-min": MINIMUM.family(("location", "scale"), (), False, as_given),
     "gumbel-max": MAXIMUM.family(("location", "scale"), (), False, as_given),
+    "logistic": LOGISTIC.family(("location", "scale"), (), False, as_given),
     "exgaussian": Family(("mu", "sigma", "tau"), (), False,
                          lambda x, mu, sigma, tau: exgaussian_term(x, mu, sigma, tau) - log(tau),
                          exgaussian_tail(-1), exgaussian_tail(1), exact_exgaussian),

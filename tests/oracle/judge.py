@@ -1,6 +1,6 @@
 """Judges a fit's status and estimates, and then its intervals."""
 
-from typing import Any
+from typing import Any, Optional
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from search import Point, Search
 from verdict import Verdict, describe, exactly
 
 BETTER = 0.01  # of log-likelihood
+SLIGHTLY_BETTER = 2e-4
 STRONG = 5  # the effort that confirms an accusation
 
 
@@ -17,6 +18,8 @@ def judge(model: Model, fit: dict[str, Any]) -> Verdict:
     verdict = Verdict(fit["status"])
     if fit["status"] == "crash":
         verdict.add("crash", fit["message"])
+    elif fit["status"] in ("converged", "at_bound") and model.is_separated():
+        verdict.add("status", f"{fit['status']}, but the data are separated")
     elif fit["status"] in ("converged", "at_bound"):
         judge_optimum(Search(model), fit, verdict)
     else:
@@ -49,7 +52,7 @@ def judge_lack_of_optimum(search: Search, fit: dict[str, Any], verdict: Verdict)
 def judge_optimum(search: Search, fit: dict[str, Any], verdict: Verdict) -> None:
     model = search.model
     theta = np.array([fit["parameters"][name]["estimate"] for name in model.names], dtype=float)
-    theta = model.off_edge(theta)
+    on_edge, theta = theta, model.off_edge(theta)
     claimed = -fit["loglik"]
     said = f"{fit['status']} with log-likelihood {-claimed:.4f}"
     u = model.coordinates(theta)[None]
@@ -73,8 +76,10 @@ def judge_optimum(search: Search, fit: dict[str, Any], verdict: Verdict) -> None
         verdict.add("undecided", f"the oracle does not search {describe(model, theta)}")
         return
     if better:
-        near = search.descend(u, 10, reach=0.003)[0]
-        if exactly(model, near.theta) < claimed - BETTER:
+        near: Optional[Point] = search.descend(u, 10, reach=0.003)[0]
+        if near and not exactly(model, near.theta) < claimed - BETTER:
+            near = search.way_down(Point(claimed, theta))
+        if near and exactly(model, near.theta) < claimed - SLIGHTLY_BETTER:
             verdict.add("status", f"{said}, but close by it is {-near.value:.4f}, at "
                                   f"{describe(model, near.theta)}")
             return
@@ -85,8 +90,13 @@ def judge_optimum(search: Search, fit: dict[str, Any], verdict: Verdict) -> None
     for target in model.targets[len(model.names):]:
         term, right = fit["derived"][target.name], float(target.of(theta))
         tolerance = max(1e-5 * (abs(right) + abs(target.axis.unit)), (term["std_error"] or 0) / 100)
-        if term["estimate"] is None or abs(term["estimate"] - right) > tolerance:
-            verdict.add("value", f"{target.name} is {term['estimate']}, but {right:.7g} at "
-                                 f"{describe(model, theta)}")
+        # What has no limit at an edge depends on how near to it one stands.
+        tolerance += 50 * abs(target.of((theta + on_edge) / 2) - right)
+        reported = np.inf if term["estimate"] is None else term["estimate"]
+        if target.is_whole:
+            right, tolerance = right + 0.5, 0.5 + 1e-5
+        if abs(reported - right) > tolerance:
+            verdict.add("value", f"{target.name} is {term['estimate']}, but "
+                                 f"{target.of(theta):.7g} at {describe(model, theta)}")
     model.adopt_labelling(theta)
     EndJudge(search, Point(claimed, theta), verdict).judge(fit)

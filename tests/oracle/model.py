@@ -33,7 +33,7 @@ class Axis:
     def value(self, u: Array) -> Array:
         u = np.minimum(np.maximum(u, self.least), self.most)
         if self.kind == "logit":
-            return special.expit(u)
+            return self.origin + self.unit * special.expit(u)
         return self.origin + self.unit * (np.sinh(u) if self.kind == "real" else np.exp(u))
 
     def coordinate(self, value: Array) -> Array:
@@ -58,6 +58,7 @@ class Target:
     axis: Axis
     of: Callable[[Array], Array]
     hold: Callable[[Array, Array], Array]  # moves parameters to where the target has a value
+    is_whole: bool = False  # the program reports the next whole number above it
 
 
 class Model:
@@ -68,7 +69,7 @@ class Model:
     searched: list[int]  # the other parameters have closed forms
     targets: list[Target]  # the parameters in their order, and then the derived quantities
     truth: Array
-    finite_edges: tuple[str, ...] = ()  # parameters that may end on their lower edge
+    finite_edges: tuple[str, ...] = ()  # parameters that may end on a finite edge of their axis
     regression: Optional[tuple[float, int]] = None  # rows and coefficients, where `sd` is estimated
     is_rugged = False  # has many minima as a rule
 
@@ -85,6 +86,10 @@ class Model:
 
     def adopt_labelling(self, theta: Array) -> None:
         """From now on, keep to the labelling that these parameters have."""
+
+    def is_separated(self) -> bool:
+        """Whether the data alone prove that there is no optimum."""
+        return False
 
     def is_near_pole(self, theta: Array) -> bool:
         return False
@@ -115,6 +120,9 @@ class Model:
                 return theta
             return Target(self.names[i], self.axes[i], lambda theta: theta[..., i], hold)
         return [target(i) for i in range(len(self.names))]
+
+    def within_axes(self, theta: Array) -> Array:
+        return np.array([axis.value(axis.coordinate(x)) for axis, x in zip(self.axes, theta)])
 
     def coordinates(self, theta: Array) -> Array:
         return np.stack([self.axes[i].coordinate(theta[..., i]) for i in self.searched], axis=-1)

@@ -7,7 +7,7 @@ import mpmath as mp
 import numpy as np
 from scipy import optimize, stats
 
-from families import FAMILIES, log1mexp
+from families import FAMILIES, Family, log1mexp
 from model import CHI_SQUARE_RISE, LEVEL, Array, Axis, Model, Target
 
 # Each term's rounding error is added to the criterion, so that no search can profit from it.
@@ -21,9 +21,11 @@ class Sample:
     lower: Array  # equal to `upper` for an exact value, and infinite at an open end
     upper: Array
     count: Array
-    window: tuple[float, float] = (-np.inf, np.inf)
-    covariate: Optional[Array] = None  # the first parameter, or its logarithm, is a + b*z
+    window: tuple[Array, float] = (-np.inf, np.inf)  # with delayed entry, a lower end for each row
+    covariate: Optional[Array] = None  # the first parameter, through its link, is a + b*z
     level: Optional[Array] = None  # 0 or 1: the first parameter is `per` level
+    choice: Optional[Array] = None  # 0 or 1: a further argument of the density, but not of tails
+    threshold: float = 0  # a fixed shift
 
 
 def sharp_edge_rise(ratio: float, events: float) -> float:
@@ -44,12 +46,15 @@ def sharp_edge_rise(ratio: float, events: float) -> float:
 class SampleModel(Model):
     """Parameters are the shift, if any, the coefficients of the family's first, and its others."""
 
+    own_family: Optional[Family] = None  # of a subclass that serves one family
+    is_discrete = False
+
     def __init__(self, name: str, sample: Sample, truth: list[float]) -> None:
         self.base = name.removeprefix("shifted-")
-        self.family = family = FAMILIES[self.base]
+        self.family = family = self.own_family or FAMILIES[self.base]
         self.sample = sample
         self.truth = np.array(truth)
-        self.first = int(self.base != name)
+        self.first = int(self.base != name and not sample.threshold)
         self.z = sample.covariate if sample.level is None else sample.level
         self.rest = self.first + (1 if self.z is None else 2)
         lead = family.names[0]
@@ -64,13 +69,14 @@ class SampleModel(Model):
         self.censored_rows = [np.flatnonzero(rows) for rows in
                               (*is_open, ~is_exact & ~is_open[0] & ~is_open[1]) if rows.any()]
         self.least = sample.upper.min()
-        self.has_pole = bool(self.first and (sample.upper[is_exact] == self.least).any())
+        self.is_least_exact = bool((sample.upper[is_exact] == self.least).any())
+        self.has_pole = bool(self.first) and self.is_least_exact
         ends = np.concatenate([sample.lower, sample.upper])
-        self.spread = np.std(ends[np.isfinite(ends)]) or abs(self.least)
+        self.spread = np.std(ends[np.isfinite(ends)]) or abs(self.least) or 1
         self.axes = [self.axis_of(i) for i in self.searched]
         self.targets = self.parameter_targets()
         self.finite_edges = {"exgaussian": ("sigma", "tau"),
-                             "exponential": ("shift",)}.get(self.base, ())
+                             "exponential": ("shift",)}.get(self.base, self.finite_edges)
         if self.base == "normal" and self.z is not None:
             self.regression = sample.count.sum(), 2
 
@@ -80,8 +86,9 @@ class SampleModel(Model):
             # The lognormal's pole lies behind a ridge, which the search must not cross.
             nearest = -9 if self.has_pole and self.base == "lognormal" else -22
             return Axis("log", self.least, -self.spread, nearest, 12)
-        if self.first <= i < self.rest and (not self.family.scales or name in ("a", "b")):
-            return Axis("real", truth, 1 if self.family.is_positive else self.spread)
+        if self.first <= i < self.rest and (not self.family.link or name in ("a", "b")):
+            is_pure = self.family.is_positive or self.family.link
+            return Axis("real", truth, 1 if is_pure else self.spread)
         if name == "shape" and self.base in POLE_BELOW_SHAPE_1:
             # Beyond the upper limit, the gamma's density cancels.
             return Axis("log", int(self.has_pole), 1, -25 if self.has_pole else -690, 14)
@@ -97,9 +104,8 @@ class SampleModel(Model):
         if self.sample.level is not None:
             lead = lead * (1 - z) + theta[self.first + 1] * z
         elif self.z is not None:
-            lead = lead + theta[self.first + 1] * z
-            lead = library.exp(lead) if self.family.scales else lead
-        return theta[0] if self.first else 0, [lead, *theta[self.rest:]]
+            lead = self.family.lead_at(lead + theta[self.first + 1] * z, library)
+        return theta[0] if self.first else self.sample.threshold, [lead, *theta[self.rest:]]
 
     def log_mass(self, lower: Array, upper: Array, shift: Array, law: list[Array]) -> Array:
         """Of intervals that are all open on the same side, or all closed; and its error."""
@@ -128,22 +134,23 @@ class SampleModel(Model):
 
         rows = self.exact_rows
         shift, law = law_of(rows)
-        terms = self.family.log_pdf(sample.lower[rows] - shift, *law)
+        choice = [] if sample.choice is None else [sample.choice[rows]]
+        terms = self.family.log_pdf(sample.lower[rows] - shift, *law, *choice)
         total = (ROUNDING * abs(terms) - terms) @ sample.count[rows]
         for rows in self.censored_rows:
             mass, error = self.log_mass(sample.lower[rows], sample.upper[rows], *law_of(rows))
             total = total + (ROUNDING * error - mass) @ sample.count[rows]
-        if np.isfinite(sample.window).any():
-            lower, upper = np.array(sample.window)[:, None]
+        lower, upper = np.broadcast_arrays(np.atleast_1d(sample.window[0]), sample.window[1])
+        if np.isfinite([lower, upper]).any():
             mass, error = self.log_mass(lower, upper, *self.law(columns, None))
-            total = total + (ROUNDING * error + mass)[..., 0] * sample.count.sum()
+            total = total + ((ROUNDING * error + mass) * sample.count).sum(axis=-1)
         return total
 
     def exact(self, theta: Array) -> float:
         coefficients = [mp.mpf(float(value)) for value in theta]
 
-        def log_likelihood(lower: float, upper: float, z: Optional[float]) -> Any:
-            shift, law = self.law(coefficients, z, mp)
+        def log_likelihood(lower: float, upper: float, row: int) -> Any:
+            shift, law = self.law(coefficients, None if self.z is None else float(self.z[row]), mp)
 
             def at(x: float) -> tuple[Any, Any, Any]:
                 if x == np.inf:
@@ -152,17 +159,21 @@ class SampleModel(Model):
                     return 0, 0, 1
                 return self.family.exact(mp.mpf(x) - shift, *law)
 
+            if lower == upper and self.family.exact_pdf:
+                choice = [] if sample.choice is None else [int(sample.choice[row])]
+                return mp.log(self.family.exact_pdf(mp.mpf(lower) - shift, *law, *choice))
             pdf, cdf, sf = at(lower)
             if lower == upper:
                 return mp.log(pdf)
             return mp.log(at(upper)[1] - cdf if cdf < sf else sf - at(upper)[2])
 
         sample = self.sample
-        total = float(sample.count.sum()) * log_likelihood(*sample.window, 0)
-        for i, count in enumerate(sample.count.tolist()):
-            total -= count * log_likelihood(float(sample.lower[i]), float(sample.upper[i]),
-                                            None if self.z is None else float(self.z[i]))
-        return float(total)
+        entries = np.broadcast_to(sample.window[0], sample.count.shape).tolist()
+        windows = {entry: log_likelihood(entry, sample.window[1], 0) for entry in set(entries)}
+        return float(sum(
+            count * (windows[entry] - log_likelihood(float(lower), float(upper), row))
+            for row, (lower, upper, count, entry) in enumerate(
+                zip(sample.lower, sample.upper, sample.count.tolist(), entries))))
 
     def draw(self, random: np.random.Generator, count: int) -> Array:
         width = random.choice([0.3, 1, 3], (count, 1))
@@ -201,16 +212,23 @@ class SampleModel(Model):
         theta[-2:] = np.maximum(theta[-2:], tiny)
         return theta
 
+    def sharp_edges(self) -> list[int]:
+        """The parameters that the nearest value may estimate."""
+        return [0] if self.base == "exponential" and self.has_pole else []
+
     def rise(self, name: str, estimate: Array) -> float:
-        if name in self.names[1:] or not (
-                self.base == "exponential" and self.has_pole
-                and self.least - estimate[0] < 1e-6 * self.spread):
+        edges = [i for i in self.sharp_edges()
+                 if abs(self.axes[i].origin - estimate[i]) < 1e-6 * self.spread]
+        others = [i for i in self.searched if i not in edges]
+        if not edges or name in (self.names[i] for i in others):
             return super().rise(name, estimate)
-        # The least value errs by an exponential, to which the other estimates add a normal error.
+        # The nearest value errs by an exponential, to which the other estimates add a normal error.
         target = next(target for target in self.targets if target.name == name)
-        theta = estimate - np.eye(len(estimate))[0] * 1e-4 * self.spread
-        steps = np.diag([1e-6 * self.spread, *(1e-4 * np.maximum(abs(theta[1:]), [
-            1 if each in ("a", "b") else 0 for each in self.names[1:]]))])
+        theta = estimate.copy()
+        theta[edges] += [1e-4 * self.axes[i].unit for i in edges]
+        steps = np.diag([1e-6 * self.spread if i in self.sharp_edges() else
+                         1e-4 * max(abs(theta[i]), self.names[i] in ("a", "b"))
+                         for i in self.searched])
 
         def slopes(of: Any, at: Array) -> Array:
             return (of(at + steps) - of(at - steps)) / (2 * np.diag(steps))
@@ -218,16 +236,21 @@ class SampleModel(Model):
         gradient = slopes(target.of, theta)
         hessian = np.array([slopes(self.criterion, theta + step)
                             - slopes(self.criterion, theta - step)
-                            for step in steps])[1:, 1:] / (2 * np.diag(steps)[1:, None])
-        normal = np.sqrt(gradient[1:] @ np.linalg.solve(hessian, gradient[1:]))
-        ratio = normal and normal * abs(slopes(self.criterion, theta)[0] / gradient[0])
+                            for step in steps]) / (2 * np.diag(steps)[:, None])
+        normal = np.sqrt(gradient[others] @ np.linalg.solve(hessian[np.ix_(others, others)],
+                                                            gradient[others]))
+        ratio = normal and normal / abs(gradient / slopes(self.criterion, theta))[edges].max()
         return sharp_edge_rise(ratio, self.sample.count[self.exact_rows].sum())
 
     def hold_quantile(self, theta: Array, p: Array, x: Array, z: float) -> Array:
         """Moves or stretches the distribution until its quantile at `p` is `x`."""
         shift, law = self.law(np.moveaxis(theta, -1, 0), z)
         quantile = self.family.quantile_of(p, *law)
-        change = np.log((x - shift) / quantile) if self.family.is_positive else x - quantile
+        return self.move(theta, np.log((x - shift) / quantile) if self.family.is_positive else
+                         x - quantile)
+
+    def move(self, theta: Array, change: Array) -> Array:
+        """Adds to the variable, or to its logarithm if it is positive."""
         has_slope = self.sample.covariate is not None
         for i in range(self.first, self.rest - has_slope):
             if self.family.scales and not has_slope:
@@ -243,11 +266,14 @@ class SampleModel(Model):
             shift, law = self.law(np.moveaxis(theta, -1, 0), z)
             return shift + self.family.quantile_of(p, *law)
 
-        typical = float(of(self.truth))
-        axis = (Axis("log", 0, typical) if self.family.is_positive and not self.first else
-                Axis("real", typical, self.spread))
-        self.targets.append(
-            Target(name, axis, of, lambda theta, x: self.hold_quantile(theta, p, x, z)))
+        self.targets.append(Target(name, self.axis_of_quantile(float(of(self.truth))), of,
+                                   lambda theta, x: self.hold_quantile(theta, p, x, z),
+                                   self.is_discrete))
+
+    def axis_of_quantile(self, typical: float) -> Axis:
+        if self.family.is_positive and not self.first:
+            return Axis("log", self.sample.threshold, typical - self.sample.threshold)
+        return Axis("real", typical, self.spread)
 
     def add_survival(self, name: str, x: float, z: float) -> None:
         def of(theta: Array) -> Array:

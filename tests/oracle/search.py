@@ -70,13 +70,25 @@ class Search:
         u = model.coordinates(point.theta)
         probes = [Probe(i, u[k] + side * step, u) for k, i in enumerate(model.searched)
                   for side in (-1, 1)
-                  if not (model.names[i] in model.finite_edges and u[k] < -ORDINARY)]
+                  if not (model.names[i] in model.finite_edges
+                          and (abs(u[k]) if model.axes[i].kind == "logit" else -u[k]) > ORDINARY)]
         if not model.is_moderate(point.theta) or any(
                 not max(-remote, model.axes[probe.target].least) < probe.u
                 < min(remote, model.axes[probe.target].most) for probe in probes):
             return False
         return all(np.inf > other.value > point.value + least_rise
                    for other in self.profile(probes, 0, 80))
+
+    def way_down(self, point: Point) -> Optional[Point]:
+        """Where a profile leads that only falls from the point, as it does from an inflection."""
+        steps = (0.003, 0.01, 0.03, 0.1, 0.3, 0.6)
+        u = self.model.coordinates(point.theta)
+        for k, i in enumerate(self.model.searched):
+            for side in (-1, 1):
+                path = self.profile([Probe(i, u[k] + side * step, u) for step in steps], 0, 40)
+                if (np.diff([each.value for each in (point, *path)]) < 1e-8).all():
+                    return path[-1]
+        return None
 
     def profile(self, probes: list[Probe], effort: int, steps: int,
                 hopeless: float = np.inf) -> list[Point]:

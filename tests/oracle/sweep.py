@@ -19,22 +19,23 @@ from typing import Any, Optional
 import numpy as np
 
 import curve_cases
+import formula_cases
 import program
 import sample_cases
 from judge import judge
 from model import Case
 from verdict import LOUD, SILENT, Verdict
 
-KINDS = [f"{model}.{condition}" for models, conditions in (
-    (sample_cases.NAMES, sample_cases.CONDITIONS), (list(curve_cases.CURVES),
-                                                    curve_cases.CONDITIONS))
-         for model in models for condition in conditions]
+MAKERS: dict[str, Any] = {f"{model}.{condition}": cases.make
+                          for cases in (sample_cases, curve_cases, formula_cases)
+                          for model, condition in cases.KINDS}
+KINDS = list(MAKERS)
 
 
 def make(name: str) -> Case:
     model, condition, _ = name.split(".")
-    maker = curve_cases.make if model in curve_cases.CURVES else sample_cases.make
-    return maker(model, condition, np.random.default_rng(zlib.crc32(name.encode())))
+    random = np.random.default_rng(zlib.crc32(name.encode()))
+    return MAKERS[f"{model}.{condition}"](model, condition, random)
 
 
 @cache
