@@ -99,7 +99,6 @@ bool Density::sum_segment(const Segment& segment, unsigned order) {
   }
   allocate_columns();
   return each_block(segment, order, [&](std::size_t first, std::size_t count) {
-    if (segment.is_window || segment.known == Known::above) arguments_.leave_choice_open();
     if (!segment_rows(segment, first, count, order)) return false;
     if (segment.weights)
       problem_.kernels->weigh(columns_.data(), columns_at(order), segment.weights + first, count);
@@ -108,9 +107,15 @@ bool Density::sum_segment(const Segment& segment, unsigned order) {
   });
 }
 
+const double* Density::log_terms(const Segment& segment, std::size_t offset, std::size_t count) {
+  allocate_columns();
+  return segment_rows(segment, offset, count, 0) ? columns_.data() : nullptr;
+}
+
 bool Density::segment_rows(const Segment& segment, std::size_t first, std::size_t count,
                            unsigned order) {
   const double* const x = segment.x + first;
+  if (segment.is_window || segment.known == Known::above) arguments_.leave_choice_open();
   switch (segment.known) {
     case Known::exactly:
       return rows(NESTIM_LOG_PDF, x, count, order, columns_.data());

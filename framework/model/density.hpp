@@ -29,6 +29,10 @@ class Density final : public Likelihood {
   bool rows(std::uint32_t function, const double* x, std::size_t count, unsigned order,
             double* columns) const;
 
+  // Each row's term of the log-likelihood, for a loaded block from `offset` in its segment. They
+  // last until the next evaluation. Null if there are none.
+  const double* log_terms(const Segment& segment, std::size_t offset, std::size_t count);
+
  private:
   // As Distribution::condense, and then the least value, which only tests the support.
   struct StandIn {

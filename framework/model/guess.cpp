@@ -1,5 +1,7 @@
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <vector>
 
 #include <nestim/model/guess.hpp>
 
@@ -19,6 +21,26 @@ double guess_from_role(const nestim_parameter& parameter, const nestim_sample& v
   return std::isfinite(parameter.upper) ? parameter.upper - 1 : 0;
 }
 
+// A density may vanish beyond an end that it has not declared, and which moves with its scales.
+void widen_to_values(const Distribution& distribution, const nestim_sample& values, Vector& guess) {
+  constexpr int most_doublings = 40;
+  const std::array extremes{values.min, values.max};
+  std::vector<double> columns(column_count(guess.size(), 2) * block_rows);
+  Vector wider = guess;
+  const auto parameters = as_one_row(wider);
+  const nestim_block block{
+      .rows = extremes.size(), .x = extremes.data(), .parameters = parameters.data()};
+  for (int doubling = 0; doubling < most_doublings; ++doubling) {
+    if (distribution.rows(NESTIM_LOG_PDF, block, 0, columns.data()) &&
+        std::isfinite(columns[0] + columns[1])) {
+      guess = wider;
+      return;
+    }
+    for (std::size_t k = 0; k < wider.size(); ++k)
+      if (distribution.parameters()[k].role == NESTIM_SCALE) wider[k] *= 2;
+  }
+}
+
 Vector guess_at_shift(const Distribution& distribution, const nestim_sample& values, double shift) {
   const bool shifted = distribution.parameters()[0].role == NESTIM_SHIFT;
   const bool positive = shifted || distribution.end(Side::lower).kind == SupportEnd::Kind::constant;
@@ -30,6 +52,7 @@ Vector guess_at_shift(const Distribution& distribution, const nestim_sample& val
     if (guessed && guess[k] > parameter.lower && guess[k] < parameter.upper) continue;
     guess[k] = guess_from_role(parameter, values, positive, shift);
   }
+  if (!guessed && distribution.data().empty()) widen_to_values(distribution, values, guess);
   return guess;
 }
 

@@ -5,6 +5,33 @@
 namespace nestim {
 namespace {
 
+// Newton's method creeps up to a point of inflection, halving the way at each step, until the gain
+// is negligible. Two steps further on, the curvature has the other sign.
+bool pass_inflection(LocalSearch& local, Conclusion& result) {
+  constexpr double creeping_step = 5e-6;  // of a large change: quadratic convergence leaves less
+  constexpr double steps_past = 4;
+  constexpr double well_past = 0.5;  // of a large change
+  const Space& space = result.space;
+  const std::size_t loosest = result.at.loosest;
+  if (!is_optimum(result.diagnosis.status) || !result.at.is_tested() || space[loosest].is_held)
+    return false;
+  const double u = space[loosest].u_at(result.at.theta[loosest]);
+  const double move = std::copysign(space[loosest].size_at(u), result.at.step[loosest]);
+  if (!(result.at.step[loosest] / move > creeping_step)) return false;
+
+  Vector theta = result.at.theta;
+  for (const std::size_t i : space.moving())
+    theta[i] = space[i].nearest_at(space[i].u_at(theta[i]) + steps_past * result.at.step[i]);
+  if (const Optimality past = local.test(space, theta); past.is_definite || !past.exists())
+    return false;
+  theta[loosest] = space[loosest].nearest_at(u + well_past * move);
+  const Solution rest = local.minimize(space.holding({loosest}), theta, close_effort);
+  const Optimality lower = local.descend(space, rest.theta);
+  if (!(lower.value < result.at.value - equal_values)) return false;
+  result.at = lower;
+  return true;
+}
+
 // Returns the lowest point that it has met.
 Vector examine(Estimation& estimation, Conclusion& result) {
   constexpr int most_rounds = 4;
@@ -75,11 +102,15 @@ std::optional<Conclusion> optimum_beyond_range(Estimation& estimation, Start sta
 }
 
 // Along a valley that is narrow enough, the Hessian's curvature is lost in rounding. It can still
-// be measured from gradients.
+// be measured from gradients, unless those hang on a gap that is a difference of several
+// parameters.
 std::optional<Conclusion> optimum_in_narrow_valley(Estimation& estimation, const Conclusion& end) {
   if (end.diagnosis.status != Status::not_converged || !end.at.exists() ||
       estimation.is_least_squares() || end.space.is_collinear || estimation.stages().size() > 1)
     return std::nullopt;
+  for (const Side side : {Side::lower, Side::upper})
+    if (estimation.model().problem().distribution.end(side).kind == SupportEnd::Kind::function)
+      return std::nullopt;
   Conclusion result{end};
   result.space.is_collinear = true;
   result.at = estimation.local().descend(result.space, end.at.theta);
@@ -92,12 +123,16 @@ std::optional<Conclusion> optimum_in_narrow_valley(Estimation& estimation, const
 
 void diagnose(Estimation& estimation, Conclusion& result) {
   if (!result.at.is_tested()) result.at = estimation.local().descend(result.space, result.at.theta);
+
   const Vector lowest = examine(estimation, result);
-  if (is_optimum(result.diagnosis.status)) return;
-  if (auto beyond = optimum_beyond_range(estimation, {result.space, lowest}))
-    result = std::move(*beyond);
-  else if (auto narrow = optimum_in_narrow_valley(estimation, result))
-    result = std::move(*narrow);
+  if (!is_optimum(result.diagnosis.status)) {
+    if (auto beyond = optimum_beyond_range(estimation, {result.space, lowest}))
+      result = std::move(*beyond);
+    else if (auto narrow = optimum_in_narrow_valley(estimation, result))
+      result = std::move(*narrow);
+  }
+  if (!estimation.is_least_squares() && pass_inflection(estimation.local(), result))
+    diagnose(estimation, result);
 }
 
 Conclusion conclude_beside(Estimation& estimation, Start start, std::vector<Finding> known) {

@@ -107,6 +107,10 @@ std::string explain_runaway(const Diagnosis& diagnosis, const Model& model) {
   }
   const std::string text =
       fmt::format("No finite optimum exists: the fit keeps improving as {}.", list_in_words(moves));
+  if (diagnosis.is_separated)
+    return text +
+           " The data are separated: in that limit some rows are fitted with certainty. Merge "
+           "levels, drop a covariate, or give priors and use the estimator map.";
   const char* const limit = model.problem().distribution.limit();
   if (has_limit && limit)
     return fmt::format("{} In that limit the distribution is {}: fit that instead.", text, limit);

@@ -35,13 +35,14 @@ struct Diagnosis {
   double gain = not_a_number;  // still predicted; NaN where the Hessian is not positive definite
   std::string cause;           // a refusal, or why a named minimizer stopped
   bool has_limit = false;      // unbounded, but it falls ever more slowly
+  bool is_separated = false;   // unbounded, as some rows come to be fitted with certainty
 
   // Keeps its memory.
   void clear() {
     status = Status::not_converged;
     findings.clear();
     has_estimates = true;
-    has_limit = false;
+    has_limit = is_separated = false;
     value = infinity;
     gain = not_a_number;
     cause.clear();

@@ -15,12 +15,13 @@ constexpr int few_strides = 2;  // over fewer, a level stretch may be the floor 
 
 // What a profile does on one side of the point.
 struct Trend {
-  Vector last;              // the farthest point before any rise
-  double drop = 0;          // to the lowest value met
-  double slope = 0;         // at its end, over a large change
-  bool rises = false;       // it ended by going up, or at an obstacle close by
-  bool is_blurred = false;  // by rounding or a stalled search, so that it shows no ridge
-  bool flattens = false;    // it ended because it had all but stopped falling
+  Vector last;               // the farthest point before any rise
+  double drop = 0;           // to the lowest value met
+  double slope = 0;          // at its end, over a large change
+  bool rises = false;        // it ended by going up, or at an obstacle close by
+  bool is_blurred = false;   // by rounding or a stalled search, so that it shows no ridge
+  bool has_stalled = false;  // the rise is only that of a search which gave up
+  bool flattens = false;     // it ended because it had all but stopped falling
 };
 
 bool has_reached_range(const Space& space, const Optimality& at) {
@@ -184,9 +185,10 @@ class Examination {
           "vanished: give that a bound or a fixed value, or a formula that stays positive.";
       return;
     }
+    if (ahead.drop > negligible_) return;
     if (!back.rises && back.drop <= negligible_)
       return declare_drift(i, -direction, trend(i, -direction, few_strides));
-    if (ahead.drop > negligible_ || !here_.is_minimum()) return;
+    if (!here_.is_minimum() || ahead.has_stalled) return;
     // Where the Hessian itself says that a stride changes nothing, the point is as good as its
     // limit.
     if (model_.parameter(i).pivot || !here_.is_flat()) return declare_optimum(here_);
@@ -301,7 +303,7 @@ class Examination {
     };
     if (here_.is_certified && !space_.is_collinear && std::ranges::all_of(model_.free(), is_plain))
       return false;
-    const bool priors_count = !estimation_.criterion().estimator().is(NESTIM_IS_LIKELIHOOD);
+    const bool priors_count = estimation_.criterion().estimator().is(NESTIM_COUNTS_PRIORS);
     const Redundancy found = redundancy_of_curves(model_, here_.theta, priors_count);
     // A slope that merely vanishes here, as that of a^2 does at 0, is no ridge if the Hessian
     // holds.
@@ -330,7 +332,9 @@ class Examination {
   double stride_from(std::size_t i, double u, double direction, double longest) const {
     constexpr double near_zero = 1e-3;
     if (space_[i].is_logarithmic) return stride;
-    if (std::abs(u) < (model_.parameter(i).role == NESTIM_LOCATION ? 1 : near_zero)) return 1;
+    const Parameter& parameter = model_.parameter(i);
+    const bool has_own_unit = parameter.argument && parameter.domain.is_everything();
+    if (std::abs(u) < (has_own_unit ? 1 : near_zero)) return 1;
     return std::min(std::abs(u * std::expm1(direction * u > 0 ? stride : -stride)),
                     longest / space_[i].scale);
   }
@@ -354,6 +358,7 @@ class Examination {
       const ProfilePoint& point = path.back();
       const bool is_higher = point.value > lowest + std::max(flat_, 4 * point.rounding);
       trend.rises = is_higher && (point.has_converged() || point.value > lowest + left_by_stall);
+      trend.has_stalled = trend.rises && !point.has_converged() && !estimation_.is_least_squares();
       if (trend.rises) return {};
       trend.is_blurred |= is_higher;
       trend.last = point.theta;

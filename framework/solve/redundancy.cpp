@@ -6,8 +6,24 @@
 namespace nestim {
 namespace {
 
-// The root of the derivatives of every row's arguments in the coefficients.
-Quadratic root_of_arguments(Model& model, const Vector& theta, bool priors_count) {
+using BlockWeights = std::array<double, block_rows>;
+
+// 0 for each loaded row that is fitted with certainty, and otherwise 1.
+void weigh_uncertain_rows(Model& model, const Segment& segment, std::size_t first,
+                          std::size_t count, BlockWeights& weights) {
+  constexpr double next_to_one = 1e-4;  // as a rough descent leaves it
+  const Problem& problem = model.problem();
+  const bool are_densities =
+      segment.known == Known::exactly && !problem.distribution.is_discrete() && !problem.is_typed;
+  const double* const logarithms =
+      are_densities ? nullptr : model.density().log_terms(segment, first - segment.first, count);
+  for (std::size_t i = 0; i < count; ++i)
+    weights[i] = logarithms && std::abs(logarithms[i]) < next_to_one ? 0 : 1;
+}
+
+// The root of the derivatives of the rows' arguments in the coefficients.
+Quadratic root_of_arguments(Model& model, const Vector& theta, bool priors_count,
+                            bool omits_certain) {
   const Problem& problem = model.problem();
   const std::size_t size = model.likelihood().size();
   const std::size_t most = problem.parameters.size();
@@ -18,16 +34,18 @@ Quadratic root_of_arguments(Model& model, const Vector& theta, bool priors_count
   std::vector<double> scratch(ColumnKernels::scratch_for_fold(most));
   const std::vector<double> no_residuals(block_rows);
   model.likelihood().each_block(
-      theta.data(), 1, [&](const Segment& segment, std::size_t, std::size_t count) {
+      theta.data(), 1, [&](const Segment& segment, std::size_t first, std::size_t count) {
+        BlockWeights weights;
+        if (omits_certain) weigh_uncertain_rows(model, segment, first, count, weights);
         for (std::size_t k = 0; k < (problem.is_least_squares ? 1 : problem.arguments.size());
              ++k) {
           const std::optional<Curve>& curve = problem.arguments[k].curve;
           if (!curve) continue;
           const std::size_t width = curve->parameters.size();
           std::ranges::fill(block_root, 0);
-          problem.kernels->fold(block_root.data(), width,
-                                model.likelihood().arguments().curve_columns(k) + 1,
-                                no_residuals.data(), nullptr, count, scratch.data());
+          problem.kernels->fold(
+              block_root.data(), width, model.likelihood().arguments().curve_columns(k) + 1,
+              no_residuals.data(), omits_certain ? weights.data() : nullptr, count, scratch.data());
           for (std::size_t i = 0; i < width; ++i) {
             std::ranges::fill(row, 0);
             for (std::size_t j = i; j < width; ++j)
@@ -48,10 +66,7 @@ Quadratic root_of_arguments(Model& model, const Vector& theta, bool priors_count
   return local;
 }
 
-}  // namespace
-
-Redundancy redundancy_of_curves(Model& model, const Vector& theta, bool priors_count) {
-  const Quadratic local = root_of_arguments(model, theta, priors_count);
+Redundancy redundancy_in(const Model& model, const Quadratic& local) {
   SchurComplement rank;
   rank.run(local, model.free(), {});
   Redundancy redundancy{.surplus = {rank.dependent().begin(), rank.dependent().end()}};
@@ -61,6 +76,16 @@ Redundancy redundancy_of_curves(Model& model, const Vector& theta, bool priors_c
   for (std::size_t i = 0; i < rank.kept().size(); ++i)
     redundancy.is_near |= rank.pivot(i) < lost_pivot * local.curvature(rank.kept()[i]);
   return redundancy;
+}
+
+}  // namespace
+
+Redundancy redundancy_of_curves(Model& model, const Vector& theta, bool priors_count) {
+  return redundancy_in(model, root_of_arguments(model, theta, priors_count, false));
+}
+
+Redundancy redundancy_of_uncertain_rows(Model& model, const Vector& theta, bool priors_count) {
+  return redundancy_in(model, root_of_arguments(model, theta, priors_count, true));
 }
 
 bool has_collinear_curves(Model& model, const Vector& theta) {

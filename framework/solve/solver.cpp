@@ -7,6 +7,7 @@
 #include <nestim/solve/observer.hpp>
 #include <nestim/solve/redundancy.hpp>
 #include <nestim/solve/search.hpp>
+#include <nestim/solve/separation.hpp>
 #include <nestim/solve/solver.hpp>
 
 namespace nestim {
@@ -117,6 +118,8 @@ const Diagnosis& Solver::solve(const Sample& sample) {
   }
 
   if (components()) settle_components();
+  if (!is_optimum(diagnosis.status) && !strategy_.names_a_minimizer())
+    recognise_separation(estimation(), guess_.from_data, conclusion_);
   if (!is_optimum(diagnosis.status) && fails_only_at_the_end(estimation().model())) {
     diagnosis = {.status = Status::unbounded, .has_estimates = false};
     diagnosis.cause =

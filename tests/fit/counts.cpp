@@ -89,6 +89,54 @@ TEST_CASE("separation leaves no estimate, and one row across it restores one") {
   CHECK(status({0, 0, 0, 1, 0, 0, 1, 1, 1, 1}) == Status::converged);
 }
 
+TEST_CASE("separation is recognised under any link, and in a level without events") {
+  const Table table =
+      Table().add("x", Column{1, 2, 3, 4, 5, 5, 6, 7}).add("y", Column{0, 0, 0, 0, 0, 1, 1, 1});
+  for (const std::string curve :
+       {"pnorm(a + b*x)", "1/(1 + exp(-a - b*x))", "1 - exp(-exp(a + b*x))"}) {
+    const Fit fit =
+        fit_one("model = { distribution = 'binomial', formula = 'y ~ " + curve + "' }", table);
+    CHECK(fit.status == Status::unbounded);
+    CHECK(says(fit.message, "separated"));
+  }
+  const Table levels =
+      Table().add("x", Column{7, 7, 7, 8, 8, 8}).add("y", Column{0, 0, 0, 2, 0, 3});
+  const std::string counts = poisson + "model.formula = 'y ~ exp(a + b*x)'\n";
+  CHECK(fit_one(counts, levels).status == Status::unbounded);
+  CHECK(fit_one(counts + "strategy.estimator = 'map'\nparameters.b.prior = { distribution = "
+                         "'normal', mean = 0, sd = 2 }",
+                levels)
+            .status == Status::converged);
+}
+
+TEST_CASE("a link that is split off changes nothing, with a dose of 0 too") {
+  Bioassay assay;
+  assay.dead[0] = 0;
+  const auto fit = [&](const std::string& curve) {
+    return fit_one(of_n + "model = { distribution = 'binomial', formula = 'dead ~ " + curve + "' }",
+                   assay.table());
+  };
+  // The second of each pair is the same curve, in a form that is differentiated whole.
+  for (const auto& [linked, whole] :
+       {std::pair{"logistic(a + b*log(dose))", "1 - logistic(-a - b*log(dose))"},
+        {"pnorm(a + b*dose)", "1 - pnorm(-a - b*dose)"},
+        {"dose*exp(a + b*dose)/9", "dose/9/exp(-a - b*dose)"}}) {
+    CAPTURE(linked);
+    const Fit quick = fit(linked);
+    const Fit slow = fit(whole);
+    CHECK(quick.status == Status::converged);
+    CHECK(quick.loglik == near(slow.loglik, 1e-9));
+    CHECK(quick["b"].std_error == near(slow["b"].std_error, 1e-4));
+    CHECK(quick["a"].lower == near(slow["a"].lower, 1e-4));
+  }
+}
+
+TEST_CASE("trials that all fail put the probability on its edge") {
+  const Fit fit = fit_one("model.distribution = 'binomial'", table_of(Column(20, 0)));
+  CHECK(fit.status == Status::at_bound);
+  CHECK(fit["probability"].upper == near(-std::expm1(-drop_at_end / 20), 1e-3));
+}
+
 TEST_CASE("counts that are all 0 put the mean on its edge") {
   const Fit fit = fit_one(poisson, table_of(Column(12, 0)));
   CHECK(fit.status == Status::at_bound);
@@ -101,7 +149,8 @@ TEST_CASE("a limit of truncation can be recorded, and a censored count lies abov
   std::erase(counts, 0);
   const auto truncated = [&](const Column& at) {
     double total = 0;
-    for (const double k : counts) total += poisson_log_mass(k, at[0]) - std::log(-std::expm1(-at[0]));
+    for (const double k : counts)
+      total += poisson_log_mass(k, at[0]) - std::log(-std::expm1(-at[0]));
     return total;
   };
   check_maximum(fit_one(poisson + "data.truncate.lower = 1\n", table_of(counts)), {"mean"},
@@ -115,7 +164,8 @@ TEST_CASE("a limit of truncation can be recorded, and a censored count lies abov
     return total;
   };
   const Column seen = generate(counts.size(), [&](auto row) { return counts[row] > 3 ? 0 : 1; });
-  const Column capped = generate(counts.size(), [&](auto row) { return std::min(counts[row], 3.0); });
+  const Column capped =
+      generate(counts.size(), [&](auto row) { return std::min(counts[row], 3.0); });
   check_maximum(fit_one(poisson + "data.event = { column = 'seen', observed = 1 }\n",
                         Table().add("x", capped).add("seen", seen)),
                 {"mean"}, censored, {2});
@@ -125,10 +175,11 @@ TEST_CASE("a regression on many rows solves its score equations") {
   RandomStream random(5);
   constexpr std::size_t rows = 40'000;
   const Column x = generate(rows, [&](auto) { return 2000 + 20 * random.uniform(); });
-  const Column y =
-      generate(rows, [&](auto row) { return poisson_draw(std::exp(0.1 * (x[row] - 2010)), random); });
-  const Fit fit = fit_one(poisson + "model.formula = 'y ~ exp(a + b*x)'\ninference.intervals = 'wald'\n",
-                          Table().add("x", x).add("y", y));
+  const Column y = generate(
+      rows, [&](auto row) { return poisson_draw(std::exp(0.1 * (x[row] - 2010)), random); });
+  const Fit fit =
+      fit_one(poisson + "model.formula = 'y ~ exp(a + b*x)'\ninference.intervals = 'wald'\n",
+              Table().add("x", x).add("y", y));
   REQUIRE(fit.status == Status::converged);
   std::array<double, 2> scores{};
   for (std::size_t row = 0; row < rows; ++row) {
@@ -160,13 +211,16 @@ TEST_CASE("mistakes about what a family reads are named") {
   CHECK(says(mistake_in(dead + "model.distribution = 'wiener'\n", table), "choice = {"));
   CHECK(says(mistake_in(dead + "model.distribution = ['poisson', 'normal']\n", table),
              "cannot be ranked"));
-  CHECK(says(mistake_in(logit + of_n + "inference.derived.q = 'survival(2)'\ninference.at.dose = 1\n", table),
-             "depends on the column 'n'"));
+  CHECK(
+      says(mistake_in(logit + of_n + "inference.derived.q = 'survival(2)'\ninference.at.dose = 1\n",
+                      table),
+           "depends on the column 'n'"));
 }
 
 TEST_CASE("the bootstrap keeps each row's trials") {
-  const Fit fit = fit_one(logit + of_n + "inference = { intervals = 'bootstrap', resamples = 400 }\n",
-                          Bioassay().table());
+  const Fit fit =
+      fit_one(logit + of_n + "inference = { intervals = 'bootstrap', resamples = 400 }\n",
+              Bioassay().table());
   CHECK(fit["b"].upper - fit["b"].lower == near(2 * 1.96 * fit["b"].std_error, 0.2));
 }
 

@@ -75,8 +75,7 @@ TEST_CASE("a bound on an end holds it off, cuts its interval, or refuses the val
   const Fit refused = sample.fit("parameters.high.upper = 5");
   CHECK(refused.status == Status::refused);
   CHECK(says(refused.message, "not below 5, the upper bound of high"));
-  CHECK(
-      says(sample.fit("parameters.low.fixed = 5").message, "not above 5, the fixed value of low"));
+  CHECK(says(sample.fit("parameters.low.fixed = 5").message, "below 5, the fixed value of low"));
 }
 
 TEST_CASE("ends per level are the extremes of their own rows") {
