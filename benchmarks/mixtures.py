@@ -53,8 +53,8 @@ class Kind:
 
 KINDS = [
     Kind("two normals, far", "normal", [(0, 1), (5, 1.5)], [0.6, 0.4], [20, 100, 2000]),
-    Kind("two normals, near", "normal", [(0, 1), (2.5, 1)], [0.5, 0.5], [20, 100, 2000]),
-    Kind("two normals, unequal", "normal", [(0, 1), (3, 0.5)], [0.93, 0.07], [60, 500]),
+    Kind("two normals, near", "normal", [(0, 1), (2.5, 1)], [0.5, 0.5], [20, 100, 250, 2000]),
+    Kind("two normals, unequal", "normal", [(0, 1), (3, 0.5)], [0.93, 0.07], [60, 250]),
     Kind("two normals, nested", "normal", [(0, 1), (0.5, 0.2)], [0.8, 0.2], [60, 500]),
     Kind("three normals", "normal", [(0, 1), (4, 0.7), (8, 2)], [0.3, 0.5, 0.2], [40, 200, 1000]),
     Kind("censored Weibulls", "weibull", [(1, 2), (8, 3)], [0.35, 0.65], [40, 400], 10),
@@ -129,7 +129,8 @@ def search(kind: Kind, x: Array, event: Array, random: np.random.Generator) -> f
                        method="L-BFGS-B", bounds=[(-REACH, REACH + 8)] * len(start),
                        options={"ftol": 1e-12, "maxfun": 150})
         is_stationary = np.abs(end.jac).max() < 0.02 and end.x[:2 * count].min() > -REACH
-        if -end.fun > best and is_stationary and not is_spike(end.x, kind, x, event):
+        is_used = evaluate(end.x, kind, x, event)[2].sum(axis=1).min() > 0.01
+        if -end.fun > best and is_stationary and is_used and not is_spike(end.x, kind, x, event):
             best = -end.fun
     return float(best)
 

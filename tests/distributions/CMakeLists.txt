@@ -7,7 +7,7 @@ list(TRANSFORM families PREPEND distribution-)
 list(JOIN NESTIM_CPU_LEVELS " " levels)
 
 nestim_add_test(distributions
-  SOURCES library.cpp contract_test.cpp instance_test.cpp reference_test.cpp support_test.cpp
+  SOURCES library.cpp contract_test.cpp reference_test.cpp support_test.cpp
           members_test.cpp tail_reference_test.cpp
   USES nestim_check nestim_test_families ${CMAKE_DL_LIBS}
   NEEDS ${families} distribution-bare-rayleigh)

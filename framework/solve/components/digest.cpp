@@ -5,8 +5,8 @@
 namespace nestim {
 namespace {
 
-// Of each segment. A component of a twentieth of the rows still has four of its own.
-constexpr std::size_t usual_runs = 128;
+// Of each segment. A component of a twentieth of the rows still has three of its own.
+constexpr std::size_t usual_runs = 96;
 
 }  // namespace
 
@@ -22,7 +22,7 @@ Estimation& Digest::of(Estimation& whole) {
   rows_.clear();
   counts_.clear();
   for (const Segment& segment : observations.observed_segments()) add_runs(observations, segment);
-  if (2 * rows_.size() > observations.rows()) return whole;
+  
   sample_ = gather_rows(model.sample(), rows_, storage_);
   sample_.counts = counts_;
   estimation_ = whole.on(sample_);

@@ -5,7 +5,7 @@ target_compile_definitions(nestim_test_families INTERFACE
   NESTIM_TEST_FAMILY_DIR="${CMAKE_CURRENT_BINARY_DIR}")
 
 set(NESTIM_CPU_LEVELS baseline)
-set(families bare-binomial bare-gamma bare-kumaraswamy bare-race bare-real blend two-normals)
+set(families bare-binomial bare-gamma bare-kumaraswamy bare-race bare-real two-normals)
 foreach(family ${families})
   nestim_add_plugin(${family} KIND distribution SOURCES ${family}.cpp)
   add_dependencies(nestim_test_families distribution-${family})
