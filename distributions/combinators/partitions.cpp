@@ -10,6 +10,23 @@
 namespace nestim {
 namespace {
 
+constexpr auto usual_features = std::to_array<Partitions::Feature>(
+    // Cuts; a bulk within a contaminant; narrower windows; and the fewest values at either end.
+    {{0.5, 0.5},
+     {0.2, 0.2},
+     {0.8, 0.8},
+     {0.05, 0.05},
+     {0.95, 0.95},
+     {0.1, 0.9},
+     {0.02, 0.98},
+     {0.35, 0.65},
+     {0.15, 0.4},
+     {0.6, 0.85},
+     {0.05, 0.2},
+     {0.8, 0.95},
+     {0, 0},
+     {1, 1}});
+
 // Parts of one family need not be tried in each other's places.
 std::vector<Places> distinct_orders(std::span<const Part> parts) {
   constexpr std::size_t most_orders = 24;
@@ -86,25 +103,32 @@ std::vector<Partitions::Feature> Partitions::widest_gaps() const {
   return cuts;
 }
 
+// The run of values whose units most exceed those that the two runs to each side would put there.
+Partitions::Feature Partitions::sharpest_peak() const {
+  const auto value = [&](std::size_t k) { return sorted_[firsts_[k]].x; };
+  Feature peak{0, 1};
+  double highest = 0;
+  for (std::size_t run = least_values_; 5 * run + 1 < firsts_.size(); run *= 2) {
+    for (std::size_t k = 2 * run; k + 3 * run + 1 < firsts_.size(); k += (run + 2) / 3) {
+      const auto share_over = [&](std::size_t from, std::size_t to) {
+        return shares_[to] - shares_[from];
+      };
+      const double found = share_over(k, k + run);
+      const double expected = share_over(k - 2 * run, k + 3 * run) * (value(k + run) - value(k)) /
+                              (value(k + 3 * run) - value(k - 2 * run));
+      const double excess = (found - expected) / std::sqrt(found + expected);
+      if (!(excess > highest)) continue;
+      highest = excess;
+      peak = {positions_[k], positions_[k + run + 1]};
+    }
+  }
+  return peak;
+}
+
 std::vector<Partitions::Feature> Partitions::features() const {
-  static constexpr std::array<Feature, 14> usual{{{0.5, 0.5},
-                                                  {0.1, 0.9},
-                                                  {0.2, 0.2},
-                                                  {0.8, 0.8},
-                                                  {0.35, 0.65},
-                                                  {0.05, 0.05},
-                                                  {0.95, 0.95},
-                                                  {0.15, 0.4},
-                                                  {0.6, 0.85},
-                                                  {0.05, 0.2},
-                                                  {0.8, 0.95},
-                                                  {0, 0},
-                                                  {1, 1},
-                                                  {0.02, 0.98}}};
-  std::vector<Feature> all = widest_gaps();
-  all.insert(all.begin() + std::min<std::ptrdiff_t>(1, std::ssize(all)), usual.begin(),
-             usual.end());
-  if (all.size() > usual.size()) std::swap(all[0], all[1]);
+  std::vector<Feature> all(usual_features.begin(), usual_features.end());
+  std::ranges::copy(widest_gaps(), std::back_inserter(all));
+  all.push_back(sharpest_peak());
   return all;
 }
 
@@ -120,6 +144,7 @@ std::vector<Partitions::Feature> Partitions::features_of(std::size_t index) cons
     }
     return chosen;
   }
+  if (count == 1 && index < usual_features.size()) return {usual_features[index]};
   const std::vector<Feature> all = features();
   if (count == 1) return index < all.size() ? std::vector{all[index]} : chosen;
   if (index > draws_for_each * count) return {};

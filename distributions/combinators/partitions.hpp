@@ -13,6 +13,11 @@ struct Portion {
 
 class Partitions {
  public:
+  // Between two positions, which are the same for a cut.
+  struct Feature {
+    double from, to;
+  };
+
   Partitions(const nestim_sample& sample, std::span<const Part> parts);
 
   std::span<const Member> sorted() const { return sorted_; }
@@ -22,14 +27,10 @@ class Partitions {
   std::uint32_t inner_guess(const Part& part, std::size_t index) const;
 
  private:
-  // Between two positions, which are the same for a cut.
-  struct Feature {
-    double from, to;
-  };
-
   void place_values(const nestim_sample& sample);
   std::vector<Feature> features() const;
   std::vector<Feature> widest_gaps() const;
+  Feature sharpest_peak() const;
   std::vector<Feature> features_of(std::size_t index) const;
   Portion portion(double from, double to) const;
 

@@ -119,6 +119,11 @@ std::string explain_runaway(const Diagnosis& diagnosis, const Model& model) {
 
 std::string explain_ridge(const Diagnosis& diagnosis, const Model& model) {
   const std::vector<std::string> names = names_with(Kind::trades_off, diagnosis, model);
+  if (model.problem().distribution.components().size() > 1)
+    return fmt::format(
+        "The data do not settle {}. If two components coincide, or one has no share of the rows, "
+        "use fewer components. Otherwise fix one of those parameters.",
+        list_in_words(names));
   if (names.size() == 1)
     return fmt::format("The fit does not depend on {} here. Fix it, or take it out of the model.",
                        names[0]);

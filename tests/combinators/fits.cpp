@@ -1,4 +1,5 @@
 // Fits of combinations without starts, against a slow search from the truth.
+#include <algorithm>
 
 #include <nestim/study/simulate/simulate.hpp>
 
@@ -196,6 +197,15 @@ TEST_CASE("crossing lines and levels need no starts") {
                                         normal_density(moved[row], p[3 + row % 2], p[5]), p[6]);
                        }),
                 {0, 7, 1, 5, 12, 1.5, 0.33});
+}
+
+TEST_CASE("components may share their spread") {
+  const Column x = two_bells(90, 4, 1);
+  const Fit fit = fit_family(two_normals, table_of(x), "parameters.sd_2.formula = 'sd_1'");
+  const LogLikelihood loglik = [&](const Column& p) {
+    return of_two_normals(x)({p[0], p[1], p[2], p[1], p[3]});
+  };
+  check_maximum(fit, {"mean_1", "sd_1", "mean_2", "weight_2"}, loglik, {0, 1, 4, 0.33});
 }
 
 TEST_CASE("a positive part beside a real one keeps its own zero") {

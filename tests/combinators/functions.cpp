@@ -1,4 +1,5 @@
 // The functions of combinations, against sums and products of their parts' values.
+#include <algorithm>
 #include <functional>
 #include <thread>
 

@@ -1,4 +1,6 @@
 // How a plan names a distribution that is made of others.
+#include <algorithm>
+
 #include "fit/families.hpp"
 #include "registry/check_error.hpp"
 

@@ -164,7 +164,11 @@ Argument ProblemBuilder::typed_argument(std::size_t index, Formula formula,
     curve.parameters.push_back(use_parameter(name));
     const Parameter& parameter = problem_.parameters[curve.parameters.back()];
     if (!parameter.fixed) free.push_back(symbol);
-    varies |= parameter.factor.has_value();
+    // Components may share a parameter, as in sd_2 = sd_1.
+    const Distribution& family = problem_.distribution;
+    varies |= parameter.factor ||
+              (family.components().size() > 1 &&
+               std::ranges::count(family.parameters(), name, &nestim_parameter::name) > 0);
     // As a constant it has no derivative, which for x^n at negative x would not exist.
     for (nestim_operation& node : formula.nodes)
       if (parameter.fixed && node.code == NESTIM_OP_PARAMETER && node.left == symbol)

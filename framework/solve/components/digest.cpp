@@ -5,24 +5,28 @@
 namespace nestim {
 namespace {
 
-// Of each segment. A component of a twentieth of the rows still has three of its own.
-constexpr std::size_t usual_runs = 96;
+// Of each segment. With the fewest, a component of a twentieth of the rows still has three of its
+// own, and with the most one of a hundredth. More rows can show a smaller one.
+constexpr double fewest_runs = 96;
+constexpr double most_runs = 512;
+constexpr double rows_for_a_run = 5;
 
 }  // namespace
 
 Estimation& Digest::of(Estimation& whole) {
   constexpr std::size_t rows_of_regression = 1024;
+  constexpr std::size_t few_rows = 144;  // of which a digest would keep three in four
   const Model& model = whole.model();
   const Problem& problem = model.problem();
   const Observations& observations = model.observations();
   if (problem.has_curves() || !problem.inputs.empty() || problem.has_row_windows)
     return subsample_.of(whole, rows_of_regression);
-  if (observations.rows() <= 2 * usual_runs) return whole;
+  if (observations.rows() <= few_rows) return whole;
 
   rows_.clear();
   counts_.clear();
   for (const Segment& segment : observations.observed_segments()) add_runs(observations, segment);
-  
+
   sample_ = gather_rows(model.sample(), rows_, storage_);
   sample_.counts = counts_;
   estimation_ = whole.on(sample_);
@@ -43,7 +47,9 @@ void Digest::add_runs(const Observations& observations, const Segment& segment) 
       std::span<const Entry>(entries_), [](const Entry& entry) { return entry.x; }, least, most,
       sorted_);
 
-  const double widest = (most - least) / usual_runs;
+  const double runs =
+      std::clamp(static_cast<double>(segment.count) / rows_for_a_run, fewest_runs, most_runs);
+  const double widest = (most - least) / runs;
   const auto continues = [&](std::size_t first, std::size_t next, double room) {
     const Entry& last = sorted_[next - 1];
     const Entry& entry = sorted_[next];
@@ -54,7 +60,7 @@ void Digest::add_runs(const Observations& observations, const Segment& segment) 
   };
   double below = 0;
   for (std::size_t first = 0, end = 0; first < sorted_.size(); first = end) {
-    const double longest = std::numbers::pi / usual_runs * std::sqrt(below * (units - below));
+    const double longest = std::numbers::pi / runs * std::sqrt(below * (units - below));
     double count = weight(sorted_[end++]);
     while (end < sorted_.size() && continues(first, end, longest - count))
       count += weight(sorted_[end++]);
