@@ -28,6 +28,18 @@ bool outweighs(const Diagnosis& one, const Diagnosis& other) {
                                 : other.value > one.value + slight_loss;
 }
 
+// A component that has lost its weight leaves its own coefficients without any effect.
+void look_for_idle(Estimation& estimation, Conclusion& result) {
+  Diagnosis& diagnosis = result.diagnosis;
+  if (!is_optimum(diagnosis.status) || !diagnosis.has(Finding::Kind::at_edge)) return;
+  Indices held;
+  for (const Finding& finding : diagnosis.findings) held.push_back(finding.coefficient);
+  const Optimality rest = estimation.local().test(result.space.holding(held), result.at.theta);
+  if (!rest.is_flat()) return;
+  diagnosis.status = Status::not_identified;
+  diagnosis.findings.push_back({Finding::Kind::trades_off, rest.flattest});
+}
+
 Diagnosis only_spikes(const Problem& problem) {
   Diagnosis diagnosis{.status = Status::unbounded, .has_estimates = false, .value = not_a_number};
   diagnosis.cause =
@@ -88,7 +100,10 @@ void ComponentSearch::run(const Guess& guess, Conclusion& best, std::vector<Vect
   Jumps jumps(estimation_, spikes_);
   std::optional<double> leader;  // the best conclusion's value among the few
   best = {{guess.space, {{.theta = guess.theta}}}, only_spikes(model.problem())};
-  for (const Minimum& minimum : starts.minima(first, small)) {
+  const std::vector<Minimum>& minima = starts.minima(first, small);
+  bool has_account = starts.has_met_spikes();
+  if (minima.empty() && !has_account) best.diagnosis = {};
+  for (const Minimum& minimum : minima) {
     const double loss = minimum.at.value - leader.value_or(infinity);
     if (loss > std::max(leeway, nearby_loss)) break;
     const bool may_win = !is_settled(best.diagnosis) ||
@@ -103,7 +118,9 @@ void ComponentSearch::run(const Guess& guess, Conclusion& best, std::vector<Vect
     }
     Conclusion next = conclude_near(jumps, guess, theta);
     if (is_spike(next.at.theta)) continue;
-    if (outweighs(next.diagnosis, best.diagnosis)) {
+    look_for_idle(estimation_, next);
+    // Without spikes to blame, any account of the failure is truer.
+    if (!std::exchange(has_account, true) || outweighs(next.diagnosis, best.diagnosis)) {
       std::swap(best, next);
       if (is_settled(best.diagnosis)) leader = minimum.at.value;
     }

@@ -26,7 +26,11 @@ ComponentStarts::ComponentStarts(Estimation& estimation)
       jumps_(estimation, spikes_),
       multistart_(estimation.local()) {
   sites_.bind();
-  multistart_.admit([this](const Vector& theta) { return !spikes_.at(theta); });
+  multistart_.admit([this](const Vector& theta) {
+    const bool is_spike = spikes_.at(theta);
+    has_met_spikes_ |= is_spike;
+    return !is_spike;
+  });
 }
 
 const std::vector<Minimum>& ComponentStarts::minima(const Vector& first, const Start& guess) {

@@ -15,6 +15,7 @@ class ComponentStarts {
   // Of which the first is where the plan's starts put it, and `guess` where the data alone do.
   const std::vector<Minimum>& minima(const Vector& first, const Start& guess);
   Numbering& numbering() { return numbering_; }
+  bool has_met_spikes() const { return has_met_spikes_; }
 
  private:
   std::vector<Vector> guesses_for(nestim_sample values) const;
@@ -32,6 +33,7 @@ class ComponentStarts {
   Jumps jumps_;
   Multistart multistart_;
   const Start* guess_ = nullptr;
+  bool has_met_spikes_ = false;
 };
 
 }  // namespace nestim
