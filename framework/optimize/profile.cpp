@@ -307,8 +307,10 @@ std::optional<ProfilePoint> advance(Profile& profile, const ProfilePoint& from, 
     auto next = profile.step(from, t, step.tolerance);
     if (next && (halvings >= halvings_for_jump || !profile.has_jumped(from, *next))) return next;
     if (next) profile.left_aside().push_back(*next);
-    if (std::abs(t - from.t) < least || halvings == step.most_halvings) return next;
-    t = from.t + (t - from.t) / 2;
+    // Half of the last digit may round back to the whole.
+    const double half = from.t + (t - from.t) / 2;
+    if (std::abs(t - from.t) < least || halvings == step.most_halvings || half == t) return next;
+    t = half;
   }
   return std::nullopt;
 }

@@ -130,6 +130,15 @@ TEST_CASE("without a proper maximum the status says so") {
   CHECK(says(alike.message, "fewer components"));
 }
 
+TEST_CASE("more components than the data can use never look like an optimum") {
+  // These vary less than one exponential's, so that weights run to both their edges.
+  for (std::uint64_t seed = 1; seed <= 30; ++seed) {
+    const Fit fit = fit_family("mixture(exponential, exponential, exponential)",
+                               table_of(weibull_sample(60, 1.6, seed, 0, 1)), no_intervals);
+    CHECK_FALSE(is_optimum(fit.status));
+  }
+}
+
 TEST_CASE("components rise in median, unless the plan tells them apart") {
   const Table table = table_of(two_bells(90));
   const double best = fit_family(two_normals, table).loglik;
