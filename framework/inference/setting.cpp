@@ -25,7 +25,7 @@ Setting compile_setting(const Plan& plan, const Columns& columns) {
   known.insert(known.end(), columns.factors.begin(), columns.factors.end());
   if (!columns.sigma.empty()) known.push_back(columns.sigma);
 
-  for (const Input& input : columns.inputs) {
+  for (const FamilyInput& input : columns.inputs) {
     const bool is_open = !input.column.empty() && !input.is_choice;
     setting.inputs.push_back(is_open ? not_a_number : input.value);
     if (is_open) known.push_back(input.column);

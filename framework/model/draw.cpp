@@ -57,11 +57,11 @@ void Drawer::bind(const Sample& design, std::size_t repeats) {
   prepare();
 }
 
-void Drawer::bind(std::size_t rows, std::span<const Input> inputs) {
+void Drawer::bind(std::size_t rows, std::span<const FamilyInput> inputs) {
   values_.resize(rows);
   design_ = {.response = values_};
   storage_.numbers.clear();
-  for (const Input& input : inputs)
+  for (const FamilyInput& input : inputs)
     design_.inputs.emplace_back(storage_.numbers.emplace_back(rows, input.value));
   prepare();
 }

@@ -30,7 +30,7 @@ class Drawer {
   void bind(const Sample& design, std::size_t repeats = 1);
   // Samples will have so many rows, all alike. The problem must be identical, and none of the
   // `inputs` a column.
-  void bind(std::size_t rows, std::span<const Input> inputs = {});
+  void bind(std::size_t rows, std::span<const FamilyInput> inputs = {});
   const Layout& layout() const { return layout_; }
   std::size_t rows() const { return design_.size(); }
 

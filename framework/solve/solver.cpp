@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <nestim/model/problem/refusal.hpp>
 #include <nestim/optimize/crossing.hpp>
 #include <nestim/solve/components/search.hpp>
 #include <nestim/solve/coordinates.hpp>
@@ -20,6 +21,19 @@ bool fails_only_at_the_end(const Model& model) {
     return false;
   const auto [first, last] = std::ranges::minmax(std::span(segments[0].x, segments[0].count));
   return first == last && std::ranges::max(std::span(segments[1].x, segments[1].count)) <= last;
+}
+
+std::string impossible_rows(Model& model, const Vector& theta) {
+  std::vector<bool> is_impossible(model.sample().size());
+  Density& density = model.density();
+  density.each_block(
+      theta.data(), 0, [&](const Segment& segment, std::size_t first, std::size_t count) {
+        const double* const terms = density.log_terms(segment, first - segment.first, count);
+        for (std::size_t i = 0; terms && i < count; ++i)
+          is_impossible[model.observations().source_row(first + i)] = !std::isfinite(terms[i]);
+      });
+  const std::string rows = marked_rows(model.sample(), is_impossible);
+  return rows.empty() ? rows : fmt::format("At its start the model cannot give what is {}.", rows);
 }
 
 // Least squares has a root of its own, and levels or a minimizer that the plan names get the
@@ -127,6 +141,9 @@ const Diagnosis& Solver::solve(const Sample& sample) {
         "so the fit keeps improving as the spread shrinks to nothing. Fix the shape or the spread "
         "in [parameters].";
   }
+  if (diagnosis.value == infinity && diagnosis.status == Status::not_converged &&
+      diagnosis.cause.empty() && !problem_.is_least_squares)
+    diagnosis.cause = impossible_rows(estimation().model(), guess_.theta);
   if (!strategy_.names_a_minimizer()) end_count();
   write_estimates();
   return diagnosis;

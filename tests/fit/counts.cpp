@@ -113,15 +113,16 @@ TEST_CASE("a link that is split off changes nothing, with a dose of 0 too") {
   Bioassay assay;
   assay.dead[0] = 0;
   const auto fit = [&](const std::string& curve) {
-    return fit_one(of_n + "model = { distribution = 'binomial', formula = 'dead ~ " + curve + "' }",
-                   assay.table());
+    const std::string family =
+        curve.starts_with("dose") ? poisson : of_n + "model.distribution = 'binomial'\n";
+    return fit_one(family + "model.formula = 'dead ~ " + curve + "'", assay.table());
   };
   // The second of each pair is the same curve, in a form that is differentiated whole.
   for (const auto& [linked, whole] :
        {std::pair{"logistic(a + b*log(dose))", "1 - logistic(-a - b*log(dose))"},
         {"pnorm(a + b*dose)", "1 - pnorm(-a - b*dose)"},
         {"dose*exp(a + b*dose)/9", "dose/9/exp(-a - b*dose)"}}) {
-    CAPTURE(linked);
+    CAPTURE(std::string(linked));
     const Fit quick = fit(linked);
     const Fit slow = fit(whole);
     CHECK(quick.status == Status::converged);
@@ -129,6 +130,16 @@ TEST_CASE("a link that is split off changes nothing, with a dose of 0 too") {
     CHECK(quick["b"].std_error == near(slow["b"].std_error, 1e-4));
     CHECK(quick["a"].lower == near(slow["a"].lower, 1e-4));
   }
+}
+
+TEST_CASE("a row that the formula makes impossible is named") {
+  Bioassay assay;
+  assay.dead[0] = 1;
+  const Fit fit = fit_one(
+      of_n + "model = { distribution = 'binomial', formula = 'dead ~ logistic(a + b*log(dose))' }",
+      assay.table());
+  CHECK(fit.status == Status::not_converged);
+  CHECK(says(fit.message, "on line 1."));
 }
 
 TEST_CASE("trials that all fail put the probability on its edge") {

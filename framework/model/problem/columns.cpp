@@ -42,7 +42,7 @@ Formula formula_of_column(const std::string& column, bool logarithm) {
 std::size_t Columns::use_predictor(const std::string& column) { return use(predictors, column); }
 std::size_t Columns::use_factor(const std::string& column) { return use(factors, column); }
 
-std::size_t Columns::use_input(const Input& input) { return use(inputs, input); }
+std::size_t Columns::use_input(const FamilyInput& input) { return use(inputs, input); }
 
 Selection Columns::selection(const Plan& plan) const {
   Selection selection{.where = plan.data.where, .where_place = plan.place("data.where")};
@@ -59,7 +59,7 @@ Selection Columns::selection(const Plan& plan) const {
   add(selection.labels, by);
   add(selection.labels, factors);
   add(selection.labels, {event});
-  for (const Input& input : inputs)
+  for (const FamilyInput& input : inputs)
     add(input.has_labels ? selection.labels : selection.numbers, {input.column});
   return selection;
 }

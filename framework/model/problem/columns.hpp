@@ -12,14 +12,14 @@
 namespace nestim {
 
 // What a family reads beside the response.
-struct Input {
+struct FamilyInput {
   std::string name;    // as the family calls it
   std::string column;  // empty where all rows have the one value
   double value = 0;
   bool is_choice = false;
   bool has_labels = false;  // as `data.choice` names them
 
-  bool operator==(const Input&) const = default;
+  bool operator==(const FamilyInput&) const = default;
 };
 
 // Names are spelt as the data spell them, and empty where the plan uses no such column.
@@ -31,12 +31,12 @@ struct Columns {
   std::string window_lower, window_upper;  // of truncation
   std::vector<std::string> by, predictors, factors;
   std::vector<std::string> predictor_sigmas;  // one for each predictor
-  std::vector<Input> inputs;
+  std::vector<FamilyInput> inputs;
 
   // Each returns the column's index, adding it if it is new.
   std::size_t use_predictor(const std::string& column);
   std::size_t use_factor(const std::string& column);
-  std::size_t use_input(const Input& input);
+  std::size_t use_input(const FamilyInput& input);
 
   Selection selection(const Plan& plan) const;
 };

@@ -51,7 +51,7 @@ Dataset::Dataset(const Plan& plan, const Columns& columns, Source& source, const
     whole_.predictor_sigmas.push_back(numbers(name));
   for (const std::string& name : columns.factors)
     whole_.factors.push_back({table.factor(name).codes, &table.factor(name).levels});
-  for (const Input& input : columns.inputs) {
+  for (const FamilyInput& input : columns.inputs) {
     if (input.has_labels)
       whole_.inputs.emplace_back(
           inputs_.emplace_back(choices_of(table.factor(input.column), whole_.upper, plan)));

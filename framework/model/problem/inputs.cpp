@@ -15,8 +15,8 @@ std::string place_of_input(const Plan& plan, const std::string& name) {
   return plan.place(plan.places.contains("data." + name) ? "data." + name : "data.inputs." + name);
 }
 
-Input input_for(const Distribution& distribution, std::size_t index, const Plan& plan,
-                const Source& source, Response response) {
+FamilyInput input_for(const Distribution& distribution, std::size_t index, const Plan& plan,
+                      const Source& source, Response response) {
   const std::string name = distribution.data()[index];
   const bool is_choice = index == 0 && distribution.choice_count() > 0;
   if (is_choice && response == Response::simulated)
@@ -27,7 +27,7 @@ Input input_for(const Distribution& distribution, std::size_t index, const Plan&
             .is_choice = true,
             .has_labels = true};
 
-  Input input{.name = name, .is_choice = is_choice};
+  FamilyInput input{.name = name, .is_choice = is_choice};
   if (const auto* given = find_entry(plan.data.inputs, name)) {
     if (const auto* column = std::get_if<std::string>(given))
       input.column = require_column(*column, source, place_of_input(plan, name));
@@ -57,7 +57,7 @@ std::vector<std::size_t> choose_inputs(const Distribution& distribution, const P
 
 void check_inputs_are_read(const Plan& plan, const Problems& problems) {
   std::vector<std::string> read;
-  for (const Input& input : problems.columns.inputs) read.push_back(input.name);
+  for (const FamilyInput& input : problems.columns.inputs) read.push_back(input.name);
   const auto refuse = [&](const std::string& name, const std::string& place) {
     throw Error(place, fmt::format("the model reads no '{}'", name),
                 read.empty() ? "Remove it, or name a distribution that does in [model]."

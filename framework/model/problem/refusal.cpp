@@ -126,6 +126,10 @@ std::optional<std::string> fault_in_design(const Problem& problem, const Sample&
   return fault_in_weights(design);
 }
 
+std::string marked_rows(const Sample& sample, const std::vector<bool>& is_marked) {
+  return rows_where(sample, [&](std::size_t i) { return is_marked[i]; }).value_or("");
+}
+
 std::string rows_outside(const Sample& sample, Side side, double end, bool is_closed) {
   const auto is_outside = [&](std::size_t i) {
     const double gap = side == Side::lower ? sample.upper_end(i) - end : end - sample.response[i];
