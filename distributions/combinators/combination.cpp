@@ -18,28 +18,32 @@ bool any_varies(const nestim_block& block, std::span<const std::uint32_t> places
   return std::ranges::any_of(places, [&](std::uint32_t k) { return block.varying >> k & 1U; });
 }
 
-// The logarithm of `base` plus `sign` times the sum of some parameters.
-Factor linear_factor(const Places& places, double base, double sign, bool in_x) {
-  const auto evaluate = [=](const nestim_block& block, std::uint32_t order, double* columns) {
-    const std::size_t count = in_x ? 1 : column_count(places.size(), order);
-    if (!are_probabilities(block, places)) return NESTIM_INFEASIBLE;
-    const bool varies = any_varies(block, places);
-    // Rows that share their parameters are one step.
-    for (std::size_t first = 0, end = 0; first < block.rows; first = end) {
-      end = varies ? first + lanes : block.rows;
-      Pack sum = 0.0;
-      for (const std::uint32_t k : places) sum += pack_at(block, k, first);
-      const Pack slope = sign / (base + sign * sum);
-      for (std::size_t column = 0; column < count; ++column) {
-        Pack result = column <= places.size() ? slope : -slope * slope;
-        if (column == 0) result = base == 0 ? log(sum) : log1p(-sum);
-        for (std::size_t row = first; row < end; row += lanes)
-          store(columns + column * block_rows + row, result);
-      }
+// The logarithm of the sum of some parameters, or of what that leaves of 1, in so many columns.
+void write_log_of_sum(const nestim_block& block, const Places& places, bool is_complement,
+                      std::size_t count, double* columns) {
+  // Rows that share their parameters are one step.
+  const std::size_t step = any_varies(block, places) ? lanes : block.rows;
+  for (std::size_t first = 0; first < block.rows; first += step) {
+    Pack sum = 0.0;
+    for (const std::uint32_t k : places) sum += pack_at(block, k, first);
+    const Pack value = is_complement ? log1p(-sum) : log(sum);
+    const Pack slope = 1.0 / (is_complement ? sum - 1.0 : sum);
+    for (std::size_t column = 0; column < count; ++column) {
+      const Pack derivative = column <= places.size() ? slope : -slope * slope;
+      for (std::size_t row = first; row < first + step; row += lanes)
+        store(columns + column * block_rows + row, column == 0 ? value : derivative);
     }
-    return NESTIM_OK;
-  };
-  return {in_x ? Places() : places, evaluate};
+  }
+}
+
+Factor linear_factor(const Places& places, bool is_complement, bool in_x) {
+  return {in_x ? Places() : places,
+          [=](const nestim_block& block, std::uint32_t order, double* columns) {
+            if (!are_probabilities(block, places)) return NESTIM_INFEASIBLE;
+            write_log_of_sum(block, places, is_complement,
+                             in_x ? 1 : column_count(places.size(), order), columns);
+            return NESTIM_OK;
+          }};
 }
 
 // Row 0 of `columns` becomes log(1 - exp(other)).
@@ -80,8 +84,8 @@ bool are_probabilities(const nestim_block& block, std::span<const std::uint32_t>
   return true;
 }
 
-Factor probability(std::uint32_t place, bool in_x) { return linear_factor({place}, 0, 1, in_x); }
-Factor complement(const Places& places, bool in_x) { return linear_factor(places, 1, -1, in_x); }
+Factor probability(std::uint32_t place, bool in_x) { return linear_factor({place}, false, in_x); }
+Factor complement(const Places& places, bool in_x) { return linear_factor(places, true, in_x); }
 
 Combination::Combination(const nestim_recipe& recipe, bool is_shifted) {
   if (is_shifted) add_parameter({nullptr, NESTIM_SHIFT, -infinity, infinity}, "shift");

@@ -59,7 +59,7 @@ bool Jumps::move(const End& end, const Space& space, Solution& point) {
   return point.value < before;
 }
 
-Minimum Jumps::descend(const Space& space, Vector theta) {
+Minimum Jumps::descend(const Space& space, const Vector& theta) {
   constexpr int most_rounds = 8;
   constexpr Effort effort{same_minimum / 100, 50};
   Indices held;

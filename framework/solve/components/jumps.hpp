@@ -15,7 +15,7 @@ class Jumps {
   bool exist() const { return !ends_.empty(); }
   // Moves the ends from value to value, and the rest by Newton's method, in turn. The result's
   // space holds the ends that stand on a value.
-  Minimum descend(const Space& space, Vector theta);
+  Minimum descend(const Space& space, const Vector& theta);
 
  private:
   struct End {
