@@ -101,7 +101,7 @@ void IntervalSearch::look_far_out() {
       if (!point || point->value - contour_.base > within_reach * contour_.rise) break;
       if (contour_.encloses(*point)) break;
     }
-    if (point) extend(direction, *point);
+    if (point && point->has_converged()) extend(direction, *point);
   }
 }
 

@@ -91,6 +91,8 @@ void ProfileIntervals::write(const Indices& coefficients, std::span<Estimate> pa
     if (model_.parameter(i).pivot)
       profile.typical =
           std::log(spread_of(model_.observations().summary()) / std::abs(profile.axis().scale));
+    else if (profile.is_logarithmic() && model_.parameter(i).argument)
+      profile.typical = profile.target_at(solver_.guess().theta);
     const bool is_on_edge = is_at_edge(solver_.conclusion(), i);
     all.push_back({i,
                    {solver_, region_, seeds_, profile, contour_of(solver_, cutoff_, i),
@@ -144,8 +146,7 @@ void ProfileIntervals::write(Quantity& quantity, Conditional& conditional, const
       !quantity.derived().has_steps &&
       std::ranges::count(quantity.gradient(), 0.0) == std::ssize(quantity.gradient());
   const bool has_edge = solver_.diagnosis().has(Finding::Kind::at_edge);
-  QuantityTarget target(quantity, conditional, model_, estimate,
-                        has_edge ? solver_.guess().theta : solver_.conclusion().at.theta);
+  QuantityTarget target(quantity, conditional, model_, estimate, solver_.guess().theta);
   if (const auto values = surrogates_ ? surrogates_->ends_of(target) : std::nullopt) {
     estimate.lower = target.quantity_at(values->lower);
     estimate.upper = target.quantity_at(values->upper);
@@ -164,17 +165,23 @@ void ProfileIntervals::write(Quantity& quantity, Conditional& conditional, const
   seeds_.lower = own.lower;
 
   const Interval range = quantity.derived().range;
+  const auto is_last_count = [&](double sign, double count) {
+    if (sign < 0) return count == range.lower;
+    Vector unused;
+    target.evaluate(solver_.guess().theta, unused);
+    return conditional.density(count) > 0 && conditional.survival(count) == 0;
+  };
   for (const double sign : both_directions) {
     const std::optional<End>& end = search.towards(sign);
     const double reached =
         end && end->t != search.origin() ? target.quantity_at(end->t) : estimate.estimate;
     End::Kind kind = end ? end->kind : End::Kind::unknown;
-    if (quantity.derived().has_steps) {
-      // No trace need go on from the least or the greatest of all counts.
-      Vector unused;
-      target.evaluate(solver_.guess().theta, unused);
-      if (sign < 0 ? reached == range.lower : conditional.survival(reached) == 0)
-        kind = End::Kind::bound;
+    if (kind == End::Kind::unknown || kind == End::Kind::obstacle) {
+      if (quantity.derived().has_steps && is_last_count(sign, reached)) kind = End::Kind::bound;
+      // The estimate stands nearer to an edge than a trace can, and has taken the quantity along.
+      if (has_edge && target.is_logarithm() &&
+          sign * (Link{range}(estimate.estimate) - Link{range}(reached)) > 1)
+        kind = End::Kind::open;
     }
     write_end(kind, {sign, reached, sign < 0 ? range.lower : range.upper}, estimate);
   }

@@ -1,6 +1,7 @@
 #include <numbers>
 
 #include <nestim/inference/region.hpp>
+#include <nestim/model/guess.hpp>
 #include <nestim/solve/components/search.hpp>
 
 namespace nestim {
@@ -101,6 +102,16 @@ void Region::guard_walls(Solver& solver) {
     guarded.push_back(i);
     space[i].set_bound(-1, bound);
   }
+  if (!space.has_walls) return;
+  // Any other pole at a wall shows only by its gap, and by its value.
+  constexpr double no_gap = 1e-6;  // in spreads
+  stray_test = [&solver, least = no_gap * spread_of(model.observations().summary())](Vector theta) {
+    Model& own = solver.estimation().model();
+    if (!(own.boundary().least_gap(own.density(), theta.data()) < least)) return Stray::not_at_all;
+    theta.resize(own.size());
+    const Quadratic* there = solver.estimation().criterion().evaluate(theta, 0);
+    return !there || there->value < solver.diagnosis().value ? Stray::to_a_pole : Stray::not_at_all;
+  };
 }
 
 void Region::keep_labelling(Solver& solver, std::span<const Estimate> parameters) {

@@ -72,7 +72,8 @@ class Profile {
 
   // A step from a point, cut so that no other logarithm should move far, or out of its range.
   double shortened(const ProfilePoint& from, double direction, double length) const;
-  // The greatest factor by which a linear variable differs between two points.
+  // The greatest factor by which a linear variable differs between two points, or any other
+  // has outgrown its scale at the second.
   double linear_growth(const ProfilePoint& from, const ProfilePoint& to) const;
   // How fast any other logarithm moves that is about to leave its range; 0 if there is none.
   double speed_near_range_limit(const ProfilePoint& from, double direction) const;

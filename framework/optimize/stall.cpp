@@ -159,6 +159,10 @@ std::optional<ProfilePoint> in_own_scales(const HeldSearch& search, const Space&
     if (!has_outgrown_scale(search.nesting, space, i, point->theta[i]))
       return profile(space, point->theta);
     point->tangent[i] *= space[i].u_at(point->theta[i]);
+    // So far out its slope is noise, and no measure of what the limit holds back.
+    constexpr double some_pressure = 0.5;
+    if (std::abs(point->theta[i]) > std::abs(space[i].limit(start[i]).theta) / 2)
+      point->pressure = std::max(point->pressure, some_pressure);
   }
   return point;
 }

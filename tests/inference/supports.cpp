@@ -40,6 +40,23 @@ TEST_CASE("a count's quantile spans the whole numbers that it takes over the reg
   }
 }
 
+TEST_CASE("a count's quantile stops at the trials, and has no end where the mean has none") {
+  const Fit all = fit_one(
+      plan_for("binomial") + "inference.derived = { q = 'quantile(0.5)', s = 'survival(0)' }",
+      table_of(Column(8, 1)));
+  CHECK(all["q"].lower == 1);
+  CHECK(all["q"].upper == 1);
+  CHECK(all["s"].lower == near(std::exp(-usual_rise / 8), 1e-4));
+  CHECK(all["s"].upper == 1);
+
+  const Fit cut = fit_one(plan_for("negative-binomial") +
+                              "data = { response = 'x', count = 'n', truncate.upper = 3 }\n"
+                              "inference.derived.q = 'quantile(0.5)'",
+                          table_of({0, 1, 2, 3}).add("n", Column{10, 12, 10, 8}));
+  REQUIRE(cut["mean"].upper == infinity);
+  CHECK(cut["q"].upper == infinity);
+}
+
 TEST_CASE("a formula of a count's quantile has no standard error, and its ends are not found") {
   for (const char* kind : {"profile", "wald"}) {
     const Fit fit = fit_one(
@@ -79,6 +96,21 @@ TEST_CASE("the pole at a shape below -1 stays out of the other intervals") {
     CHECK(says(fit.message, "pole"));
     CHECK(gpd_profile(x, fit["scale"].upper) == near(fit.loglik - usual_rise, 2e-3));
     CHECK(fit["s"].upper < 0.9);
+  }
+  CHECK(left_open > 2);
+}
+
+TEST_CASE("the pole of a few extremes at a large shape makes no end") {
+  int left_open = 0;
+  for (std::uint64_t seed = 0; seed < 20; ++seed) {
+    CAPTURE(seed);
+    RandomStream random(seed);
+    const Column x = generate(7, [&](auto) { return std::pow(-std::log(random.uniform()), -0.7); });
+    const Fit fit = fit_one(plan_for("gev"), table_of(x));
+    if (fit.status != Status::converged || fit["shape"].upper < 6) continue;
+    ++left_open;  // beyond the number of rows less 1, the likelihood has no limit
+    CHECK(fit["shape"].upper == infinity);
+    CHECK(says(fit.message, "pole"));
   }
   CHECK(left_open > 2);
 }

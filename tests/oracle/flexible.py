@@ -73,14 +73,24 @@ class GeneralizedGammaModel(FamilyModel):
     def is_at_range_limit(self, theta: Array) -> bool:
         return abs(theta[-1]) > 1e3 or super().is_at_range_limit(theta)
 
+    def hold_quantile(self, theta: Array, p: Array, x: Array, z: float) -> Array:
+        """Near a limit `mu` is an end of the support, and must stay where it is."""
+        mu, _, q = self.law(np.moveaxis(theta, -1, 0), z)[1]
+        sigma = (log(x) - mu) / log(prentice_quantile(p, 0, 1 / (1 + abs(q)), q)) / (1 + abs(q))
+        theta[..., -2] = np.where((abs(q) > 10) & (sigma > 0), sigma, theta[..., -2])
+        return super().hold_quantile(theta, p, x, z)
+
     def draw(self, random: np.random.Generator, count: int) -> Array:
         """The first are near the limits: powers that end at the greatest or least value."""
         u = super().draw(random, count)
         x = log(np.where(np.isfinite(self.sample.upper), self.sample.upper, self.sample.lower))
-        x = x - (self.truth[1] * self.z if self.sample.covariate is not None else 0)
+        x = x - self.law(self.truth, self.z)[1][0]
         for row, q in enumerate((60, -60, 6, -6)):
-            edge, theta = x.max() if q > 0 else x.min(), self.truth.copy()
-            theta[:self.rest - (self.sample.covariate is not None)] = edge
+            extreme = np.max if q > 0 else np.min
+            edge = extreme(x)
+            theta = self.move(self.truth.copy(), edge)
+            for level in (0, 1) if self.sample.level is not None else ():
+                theta[level] += extreme(x[self.z == level]) - edge
             theta[-2:] = abs((edge - x.mean()) / q), q
             u[row] = self.coordinates(theta)
         return u

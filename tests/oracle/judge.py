@@ -56,7 +56,8 @@ def judge_optimum(search: Search, fit: dict[str, Any], verdict: Verdict) -> None
     claimed = -fit["loglik"]
     said = f"{fit['status']} with log-likelihood {-claimed:.4f}"
     u = model.coordinates(theta)[None]
-    is_searchable = abs(search.points_at(u)[0].value - claimed) < BETTER
+    is_searchable = (abs(search.points_at(u)[0].value - claimed) < BETTER
+                     and all(model.axes[i].holds(theta[i]) for i in model.searched))
     if not (is_searchable and abs(model.criterion(theta) - claimed) < BETTER):
         value = exactly(model, theta)
         if BETTER < abs(value - claimed) < np.inf:

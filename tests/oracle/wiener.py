@@ -114,6 +114,9 @@ class WienerModel(FamilyModel):
             return Axis("log", self.least, -self.spread / 4, -12, 12)
         return Axis("logit", least=-12, most=12) if self.names[i] == "bias" else super().axis_of(i)
 
+    def is_at_range_limit(self, theta: Array) -> bool:
+        return min(theta[-2], 1 - theta[-2]) < 1e-4 or super().is_at_range_limit(theta)
+
     def hold_quantile(self, theta: Array, p: Array, x: Array, z: float) -> Array:
         """Stretches the time of the decision."""
         law = self.law(np.moveaxis(theta, -1, 0), z)[1]
