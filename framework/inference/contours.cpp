@@ -20,6 +20,34 @@ Contour contour_beside(Solver& solver, const Cutoff& cutoff, std::size_t edge,
                                  normal_share);
 }
 
+struct EdgeError {
+  std::size_t edge;
+  double mean;  // of the quantity's move as that edge goes outwards; it may be negative
+};
+
+// The mean error of a sharp edge is the move that makes the criterion rise by 1. The largest first.
+std::vector<EdgeError> edge_errors(Solver& solver, const Quantity& quantity) {
+  std::vector<EdgeError> errors;
+  for (std::size_t k = 0; k < quantity.inputs().size(); ++k) {
+    const std::size_t i = quantity.inputs()[k];
+    if (!is_sharp_edge(solver, i)) continue;
+    const Quadratic* at = solver.estimation().criterion().evaluate(solver.conclusion().at.theta, NESTIM_GRADIENT);
+    errors.push_back({i, at ? quantity.gradient()[k] / at->gradient[i] : 0});
+  }
+  std::ranges::stable_sort(errors, {}, [](const EdgeError& error) { return -std::abs(error.mean); });
+  return errors;
+}
+
+// How many times further the tail of E + share E' lies than that of E, for two exponentials.
+double stretch_by_second_edge(double rise, double share) {
+  constexpr int rounds = 20;  // each of which gains a factor of at least 3
+  const double ratio = std::min(share, 1 - 1e-6);
+  double end = rise;
+  for (int round = 0; round < rounds; ++round)
+    end = rise + std::log((1 - ratio * std::exp(end - end / ratio)) / (1 - ratio));
+  return end / rise;
+}
+
 }  // namespace
 
 bool is_at_edge(const Conclusion& optimum, std::size_t coefficient) {
@@ -34,23 +62,22 @@ Contour contour_of(Solver& solver, const Cutoff& cutoff, std::size_t coefficient
                                             : cutoff.above(solver.diagnosis().value);
 }
 
-// The mean error of a sharp edge is the move that makes the criterion rise by 1.
-Contour contour_of(Solver& solver, const Cutoff& cutoff, const Quantity& quantity,
-                   double std_error) {
-  std::optional<std::size_t> edge;
-  double its_error = 0;
-  for (std::size_t k = 0; k < quantity.inputs().size(); ++k) {
-    const std::size_t i = quantity.inputs()[k];
-    if (!is_sharp_edge(solver, i)) continue;
-    const Quadratic* at =
-        solver.estimation().criterion().evaluate(solver.conclusion().at.theta, NESTIM_GRADIENT);
-    const double error = at ? std::abs(quantity.gradient()[k] / at->gradient[i]) : 0;
-    if (error < its_error) continue;
-    edge = i;
-    its_error = error;
-  }
-  if (!edge) return cutoff.above(solver.diagnosis().value);
-  return contour_beside(solver, cutoff, *edge, std_error > 0 ? std_error / its_error : 0);
+Contour contour_of(Solver& solver, const Cutoff& cutoff, const Quantity& quantity, double std_error) {
+  const std::vector<EdgeError> errors = edge_errors(solver, quantity);
+  if (errors.empty()) return cutoff.above(solver.diagnosis().value);
+  const auto [edge, mean] = errors.front();
+  Contour contour = contour_beside(solver, cutoff, edge, std_error > 0 ? std_error / std::abs(mean) : 0);
+  // Errors of opposite signs leave the chance of a miss as it is, but those of a range add up.
+  if (errors.size() > 1 && errors[1].mean / mean > 0 && !(std_error > 0))
+    contour.rise *= stretch_by_second_edge(-std::log(2 * cutoff.tail()), errors[1].mean / mean);
+  return contour;
+}
+
+double closed_side_of(Solver& solver, const Quantity& quantity) {
+  const std::vector<EdgeError> errors = edge_errors(solver, quantity);
+  if (errors.empty() || errors.size() < quantity.inputs().size()) return 0;
+  const double sign = std::copysign(1, errors.front().mean);
+  return std::ranges::all_of(errors, [=](const EdgeError& error) { return sign * error.mean > 0; }) ? -sign : 0;
 }
 
 }  // namespace nestim

@@ -14,5 +14,8 @@ Contour contour_of(Solver& solver, const Cutoff& cutoff, std::size_t coefficient
 // The quantity's last evaluation must be at the estimates.
 Contour contour_of(Solver& solver, const Cutoff& cutoff, const Quantity& quantity,
                    double std_error);
+// The direction in which the quantity cannot move from its estimate, since each of its inputs is a
+// sharp edge that would have to pass a value; otherwise 0.
+double closed_side_of(Solver& solver, const Quantity& quantity);
 
 }  // namespace nestim

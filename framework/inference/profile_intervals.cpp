@@ -142,7 +142,8 @@ void ProfileIntervals::write(Quantity& quantity, Conditional& conditional, const
   }
 
   const Contour contour = contour_of(solver_, cutoff_, quantity, estimate.std_error);
-  const bool is_flat =
+  const double closed_side = closed_side_of(solver_, quantity);
+ const bool is_flat =
       !quantity.derived().has_steps &&
       std::ranges::count(quantity.gradient(), 0.0) == std::ssize(quantity.gradient());
   const bool has_edge = solver_.diagnosis().has(Finding::Kind::at_edge);
@@ -158,7 +159,7 @@ void ProfileIntervals::write(Quantity& quantity, Conditional& conditional, const
   IntervalSearch search(solver_, region_, own, profile, contour);
   // Where the quantity is flat no trace can start, and it goes as far as the others' ends show.
   for (const double sign : both_directions)
-    if (is_flat && !search.towards(sign))
+    if ((is_flat && !search.towards(sign)) || sign == closed_side)
       search.towards(sign) = End{End::Kind::bound, search.origin(), {}};
   search.trace_from_optimum();
   search.try_other_branches();

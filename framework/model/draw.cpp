@@ -86,7 +86,8 @@ std::optional<std::string> Drawer::set(std::span<const double> coefficients) {
   std::ranges::fill(choices_, NESTIM_ANY_CHOICE);
   take_arguments(coefficients);
   if (auto fault = outside_domain()) return fault;
-  if (!problem_.is_truncated()) return std::nullopt;
+  if (!is_feasible_at(0)) return fmt::format("{} has no distribution at these values together", problem_.distribution.name);
+if (!problem_.is_truncated()) return std::nullopt;
 
   constexpr double least_mass = 1e-9;  // relative to the cdf, whose rounding would show below it
   cdf_at_lower_ = cdf_at(&Interval::lower);
@@ -127,20 +128,20 @@ void Drawer::take_arguments(std::span<const double> coefficients) {
   }
 }
 
+bool Drawer::is_feasible_at(std::size_t row) {
+  std::vector<double> columns(column_count(arguments_.size(), 2) * block_rows);
+  const double x = 0;
+  return problem_.distribution.rows(NESTIM_LOG_PDF, block_at(row, 1, &x), 0, columns.data());
+}
+
 // A formula may round to an edge of the domain, which some families can take.
 std::optional<std::string> Drawer::outside_domain() {
-  std::vector<double> columns;
-  const auto is_taken = [&](std::size_t row) {
-    columns.resize(column_count(arguments_.size(), 2) * block_rows);
-    const double x = 0;
-    return problem_.distribution.rows(NESTIM_LOG_PDF, block_at(row, 1, &x), 0, columns.data());
-  };
-  for (std::size_t k = 0; k < arguments_.size(); ++k) {
+for (std::size_t k = 0; k < arguments_.size(); ++k) {
     const nestim_parameter& declared = problem_.distribution.parameters()[k];
     for (std::size_t row = 0; row < arguments_[k].size(); ++row) {
       const double value = arguments_[k][row];
       if (value > declared.lower && value < declared.upper) continue;
-      if ((value == declared.lower || value == declared.upper) && is_taken(row)) continue;
+      if ((value == declared.lower || value == declared.upper) && is_feasible_at(row)) continue;
       return fmt::format("the {} of {} would be {}, outside its domain ({}, {})", declared.name,
                          problem_.distribution.name, value, declared.lower, declared.upper);
     }

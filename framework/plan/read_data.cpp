@@ -1,7 +1,9 @@
 #include <cctype>
+#include <cmath>
 
 #include <nestim/plan/limits.hpp>
 #include <nestim/plan/sections.hpp>
+#include <nestim/support/labels.hpp>
 
 namespace nestim {
 namespace {
@@ -72,7 +74,12 @@ void read_inputs(const Field& data, DataPlan& plan) {
   const auto trials = data.find("trials");
   if (!trials) return;
   if (find_entry(plan.inputs, trials->key())) trials->fail("is given in `inputs` too", "Keep one.");
-  plan.inputs.emplace_back(trials->key(), trials->number_or_label());
+  // A flag gives text, whether it means a column or a number.
+  const double number = number_in(trials->label());
+  if (std::isfinite(number))
+    plan.inputs.emplace_back(trials->key(), number);
+  else
+    plan.inputs.emplace_back(trials->key(), trials->text());
 }
 
 std::pair<std::string, std::string> read_interval(const Field& interval) {

@@ -1,3 +1,5 @@
+#include <numeric>
+
 #include <nestim/solve/coordinates.hpp>
 #include <nestim/solve/curve_restarts.hpp>
 
@@ -28,6 +30,28 @@ bool discounts_far_rows(const Problem& problem) {
   const nestim_block block{.rows = 1, .x = &far, .parameters = parameters.data()};
   return distribution.rows(NESTIM_LOG_PDF, block, 2, columns.data()) &&
          columns[second_column(guess.size(), 0, 0) * block_rows] > negligible_gain;
+}
+
+// For each row, the median of its four neighbours along the one predictor. Unlike a fitted curve,
+// that cannot bend to meet an outlier (Tukey, 1977). Empty for several predictors.
+std::vector<double> medians_of_neighbours(const Model& model, std::span<const double> values) {
+  constexpr std::size_t width = 5;
+  const Observations& observations = model.observations();
+  if (model.sample().predictors.size() != 1 || values.size() < width) return {};
+  std::vector<std::size_t> order(values.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, {}, [&](std::size_t i) {
+    return std::tuple(model.layout().cell_of(observations.source_row(i)), observations.predictors()[0][i], values[i]);
+  });
+  std::vector<double> medians(values.size());
+  for (std::size_t place = 0; place < order.size(); ++place) {
+    const std::size_t first = std::min(place - std::min(place, width / 2), order.size() - width);
+    std::array<double, width - 1> near{};
+    for (std::size_t k = 0; k < near.size(); ++k) near[k] = values[order[first + k + (first + k >= place ? 1 : 0)]];
+    std::ranges::sort(near);
+    medians[order[place]] = std::midpoint(near[1], near[2]);
+  }
+  return medians;
 }
 
 // The lowest point is an optimum, or is on its way to a limit of the family's shape alone.
@@ -93,6 +117,9 @@ class CurveRestarts {
 
     // Beside a constant, the rows far from all others stand out.
     survey(Misfit(std::vector(suggestions_.size(), median_of(suggestions_)), suggestions_));
+    if (is_robust && !getenv("OFF") && leader_.structure().nonlinear != 0)
+      if (std::vector<double> medians = medians_of_neighbours(estimation_.model(), suggestions_); !medians.empty())
+        survey(Misfit(std::move(medians), suggestions_));
     if (is_robust && leader_.bind(suggestions_)) try_each(leader_.medians_of_squares(best()));
     for (int round = 0; round < most_rounds; ++round)
       if (const std::optional<Misfit> misfit = misfit_at(best()); !misfit || !survey(*misfit))

@@ -5,6 +5,14 @@
 namespace nestim {
 namespace {
 
+Vector along_step(const Minimum& from, double steps) {
+  const Space& space = from.space;
+  Vector theta = from.at.theta;
+  for (const std::size_t i : space.moving())
+    theta[i] = space[i].nearest_at(space[i].u_at(theta[i]) + steps * from.at.step[i]);
+  return theta;
+}
+
 // Newton's method creeps up to a point of inflection, halving the way at each step, until the gain
 // is negligible. Two steps further on, the curvature has the other sign.
 bool pass_inflection(LocalSearch& local, Conclusion& result) {
@@ -19,9 +27,7 @@ bool pass_inflection(LocalSearch& local, Conclusion& result) {
   const double move = std::copysign(space[loosest].size_at(u), result.at.step[loosest]);
   if (!(result.at.step[loosest] / move > creeping_step)) return false;
 
-  Vector theta = result.at.theta;
-  for (const std::size_t i : space.moving())
-    theta[i] = space[i].nearest_at(space[i].u_at(theta[i]) + steps_past * result.at.step[i]);
+  Vector theta = along_step(result, steps_past);
   if (const Optimality past = local.test(space, theta); past.is_definite || !past.exists())
     return false;
   theta[loosest] = space[loosest].nearest_at(u + well_past * move);
@@ -30,6 +36,32 @@ bool pass_inflection(LocalSearch& local, Conclusion& result) {
   if (!(lower.value < result.at.value - equal_values)) return false;
   result.at = lower;
   return true;
+}
+
+// A coefficient that starts where its curve has saturated has so little effect that its unit is
+// huge, and in that unit a tail passes for a minimum. The curvature then changes along the step.
+void shrink_units_on_tail(Estimation& estimation, Conclusion& result) {
+  constexpr double long_step = 1e-3;  // of the coefficient itself
+  constexpr Interval steady{0.5, 2};
+  const Model& model = estimation.model();
+  const Optimality& at = result.at;
+  const auto is_nonlinear = [&](std::size_t i) { return !model.parameter(i).argument && !model.parameter(i).linear; };
+  const auto goes_on = [&](std::size_t i) {
+    return is_nonlinear(i) && std::abs(at.step[i] * result.space[i].scale) > long_step * std::abs(at.theta[i]);
+  };
+  if (!at.is_certified || std::ranges::none_of(model.free(), goes_on)) return;
+  const double change = estimation.local().test(result.space, along_step(result, 2)).least_bend / at.least_bend;
+  if (change > steady.lower && change < steady.upper) return;
+
+  Vector scales;
+  for (std::size_t i = 0; i < model.size(); ++i) {
+    const double scale = result.space[i].scale;
+    scales.push_back(is_nonlinear(i) && at.theta[i] != 0 ? std::min(scale, std::abs(at.theta[i])) : scale);
+  }
+  const Space anew = start_at(model, at.theta, scales).space;
+  for (const std::size_t i : result.space.moving())
+    if (is_nonlinear(i)) result.space[i] = anew[i];
+  result.at = estimation.local().descend(result.space, Vector(at.theta));
 }
 
 // Returns the lowest point that it has met.
@@ -124,7 +156,8 @@ std::optional<Conclusion> optimum_in_narrow_valley(Estimation& estimation, const
 void diagnose(Estimation& estimation, Conclusion& result) {
   if (!result.at.is_tested()) result.at = estimation.local().descend(result.space, result.at.theta);
 
-  const Vector lowest = examine(estimation, result);
+  if (!estimation.is_least_squares()) shrink_units_on_tail(estimation, result);
+ const Vector lowest = examine(estimation, result);
   if (!is_optimum(result.diagnosis.status)) {
     if (auto beyond = optimum_beyond_range(estimation, {result.space, lowest}))
       result = std::move(*beyond);

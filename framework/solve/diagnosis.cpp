@@ -64,7 +64,7 @@ std::string hint_against_pole(const Model& model) {
     if (const double threshold = model.boundary().pole_threshold(i); std::isfinite(threshold))
       return fmt::format(" A lower bound of {} on {} removes this pole.", threshold,
                          model.parameter(i).name);
-  return "";
+  return " Give the shape a bound that keeps the density finite there.";
 }
 
 std::string explain_pole(const Diagnosis& diagnosis, const Model& model) {

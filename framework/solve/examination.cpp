@@ -290,7 +290,7 @@ class Examination {
       return false;
     diagnosis_.cause =
         "A parameter went past 1e150 or 1e-150, towards overflow: subtract a typical value from "
-        "the predictor, as in exp(b*(year - 2000)).";
+        "the predictor, as in exp(b*(year - 2000)), or give bounds.";
     return true;
   }
 

@@ -38,7 +38,7 @@ void recognise_separation(Estimation& estimation, const Vector& guess, Conclusio
         diagnosis.findings.push_back(
             {Finding::Kind::runs_away, i, std::copysign(infinity, there.theta[i] - guess[i])});
   }
-  diagnosis.is_separated = true;
+  diagnosis.is_separated = !problem.is_typed;  // whose terms may be no probabilities
 }
 
 }  // namespace nestim

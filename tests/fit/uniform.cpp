@@ -138,4 +138,22 @@ TEST_CASE("two ends with one slope are the narrowest band about the values") {
   CHECK(fit.loglik == near(band(slow_maximum(band, {2})), 1e-6));
 }
 
+TEST_CASE("the errors of both ends add up in the range") {
+  // The sample's range over the true one is Beta(n - 1, 2).
+  const UniformSample sample(200);
+  const Estimate width = sample.fit("inference.derived.width = 'high - low'")["width"];
+  const double share = sample.range() / width.upper;
+  CHECK(width.lower == near(sample.range()));
+  CHECK(std::pow(share, 199) * (200 - 199 * share) == near(0.05, 0.02));
+}
+
+TEST_CASE("the bootstrap of an end that is a formula reaches outwards") {
+  const UniformSample sample(60);
+  const Column t = generate(60, [](auto row) { return static_cast<double>(row % 5) - 2; });
+  const Fit fit = fit_family("uniform", table_of(sample.x).add("t", t),
+                             "parameters.low.formula = 'a + b*t'\ninference = { intervals = 'bootstrap', resamples = 100 }");
+  CHECK(fit["a"].lower < 3);
+  CHECK(fit["a"].upper < fit["a"].estimate);
+}
+
 }  // namespace nestim::test

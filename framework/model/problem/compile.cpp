@@ -62,7 +62,7 @@ void check_needs_no_response(const Plan& plan, Response response) {
                   "censored lifetimes, or write a plugin ('nestim plugin new').");
 }
 
-// A limit of truncation can itself be recorded, and a censored value lies above its own.
+// A limit of truncation can itself be recorded, but a value without its event lies above its own.
 void check_discrete_limits(const Plan& plan, const Problem& problem,
                            std::vector<std::string>& notes) {
   if (!problem.distribution.is_discrete()) return;
@@ -74,17 +74,16 @@ void check_discrete_limits(const Plan& plan, const Problem& problem,
                     end.value),
         fmt::format("If {} could not be recorded, give lower = {}.", end.value, end.value + 1));
   const std::string note =
-      "A censored count lies above its lower end, and not above its upper end: \"3 or more\" has "
-      "the lower end 2.";
-  if ((plan.data.event || plan.data.interval) && std::ranges::count(notes, note) == 0)
-    notes.push_back(note);
+      "A censored count is more than its value. For \"3 or more\", give 2, or use `interval`.";
+  if (plan.data.event && std::ranges::count(notes, note) == 0) notes.push_back(note);
 }
 
 // Likelihoods can be compared only if they are of the same thing.
 void check_comparable(const Plan& plan, const Problem& first, const Problem& other) {
   const auto subject = [&](const Distribution& distribution) -> std::string_view {
     if (distribution.choice_count() > 0) return "a response together with its choice";
-    return distribution.is_discrete() || plan.data.resolution ? "probabilities" : "a density";
+    if (distribution.is_discrete() || plan.data.resolution) return "probabilities";
+    return distribution.end(Side::lower).is_atom ? "a probability at its end" : "a density";
   };
   if (subject(first.distribution) == subject(other.distribution)) return;
   throw Error(
@@ -93,7 +92,7 @@ void check_comparable(const Plan& plan, const Problem& first, const Problem& oth
                   subject(first.distribution), other.distribution.name,
                   subject(other.distribution)),
       first.distribution.choice_count() == other.distribution.choice_count()
-          ? "Give resolution = 1 in [data], so that both give the probability of each whole number."
+          ? "Give `resolution` in [data] (1 for counts), so that both give the probability of each recorded value."
           : "Fit them in separate plans.");
 }
 
@@ -196,6 +195,7 @@ Problems compile_problems(const Plan& plan, const Source& source, const Registry
   }
   check_parameters_exist(plan, source, known);
   check_inputs_are_read(plan, problems);
+ problems.columns.holds_lower = problems.models.front().distribution.is_discrete();
   for (const auto& entry : plan.parameters)
     if (const auto& having = models_with[entry.first]; having.size() < problems.models.size())
       problems.notes.push_back(fmt::format(

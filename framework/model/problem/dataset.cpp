@@ -29,10 +29,17 @@ std::string labels_of_row(const Table& table, std::size_t row, std::vector<std::
   return text;
 }
 
+// A design may be no more than its number of rows, which takes some column to count.
+Selection with_some_column(Selection selection, const Source& source) {
+  if (selection.numbers.empty() && selection.open_ends.empty() && selection.labels.empty() && !source.columns().empty())
+    selection.labels.push_back(source.columns().front());
+  return selection;
+}
+
 }  // namespace
 
 Dataset::Dataset(const Plan& plan, const Columns& columns, Source& source, const Registry& registry)
-    : rows_(source.read(columns.selection(plan))), response_(plan, columns, rows_.table, registry) {
+    : rows_(source.read(with_some_column(columns.selection(plan), source))), response_(plan, columns, rows_.table, registry) {
   const Table& table = rows_.table;
   if (table.rows() >= Factor::missing)
     throw Error(table.source(), "it has more than 4 billion rows", "Split the file.");

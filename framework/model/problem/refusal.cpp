@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cmath>
 
 #include <fmt/core.h>
@@ -94,7 +95,14 @@ std::optional<std::string> objection_of_family(const Problem& problem, const Sam
     return objection && objection == first;
   };
   const auto rows = rows_where(sample, shares_objection);
-  return rows ? std::optional(fmt::format("{} {}.", first, *rows)) : std::nullopt;
+  if (!rows) return std::nullopt;
+  std::string text = fmt::format("{} {}.", first, *rows);
+  for (std::size_t k = 0; k < data.size(); ++k) {
+    const auto is_default = [&](double value) { return value == distribution.data_default(k); };
+    if (std::ranges::all_of(sample.inputs[problem.inputs[k]], is_default))
+      text += fmt::format(" Every row has {0} = {1}, the default: give `{0}` in [data].", distribution.data()[k], distribution.data_default(k));
+  }
+  return text;
 }
 
 std::optional<std::string> fault_in_weights(const Sample& sample) {

@@ -91,6 +91,8 @@ ResponseEnds::ResponseEnds(const Plan& plan, const Columns& columns, const Table
   if (!columns.lower.empty()) {
     lower_ = with_open_ends(table.numbers(columns.lower), -infinity);
     upper_ = with_open_ends(table.numbers(columns.upper), infinity);
+    for (std::size_t row = 0; columns.holds_lower && row < lower_.size(); ++row)
+      if (lower_[row] < upper_[row]) lower_[row] = std::ceil(lower_[row]) - 1;
   } else if (response) {
     column_ = table.numbers(response->symbols.front().name);
     if (plan.data.resolution || plan.data.event) censor(plan, columns, table);
