@@ -57,7 +57,7 @@ void Bootstrap::resample(Worker& worker, RandomStream random, std::span<double> 
   if (!is_optimum(worker.solver.solve(worker.drawer.draw(random)).status)) return;
   worker.solver.align_with(truth_);
   const Model& model = worker.solver.estimation().model();
-  
+
   std::vector<double> usable = usable_estimates(worker.solver);
   // An end that is estimated by the nearest value errs only inwards, and percentiles would double
   // that bias. So the errors are reflected, as in the basic bootstrap.
@@ -67,8 +67,9 @@ void Bootstrap::resample(Worker& worker, RandomStream random, std::span<double> 
   }
   auto next = std::ranges::copy(worker.solver.estimates(), row.begin()).out;
   for (const std::size_t i : model.free())
-    if (meets_rows_ && model.parameter(i).moves_support && !model.parameter(i).pivot) row[i] = usable[i];
-for (Quantity& quantity : worker.quantities)
+    if (meets_rows_ && model.parameter(i).moves_support && !model.parameter(i).pivot)
+      row[i] = usable[i];
+  for (Quantity& quantity : worker.quantities)
     *next++ = quantity.evaluate(usable, worker.conditional);
   for (const std::size_t pivot : pivots_)
     *next++ = model.boundary().limit(pivot) + model.origin(pivot);
@@ -82,8 +83,9 @@ std::string Bootstrap::write(Solver& solver, std::span<const Quantity> quantitie
   for (const std::size_t coefficient : model.free())
     if (model.parameter(coefficient).pivot) pivots_.push_back(coefficient);
   meets_rows_ = solver.diagnosis().has(Finding::Kind::meets_rows);
- is_on_limit_ = meets_rows_ || std::ranges::any_of(
-      pivots_, [&](std::size_t i) { return is_at_edge(solver.conclusion(), i); });
+  is_on_limit_ = meets_rows_ || std::ranges::any_of(pivots_, [&](std::size_t i) {
+                   return is_at_edge(solver.conclusion(), i);
+                 });
   // Least squares leaves residuals that are smaller than the errors.
   const std::optional<std::size_t> sd = regression_sd(model);
   if (sd) truth_[*sd] = fit.residual_sd;
@@ -146,7 +148,8 @@ std::vector<double> Bootstrap::sorted(std::size_t column) const {
 void Bootstrap::write_percentiles(std::size_t column, Estimate& estimate) const {
   std::vector<double> values = sorted(column);
   // The few that had an estimate do not even reach into the tails.
-  if (2 * values.size() < request_.resamples && static_cast<double>(values.size()) * tail_ < 1) values.clear();
+  if (2 * values.size() < request_.resamples && static_cast<double>(values.size()) * tail_ < 1)
+    values.clear();
   estimate.lower = percentile(values, tail_);
   estimate.upper = percentile(values, 1 - tail_);
   estimate.has_interval = !std::isnan(estimate.estimate);

@@ -48,8 +48,8 @@ class Bootstrap {
   std::vector<double> table_;
   std::size_t width_ = 0;
   std::vector<std::size_t> pivots_;
-  bool meets_rows_ = false; // an end that is a formula stands on some values
- bool is_on_limit_ = false; // that, or some pivot
+  bool meets_rows_ = false;   // an end that is a formula stands on some values
+  bool is_on_limit_ = false;  // that, or some pivot
   std::vector<double> truth_;
   double tail_ = 0;  // the share of resamples beyond each end
 };

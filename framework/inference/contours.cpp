@@ -31,10 +31,12 @@ std::vector<EdgeError> edge_errors(Solver& solver, const Quantity& quantity) {
   for (std::size_t k = 0; k < quantity.inputs().size(); ++k) {
     const std::size_t i = quantity.inputs()[k];
     if (!is_sharp_edge(solver, i)) continue;
-    const Quadratic* at = solver.estimation().criterion().evaluate(solver.conclusion().at.theta, NESTIM_GRADIENT);
+    const Quadratic* at =
+        solver.estimation().criterion().evaluate(solver.conclusion().at.theta, NESTIM_GRADIENT);
     errors.push_back({i, at ? quantity.gradient()[k] / at->gradient[i] : 0});
   }
-  std::ranges::stable_sort(errors, {}, [](const EdgeError& error) { return -std::abs(error.mean); });
+  std::ranges::stable_sort(errors, {},
+                           [](const EdgeError& error) { return -std::abs(error.mean); });
   return errors;
 }
 
@@ -62,11 +64,13 @@ Contour contour_of(Solver& solver, const Cutoff& cutoff, std::size_t coefficient
                                             : cutoff.above(solver.diagnosis().value);
 }
 
-Contour contour_of(Solver& solver, const Cutoff& cutoff, const Quantity& quantity, double std_error) {
+Contour contour_of(Solver& solver, const Cutoff& cutoff, const Quantity& quantity,
+                   double std_error) {
   const std::vector<EdgeError> errors = edge_errors(solver, quantity);
   if (errors.empty()) return cutoff.above(solver.diagnosis().value);
   const auto [edge, mean] = errors.front();
-  Contour contour = contour_beside(solver, cutoff, edge, std_error > 0 ? std_error / std::abs(mean) : 0);
+  Contour contour =
+      contour_beside(solver, cutoff, edge, std_error > 0 ? std_error / std::abs(mean) : 0);
   // Errors of opposite signs leave the chance of a miss as it is, but those of a range add up.
   if (errors.size() > 1 && errors[1].mean / mean > 0 && !(std_error > 0))
     contour.rise *= stretch_by_second_edge(-std::log(2 * cutoff.tail()), errors[1].mean / mean);
@@ -77,7 +81,9 @@ double closed_side_of(Solver& solver, const Quantity& quantity) {
   const std::vector<EdgeError> errors = edge_errors(solver, quantity);
   if (errors.empty() || errors.size() < quantity.inputs().size()) return 0;
   const double sign = std::copysign(1, errors.front().mean);
-  return std::ranges::all_of(errors, [=](const EdgeError& error) { return sign * error.mean > 0; }) ? -sign : 0;
+  return std::ranges::all_of(errors, [=](const EdgeError& error) { return sign * error.mean > 0; })
+             ? -sign
+             : 0;
 }
 
 }  // namespace nestim

@@ -143,7 +143,7 @@ void ProfileIntervals::write(Quantity& quantity, Conditional& conditional, const
 
   const Contour contour = contour_of(solver_, cutoff_, quantity, estimate.std_error);
   const double closed_side = closed_side_of(solver_, quantity);
- const bool is_flat =
+  const bool is_flat =
       !quantity.derived().has_steps &&
       std::ranges::count(quantity.gradient(), 0.0) == std::ssize(quantity.gradient());
   const bool has_edge = solver_.diagnosis().has(Finding::Kind::at_edge);

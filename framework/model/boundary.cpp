@@ -57,7 +57,10 @@ std::string outside_constant_end(const Problem& problem, const Sample& sample, S
         "A value is zero or negative {}, outside the support of {}, which is positive. Try "
         "shifted-{}, or give `resolution` if zeros come from rounding.",
         rows, family, family);
-  return fmt::format("A value is {} {} {}, and so is outside the support of {}. Give `resolution` if that comes from rounding.", beyond(side, is_closed), end, rows, family);
+  return fmt::format(
+      "A value is {} {} {}, and so is outside the support of {}. Give `resolution` if that comes "
+      "from rounding.",
+      beyond(side, is_closed), end, rows, family);
 }
 
 }  // namespace
@@ -112,9 +115,11 @@ std::optional<std::string> Boundary::bind_end(const Sample& sample, Side side) {
   const bool may_touch = end.is_closed && pivot.fixed;
   if (nearest > sign * farthest || (may_touch && nearest == sign * farthest)) return std::nullopt;
   const char* const bound = side == Side::lower ? "lower bound" : "upper bound";
-  return fmt::format("A value is {} {}, the {} of {}, {}, and so is outside the support. Move that limit, or leave such rows out with `where`.",
-                     beyond(side, may_touch), farthest, pivot.fixed ? "fixed value" : bound,
-                     pivot.name, rows_outside(sample, side, farthest, may_touch));
+  return fmt::format(
+      "A value is {} {}, the {} of {}, {}, and so is outside the support. Move that limit, or "
+      "leave such rows out with `where`.",
+      beyond(side, may_touch), farthest, pivot.fixed ? "fixed value" : bound, pivot.name,
+      rows_outside(sample, side, farthest, may_touch));
 }
 
 bool Boundary::is_pivot_of(const Segment& segment, std::size_t pivot) const {

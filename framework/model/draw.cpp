@@ -86,8 +86,10 @@ std::optional<std::string> Drawer::set(std::span<const double> coefficients) {
   std::ranges::fill(choices_, NESTIM_ANY_CHOICE);
   take_arguments(coefficients);
   if (auto fault = outside_domain()) return fault;
-  if (!is_feasible_at(0)) return fmt::format("{} has no distribution at these values together", problem_.distribution.name);
-if (!problem_.is_truncated()) return std::nullopt;
+  if (!is_feasible_at(0))
+    return fmt::format("{} has no distribution at these values together",
+                       problem_.distribution.name);
+  if (!problem_.is_truncated()) return std::nullopt;
 
   constexpr double least_mass = 1e-9;  // relative to the cdf, whose rounding would show below it
   cdf_at_lower_ = cdf_at(&Interval::lower);
@@ -136,7 +138,7 @@ bool Drawer::is_feasible_at(std::size_t row) {
 
 // A formula may round to an edge of the domain, which some families can take.
 std::optional<std::string> Drawer::outside_domain() {
-for (std::size_t k = 0; k < arguments_.size(); ++k) {
+  for (std::size_t k = 0; k < arguments_.size(); ++k) {
     const nestim_parameter& declared = problem_.distribution.parameters()[k];
     for (std::size_t row = 0; row < arguments_[k].size(); ++row) {
       const double value = arguments_[k][row];

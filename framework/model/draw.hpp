@@ -51,7 +51,7 @@ class Drawer {
   void prepare();
   void take_arguments(std::span<const double> coefficients);
   bool is_feasible_at(std::size_t row);
- std::optional<std::string> outside_domain();
+  std::optional<std::string> outside_domain();
   nestim_block block_at(std::size_t first, std::size_t count, const double* x);
   std::vector<double> logarithms_at(std::uint32_t function, std::span<const double> x);
   std::vector<double> cdf_at(double Interval::*end);

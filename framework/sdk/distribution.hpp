@@ -124,6 +124,7 @@ nestim_status start(void* context, const nestim_sample* sample, std::uint32_t in
 template <class Family, std::size_t k, class... Sets>
 inline constexpr bool has_conditional = []<std::size_t... n>(std::index_sequence<n...>) {
   return requires(const Family& family, Sets... sets) {
+    // NOLINTNEXTLINE(readability-static-accessed-through-instance): with options it is not static
     family.conditional(For<k>{}, sets..., Repeat<double, n>{}...);
   };
 }(std::make_index_sequence<Family::parameters.size()>{});

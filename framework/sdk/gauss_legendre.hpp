@@ -11,14 +11,14 @@
 
 namespace nestim::detail {
 
-struct Node {
+struct QuadratureNode {
   double place, weight;
 };
 
 // The rule on [0, 1], by Newton's method on Legendre's polynomial.
 template <std::size_t count>
 inline constexpr auto gauss_legendre_nodes = [] {
-  std::array<Node, count> nodes{};
+  std::array<QuadratureNode, count> nodes{};
   for (std::size_t i = 0; i < count / 2; ++i) {
     const double angle = std::numbers::pi * (static_cast<double>(i) + 0.75) / (count + 0.5);
     const double s = angle * angle;

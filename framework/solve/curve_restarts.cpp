@@ -41,13 +41,15 @@ std::vector<double> medians_of_neighbours(const Model& model, std::span<const do
   std::vector<std::size_t> order(values.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::sort(order, {}, [&](std::size_t i) {
-    return std::tuple(model.layout().cell_of(observations.source_row(i)), observations.predictors()[0][i], values[i]);
+    return std::tuple(model.layout().cell_of(observations.source_row(i)),
+                      observations.predictors()[0][i], values[i]);
   });
   std::vector<double> medians(values.size());
   for (std::size_t place = 0; place < order.size(); ++place) {
     const std::size_t first = std::min(place - std::min(place, width / 2), order.size() - width);
     std::array<double, width - 1> near{};
-    for (std::size_t k = 0; k < near.size(); ++k) near[k] = values[order[first + k + (first + k >= place ? 1 : 0)]];
+    for (std::size_t k = 0; k < near.size(); ++k)
+      near[k] = values[order[first + k + (first + k >= place ? 1 : 0)]];
     std::ranges::sort(near);
     medians[order[place]] = std::midpoint(near[1], near[2]);
   }
@@ -117,8 +119,9 @@ class CurveRestarts {
 
     // Beside a constant, the rows far from all others stand out.
     survey(Misfit(std::vector(suggestions_.size(), median_of(suggestions_)), suggestions_));
-    if (is_robust && !getenv("OFF") && leader_.structure().nonlinear != 0)
-      if (std::vector<double> medians = medians_of_neighbours(estimation_.model(), suggestions_); !medians.empty())
+    if (is_robust && leader_.structure().nonlinear != 0)
+      if (std::vector<double> medians = medians_of_neighbours(estimation_.model(), suggestions_);
+          !medians.empty())
         survey(Misfit(std::move(medians), suggestions_));
     if (is_robust && leader_.bind(suggestions_)) try_each(leader_.medians_of_squares(best()));
     for (int round = 0; round < most_rounds; ++round)

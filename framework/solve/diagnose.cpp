@@ -45,18 +45,23 @@ void shrink_units_on_tail(Estimation& estimation, Conclusion& result) {
   constexpr Interval steady{0.5, 2};
   const Model& model = estimation.model();
   const Optimality& at = result.at;
-  const auto is_nonlinear = [&](std::size_t i) { return !model.parameter(i).argument && !model.parameter(i).linear; };
+  const auto is_nonlinear = [&](std::size_t i) {
+    return !model.parameter(i).argument && !model.parameter(i).linear;
+  };
   const auto goes_on = [&](std::size_t i) {
-    return is_nonlinear(i) && std::abs(at.step[i] * result.space[i].scale) > long_step * std::abs(at.theta[i]);
+    return is_nonlinear(i) &&
+           std::abs(at.step[i] * result.space[i].scale) > long_step * std::abs(at.theta[i]);
   };
   if (!at.is_certified || std::ranges::none_of(model.free(), goes_on)) return;
-  const double change = estimation.local().test(result.space, along_step(result, 2)).least_bend / at.least_bend;
+  const double change =
+      estimation.local().test(result.space, along_step(result, 2)).least_bend / at.least_bend;
   if (change > steady.lower && change < steady.upper) return;
 
   Vector scales;
   for (std::size_t i = 0; i < model.size(); ++i) {
     const double scale = result.space[i].scale;
-    scales.push_back(is_nonlinear(i) && at.theta[i] != 0 ? std::min(scale, std::abs(at.theta[i])) : scale);
+    scales.push_back(is_nonlinear(i) && at.theta[i] != 0 ? std::min(scale, std::abs(at.theta[i]))
+                                                         : scale);
   }
   const Space anew = start_at(model, at.theta, scales).space;
   for (const std::size_t i : result.space.moving())
@@ -157,7 +162,7 @@ void diagnose(Estimation& estimation, Conclusion& result) {
   if (!result.at.is_tested()) result.at = estimation.local().descend(result.space, result.at.theta);
 
   if (!estimation.is_least_squares()) shrink_units_on_tail(estimation, result);
- const Vector lowest = examine(estimation, result);
+  const Vector lowest = examine(estimation, result);
   if (!is_optimum(result.diagnosis.status)) {
     if (auto beyond = optimum_beyond_range(estimation, {result.space, lowest}))
       result = std::move(*beyond);

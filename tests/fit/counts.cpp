@@ -189,14 +189,19 @@ TEST_CASE("a bin of counts holds both its ends") {
     return units[0] * std::log(cdf(0)) + units[1] * std::log(cdf(2) - cdf(0)) +
            units[2] * std::log(cdf(5) - cdf(2)) + units[3] * std::log(1 - cdf(5));
   };
-  const Table bins = Table().add("from", Column{0, 1, 3, 6}).add("to", Column{0, 2, 5, not_a_number}).add("n", units);
-  check_maximum(fit_one(poisson + "data = { interval = ['from', 'to'], count = 'n' }", bins), {"mean"}, loglik, {2});
+  const Table bins = Table()
+                         .add("from", Column{0, 1, 3, 6})
+                         .add("to", Column{0, 2, 5, not_a_number})
+                         .add("n", units);
+  check_maximum(fit_one(poisson + "data = { interval = ['from', 'to'], count = 'n' }", bins),
+                {"mean"}, loglik, {2});
 }
 
 TEST_CASE("a curve that saturates below the counts has no optimum") {
   const Column y = poisson_counts(40, 5);
   const Column x = generate(y.size(), [](auto row) { return static_cast<double>(row % 7) - 3; });
-  const Fit fit = fit_one(poisson + "model.formula = 'y ~ logistic(a + b*x)'", Table().add("x", x).add("y", y));
+  const Fit fit =
+      fit_one(poisson + "model.formula = 'y ~ logistic(a + b*x)'", Table().add("x", x).add("y", y));
   CHECK_FALSE(is_optimum(fit.status));
 }
 

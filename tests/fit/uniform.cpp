@@ -151,7 +151,8 @@ TEST_CASE("the bootstrap of an end that is a formula reaches outwards") {
   const UniformSample sample(60);
   const Column t = generate(60, [](auto row) { return static_cast<double>(row % 5) - 2; });
   const Fit fit = fit_family("uniform", table_of(sample.x).add("t", t),
-                             "parameters.low.formula = 'a + b*t'\ninference = { intervals = 'bootstrap', resamples = 100 }");
+                             "parameters.low.formula = 'a + b*t'\ninference = { intervals = "
+                             "'bootstrap', resamples = 100 }");
   CHECK(fit["a"].lower < 3);
   CHECK(fit["a"].upper < fit["a"].estimate);
 }

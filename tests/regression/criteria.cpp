@@ -31,6 +31,25 @@ TEST_CASE("a few wild rows do not choose a robust curve") {
   CHECK(decay.parameters[1].estimate == near(0.5, 0.05));
 }
 
+TEST_CASE("nor is a peak spent on one wild row") {
+  const Column x = grid(55, 0, 720);
+  const auto peak = [](double t, double centre) {
+    return 1 / (1 + std::pow((t - centre) / 83, 2));
+  };
+  for (std::size_t wild = 40; wild < 50; wild += 2) {
+    Column y = noisy(x, 0.04, [&](double t) { return peak(t, 277) + 1.1 * peak(t, 472); });
+    y[37] -= 1.8;
+    y[wild] -= 2.6;
+    y[wild + 2] += 1.7;
+    const Fit fit = fit_one(
+        student_errors +
+            curve_plan("y ~ a1/(1 + ((x - m1)/w1)^2) + a2/(1 + ((x - m2)/w2)^2)", "df.fixed = 4"),
+        points(x, y));
+    CHECK(fit["m1"].estimate + fit["m2"].estimate == near(749, 0.02));
+    CHECK(fit["scale"].estimate < 0.07);
+  }
+}
+
 TEST_CASE("nor does a cluster of distant rows choose a robust line") {
   Column x = grid(40, 0, 10);
   Column y = noisy(x, 0.1, [](double t) { return 1 + 2 * t; });

@@ -52,6 +52,35 @@ TEST_CASE("merged tallies equal the two-pass formulas") {
   CHECK(accuracy.rmse.error == near(std::sqrt(spread / 999 / square) / 2));
 }
 
+TEST_CASE("choices, trials and entries are drawn as they are fitted") {
+  const auto is_unbiased = [](const Simulation& study) {
+    return std::ranges::all_of(study.cells.front().terms, [](const Accuracy& term) {
+      return term.used == 60 && agrees(term.bias, 0);
+    });
+  };
+  const std::string study = "simulate.replications = 60\nsimulate.n = 1000\n";
+  CHECK(is_unbiased(run(study + "model.distribution = 'wiener'\nsimulate.truth = { drift = 1, "
+                                "boundary = 1.5, bias = 0.4, delay = 0.3 }")));
+  CHECK(is_unbiased(
+      run(study +
+          "model.distribution = 'binomial'\ndata.trials = 7\nsimulate.truth.probability = 0.2")));
+  CHECK(is_unbiased(run_on(study + "model.distribution = 'weibull'\ndata.truncate.lower = "
+                                   "'x'\nsimulate.truth = { scale = 2, shape = 3 }")));
+}
+
+TEST_CASE("a truth that no fit could report is refused") {
+  CHECK_THROWS_AS(
+      run("model.distribution = 'uniform'\nsimulate = { n = 9, truth = { low = 3, high = 1 } }"),
+      Error);
+  CHECK_THROWS_AS(run("model.distribution = 'mixture(poisson, poisson)'\nsimulate = { n = 9, truth "
+                      "= { mean_1 = 9, mean_2 = 1, weight_2 = 0.5 } }"),
+                  Error);
+}
+
+TEST_CASE("a design may be no more than its rows") {
+  CHECK(run_on(standard + "simulate.replications = 2\ndata.where = 'x >= 0'").cells.front().n == 3);
+}
+
 TEST_CASE("coverage is among the fits with an interval, and a missing end is open") {
   Tally tally;
   for (const TermEstimate term : {TermEstimate{1, 0, 3}, {1, 0, 1.5}, {1, 0}, {1}, {4, 3}})

@@ -27,8 +27,8 @@ struct Columns {
   std::string response_text;        // for output, such as "log(y)"
   std::optional<Formula> response;  // its symbols are columns
   std::string lower, upper;         // instead of those: a response then transforms each
-  bool holds_lower = false;  // the interval is of whole numbers, and includes both its ends
- std::string event, count, sigma;
+  bool holds_lower = false;         // the interval is of whole numbers, and includes both its ends
+  std::string event, count, sigma;
   std::string window_lower, window_upper;  // of truncation
   std::vector<std::string> by, predictors, factors;
   std::vector<std::string> predictor_sigmas;  // one for each predictor

@@ -86,14 +86,14 @@ void check_comparable(const Plan& plan, const Problem& first, const Problem& oth
     return distribution.end(Side::lower).is_atom ? "a probability at its end" : "a density";
   };
   if (subject(first.distribution) == subject(other.distribution)) return;
-  throw Error(
-      plan.place("model.distribution"),
-      fmt::format("'{}' gives {} and '{}' {}, so they cannot be ranked", first.distribution.name,
-                  subject(first.distribution), other.distribution.name,
-                  subject(other.distribution)),
-      first.distribution.choice_count() == other.distribution.choice_count()
-          ? "Give `resolution` in [data] (1 for counts), so that both give the probability of each recorded value."
-          : "Fit them in separate plans.");
+  throw Error(plan.place("model.distribution"),
+              fmt::format("'{}' gives {} and '{}' {}, so they cannot be ranked",
+                          first.distribution.name, subject(first.distribution),
+                          other.distribution.name, subject(other.distribution)),
+              first.distribution.choice_count() == other.distribution.choice_count()
+                  ? "Give `resolution` in [data] (1 for counts), so that both give the probability "
+                    "of each recorded value."
+                  : "Fit them in separate plans.");
 }
 
 Description description_of(const Plan& plan, const Registry& registry) {
@@ -195,7 +195,7 @@ Problems compile_problems(const Plan& plan, const Source& source, const Registry
   }
   check_parameters_exist(plan, source, known);
   check_inputs_are_read(plan, problems);
- problems.columns.holds_lower = problems.models.front().distribution.is_discrete();
+  problems.columns.holds_lower = problems.models.front().distribution.is_discrete();
   for (const auto& entry : plan.parameters)
     if (const auto& having = models_with[entry.first]; having.size() < problems.models.size())
       problems.notes.push_back(fmt::format(

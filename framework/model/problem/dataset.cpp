@@ -31,7 +31,8 @@ std::string labels_of_row(const Table& table, std::size_t row, std::vector<std::
 
 // A design may be no more than its number of rows, which takes some column to count.
 Selection with_some_column(Selection selection, const Source& source) {
-  if (selection.numbers.empty() && selection.open_ends.empty() && selection.labels.empty() && !source.columns().empty())
+  if (selection.numbers.empty() && selection.open_ends.empty() && selection.labels.empty() &&
+      !source.columns().empty())
     selection.labels.push_back(source.columns().front());
   return selection;
 }
@@ -39,7 +40,8 @@ Selection with_some_column(Selection selection, const Source& source) {
 }  // namespace
 
 Dataset::Dataset(const Plan& plan, const Columns& columns, Source& source, const Registry& registry)
-    : rows_(source.read(with_some_column(columns.selection(plan), source))), response_(plan, columns, rows_.table, registry) {
+    : rows_(source.read(with_some_column(columns.selection(plan), source))),
+      response_(plan, columns, rows_.table, registry) {
   const Table& table = rows_.table;
   if (table.rows() >= Factor::missing)
     throw Error(table.source(), "it has more than 4 billion rows", "Split the file.");

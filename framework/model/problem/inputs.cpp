@@ -95,7 +95,10 @@ std::vector<double> choices_of(const Factor& labels, std::span<const double> upp
         (others.empty() || !same_label(labels.levels[code], others.front(), Spelling::any)))
       others.push_back(labels.levels[code]);
   if (others.size() > 1 && std::ranges::count(of_level, 1.0) == 0)
-    throw Error(plan.place("data.choice"), fmt::format("the column '{}' has no value '{}'", plan.data.choice->column, plan.data.choice->upper), suggestion(plan.data.choice->upper, labels.levels));
+    throw Error(plan.place("data.choice"),
+                fmt::format("the column '{}' has no value '{}'", plan.data.choice->column,
+                            plan.data.choice->upper),
+                suggestion(plan.data.choice->upper, labels.levels));
   if (others.size() > 1)
     throw Error(
         plan.place("data.choice"),

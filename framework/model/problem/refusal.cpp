@@ -100,7 +100,8 @@ std::optional<std::string> objection_of_family(const Problem& problem, const Sam
   for (std::size_t k = 0; k < data.size(); ++k) {
     const auto is_default = [&](double value) { return value == distribution.data_default(k); };
     if (std::ranges::all_of(sample.inputs[problem.inputs[k]], is_default))
-      text += fmt::format(" Every row has {0} = {1}, the default: give `{0}` in [data].", distribution.data()[k], distribution.data_default(k));
+      text += fmt::format(" Every row has {0} = {1}, the default: give `{0}` in [data].",
+                          distribution.data()[k], distribution.data_default(k));
   }
   return text;
 }

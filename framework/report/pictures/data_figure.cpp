@@ -117,16 +117,19 @@ class DataFigure {
     Figure figure{view_.factor_levels.empty() ? "" : view_.factor_levels + ". "};
     // Rows that differ only in their limits of truncation have one fitted value.
     const auto varies = [](const Overlay& overlay) {
-      return std::ranges::adjacent_find(overlay.fitted, std::not_equal_to()) != overlay.fitted.end();
+      return std::ranges::adjacent_find(overlay.fitted, std::not_equal_to()) !=
+             overlay.fitted.end();
     };
     const bool has_spread = view_.has_curve || std::ranges::any_of(view_.overlays, varies);
     if (view_.has_curve) {
       figure.plots.push_back(curve());
-    } else if (has_spread) { figure.plots.push_back(against_fitted());
+    } else if (has_spread) {
+      figure.plots.push_back(against_fitted());
     }
     if (view_.overlays.empty()) {
       figure.caption += "There are no estimates to draw. ";
-    } else if (has_spread) { figure.plots.push_back(residuals());
+    } else if (has_spread) {
+      figure.plots.push_back(residuals());
       figure.caption += fmt::format("A fitted value is the {} of the response. ",
                                     view_.is_discrete ? "mean" : "median");
     }

@@ -3,8 +3,8 @@
 
 namespace nestim {
 
-Vector Numbering::exchanged(const Space& space, const Vector& theta, std::size_t index,
-                            std::optional<std::size_t> cell) {
+Vector ComponentOrder::exchanged(const Space& space, const Vector& theta, std::size_t index,
+                                 std::optional<std::size_t> cell) {
   Sites::Arguments arguments = sites_.arguments_at(theta);
   for (std::size_t site = 0; site < sites_.size(); ++site)
     if (!cell || sites_.cell(site) == *cell)
@@ -14,13 +14,13 @@ Vector Numbering::exchanged(const Space& space, const Vector& theta, std::size_t
   return other;
 }
 
-bool Numbering::are_equivalent(const Space& space, const Vector& theta, const Vector& other) {
+bool ComponentOrder::are_equivalent(const Space& space, const Vector& theta, const Vector& other) {
   LocalSearch& local = estimation_.local();
   return std::abs(local.value(space, other) - local.value(space, theta)) < equal_values;
 }
 
 // Further columns are as in the first row, and a choice is left open.
-bool Numbering::is_out_of_order(std::size_t index, const Vector& arguments) const {
+bool ComponentOrder::is_out_of_order(std::size_t index, const Vector& arguments) const {
   static constexpr double any_choice = NESTIM_ANY_CHOICE;
   const Model& model = estimation_.model();
   const Distribution& distribution = model.problem().distribution;
@@ -32,8 +32,9 @@ bool Numbering::is_out_of_order(std::size_t index, const Vector& arguments) cons
       index, {.rows = 1, .parameters = parameters.data(), .data = data.data()});
 }
 
-bool Numbering::brings_nearer(std::size_t index, const Sites::Arguments& arguments,
-                              const Sites::Arguments& goal, std::optional<std::size_t> cell) const {
+bool ComponentOrder::brings_nearer(std::size_t index, const Sites::Arguments& arguments,
+                                   const Sites::Arguments& goal,
+                                   std::optional<std::size_t> cell) const {
   const Distribution& distribution = estimation_.model().problem().distribution;
   const double spread = spread_of(estimation_.model().observations().summary());
   const auto distance = [&](const Vector& from, const Vector& to) {
@@ -57,7 +58,7 @@ bool Numbering::brings_nearer(std::size_t index, const Sites::Arguments& argumen
 }
 
 // Cells that share no coefficient of a component can each be out of order alone.
-Vector Numbering::ordered(const Space& space, const Vector& theta, const Vector& like) {
+Vector ComponentOrder::ordered(const Space& space, const Vector& theta, const Vector& like) {
   const Model& model = estimation_.model();
   const std::size_t exchanges = model.problem().distribution.exchange_count();
   const std::size_t cells = model.layout().cells.size();
@@ -89,8 +90,8 @@ Vector Numbering::ordered(const Space& space, const Vector& theta, const Vector&
 }
 
 // The order alone would not do, since two components of unlike widths may have nearly one median.
-std::function<bool(const Vector&)> Numbering::test_for_equivalents(const Space& space,
-                                                                   const Vector& optimum) {
+std::function<bool(const Vector&)> ComponentOrder::test_for_equivalents(const Space& space,
+                                                                        const Vector& optimum) {
   const Problem& problem = estimation_.model().problem();
   Indices symmetries;
   for (std::size_t index = 0; index < problem.distribution.exchange_count(); ++index)

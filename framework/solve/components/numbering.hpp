@@ -7,9 +7,9 @@
 
 namespace nestim {
 
-class Numbering {
+class ComponentOrder {
  public:
-  Numbering(Estimation& estimation, Sites& sites) : estimation_(estimation), sites_(sites) {}
+  ComponentOrder(Estimation& estimation, Sites& sites) : estimation_(estimation), sites_(sites) {}
 
   // The nearest point to that with an exchange made, in one cell or in all.
   Vector exchanged(const Space& space, const Vector& theta, std::size_t index,

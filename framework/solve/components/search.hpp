@@ -27,7 +27,7 @@ class ComponentSearch {
   bool leads_to_spike(const Space& space, const Vector& theta) {
     return is_spike(estimation_.local().minimize(space, theta, {same_minimum}).theta);
   }
-  Numbering& numbering() { return numbering_; }
+  ComponentOrder& numbering() { return numbering_; }
   // The point to which the components are matched, where the plan's starts tell them apart.
   Vector example_in(const Guess& guess) const;
 
@@ -36,7 +36,7 @@ class ComponentSearch {
 
   Estimation& estimation_;
   Sites sites_;
-  Numbering numbering_;
+  ComponentOrder numbering_;
   Spikes spikes_;
   Digest digest_;
 };

@@ -14,7 +14,7 @@ class ComponentStarts {
 
   // Of which the first is where the plan's starts put it, and `guess` where the data alone do.
   const std::vector<Minimum>& minima(const Vector& first, const Start& guess);
-  Numbering& numbering() { return numbering_; }
+  ComponentOrder& numbering() { return numbering_; }
   bool has_met_spikes() const { return has_met_spikes_; }
 
  private:
@@ -28,7 +28,7 @@ class ComponentStarts {
   Estimation& estimation_;
   const Model& model_;
   Sites sites_;
-  Numbering numbering_;
+  ComponentOrder numbering_;
   Spikes spikes_;
   Jumps jumps_;
   Multistart multistart_;

@@ -62,11 +62,14 @@ void overlay_distribution(const Problem& problem, Interval window, Conditional& 
 
 // If the model is right, the rows' probabilities under it are uniform. A count stands in the middle
 // of its step.
-std::vector<Xy> normal_scores(std::span<const PitRow> pits, const Layout& layout, std::size_t cell, bool is_discrete) {
+std::vector<Xy> normal_scores(std::span<const PitRow> pits, const Layout& layout, std::size_t cell,
+                              bool is_discrete) {
   std::vector<Mass> rows;
   for (const PitRow& row : pits)
     if (layout.cell_of_row.empty() || layout.cell_of_row[row.row] == cell)
-      rows.push_back(is_discrete && !row.survives ? Mass{(row.lower + row.upper) / 2, (row.lower + row.upper) / 2, row.count} : Mass{row.lower, row.survives ? +infinity : row.upper, row.count});
+      rows.push_back(is_discrete && !row.survives
+                         ? Mass{(row.lower + row.upper) / 2, (row.lower + row.upper) / 2, row.count}
+                         : Mass{row.lower, row.survives ? +infinity : row.upper, row.count});
   std::vector<Xy> scores =
       thin_positions(plotting_positions(estimate_masses(std::move(rows))), most_positions);
   for (Xy& score : scores) score = {ndtri(score.y), ndtri(std::clamp(score.x, 1e-16, 1 - 1e-16))};
@@ -144,7 +147,7 @@ void Views::describe(const Cell& cell, View& view) const {
   const std::vector<Mass> masses = estimate_masses(std::move(rows));
   const std::vector<Xy> positions = plotting_positions(masses);
   // Each count gets a bar of its own, as far as there is room.
- view.histogram = histogram_of(masses, view.is_discrete ? +infinity : units);
+  view.histogram = histogram_of(masses, view.is_discrete ? +infinity : units);
   view.probabilities = thin_positions(positions, most_positions);
   view.steps = positions.size();
 }

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include <nestim/inference/quantity.hpp>
+#include <nestim/model/guess.hpp>
 #include <nestim/model/problem/refusal.hpp>
 #include <nestim/plan/limits.hpp>
 #include <nestim/study/plan_data.hpp>
@@ -46,6 +47,24 @@ std::uint64_t stream_of(std::span<const double> coefficients, std::size_t n) {
   for (const double value : coefficients)
     hash = RandomStream(hash, std::bit_cast<std::uint64_t>(value + 0.0)).bits();
   return hash;
+}
+
+// Whether the fits would number the components otherwise, and so estimate another's parameters.
+bool is_misnumbered(const Problem& problem, const Setting& setting, std::span<const double> truth) {
+  const auto is_told_apart = [](const Parameter& each) {
+    return each.fixed || each.prior || !each.bounds.is_everything();
+  };
+  if (!problem.is_iid() || std::ranges::any_of(problem.parameters, is_told_apart)) return false;
+  std::vector<double> given;
+  for (const std::size_t input : problem.inputs) given.push_back(setting.inputs[input]);
+  if (std::ranges::any_of(given, [](double value) { return std::isnan(value); })) return false;
+  const auto parameters = as_one_row(truth);
+  const auto data = as_one_row(given);
+  for (std::size_t index = 0; index < problem.distribution.exchange_count(); ++index)
+    if (problem.distribution.is_out_of_order(
+            index, {.rows = 1, .parameters = parameters.data(), .data = data.data()}))
+      return true;
+  return false;
 }
 
 // Long enough to hide the cost of handing it out, and short enough to share a small study evenly.
@@ -181,6 +200,10 @@ void Experiment::span_grid(Drawer& drawer) {
     if (const auto fault = drawer.set(cell.coefficients))
       throw Error(plan().place("simulate.truth"), fmt::format("no sample can be drawn at {}: {}",
                                                               outline_.in_words(point), *fault));
+    if (is_misnumbered(fitted, request.setting, cell.coefficients))
+      throw Error(plan().place("simulate.truth"),
+                  fmt::format("the components are out of order at {}", outline_.in_words(point)),
+                  "Fits number those of one family by rising median. Exchange their true values.");
     for (const std::size_t i : free_parameters_) cell.true_terms.push_back(cell.coefficients[i]);
     for (Quantity& quantity : quantities)
       cell.true_terms.push_back(quantity.evaluate(cell.coefficients, conditional));
