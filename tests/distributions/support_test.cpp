@@ -63,8 +63,7 @@ TEST_CASE("the uniform's ends are its parameters, and nothing lies beyond them")
   }
   const Values x{-1, 0, 0.5, 1, 2};
   const double half = std::log(0.5);
-  CHECK(logs(flat, NESTIM_LOG_PDF, x, {0, 1}) ==
-        Values{-infinity, 0, 0, 0, -infinity});
+  CHECK(logs(flat, NESTIM_LOG_PDF, x, {0, 1}) == Values{-infinity, 0, 0, 0, -infinity});
   CHECK(logs(flat, NESTIM_LOG_CDF, x, {0, 1}) == Values{-infinity, -infinity, half, 0, 0});
   CHECK(logs(flat, NESTIM_LOG_SF, x, {0, 1}) == Values{0, 0, half, -infinity, -infinity});
 

@@ -10,7 +10,8 @@ struct Cohort {
     RandomStream random(21);
     for (std::size_t row = 0; row < 150; ++row) {
       entry.push_back(row % 5 == 0 ? 0 : 12 * random.uniform());
-      const double life = 10 * std::sqrt(std::pow(entry.back() / 10, 2) - std::log(random.uniform()));
+      const double life =
+          10 * std::sqrt(std::pow(entry.back() / 10, 2) - std::log(random.uniform()));
       exit.push_back(std::min(life, entry.back() + 8));
       died.push_back(life == exit.back() ? 1 : 0);
     }
@@ -45,9 +46,9 @@ TEST_CASE("each row is conditional on its own entry") {
 TEST_CASE("entries are transformed with the response") {
   const Cohort cohort;
   const Fit direct = fit_one(of_weibull, cohort.table());
-  const Fit logged = fit_one(followed +
-                                 "model = { distribution = 'gumbel-min', formula = 'log(exit) ~ a + 0*entry' }\n",
-                             cohort.table());
+  const Fit logged = fit_one(
+      followed + "model = { distribution = 'gumbel-min', formula = 'log(exit) ~ a + 0*entry' }\n",
+      cohort.table());
   CHECK(std::exp(logged["a"].estimate) == near(direct["scale"].estimate, 1e-6));
   CHECK(1 / logged["scale"].estimate == near(direct["shape"].estimate, 1e-6));
 }
@@ -67,16 +68,19 @@ TEST_CASE("windows of every kind may stand side by side") {
     to.push_back(upper);
   }
   const auto loglik = [&](const Column& at) {
-    const auto cdf = [&](double value) { return std::erfc((at[0] - value) / at[1] / std::numbers::sqrt2) / 2; };
+    const auto cdf = [&](double value) {
+      return std::erfc((at[0] - value) / at[1] / std::numbers::sqrt2) / 2;
+    };
     double total = 0;
     for (std::size_t row = 0; row < x.size(); ++row)
       total -= std::pow((x[row] - at[0]) / at[1], 2) / 2 +
                std::log(at[1] * std::sqrt(2 * std::numbers::pi) * (cdf(to[row]) - cdf(from[row])));
     return at[1] > 0 && std::abs(at[0]) < 2 ? total : -infinity;
   };
-  check_maximum(fit_one("model.distribution = 'normal'\ndata.truncate = { lower = 'from', upper = 'to' }\n",
-                        Table().add("x", x).add("from", from).add("to", to)),
-                {"mean", "sd"}, loglik, {0, 1});
+  check_maximum(
+      fit_one("model.distribution = 'normal'\ndata.truncate = { lower = 'from', upper = 'to' }\n",
+              Table().add("x", x).add("from", from).add("to", to)),
+      {"mean", "sd"}, loglik, {0, 1});
 }
 
 TEST_CASE("an exit before its entry is refused, and a missing entry leaves its row out") {

@@ -27,8 +27,10 @@ TEST_CASE("a typed density is fitted as its family is, in any units and without 
 
 TEST_CASE("an optimum is kept although the formula rises for ever where it is no density") {
   const Column x = weibull_sample(3000, 1, 6, 0, 1);
-  const Column burr = generate(x.size(), [&](auto row) { return 40 * std::cbrt(std::expm1(x[row] / 1.5)); });
-  const Fit fit = fit_one(typed("log(c*k/s) + (c - 1)*log(x/s) - (k + 1)*log(1 + (x/s)^c)"), table_of(burr));
+  const Column burr =
+      generate(x.size(), [&](auto row) { return 40 * std::cbrt(std::expm1(x[row] / 1.5)); });
+  const Fit fit =
+      fit_one(typed("log(c*k/s) + (c - 1)*log(x/s) - (k + 1)*log(1 + (x/s)^c)"), table_of(burr));
   CHECK(fit.status == Status::converged);
   CHECK(std::abs(fit["c"].estimate - 3) < 3 * fit["c"].std_error);
 }
@@ -44,7 +46,8 @@ TEST_CASE("what plainly is no density gets a warning") {
   CHECK(warns("-x/s"));
   CHECK_FALSE(warns("-log(s) - x/s"));
   CHECK_FALSE(warns("log(k) + k*log(0.5) - (k + 1)*log(x)"));  // its support starts at 0.5
-  const Fit counts = fit_one(typed("x*log(m) - m - lgamma(x + 1)"), table_of({0, 0, 1, 0, 2, 0, 1}));
+  const Fit counts =
+      fit_one(typed("x*log(m) - m - lgamma(x + 1)"), table_of({0, 0, 1, 0, 2, 0, 1}));
   CHECK(counts["m"].estimate == near(4.0 / 7));
   CHECK(counts.message.empty());
 }
@@ -53,14 +56,16 @@ TEST_CASE("the bootstrap of a typed density resamples its rows") {
   // The exponential's own standard error would be twice that of the mean of these values.
   const Column x = weibull_sample(200, 2, 5, 0, 10);
   const double error = fit_one("model.distribution = 'normal'", table_of(x))["mean"].std_error;
-  const Fit fit = fit_one(typed("-log(s) - x/s") + "inference.intervals = 'bootstrap'", table_of(x));
+  const Fit fit =
+      fit_one(typed("-log(s) - x/s") + "inference.intervals = 'bootstrap'", table_of(x));
   CHECK(fit["s"].upper - fit["s"].lower == near(2 * 1.96 * error, 0.1));
 }
 
 TEST_CASE("what needs a response is refused with the reason") {
   const Table table = table_of({1, 2, 3});
   CHECK(says(mistake_in(typed_weibull + "data.resolution = 1", table), "needs a cdf"));
-  CHECK(says(mistake_in(typed_weibull + "inference.derived.m = 'quantile(0.5)'", table), "needs a cdf"));
+  CHECK(says(mistake_in(typed_weibull + "inference.derived.m = 'quantile(0.5)'", table),
+             "needs a cdf"));
   CHECK(says(mistake_in(typed_weibull + "model.distribution = 'normal'", table), "whole model"));
 }
 
