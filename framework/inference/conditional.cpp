@@ -84,15 +84,14 @@ double Conditional::interpolated_quantile(double probability) {
   return x - excess;
 }
 
-// The sum of x P(x) between two far quantiles. Over a long range the masses change slowly, and
-// every so many stand for the rest.
+// The sum of x P(x) between two far quantiles. Far from the least count the masses change slowly,
+// and the middle one of a run stands for the rest.
 double Conditional::mean() {
   constexpr double tail = 1e-12;
   constexpr double most_terms = 4096;
   const Interval range{quantile(tail), quantile(1 - tail)};
   const double terms = range.upper - range.lower + 1;
-  if (std::isnan(terms)) return not_a_number;
-  const double stride = std::ceil(terms / most_terms);
+  if (!std::isfinite(terms)) return not_a_number;
 
   // The parameters and the data of the one row serve a whole block.
   std::array<double, block_rows> x;
@@ -114,10 +113,12 @@ double Conditional::mean() {
   block.data = data.data();
 
   Vector sums(1 + count);
-  for (double first = range.lower; first <= range.upper; first += stride * block_rows) {
-    block.rows = static_cast<std::size_t>(
-        std::min(std::floor((range.upper - first) / stride) + 1, double{block_rows}));
-    for (std::size_t i = 0; i < block.rows; ++i) x[i] = first + stride * static_cast<double>(i);
+  for (double done = 0, stride = 1; done < terms; done += stride * block_rows) {
+    stride = 1 + 2 * std::floor(std::min(done / block_rows, terms / most_terms) / 2);
+    block.rows =
+        static_cast<std::size_t>(std::min(std::ceil((terms - done) / stride), double{block_rows}));
+    for (std::size_t i = 0; i < block.rows; ++i)
+      x[i] = range.lower + done + (stride - 1) / 2 + stride * static_cast<double>(i);
     if (!problem_.distribution.rows(NESTIM_LOG_PDF, block, 1, columns_.data())) return not_a_number;
     for (std::size_t i = 0; i < block.rows; ++i) {
       const double term = stride * (x[i] - range.lower) * std::exp(columns_[i]);

@@ -117,7 +117,8 @@ std::string doubt_about_density(const Model& model, const Vector& theta) {
   Quadrature quadrature(model, theta);
   const Totals totals = as_density(quadrature, values);
   if (totals.may_be_one()) return "";
-  if (std::ranges::all_of(values, [](double x) { return std::trunc(x) == x; }) &&
+  if (std::ranges::all_of(
+          values, [](double x) { return std::trunc(x) == x && std::abs(x) < 0.25 / epsilon; }) &&
       values.back() - values.front() < most_counts &&
       as_masses(quadrature, {values.front(), values.back()}).may_be_one())
     return "";

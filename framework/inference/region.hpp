@@ -27,7 +27,7 @@ struct Region {
   // it is a second optimum.
   std::optional<Vector> corner;
   Labelling labelling;
-  StrayTest stray_test;  // of components, which must keep their places and be no spikes
+  StrayTest stray_test;  // for components that change places or spike, and for poles at an end
 
  private:
   void guard_walls(Solver& solver);

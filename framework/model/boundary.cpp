@@ -33,7 +33,7 @@ double threshold_of(const Distribution& distribution, Side side, std::size_t k) 
   auto low = rank_of(distribution.parameters()[k].lower) + 1;
   auto high = rank_of(values[k]);
   if (high <= low || !has_pole_at(low) || has_pole_at(high)) return -infinity;
-  while (high - low > 1) {
+  while (low + 1 < high) {
     const std::int64_t middle = std::midpoint(low, high);
     (has_pole_at(middle) ? low : high) = middle;
   }

@@ -5,7 +5,7 @@
 #include <fmt/core.h>
 
 #include <nestim/model/draw.hpp>
-#include <nestim/model/observations.hpp>
+#include <nestim/model/problem/window.hpp>
 #include <nestim/support/error.hpp>
 
 namespace nestim {
@@ -19,7 +19,7 @@ double rows_for(double count) { return std::max(1.0, std::ceil(count)); }
 Drawer::Drawer(const Problem& problem, std::string place)
     : problem_(problem),
       place_(std::move(place)),
-      recorder_(problem.resolution),
+      recorder_(problem.resolution, problem.distribution.is_discrete()),
       evaluator_(problem, problem.arguments.size()),
       arguments_(problem.distribution.parameters().size()),
       parameters_(arguments_.size()),

@@ -42,14 +42,6 @@ Units units_in(const Sample& sample) {
   return units;
 }
 
-Interval window_of(const Problem& problem, const Sample& sample, std::size_t row) {
-  const Interval window = problem.has_row_windows
-                              ? Interval{sample.window_lower[row], sample.window_upper[row]}
-                              : problem.window;
-  if (!problem.distribution.is_discrete()) return window;
-  return {std::ceil(window.lower) - 0.5, std::floor(window.upper) + 0.5};
-}
-
 Observations::Observations(const Problem& problem, const Layout& layout)
     : problem_(problem), layout_(layout), origins_(layout.coefficients.size()) {
   for (std::size_t k = 0; k < problem.arguments.size(); ++k) {

@@ -8,6 +8,7 @@
 
 #include <nestim/model/arguments.hpp>
 #include <nestim/model/layout.hpp>
+#include <nestim/model/problem/window.hpp>
 #include <nestim/result/fit.hpp>
 
 namespace nestim {
@@ -34,9 +35,6 @@ struct Segment {
 using Segments = std::span<const Segment>;
 
 Units units_in(const Sample& sample);
-
-// The values that a row could have been recorded with. For whole numbers its ends lie between two.
-Interval window_of(const Problem& problem, const Sample& sample, std::size_t row);
 
 class Observations {
  public:

@@ -75,7 +75,10 @@ void Recorder::estimate_limits() {
       ends.lower = ends.upper = (ends.lower + ends.upper) / 2;
     const bool above = ends.upper == infinity;
     const bool below = ends.lower == -infinity;
-    right.push_back({above ? ends.lower : ends.upper, above, design_->count(unit)});
+    // A count that was seen lies above its left limit.
+    if (is_discrete_ && ends.lower == ends.upper) --ends.lower;
+    right.push_back(
+        {(above ? ends.lower : ends.upper) - entry_of(unit), above, design_->count(unit)});
     left.push_back({below ? -ends.upper : -ends.lower, below, design_->count(unit)});
   }
   right_.estimate(right);
@@ -114,7 +117,7 @@ Interval Recorder::measured_like(std::size_t unit, double value) const {
   }
   // The unit's two inspections, continued at the same spacing.
   const double spacing = own.upper - own.lower;
-  const double shift = std::floor((value - own.lower) / spacing) * spacing;
+  const double shift = (std::ceil((value - own.lower) / spacing) - 1) * spacing;
   return {own.lower + shift, own.upper + shift};
 }
 
@@ -126,9 +129,9 @@ Interval Recorder::record(std::size_t unit, double value, RandomStream& random) 
     const double time = own.upper == infinity ? own.lower : own.upper;
     return value > time ? Interval{time, infinity} : Interval{-infinity, time};
   }
-  const Interval limits{-left_.draw(unit, random), right_.draw(unit, random)};
+  const Interval limits{-left_.draw(unit, random), entry_of(unit) + right_.draw(unit, random)};
   if (value > limits.upper) return {limits.upper, infinity};
-  if (value < limits.lower) return {-infinity, limits.lower};
+  if (value <= limits.lower) return {-infinity, limits.lower};
   const std::size_t like = is_measured(own) ? unit : measured_[random.below(measured_.size())];
   const Interval ends = measured_like(like, value);
   return {std::max(ends.lower, limits.lower), std::min(ends.upper, limits.upper)};

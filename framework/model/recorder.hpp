@@ -5,6 +5,7 @@
 // value, from the Kaplan-Meier estimate of the distribution of the limits.
 #pragma once
 
+#include <cmath>
 #include <span>
 #include <vector>
 
@@ -41,7 +42,8 @@ class CensoringLimits {
 class Recorder {
  public:
   // `resolution` is 0 where values are not rounded.
-  explicit Recorder(double resolution) : resolution_(resolution) {}
+  explicit Recorder(double resolution, bool is_discrete = false)
+      : resolution_(resolution), is_discrete_(is_discrete) {}
 
   // The design has one row for each unit, and must stay valid.
   void bind(const Sample& design);
@@ -53,12 +55,19 @@ class Recorder {
   Interval ends_of(std::size_t unit) const {
     return {design_->response[unit], design_->upper_end(unit)};
   }
+  // Follow-up is counted from a unit's own entry.
+  double entry_of(std::size_t unit) const {
+    return design_->window_lower.empty() || std::isinf(design_->window_lower[unit])
+               ? 0
+               : design_->window_lower[unit];
+  }
   void estimate_limits();
   void find_schedule();
   Interval rounded(double value) const;
   Interval measured_like(std::size_t unit, double value) const;
 
   double resolution_;
+  bool is_discrete_;
   const Sample* design_ = nullptr;
   CensoringLimits right_, left_;
   std::vector<std::size_t> measured_;  // the units with two finite ends

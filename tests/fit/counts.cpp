@@ -197,6 +197,26 @@ TEST_CASE("a bin of counts holds both its ends") {
                 {"mean"}, loglik, {2});
 }
 
+TEST_CASE("resampled counts are censored as the likelihood reads them") {
+  const Column counts = poisson_counts(300, 3);
+  const auto check = [&](auto lower, auto upper) {
+    const Fit fit =
+        fit_one(poisson +
+                    "data.interval = ['from', 'to']\ninference = { intervals = 'bootstrap', "
+                    "resamples = 200 }",
+                Table().add("from", generate(300, lower)).add("to", generate(300, upper)));
+    const Estimate& mean = fit["mean"];
+    CHECK(std::abs((mean.lower + mean.upper) / 2 - mean.estimate) < 0.5 * mean.std_error);
+  };
+  // "2 or fewer", and then bins of two that start at odd or at even counts.
+  check([&](auto row) { return counts[row] <= 2 ? not_a_number : counts[row]; },
+        [&](auto row) { return std::max(counts[row], 2.0); });
+  const auto start = [&](std::size_t row) {
+    return counts[row] - std::fmod(counts[row] + static_cast<double>(row), 2);
+  };
+  check(start, [&](auto row) { return start(row) + 1; });
+}
+
 TEST_CASE("a curve that saturates below the counts has no optimum") {
   const Column y = poisson_counts(40, 5);
   const Column x = generate(y.size(), [](auto row) { return static_cast<double>(row % 7) - 3; });

@@ -92,6 +92,12 @@ struct Problem {
   }
   // Every row has the same parameters, which are the coefficients.
   bool is_iid() const { return !has_curves() && !has_factors(); }
+  // Without settings or differences between rows, every exchange of components is a symmetry.
+  bool may_tell_components_apart() const {
+    return !is_iid() || std::ranges::any_of(parameters, [](const Parameter& each) {
+      return each.fixed || each.prior || !each.bounds.is_everything();
+    });
+  }
   bool has_shift() const { return distribution.parameters()[0].role == NESTIM_SHIFT; }
   // The support starts at zero.
   bool is_positive() const {

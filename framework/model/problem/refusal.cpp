@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include <nestim/model/problem/refusal.hpp>
+#include <nestim/model/problem/window.hpp>
 #include <nestim/support/names.hpp>
 
 namespace nestim {
@@ -39,14 +40,14 @@ std::optional<std::string> fault_in_ends(const Problem& problem, const Sample& s
   if (const auto rows = rows_where(sample, [&](auto i) { return lower[i] > sample.upper_end(i); }))
     return fmt::format("The interval is reversed {}: its lower end is above its upper end.", *rows);
   if (!problem.is_truncated()) return std::nullopt;
+  const double half_step = problem.distribution.is_discrete() ? 0.5 : 0;
   const auto is_outside = [&](std::size_t i) {
-    const Interval window = problem.has_row_windows
-                                ? Interval{sample.window_lower[i], sample.window_upper[i]}
-                                : problem.window;
+    const Interval window = window_of(problem, sample, i);
     const double upper = sample.upper_end(i);
     if (lower[i] == upper) return upper < window.lower || upper > window.upper;
     // No unit is last seen before it entered.
-    if (problem.has_row_windows && upper == infinity && lower[i] < window.lower) return true;
+    if (problem.has_row_windows && upper == infinity && lower[i] + half_step < window.lower)
+      return true;
     return upper <= window.lower || lower[i] >= window.upper;
   };
   if (const auto rows = rows_where(sample, is_outside))

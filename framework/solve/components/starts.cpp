@@ -6,17 +6,6 @@
 #include <nestim/support/random.hpp>
 
 namespace nestim {
-namespace {
-
-// Without any of these every exchange is a symmetry.
-bool may_tell_components_apart(const Problem& problem) {
-  return !problem.is_iid() || std::ranges::any_of(problem.parameters, [](const Parameter& each) {
-    return each.fixed || each.prior || !each.bounds.is_everything();
-  });
-}
-
-}  // namespace
-
 ComponentStarts::ComponentStarts(Estimation& estimation)
     : estimation_(estimation),
       model_(estimation.model()),
@@ -71,7 +60,7 @@ void ComponentStarts::descend(const Vector& theta) {
 
 void ComponentStarts::descend_in_each_order(const Vector& theta) {
   descend(theta);
-  if (!may_tell_components_apart(model_.problem())) return;
+  if (!model_.problem().may_tell_components_apart()) return;
   for (std::size_t index = 0; index < model_.problem().distribution.exchange_count(); ++index)
     descend(numbering_.exchanged(guess_->space, theta, index));
 }

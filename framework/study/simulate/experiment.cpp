@@ -51,10 +51,7 @@ std::uint64_t stream_of(std::span<const double> coefficients, std::size_t n) {
 
 // Whether the fits would number the components otherwise, and so estimate another's parameters.
 bool is_misnumbered(const Problem& problem, const Setting& setting, std::span<const double> truth) {
-  const auto is_told_apart = [](const Parameter& each) {
-    return each.fixed || each.prior || !each.bounds.is_everything();
-  };
-  if (!problem.is_iid() || std::ranges::any_of(problem.parameters, is_told_apart)) return false;
+  if (problem.may_tell_components_apart()) return false;
   std::vector<double> given;
   for (const std::size_t input : problem.inputs) given.push_back(setting.inputs[input]);
   if (std::ranges::any_of(given, [](double value) { return std::isnan(value); })) return false;
