@@ -9,6 +9,7 @@
 #include <nestim/sdk/estimator.hpp>
 #include <nestim/study/fit.hpp>
 #include <nestim/support/error.hpp>
+#include <nestim/support/random.hpp>
 
 #include "findings.hpp"
 
@@ -214,12 +215,35 @@ TEST_CASE("a distance is nil at the parameters whose quantiles the values are") 
   CHECK(found["shape"].estimate == doctest::Approx(0.8).epsilon(1e-5));
 }
 
-TEST_CASE("a minimum on a kink is found, but not certified") {
+TEST_CASE("a minimum on a kink is found") {
   Table data;
   data.add("y", Values{1, 2, 4, 8, 50}).add("x", Values(5, 1));
   const Fit found = fitted_by("absolute", "model.formula = 'y ~ a*x'", data);
-  CHECK(found.status == Status::not_converged);
   CHECK(found["a"].estimate == doctest::Approx(4).epsilon(1e-3));
+}
+
+TEST_CASE("no other point on a kink is certified") {
+  constexpr std::size_t rows = 9;
+  for (std::uint64_t seed = 0; seed < 100; ++seed) {
+    RandomStream random(seed);
+    Values x(rows);
+    Values y(rows);
+    random.fill(x);
+    random.fill(y);
+    // The line of least absolute deviations passes through two of the points.
+    double least = infinity;
+    for (std::size_t i = 0; i < rows; ++i) {
+      for (std::size_t j = 0; j < i; ++j) {
+        double sum = 0;
+        for (std::size_t k = 0; k < rows; ++k)
+          sum += std::abs(y[k] - std::lerp(y[i], y[j], (x[k] - x[i]) / (x[j] - x[i])));
+        least = std::min(least, sum);
+      }
+    }
+    const Fit found =
+        fitted_by("absolute", "model.formula = 'y ~ a + b*x'", Table().add("y", y).add("x", x));
+    CHECK((!is_optimum(found.status) || found.objective < 1.001 * least));
+  }
 }
 
 TEST_CASE("estimators by value pass their checks, unless they ask what a model does not offer") {
