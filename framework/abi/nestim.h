@@ -441,7 +441,7 @@ typedef struct nestim_model {
   const double* const* predictors;
   const double* sigma;                   /* of each response; NULL for ones */
   const double* const* predictor_sigmas; /* each NULL for ones */
-  const double* pilot;                   /* for NESTIM_NEEDS_PILOT: the least-squares estimate, or for any other model its first guess */
+  const double* pilot;                   /* the least-squares fit, or else the first guess */
   double pilot_sd;                       /* its residual standard deviation */
   /* Adds the weighted sum of a loss of the residuals. */
   nestim_status (*add_loss)(void* context, const double* theta, nestim_loss loss,

@@ -163,6 +163,7 @@ struct Burr : FromZero {
 // It declares neither end, and has a pole at one and a jump at the other.
 struct PowerFunction : OnTheLine {
   static constexpr auto name = "power-function";
+  static constexpr auto advice = "no maximum on a kink";
 
   static constexpr std::array parameters{positive("top", NESTIM_SCALE), positive("shape")};
   static auto log_pdf(auto x, auto top, auto shape) {

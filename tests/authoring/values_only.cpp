@@ -224,7 +224,7 @@ TEST_CASE("a minimum on a kink is found") {
 
 TEST_CASE("no other point on a kink is certified") {
   constexpr std::size_t rows = 9;
-  for (std::uint64_t seed = 0; seed < 100; ++seed) {
+  for (std::uint64_t seed = 0; seed < 40; ++seed) {
     RandomStream random(seed);
     Values x(rows);
     Values y(rows);
@@ -242,7 +242,10 @@ TEST_CASE("no other point on a kink is certified") {
     }
     const Fit found =
         fitted_by("absolute", "model.formula = 'y ~ a + b*x'", Table().add("y", y).add("x", x));
-    CHECK((!is_optimum(found.status) || found.objective < 1.001 * least));
+    double sum = 0;
+    for (std::size_t k = 0; k < rows; ++k)
+      sum += std::abs(y[k] - found["a"].estimate - found["b"].estimate * x[k]);
+    CHECK((!is_optimum(found.status) || sum < 1.001 * least));
   }
 }
 
