@@ -53,8 +53,8 @@ enum {
   NESTIM_LOCATION = 1,  /* x + c has c added to every location, and the other parameters of x */
   NESTIM_SCALE = 2,     /* c x has c scale */
   NESTIM_LOG_SCALE = 3, /* c x has log_scale + log c */
-  NESTIM_SHIFT = 4, /* a location at which the support starts; only the first parameter */
- NESTIM_RATE = 5 /* c x has rate / c */
+  NESTIM_SHIFT = 4,     /* a location at which the support starts; only the first parameter */
+  NESTIM_RATE = 5       /* c x has rate / c */
 };
 
 /* Its size is nestim_distribution.parameter_size. */
