@@ -1,6 +1,8 @@
 nestim_bundle_plugin(minimizer newton SOURCES newton.cpp)
 nestim_bundle_plugin(minimizer levenberg-marquardt SOURCES levenberg_marquardt.cpp)
+nestim_bundle_plugin(minimizer sqp SOURCES sqp.cpp)
 nestim_optimize_short_loops(minimizer-newton.baseline)
+nestim_optimize_short_loops(minimizer-sqp.baseline)
 nestim_optimize_short_loops(minimizer-levenberg-marquardt.baseline)
 nestim_bundle_plugin(minimizer brent SOURCES brent.cpp)
 nestim_bundle_plugin(minimizer closed-form SOURCES closed_form.cpp)

@@ -372,6 +372,32 @@ typedef struct nestim_evaluation {
   const nestim_pattern* pattern;
 } nestim_evaluation;
 
+/* ---- Objectives without data --------------------------------------------------------------- */
+
+typedef struct nestim_variable {
+  const char* name;
+  double start;        /* NaN where it has none */
+  double lower, upper; /* may be infinite */
+} nestim_variable;
+
+enum {
+  NESTIM_SUM_OF_SQUARES = 1, /* it serves NESTIM_ROOT too */
+  NESTIM_BY_DIFFERENCES = 2  /* its derivatives come from its values */
+};
+
+/* The table of an objective plugin. Unlike a criterion, its value is in any units. */
+typedef struct nestim_function {
+  uint32_t size;
+  uint32_t flags;
+  /* `options` holds one value for each of nestim_plugin.options. */
+  nestim_status (*create)(const double* options, void** instance);
+  void (*destroy)(void* instance);
+  /* They last as long as the instance, and depend on nothing but the options. */
+  const nestim_variable* (*variables)(void* instance, uint32_t* count);
+  /* Adds the function to an evaluation that starts at zero, and whose Hessian is dense. */
+  nestim_status (*evaluate)(void* instance, const double* x, nestim_evaluation* total);
+} nestim_function;
+
 /* ---- Estimators ---------------------------------------------------------------------------- */
 
 enum {
@@ -511,7 +537,13 @@ typedef struct nestim_objective {
   /* Adds each one's Hessian, times its multiplier, to a dense `hessian`. May be NULL. */
   nestim_status (*add_constraint_hessians)(void* context, const double* x,
                                            const double* multipliers, double* hessian);
+  uint32_t flags;
 } nestim_objective;
+
+enum {
+  NESTIM_RAW = 1, /* nothing is scaled, and the method is to run once, as it was published */
+  NESTIM_HALF_SQUARES = 2 /* the value is half the sum of the squared residuals behind the root */
+};
 
 enum {
   /* NESTIM_GRADIENT, NESTIM_HESSIAN, NESTIM_ROOT, and: */
@@ -566,7 +598,8 @@ enum {
   NESTIM_KIND_CURVE = 2,
   NESTIM_KIND_ESTIMATOR = 3,
   NESTIM_KIND_MINIMIZER = 4,
-  NESTIM_KIND_KERNELS = 5 /* the framework's own vector code */
+  NESTIM_KIND_KERNELS = 5, /* the framework's own vector code */
+  NESTIM_KIND_OBJECTIVE = 6
 };
 
 enum { NESTIM_ONE_THREAD = 1 /* only the thread that asked for the plugin may call it */ };

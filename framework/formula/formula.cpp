@@ -95,9 +95,30 @@ Formula Formula::substituted(std::string_view name, const Formula& replacement) 
   return builder.finish(builder.graph.insert(nodes, leaves));
 }
 
+void fix_symbol(Formula& formula, std::size_t symbol, double value) {
+  for (nestim_operation& node : formula.nodes)
+    if (node.code == NESTIM_OP_PARAMETER && node.left == symbol)
+      node = {.code = NESTIM_OP_CONSTANT, .constant = value};
+}
+
 Formula parse_formula(std::string_view text, std::string_view place,
                       std::span<const std::string> calls) {
   return from_syntax(parse_arithmetic(text, place, calls), place);
+}
+
+std::vector<ConstraintFormula> parse_constraints(std::string_view text, std::string_view place) {
+  std::vector<ConstraintFormula> constraints;
+  for (const RelationSyntax& typed : parse_relations(text, place)) {
+    Builder builder;
+    const Node left = builder.insert(from_syntax(typed.left, place));
+    const Node right = builder.insert(from_syntax(typed.right, place));
+    const bool is_reversed = typed.relation == Relation::at_least;
+    const Node excess =
+        is_reversed ? builder.graph.subtract(right, left) : builder.graph.subtract(left, right);
+    constraints.push_back(
+        {typed.text, builder.finish(excess), typed.relation == Relation::equal, is_reversed});
+  }
+  return constraints;
 }
 
 ModelFormula parse_model_formula(std::string_view text, std::string_view place) {

@@ -32,9 +32,21 @@ struct Formula {
   Formula substituted(std::string_view name, const Formula& replacement) const;
 };
 
+// Makes a symbol a constant, which has no derivative: that of x^n in n at a negative x would not
+// exist.
+void fix_symbol(Formula& formula, std::size_t symbol, double value);
+
 struct ModelFormula {
   Formula response;  // left of ~
   Formula location;
+};
+
+// A constraint, as a formula that must be 0 or at most 0.
+struct ConstraintFormula {
+  std::string text;
+  Formula excess;
+  bool is_equality;
+  bool is_reversed;  // the excess is the right side less the left
 };
 
 // Mistakes throw an Error at `place` that shows the text with a caret under the fault.
@@ -42,5 +54,7 @@ struct ModelFormula {
 Formula parse_formula(std::string_view text, std::string_view place,
                       std::span<const std::string> calls = {});
 ModelFormula parse_model_formula(std::string_view text, std::string_view place);
+// One such as 0 <= x <= 1 gives two.
+std::vector<ConstraintFormula> parse_constraints(std::string_view text, std::string_view place);
 
 }  // namespace nestim

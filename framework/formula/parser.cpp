@@ -70,7 +70,38 @@ class Parser {
     return std::exchange(terms_, {});
   }
 
+  // Everything, as sums with =, <= or >= between them.
+  std::vector<RelationSyntax> relations(std::string_view text) {
+    std::vector<RelationSyntax> found;
+    std::size_t begin = lexer_.peek().offset;
+    sum();
+    Syntax left = std::exchange(terms_, {});
+    do {
+      const Relation relation = take_relation(found.empty());
+      const std::size_t next = lexer_.peek().offset;
+      sum();
+      const std::string_view typed = text.substr(begin, lexer_.peek().offset - begin);
+      found.push_back({std::exchange(left, terms_), std::exchange(terms_, {}), relation,
+                       std::string(typed.substr(0, typed.find_last_not_of(" \t\r\n") + 1))});
+      begin = next;
+    } while (lexer_.peek().kind != Token::Kind::end);
+    return found;
+  }
+
  private:
+  Relation take_relation(bool is_first) {
+    if (accept("=") || accept("==")) return Relation::equal;
+    if (accept("<=")) return Relation::at_most;
+    if (accept(">=")) return Relation::at_least;
+    const Token& next = lexer_.peek();
+    if (next.is("<") || next.is(">"))
+      lexer_.fail(next.offset, "a constraint cannot be strict, as the optimum may lie on it",
+                  fmt::format("Write {}=.", next.spelling));
+    if (is_first && next.kind == Token::Kind::end)
+      reject("=, <= or >=", "Write a constraint as in x + y <= 1.");
+    reject_after_value();
+  }
+
   std::size_t expression() { return dialect_ == Dialect::condition ? disjunction() : sum(); }
 
   std::size_t disjunction() {
@@ -348,6 +379,10 @@ Syntax parse_arithmetic(std::string_view text, std::string_view place,
 ModelSyntax parse_model(std::string_view text, std::string_view place) {
   Parser parser(text, place, Dialect::model);
   return {parser.response(), parser.rest()};
+}
+
+std::vector<RelationSyntax> parse_relations(std::string_view text, std::string_view place) {
+  return Parser(text, place, Dialect::arithmetic).relations(text);
 }
 
 Syntax parse_condition(std::string_view text, std::string_view place) {

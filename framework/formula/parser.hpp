@@ -46,6 +46,17 @@ struct ModelSyntax {
   Syntax response, location;
 };
 
+enum class Relation { equal, at_most, at_least };
+
+struct RelationSyntax {
+  Syntax left, right;
+  Relation relation;
+  std::string text;
+};
+
+// A constraint. One such as 0 <= x <= 1 gives two.
+std::vector<RelationSyntax> parse_relations(std::string_view text, std::string_view place);
+
 Syntax parse_arithmetic(std::string_view text, std::string_view place,
                         std::span<const std::string> calls);
 ModelSyntax parse_model(std::string_view text, std::string_view place);

@@ -7,8 +7,6 @@ namespace nestim {
 
 double rounding_error(const nestim_program& program, std::span<const double> parameters,
                       std::span<const double> predictors, std::span<double> scratch) {
-  // An operand's error is magnified before it is passed through, or it would be rounded away.
-  constexpr double magnification = 64;
   const std::span values = scratch.first(program.operation_count);
   const std::span errors = scratch.last(program.operation_count);
   const auto result = static_cast<std::size_t>(program.outputs[0]);
@@ -24,13 +22,7 @@ double rounding_error(const nestim_program& program, std::span<const double> par
     const double a = values[left];
     const double b = values[right];
     values[i] = operate(code, a, b);
-    errors[i] = epsilon / 2 * std::abs(values[i]);
-    if (errors[left] > 0)
-      errors[i] +=
-          std::abs(operate(code, a + magnification * errors[left], b) - values[i]) / magnification;
-    if (errors[right] > 0 && operand_count(code) == 2)
-      errors[i] +=
-          std::abs(operate(code, a, b + magnification * errors[right]) - values[i]) / magnification;
+    errors[i] = error_of(code, values[i], a, errors[left], b, errors[right]);
   }
   return std::isfinite(errors[result]) ? errors[result] : 0;
 }

@@ -16,6 +16,39 @@ void write_concentrated(const Solver& solver, std::size_t sd, double units, Fit&
   fit.covariance_root.back() = error;
 }
 
+// A coefficient that constraints tie to others varies as they do. One that they fix does not.
+void write_basic(const OptimalityTest& test, Indices known, Fit& fit) {
+  constexpr double nil = 1e-20;  // of the variance that it would have if nothing cancelled
+  const std::size_t size = fit.parameters.size();
+  const MatrixView covariance{fit.covariance.data(), size};
+  const ActiveSet& active = *test.active_set();
+  const Indices leaders = known;
+  for (std::size_t k = 0; k < active.basic().size(); ++k) {
+    const std::size_t i = test.variable_at(active.basic()[k]);
+    Vector slopes;
+    for (const std::size_t position : test.factor().kept())
+      slopes.push_back(test.slope_at(active.basic()[k]) * active.follows(k)[position] /
+                       test.slope_at(position));
+    const auto follow = [&](const double* row) {
+      double sum = 0;
+      for (std::size_t j = 0; j < leaders.size(); ++j) sum += slopes[j] * row[leaders[j]];
+      return sum;
+    };
+    Vector own(size);
+    double gross = 0;
+    for (const std::size_t j : known) own[j] = follow(covariance.row(j));
+    for (std::size_t j = 0; j < leaders.size(); ++j)
+      gross += slopes[j] * slopes[j] * covariance(leaders[j], leaders[j]);
+    own[i] = follow(own.data());
+    if (!(own[i] > nil * gross)) continue;
+    known.push_back(i);
+    for (const std::size_t j : known) covariance(i, j) = covariance(j, i) = own[j];
+    fit.parameters[i].std_error = std::sqrt(own[i]);
+    for (std::size_t row = 0; row < fit.covariance_root.size(); row += size)
+      fit.covariance_root[row + i] = follow(&fit.covariance_root[row]);
+  }
+}
+
 // The coefficients that have no standard error: those on a bound or an edge, and those whose
 // curvature says only how near to an edge the search came, as a location's does beside a vanishing
 // scale.
@@ -106,6 +139,7 @@ void write_covariance(Solver& solver, Fit& fit) {
       for (std::size_t k = 0; k < count; ++k)
         fit.covariance_root[k * size + places[i]] = inverse[i * count + k] * slopes[i];
   }
+  if (local.last_test().active_set()) write_basic(local.last_test(), places, fit);
   if (const auto last = model.concentrated()) write_concentrated(solver, *last, units, fit);
 }
 

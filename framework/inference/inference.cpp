@@ -56,7 +56,7 @@ std::optional<Solution> Inference::complete(Solver& solver, Fit& fit, std::uint6
   fit.covariance.clear();
   fit.covariance_root.clear();
   const bool has_optimum = is_optimum(fit.status);
-  if (has_optimum && has_profile(strategy_)) write_covariance(solver, fit);
+  if (has_optimum && has_profile(strategy_) && !problem_.objective) write_covariance(solver, fit);
   if (conditional_) write_derived(solver, fit);
   if (!has_optimum || request_.intervals == Intervals::none) return std::nullopt;
   if (!bootstrap_ && !has_profile(strategy_)) return std::nullopt;

@@ -6,6 +6,7 @@
 #include <nestim/inference/profile_intervals.hpp>
 #include <nestim/inference/quantity_target.hpp>
 #include <nestim/model/guess.hpp>
+#include <nestim/optimize/constrained_target.hpp>
 #include <nestim/support/names.hpp>
 
 namespace nestim {
@@ -116,8 +117,11 @@ void ProfileIntervals::write(const Indices& coefficients, std::span<Estimate> pa
       const std::optional<End>& end = search.towards(axis.direction_of(sign));
       const double reached =
           end ? axis.theta_at(end->t) + model_.origin(i) : parameters[i].estimate;
+      const bool is_constrained =
+          end && end->kind == End::Kind::bound && end->t != axis.limit(axis.direction_of(sign)).u;
       write_end(end ? end->kind : End::Kind::unknown,
-                {sign, reached, region_.edge_of(model_, i, sign), i}, parameters[i]);
+                {sign, reached, is_constrained ? reached : region_.edge_of(model_, i, sign), i},
+                parameters[i]);
     }
   }
 }
@@ -153,8 +157,14 @@ void ProfileIntervals::write(Quantity& quantity, Conditional& conditional, const
     estimate.upper = target.quantity_at(values->upper);
     return;
   }
-  TargetProfile profile(whole ? *whole : estimation.criterion(), space, target,
-                        estimation.strategy().toolkit);
+  Criterion& criterion = whole ? *whole : estimation.criterion();
+  const Toolkit& toolkit = estimation.strategy().toolkit;
+  std::optional<TargetProfile> plain;
+  std::optional<ConstrainedTargetProfile> constrained;
+  Profile& profile =
+      criterion.constraints()
+          ? static_cast<Profile&>(constrained.emplace(criterion, space, target, toolkit))
+          : plain.emplace(criterion, space, target, toolkit);
   Seeds own = seeds_;  // so that no quantity changes another's interval
   IntervalSearch search(solver_, region_, own, profile, contour);
   // Where the quantity is flat no trace can start, and it goes as far as the others' ends show.

@@ -47,7 +47,7 @@ bool Surrogates::suit(Solver& solver) {
   constexpr std::size_t many_coefficients = 40;
   return solver.estimation().model().free().size() >= many_coefficients &&
          solver.diagnosis().status == Status::converged && solver.other_points().empty() &&
-         !solver.conclusion().space.is_collinear;
+         !solver.conclusion().space.is_collinear && !solver.estimation().criterion().constraints();
 }
 
 Surrogates::Surrogates(Solver& solver, const Space& space, const Cutoff& cutoff)

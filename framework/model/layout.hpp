@@ -9,8 +9,6 @@
 
 namespace nestim {
 
-inline constexpr std::size_t most_coefficients = 2000;
-
 struct Coefficient {
   std::size_t parameter;
   std::string name;  // "scale", or "scale[speed]"

@@ -17,6 +17,7 @@ class LeastSquares final : public Likelihood {
   bool add(const double* theta, Segments segments, nestim_evaluation& total) override;
   void complete(Vector& theta) override;
   LeastSquares* least_squares() override { return this; }
+  bool is_sum_of_squares() const override { return true; }
 
   // As nestim_model.add_loss and .residuals.
   bool add_loss(const double* theta, nestim_loss loss, void* context, nestim_evaluation& total);
@@ -25,7 +26,7 @@ class LeastSquares final : public Likelihood {
   // The weighted sum of squared residuals; NaN where there is none.
   double rss(const double* theta);
   // Whether the curve goes through every point, to ten digits.
-  bool is_exact(const double* theta);
+  bool is_exact(const double* theta) override;
   // The variance of a residual, divided by its sigma, that goes with a sum of squares.
   double variance_for(double rss) const;
 

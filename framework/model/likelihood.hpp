@@ -26,8 +26,14 @@ class Likelihood {
   // taken to be at its best, and complete() puts it there.
   std::size_t size() const { return size_; }
   virtual void complete(Vector& /*theta*/) {}
-  // Null unless it is a sum of squares.
+  // Null unless it is the sum of squares of a regression.
   virtual LeastSquares* least_squares() { return nullptr; }
+  // Whether it gives its curvature as a root, and whether all those squares then vanish.
+  virtual bool is_sum_of_squares() const { return false; }
+  virtual bool is_exact(const double* /*theta*/) { return false; }
+  // What it is divided by. Only an objective without data has any other than 1.
+  double unit() const { return unit_; }
+  void set_unit(double unit) { unit_ = unit; }
 
   RowArguments& arguments() { return arguments_; }
   // Loads the arguments for each block of rows, and calls body(segment, first row, count). False
@@ -65,6 +71,7 @@ class Likelihood {
   const Observations& observations_;
   RowArguments arguments_;
   std::size_t size_;
+  double unit_ = 1;
 };
 
 }  // namespace nestim

@@ -43,11 +43,14 @@ Model::Model(const Problem& problem, Layout layout, bool counts_priors)
       layout_(std::move(layout)),
       counts_priors_(counts_priors),
       observations_(problem, layout_),
-      boundary_(problem, observations_) {
-  if (problem.is_least_squares) {
-    least_squares_.emplace(problem, observations_);
+      boundary_(problem, observations_),
+      constraints_(problem, observations_) {
+  if (problem.objective) {
+    likelihood_ = &objective_.emplace(problem, observations_);
+  } else if (problem.is_least_squares) {
+    likelihood_ = &least_squares_.emplace(problem, observations_);
   } else {
-    density_.emplace(problem, observations_);
+    likelihood_ = &density_.emplace(problem, observations_);
   }
   for (std::size_t coefficient = 0; coefficient < likelihood().size(); ++coefficient)
     if (!parameter(coefficient).fixed) free_.push_back(coefficient);
@@ -59,6 +62,11 @@ Model::Model(const Problem& problem, Layout layout, bool counts_priors)
 
 std::optional<std::string> Model::bind(const Sample& sample, std::size_t known) {
   sample_ = &sample;
+  if (constraints_.objection()) return constraints_.objection();
+  if (objective_) {
+    objective_->bind();
+    return std::nullopt;
+  }
   const bool is_plain = sample.upper.empty() && sample.counts.empty() && sample.sigma.empty() &&
                         std::ranges::all_of(sample.predictor_sigmas, std::ranges::empty) &&
                         !problem_.is_truncated() && !problem_.distribution.is_discrete() &&
@@ -70,7 +78,8 @@ std::optional<std::string> Model::bind(const Sample& sample, std::size_t known) 
   if (!std::isfinite(observations_.summary().sd + observations_.summary().mean))
     return fault_in_rows(problem_, sample).value_or("The values are too large to compute with.");
   if (auto fault = boundary_.bind(sample)) return fault;
-  if (auto fault = too_little_information(estimated_count() - known)) return fault;
+  if (auto fault = too_little_information(estimated_count() - std::min(known, estimated_count())))
+    return fault;
   likelihood().bind();
   is_density_bound_ = !least_squares_;
   return std::nullopt;

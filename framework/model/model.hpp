@@ -5,8 +5,10 @@
 #pragma once
 
 #include <nestim/model/boundary.hpp>
+#include <nestim/model/constraints.hpp>
 #include <nestim/model/density.hpp>
 #include <nestim/model/least_squares.hpp>
+#include <nestim/model/objective.hpp>
 
 namespace nestim {
 
@@ -28,11 +30,11 @@ class Model {
   const Boundary& boundary() const { return boundary_; }
 
   // The form that searches use: least squares where the problem offers it.
-  Likelihood& likelihood() {
-    return least_squares_ ? static_cast<Likelihood&>(*least_squares_) : *density_;
-  }
+  Likelihood& likelihood() { return *likelihood_; }
   // The form that every problem has, in all its coefficients.
   Density& density();
+  ModelConstraints& constraints() { return constraints_; }
+  const ModelConstraints& constraints() const { return constraints_; }
 
   std::size_t size() const { return layout_.coefficients.size(); }
   const std::string& name(std::size_t coefficient) const {
@@ -50,7 +52,10 @@ class Model {
   std::optional<std::size_t> concentrated() const {
     return problem_.estimates_residual_sd() ? std::optional(size() - 1) : std::nullopt;
   }
-  std::size_t estimated_count() const { return free_.size() + (concentrated() ? 1 : 0); }
+  // Less one for each equality.
+  std::size_t estimated_count() const {
+    return free_.size() + (concentrated() ? 1 : 0) - constraints_.rank();
+  }
 
  private:
   std::optional<std::string> too_little_information(std::size_t unknowns) const;
@@ -62,8 +67,11 @@ class Model {
   const Sample* sample_ = nullptr;
   Observations observations_;
   Boundary boundary_;
+  ModelConstraints constraints_;
+  std::optional<ObjectiveSum> objective_;
   std::optional<LeastSquares> least_squares_;
   std::optional<Density> density_;  // beside least squares, only once it is asked for
+  Likelihood* likelihood_;
   bool is_density_bound_ = false;
 };
 

@@ -1,5 +1,6 @@
 nestim_add_stage(optimize
-  SOURCES crossing.cpp hessian_root.cpp local_search.cpp multistart.cpp nesting.cpp
-          nesting_derivatives.cpp objective.cpp optimality.cpp preconditioner.cpp profile.cpp
-          schur.cpp secant.cpp space.cpp stall.cpp target_profile.cpp
+  SOURCES active_set.cpp augmented_lagrangian.cpp constrained_target.cpp constraints.cpp
+          crossing.cpp extreme.cpp hessian_root.cpp local_search.cpp multistart.cpp nesting.cpp
+          nesting_constraints.cpp nesting_derivatives.cpp objective.cpp optimality.cpp
+          preconditioner.cpp profile.cpp schur.cpp secant.cpp space.cpp stall.cpp target_profile.cpp
   AFTER registry)

@@ -16,11 +16,21 @@ std::vector<Level> one_level(ObjectiveFunction& objective) {
   return {level};
 }
 
+Vector after_step(const Space& space, const Optimality& at) {
+  Vector theta = at.theta;
+  for (std::size_t i = 0; i < theta.size(); ++i)
+    if (at.step[i] != 0) theta[i] = space[i].nearest_at(space[i].u_at(theta[i]) + at.step[i]);
+  return theta;
+}
+
 }  // namespace
 
 LocalSearch::LocalSearch(std::vector<Level> stages, const Toolkit& toolkit, std::uint64_t seed)
-    : toolkit_(toolkit), stages_(under(stages, toolkit.newton), seed), test_(stages_) {
-  if (!stages_.is_least_squares()) return;
+    : toolkit_(toolkit),
+      stages_(under(stages, stages.front().objective->constraints() ? toolkit.sqp : toolkit.newton),
+              seed),
+      test_(stages_) {
+  if (!stages_.is_least_squares() || objective().constraints()) return;
   Level nonlinear{{}, &objective(), &toolkit.levenberg_marquardt};
   Level linear{{}, &objective(), &toolkit.closed_form};
   for (const std::size_t i : stages.front().variables) {
@@ -36,7 +46,7 @@ LocalSearch::LocalSearch(ObjectiveFunction& objective, const Toolkit& toolkit, s
 
 double LocalSearch::value(const Space& space, const Vector& theta) {
   const Quadratic* model = stages_.expand(space, theta, 0);
-  return model ? model->value : +infinity;
+  return model && stages_.is_feasible(0) ? model->value : +infinity;
 }
 
 Optimality LocalSearch::descend(const Space& space, const Vector& start) {
@@ -48,6 +58,10 @@ Optimality LocalSearch::descend(const Space& space, const Vector& start) {
 
   const Solution first = minimize(space, start, projection_ ? to_hand_over : close_effort);
   Optimality here = test(space, first.theta);
+  // The last digits of the constraints are made up too.
+  if (objective().constraints() && here.is_definite)
+    if (Optimality there = test(space, after_step(space, here)); there.is_minimum())
+      here = std::move(there);
   if (!projection_ || !first.exists() || finish_by_newton(space, here)) return here;
   here = test(space, minimize(space, here.theta, to_the_end).theta);
   finish_by_newton(space, here);
@@ -66,10 +80,7 @@ bool LocalSearch::finish_by_newton(const Space& space, Optimality& here) {
     if (here.gain < final_gain || is_noise) return true;
     previous_gain = here.gain;
 
-    Vector theta = here.theta;
-    for (std::size_t i = 0; i < theta.size(); ++i)
-      if (here.step[i] != 0) theta[i] = space[i].nearest_at(space[i].u_at(theta[i]) + here.step[i]);
-    Optimality there = test(space, theta);
+    Optimality there = test(space, after_step(space, here));
     if (!(there.value <= here.value + 2 * here.rounding + allowed_rise)) break;
     here = std::move(there);
   }

@@ -1,5 +1,6 @@
 // The framework's own way to the nearest minimum: Newton's method or, for least squares, variable
-// projection (Golub and Pereyra, 1973) under Levenberg-Marquardt.
+// projection (Golub and Pereyra, 1973) under Levenberg-Marquardt; under constraints, sequential
+// quadratic programming.
 #pragma once
 
 #include <nestim/optimize/optimality.hpp>
@@ -24,7 +25,8 @@ class LocalSearch {
   Optimality descend(const Space& space, const Vector& start);
   Optimality test(const Space& space, const Vector& theta) { return test_(space, theta); }
   const OptimalityTest& last_test() const { return test_; }
-  // That of the outermost function, with the inner ones at their best. Infinity if there is none.
+  // That of the outermost function, with the inner ones at their best. Infinity if there is none,
+  // or a constraint is not met.
   double value(const Space& space, const Vector& theta);
 
   Nesting& stages() { return stages_; }

@@ -9,8 +9,6 @@
 
 namespace nestim {
 
-using PluginInstance = std::unique_ptr<void, void (*)(void*)>;
-
 // A minimizer plugin with its options checked.
 struct Minimizer {
   MinimizerPlugin plugin;
@@ -18,6 +16,9 @@ struct Minimizer {
   // Options of every minimizer, which the framework enforces or passes on.
   std::uint64_t max_evaluations = 100'000;
   std::optional<double> tolerance;
+  // In a chain, the one that starts where this ends. The first also has the chain that takes over
+  // if the last claims no success.
+  std::shared_ptr<const Minimizer> next, fallback;
 
   bool needs(std::uint32_t flag) const { return (plugin.method->needs & flag) != 0; }
   bool takes(std::uint32_t flag) const { return (plugin.method->takes & flag) != 0; }
@@ -30,9 +31,10 @@ struct Minimizer {
   }
 };
 
-// The minimizers of the framework's own searches. Only least squares needs the last two.
+// The minimizers of the framework's own searches. Only least squares needs the second and third,
+// and only constraints the last.
 struct Toolkit {
-  Minimizer newton, levenberg_marquardt, closed_form;
+  Minimizer newton, levenberg_marquardt, closed_form, sqp;
 };
 
 }  // namespace nestim

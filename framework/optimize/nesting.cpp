@@ -2,6 +2,7 @@
 // nesting_derivatives.cpp.
 #include <numeric>
 
+#include <nestim/optimize/augmented_lagrangian.hpp>
 #include <nestim/optimize/nesting.hpp>
 
 namespace nestim {
@@ -14,11 +15,15 @@ constexpr Effort closest_effort{1e-11};
 Nesting::Nesting(std::vector<Level> levels, std::uint64_t seed)
     : objective_(*levels.front().objective),
       has_one_objective_(std::ranges::count(levels, &objective_, &Level::objective) ==
-                         std::ssize(levels)) {
+                         std::ssize(levels)),
+      is_constrained_(objective_.constraints() != nullptr) {
   levels.push_back({.objective = &objective_});
   for (Level& level : levels) {
     State& state = states_.emplace_back(State{.level = std::move(level), .nesting = this});
-    state.view = {.size = sizeof(nestim_objective), .context = &state, .seed = seed++};
+    state.view = {.size = sizeof(nestim_objective),
+                  .context = &state,
+                  .seed = seed++,
+                  .constraint_tolerance = inner_accuracy * feasibility_tolerance};
     state.view.evaluate = [](void* context, const double* x, nestim_evaluation* evaluation) {
       State& self = *static_cast<State*>(context);
       return self.nesting->relay_.run(
@@ -28,11 +33,22 @@ Nesting::Nesting(std::vector<Level> levels, std::uint64_t seed)
       State& self = *static_cast<State*>(context);
       return self.nesting->relay_.run([&] { return self.nesting->serve_closed_form(self, x); });
     };
+    state.view.constraints = [](void* context, const double* x, double* values, double* jacobian) {
+      State& self = *static_cast<State*>(context);
+      return self.nesting->relay_.run(
+          [&] { return self.nesting->serve_constraints(self, x, values, jacobian); });
+    };
+    state.view.add_constraint_hessians = [](void* context, const double* x,
+                                            const double* multipliers, double* hessian) {
+      State& self = *static_cast<State*>(context);
+      return self.nesting->relay_.run(
+          [&] { return self.nesting->serve_constraint_hessians(self, x, multipliers, hessian); });
+    };
   }
 }
 
 void Nesting::arrange(const Space& space, std::optional<std::size_t> profiled) {
-  const bool is_factored = space.is_collinear && has_one_objective_ && !is_least_squares();
+  const bool is_factored = may_factor(space) && !is_least_squares();
   bool is_same = !active_.empty() && profiled == profiled_ && is_factored == is_factored_;
   for (std::size_t i = 0; is_same && i < is_held_.size(); ++i)
     is_same = is_held_[i] == space[i].is_held;
@@ -74,6 +90,7 @@ void Nesting::rearrange(const Space& space) {
     active_[index]->index = index;
     prepare(*active_[index]);
   }
+  assign_constraints();
 }
 
 void Nesting::prepare(State& state) {
@@ -86,9 +103,6 @@ void Nesting::prepare(State& state) {
       is_factored_ || state.level.objective->is_least_squares());
   state.pattern = state.model.pattern;
   state.pattern.border = static_cast<std::uint32_t>(state.count) - state.pattern.banded;
-  const bool takes_pattern =
-      state.level.minimizer && state.level.minimizer->takes(NESTIM_TAKES_ARROW);
-  state.view.pattern = takes_pattern && state.pattern.banded > 0 ? &state.pattern : nullptr;
   state.outer.resize(variables - state.count);
   std::iota(state.outer.begin(), state.outer.end(), state.count);
   for (auto* list : {&state.x, &state.lower, &state.upper, &state.step}) list->resize(state.count);
@@ -97,15 +111,19 @@ void Nesting::prepare(State& state) {
   state.view.upper = state.upper.data();
   if (!state.level.minimizer || state.view.dimension == state.count) return;
 
-  if (!state.instances.contains(state.count)) {
-    PluginInstance instance = state.level.minimizer->instantiate(state.count);
-    // An instance takes memory in the square of its dimension.
-    constexpr std::size_t largest_kept = 16;
-    if (state.count > largest_kept) state.instances.clear();
-    state.instances.emplace(state.count, std::move(instance));
-  }
-  state.instance = state.instances.at(state.count).get();
+  // An instance takes memory in the square of its dimension.
+  constexpr std::size_t largest_kept = 16;
+  if (state.count > largest_kept && !state.instances.contains({state.level.minimizer, state.count}))
+    state.instances.clear();
+  state.instance = instance_of(state, *state.level.minimizer);
   state.view.dimension = static_cast<std::uint32_t>(state.count);
+}
+
+void* Nesting::instance_of(State& state, const Minimizer& minimizer) {
+  const std::pair key(&minimizer, state.count);
+  if (!state.instances.contains(key))
+    state.instances.emplace(key, minimizer.instantiate(state.count));
+  return state.instances.at(key).get();
 }
 
 void Nesting::load(const Space& space, const Vector& theta, const Effort& effort,
@@ -126,10 +144,10 @@ void Nesting::load(const Space& space, const Vector& theta, const Effort& effort
     state->least_value = infinity;
     const Minimizer* minimizer = state->level.minimizer;
     if (!minimizer) continue;
-    state->view.tolerance = minimizer->tolerance.value_or(tolerance);
-    state->view.max_evaluations =
-        state->level.is_named ? minimizer->max_evaluations : effort.budget;
-    tolerance = inner_accuracy * state->view.tolerance;
+    state->tolerance = tolerance;
+    state->budget = effort.budget;
+    state->view.flags = space.is_raw && state->level.is_named ? NESTIM_RAW : 0;
+    tolerance = inner_accuracy * minimizer->tolerance.value_or(tolerance);
   }
 }
 
@@ -153,6 +171,7 @@ void Nesting::read_stop(const State& state, Solution& solution) const {
     if (active_.size() > 1) read_stop(*active_[1], solution);
     return;
   }
+  if (state.last) solution.minimizer = state.last->plugin.name.c_str();
   solution.reason = state.claim.reason ? state.claim.reason : "";
   if (!state.claim.success)
     solution.stop = state.evaluations > state.view.max_evaluations ? out_of_budget : stalled;
@@ -162,11 +181,11 @@ Solution Nesting::minimize(const Space& space, const Vector& start, const Effort
   load(space, start, effort);
   State& outermost = *active_.front();
   Solution solution;
-  if (!outermost.level.minimizer || run(outermost)) {
+  if ((!outermost.level.minimizer || run(outermost, effort.falls_back)) && is_feasible(0)) {
     // Inner levels were last solved wherever the minimizer last looked, and a closed form has not
     // looked at its result. The evaluations of a named minimizer are counted, and none is added.
     const bool is_known =
-        active_.size() == 1 && outermost.level.minimizer &&
+        active_.size() == 1 && !is_constrained_ && outermost.level.minimizer &&
         (outermost.level.is_named || !outermost.level.minimizer->needs(NESTIM_NEEDS_CLOSED_FORM));
     if (is_known) {
       solution.value = outermost.least_value;
@@ -174,6 +193,12 @@ Solution Nesting::minimize(const Space& space, const Vector& start, const Effort
     } else if (const Quadratic* model = evaluate(outermost, effort.wanted)) {
       solution.value = model->value;
       solution.rounding = model->rounding;
+      // What the constraints still miss by shows in the value in first order.
+      if (!outermost.constraints.empty() && !outermost.level.is_named &&
+          evaluate(outermost, with_hessian) && active_set(0)) {
+        solution.value = eliminated(outermost).value;
+        solution.rounding = eliminated(outermost).rounding;
+      }
     }
   }
   solution.theta = theta_;
@@ -185,7 +210,7 @@ std::optional<ProfilePoint> Nesting::profile(const Space& space, const Vector& s
                                              std::size_t variable, double t, const Effort& effort) {
   load(space, start, effort, variable);
   move(order_.size() - 1, t);
-  const Quadratic* model = evaluate(*active_.front(), curvature(space));
+  const Quadratic* model = is_feasible(0) ? evaluate(*active_.front(), curvature(space)) : nullptr;
   if (!model) return std::nullopt;
   return read_point(*model);
 }
@@ -227,7 +252,7 @@ std::optional<ProfilePoint> Nesting::read_point(const Quadratic& model) {
     if (!transform(i).limit(moves[i]).is_bound)
       point->pressure = std::max(point->pressure, point->gain);
   }
-  if (!is_within && has_one_objective_) point->value = active_.back()->model.value;
+  if (!is_within && has_one_objective_) point->value = eliminated(*active_.back()).value;
   for (std::size_t i = 0; is_within && i < last; ++i) move(i, transform(i).clamp(u_[i] + moves[i]));
   point->theta = theta_;
   return point;
@@ -244,7 +269,34 @@ const Quadratic* Nesting::expand(const Space& space, const Vector& theta, unsign
   return evaluate(*active_[index], wanted);
 }
 
-bool Nesting::run(State& state) {
+bool Nesting::run(State& state, bool falls_back) {
+  const Minimizer& first = *state.level.minimizer;
+  if (!first.next && !first.fallback) [[likely]]
+    return run_one(state, first);
+  if (!falls_back) {
+    const bool has_point = run_chain(state, first);
+    if (!first.fallback || (has_point && state.claim.success)) return has_point;
+  }
+  return run_chain(state, *first.fallback);
+}
+
+// One that finds no value leaves the point as it was.
+bool Nesting::run_chain(State& state, const Minimizer& first) {
+  bool has_point = false;
+  for (const Minimizer* link = &first; link; link = link->next.get()) {
+    const Vector start(&u_[state.first], &u_[state.first] + state.count);
+    has_point = run_one(state, *link);
+    for (std::size_t i = 0; !has_point && i < state.count; ++i) move(state.first + i, start[i]);
+  }
+  return has_point;
+}
+
+bool Nesting::run_one(State& state, const Minimizer& minimizer) {
+  state.view.tolerance = minimizer.tolerance.value_or(state.tolerance);
+  state.view.max_evaluations = state.level.is_named ? minimizer.max_evaluations : state.budget;
+  state.view.pattern =
+      state.pattern.banded > 0 && minimizer.takes(NESTIM_TAKES_ARROW) ? &state.pattern : nullptr;
+  state.last = &minimizer;
   state.evaluations = 0;
   state.claim = {.size = sizeof(nestim_claim), .reason = ""};
   state.least_value = infinity;
@@ -266,9 +318,14 @@ bool Nesting::run(State& state) {
     }
   }
 
-  const MinimizerPlugin& plugin = state.level.minimizer->plugin;
+  if (!state.constraints.empty()) weigh_constraints(state);
+  const MinimizerPlugin& plugin = minimizer.plugin;
+  void* const instance =
+      &minimizer == state.level.minimizer ? state.instance : instance_of(state, minimizer);
   const nestim_status status =
-      plugin->minimize(state.instance, &state.view, state.x.data(), &state.claim);
+      !state.constraints.empty() && needs_augmented_lagrangian(minimizer, state.view)
+          ? minimize_augmented(minimizer, instance, state.view, state.x.data(), state.claim)
+          : plugin->minimize(instance, &state.view, state.x.data(), &state.claim);
   relay_.rethrow();
   if (plugin.library->checked(status) != NESTIM_OK) return false;
   if (!std::ranges::all_of(state.x, [](double x) { return std::isfinite(x); })) return false;
@@ -310,10 +367,10 @@ nestim_status Nesting::serve_evaluation(State& state, const double* x,
 bool Nesting::solve_inner(State& inner) {
   const bool extrapolates = inner.has_anchor && inner.anchor_has_slope;
   if (inner.has_anchor) warm_start(inner, extrapolates);
-  if (run(inner)) return true;
+  if (run(inner) && is_feasible(inner.index)) return true;
   if (!extrapolates) return false;
   warm_start(inner, false);
-  return run(inner);
+  return run(inner) && is_feasible(inner.index);
 }
 
 // Starts at v + S du from the optimum that went with the best outer point so far.

@@ -12,6 +12,7 @@
 #include <deque>
 #include <map>
 
+#include <nestim/optimize/active_set.hpp>
 #include <nestim/optimize/minimizer.hpp>
 #include <nestim/optimize/objective.hpp>
 #include <nestim/optimize/preconditioner.hpp>
@@ -33,6 +34,7 @@ struct Effort {
   std::uint64_t budget = 200;   // evaluations, of each minimizer that is not named
   bool stops_at_range = false;  // give up as soon as a range limit is tried
   unsigned wanted = 0;          // the derivatives that the caller will ask for at the solution
+  bool falls_back = false;      // the outermost level runs its fall-back alone
 };
 
 class Nesting {
@@ -60,13 +62,19 @@ class Nesting {
   // The coordinate of each of those, at the point last expanded.
   const double* coordinates(std::size_t index) const { return u_.data() + active_[index]->first; }
 
+  // The level's own constraints, and those of them that hold the point last expanded. The last two
+  // fail unless they are met.
+  const Linearization& constraints(std::size_t index) const { return active_[index]->constraints; }
+  bool is_feasible(std::size_t index);
+  const ActiveSet* active_set(std::size_t index);
+
+  const Minimizer& innermost_minimizer() const { return *states_.end()[-2].level.minimizer; }
   // That of the outermost level.
   ObjectiveFunction& objective() const { return objective_; }
   bool is_least_squares() const { return has_one_objective_ && objective().is_least_squares(); }
   // How to ask for second derivatives: as a root if there is one.
   unsigned curvature(const Space& space) const {
-    return is_least_squares() || (has_one_objective_ && space.is_collinear) ? with_root
-                                                                            : with_hessian;
+    return is_least_squares() || may_factor(space) ? with_root : with_hessian;
   }
 
  private:
@@ -76,10 +84,13 @@ class Nesting {
     std::size_t index = 0;             // in active_
     std::size_t first = 0, count = 0;  // its own variables in order_
 
-    std::map<std::size_t, PluginInstance> instances;  // by dimension
-    void* instance = nullptr;                         // that of the present dimension
+    std::map<std::pair<const Minimizer*, std::size_t>, PluginInstance> instances;  // by dimension
+    void* instance = nullptr;  // of its first minimizer, in the present dimension
+    double tolerance = 0;
+    std::uint64_t budget = 0;
     nestim_objective view{};
-    nestim_pattern pattern{};  // of its own variables, for a minimizer that takes one
+    nestim_pattern pattern{};         // of its own variables, for a minimizer that takes one
+    const Minimizer* last = nullptr;  // that ran
     nestim_claim claim{};
     Vector x, lower, upper;
     std::optional<Preconditioner> preconditioner;  // where the minimizer's x is not u
@@ -88,6 +99,12 @@ class Nesting {
 
     Quadratic model;
     std::uint64_t version = 0;  // of the point at which the inner levels were last solved
+
+    Linearization constraints;
+    std::uint64_t linearized = 0;  // the version of the point at which they were
+    bool has_slopes = false;
+    Vector weights;
+    ActiveSet active_set;
 
     // Its own variables eliminated from `model`, for the level outside.
     SchurComplement schur;
@@ -99,6 +116,9 @@ class Nesting {
     Vector anchor, anchor_slope;
   };
 
+  bool may_factor(const Space& space) const {
+    return space.is_collinear && has_one_objective_ && !is_constrained_;
+  }
   void arrange(const Space& space, std::optional<std::size_t> profiled);
   void rearrange(const Space& space);
   void prepare(State& state);
@@ -110,7 +130,10 @@ class Nesting {
   void read_stop(const State& state, Solution& solution) const;
   std::optional<ProfilePoint> read_point(const Quadratic& model);
 
-  bool run(State& state);
+  static void* instance_of(State& state, const Minimizer& minimizer);
+  bool run(State& state, bool falls_back = false);
+  bool run_chain(State& state, const Minimizer& first);
+  bool run_one(State& state, const Minimizer& minimizer);
   bool solve_inner(State& inner);
   void warm_start(const State& inner, bool extrapolate);
   void note_value(State& state, bool has_slope);
@@ -126,14 +149,24 @@ class Nesting {
   bool reduce(State& state, unsigned wanted);
   bool follow_inner(State& state, unsigned wanted);
   bool difference_gradient(State& state);
-  void eliminate(State& state);
+  bool eliminate(State& state);
   static bool trusts_model(const State& state);
   void carry_inward(std::size_t index, Vector& moves, double most_gain) const;
   double pressure();
+  static const Quadratic& eliminated(const State& state) {
+    return state.constraints.empty() ? state.model : state.active_set.reduced();
+  }
+
+  void assign_constraints();
+  bool linearize(State& state, bool with_slopes);
+  void weigh_constraints(State& state);
+  nestim_status serve_constraints(State& state, const double* x, double* values, double* jacobian);
+  nestim_status serve_constraint_hessians(State& state, const double* x, const double* multipliers,
+                                          double* hessian);
 
   std::deque<State> states_;  // the last is the level that a caller moves
   ObjectiveFunction& objective_;
-  bool has_one_objective_;
+  bool has_one_objective_, is_constrained_;
   Relay relay_;
 
   // The arrangement, which is kept while the same variables are held.

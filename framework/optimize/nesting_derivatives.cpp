@@ -85,16 +85,18 @@ void Nesting::factor(State& state) {
   });
 }
 
-// Variables that a limit holds do not follow the outer ones.
-void Nesting::eliminate(State& state) {
+// Variables that a limit holds do not follow the outer ones. False unless the constraints are met.
+bool Nesting::eliminate(State& state) {
   constexpr double on_limit = 1e-9;  // in u: minimizers that keep strictly inside come this close
+  const bool is_constrained = !state.constraints.empty();
+  if (is_constrained && !active_set(state.index)) return false;
   state.free.clear();
-  for (std::size_t i = 0; i < state.count; ++i) {
+  for (std::size_t i = 0; !is_constrained && i < state.count; ++i) {
     const double limit = transform(state.first + i).limit(-state.model.gradient[i]).u;
     if (!(std::abs(u_[state.first + i] - limit) < on_limit)) state.free.push_back(i);
   }
   SchurComplement& schur = state.schur;
-  schur.run(state.model, state.free, state.outer);
+  schur.run(eliminated(state), is_constrained ? state.active_set.free() : state.free, state.outer);
 
   // Puts the entries of the kept variables in their places, with zeros between.
   const auto spread = [&, kept = schur.kept()](double* result) {
@@ -103,10 +105,14 @@ void Nesting::eliminate(State& state) {
   };
   schur.step(state.step.data());
   spread(state.step.data());
+  if (is_constrained) state.active_set.complete_step(state.step.data());
   for (std::size_t j = 0; j < state.outer.size(); ++j) {
     schur.sensitivity(j, &state.sensitivity[j * state.count]);
     spread(&state.sensitivity[j * state.count]);
+    if (is_constrained)
+      state.active_set.complete_sensitivity(j, &state.sensitivity[j * state.count]);
   }
+  return true;
 }
 
 // Whether the quadratic model may stand in for the last steps of a level's search. Where the
@@ -121,7 +127,7 @@ bool Nesting::trusts_model(const State& state) {
 bool Nesting::reduce(State& state, unsigned wanted) {
   State& inner = *active_[state.index + 1];
   const unsigned curvature = wanted & NESTIM_ROOT ? with_root : with_hessian;
-  if (!evaluate(inner, wanted ? curvature : 0)) return false;
+  if (!evaluate(inner, wanted || !inner.constraints.empty() ? curvature : 0)) return false;
 
   Quadratic& model = state.model;
   model.filled = 0;
@@ -129,7 +135,9 @@ bool Nesting::reduce(State& state, unsigned wanted) {
   model.rounding = inner.model.rounding;
   const bool is_eliminated = inner.model.has_curvature();
   if (is_eliminated) {
-    eliminate(inner);
+    if (!eliminate(inner)) return false;
+    model.value = eliminated(inner).value;
+    model.rounding = eliminated(inner).rounding;
     inner.schur.reduce(model);
     if (trusts_model(inner)) model.value -= inner.schur.gain();
   }
@@ -226,7 +234,7 @@ double Nesting::pressure() {
   double steepest = 0;
   for (const State* state : std::span(active_).subspan(1)) {
     for (std::size_t i = 0; i < state->count; ++i) {
-      const double slope = state->model.gradient[i];
+      const double slope = eliminated(*state).gradient[i];
       const Transform& own = transform(state->first + i);
       const double u = u_[state->first + i];
       if (!own.limit(-slope).is_bound &&

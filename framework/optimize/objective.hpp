@@ -8,6 +8,8 @@
 
 namespace nestim {
 
+class Constraints;
+
 // A function to minimize, of the first size() entries of a vector theta. It has no current point.
 class ObjectiveFunction {
  public:
@@ -32,6 +34,8 @@ class ObjectiveFunction {
   bool is_least_squares() const { return is_least_squares_; }
   // How evaluate() packs the Hessian. add() follows its evaluation's, which may be dense instead.
   const nestim_pattern& pattern() const { return pattern_; }
+  // Null if it has none. A function that has them has a dense Hessian.
+  virtual Constraints* constraints() { return nullptr; }
   // How many terms it sums. A large change of a variable changes it by about so much.
   virtual double terms() const { return 1; }
   // Whether the terms depend on a linear function of this variable and the others that say so.
@@ -70,6 +74,7 @@ class AugmentedFunction : public ObjectiveFunction {
   AugmentedFunction(ObjectiveFunction& base, std::size_t size)
       : ObjectiveFunction(size, false), base_(base) {}
 
+  Constraints* constraints() override { return base_.constraints(); }
   double terms() const override { return base_.terms(); }
   bool is_linear(std::size_t variable) const override {
     return variable < base_.size() && base_.is_linear(variable);

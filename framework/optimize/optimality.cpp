@@ -38,10 +38,20 @@ bool OptimalityTest::test_level(const Space& space, std::size_t index, Optimalit
   model_ = stages_.expand(space, result.theta, stages_.curvature(space) | with_hessian, index);
   if (!model_) return false;
   variables_.assign(stages_.variables(index).begin(), stages_.variables(index).end());
+  slopes_.resize(variables_.size());
+  for (std::size_t i = 0; i < variables_.size(); ++i) {
+    u_[variables_[i]] = stages_.coordinates(index)[i];
+    slopes_[i] = space[variables_[i]].slope_at(result.theta[variables_[i]]);
+  }
+  active_set_ = nullptr;
+  if (stages_.constraints(index).empty()) {
+    find_active(space, result);
+  } else if (!find_constraints(space, index, result)) {
+    return false;
+  }
   result.value = model_->value;
   result.rounding = std::max(result.rounding, model_->rounding);
 
-  find_active(space, stages_.coordinates(index), result);
   schur_.run(*model_, free_, {});
   weigh_pivots(space, result);
 
@@ -56,7 +66,16 @@ bool OptimalityTest::test_level(const Space& space, std::size_t index, Optimalit
   result.gain += gain;
   for (std::size_t i = 0; i < schur_.kept().size(); ++i)
     result.step[variables_[schur_.kept()[i]]] = solution_[i];
+  if (active_set_) {
+    solution_.resize(variables_.size());
+    for (std::size_t i = 0; i < variables_.size(); ++i) solution_[i] = result.step[variables_[i]];
+    active_set_->complete_step(solution_.data());
+    for (const std::size_t i : active_set_->basic()) result.step[variables_[i]] = solution_[i];
+  }
   for (const std::size_t i : schur_.dependent()) {
+    result.free_slope =
+        std::max(result.free_slope,
+                 std::abs(model_->gradient[i]) * space[variables_[i]].size_at(u_[variables_[i]]));
     result.is_definite = false;
     result.dependent.push_back(variables_[i]);
     result.step[variables_[i]] = model_->gradient[i] > 0 ? -1 : 1;
@@ -65,16 +84,13 @@ bool OptimalityTest::test_level(const Space& space, std::size_t index, Optimalit
 }
 
 // A limit is active if the slope presses the variable there and the way is all but gone.
-void OptimalityTest::find_active(const Space& space, const double* coordinates,
-                                 Optimality& result) {
+void OptimalityTest::find_active(const Space& space, Optimality& result) {
   constexpr double short_way = 1e-3;   // in u, as minimizers that keep inside their box leave it
   constexpr double no_effect = 1e-10;  // of a variable that has drifted onto a bound, unpressed
   free_.clear();
-  slopes_.resize(variables_.size());
   for (std::size_t i = 0; i < variables_.size(); ++i) {
     const Transform& transform = space[variables_[i]];
-    const double u = u_[variables_[i]] = coordinates[i];
-    slopes_[i] = transform.slope_at(result.theta[variables_[i]]);
+    const double u = u_[variables_[i]];
     const double push = std::abs(model_->gradient[i]);
     const double direction = model_->gradient[i] > 0 ? -1 : 1;
     const double way = std::abs(transform.limit(direction).u - u);
@@ -89,6 +105,25 @@ void OptimalityTest::find_active(const Space& space, const double* coordinates,
       free_.push_back(i);
     }
   }
+}
+
+// From here on the model is the Lagrangian's, along the constraints.
+bool OptimalityTest::find_constraints(const Space& space, std::size_t index, Optimality& result) {
+  active_set_ = stages_.active_set(index);
+  if (!active_set_) return false;
+  model_ = &active_set_->reduced();
+  free_ = active_set_->free();
+  for (std::size_t i = 0; i < variables_.size(); ++i) {
+    const double direction = active_set_->limit_holding(i);
+    if (direction == 0) continue;
+    result.active.push_back({variables_[i], direction});
+
+    result.step[variables_[i]] = space[variables_[i]].limit(direction).u - u_[variables_[i]];
+  }
+  result.multipliers.resize(stages_.objective().constraints()->count());
+  for (std::size_t j = 0; j < active_set_->multipliers().size(); ++j)
+    result.multipliers[stages_.constraints(index).index(j)] = active_set_->multipliers()[j];
+  return true;
 }
 
 void OptimalityTest::weigh_pivots(const Space& space, Optimality& result) {
@@ -168,6 +203,10 @@ std::vector<std::size_t> OptimalityTest::moving_with(std::size_t variable) const
   std::vector<std::size_t> others(schur_.kept().begin(), schur_.kept().end());
   std::erase(others, position);
   std::vector<std::size_t> moving = SchurComplement().moving_with(*model_, position, others);
+  for (std::size_t k = 0, own = moving.size(); active_set_ && k < active_set_->basic().size(); ++k)
+    if (std::ranges::any_of(std::span(moving).first(own),
+                            [&](auto i) { return active_set_->follows(k)[i] != 0; }))
+      moving.push_back(active_set_->basic()[k]);
   for (std::size_t& each : moving) each = variables_[each];
   return moving;
 }

@@ -1,5 +1,6 @@
 #include <numeric>
 
+#include <nestim/optimize/extreme.hpp>
 #include <nestim/optimize/outgrown.hpp>
 #include <nestim/optimize/profile.hpp>
 
@@ -192,6 +193,15 @@ std::optional<ProfilePoint> Profile::probe(const Vector& start, double t, double
   auto point = solve(start, t, tolerance);
   is_probing_ = false;
   return point;
+}
+
+std::optional<ProfilePoint> Profile::extreme_near(const ProfilePoint& point, double direction) {
+  if (!nesting_.objective().constraints()) return std::nullopt;
+  const auto t = extreme_under_constraints(nesting_, space_, point.theta, variable_, direction);
+  if (!t) return std::nullopt;
+  ProfilePoint extreme = point;
+  extreme.t = *t;
+  return extreme;
 }
 
 double Profile::speed_near_range_limit(const ProfilePoint& from, double direction) const {

@@ -65,11 +65,7 @@ class Profile {
   virtual bool is_logarithmic() const { return axis().is_logarithmic; }
   const Transform& axis() const { return space_[variable_]; }
   // The point with the t beyond which the target itself cannot go from there, if there is one.
-  virtual std::optional<ProfilePoint> extreme_near(const ProfilePoint& /*point*/,
-                                                   double /*direction*/) {
-    return std::nullopt;
-  }
-
+  virtual std::optional<ProfilePoint> extreme_near(const ProfilePoint& point, double direction);
   // A step from a point, cut so that no other logarithm should move far, or out of its range.
   double shortened(const ProfilePoint& from, double direction, double length) const;
   // The greatest factor by which a linear variable differs between two points, or any other

@@ -31,7 +31,8 @@ struct Solution {
   double value = infinity;  // where the search met no finite value
   double rounding = 0;      // differences of `value` below this are noise
   Stop stop = Stop::stalled;
-  const char* reason = "";  // the minimizer's own words for it
+  const char* reason = "";     // the minimizer's own words for it
+  const char* minimizer = "";  // the name of the last that ran
 
   bool exists() const { return std::isfinite(value); }
   bool has_converged() const { return stop == Stop::converged; }

@@ -102,6 +102,8 @@ struct Space {
   bool is_collinear = false;
   // The function ceases at walls that several variables move, and a start may lie behind one.
   bool has_walls = false;
+  // The coordinates are the variables themselves, and nothing else is to be scaled either.
+  bool is_raw = false;
 };
 
 }  // namespace nestim

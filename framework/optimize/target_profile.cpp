@@ -1,7 +1,6 @@
 #include <nestim/optimize/target_profile.hpp>
 
 namespace nestim {
-namespace {
 
 Space with_target(Space space, const Target& target) {
   Transform axis;
@@ -11,8 +10,8 @@ Space with_target(Space space, const Target& target) {
   return space;
 }
 
-// The target's Hessian times a move of its inputs. That only steers a search, so a difference of
-// gradients serves. It is taken along the move itself, since on a narrow ridge the entries cancel.
+// That only steers a search, so a difference of gradients serves. It is taken along the move
+// itself, since on a narrow ridge the entries cancel.
 Vector bend_along(Target& target, const Space& space, const Vector& theta, const Vector& move) {
   constexpr double longest = 1e-5;  // in u: about the cube root of the gradient's error
   const Indices& inputs = target.inputs();
@@ -31,6 +30,8 @@ Vector bend_along(Target& target, const Space& space, const Vector& theta, const
   }
   return std::isfinite(dot(bend.data(), bend.data(), bend.size())) ? bend : Vector(inputs.size());
 }
+
+namespace {
 
 // The target itself times a sign, whose minimum is as far as it can go.
 class SignedTarget final : public ObjectiveFunction {

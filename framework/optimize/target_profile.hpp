@@ -22,6 +22,11 @@ class Target {
   ~Target() = default;
 };
 
+// The space with the target as a last variable.
+Space with_target(Space space, const Target& target);
+// The target's Hessian times a move of its inputs.
+Vector bend_along(Target& target, const Space& space, const Vector& theta, const Vector& move);
+
 // What a TargetProfile traces, which must stand before the Profile that refers to it. Its last
 // variable is t, and the basic variable's own entry is only where the search for its value starts.
 class ReducedFunction : public AugmentedFunction {

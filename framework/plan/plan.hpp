@@ -63,14 +63,32 @@ struct DataPlan {
 // The distribution of a regression whose plan names none.
 inline constexpr std::string_view usual_noise = "normal";
 
+// An objective, an estimator or a minimizer with its options.
+struct PluginPlan {
+  std::string name;  // empty: inherit, or let the framework choose
+  Entries<std::variant<double, std::string>> options;
+};
+
 struct ModelPlan {
   std::vector<std::string> distributions;  // empty: usual_noise, with a formula or a curve
   std::string formula;
   std::string curve;
   std::string log_density;  // instead of all those
 
+  // An objective without data is one of these three instead.
+  std::vector<std::string> minimize;   // terms to add
+  std::vector<std::string> residuals;  // terms to square and add
+  PluginPlan objective;
+
+  std::vector<std::string> constraints;
+  std::vector<double> optimum;  // the known values that count as solved
+
+  bool is_objective() const {
+    return !minimize.empty() || !residuals.empty() || !objective.name.empty();
+  }
   bool is_empty() const {
-    return distributions.empty() && formula.empty() && curve.empty() && log_density.empty();
+    return distributions.empty() && formula.empty() && curve.empty() && log_density.empty() &&
+           !is_objective();
   }
 };
 
@@ -86,21 +104,23 @@ struct ParameterPlan {
   std::string formula;
 };
 
-// An estimator or a minimizer with its options.
-struct PluginPlan {
-  std::string name;  // empty: inherit, or let the framework choose
-  Entries<std::variant<double, std::string>> options;
-};
+// Among minimizers, the name of the default search.
+inline constexpr std::string_view default_search = "auto";
 
 struct LevelPlan {
   std::vector<std::string> parameters;
   PluginPlan estimator, minimizer;
+  std::vector<PluginPlan> then;      // the rest of a chain that `minimizer` begins
+  std::vector<PluginPlan> fallback;  // a chain that runs if that one fails
 };
 
 struct StrategyPlan {
   std::string name = "default";
   PluginPlan estimator, minimizer;
-  std::vector<LevelPlan> levels;  // outermost first; empty for flat
+  std::vector<LevelPlan> levels;           // outermost first; empty for flat
+  std::vector<PluginPlan> then, fallback;  // as in a level
+  std::size_t starts = 1;
+  bool raw = false;  // a minimizer gets the problem in its own units, and runs once
 };
 
 enum class Intervals { none, wald, profile, bootstrap };

@@ -96,7 +96,14 @@ Plan parse_plan(std::string_view text, const std::string& name, const Overrides&
 
   if (plan.model.is_empty())
     throw Error(plan.place("model"), "the plan has no model",
-                "Give a distribution, a formula, a curve or a log_density under [model].");
+                "Give a distribution, a formula, a curve or a log_density under [model]; or, "
+                "without data, minimize or residuals.");
+  if (plan.model.is_objective())
+    for (const std::string_view key : {"data", "simulate"})
+      if (const auto table = root.find(key))
+        table->fail("does not go with an objective, which has no data",
+                    "Remove it. To minimize a sum over rows, type one row's term, negated, as "
+                    "`log_density`.");
   return plan;
 }
 

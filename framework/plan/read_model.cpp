@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <nestim/plan/limits.hpp>
 #include <nestim/plan/sections.hpp>
 
 namespace nestim {
@@ -45,6 +46,13 @@ ParameterPlan read_parameter(const Field& parameter) {
   return plan;
 }
 
+std::vector<std::string> read_formulas(const std::optional<Field>& list, std::size_t most) {
+  std::vector<std::string> formulas;
+  if (list)
+    for (const Field& item : list->items(most)) formulas.push_back(item.text());
+  return formulas;
+}
+
 }  // namespace
 
 ModelPlan read_model(const Field& model) {
@@ -57,6 +65,18 @@ ModelPlan read_model(const Field& model) {
                  .log_density = model.text("log_density")};
   if (const auto distribution = model.find("distribution"))
     plan.distributions = distribution->names();
+  for (const std::string_view key : {"minimize", "residuals", "objective"})
+    model.exclude(key, {"distribution", "formula", "curve", "log_density"},
+                  "An objective is the whole model, and needs no data. Keep one of the two.");
+  constexpr std::string_view one_objective = "A plan has one objective. Keep one of the two.";
+  model.exclude("minimize", {"residuals", "objective"}, one_objective);
+  model.exclude("residuals", {"objective"}, one_objective);
+  plan.minimize = read_formulas(model.find("minimize"), plan_limits::terms);
+  plan.residuals = read_formulas(model.find("residuals"), plan_limits::terms);
+  plan.objective = read_plugin(model.find("objective"));
+  plan.constraints = read_formulas(model.find("constraints"), plan_limits::constraints);
+  if (const auto optimum = model.find("optimum"))
+    for (const Field& value : optimum->items()) plan.optimum.push_back(value.number());
   return plan;
 }
 

@@ -9,13 +9,21 @@
 namespace nestim {
 namespace {
 
-PluginPlan read_plugin(const std::optional<Field>& plugin) {
-  if (!plugin) return {};
-  if (plugin->node().kind != Node::Kind::table) return {plugin->text()};
-  PluginPlan plan{plugin->require("name", "Options belong to the plugin that it names.").text()};
-  for (const Field& option : plugin->entries({}))
-    if (option.key() != "name") plan.options.emplace_back(option.key(), option.number_or_label());
-  return plan;
+std::vector<PluginPlan> read_chain(const std::optional<Field>& chain) {
+  std::vector<PluginPlan> links;
+  if (!chain) return links;
+  for (const Field& link : chain->items(plan_limits::chain)) links.push_back(read_plugin(link));
+  if (links.empty()) chain->fail("is empty", "Name a minimizer, or a list of them.");
+  return links;
+}
+
+// Of a strategy or a level.
+void read_minimizers(const Field& table, auto& plan) {
+  plan.then = read_chain(table.find("minimizer"));
+  plan.fallback = read_chain(table.find("fallback"));
+  if (plan.then.empty()) return;
+  plan.minimizer = plan.then.front();
+  plan.then.erase(plan.then.begin());
 }
 
 std::vector<LevelPlan> read_levels(const Field& levels) {
@@ -25,8 +33,8 @@ std::vector<LevelPlan> read_levels(const Field& levels) {
   for (const Field& level : levels.items(plan_limits::levels)) {
     level.expect(PlanSection::level, example);
     const Field parameters = level.require("parameters", fmt::format("For example, {}", example));
-    plans.push_back({parameters.names(), read_plugin(level.find("estimator")),
-                     read_plugin(level.find("minimizer"))});
+    plans.push_back({parameters.names(), read_plugin(level.find("estimator"))});
+    read_minimizers(level, plans.back());
     if (plans.back().parameters.empty())
       parameters.fail("is empty", "A level searches at least one parameter.");
     for (const std::string& name : plans.back().parameters)
@@ -42,18 +50,31 @@ std::string name_from_settings(const StrategyPlan& plan) {
   std::string name = plan.levels.empty() ? "" : "nested";
   for (const std::string& part : {plan.estimator.name, plan.minimizer.name})
     if (!part.empty()) name += (name.empty() ? "" : "+") + part;
+  for (const PluginPlan& link : plan.then) name += "+" + link.name;
   return name.empty() ? plan.name : name;
 }
 
 }  // namespace
+
+PluginPlan read_plugin(const std::optional<Field>& plugin) {
+  if (!plugin) return {};
+  if (plugin->node().kind != Node::Kind::table) return {plugin->text()};
+  PluginPlan plan{plugin->require("name", "Options belong to the plugin that it names.").text()};
+  for (const Field& option : plugin->entries({}))
+    if (option.key() != "name") plan.options.emplace_back(option.key(), option.number_or_label());
+  return plan;
+}
 
 std::vector<StrategyPlan> read_strategies(const Field& strategies) {
   const std::vector<Field> items = strategies.items(plan_limits::strategies);
   std::vector<StrategyPlan> plans;
   for (const Field& strategy : items) {
     strategy.expect(PlanSection::strategy, R"([[strategy]], and under it minimizer = "newton")");
-    StrategyPlan plan{.estimator = read_plugin(strategy.find("estimator")),
-                      .minimizer = read_plugin(strategy.find("minimizer"))};
+    StrategyPlan plan{.estimator = read_plugin(strategy.find("estimator"))};
+    read_minimizers(strategy, plan);
+    if (const auto starts = strategy.find("starts"))
+      plan.starts = starts->count(1, plan_limits::starts);
+    if (const auto raw = strategy.find("raw")) plan.raw = raw->boolean();
     if (const auto levels = strategy.find("levels")) plan.levels = read_levels(*levels);
     const auto name = strategy.find("name");
     if (name)

@@ -10,6 +10,7 @@
 namespace nestim {
 
 DataPlan read_data(const Field& data, const std::filesystem::path& plan_folder);
+PluginPlan read_plugin(const std::optional<Field>& plugin);
 ModelPlan read_model(const Field& model);
 Entries<ParameterPlan> read_parameters(const Field& parameters);
 std::vector<StrategyPlan> read_strategies(const Field& strategies);

@@ -30,6 +30,7 @@ std::string value_of(const std::variant<double, std::string>& either) {
   return std::visit([](const auto& value) { return value_of(value); }, either);
 }
 
+std::string value_of(const PluginPlan& plugin);
 std::string value_of(const PriorPlan& prior);
 std::string value_of(const ParameterPlan& parameter);
 std::string value_of(const LevelPlan& level);
@@ -73,8 +74,20 @@ class Lines {
     return value == usual ? *this : add(key, value);
   }
 
-  Lines& add_plugins(const PluginPlan& estimator, const PluginPlan& minimizer) {
-    return add_plugin("estimator", estimator).add_plugin("minimizer", minimizer);
+  Lines& add_plugin(const std::string& key, const PluginPlan& plugin) {
+    return plugin.name.empty() ? *this : add(key, plugin);
+  }
+  // Of a strategy or a level.
+  Lines& add_plugins(const auto& plan) {
+    std::vector<PluginPlan> chain = plan.then;
+    chain.insert(chain.begin(), plan.minimizer);
+    add_plugin("estimator", plan.estimator);
+    if (!plan.minimizer.name.empty()) add_one_or_list("minimizer", chain);
+    return add_one_or_list("fallback", plan.fallback);
+  }
+  template <class Item>
+  Lines& add_one_or_list(const std::string& key, const std::vector<Item>& list) {
+    return list.size() == 1 ? add(key, list.front()) : add(key, list);
   }
 
   std::string in_braces() const {
@@ -86,13 +99,13 @@ class Lines {
   }
 
  private:
-  Lines& add_plugin(const std::string& key, const PluginPlan& plugin) {
-    if (plugin.options.empty()) return add(key, plugin.name);
-    return written(key, Lines().add("name", plugin.name).add_each(plugin.options).in_braces());
-  }
-
   std::vector<std::string> lines_;
 };
+
+std::string value_of(const PluginPlan& plugin) {
+  if (plugin.options.empty()) return value_of(plugin.name);
+  return Lines().add("name", plugin.name).add_each(plugin.options).in_braces();
+}
 
 std::string value_of(const PriorPlan& prior) {
   return Lines().add("distribution", prior.distribution).add_each(prior.parameters).in_braces();
@@ -113,10 +126,7 @@ std::string value_of(const ParameterPlan& parameter) {
 }
 
 std::string value_of(const LevelPlan& level) {
-  return Lines()
-      .add("parameters", level.parameters)
-      .add_plugins(level.estimator, level.minimizer)
-      .in_braces();
+  return Lines().add("parameters", level.parameters).add_plugins(level).in_braces();
 }
 
 Lines data_lines(const DataPlan& data) {
@@ -155,14 +165,16 @@ Lines data_lines(const DataPlan& data) {
 }
 
 Lines model_lines(const ModelPlan& model) {
-  Lines lines;
-  if (model.distributions.size() == 1)
-    lines.add("distribution", model.distributions.front());
-  else
-    lines.add("distribution", model.distributions);
-  return lines.add("formula", model.formula)
+  return Lines()
+      .add_one_or_list("distribution", model.distributions)
+      .add("formula", model.formula)
       .add("curve", model.curve)
-      .add("log_density", model.log_density);
+      .add("log_density", model.log_density)
+      .add_one_or_list("minimize", model.minimize)
+      .add("residuals", model.residuals)
+      .add_plugin("objective", model.objective)
+      .add("constraints", model.constraints)
+      .add_one_or_list("optimum", model.optimum);
 }
 
 Lines strategy_lines(const StrategyPlan& strategy) {
@@ -170,7 +182,9 @@ Lines strategy_lines(const StrategyPlan& strategy) {
   for (const LevelPlan& level : strategy.levels) levels += fmt::format("  {},\n", value_of(level));
   return Lines()
       .add("name", strategy.name)
-      .add_plugins(strategy.estimator, strategy.minimizer)
+      .add_plugins(strategy)
+      .add_changed("starts", strategy.starts, StrategyPlan().starts)
+      .written("raw", strategy.raw ? "true" : "")
       .written("levels", levels.empty() ? "" : fmt::format("[\n{}]", levels));
 }
 

@@ -26,6 +26,13 @@ Defect defect_of(const nestim_curve& curve) {
        {"rows", curve.rows != nullptr}});
 }
 
+Defect defect_of(const nestim_function& objective) {
+  return first_missing({{"create", objective.create != nullptr},
+                        {"destroy", objective.destroy != nullptr},
+                        {"variables", objective.variables != nullptr},
+                        {"evaluate", objective.evaluate != nullptr}});
+}
+
 Defect defect_of(const nestim_estimator& estimator) {
   return first_missing({{"create", estimator.create != nullptr},
                         {"destroy", estimator.destroy != nullptr},
@@ -72,6 +79,8 @@ std::string_view kind_name(std::uint32_t kind) {
       return "distribution";
     case NESTIM_KIND_CURVE:
       return "curve";
+    case NESTIM_KIND_OBJECTIVE:
+      return "objective";
     case NESTIM_KIND_ESTIMATOR:
       return "estimator";
     case NESTIM_KIND_MINIMIZER:
@@ -113,6 +122,8 @@ Defect Descriptor::read(const nestim_plugin& given, std::uint32_t kind) {
     }
     case NESTIM_KIND_CURVE:
       return read_table(entry_.functions, curve_);
+    case NESTIM_KIND_OBJECTIVE:
+      return read_table(entry_.functions, objective_);
     case NESTIM_KIND_ESTIMATOR:
       return read_table(entry_.functions, estimator_);
     case NESTIM_KIND_MINIMIZER:
@@ -132,6 +143,8 @@ Defect Descriptor::unserved() const {
       return family_.unserved();
     case NESTIM_KIND_CURVE:
       return unknown_flags(curve_.flags, NESTIM_LOG_RESPONSE);
+    case NESTIM_KIND_OBJECTIVE:
+      return unknown_flags(objective_.flags, NESTIM_SUM_OF_SQUARES | NESTIM_BY_DIFFERENCES);
     case NESTIM_KIND_ESTIMATOR:
       return unknown_flags(estimator_.flags, known_estimator_flags);
     case NESTIM_KIND_MINIMIZER:

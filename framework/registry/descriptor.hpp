@@ -24,6 +24,7 @@ class Descriptor {
   // The one of the entry's kind is in use.
   FamilyTable family_;
   nestim_curve curve_{};
+  nestim_function objective_{};
   nestim_estimator estimator_{};
   nestim_minimizer minimizer_{};
 };

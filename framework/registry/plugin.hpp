@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
@@ -35,6 +36,8 @@ struct Library {
   std::string_view last_error() const;
 };
 
+using PluginInstance = std::unique_ptr<void, void (*)(void*)>;
+
 template <class Functions>
 struct Plugin {
   std::string name;  // as a plan spells it: "shifted-weibull", "nlopt:LN_BOBYQA"
@@ -45,6 +48,7 @@ struct Plugin {
 };
 
 using CurvePlugin = Plugin<nestim_curve>;
+using ObjectivePlugin = Plugin<nestim_function>;
 using EstimatorPlugin = Plugin<nestim_estimator>;
 
 struct MinimizerPlugin : Plugin<nestim_minimizer> {

@@ -159,6 +159,12 @@ CurvePlugin Registry::curve(std::string_view name, std::string_view place) const
   return load_as<nestim_curve>(*file, place);
 }
 
+ObjectivePlugin Registry::objective(std::string_view name, std::string_view place) const {
+  const PluginFile* file = state_->find(NESTIM_KIND_OBJECTIVE, name);
+  if (file == nullptr) throw_unknown(*this, NESTIM_KIND_OBJECTIVE, name, place);
+  return load_as<nestim_function>(*file, place);
+}
+
 EstimatorPlugin Registry::estimator(std::string_view name, std::string_view place) const {
   const PluginFile* file = state_->find(NESTIM_KIND_ESTIMATOR, name);
   if (file == nullptr) throw_unknown(*this, NESTIM_KIND_ESTIMATOR, name, place);

@@ -17,8 +17,9 @@
 namespace nestim {
 
 // The kinds of plugin that a plan can name.
-inline constexpr std::array<std::uint32_t, 4> named_kinds{
-    NESTIM_KIND_DISTRIBUTION, NESTIM_KIND_CURVE, NESTIM_KIND_ESTIMATOR, NESTIM_KIND_MINIMIZER};
+inline constexpr std::array<std::uint32_t, 5> named_kinds{
+    NESTIM_KIND_DISTRIBUTION, NESTIM_KIND_CURVE, NESTIM_KIND_OBJECTIVE, NESTIM_KIND_ESTIMATOR,
+    NESTIM_KIND_MINIMIZER};
 // The curve plugin that evaluates typed formulas.
 inline constexpr std::string_view evaluator_name = "formula";
 
@@ -47,6 +48,7 @@ class Registry {
   Distribution make_distribution(std::string_view name, const Recipe& recipe,
                                  std::string_view place = {}) const;
   CurvePlugin curve(std::string_view name, std::string_view place = {}) const;
+  ObjectivePlugin objective(std::string_view name, std::string_view place = {}) const;
   EstimatorPlugin estimator(std::string_view name, std::string_view place = {}) const;
   MinimizerPlugin minimizer(std::string_view name, std::string_view place = {}) const;
 

@@ -32,6 +32,15 @@ void write_covariance(const Fit& fit, JsonWriter& json) {
   json.end();
 }
 
+void write_constraints(const Fit& fit, JsonWriter& json) {
+  json.begin_list(on_lines);
+  for (const auto& [text, value, active, multiplier] : fit.constraints) {
+    json.begin_object().key("constraint").text(text).key("value").number(value);
+    json.key("active").boolean(active).key("multiplier").number(multiplier).end();
+  }
+  json.end();
+}
+
 void write_fit(const Fit& fit, const std::vector<std::string>& by, JsonWriter& json) {
   json.begin_object(on_lines).key("group").begin_object();
   for (std::size_t i = 0; i < by.size(); ++i) json.key(by[i]).text(fit.group.at(i));
@@ -42,6 +51,7 @@ void write_fit(const Fit& fit, const std::vector<std::string>& by, JsonWriter& j
   json.figures(figures_of(fit));
   json.key("units").begin_object().figures(figures_of(fit.units));
   write_covariance(fit, json.end().key("covariance"));
+  if (!fit.constraints.empty()) write_constraints(fit, json.key("constraints"));
   json.end();
 }
 

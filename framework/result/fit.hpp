@@ -31,6 +31,23 @@ struct Units {
   double total() const { return exact + rounded + censored(); }
 };
 
+// A constraint at the estimates.
+struct ConstraintState {
+  std::string text;
+  double value = not_a_number;  // its left side less its right side
+  bool active = false;          // an equality, or an inequality that holds the optimum
+  // The rate at which the best `objective` changes as its right side rises.
+  double multiplier = not_a_number;
+};
+
+// Where some of a strategy's several starts ended.
+struct LocalOptimum {
+  Status status = Status::not_converged;
+  double objective = not_a_number;
+  std::size_t starts = 0;
+  std::vector<double> estimates;  // one for each of Fit::parameters
+};
+
 // One model fitted to one group by one strategy.
 struct Fit {
   std::vector<std::string> group;  // one label for each of Fits::by
@@ -58,6 +75,10 @@ struct Fit {
   double delta_aic = not_a_number;
   double ks_distance = not_a_number;  // largest gap between the fitted and the empirical cdf
 
+  std::vector<ConstraintState> constraints;
+  std::vector<LocalOptimum> optima;  // the best first; empty with one start
+  std::string explanation;           // of the search, if it is asked for
+
   // Throws std::out_of_range for a name that is neither a parameter nor derived.
   const Estimate& operator[](std::string_view name) const;
 };
@@ -74,6 +95,7 @@ struct Fits {
   double level = 0.95;
   std::vector<Fit> fits;
   std::vector<std::string> notes;  // for standard error
+  bool is_objective = false;       // without data, and so without any statistical figure
 };
 
 }  // namespace nestim

@@ -16,6 +16,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstddef>
 #include <memory>
 #include <span>
 #include <vector>
@@ -88,6 +89,26 @@ class Objective {
   std::uint64_t max_evaluations() const { return host_.max_evaluations; }
   std::uint64_t seed() const { return host_.seed; }
   const nestim_pattern* pattern() const { return host_.pattern; }
+  // NESTIM_RAW or NESTIM_HALF_SQUARES.
+  bool is(std::uint32_t flag) const {
+    return host_.size > offsetof(nestim_objective, flags) && (host_.flags & flag) != 0;
+  }
+
+  // For a method that takes them: c(x) = 0 comes first, and then c(x) <= 0.
+  std::size_t equalities() const { return host_.equality_count; }
+  std::size_t constraint_count() const { return host_.equality_count + host_.inequality_count; }
+  double constraint_tolerance() const { return host_.constraint_tolerance; }
+  // With a row of slopes for each, unless `jacobian` is null. False where one is not finite.
+  bool constraints(const double* x, double* values, double* jacobian) {
+    return constraint_count() == 0 ||
+           is_served(host_.constraints(host_.context, x, values, jacobian));
+  }
+  // Adds each one's Hessian, times its multiplier, to a dense one. False if that cannot be done.
+  bool add_constraint_hessians(const double* x, const double* multipliers, double* hessian) {
+    return constraint_count() == 0 ||
+           (host_.add_constraint_hessians &&
+            is_served(host_.add_constraint_hessians(host_.context, x, multipliers, hessian)));
+  }
 
   // Evaluates at trial.x. Where there is no finite value, it is infinity and the result false.
   bool evaluate(Trial& trial) {
@@ -111,10 +132,13 @@ class Objective {
   bool met_finite_value() const { return met_finite_value_; }
 
  private:
-  bool note(nestim_status status) {
+  bool is_served(nestim_status status) {
     stopped_ |= status != NESTIM_OK && status != NESTIM_INFEASIBLE;
-    met_finite_value_ |= status == NESTIM_OK;
     return status == NESTIM_OK;
+  }
+  bool note(nestim_status status) {
+    met_finite_value_ |= status == NESTIM_OK;
+    return is_served(status);
   }
 
   const nestim_objective& host_;

@@ -1,6 +1,7 @@
 #include <nestim/model/guess.hpp>
 #include <nestim/model/scales.hpp>
 #include <nestim/solve/coordinates.hpp>
+#include <nestim/solve/objective_search.hpp>
 
 namespace nestim {
 namespace {
@@ -40,6 +41,7 @@ double large_change(std::uint32_t role, double spread) {
 Vector scales_at(Estimation& estimation, const Vector& theta) {
   Model& model = estimation.model();
   const Problem& problem = model.problem();
+  if (problem.objective) return objective_scales(model, theta);
   const double spread = spread_of(model.observations().summary());
   Vector scales(theta.size());
   for (std::size_t i = 0; i < theta.size(); ++i)

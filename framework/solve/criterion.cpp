@@ -3,13 +3,17 @@
 
 namespace nestim {
 
-Criterion::Criterion(const Estimator& estimator, Model& model, Likelihood& likelihood)
+Criterion::Criterion(const Estimator& estimator, Model& model, Likelihood& likelihood,
+                     bool is_relaxed)
     : ModelFunction(model, likelihood.size(),
-                    likelihood.least_squares() && estimator.is(NESTIM_IS_LIKELIHOOD),
-                    !likelihood.least_squares() && estimator.is(NESTIM_ARROW_ESTIMATOR)
+                    likelihood.is_sum_of_squares() && estimator.is(NESTIM_IS_LIKELIHOOD),
+                    !likelihood.is_sum_of_squares() && estimator.is(NESTIM_ARROW_ESTIMATOR) &&
+                            (is_relaxed || model.constraints().count() == 0)
                         ? std::optional(model.layout().pattern())
                         : std::nullopt),
       estimator_(estimator),
+      likelihood_(likelihood),
+      constraints_(is_relaxed || model.constraints().count() == 0 ? nullptr : &model.constraints()),
       view_(model, likelihood),
       instance_(estimator.instantiate()),
       knots_(model) {}
@@ -29,7 +33,7 @@ bool Criterion::add(const double* theta, nestim_evaluation& total) {
   ++evaluations_;
   const bool is_finite =
       estimator_.plugin.library->checked(status) == NESTIM_OK && std::isfinite(total.value);
-  if (observer_) observer_->note(*this, is_finite ? total.value : +infinity);
+  if (observer_) observer_->note(*this, theta, total.wanted, is_finite ? total.value : +infinity);
   return is_finite;
 }
 

@@ -17,7 +17,9 @@ class ModelFunction : public ObjectiveFunction {
                 std::optional<nestim_pattern> pattern = {})
       : ObjectiveFunction(size, is_least_squares, pattern), model_(model) {}
 
-  double terms() const override { return model_.observations().summary().units; }
+  double terms() const override {
+    return model_.problem().objective ? 1 : model_.observations().summary().units;
+  }
   bool is_linear(std::size_t i) const override { return model_.parameter(i).linear; }
   bool is_bounded(std::size_t i) const override {
     return !model_.parameter(i).bounds.is_everything();
@@ -35,12 +37,14 @@ class Observer;
 // An estimator bound to one of a model's likelihoods: the function that a level minimizes.
 class Criterion final : public ModelFunction {
  public:
-  // All three must outlive it.
-  Criterion(const Estimator& estimator, Model& model, Likelihood& likelihood);
+  // All three must outlive it. One that is relaxed leaves out the model's constraints.
+  Criterion(const Estimator& estimator, Model& model, Likelihood& likelihood,
+            bool is_relaxed = false);
 
   // After the model has been bound.
   void bind(const Pilot& pilot = {});
   bool add(const double* theta, nestim_evaluation& total) override;
+  Constraints* constraints() override { return constraints_; }
   std::span<const double> breakpoints(std::size_t i) const override;
   std::optional<double> breakpoint_near(std::size_t i, double theta, double share) const override;
   // The coefficients of formulas that have breakpoints.
@@ -50,13 +54,20 @@ class Criterion final : public ModelFunction {
 
   const Estimator& estimator() const { return estimator_; }
   // What turns a value into the criterion that users see.
-  double scale() const { return scale_; }
+  double scale() const { return scale_ * likelihood_.unit(); }
+  // Of an objective without data. Values from before are in the old unit.
+  void set_unit(double unit) {
+    likelihood_.set_unit(unit);
+    forget();
+  }
   // Since it was made.
   std::uint64_t evaluations() const { return evaluations_; }
   void report_to(Observer* observer) { observer_ = observer; }
 
  private:
   const Estimator& estimator_;
+  Likelihood& likelihood_;
+  Constraints* constraints_;
   EstimatorView view_;
   PluginInstance instance_;
   Knots knots_;

@@ -131,7 +131,7 @@ std::vector<Vector> CurveSquares::minima(const Vector& theta, bool keeps_starts)
     held.push_back(i);
   }
   const Start start{start_anew(estimation, point, {}).space.holding(held), point};
-  std::vector<Vector> found = bound_->search.curves().survey(start, settled_, keeps_starts);
+  std::vector<Vector> found = bound_->search.curves()->survey(start, settled_, keeps_starts);
   for (Vector& each : found) each = merged(theta, each);
   return found;
 }
@@ -165,7 +165,7 @@ Vector CurveSquares::align(const Vector& theta, std::span<const double> targets,
   const std::optional<Minimum> near = bind_beside(theta, targets);
   if (!near) return theta;
   const Vector own_like = like.empty() ? Vector() : own({like.begin(), like.end()});
-  const Vector aligned = bound_->search.curves().symmetry().align(
+  const Vector aligned = bound_->search.curves()->symmetry().align(
       near->space, near->at, {own_like.data(), own_like.size()});
   return aligned == near->at.theta ? theta : merged(theta, aligned);
 }
@@ -175,7 +175,7 @@ Labelling CurveSquares::labelling(const Vector& theta, std::span<const double> t
   const std::optional<Minimum> near = bind_beside(theta, targets);
   if (!near) return {};
   Labelling labelling =
-      bound_->search.curves().symmetry().labelling_of(near->space, near->at, own(errors), true);
+      bound_->search.curves()->symmetry().labelling_of(near->space, near->at, own(errors), true);
   for (std::size_t& i : labelling.signs) i = places_[i];
   for (std::size_t& i : labelling.phases) i = places_[i];
   for (Order& order : labelling.orders) order = {places_[order.low], places_[order.high]};

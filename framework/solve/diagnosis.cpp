@@ -105,6 +105,10 @@ std::string explain_runaway(const Diagnosis& diagnosis, const Model& model) {
     const std::uint32_t role = model.problem().has_shift() ? NESTIM_SHIFT : NESTIM_SHAPE;
     has_limit |= parameter.argument && parameter.role == role && std::isinf(finding.value);
   }
+  if (model.problem().objective)
+    return fmt::format(
+        "No finite optimum exists: the objective keeps falling as {}. Give bounds or constraints.",
+        list_in_words(moves));
   const std::string text =
       fmt::format("No finite optimum exists: the fit keeps improving as {}.", list_in_words(moves));
   if (diagnosis.is_separated)
@@ -124,6 +128,9 @@ std::string explain_ridge(const Diagnosis& diagnosis, const Model& model) {
         "The data do not settle {}. If two components coincide, or one has no share of the rows, "
         "use fewer components. Otherwise fix one of those parameters.",
         list_in_words(names));
+  if (model.problem().objective)
+    return fmt::format("The minimum is not unique: the objective stays level as {} move{}.",
+                       list_in_words(names), names.size() == 1 ? "s" : " together");
   if (names.size() == 1)
     return fmt::format("The fit does not depend on {} here. Fix it, or take it out of the model.",
                        names[0]);
@@ -133,8 +140,28 @@ std::string explain_ridge(const Diagnosis& diagnosis, const Model& model) {
       list_in_words(names));
 }
 
-std::string explain_failure(const Diagnosis& diagnosis, const Model& model) {
+// "the constraint 'a'", or "the constraints 'a' and 'b'".
+std::string constraints_in_words(const Diagnosis& diagnosis, const Model& model) {
+  std::vector<std::string> texts;
+  for (const std::size_t j : model.constraints().in_typed_order())
+    if (std::ranges::count(diagnosis.constraints, j) > 0)
+      texts.push_back(fmt::format("'{}'", model.constraints().text(j)));
+  return fmt::format("the constraint{} {}", texts.size() == 1 ? "" : "s", list_in_words(texts));
+}
+
+std::string explain_failure(const Diagnosis& diagnosis, Model& model) {
   const std::string cause = diagnosis.cause.empty() ? "" : diagnosis.cause + " ";
+  if (!diagnosis.constraints.empty())
+    return fmt::format(
+        "{}No point was found that meets {} within the bounds. Check whether they conflict, or "
+        "give starts "
+        "that meet them.",
+        cause, constraints_in_words(diagnosis, model));
+  const bool is_objective = model.problem().objective != nullptr;
+  if (is_objective && !std::isfinite(diagnosis.value))
+    return cause +
+           "The objective or its slope is not finite at the start. Give starts in [parameters] at "
+           "which it is (no log or root of a negative number, no division by zero).";
   if (!std::isfinite(diagnosis.value))
     return cause +
            "The criterion is not finite at any point that was tried. Check that every formula has "
@@ -150,9 +177,9 @@ std::string explain_failure(const Diagnosis& diagnosis, const Model& model) {
     return cause +
            "The search ended where the criterion is flat or curves downward, not at an optimum.";
   return fmt::format(
-      "{}The search ended short of an optimum: about {:.2g} of log-likelihood is "
-      "still to be gained.",
-      cause, diagnosis.gain);
+      "{}The search ended short of an optimum: about {:.2g} of {} is still to be gained.", cause,
+      diagnosis.gain * model.likelihood().unit(),
+      is_objective ? "the objective" : "log-likelihood");
 }
 
 }  // namespace
@@ -165,7 +192,7 @@ bool Diagnosis::concerns(std::size_t coefficient) const {
   return std::ranges::count(findings, coefficient, &Finding::coefficient) > 0;
 }
 
-std::string explain(const Diagnosis& diagnosis, const Model& model) {
+std::string explain(const Diagnosis& diagnosis, Model& model) {
   switch (diagnosis.status) {
     case Status::converged:
       return "";
@@ -189,6 +216,9 @@ std::string explain(const Diagnosis& diagnosis, const Model& model) {
   for (const Finding& finding : diagnosis.findings)
     if (finding.kind != Kind::meets_rows && finding.kind != Kind::singular)
       text += (text.empty() ? "" : " ") + explain_bound(finding, model);
+  if (!diagnosis.constraints.empty())
+    text += fmt::format("{}The optimum is held by {}.", text.empty() ? "" : " ",
+                        constraints_in_words(diagnosis, model));
   return text;
 }
 

@@ -37,10 +37,15 @@ struct Diagnosis {
   bool has_limit = false;      // unbounded, but it falls ever more slowly
   bool is_separated = false;   // unbounded, as some rows come to be fitted with certainty
 
+  // Of the model's constraints: the inequalities that hold an optimum, or else those that the last
+  // point misses.
+  std::vector<std::size_t> constraints;
+
   // Keeps its memory.
   void clear() {
     status = Status::not_converged;
     findings.clear();
+    constraints.clear();
     has_estimates = true;
     has_limit = is_separated = false;
     value = infinity;
@@ -52,6 +57,6 @@ struct Diagnosis {
 };
 
 // Whole sentences; empty for a plain converged fit.
-std::string explain(const Diagnosis& diagnosis, const Model& model);
+std::string explain(const Diagnosis& diagnosis, Model& model);
 
 }  // namespace nestim

@@ -12,7 +12,7 @@ Estimation::Estimation(const Problem& problem, const Strategy& strategy, Layout 
 
 std::vector<Level> Estimation::lay_out_stages() {
   for (const Estimator& estimator : strategy_.estimators)
-    criteria_.emplace_back(estimator, model_, model_.likelihood());
+    criteria_.emplace_back(estimator, model_, model_.likelihood(), strategy_.is_relaxed);
   std::vector<Level> stages{{.objective = &criterion()}};
   std::vector<std::size_t> parameters;
   for (const Strategy::Level& level : strategy_.levels) {
@@ -58,7 +58,9 @@ std::uint64_t Estimation::evaluations() const {
 Nesting& Estimation::planned() {
   if (planned_) return *planned_;
   const Toolkit& toolkit = strategy_.toolkit;
-  const Minimizer& chosen = is_least_squares() ? toolkit.levenberg_marquardt : toolkit.newton;
+  const Minimizer& chosen = criterion().constraints() ? toolkit.sqp
+                            : is_least_squares()      ? toolkit.levenberg_marquardt
+                                                      : toolkit.newton;
   std::vector<Level> levels;
   levels.reserve(strategy_.levels.size());
   for (const Strategy::Level& level : strategy_.levels)
@@ -71,8 +73,9 @@ std::optional<std::string> Estimation::objection() const {
   for (const Strategy::Level& level : strategy_.levels) {
     if (!level.minimizer) continue;
     const std::size_t dimension = coefficients_of(level.parameters).size();
-    if (const auto why = objection_to_dimension(*level.minimizer, dimension))
-      return fmt::format("The minimizer {} {}.", level.minimizer->plugin.name, *why);
+    for (const Minimizer* minimizer : links_of(*level.minimizer))
+      if (const auto why = objection_to_dimension(*minimizer, dimension))
+        return fmt::format("The minimizer {} {}.", minimizer->plugin.name, *why);
   }
   return std::nullopt;
 }

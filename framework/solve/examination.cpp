@@ -1,5 +1,6 @@
 #include <nestim/model/scales.hpp>
 #include <nestim/optimize/profile.hpp>
+#include <nestim/solve/degenerate.hpp>
 #include <nestim/solve/examination.hpp>
 #include <nestim/solve/gaps.hpp>
 #include <nestim/solve/redundancy.hpp>
@@ -68,7 +69,7 @@ class Examination {
     if (model_.problem().is_truncated() &&
         std::ranges::any_of(space_.moving(), [&](std::size_t i) { return has_come_far(i); }))
       here_.is_certified = false;
-    if (read_derivatives()) return;
+    if (read_derivatives() || read_neighbourhood()) return;
     if (attracts_newton()) return declare_optimum(here_);
     if (const auto knot = knot_on_ridge(estimation_, space_, here_)) return declare_ridge_of(*knot);
     follow_profiles();
@@ -77,6 +78,27 @@ class Examination {
   std::optional<Solution> better;  // the lowest point that a trace has met
 
  private:
+  // Data blur a minimum, so that it has curvature or is none. An objective need not, and
+  // constraints end a ridge before any stride could show it.
+  bool read_neighbourhood() {
+    using enum Neighbourhood::Kind;
+    const bool is_constrained = estimation_.criterion().constraints() != nullptr;
+    if ((!model_.problem().objective && !is_constrained) || has_reached_range(space_, here_))
+      return false;
+    const Neighbourhood found = probe_neighbourhood(estimation_.local(), space_, here_, flat_);
+    if (found.kind == minimum && here_.is_stationary()) {
+      for (const std::size_t i : here_.dependent)
+        diagnosis_.findings.push_back({Finding::Kind::singular, i});
+      declare_optimum(here_);
+    } else if (found.kind == level && is_constrained && !has_come_far(found.variable)) {
+      declare_ridge_of(found.variable);
+    } else {
+      if (found.kind == lower) better = found.lower;
+      return false;
+    }
+    return true;
+  }
+
   void follow_profiles() {
     // Next to an edge, the step of the coefficient that has run there can be the shortest.
     const bool is_at_edge =
@@ -93,7 +115,7 @@ class Examination {
     }
     // Nothing can improve on a curve through every point, and rounding would lead a trace astray.
     if (estimation_.is_least_squares() && (!here_.is_definite || here_.is_flat()) &&
-        model_.likelihood().least_squares()->is_exact(here_.theta.data()))
+        model_.likelihood().is_exact(here_.theta.data()))
       return declare_ridge_of(coefficient);
     compare_sides(coefficient, direction);
     if (diagnosis_.status != Status::not_identified || estimation_.is_least_squares()) return;
@@ -143,7 +165,7 @@ class Examination {
     constexpr double near_gain = 0.1;  // as close as Gauss-Newton comes to such a point
     if (!estimation_.is_least_squares() || (here_.is_minimum() && !here_.is_flat())) return false;
     // What the residuals add to the Hessian is then rounding error.
-    if (model_.likelihood().least_squares()->is_exact(here_.theta.data())) return false;
+    if (model_.likelihood().is_exact(here_.theta.data())) return false;
     WithoutRoot function(estimation_.criterion());
     const Strategy& strategy = estimation_.strategy();
     LocalSearch newton({{model_.free(), &function}}, strategy.toolkit, strategy.seed);
@@ -204,7 +226,12 @@ class Examination {
                              space_[i].limit(direction).theta != bound;
       if (!is_corner) diagnosis_.findings.push_back({Finding::Kind::on_bound, i, bound});
     }
-    diagnosis_.status = diagnosis_.findings.empty() ? Status::converged : Status::at_bound;
+    for (std::size_t j = model_.constraints().equalities(); j < at.multipliers.size(); ++j)
+      if (at.multipliers[j] != 0) diagnosis_.constraints.push_back(j);
+    const bool is_free = std::ranges::count(diagnosis_.findings, Finding::Kind::singular,
+                                            &Finding::kind) == std::ssize(diagnosis_.findings);
+    diagnosis_.status =
+        is_free && diagnosis_.constraints.empty() ? Status::converged : Status::at_bound;
   }
 
   void declare_ridge(std::span<const std::size_t> involved) {
@@ -294,9 +321,12 @@ class Examination {
     return true;
   }
 
-  // Least squares needs no such test, as its own root shows the rank.
+  // Least squares needs no such test, as its own root shows the rank. Constraints may settle what
+  // the curves leave open.
   bool has_redundant_curves() {
-    if (!model_.problem().has_curves() || estimation_.is_least_squares()) return false;
+    if (!model_.problem().has_curves() || estimation_.is_least_squares() ||
+        !here_.multipliers.empty())
+      return false;
     // The Hessian of linear curves has the rank of their slopes.
     const auto is_plain = [&](std::size_t i) {
       return model_.parameter(i).linear || model_.parameter(i).argument;
@@ -320,7 +350,8 @@ class Examination {
   // rise.
   double longest_step(std::size_t i) const {
     constexpr double sizes_of_response = 15;  // e^15 is far from overflow, even after many steps
-    if (!estimation_.is_least_squares() || std::ranges::count(here_.dependent, i) == 0)
+    if (!estimation_.is_least_squares() || model_.problem().objective ||
+        std::ranges::count(here_.dependent, i) == 0)
       return infinity;
     const nestim_sample& response = model_.observations().summary();
     Vector scales(model_.size(), infinity);
@@ -384,8 +415,10 @@ class Examination {
       trend.flattens = std::abs(path.back().slope) * std::min(way, 1.0) < negligible_gain;
       trend.rises = ending == Ending::bound && path.size() == 1;
     }
-    // Overflow after a long fall is the end of the arithmetic, not of the fall.
-    if (ending == Ending::lost) trend.rises = strides < few_strides;
+    // Overflow after a long fall is the end of the arithmetic, not of the fall. A constraint may be
+    // either.
+    if (ending == Ending::lost)
+      trend.rises = strides < few_strides || estimation_.criterion().constraints();
     trend.drop = here_.value - lowest;
     trend.slope = std::abs(path.back().slope) * space_[i].size_at(path.back().t);
     return trend;

@@ -11,7 +11,8 @@ class Observer {
   // It may move the start.
   virtual void begin(Estimation& estimation, Start& start) = 0;
   // After each evaluation by a criterion that reports to it. Infinity where there is no value.
-  virtual void note(const Criterion& criterion, double value) = 0;
+  virtual void note(const Criterion& criterion, const double* theta, unsigned wanted,
+                    double value) = 0;
   // Later evaluations serve the diagnosis.
   virtual void end() = 0;
   // That of the default search on the same sample, which the solver then need not find.

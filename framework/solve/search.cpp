@@ -1,7 +1,9 @@
 #include <nestim/solve/boundary/search.hpp>
 #include <nestim/solve/components/search.hpp>
+#include <nestim/solve/constrained_search.hpp>
 #include <nestim/solve/curve_restarts.hpp>
 #include <nestim/solve/gaps.hpp>
+#include <nestim/solve/objective_search.hpp>
 #include <nestim/solve/restarts.hpp>
 #include <nestim/solve/search.hpp>
 #include <nestim/solve/subsets.hpp>
@@ -14,7 +16,12 @@ Search::Search(Estimation& estimation, Guesser& guesser)
       guesser_(guesser),
       multistart_(estimation.local()),
       on_boundary_(coefficients_of_boundary(estimation)) {
-  if (estimation.is_least_squares()) curves_.emplace(estimation);
+  if (estimation.model().problem().objective) return;
+  if (estimation.criterion().constraints()) {
+    constrained_ = std::make_unique<ConstrainedSearch>(estimation);
+  } else if (estimation.is_least_squares()) {
+    curves_.emplace(estimation);
+  }
   if (ComponentSearch::suits(estimation.model().problem()))
     components_ = std::make_unique<ComponentSearch>(estimation);
 }
@@ -22,6 +29,11 @@ Search::Search(Estimation& estimation, Guesser& guesser)
 Search::~Search() = default;
 
 void Search::run(const Guess& guess, Conclusion& best, std::vector<Vector>& others) {
+  if (estimation_.model().problem().objective) {
+    best = search_objective(estimation_, guess);
+    return;
+  }
+  if (constrained_) return run_constrained(guess, best, others);
   if (components_) return components_->run(guess, best, others);
   multistart_.clear();
   if (curves_) {
@@ -36,12 +48,25 @@ void Search::run(const Guess& guess, Conclusion& best, std::vector<Vector>& othe
   multistart_.offer(guess.space, estimation_.local().descend(guess.space, guess.theta));
   feed_restarts(guess, others);
   restart_from_gaps(estimation_, multistart_);
+  keep_rivals(others);
+  choose(guess, best);
+}
+
+void Search::run_constrained(Guess guess, Conclusion& best, std::vector<Vector>& others) {
+  multistart_.clear();
+  if (components_)
+    multistart_.admit([this](const Vector& theta) { return !components_->is_spike(theta); });
+  if (constrained_->feed(guess, multistart_, best, others)) return;
+  keep_rivals(others);
+  choose(guess, best);
+}
+
+void Search::keep_rivals(std::vector<Vector>& others) const {
   constexpr double nearby_loss = 10;  // a few times the rise at which intervals end
   const std::vector<Minimum>& minima = multistart_.minima();
   for (std::size_t i = 1; i < minima.size(); ++i)
     if (minima[i].at.has_converged() && minima[i].at.value < minima[0].at.value + nearby_loss)
       others.push_back(minima[i].at.theta);
-  choose(guess, best);
 }
 
 void Search::feed_restarts(const Guess& guess, std::vector<Vector>& others) {

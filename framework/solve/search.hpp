@@ -8,6 +8,7 @@
 namespace nestim {
 
 class ComponentSearch;
+class ConstrainedSearch;
 
 class Search {
  public:
@@ -21,13 +22,17 @@ class Search {
   void complete(Guess& guess) {
     if (curves_) curves_->complete(guess);
   }
-  // Only in least squares.
-  CurveSearch& curves() { return *curves_; }
+  // Null unless it is the least squares of a curve, without constraints.
+  CurveSearch* curves() { return curves_ ? &*curves_ : nullptr; }
+  // Null unless it is a fit under constraints.
+  ConstrainedSearch* constrained() { return constrained_.get(); }
   // Null unless the distribution has several.
   ComponentSearch* components() { return components_.get(); }
 
  private:
   void feed_restarts(const Guess& guess, std::vector<Vector>& others);
+  void run_constrained(Guess guess, Conclusion& best, std::vector<Vector>& others);
+  void keep_rivals(std::vector<Vector>& others) const;
   void choose(const Guess& guess, Conclusion& best);
   void choose_beside(std::optional<Conclusion> limit, const Guess& guess, Conclusion& best);
 
@@ -36,6 +41,7 @@ class Search {
   Multistart multistart_;
   std::optional<CurveSearch> curves_;
   std::unique_ptr<ComponentSearch> components_;
+  std::unique_ptr<ConstrainedSearch> constrained_;
   Indices on_boundary_;
 };
 

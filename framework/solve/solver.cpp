@@ -1,10 +1,14 @@
+#include <numeric>
+
 #include <fmt/core.h>
 
 #include <nestim/model/problem/refusal.hpp>
 #include <nestim/optimize/crossing.hpp>
 #include <nestim/solve/components/search.hpp>
+#include <nestim/solve/constrained_search.hpp>
 #include <nestim/solve/coordinates.hpp>
 #include <nestim/solve/curve_start.hpp>
+#include <nestim/solve/objective_search.hpp>
 #include <nestim/solve/observer.hpp>
 #include <nestim/solve/redundancy.hpp>
 #include <nestim/solve/search.hpp>
@@ -45,6 +49,16 @@ bool needs_preconditioner(Estimation& estimation, const Vector& theta) {
          has_collinear_curves(estimation.model(), theta);
 }
 
+// An objective is left in the unit that it has.
+bool is_close_to_minimum(Estimation& estimation, const Start& point) {
+  if (!estimation.model().problem().objective)
+    return estimation.local().test(point.space, point.theta).is_certified;
+  const double unit = estimation.model().likelihood().unit();
+  const Status status = judge_objective(estimation, point).diagnosis.status;
+  estimation.criterion().set_unit(unit);
+  return status != Status::not_converged;
+}
+
 }  // namespace
 
 struct Solver::Parts {
@@ -57,7 +71,7 @@ struct Solver::Parts {
   // The curve that describes the response, if it is not fitted by least squares and can be
   // symmetric.
   CurveSquares* leader() {
-    CurveStart* const curves = guesser.curve_start();
+    CurveStart* const curves = search.constrained() ? nullptr : guesser.curve_start();
     CurveSquares* const curve = curves ? curves->leader() : nullptr;
     return curve && !curve->structure().is_log_linear ? curve : nullptr;
   }
@@ -78,7 +92,7 @@ Estimation& Solver::estimation() { return parts_->estimation; }
 ComponentSearch* Solver::components() { return parts_->search.components(); }
 
 std::optional<std::string> Solver::bind(const Sample& sample) {
-  if (sample.size() == 0) {
+  if (sample.size() == 0 && !problem_.objective) {
     parts_.reset();
     return "Too few values: none is left.";
   }
@@ -132,9 +146,13 @@ const Diagnosis& Solver::solve(const Sample& sample) {
   }
 
   if (components()) settle_components();
-  if (!is_optimum(diagnosis.status) && !strategy_.names_a_minimizer())
+  if (diagnosis.value == infinity && estimation().criterion().constraints())
+    name_missed_constraints();
+  const bool has_free_rows = !problem_.objective && !estimation().criterion().constraints();
+  if (has_free_rows && !is_optimum(diagnosis.status) && !strategy_.names_a_minimizer())
     recognise_separation(estimation(), guess_.from_data, conclusion_);
-  if (!is_optimum(diagnosis.status) && fails_only_at_the_end(estimation().model())) {
+  if (has_free_rows && !is_optimum(diagnosis.status) &&
+      fails_only_at_the_end(estimation().model())) {
     diagnosis = {.status = Status::unbounded, .has_estimates = false};
     diagnosis.cause =
         "No finite optimum exists: the only failures come at one time, after all the survivors, "
@@ -142,7 +160,8 @@ const Diagnosis& Solver::solve(const Sample& sample) {
         "in [parameters].";
   }
   if (diagnosis.value == infinity && diagnosis.status == Status::not_converged &&
-      diagnosis.cause.empty() && !problem_.is_least_squares)
+      diagnosis.cause.empty() && !problem_.is_least_squares && !problem_.objective &&
+      diagnosis.constraints.empty())
     diagnosis.cause = impossible_rows(estimation().model(), guess_.theta);
   if (!strategy_.names_a_minimizer()) end_count();
   write_estimates();
@@ -186,8 +205,8 @@ void Solver::align(std::span<const double> like) {
       example[i] -= estimation().model().origin(i);
     aligned = components()->numbering().ordered(conclusion_.space, aligned, example);
     if (diagnosis().has(Finding::Kind::meets_rows)) return;
-  } else if (estimation().is_least_squares()) {
-    aligned = parts_->search.curves().symmetry().align(conclusion_.space, conclusion_.at, like);
+  } else if (CurveSearch* const curves = parts_->search.curves()) {
+    aligned = curves->symmetry().align(conclusion_.space, conclusion_.at, like);
   } else if (CurveSquares* const leader = parts_->leader()) {
     aligned = leader->align(aligned, parts_->guesser.curve_start()->suggestions(), like);
   }
@@ -214,7 +233,9 @@ void Solver::align_with(std::span<const double> estimates) {
 }
 
 Labelling Solver::labelling(const Vector& errors) {
-  if (estimation().is_least_squares()) {
+  if (ConstrainedSearch* const constrained = parts_->search.constrained())
+    return constrained->labelling(conclusion_.at.theta, errors);
+  if (parts_->search.curves()) {
     // A loose coefficient leads to restarts, which may end at any equivalent.
     constexpr double loose = 0.2;  // as a share of its size
     const auto is_loose = [&](std::size_t i) {
@@ -223,8 +244,8 @@ Labelling Solver::labelling(const Vector& errors) {
     };
     const bool everywhere =
         !others_.empty() || std::ranges::any_of(estimation().model().free(), is_loose);
-    return parts_->search.curves().symmetry().labelling_of(conclusion_.space, conclusion_.at,
-                                                           errors, everywhere);
+    return parts_->search.curves()->symmetry().labelling_of(conclusion_.space, conclusion_.at,
+                                                            errors, everywhere);
   }
   CurveSquares* const leader = parts_->leader();
   if (!leader || components()) return {};
@@ -267,34 +288,67 @@ void Solver::end_count() {
 }
 
 void Solver::run_planned() {
-  // A search that takes no last Newton step must go as far as its estimates' digits need.
-  constexpr Effort of_likelihood{1e-10};
-  constexpr Effort of_least_squares{1e-14};
-
+  // A search that takes no last Newton step must go as far as its estimates' digits need. Those of
+  // an objective are judged in a unit that is not known yet.
+  constexpr double of_likelihood = 1e-10, of_least_squares = 1e-14, of_objective = 1e-22;
+  Effort effort{problem_.objective                ? of_objective
+                : estimation().is_least_squares() ? of_least_squares
+                                                  : of_likelihood};
   parts_->search.complete(guess_);
+  const std::optional<Minimizer>& outermost = strategy_.levels.front().minimizer;
+  if (problem_.objective) take_unit_from_start(estimation(), guess_);
   begin_count();
-  const Solution reached = estimation().planned().minimize(
-      guess_.space, guess_.theta,
-      estimation().is_least_squares() ? of_least_squares : of_likelihood);
-  if (strategy_.names_a_minimizer()) end_count();
-  conclusion_.space = guess_.space;
-  conclusion_.at = estimation().local().test(guess_.space, reached.theta);
-  diagnose_by_derivatives(estimation(), conclusion_);
-  const bool is_certified = is_optimum(diagnosis().status);
-
+  Solution reached = estimation().planned().minimize(guess_.space, guess_.theta, effort);
   if (!strategy_.names_a_minimizer()) {
     // The plan chose only the levels, so the framework may finish the search or begin it anew.
-    if (is_certified) guess_.theta = reached.theta;
+    if (reached.exists() &&
+        (problem_.objective || estimation().local().test(guess_.space, reached.theta).is_certified))
+      guess_.theta = reached.theta;
     parts_->search.run(guess_, conclusion_, others_);
     return;
   }
+  // A claim of success may be false, and the fall-back is for that too.
+  if (outermost && outermost->fallback && reached.has_converged() &&
+      !is_close_to_minimum(estimation(), {guess_.space, reached.theta})) {
+    effort.falls_back = true;
+    reached = estimation().planned().minimize(guess_.space, reached.theta, effort);
+  }
+  end_count();
   claimed_success_ = reached.has_converged();
-  if (is_certified) return;
-  explain_by_default_search();
-  const std::optional<Minimizer>& outermost = strategy_.levels.front().minimizer;
+  judge_planned(reached);
   if (diagnosis().status == Status::not_converged && outermost && *reached.reason)
     conclusion_.diagnosis.cause =
-        fmt::format("{} stopped because {}.", outermost->plugin.name, reached.reason);
+        fmt::format("{} stopped because {}.", reached.minimizer, reached.reason);
+}
+
+void Solver::judge_planned(const Solution& reached) {
+  if (problem_.objective) {
+    conclusion_ = judge_objective(estimation(), {guess_.space, reached.theta});
+    return;
+  }
+  conclusion_.space = guess_.space;
+  conclusion_.at = estimation().local().test(guess_.space, reached.theta);
+  diagnose_by_derivatives(estimation(), conclusion_);
+  if (!is_optimum(diagnosis().status)) explain_by_default_search();
+}
+
+// Those that the last point misses, or stands on: these may be what keeps it from the others.
+void Solver::name_missed_constraints() {
+  Constraints& all = *estimation().criterion().constraints();
+  Indices every(all.count());
+  std::iota(every.begin(), every.end(), 0);
+  const Space& space = conclusion_.space;
+  const Vector& theta = conclusion_.at.theta;
+  Vector u;
+  for (const std::size_t i : space.moving()) u.push_back(space[i].u_at(theta[i]));
+  Linearization constraints;
+  constraints.arrange(&all, every, space.moving());
+  const bool is_finite = constraints.evaluate(space, theta, u.data(), true);
+  if (is_finite && constraints.are_met()) return;
+  for (const std::size_t j : every)
+    if (is_finite ? constraints.value(j) > 0 || j < all.equalities() || constraints.is_nil(j)
+                  : !std::isfinite(all.evaluate(j, theta.data(), nullptr)))
+      conclusion_.diagnosis.constraints.push_back(j);
 }
 
 // Nothing rescues the result of a minimizer that the plan names. But only the default search can
@@ -357,6 +411,9 @@ void Solver::write_estimates() {
     for (const std::size_t i : model.free())
       estimates_[i] += conclusion_.space[i].slope_at(at.theta[i]) * at.step[i];
     if (at.gain > at.rounding && at.active.empty()) diagnosis.value -= at.gain;
+    // Rounding may take a sum of squares a little too far.
+    if (problem_.objective && problem_.objective->is_squares)
+      diagnosis.value = std::max(diagnosis.value, 0.0);
   }
   // The likelihood is level along its own last step, so its figures need no new pass over the rows.
   const double* const point =

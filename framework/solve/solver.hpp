@@ -54,7 +54,9 @@ class Solver {
   void begin_count();
   void end_count();
   void run_planned();
+  void judge_planned(const Solution& reached);
   void explain_by_default_search();
+  void name_missed_constraints();
   bool move_to_better(const Vector& theta);
   void look_back();
   void align(std::span<const double> like);

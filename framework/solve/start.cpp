@@ -1,6 +1,7 @@
 #include <nestim/model/guess.hpp>
 #include <nestim/solve/coordinates.hpp>
 #include <nestim/solve/curve_start.hpp>
+#include <nestim/solve/objective_search.hpp>
 #include <nestim/solve/solver.hpp>
 #include <nestim/solve/start.hpp>
 #include <nestim/solve/typed_starts.hpp>
@@ -113,6 +114,8 @@ void Guesser::guess(Guess& guess) {
   if (pilot_) {
     guess.pilot = fit_pilot();
     guess.theta = guess.pilot.theta;
+  } else if (model_.problem().objective) {
+    guess.theta = objective_start(model_);
   } else if (typed_starts_) {
     guess.theta = typed_starts_->first();
   } else {

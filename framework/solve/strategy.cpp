@@ -25,7 +25,8 @@ std::vector<std::string> names_of(const Problem& problem, std::span<const std::s
 
 Toolkit load_toolkit(const Problem& problem, const Registry& registry) {
   Toolkit toolkit{choose_minimizer({"newton"}, registry)};
-  if (!problem.has_curves()) return toolkit;
+  if (!problem.constraints.empty()) toolkit.sqp = choose_minimizer({"sqp"}, registry);
+  if (!problem.has_curves() && !problem.is_sum_of_squares()) return toolkit;
   toolkit.levenberg_marquardt = choose_minimizer({"levenberg-marquardt"}, registry);
   toolkit.closed_form = choose_minimizer({"closed-form"}, registry);
   return toolkit;
@@ -45,7 +46,9 @@ class StrategyCompiler {
     strategy_ = {.name = written_.name,
                  .likelihood = choose_estimator({"ml"}, registry_),
                  .toolkit = load_toolkit(problem_, registry_),
-                 .seed = plan_.seed};
+                 .seed = plan_.seed,
+                 .starts = written_.starts,
+                 .is_raw = written_.raw};
     std::vector<std::size_t> unplaced = free_parameters(problem_);
     if (written_.levels.empty()) {
       add_level(std::exchange(unplaced, {}), {}, path_);
@@ -62,7 +65,10 @@ class StrategyCompiler {
                   "Put each free parameter in exactly one level, or fix it in [parameters].");
     if (strategy_.estimators.empty())
       use_estimator(written_.estimator, plan_.place(path_ + ".estimator"));
-    for (std::size_t index = 0; index < strategy_.levels.size(); ++index) check_minimizer(index);
+    for (std::size_t index = 0; index < strategy_.levels.size(); ++index)
+      if (const std::optional<Minimizer>& first = strategy_.levels[index].minimizer)
+        for (const Minimizer* minimizer : links_of(*first)) check_minimizer(index, *minimizer);
+    check_constraints();
     strategy_.counts_priors = strategy_.estimators[0].is(NESTIM_COUNTS_PRIORS);
     return std::move(strategy_);
   }
@@ -96,9 +102,66 @@ class StrategyCompiler {
         setting(level.estimator, written_.estimator, ".estimator");
     const auto [minimizer, place] = setting(level.minimizer, written_.minimizer, ".minimizer");
     strategy_.levels.push_back({std::move(parameters), use_estimator(estimator, estimator_place)});
-    if (!minimizer.name.empty())
-      strategy_.levels.back().minimizer = choose_minimizer(minimizer, registry_, place);
     minimizer_places_.push_back(place);
+
+    const bool inherits = level.minimizer.name.empty();
+    const std::vector<PluginPlan>& then = inherits ? written_.then : level.then;
+    const bool has_own_fallback = !inherits || !level.fallback.empty();
+    const std::vector<PluginPlan>& fallback = has_own_fallback ? level.fallback : written_.fallback;
+    const std::string fallback_place = plan_.place((has_own_fallback ? path : path_) + ".fallback");
+    if (minimizer.name.empty() ||
+        (equal_ignoring_case(minimizer.name, default_search) && then.empty())) {
+      if (fallback.empty()) return;
+      throw Error(fallback_place, "a fall-back takes over from a minimizer, and none is named",
+                  "Name one as `minimizer`. The default search needs no fall-back.");
+    }
+    Minimizer& first = strategy_.levels.back().minimizer.emplace(link_of(minimizer, place));
+    first.next = chain_of(then, place);
+    first.fallback = chain_of(fallback, fallback_place);
+  }
+
+  // Within a chain, the default search is its local method.
+  Minimizer link_of(const PluginPlan& link, const std::string& place) const {
+    if (!equal_ignoring_case(link.name, default_search))
+      return choose_minimizer(link, registry_, place);
+    return choose_minimizer({problem_.constraints.empty() ? "newton" : "sqp", link.options},
+                            registry_, place);
+  }
+
+  std::shared_ptr<const Minimizer> chain_of(std::span<const PluginPlan> links,
+                                            const std::string& place) const {
+    if (links.empty()) return nullptr;
+    const auto first = std::make_shared<Minimizer>(link_of(links.front(), place));
+    first->next = chain_of(links.subspan(1), place);
+    return first;
+  }
+
+  // A constraint belongs to the innermost level that has one of its parameters.
+  void check_constraints() const {
+    if (problem_.constraints.empty()) return;
+    if (strategy_.is_mixed())
+      throw Error(plan_.place("model.constraints"),
+                  "constraints need one criterion, and the levels have several",
+                  "Give all levels the same estimator.");
+    std::vector<std::size_t> inside;
+    for (std::size_t index = strategy_.levels.size(); index-- > 1;) {
+      const std::vector<std::size_t>& own = strategy_.levels[index].parameters;
+      const auto is_own = [&](const Constraint& constraint) {
+        const std::vector<std::size_t>& used = constraint.term.parameters;
+        return constraint.is_equality && std::ranges::find_first_of(used, own) != used.end() &&
+               std::ranges::find_first_of(used, inside) == used.end();
+      };
+      const auto has_levels = [&](std::size_t i) {
+        return problem_.parameters[i].factor.has_value();
+      };
+      if (std::ranges::count_if(problem_.constraints, is_own) > std::ssize(own) &&
+          std::ranges::none_of(own, has_levels))
+        throw Error(plan_.place(path_ + ".levels"),
+                    fmt::format("the level of {} has more equalities to meet than parameters",
+                                list_in_words(names_of(problem_, own))),
+                    "Move more of the equalities' parameters into it.");
+      inside.insert(inside.end(), own.begin(), own.end());
+    }
   }
 
   std::size_t use_estimator(const PluginPlan& plan, const std::string& place) {
@@ -107,6 +170,8 @@ class StrategyCompiler {
     for (std::size_t index = 0; index < strategy_.estimators.size(); ++index)
       if (strategy_.estimators[index].same_as(estimator)) return index;
 
+    if (problem_.objective && !estimator.same_as(strategy_.likelihood))
+      throw Error(place, "an estimator needs data, and an objective has none", "Remove it.");
     if (const char* objection = objection_of(estimator, problem_, problem_.is_least_squares))
       throw Error(place, fmt::format("the estimator '{}' cannot fit {}: {}", estimator.plugin.name,
                                      problem_.name, objection));
@@ -114,20 +179,18 @@ class StrategyCompiler {
     return strategy_.estimators.size() - 1;
   }
 
-  void check_minimizer(std::size_t index) const {
+  void check_minimizer(std::size_t index, const Minimizer& minimizer) const {
     const Strategy::Level& level = strategy_.levels[index];
-    if (!level.minimizer) return;
     const auto refuse = [&](std::string_view objection, std::string_view remedy) {
       throw UnsuitedMinimizer(minimizer_places_[index],
-                              fmt::format("'{}' {}", level.minimizer->plugin.name, objection),
-                              remedy);
+                              fmt::format("'{}' {}", minimizer.plugin.name, objection), remedy);
     };
-    const std::uint32_t needs = level.minimizer->plugin.method->needs;
+    const std::uint32_t needs = minimizer.plugin.method->needs;
     const auto has_levels = [&](std::size_t i) {
       return problem_.parameters[i].factor.has_value();
     };
     if (std::ranges::none_of(level.parameters, has_levels))
-      if (const auto objection = objection_to_dimension(*level.minimizer, level.parameters.size()))
+      if (const auto objection = objection_to_dimension(minimizer, level.parameters.size()))
         refuse(*objection, "Divide the parameters among `levels`, or choose another minimizer.");
 
     std::vector<std::size_t> open = level.parameters;
@@ -138,11 +201,15 @@ class StrategyCompiler {
       refuse(fmt::format("needs finite bounds on {}", list_in_words(names_of(problem_, open))),
              "Give `lower` and `upper` in [parameters].");
 
-    const bool least_squares = problem_.is_least_squares && !strategy_.is_mixed() &&
+    const bool least_squares = problem_.is_sum_of_squares() && !strategy_.is_mixed() &&
                                strategy_.estimators[0].is(NESTIM_IS_LIKELIHOOD);
     if ((needs & NESTIM_ROOT) && !least_squares)
-      refuse("needs a least-squares problem: a formula or curve with normal errors, under ml",
+      refuse(problem_.objective
+                 ? "needs a least-squares problem: an objective given as `residuals`"
+                 : "needs a least-squares problem: a formula or curve with normal errors, under ml",
              "Use newton.");
+    if ((needs & NESTIM_NEEDS_CLOSED_FORM) && (problem_.objective || !problem_.constraints.empty()))
+      refuse("knows no closed form for an objective, or under constraints", "Use newton or sqp.");
     if ((needs & NESTIM_NEEDS_CLOSED_FORM) && index + 1 < strategy_.levels.size())
       refuse("can serve only the innermost level", "Reorder the levels.");
     for (const std::size_t parameter : level.parameters)
@@ -199,12 +266,32 @@ std::vector<Strategy> compile_strategies(const Plan& plan, const Problem& proble
   return strategies;
 }
 
+Strategy relaxed_strategy(Strategy strategy) {
+  strategy.is_relaxed = true;
+  strategy.is_raw = false;
+  strategy.starts = 1;
+  if (strategy.levels.empty()) return strategy;
+  Strategy::Level all;
+  for (const Strategy::Level& level : strategy.levels)
+    std::ranges::copy(level.parameters, std::back_inserter(all.parameters));
+  strategy.levels = {std::move(all)};
+  return strategy;
+}
+
+std::vector<const Minimizer*> links_of(const Minimizer& first) {
+  std::vector<const Minimizer*> links;
+  for (const Minimizer* link : {&first, first.fallback.get()})
+    for (; link; link = link->next.get()) links.push_back(link);
+  return links;
+}
+
 Strategy plain_strategy(const Problem& problem, const Strategy& other) {
   Strategy strategy{.estimators = {other.likelihood},
                     .likelihood = other.likelihood,
                     .toolkit = other.toolkit,
                     .seed = other.seed,
-                    .counts_priors = other.counts_priors};
+                    .counts_priors = other.counts_priors,
+                    .is_relaxed = true};
   if (auto free = free_parameters(problem); !free.empty())
     strategy.levels.push_back({std::move(free)});
   return strategy;

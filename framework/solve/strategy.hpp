@@ -27,6 +27,10 @@ struct Strategy {
   std::uint64_t seed = 1;
   bool counts_priors = false;  // or it finds starts for one that does
 
+  bool is_relaxed = false;  // it leaves out the constraints, to find starts for one that has them
+  std::size_t starts = 1;
+  bool is_raw = false;
+
   bool is_mixed() const { return estimators.size() > 1; }
   bool names_a_minimizer() const;
 };
@@ -46,7 +50,13 @@ Strategy compile_strategy(const Plan& plan, const Problem& problem, const Regist
 std::vector<Strategy> compile_strategies(const Plan& plan, const Problem& problem,
                                          const Registry& registry);
 
-// Maximum likelihood by the default search, with the toolkit and seed of another strategy.
+// The default search for the same criterion, without the constraints.
+Strategy relaxed_strategy(Strategy strategy);
+// A chain's minimizers, and then those of its fall-back.
+std::vector<const Minimizer*> links_of(const Minimizer& first);
+
+// Maximum likelihood by the default search, without constraints, with the toolkit and seed of
+// another strategy.
 Strategy plain_strategy(const Problem& problem, const Strategy& other);
 
 // Why an estimator cannot take a problem, with or without its least squares; null if it can.

@@ -23,13 +23,23 @@ static void carry(Wire& wire, Estimate& whole) {
   wire(name, estimate, std_error, lower, upper, fixed, has_interval);
 }
 
+static void carry(Wire& wire, ConstraintState& whole) {
+  auto& [text, value, active, multiplier] = whole;
+  wire(text, value, active, multiplier);
+}
+
+static void carry(Wire& wire, LocalOptimum& whole) {
+  auto& [status, objective, starts, estimates] = whole;
+  wire(status, objective, starts, estimates);
+}
+
 static void carry(Wire& wire, Fit& fit) {
   auto& [group, model, strategy, status, message, units, dropped, parameters, derived, covariance,
          covariance_root, objective, loglik, aic, bic, evaluations, rss, residual_sd,
-         orthogonal_error, rank, delta_aic, ks_distance] = fit;
+         orthogonal_error, rank, delta_aic, ks_distance, constraints, optima, explanation] = fit;
   wire(group, model, strategy, status, message, units, dropped, parameters, derived, covariance,
        covariance_root, objective, loglik, aic, bic, evaluations, rss, residual_sd,
-       orthogonal_error, rank, delta_aic, ks_distance);
+       orthogonal_error, rank, delta_aic, ks_distance, constraints, optima, explanation);
 }
 
 namespace {
@@ -101,7 +111,8 @@ Fits fit_source(const Plan& plan, Source& source, const Resources& resources,
             .intervals = std::string(name_of(prepared.intervals())),
             .level = plan.inference.level,
             .fits = std::vector<Fit>(dataset.groups().size() * jobs.size()),
-            .notes = notes_on(dataset, prepared)};
+            .notes = notes_on(dataset, prepared),
+            .is_objective = plan.model.is_objective()};
   const std::size_t models = std::max<std::size_t>(1, plan.model.distributions.size());
   // The Kolmogorov-Smirnov distance costs more than a bare fit, so only dearer jobs get it.
   const bool measures_distance = models > 1 || prepared.intervals() == Intervals::profile ||
@@ -122,7 +133,7 @@ Fits fit_source(const Plan& plan, Source& source, const Resources& resources,
         fitter->fit(dataset.sample(group, workers[worker].storage), index);
     fit.group = group.labels;
     fit.dropped = group.dropped;
-    if (measures_distance && is_optimum(fit.status))
+    if (measures_distance && !fits.is_objective && is_optimum(fit.status))
       fit.ks_distance = ks_distance(fitter->solver());
     if (visit) visit(index, *fitter);
     if (jobs.size() > 1 && group.count > most_rows_kept) fitter.reset();

@@ -72,6 +72,26 @@ void Fitter::write_solution(const Sample& sample) {
   fit_.rss = fit_.residual_sd = fit_.orthogonal_error = not_a_number;
   write_parameters();
   if (diagnosis.has_estimates && diagnosis.status != Status::unbounded) write_figures();
+  if (!problem_.constraints.empty()) write_constraints();
+}
+
+void Fitter::write_constraints() {
+  fit_.constraints.clear();
+  if (fit_.status == Status::refused) return;
+  Estimation& estimation = solver_.estimation();
+  ModelConstraints& constraints = estimation.model().constraints();
+  const Vector& multipliers = solver_.conclusion().at.multipliers;
+  Vector theta;
+  for (const double estimate : solver_.estimates())
+    theta.push_back(estimate - estimation.model().origin(theta.size()));
+  for (const std::size_t j : constraints.in_typed_order()) {
+    ConstraintState& state = fit_.constraints.emplace_back(ConstraintState{constraints.text(j)});
+    state.value = constraints.sign(j) * constraints.evaluate(j, theta.data(), nullptr) + 0.0;
+    if (!is_optimum(fit_.status)) continue;
+    const double multiplier = j < multipliers.size() ? multipliers[j] : 0;
+    state.active = j < constraints.equalities() || multiplier != 0;
+    state.multiplier = -constraints.sign(j) * multiplier * estimation.criterion().scale() + 0.0;
+  }
 }
 
 void Fitter::write_parameters() {
@@ -106,6 +126,7 @@ void Fitter::write_figures() {
   const double value = solver_.diagnosis().value;
   const double units = fit_.units.total();
   fit_.objective = value * estimation.criterion().scale();
+  if (problem_.objective) return;
   if (is_likelihood) {
     fit_.loglik = -value;
   } else if (nestim_evaluation total{.size = sizeof total};

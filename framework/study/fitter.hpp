@@ -31,6 +31,7 @@ class Fitter {
   void note_lower_point(const Solution& point, bool is_untried);
   void write_parameters();
   void write_figures();
+  void write_constraints();
 
   const PreparedPlan& prepared_;
   const Problem& problem_;

@@ -7,6 +7,7 @@
 namespace nestim {
 
 std::unique_ptr<Source> open_data(const Plan& plan) {
+  if (plan.model.is_objective()) return open_table(Table());
   if (plan.data.file.empty())
     throw Error(plan.place("data"), "the plan names no data file",
                 "Give `file` in [data], or --data FILE.");

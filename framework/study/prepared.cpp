@@ -5,6 +5,7 @@
 #include <nestim/inference/inference.hpp>
 #include <nestim/study/orthogonal_error.hpp>
 #include <nestim/study/prepared.hpp>
+#include <nestim/support/error.hpp>
 
 namespace nestim {
 namespace {
@@ -39,7 +40,12 @@ PreparedPlan::PreparedPlan(Plan plan, const Source& source, const Registry& regi
                            Response response)
     : plan_(std::move(plan)), problems_(compile_problems(plan_, source, registry, response)) {
   const InferencePlan& inference = plan_.inference;
-  const Intervals usual = response == Response::observed ? Intervals::profile : Intervals::none;
+  const bool is_objective = plan_.model.is_objective();
+  if (is_objective && inference.intervals.value_or(Intervals::none) != Intervals::none)
+    throw Error(plan_.place("inference.intervals"),
+                "intervals need data, and an objective has none", "Remove `intervals`.");
+  const Intervals usual =
+      response == Response::observed && !is_objective ? Intervals::profile : Intervals::none;
   const Setting setting = compile_setting(plan_, columns());
   for (auto& derived : compile_derived(plan_, columns(), setting, problems_.models))
     requests_.push_back({inference.intervals.value_or(usual), inference.level, inference.resamples,

@@ -4,16 +4,13 @@
 
 #include <nestim/model/problem/builder.hpp>
 #include <nestim/model/problem/link.hpp>
+#include <nestim/model/problem/objective.hpp>
 #include <nestim/model/problem/parameter.hpp>
 #include <nestim/support/error.hpp>
 #include <nestim/support/names.hpp>
 
 namespace nestim {
 namespace {
-
-bool has_symbol(const std::vector<Symbol>& symbols, std::string_view name) {
-  return std::ranges::find(symbols, name, &Symbol::name) != symbols.end();
-}
 
 std::string columns_to_offer(const Formula& formula, const Source& source) {
   std::string remedy =
@@ -93,8 +90,10 @@ bool ProblemBuilder::is_least_squares(const std::string& noise) const {
   const std::optional<Curve>& mean = problem_.arguments[0].curve;
   if (!mean || mean->parameters.empty() || problem_.censored || problem_.is_truncated())
     return false;
-  // The curve may name the sd itself, which then cannot be concentrated out.
-  if (std::ranges::count(problem_.parameters, noise, &Parameter::name) > 0) return false;
+  // The curve or a constraint may name the sd, which then cannot be concentrated out.
+  if (std::ranges::count(problem_.parameters, noise, &Parameter::name) > 0 ||
+      is_constrained(plan_, noise))
+    return false;
   const ParameterPlan* settings = settings_of(plan_, noise);
   return !settings || !(settings->lower > 0.0 || settings->upper || settings->prior ||
                         !settings->per.empty() || !settings->formula.empty());
@@ -117,25 +116,6 @@ Argument ProblemBuilder::own_argument(std::size_t index, const std::string& name
   return {.parameter = at};
 }
 
-// Writes in the formula of every parameter that has one.
-Formula ProblemBuilder::expanded(Formula formula) {
-  for (std::size_t round = 0;; ++round) {
-    bool changed = false;
-    for (const auto& [name, settings] : plan_.parameters) {
-      if (settings.formula.empty() || !has_symbol(formula.symbols, name)) continue;
-      const std::string place = plan_.place("parameters." + name + ".formula");
-      const Formula definition = parse_formula(settings.formula, place);
-      if (round > plan_.parameters.size() || has_symbol(definition.symbols, name))
-        throw Error(place, fmt::format("the formula of '{}' depends on '{}' itself", name, name),
-                    "Give the parameters in the formula names of their own.");
-      formula = formula.substituted(name, definition);
-      if (std::ranges::count(names_, name) == 0) names_.push_back(name);
-      changed = true;
-    }
-    if (!changed) return formula;
-  }
-}
-
 KnownNames ProblemBuilder::known_names() const {
   KnownNames known{response_, names_, columns_.predictors};
   for (const auto& entry : plan_.parameters) known.parameters.push_back(entry.first);
@@ -144,7 +124,7 @@ KnownNames ProblemBuilder::known_names() const {
 
 Argument ProblemBuilder::typed_argument(std::size_t index, Formula formula,
                                         const std::string& place) {
-  formula = expanded(std::move(formula));
+  formula = expanded(std::move(formula), plan_, names_);
   const auto columns = columns_of_symbols(formula, known_names(), source_, place);
 
   Curve curve;
@@ -169,10 +149,7 @@ Argument ProblemBuilder::typed_argument(std::size_t index, Formula formula,
     varies |= parameter.factor ||
               (family.components().size() > 1 &&
                std::ranges::count(family.parameters(), name, &nestim_parameter::name) > 0);
-    // As a constant it has no derivative, which for x^n at negative x would not exist.
-    for (nestim_operation& node : formula.nodes)
-      if (parameter.fixed && node.code == NESTIM_OP_PARAMETER && node.left == symbol)
-        node = {.code = NESTIM_OP_CONSTANT, .constant = *parameter.fixed};
+    if (parameter.fixed) fix_symbol(formula, symbol, *parameter.fixed);
   }
   if (!varies)
     throw Error(place, "the formula has no column in it, so every name would be a parameter",

@@ -31,7 +31,7 @@ class ProblemBuilder {
 
   void write_programs(Curve& curve, const Formula& formula, std::span<const std::size_t> parameters,
                       std::span<const std::size_t> predictors);
-  Formula expanded(Formula formula);
+
   KnownNames known_names() const;
   std::size_t use_parameter(const std::string& name);
   void mark_support();

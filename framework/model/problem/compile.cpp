@@ -9,6 +9,7 @@
 #include <nestim/model/problem/compile.hpp>
 #include <nestim/model/problem/inputs.hpp>
 #include <nestim/model/problem/monotone.hpp>
+#include <nestim/model/problem/objective.hpp>
 #include <nestim/model/problem/typed_density.hpp>
 #include <nestim/support/error.hpp>
 #include <nestim/support/names.hpp>
@@ -161,6 +162,12 @@ Problems compile_problems(const Plan& plan, const Source& source, const Registry
     throw Error(plan.place("model"), "the plan has no model",
                 "Give a distribution, a formula, a curve or a log_density.");
 
+  if (model.is_objective()) {
+    if (response == Response::simulated)
+      throw Error(plan.place("model"), "nothing can be drawn from an objective, which has no data",
+                  "Run it with 'nestim fit' or 'nestim compare'.");
+    return {.models = {compile_objective(plan, registry)}};
+  }
   const Description description = description_of(plan, registry);
   if (description.log_density) check_needs_no_response(plan, response);
 
@@ -195,6 +202,8 @@ Problems compile_problems(const Plan& plan, const Source& source, const Registry
   }
   check_parameters_exist(plan, source, known);
   check_inputs_are_read(plan, problems);
+  std::ranges::copy(add_constraints(plan, problems.models, source.columns()),
+                    std::back_inserter(problems.notes));
   problems.columns.holds_lower = problems.models.front().distribution.is_discrete();
   for (const auto& entry : plan.parameters)
     if (const auto& having = models_with[entry.first]; having.size() < problems.models.size())

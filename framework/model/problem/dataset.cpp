@@ -40,7 +40,9 @@ Selection with_some_column(Selection selection, const Source& source) {
 }  // namespace
 
 Dataset::Dataset(const Plan& plan, const Columns& columns, Source& source, const Registry& registry)
-    : rows_(source.read(with_some_column(columns.selection(plan), source))),
+    : rows_(plan.model.is_objective()
+                ? Extract()
+                : source.read(with_some_column(columns.selection(plan), source))),
       response_(plan, columns, rows_.table, registry) {
   const Table& table = rows_.table;
   if (table.rows() >= Factor::missing)

@@ -9,6 +9,10 @@
 namespace nestim {
 namespace {
 
+bool has_symbol(const std::vector<Symbol>& symbols, std::string_view name) {
+  return std::ranges::find(symbols, name, &Symbol::name) != symbols.end();
+}
+
 std::string in_words(Interval domain) {
   if (domain.upper == infinity) return fmt::format("above {}", domain.lower);
   if (domain.lower == -infinity) return fmt::format("below {}", domain.upper);
@@ -41,6 +45,24 @@ Prior compile_prior(const PriorPlan& plan, const Registry& registry, const std::
 
 const ParameterPlan* settings_of(const Plan& plan, std::string_view name) {
   return find_entry(plan.parameters, name);
+}
+
+Formula expanded(Formula formula, const Plan& plan, std::vector<std::string>& used) {
+  for (std::size_t round = 0;; ++round) {
+    bool changed = false;
+    for (const auto& [name, settings] : plan.parameters) {
+      if (settings.formula.empty() || !has_symbol(formula.symbols, name)) continue;
+      const std::string place = plan.place("parameters." + name + ".formula");
+      const Formula definition = parse_formula(settings.formula, place);
+      if (round > plan.parameters.size() || has_symbol(definition.symbols, name))
+        throw Error(place, fmt::format("the formula of '{}' depends on '{}' itself", name, name),
+                    "Give the parameters in the formula names of their own.");
+      formula = formula.substituted(name, definition);
+      if (std::ranges::count(used, name) == 0) used.push_back(name);
+      changed = true;
+    }
+    if (!changed) return formula;
+  }
 }
 
 void check_in_domain(double value, std::string_view what, std::string_view parameter,

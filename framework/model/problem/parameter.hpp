@@ -17,4 +17,7 @@ void apply_settings(Parameter& parameter, const Plan& plan, const Registry& regi
 void check_in_domain(double value, std::string_view what, std::string_view parameter,
                      Interval domain, std::string_view place);
 
+// With the formula of every parameter that has one written in. Their names are added to `used`.
+Formula expanded(Formula formula, const Plan& plan, std::vector<std::string>& used);
+
 }  // namespace nestim

@@ -10,12 +10,15 @@
 #include <vector>
 
 #include <nestim/formula/program.hpp>
+#include <nestim/formula/tape.hpp>
 #include <nestim/model/columns/kernels.hpp>
 #include <nestim/optimize/solution.hpp>
 #include <nestim/registry/distribution.hpp>
 #include <nestim/sdk/plugin.hpp>
 
 namespace nestim {
+
+inline constexpr std::size_t most_coefficients = 2000;
 
 // A density over one parameter.
 struct Prior {
@@ -59,6 +62,37 @@ struct Argument {
   bool is_plain() const { return !curve && !is_known_sigma; }
 };
 
+// A formula of parameters alone.
+struct Term {
+  Tape tape;
+  // For each of its inputs: an index into Problem::parameters, and the name, which may have a
+  // level.
+  std::vector<std::size_t> parameters;
+  std::vector<std::string> names;
+};
+
+// Its term must be 0, or at most 0.
+struct Constraint {
+  Term term;
+  std::string text;
+  bool is_equality;
+  bool is_reversed;  // the term is the right side less the left
+};
+
+// A function to minimize without data: a sum of terms or of their squares, or else a plugin.
+struct PlainObjective {
+  bool is_squares = false;
+  std::vector<Term> terms;
+  ObjectivePlugin plugin;
+  std::vector<double> options;
+
+  PluginInstance instantiate() const {
+    void* instance = nullptr;
+    plugin.library->require(plugin->create(options.data(), &instance));
+    return {instance, plugin->destroy};
+  }
+};
+
 struct Problem {
   std::string name;
   Distribution distribution;
@@ -67,6 +101,10 @@ struct Problem {
   std::vector<Argument> arguments;
   std::vector<std::size_t> inputs;  // for each of the family's data, an index into Columns::inputs
   bool is_typed = false;            // its one argument is the log-density, and it has no response
+  std::vector<Constraint> constraints;
+  // If there is one, the problem has no arguments and no rows.
+  std::shared_ptr<const PlainObjective> objective;
+
   // A regression with normal errors offers least squares. Unless each row's sigma is known, its sd
   // is then the last parameter.
   bool is_least_squares = false;
@@ -79,6 +117,9 @@ struct Problem {
   std::string caution;    // said with every fit
 
   bool estimates_residual_sd() const { return residual_sd && !parameters[*residual_sd].fixed; }
+  bool is_sum_of_squares() const {
+    return is_least_squares || (objective && objective->is_squares);
+  }
   // Whether some argument differs between the rows of a cell.
   bool has_curves() const { return !std::ranges::all_of(arguments, &Argument::is_plain); }
   bool has_factors() const {

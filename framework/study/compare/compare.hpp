@@ -9,9 +9,6 @@
 
 namespace nestim {
 
-// Among minimizers, the name of the default search.
-inline constexpr std::string_view default_search = "auto";
-
 struct CompareSettings {
   // Names, patterns such as "nlopt:LD_*", "all" or "auto". Each takes the place of the outermost
   // minimizer of every strategy. If there is none, the strategies are compared as they stand.

@@ -52,7 +52,8 @@ class RunObserver final : public Observer {
     outermost_ = &estimation.criteria().front();
   }
 
-  void note(const Criterion& criterion, double value) override {
+  void note(const Criterion& criterion, const double* /*theta*/, unsigned /*wanted*/,
+            double value) override {
     beat();
     if (!outermost_) return;
     if (++count_ > terms_.budget) {

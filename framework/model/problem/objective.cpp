@@ -1,0 +1,227 @@
+#include <fmt/core.h>
+
+#include <nestim/model/problem/objective.hpp>
+#include <nestim/model/problem/parameter.hpp>
+#include <nestim/model/problem/typed_density.hpp>
+#include <nestim/registry/options.hpp>
+#include <nestim/support/error.hpp>
+#include <nestim/support/names.hpp>
+#include <nestim/support/text.hpp>
+
+namespace nestim {
+namespace {
+
+std::vector<std::string> parameter_names(std::span<const Problem> models) {
+  std::vector<std::string> names;
+  for (const Problem& model : models)
+    for (const Parameter& parameter : model.parameters)
+      if (std::ranges::count(names, parameter.name) == 0) names.push_back(parameter.name);
+  return names;
+}
+
+// A name such as a[left] is of the parameter a.
+std::optional<std::size_t> parameter_named(const Problem& problem, std::string_view name) {
+  for (std::size_t i = 0; i < problem.parameters.size(); ++i) {
+    const Parameter& parameter = problem.parameters[i];
+    if (name == parameter.name || (parameter.factor && name.starts_with(parameter.name + "[")))
+      return i;
+  }
+  return std::nullopt;
+}
+
+// The problem must have all its parameters.
+Term term_of(Formula formula, const Problem& problem, const std::string& place) {
+  std::vector<std::size_t> parameters;
+  std::vector<std::string> names;
+  for (const Symbol& symbol : formula.symbols) {
+    parameters.push_back(*parameter_named(problem, symbol.name));
+    names.push_back(symbol.name);
+    if (const auto value = problem.parameters[parameters.back()].fixed)
+      fix_symbol(formula, parameters.size() - 1, *value);
+  }
+  try {
+    return {Tape(formula), std::move(parameters), std::move(names)};
+  } catch (const Error& limit) {
+    throw Error(place, limit.what(), "Split a long sum into a list of its terms.");
+  }
+}
+
+std::string place_of_item(const Plan& plan, std::string_view key, std::size_t index) {
+  return plan.place(fmt::format("model.{}.{}", key, index));
+}
+
+class ObjectiveCompiler {
+ public:
+  ObjectiveCompiler(const Plan& plan, const Registry& registry)
+      : plan_(plan), registry_(registry) {}
+
+  Problem compile() {
+    const ModelPlan& model = plan_.model;
+    problem_.distribution = typed_density();
+    PlainObjective objective{.is_squares = !model.residuals.empty()};
+    const std::string_view key = objective.is_squares ? "residuals" : "minimize";
+    std::vector<Formula> terms;
+    for (const std::string& text : objective.is_squares ? model.residuals : model.minimize)
+      terms.push_back(
+          expanded(parse_formula(text, place_of_item(plan_, key, terms.size())), plan_, used_));
+    for (const Formula& term : terms) note_names(term);
+    if (terms.empty()) {
+      load_plugin(objective);
+    } else {
+      // A variable may stand in the constraints alone.
+      for (std::size_t j = 0; j < model.constraints.size(); ++j)
+        for (const ConstraintFormula& each :
+             parse_constraints(model.constraints[j], place_of_item(plan_, "constraints", j)))
+          note_names(expanded(each.excess, plan_, used_));
+      add_parameters();
+      problem_.name = model.minimize.size() == 1 ? model.minimize[0] : std::string(key);
+    }
+    check_settings();
+    for (std::size_t k = 0; k < terms.size(); ++k)
+      objective.terms.push_back(term_of(terms[k], problem_, place_of_item(plan_, key, k)));
+    problem_.objective = std::make_shared<PlainObjective>(std::move(objective));
+    add_constraints(plan_, {&problem_, 1}, {});
+    return std::move(problem_);
+  }
+
+ private:
+  void note_names(const Formula& formula) {
+    for (const Symbol& symbol : formula.symbols)
+      if (std::ranges::count(variables_, symbol.name) == 0) variables_.push_back(symbol.name);
+    check_count(variables_.size());
+  }
+
+  void check_count(std::size_t count) const {
+    if (count > most_coefficients)
+      throw Error(
+          plan_.place("model"),
+          fmt::format("the objective has more than the limit of {} parameters", most_coefficients));
+  }
+
+  // In the order of [parameters], and then of their first use.
+  void add_parameters() {
+    if (variables_.empty())
+      throw Error(plan_.place("model"), "the objective has no parameter in it",
+                  "Every name in it is one, as x is in (x - 1)^2.");
+    std::ranges::stable_sort(variables_, {}, [&](const std::string& name) {
+      return std::ranges::find(plan_.parameters, name, &Entries<ParameterPlan>::value_type::first);
+    });
+    for (const std::string& name : variables_)
+      apply_settings(problem_.parameters.emplace_back(Parameter{.name = name}), plan_, registry_);
+  }
+
+  void load_plugin(PlainObjective& objective) {
+    const PluginPlan& named = plan_.model.objective;
+    const std::string place = plan_.place("model.objective");
+    objective.plugin = registry_.objective(named.name, place);
+    objective.options =
+        option_values(named.name, named.options, objective.plugin.library->options(), place);
+    objective.is_squares = (objective.plugin->flags & NESTIM_SUM_OF_SQUARES) != 0;
+    problem_.name = objective.plugin.name;
+
+    const PluginInstance instance = objective.instantiate();
+    std::uint32_t count = 0;
+    const nestim_variable* const variables = objective.plugin->variables(instance.get(), &count);
+    check_count(count);
+    if (count == 0 || !variables)
+      throw Error(place, fmt::format("the objective '{}' has no variables", named.name));
+    for (const auto& [name, start, lower, upper] : std::span(variables, count)) {
+      Parameter& parameter =
+          problem_.parameters.emplace_back(Parameter{.name = name, .bounds = {lower, upper}});
+      if (!std::isnan(start)) parameter.start = start;
+      apply_settings(parameter, plan_, registry_);
+      if (!(parameter.bounds.lower <= parameter.bounds.upper))
+        throw Error(plan_.place("parameters." + parameter.name),
+                    fmt::format("the bounds of '{}' leave it no value: {} to {}", name,
+                                parameter.bounds.lower, parameter.bounds.upper),
+                    "The plugin has bounds of its own. Give both `lower` and `upper`.");
+      variables_.push_back(parameter.name);
+    }
+  }
+
+  void check_settings() const {
+    for (const auto& [name, settings] : plan_.parameters) {
+      const std::string place = plan_.place("parameters." + name);
+      const bool is_variable = std::ranges::count(variables_, name) > 0;
+      if (settings.prior || !settings.per.empty())
+        throw Error(place,
+                    fmt::format("`{}` needs data, and an objective has none",
+                                settings.prior ? "prior" : "per"),
+                    "Remove it.");
+      if (is_variable && !settings.formula.empty())
+        throw Error(place, "a variable of a compiled objective cannot have a formula",
+                    "State it as an equality in `constraints`.");
+      if (!is_variable && std::ranges::count(used_, name) == 0 &&
+          (settings.formula.empty() || plan_.model.objective.name.empty()))
+        throw Error(place, fmt::format("the objective has no parameter '{}'", name),
+                    suggestion(name, variables_));
+    }
+  }
+
+  const Plan& plan_;
+  const Registry& registry_;
+  Problem problem_;
+  std::vector<std::string> variables_, used_;  // the latter have formulas
+};
+
+[[noreturn]] void refuse_name(const std::string& name, const std::string& place,
+                              std::span<const Problem> models,
+                              std::span<const std::string> columns) {
+  if (std::ranges::count(columns, name) > 0)
+    throw Error(place,
+                fmt::format("'{}' is a column, and a constraint holds only parameters", name),
+                "Write the value at which it is to hold, as in a + b*10 >= 0.");
+  throw Error(place, fmt::format("the model has no parameter '{}' to constrain", name),
+              suggestion(name, parameter_names(models)));
+}
+
+}  // namespace
+
+Problem compile_objective(const Plan& plan, const Registry& registry) {
+  return ObjectiveCompiler(plan, registry).compile();
+}
+
+std::vector<std::string> add_constraints(const Plan& plan, std::span<Problem> models,
+                                         std::span<const std::string> columns) {
+  std::vector<std::string> notes;
+  for (std::size_t j = 0; j < plan.model.constraints.size(); ++j) {
+    const std::string place = place_of_item(plan, "constraints", j);
+    for (const ConstraintFormula& typed : parse_constraints(plan.model.constraints[j], place)) {
+      std::vector<std::string> used;
+      const Formula excess = expanded(typed.excess, plan, used);
+      if (excess.symbols.empty())
+        throw Error(place, fmt::format("the constraint '{}' has no parameter in it", typed.text));
+      std::vector<std::string> having;
+      std::string unknown;
+      for (Problem& model : models) {
+        const auto missing = std::ranges::find_if(excess.symbols, [&](const Symbol& symbol) {
+          return !parameter_named(model, symbol.name);
+        });
+        if (missing != excess.symbols.end()) {
+          unknown = missing->name;
+          continue;
+        }
+        model.constraints.push_back(
+            {term_of(excess, model, place), typed.text, typed.is_equality, typed.is_reversed});
+        having.push_back(model.name);
+      }
+      if (having.empty()) refuse_name(unknown, place, models, columns);
+      if (having.size() < models.size())
+        notes.push_back(
+            fmt::format("The constraint '{}' applies only to {}: the other distributions have no "
+                        "such parameter.",
+                        typed.text, list_in_words(having)));
+    }
+  }
+  return notes;
+}
+
+bool is_constrained(const Plan& plan, std::string_view parameter) {
+  for (std::size_t j = 0; j < plan.model.constraints.size(); ++j)
+    for (const ConstraintFormula& typed :
+         parse_constraints(plan.model.constraints[j], place_of_item(plan, "constraints", j)))
+      if (std::ranges::count(typed.excess.symbols, parameter, &Symbol::name) > 0) return true;
+  return false;
+}
+
+}  // namespace nestim

@@ -1,0 +1,20 @@
+// From a plan to an objective without data, and to the constraints of any problem.
+#pragma once
+
+#include <nestim/model/problem/problem.hpp>
+#include <nestim/plan/plan.hpp>
+#include <nestim/registry/registry.hpp>
+
+namespace nestim {
+
+// With its constraints. Mistakes throw an Error with their place in the plan.
+Problem compile_objective(const Plan& plan, const Registry& registry);
+
+// Gives each model those of the plan's constraints whose parameters it has. Returns notes on the
+// others. `columns` are those of the data.
+std::vector<std::string> add_constraints(const Plan& plan, std::span<Problem> models,
+                                         std::span<const std::string> columns);
+
+bool is_constrained(const Plan& plan, std::string_view parameter);
+
+}  // namespace nestim

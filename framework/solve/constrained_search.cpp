@@ -1,0 +1,69 @@
+#include <nestim/solve/constrained_search.hpp>
+#include <nestim/solve/restarts.hpp>
+
+namespace nestim {
+
+ConstrainedSearch::ConstrainedSearch(Estimation& estimation)
+    : estimation_(estimation),
+      strategy_(relaxed_strategy(estimation.strategy())),
+      relaxed_(estimation.model().problem(), strategy_) {}
+
+bool ConstrainedSearch::feed(Guess& guess, Multistart& multistart, Conclusion& best,
+                             std::vector<Vector>& others) {
+  LocalSearch& local = estimation_.local();
+  const Vector planned = guess.theta;
+  const Diagnosis& free = relaxed_.solve(estimation_.model().sample());
+  if (free.status != Status::refused) {
+    const Conclusion& found = relaxed_.conclusion();
+    others.assign(relaxed_.other_points().begin(), relaxed_.other_points().end());
+    if (is_optimum(free.status) && estimation_.criterion().constraints()->equalities() == 0 &&
+        std::isfinite(local.value(found.space, found.at.theta))) {
+      best = found;
+      best.space.is_collinear = false;
+      return true;
+    }
+    // A fit that has run off leaves no coordinates to search in.
+    if (free.status != Status::unbounded && free.status != Status::not_converged) {
+      guess.space = found.space;
+      guess.theta = guess.from_data = found.at.theta;
+    }
+  }
+  guess.space.is_collinear = false;
+  multistart.offer(guess.space, local.descend(guess.space, guess.theta));
+  if (planned != guess.theta)
+    multistart.descend_from(guess.space, guess.space.nearest(planned, guess.theta));
+  for (const Vector& other : std::exchange(others, {})) multistart.descend_from(guess.space, other);
+  if (is_optimum(free.status)) descend_from_equivalents(guess.space, multistart);
+  // Constraints can cut the ground into parts, however many rows there are.
+  restart_at_random(estimation_, guess, 0, multistart);
+  return false;
+}
+
+// A constraint such as fast >= slow may only ask for another labelling of the same optimum.
+void ConstrainedSearch::descend_from_equivalents(const Space& space, Multistart& multistart) {
+  const std::vector<double> own(relaxed_.estimates().begin(), relaxed_.estimates().end());
+  const Labelling labels = relaxed_.labelling(Vector(own.size(), infinity));
+  const auto descend_like = [&](const std::vector<double>& like) {
+    relaxed_.align_with(like);
+    multistart.descend_from(space, relaxed_.conclusion().at.theta);
+  };
+  for (const Order& order : labels.orders) {
+    std::vector<double> like = own;
+    std::swap(like[order.low], like[order.high]);
+    descend_like(like);
+  }
+  for (const std::size_t i : labels.signs) {
+    std::vector<double> like = own;
+    like[i] = -like[i];
+    descend_like(like);
+  }
+}
+
+Labelling ConstrainedSearch::labelling(const Vector& optimum, const Vector& errors) {
+  if (!is_optimum(relaxed_.diagnosis().status)) return {};
+  Labelling labels = relaxed_.labelling(errors);
+  std::erase_if(labels.orders, [&](const Order& order) { return !order.holds_at(optimum); });
+  return labels;
+}
+
+}  // namespace nestim
