@@ -146,7 +146,8 @@ void Nesting::load(const Space& space, const Vector& theta, const Effort& effort
     if (!minimizer) continue;
     state->tolerance = tolerance;
     state->budget = effort.budget;
-    state->view.flags = space.is_raw && state->level.is_named ? NESTIM_RAW : 0;
+    const std::uint32_t raw = NESTIM_RAW | (is_least_squares() ? NESTIM_HALF_SQUARES : 0);
+    state->view.flags = space.is_raw && state->level.is_named ? raw : 0;
     tolerance = inner_accuracy * minimizer->tolerance.value_or(tolerance);
   }
 }

@@ -55,8 +55,7 @@ std::uint64_t Estimation::evaluations() const {
   return total;
 }
 
-Nesting& Estimation::planned() {
-  if (planned_) return *planned_;
+std::vector<Level> Estimation::planned_levels() {
   const Toolkit& toolkit = strategy_.toolkit;
   const Minimizer& chosen = criterion().constraints() ? toolkit.sqp
                             : is_least_squares()      ? toolkit.levenberg_marquardt
@@ -66,7 +65,11 @@ Nesting& Estimation::planned() {
   for (const Strategy::Level& level : strategy_.levels)
     levels.push_back({coefficients_of(level.parameters), &criteria_[level.estimator],
                       level.minimizer ? &*level.minimizer : &chosen, level.minimizer.has_value()});
-  return planned_.emplace(std::move(levels), strategy_.seed);
+  return levels;
+}
+
+Nesting& Estimation::planned() {
+  return planned_ ? *planned_ : planned_.emplace(planned_levels(), strategy_.seed);
 }
 
 std::optional<std::string> Estimation::objection() const {

@@ -36,6 +36,7 @@ class Estimation {
   // The framework's own way to that estimate.
   LocalSearch& local() { return local_; }
   // The levels as the plan wrote them.
+  std::vector<Level> planned_levels();
   Nesting& planned();
   // Why a minimizer that the plan names cannot take this layout's coefficients.
   std::optional<std::string> objection() const;

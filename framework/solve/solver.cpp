@@ -10,6 +10,7 @@
 #include <nestim/solve/curve_start.hpp>
 #include <nestim/solve/objective_search.hpp>
 #include <nestim/solve/observer.hpp>
+#include <nestim/solve/raw.hpp>
 #include <nestim/solve/redundancy.hpp>
 #include <nestim/solve/search.hpp>
 #include <nestim/solve/separation.hpp>
@@ -76,10 +77,17 @@ struct Solver::Parts {
     return curve && !curve->structure().is_log_linear ? curve : nullptr;
   }
 
+  Solution run_levels(const Space& space, const Vector& start, const Effort& effort) {
+    if (!estimation.strategy().is_raw) return estimation.planned().minimize(space, start, effort);
+    if (!raw) raw.emplace(estimation);
+    return raw->minimize(space, start, effort);
+  }
+
   Estimation estimation;
   std::optional<std::string> objection;
   Guesser guesser;
   Search search;
+  std::optional<RawSearch> raw;
 };
 
 Solver::Solver(const Problem& problem, const Strategy& strategy, Observer* observer)
@@ -289,16 +297,17 @@ void Solver::end_count() {
 
 void Solver::run_planned() {
   // A search that takes no last Newton step must go as far as its estimates' digits need. Those of
-  // an objective are judged in a unit that is not known yet.
+  // an objective, or of raw squares, are judged in a unit that is not known yet.
   constexpr double of_likelihood = 1e-10, of_least_squares = 1e-14, of_objective = 1e-22;
-  Effort effort{problem_.objective                ? of_objective
-                : estimation().is_least_squares() ? of_least_squares
-                                                  : of_likelihood};
+  const bool is_raw_squares = strategy_.is_raw && estimation().is_least_squares();
+  Effort effort{problem_.objective || is_raw_squares ? of_objective
+                : estimation().is_least_squares()    ? of_least_squares
+                                                     : of_likelihood};
   parts_->search.complete(guess_);
   const std::optional<Minimizer>& outermost = strategy_.levels.front().minimizer;
   if (problem_.objective) take_unit_from_start(estimation(), guess_);
   begin_count();
-  Solution reached = estimation().planned().minimize(guess_.space, guess_.theta, effort);
+  Solution reached = parts_->run_levels(guess_.space, guess_.theta, effort);
   if (!strategy_.names_a_minimizer()) {
     // The plan chose only the levels, so the framework may finish the search or begin it anew.
     if (reached.exists() &&
@@ -311,7 +320,7 @@ void Solver::run_planned() {
   if (outermost && outermost->fallback && reached.has_converged() &&
       !is_close_to_minimum(estimation(), {guess_.space, reached.theta})) {
     effort.falls_back = true;
-    reached = estimation().planned().minimize(guess_.space, reached.theta, effort);
+    reached = parts_->run_levels(guess_.space, reached.theta, effort);
   }
   end_count();
   claimed_success_ = reached.has_converged();

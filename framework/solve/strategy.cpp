@@ -69,6 +69,9 @@ class StrategyCompiler {
       if (const std::optional<Minimizer>& first = strategy_.levels[index].minimizer)
         for (const Minimizer* minimizer : links_of(*first)) check_minimizer(index, *minimizer);
     check_constraints();
+    if (written_.raw && !strategy_.levels.empty() && !strategy_.names_a_minimizer())
+      throw Error(plan_.place(path_ + ".raw"), "the raw mode is for a minimizer, and none is named",
+                  "Name one as `minimizer`. The default search always scales the problem.");
     strategy_.counts_priors = strategy_.estimators[0].is(NESTIM_COUNTS_PRIORS);
     return std::move(strategy_);
   }
