@@ -140,6 +140,7 @@ class Search {
       if (length > last_step_ / 2) length = std::max(length, 2 * last_step_);
       if (const auto step = interpolate(*model); step && direction * *step < 0) return *step;
     }
+    if (objective_.is(NESTIM_RAW)) return direction * length;
     return direction * std::min(length, longest_step(std::abs(best_.x - start_)));
   }
 

@@ -90,7 +90,9 @@ class GradientDescent {
       if (caution * rate.flattest() * slope * slope / 2 <= objective.tolerance())
         return {here_.value <= best + objective.tolerance() + here_.noise(),
                 "the gradient had vanished"};
-      const double length = std::min(rate.next() * slope, longest_step(distance(start_, here_.x)));
+      double length = rate.next() * slope;
+      if (!objective.is(NESTIM_RAW))
+        length = std::min(length, longest_step(distance(start_, here_.x)));
       if (!search_line(objective, length, values.greatest()))
         return {false, "no step along the gradient lowered the value"};
 

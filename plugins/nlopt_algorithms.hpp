@@ -14,6 +14,10 @@ enum Trait : unsigned {
   random = 1,
   delegates = 2,       // runs a local algorithm of our choice
   ignores_bounds = 4,  // and so is never given any
+  inequalities = 8,
+  constraints = 16 | inequalities,  // of both kinds
+  joins_constraints = 32,           // takes only a few, so it is given the greatest of all
+  passes_inequalities = 64,         // to its local algorithm
 };
 
 struct Algorithm {
@@ -21,7 +25,7 @@ struct Algorithm {
   unsigned traits;
   const char* implementation = method.name;
 
-  bool has(Trait trait) const { return traits & trait; }
+  constexpr bool has(Trait trait) const { return (traits & trait) == trait; }
   bool is_global() const { return method.needs & NESTIM_NEEDS_BOX; }
   bool uses_gradient() const { return method.needs & NESTIM_GRADIENT; }
 };
@@ -31,7 +35,10 @@ inline constexpr unsigned any_dimension = ~0U;
 constexpr Algorithm local(const char* name, const char* summary, unsigned traits = 0,
                           unsigned min_dimension = 1) {
   const unsigned needs = name[1] == 'D' ? NESTIM_GRADIENT : 0;
-  return {{name, summary, needs, min_dimension, any_dimension}, traits};
+  Algorithm algorithm{{name, summary, needs, min_dimension, any_dimension}, traits};
+  if (algorithm.has(inequalities)) algorithm.method.takes |= NESTIM_TAKES_INEQUALITIES;
+  if (algorithm.has(constraints)) algorithm.method.takes |= NESTIM_TAKES_EQUALITIES;
+  return algorithm;
 }
 
 constexpr Algorithm global(const char* name, const char* summary, unsigned traits = 0,
@@ -51,7 +58,7 @@ inline constexpr std::array algorithms{
     local("LN_NELDERMEAD", "Nelder and Mead's simplex"),
     local("LN_SBPLX", "Subplex: simplex searches in subspaces"),
     local("LN_BOBYQA", "quadratic models in a trust region, with bounds"),
-    local("LN_COBYLA", "linear models in a trust region"),
+    local("LN_COBYLA", "linear models in a trust region", constraints),
     local("LN_NEWUOA", "quadratic models in a trust region", ignores_bounds, 2),
     // NLopt's own can loop for ever on a finite function, without once calling it.
     served_by("LN_NEWUOA",
@@ -65,27 +72,33 @@ inline constexpr std::array algorithms{
     local("LD_TNEWTON_RESTART", "truncated Newton with restarts"),
     local("LD_TNEWTON_PRECOND", "preconditioned truncated Newton"),
     local("LD_TNEWTON_PRECOND_RESTART", "preconditioned truncated Newton with restarts"),
-    local("LD_MMA", "the method of moving asymptotes"),
-    local("LD_CCSAQ", "conservative separable quadratic approximations"),
-    local("LD_SLSQP", "sequential quadratic programming with BFGS"),
-    local("AUGLAG", "augmented Lagrangian around BOBYQA", delegates),
-    local("AUGLAG_EQ", "augmented Lagrangian for equalities around BOBYQA", delegates),
-    local("LN_AUGLAG", "augmented Lagrangian around BOBYQA", delegates),
-    local("LN_AUGLAG_EQ", "augmented Lagrangian for equalities around BOBYQA", delegates),
-    local("LD_AUGLAG", "augmented Lagrangian around SLSQP", delegates),
-    local("LD_AUGLAG_EQ", "augmented Lagrangian for equalities around SLSQP", delegates),
+    local("LD_MMA", "the method of moving asymptotes", inequalities),
+    local("LD_CCSAQ", "conservative separable quadratic approximations", inequalities),
+    local("LD_SLSQP", "sequential quadratic programming with BFGS", constraints),
+    local("AUGLAG", "augmented Lagrangian around BOBYQA", delegates | constraints),
+    local("AUGLAG_EQ", "augmented Lagrangian for equalities around COBYLA or BOBYQA",
+          delegates | constraints | passes_inequalities),
+    local("LN_AUGLAG", "augmented Lagrangian around BOBYQA", delegates | constraints),
+    local("LN_AUGLAG_EQ", "augmented Lagrangian for equalities around COBYLA or BOBYQA",
+          delegates | constraints | passes_inequalities),
+    local("LD_AUGLAG", "augmented Lagrangian around SLSQP", delegates | constraints),
+    local("LD_AUGLAG_EQ", "augmented Lagrangian for equalities around SLSQP",
+          delegates | constraints | passes_inequalities),
     global("GN_DIRECT", "dividing rectangles"),
     global("GN_DIRECT_L", "dividing rectangles, locally biased"),
     global("GN_DIRECT_L_RAND", "dividing rectangles, locally biased, random ties", random),
-    global("GN_DIRECT_NOSCAL", "GN_DIRECT without rescaling the box"),
+    // NLopt runs one algorithm under these three names.
+    global("GN_DIRECT_NOSCAL", "the same as GN_DIRECT_L_NOSCAL"),
     global("GN_DIRECT_L_NOSCAL", "GN_DIRECT_L without rescaling the box"),
-    global("GN_DIRECT_L_RAND_NOSCAL", "GN_DIRECT_L_RAND without rescaling the box", random),
-    global("GN_ORIG_DIRECT", "dividing rectangles, Gablonsky's code"),
-    global("GN_ORIG_DIRECT_L", "dividing rectangles, locally biased, Gablonsky's code"),
+    global("GN_DIRECT_L_RAND_NOSCAL", "the same as GN_DIRECT_L_NOSCAL", random),
+    global("GN_ORIG_DIRECT", "dividing rectangles, Gablonsky's code", inequalities),
+    global("GN_ORIG_DIRECT_L", "dividing rectangles, locally biased, Gablonsky's code",
+           inequalities),
     global("GN_CRS2_LM", "controlled random search with local mutation", random),
-    global("GN_ISRES", "evolution strategy with stochastic ranking", random),
+    global("GN_ISRES", "evolution strategy with stochastic ranking", random | constraints),
     global("GN_ESCH", "evolutionary algorithm with Cauchy mutations", random),
-    global("GN_AGS", "Lipschitz search along a space-filling curve", 0, 10),
+    global("GN_AGS", "Lipschitz search along a space-filling curve",
+           inequalities | joins_constraints, 10),
     global("G_MLSL", "BOBYQA from clustered random starts", random | delegates),
     global("G_MLSL_LDS", "BOBYQA from clustered Sobol starts", random | delegates),
     global("GN_MLSL", "BOBYQA from clustered random starts", random | delegates),

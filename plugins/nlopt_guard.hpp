@@ -1,6 +1,5 @@
 // The objective as NLopt sees it. Its algorithms hang or crash on values that are huge or not
-// finite, step outside the box, overrun their budgets and forget their best points, so all of that
-// is dealt with here, and nothing that NLopt returns is used but its reason for stopping.
+// finite, and some never stop. Nothing that NLopt returns is used but its reason for stopping.
 #pragma once
 
 #include <cmath>
@@ -8,7 +7,7 @@
 
 #include <nlopt.h>
 
-#include <nestim/sdk/minimizer.hpp>
+#include "evaluator.hpp"
 
 namespace nestim::nlopt {
 
@@ -36,26 +35,43 @@ class Generator {
 
 class Guard {
  public:
-  // Evaluates at best.x, and keeps the best point there from then on. `generator` may be null.
-  Guard(Objective& objective, Trial& best, Trial& trial, Generator* generator)
-      : objective_(objective), best_(best), trial_(trial), generator_(generator) {
-    objective_.evaluate(best_);
-  }
+  // How one run of an algorithm sees the values, and when it is ended.
+  struct Terms {
+    double origin = 0, unit = 1;
+    // Beyond this, values grow only as their logarithm, and so stay below 1000 times it.
+    double linear_range = 0;
+    std::uint64_t budget = 0;
+    std::uint64_t patience = 0;  // calls in a row that gain nothing
+  };
 
-  // Prepares a run of `optimizer` from the best point, in which values are divided by `unit`.
-  // It ends after `budget` calls, or `patience` calls in a row that gain nothing.
-  void begin(nlopt_opt optimizer, double unit, std::uint64_t budget, std::uint64_t patience) {
+  // `wanted` is what the algorithm may ask for. `generator` may be null.
+  Guard(Evaluator& evaluator, unsigned wanted, Generator* generator)
+      : evaluator_(evaluator), wanted_(wanted), generator_(generator) {}
+
+  void begin(nlopt_opt optimizer, const Terms& terms) {
     optimizer_ = optimizer;
-    unit_ = unit;
-    budget_ = budget;
-    origin_ = std::abs(best_.value) < 1e10 ? best_.value : 0;
-    penalty_ = best_.value < infinity ? 1 : 1e3 * linear_range;
-    patience_ = patience;
+    terms_ = terms;
+    penalty_ = evaluator_.has_best() ? 1 : 1e3 * terms.linear_range;
+    worst_constraint_ = 1;
     calls_ = idle_ = 0;
     troubled_ = false;
     interruption_.reset();
-    nlopt_set_min_objective(optimizer, call, this);
-    if (generator_ != nullptr) generator_->take_over();
+    nlopt_set_min_objective(optimizer, value_of, this);
+    take_generator();
+  }
+
+  // Each counts as met within its tolerance. False if NLopt refuses them.
+  bool constrain(std::span<const double> tolerances, bool joins) {
+    nlopt_remove_equality_constraints(optimizer_);
+    nlopt_remove_inequality_constraints(optimizer_);
+    if (tolerances.empty()) return true;
+    if (joins) return nlopt_add_inequality_constraint(optimizer_, greatest_of, this, 0) > 0;
+    const auto equalities = static_cast<unsigned>(evaluator_.objective().equalities());
+    const auto others = static_cast<unsigned>(tolerances.size()) - equalities;
+    return nlopt_add_equality_mconstraint(optimizer_, equalities, constraints_of<true>, this,
+                                          tolerances.data()) > 0 &&
+           nlopt_add_inequality_mconstraint(optimizer_, others, constraints_of<false>, this,
+                                            tolerances.data() + equalities) > 0;
   }
 
   // Whether this run has met what may have misled the algorithm.
@@ -64,16 +80,36 @@ class Guard {
   std::optional<Claim> interruption() const { return interruption_; }
 
  private:
-  // Beyond this, values grow only as their logarithm, and so stay below 1000 times it.
-  static constexpr double linear_range = 1e6;
-
-  static double call(unsigned n, const double* x, double* gradient, void* guard) noexcept {
+  static double value_of(unsigned n, const double* x, double* gradient, void* guard) noexcept {
     return static_cast<Guard*>(guard)->value({x, n}, {gradient, gradient == nullptr ? 0 : n});
   }
 
+  template <bool are_equalities>
+  static void constraints_of(unsigned count, double* values, unsigned n, const double* x,
+                             double* jacobian, void* guard) noexcept {
+    Guard& self = *static_cast<Guard*>(guard);
+    const std::size_t first = are_equalities ? 0 : self.evaluator_.objective().equalities();
+    const ConstraintValues* all = self.constraints_at(x);
+    const std::size_t width = jacobian == nullptr ? 0 : n;
+    for (std::size_t j = 0; j < count; ++j)
+      values[j] = self.constraint(all, first + j, {jacobian + j * width, width});
+  }
+
+  static double greatest_of(unsigned /*n*/, const double* x, double* /*gradient*/,
+                            void* guard) noexcept {
+    Guard& self = *static_cast<Guard*>(guard);
+    const ConstraintValues* all = self.constraints_at(x);
+    return self.constraint(
+        all, all ? std::ranges::max_element(all->values) - all->values.begin() : 0, {});
+  }
+
+  void take_generator() {
+    if (generator_ != nullptr) generator_->take_over();
+  }
+
   std::optional<Claim> reason_to_stop(std::span<const double> x) const {
-    if (calls_ > budget_ || objective_.stopped()) return budget_spent;
-    if (idle_ == patience_) return Claim{false, "the value had ceased to fall"};
+    if (calls_ > terms_.budget || evaluator_.objective().stopped()) return budget_spent;
+    if (idle_ == terms_.patience) return Claim{false, "the value had ceased to fall"};
     if (!std::ranges::all_of(x, [](double xi) { return std::abs(xi) < 1e100; }))
       return Claim{false, "it stepped to a point that is not finite"};
     return {};
@@ -89,56 +125,68 @@ class Guard {
       if (calls_ > 2 * x.size() + 1) nlopt_force_stop(optimizer_);
       return penalty_;
     }
-    ++idle_;
-    for (std::size_t i = 0; i < x.size(); ++i) trial_.x[i] = objective_.clamp(i, x[i]);
-    // Every run begins by asking for its start.
-    if (trial_.x == best_.x && best_.value < infinity) return shown(best_, x, gradient);
-
-    const bool feasible = objective_.evaluate(trial_);
-    if (generator_ != nullptr) generator_->take_over();
-    if (!feasible) {
-      troubled_ = true;
-      return penalty_;
-    }
-    if (trial_.value >= best_.value) return shown(trial_, x, gradient);
-    idle_ = 0;
-    std::swap(best_, trial_);
-    return shown(best_, x, gradient);
+    const std::uint64_t improvements = evaluator_.improvements();
+    const Trial* point = evaluator_.at(x.data(), wanted_);
+    idle_ = evaluator_.improvements() == improvements ? idle_ + 1 : 0;
+    take_generator();
+    troubled_ |= point == nullptr;
+    return point ? shown(*point, x, gradient) : penalty_;
   }
 
   // The value for `x`, given the nearest point in the box. Outside, it rises with the distance.
   double shown(const Trial& point, std::span<const double> x, std::span<double> gradient) {
-    double value = (point.value - origin_) / unit_;
+    double value = (point.value - terms_.origin) / terms_.unit;
     for (std::size_t i = 0; i < x.size(); ++i) {
       const double excess = x[i] - point.x[i];
       value += excess * excess;
       if (!gradient.empty())
-        gradient[i] = std::abs(excess) > 1e-6 ? 2 * excess : point.gradient[i] / unit_;
+        gradient[i] = std::abs(excess) > 1e-6 ? 2 * excess : point.gradient[i] / terms_.unit;
     }
-    double slope = 1;
-    if (const double ratio = std::min(std::abs(value) / linear_range, 1e300); ratio > 1) {
-      value = std::copysign(linear_range * (1 + std::log(ratio)), value);
-      slope = 1 / ratio;
-      troubled_ = true;
-    }
-    for (double& component : gradient) component = std::clamp(component * slope, -1e20, 1e20);
-    // An infeasible point is worse than any other, but on their scale.
+    value = compressed(value, gradient);
+    // A point without a value is worse than any other, but on their scale.
     penalty_ = std::max(penalty_, 2 * value);
     return value;
   }
 
-  Objective& objective_;
-  Trial& best_;
-  Trial& trial_;
+  const ConstraintValues* constraints_at(const double* x) {
+    return interruption_ ? nullptr : evaluator_.constraints_at(x);
+  }
+
+  double constraint(const ConstraintValues* all, std::size_t j, std::span<double> gradient) {
+    if (all == nullptr) {
+      std::ranges::fill(gradient, 0);
+      return 2 * worst_constraint_;
+    }
+    std::copy_n(&all->jacobian[j * gradient.size()], gradient.size(), gradient.begin());
+    const double value = compressed(all->values[j], gradient);
+    worst_constraint_ = std::max(worst_constraint_, std::abs(value));
+    return value;
+  }
+
+  double compressed(double value, std::span<double> gradient) {
+    const double range = terms_.linear_range;
+    const double steepest = 1e14 * range;
+    double slope = 1;
+    if (std::abs(value) > range) {
+      const double ratio = std::min(std::abs(value) / range, 1e300);
+      value = std::copysign(range * (1 + std::log(ratio)), value);
+      slope = 1 / ratio;
+      troubled_ = true;
+    }
+    for (double& component : gradient)
+      component = std::clamp(component * slope, -steepest, steepest);
+    return value;
+  }
+
+  Evaluator& evaluator_;
+  unsigned wanted_;
   Generator* generator_;
   nlopt_opt optimizer_ = nullptr;
-  std::uint64_t budget_ = 0;
-  std::uint64_t patience_ = 0;
+  Terms terms_;
   std::uint64_t calls_ = 0;
   std::uint64_t idle_ = 0;
-  double unit_ = 1;
-  double origin_ = 0;
   double penalty_ = 0;
+  double worst_constraint_ = 0;
   bool troubled_ = false;
   std::optional<Claim> interruption_;
 };

@@ -48,6 +48,7 @@ class TrustRegion {
     if (!objective.evaluate(here_)) return bad_start;
     std::ranges::fill(weights_, 0);
     radius_ = 0;
+    is_raw_ = objective.is(NESTIM_RAW);
     const Claim claim = iterate(objective);
     std::ranges::copy(here_.x, x.begin());
     return claim;
@@ -68,7 +69,7 @@ class TrustRegion {
       if (gain < here_.rounding && ++steps_in_noise > 2) return damped ? stalled : arrived;
 
       // Down an exponential wall each Newton step is equally short, and gains more than predicted.
-      const double stretch = steep_steps > 1 ? std::ldexp(1.0, steep_steps - 1) : 1;
+      const double stretch = steep_steps > 1 && !is_raw_ ? std::ldexp(1.0, steep_steps - 1) : 1;
       const double fraction = place_trial(objective, stretch);
       const double length = fraction * step_length();
       const double expected = fraction < 1 ? fraction * gain : gain;
@@ -94,7 +95,8 @@ class TrustRegion {
     for (std::size_t i = 0; i < size_; ++i)
       if (!is_blocked(i, -here_.gradient[i])) free_.push_back(i);
     for (;;) {
-      radius_ *= quadratic_.prepare(here_, free_, weights_);
+      const double growth = quadratic_.prepare(here_, free_, weights_);
+      if (!is_raw_) radius_ *= growth;
       if (radius_ == 0) radius_ = std::sqrt(dot(weights_.data(), weights_.data(), size_));
       const bool damped = step_within_radius();
       if (std::erase_if(free_, [&](std::size_t i) { return is_blocked(i, step_[i]); }) == 0)
@@ -190,6 +192,7 @@ class TrustRegion {
   std::vector<std::size_t> free_;
   std::vector<double> weights_, step_, solution_;
   double radius_ = 0;
+  bool is_raw_ = false;
 };
 
 }  // namespace nestim
