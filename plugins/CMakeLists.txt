@@ -15,3 +15,37 @@ add_library(nestim_nlopt INTERFACE)
 target_include_directories(nestim_nlopt SYSTEM INTERFACE ${NLOPT_INCLUDE_DIR})
 target_link_libraries(nestim_nlopt INTERFACE ${NLOPT_LIBRARY})
 nestim_bundle_plugin(minimizer nlopt SOURCES nlopt.cpp LIBRARIES nestim_nlopt)
+
+# A plugin around a large library is built only where that library is. It is installed only on
+# request, so that the package does not depend on the library.
+function(nestim_optional_minimizer name library)
+  nestim_add_plugin(${name} KIND minimizer DIRECTORY ${NESTIM_PLUGIN_DIR}
+                    SOURCES ${name}.cpp LIBRARIES ${library})
+  add_dependencies(nestim_plugins minimizer-${name})
+  set_target_properties(minimizer-${name}.baseline PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+  if(NESTIM_INSTALL)
+    install(TARGETS minimizer-${name}.baseline DESTINATION lib/nestim
+            COMPONENT ${name} EXCLUDE_FROM_ALL)
+  endif()
+endfunction()
+
+if(NESTIM_OPTIONAL_MINIMIZERS)
+  find_package(Ceres 2.1 QUIET)
+  if(Ceres_FOUND)
+    nestim_optional_minimizer(ceres Ceres::ceres)
+  else()
+    message(STATUS "Ceres was not found, so the minimizer ceres will not be available")
+  endif()
+
+  find_path(IPOPT_INCLUDE_DIR IpIpoptApplication.hpp PATH_SUFFIXES coin-or coin)
+  find_library(IPOPT_LIBRARY ipopt)
+  if(IPOPT_INCLUDE_DIR AND IPOPT_LIBRARY)
+    add_library(nestim_ipopt INTERFACE)
+    target_include_directories(nestim_ipopt SYSTEM INTERFACE ${IPOPT_INCLUDE_DIR})
+    target_compile_definitions(nestim_ipopt INTERFACE HAVE_CSTDDEF)  # Ipopt 3.11 asks for it
+    target_link_libraries(nestim_ipopt INTERFACE ${IPOPT_LIBRARY})
+    nestim_optional_minimizer(ipopt nestim_ipopt)
+  else()
+    message(STATUS "Ipopt was not found, so the minimizer ipopt will not be available")
+  endif()
+endif()
