@@ -21,6 +21,7 @@ bool Multistart::descend_from(const Space& space, const Vector& theta) {
 }
 
 bool Multistart::offer(const Space& space, const Optimality& at) {
+  ++offers_;
   if (!at.exists()) return false;
 
   const double value = at.value + at.rounding;

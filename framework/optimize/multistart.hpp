@@ -54,6 +54,8 @@ class Multistart {
   // Tests the lowest, after a close descent if it has had none.
   bool is_best_certified();
   LocalSearch& search() const { return search_; }
+  // The ends of descents that it has seen, since it was made.
+  std::size_t offers() const { return offers_; }
 
  private:
   bool is_admitted(const Solution& point) const {
@@ -62,6 +64,7 @@ class Multistart {
 
   LocalSearch& search_;
   std::vector<Minimum> minima_;
+  std::size_t offers_ = 0;
   std::function<bool(const Vector&)> is_admitted_;
 };
 

@@ -180,6 +180,7 @@ void Nesting::read_stop(const State& state, Solution& solution) const {
 
 Solution Nesting::minimize(const Space& space, const Vector& start, const Effort& effort) {
   load(space, start, effort);
+  has_fallen_back_ = false;
   State& outermost = *active_.front();
   Solution solution;
   if ((!outermost.level.minimizer || run(outermost, effort.falls_back)) && is_feasible(0)) {
@@ -278,6 +279,7 @@ bool Nesting::run(State& state, bool falls_back) {
     const bool has_point = run_chain(state, first);
     if (!first.fallback || (has_point && state.claim.success)) return has_point;
   }
+  has_fallen_back_ |= state.index == 0;
   return run_chain(state, *first.fallback);
 }
 
@@ -290,6 +292,16 @@ bool Nesting::run_chain(State& state, const Minimizer& first) {
     for (std::size_t i = 0; !has_point && i < state.count; ++i) move(state.first + i, start[i]);
   }
   return has_point;
+}
+
+void Nesting::tally(const State& state) {
+  std::vector<RunTally>& tallies = *state.level.tallies;
+  auto own = std::ranges::find(tallies, state.last, &RunTally::minimizer);
+  if (own == tallies.end()) own = tallies.insert(own, {state.last});
+  ++own->runs;
+  own->successes += state.claim.success ? 1 : 0;
+  own->evaluations += std::min(state.evaluations, state.view.max_evaluations);
+  own->reason = state.claim.reason ? state.claim.reason : "";
 }
 
 bool Nesting::run_one(State& state, const Minimizer& minimizer) {
@@ -328,6 +340,7 @@ bool Nesting::run_one(State& state, const Minimizer& minimizer) {
           ? minimize_augmented(minimizer, instance, state.view, state.x.data(), state.claim)
           : plugin->minimize(instance, &state.view, state.x.data(), &state.claim);
   relay_.rethrow();
+  if (state.level.tallies) tally(state);
   if (plugin.library->checked(status) != NESTIM_OK) return false;
   if (!std::ranges::all_of(state.x, [](double x) { return std::isfinite(x); })) return false;
   move(state, state.x.data());

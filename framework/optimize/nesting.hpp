@@ -22,11 +22,19 @@
 
 namespace nestim {
 
+// What the runs of one minimizer have come to.
+struct RunTally {
+  const Minimizer* minimizer;
+  std::uint64_t runs = 0, successes = 0, evaluations = 0;
+  std::string reason{};  // for the end of the last run
+};
+
 struct Level {
   std::vector<std::size_t> variables;
   ObjectiveFunction* objective = nullptr;
   const Minimizer* minimizer = nullptr;
-  bool is_named = false;  // by the user, so that nothing may help it along
+  bool is_named = false;                     // by the user, so that nothing may help it along
+  std::vector<RunTally>* tallies = nullptr;  // if they are kept
 };
 
 struct Effort {
@@ -45,6 +53,8 @@ class Nesting {
   Nesting& operator=(const Nesting&) = delete;
 
   Solution minimize(const Space& space, const Vector& start, const Effort& effort);
+  // Whether the outermost level has run its fall-back in the last minimization.
+  bool has_fallen_back() const { return has_fallen_back_; }
   // The minimum with one variable held at the coordinate t.
   std::optional<ProfilePoint> profile(const Space& space, const Vector& start, std::size_t variable,
                                       double t, const Effort& effort);
@@ -133,6 +143,7 @@ class Nesting {
   static void* instance_of(State& state, const Minimizer& minimizer);
   bool run(State& state, bool falls_back = false);
   bool run_chain(State& state, const Minimizer& first);
+  static void tally(const State& state);
   bool run_one(State& state, const Minimizer& minimizer);
   bool solve_inner(State& inner);
   void warm_start(const State& inner, bool extrapolate);
@@ -164,6 +175,7 @@ class Nesting {
   nestim_status serve_constraint_hessians(State& state, const double* x, const double* multipliers,
                                           double* hessian);
 
+  bool has_fallen_back_ = false;
   std::deque<State> states_;  // the last is the level that a caller moves
   ObjectiveFunction& objective_;
   bool has_one_objective_, is_constrained_;

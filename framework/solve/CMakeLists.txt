@@ -3,7 +3,9 @@ nestim_add_stage(solve
           curve_start.cpp degenerate.cpp diagnose.cpp diagnosis.cpp estimation.cpp examination.cpp
           gaps.cpp implicit_knot.cpp knots.cpp objective_search.cpp options.cpp redundancy.cpp
           restarts.cpp search.cpp separation.cpp solver.cpp start.cpp strategy.cpp subsample.cpp
-          raw.cpp subsets.cpp typed_starts.cpp
+          subsets.cpp typed_starts.cpp
+          audience.cpp optima.cpp scatter.cpp solver_estimates.cpp solver_planned.cpp
+          solver_starts.cpp raw.cpp
           boundary/barrier.cpp boundary/scan.cpp boundary/search.cpp
           components/digest.cpp components/jumps.cpp components/numbering.cpp components/search.cpp
           components/sites.cpp components/spikes.cpp components/starts.cpp

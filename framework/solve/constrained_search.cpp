@@ -6,18 +6,21 @@ namespace nestim {
 ConstrainedSearch::ConstrainedSearch(Estimation& estimation)
     : estimation_(estimation),
       strategy_(relaxed_strategy(estimation.strategy())),
-      relaxed_(estimation.model().problem(), strategy_) {}
+      relaxed_(estimation.model().problem(), strategy_, nullptr,
+               estimation.audience().of(Phase::unconstrained)) {}
 
 bool ConstrainedSearch::feed(Guess& guess, Multistart& multistart, Conclusion& best,
                              std::vector<Vector>& others) {
   LocalSearch& local = estimation_.local();
   const Vector planned = guess.theta;
   const Diagnosis& free = relaxed_.solve(estimation_.model().sample());
+  tell_outcome(estimation_, "The fit without the constraints", free);
   if (free.status != Status::refused) {
     const Conclusion& found = relaxed_.conclusion();
     others.assign(relaxed_.other_points().begin(), relaxed_.other_points().end());
     if (is_optimum(free.status) && estimation_.criterion().constraints()->equalities() == 0 &&
         std::isfinite(local.value(found.space, found.at.theta))) {
+      tell(estimation_, "It meets them, so it is the answer.");
       best = found;
       best.space.is_collinear = false;
       return true;
@@ -29,13 +32,17 @@ bool ConstrainedSearch::feed(Guess& guess, Multistart& multistart, Conclusion& b
     }
   }
   guess.space.is_collinear = false;
+  SourceTeller tell_of(estimation_, multistart);
   multistart.offer(guess.space, local.descend(guess.space, guess.theta));
   if (planned != guess.theta)
     multistart.descend_from(guess.space, guess.space.nearest(planned, guess.theta));
   for (const Vector& other : std::exchange(others, {})) multistart.descend_from(guess.space, other);
+  tell_of("that fit, its rivals and the usual start");
   if (is_optimum(free.status)) descend_from_equivalents(guess.space, multistart);
+  tell_of("its other labellings");
   // Constraints can cut the ground into parts, however many rows there are.
   restart_at_random(estimation_, guess, 0, multistart);
+  tell_of("random points about it");
   return false;
 }
 

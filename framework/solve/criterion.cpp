@@ -33,7 +33,10 @@ bool Criterion::add(const double* theta, nestim_evaluation& total) {
   ++evaluations_;
   const bool is_finite =
       estimator_.plugin.library->checked(status) == NESTIM_OK && std::isfinite(total.value);
-  if (observer_) observer_->note(*this, theta, total.wanted, is_finite ? total.value : +infinity);
+  const double value = is_finite ? total.value : +infinity;
+  if (observer_) observer_->note(*this, theta, total.wanted, value);
+  if (audience_.tracer && audience_.tracer->is_listening)
+    audience_.tracer->note(audience_.phase, *this, theta, total.wanted, value);
   return is_finite;
 }
 

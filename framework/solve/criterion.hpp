@@ -5,6 +5,7 @@
 
 #include <nestim/model/estimator_view.hpp>
 #include <nestim/optimize/objective.hpp>
+#include <nestim/solve/audience.hpp>
 #include <nestim/solve/knots.hpp>
 #include <nestim/solve/options.hpp>
 
@@ -63,6 +64,8 @@ class Criterion final : public ModelFunction {
   // Since it was made.
   std::uint64_t evaluations() const { return evaluations_; }
   void report_to(Observer* observer) { observer_ = observer; }
+  void report_to(const Audience& audience) { audience_ = audience; }
+  const Model& model() const { return model_; }
 
  private:
   const Estimator& estimator_;
@@ -75,6 +78,7 @@ class Criterion final : public ModelFunction {
   double scale_ = 1;
   std::uint64_t evaluations_ = 0;
   Observer* observer_ = nullptr;
+  Audience audience_;
 };
 
 }  // namespace nestim

@@ -210,4 +210,11 @@ bool is_better(const Diagnosis& one, const Diagnosis& other) {
   return values_decide ? one.value < other.value : merit(one) > merit(other);
 }
 
+bool is_better(Diagnosis one, double unit, Diagnosis other, double other_unit) {
+  one.value *= unit / std::max(unit, other_unit);
+  other.value *= other_unit / std::max(unit, other_unit);
+  if (one.status == Status::unbounded && std::isnan(one.value)) return other.status != one.status;
+  return !std::isnan(other.value) && is_better(one, other);
+}
+
 }  // namespace nestim

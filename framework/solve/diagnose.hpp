@@ -28,5 +28,7 @@ bool has_collapsed(const Estimation& estimation, const Space& space, const Vecto
 // Of two conclusions about one sample. A lower value does not count if its search came to no end,
 // as it may be on the way to a pole.
 bool is_better(const Diagnosis& one, const Diagnosis& other);
+// The same for values in two units, as an objective has them. Its fall without limit beats all.
+bool is_better(Diagnosis one, double unit, Diagnosis other, double other_unit);
 
 }  // namespace nestim

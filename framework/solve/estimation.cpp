@@ -4,15 +4,18 @@
 
 namespace nestim {
 
-Estimation::Estimation(const Problem& problem, const Strategy& strategy, Layout layout)
+Estimation::Estimation(const Problem& problem, const Strategy& strategy, Layout layout,
+                       const Audience& audience)
     : strategy_(strategy),
+      audience_(audience),
       model_(problem, std::move(layout), strategy.counts_priors),
       stages_(lay_out_stages()),
       local_(stages_, strategy.toolkit, strategy.seed) {}
 
 std::vector<Level> Estimation::lay_out_stages() {
   for (const Estimator& estimator : strategy_.estimators)
-    criteria_.emplace_back(estimator, model_, model_.likelihood(), strategy_.is_relaxed);
+    criteria_.emplace_back(estimator, model_, model_.likelihood(), strategy_.is_relaxed)
+        .report_to(audience_);
   std::vector<Level> stages{{.objective = &criterion()}};
   std::vector<std::size_t> parameters;
   for (const Strategy::Level& level : strategy_.levels) {
@@ -43,7 +46,8 @@ void Estimation::bind_criteria(const Pilot& pilot) {
 std::unique_ptr<Estimation> Estimation::on(const Sample& sample, std::size_t known) const {
   Layout layout = lay_out(model_.problem(), sample);
   if (layout.cells != model_.layout().cells) return nullptr;
-  auto other = std::make_unique<Estimation>(model_.problem(), strategy_, std::move(layout));
+  auto other = std::make_unique<Estimation>(model_.problem(), strategy_, std::move(layout),
+                                            audience_.of(Phase::some_rows));
   if (other->model().bind(sample, known)) return nullptr;
   other->bind_criteria(pilot_);
   return other;
@@ -64,7 +68,8 @@ std::vector<Level> Estimation::planned_levels() {
   levels.reserve(strategy_.levels.size());
   for (const Strategy::Level& level : strategy_.levels)
     levels.push_back({coefficients_of(level.parameters), &criteria_[level.estimator],
-                      level.minimizer ? &*level.minimizer : &chosen, level.minimizer.has_value()});
+                      level.minimizer ? &*level.minimizer : &chosen, level.minimizer.has_value(),
+                      audience_.account ? &audience_.account->runs : nullptr});
   return levels;
 }
 

@@ -13,7 +13,8 @@ namespace nestim {
 class Estimation {
  public:
   // The problem and the strategy must outlive it.
-  Estimation(const Problem& problem, const Strategy& strategy, Layout layout);
+  Estimation(const Problem& problem, const Strategy& strategy, Layout layout,
+             const Audience& audience = {});
 
   // Call after the model has been bound.
   void bind_criteria(const Pilot& pilot);
@@ -22,6 +23,7 @@ class Estimation {
   std::unique_ptr<Estimation> on(const Sample& sample, std::size_t known = 0) const;
 
   const Strategy& strategy() const { return strategy_; }
+  const Audience& audience() const { return audience_; }
   Model& model() { return model_; }
   const Model& model() const { return model_; }
   // That of the outermost level comes first.
@@ -46,6 +48,7 @@ class Estimation {
   std::vector<Level> lay_out_stages();
 
   const Strategy& strategy_;
+  Audience audience_;
   Model model_;
   Pilot pilot_;
   std::deque<Criterion> criteria_;

@@ -1,7 +1,7 @@
 #include <nestim/solve/coordinates.hpp>
 #include <nestim/solve/diagnose.hpp>
 #include <nestim/solve/objective_search.hpp>
-#include <nestim/support/random.hpp>
+#include <nestim/solve/scatter.hpp>
 
 namespace nestim {
 namespace {
@@ -63,32 +63,6 @@ void recognise_endless_fall(double first_unit, double unit, Diagnosis& diagnosis
   diagnosis = {.status = Status::unbounded, .has_estimates = false, .value = not_a_number};
   diagnosis.cause =
       "No finite optimum exists: the objective falls without limit. Give bounds or constraints.";
-}
-
-// Whether a conclusion is better than one in another unit.
-bool is_better_than(Diagnosis one, double unit, Diagnosis other, double other_unit) {
-  one.value *= unit / std::max(unit, other_unit);
-  other.value *= other_unit / std::max(unit, other_unit);
-  if (one.status == Status::unbounded && std::isnan(one.value)) return other.status != one.status;
-  return !std::isnan(other.value) && is_better(one, other);
-}
-
-// Anywhere within two bounds, and otherwise at either sign and up to ten times the start's size.
-Vector scattered(const Start& start, RandomStream random) {
-  constexpr double decades = 1;
-  Vector theta = start.theta;
-  for (const std::size_t i : start.space.moving()) {
-    const Transform& transform = start.space[i];
-    const double share = random.uniform();
-    const double move =
-        std::copysign(std::pow(10.0, decades * (2 * random.uniform() - 1)), share - 0.5);
-    const double u = transform.u_at(theta[i]);
-    theta[i] =
-        transform.lower.is_bound && transform.upper.is_bound
-            ? std::lerp(transform.lower.theta, transform.upper.theta, share)
-            : transform.nearest_at(transform.clamp(u + move) == u + move ? u + move : u - move);
-  }
-  return theta;
 }
 
 }  // namespace
@@ -162,7 +136,8 @@ Conclusion settle_objective(Estimation& estimation, Start start) {
 }
 
 Conclusion search_objective(Estimation& estimation, const Start& start) {
-  constexpr std::uint64_t restarts = 16;
+  constexpr std::size_t restarts = 16;
+  constexpr std::uint64_t substream = 3;  // that of no other source of starts
   const Model& model = estimation.model();
   Conclusion best = settle_objective(estimation, start);
   double unit = unit_of(estimation);
@@ -172,17 +147,22 @@ Conclusion search_objective(Estimation& estimation, const Start& start) {
   const auto is_over = [&] {
     return has_starts && (best.at.exists() || !estimation.criterion().evaluate(start.theta, 0));
   };
-  for (std::uint64_t restart = 1; restart <= restarts && !is_over(); ++restart) {
-    Conclusion next = settle_objective(
-        estimation,
-        {start.space, scattered(start, RandomStream(estimation.strategy().seed, restart))});
+  tell_outcome(estimation, "The descent from the start", best.diagnosis);
+  if (is_over()) return best;
+  const Scatter scatter(start, restarts, RandomStream(estimation.strategy().seed, 0, substream));
+  for (std::size_t restart = 0; restart < restarts && !is_over(); ++restart) {
+    Conclusion next = settle_objective(estimation, {start.space, scatter[restart]});
     const bool is_first = !best.at.exists() && next.at.exists();
-    if (!is_first && !is_better_than(next.diagnosis, unit_of(estimation), best.diagnosis, unit))
+    if (!is_first && !is_better(next.diagnosis, unit_of(estimation), best.diagnosis, unit))
       continue;
     best = std::move(next);
     unit = unit_of(estimation);
   }
   if (unit != unit_of(estimation)) estimation.criterion().set_unit(unit);
+  tell_outcome(estimation,
+               has_starts ? "So points about it were tried in turn, and the search"
+                          : "A variable has no start, so scattered points were tried too. The best",
+               best.diagnosis);
   return best;
 }
 

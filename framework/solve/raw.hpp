@@ -14,6 +14,7 @@ class RawSearch {
 
   // As Nesting::minimize, but the value is the one that the minimizers saw.
   Solution minimize(const Space& space, const Vector& start, const Effort& effort);
+  const Nesting& nesting() const { return nesting_; }
 
  private:
   class Function;

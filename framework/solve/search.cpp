@@ -28,7 +28,26 @@ Search::Search(Estimation& estimation, Guesser& guesser)
 
 Search::~Search() = default;
 
+const char* Search::route() const {
+  if (estimation_.model().problem().objective)
+    return "For an objective, it descends from the start.";
+  if (constrained_)
+    return "Under constraints, it first fits without them, and starts from that fit.";
+  if (components_)
+    return "For several components, it descends from many starts and keeps the best maximum that "
+           "is no spike.";
+  if (curves_)
+    return "For least squares, it descends from the starts, and draws others if they are missing "
+           "or lead to no optimum.";
+  if (!on_boundary_.empty())
+    return "An end of the support moves, so it looks for an optimum away from the pole where that "
+           "meets the values.";
+  return "It descends from a guess, and from further starts where the data leave room for other "
+         "optima.";
+}
+
 void Search::run(const Guess& guess, Conclusion& best, std::vector<Vector>& others) {
+  if (Account* const account = estimation_.audience().account) account->route = route();
   if (estimation_.model().problem().objective) {
     best = search_objective(estimation_, guess);
     return;
@@ -38,16 +57,15 @@ void Search::run(const Guess& guess, Conclusion& best, std::vector<Vector>& othe
   multistart_.clear();
   if (curves_) {
     curves_->feed(guess, multistart_);
-    restart_from_gaps(estimation_, multistart_);
+    feed_gaps();
     choose(guess, best);
     return curves_->finish(best);
   }
   if (!on_boundary_.empty())
     return choose_beside(search_boundary(estimation_, on_boundary_, guess, multistart_), guess,
                          best);
-  multistart_.offer(guess.space, estimation_.local().descend(guess.space, guess.theta));
-  feed_restarts(guess, others);
-  restart_from_gaps(estimation_, multistart_);
+  feed_descents(guess, others);
+  feed_gaps();
   keep_rivals(others);
   choose(guess, best);
 }
@@ -69,21 +87,39 @@ void Search::keep_rivals(std::vector<Vector>& others) const {
       others.push_back(minima[i].at.theta);
 }
 
-void Search::feed_restarts(const Guess& guess, std::vector<Vector>& others) {
+void Search::feed_descents(const Guess& guess, std::vector<Vector>& others) {
+  SourceTeller tell_of(estimation_, multistart_);
   Solver* const pilot = guesser_.pilot();
-  if (pilot && estimation_.criterion().estimator().is(NESTIM_MANY_OPTIMA))
-    return restart_from_subsets(estimation_, *pilot, guess, multistart_);
+  multistart_.offer(guess.space, estimation_.local().descend(guess.space, guess.theta));
+  tell_of(pilot ? "a pilot fit by least squares" : "the guess");
+  if (pilot && estimation_.criterion().estimator().is(NESTIM_MANY_OPTIMA)) {
+    restart_from_subsets(estimation_, *pilot, guess, multistart_);
+    return tell_of("fits to subsets of the rows");
+  }
 
   if (TypedStarts* const typed = guesser_.typed_starts()) typed->restart(guess.space, multistart_);
+  tell_of("other values at which the density is finite");
   const double rows = effective_rows(estimation_, multistart_);
   restart_from_family(estimation_, guess, rows, multistart_);
+  tell_of("the family's further starts");
   restart_from_priors(estimation_, guess, multistart_);
+  tell_of("the medians of the priors");
   restart_from_levels(estimation_, guess, multistart_);
+  tell_of("the rows of each level alone");
   if (restart_at_random(estimation_, guess, rows, multistart_)) others.push_back(guess.from_data);
+  tell_of("random points about the guess");
   if (CurveStart* const curves = guesser_.curve_start())
     restart_from_curves(estimation_, *curves, guess, multistart_);
   if (pilot) restart_from_pilot(estimation_, *pilot, guess, multistart_);
+  tell_of("other fits of the curves");
   if (pilot) restart_from_plan(estimation_, guess, multistart_);
+  tell_of("the plan's starts");
+}
+
+void Search::feed_gaps() {
+  SourceTeller tell_of(estimation_, multistart_);
+  restart_from_gaps(estimation_, multistart_);
+  tell_of("knots in other gaps of the data");
 }
 
 // No pole, and no limit at infinity, outweighs an optimum.

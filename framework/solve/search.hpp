@@ -30,7 +30,9 @@ class Search {
   ComponentSearch* components() { return components_.get(); }
 
  private:
-  void feed_restarts(const Guess& guess, std::vector<Vector>& others);
+  const char* route() const;
+  void feed_descents(const Guess& guess, std::vector<Vector>& others);
+  void feed_gaps();
   void run_constrained(Guess guess, Conclusion& best, std::vector<Vector>& others);
   void keep_rivals(std::vector<Vector>& others) const;
   void choose(const Guess& guess, Conclusion& best);

@@ -7,14 +7,10 @@
 #include <nestim/solve/components/search.hpp>
 #include <nestim/solve/constrained_search.hpp>
 #include <nestim/solve/coordinates.hpp>
-#include <nestim/solve/curve_start.hpp>
-#include <nestim/solve/objective_search.hpp>
 #include <nestim/solve/observer.hpp>
-#include <nestim/solve/raw.hpp>
 #include <nestim/solve/redundancy.hpp>
-#include <nestim/solve/search.hpp>
 #include <nestim/solve/separation.hpp>
-#include <nestim/solve/solver.hpp>
+#include <nestim/solve/solver_parts.hpp>
 
 namespace nestim {
 namespace {
@@ -50,48 +46,11 @@ bool needs_preconditioner(Estimation& estimation, const Vector& theta) {
          has_collinear_curves(estimation.model(), theta);
 }
 
-// An objective is left in the unit that it has.
-bool is_close_to_minimum(Estimation& estimation, const Start& point) {
-  if (!estimation.model().problem().objective)
-    return estimation.local().test(point.space, point.theta).is_certified;
-  const double unit = estimation.model().likelihood().unit();
-  const Status status = judge_objective(estimation, point).diagnosis.status;
-  estimation.criterion().set_unit(unit);
-  return status != Status::not_converged;
-}
-
 }  // namespace
 
-struct Solver::Parts {
-  Parts(const Problem& problem, const Strategy& strategy, Layout layout)
-      : estimation(problem, strategy, std::move(layout)),
-        objection(estimation.objection()),
-        guesser(estimation),
-        search(estimation, guesser) {}
-
-  // The curve that describes the response, if it is not fitted by least squares and can be
-  // symmetric.
-  CurveSquares* leader() {
-    CurveStart* const curves = search.constrained() ? nullptr : guesser.curve_start();
-    CurveSquares* const curve = curves ? curves->leader() : nullptr;
-    return curve && !curve->structure().is_log_linear ? curve : nullptr;
-  }
-
-  Solution run_levels(const Space& space, const Vector& start, const Effort& effort) {
-    if (!estimation.strategy().is_raw) return estimation.planned().minimize(space, start, effort);
-    if (!raw) raw.emplace(estimation);
-    return raw->minimize(space, start, effort);
-  }
-
-  Estimation estimation;
-  std::optional<std::string> objection;
-  Guesser guesser;
-  Search search;
-  std::optional<RawSearch> raw;
-};
-
-Solver::Solver(const Problem& problem, const Strategy& strategy, Observer* observer)
-    : problem_(problem), strategy_(strategy), observer_(observer) {}
+Solver::Solver(const Problem& problem, const Strategy& strategy, Observer* observer,
+               const Audience& audience)
+    : problem_(problem), strategy_(strategy), observer_(observer), audience_(audience) {}
 
 Solver::~Solver() = default;
 
@@ -114,7 +73,7 @@ std::optional<std::string> Solver::bind(const Sample& sample) {
           count, most_coefficients);
     }
     if (!parts_ || layout != estimation().model().layout())
-      parts_ = std::make_unique<Parts>(problem_, strategy_, std::move(layout));
+      parts_ = std::make_unique<Parts>(problem_, strategy_, std::move(layout), audience_);
   }
   if (auto refusal = estimation().model().bind(sample)) return refusal;
   return parts_->objection;
@@ -124,6 +83,8 @@ const Diagnosis& Solver::solve(const Sample& sample) {
   evaluations_ = 0;
   claimed_success_ = false;
   others_.clear();
+  optima_.clear();
+  if (audience_.account) *audience_.account = {};
   Diagnosis& diagnosis = conclusion_.diagnosis;
   if (std::optional<std::string> refusal = bind(sample)) {
     diagnosis = {.status = Status::refused, .has_estimates = false, .cause = std::move(*refusal)};
@@ -131,12 +92,16 @@ const Diagnosis& Solver::solve(const Sample& sample) {
     return diagnosis;
   }
 
+  parts_->reference.reset();
+  audience_.listen(true);
   parts_->guesser.guess(guess_);
+  audience_.listen(false);
   guess_.space.is_collinear = needs_preconditioner(estimation(), guess_.theta);
   estimation().bind_criteria(guess_.pilot);
   if (components()) components()->bind();
   if (strategy_.levels.empty()) {
     uncounted_ = estimation().evaluations();
+    audience_.listen(true);
     conclusion_ = conclude(estimation(),
                            {guess_.space, estimation().local().test(guess_.space, guess_.theta)});
   } else if (strategy_.names_a_minimizer() ||
@@ -154,6 +119,16 @@ const Diagnosis& Solver::solve(const Sample& sample) {
   }
 
   if (components()) settle_components();
+  name_cause();
+  if (strategy_.starts > 1 && !strategy_.levels.empty()) try_further_starts();
+  if (!strategy_.names_a_minimizer()) end_count();
+  write_estimates();
+  return diagnosis;
+}
+
+// Where there is no optimum, the data or the constraints may show why.
+void Solver::name_cause() {
+  Diagnosis& diagnosis = conclusion_.diagnosis;
   if (diagnosis.value == infinity && estimation().criterion().constraints())
     name_missed_constraints();
   const bool has_free_rows = !problem_.objective && !estimation().criterion().constraints();
@@ -171,29 +146,38 @@ const Diagnosis& Solver::solve(const Sample& sample) {
       diagnosis.cause.empty() && !problem_.is_least_squares && !problem_.objective &&
       diagnosis.constraints.empty())
     diagnosis.cause = impossible_rows(estimation().model(), guess_.theta);
-  if (!strategy_.names_a_minimizer()) end_count();
-  write_estimates();
-  return diagnosis;
 }
 
 bool Solver::adopt(const Vector& theta) {
+  if (strategy_.names_a_minimizer()) return false;
   const std::uint64_t before = estimation().evaluations();
-  if (strategy_.names_a_minimizer() || !move_to_better(theta)) return false;
-  align({});
-  evaluations_ += estimation().evaluations() - before;
-  write_estimates();
-  return true;
+  audience_.listen(true);
+  const bool has_moved = move_to_better(theta);
+  if (has_moved) {
+    align({});
+    if (!optima_.empty()) optima_.add_first(estimation(), conclusion_, landing(), 0);
+    evaluations_ += estimation().evaluations() - before;
+    tell_outcome(estimation(), "A profile met a lower point, and the descent from there",
+                 diagnosis());
+  }
+  audience_.listen(false);
+  if (has_moved) write_estimates();
+  return has_moved;
+}
+
+// Whether a descent has gone into a pole or a spike, as seen from a point that is clear of them.
+bool Solver::is_degenerate(const Conclusion& end, const Space& space, const Vector& clear) {
+  Indices on_edges;
+  for (const Finding& finding : end.diagnosis.findings) on_edges.push_back(finding.coefficient);
+  return has_collapsed(estimation(), space.holding(on_edges), clear, end.at.theta) ||
+         (components() && components()->is_spike(end.at.theta));
 }
 
 bool Solver::move_to_better(const Vector& theta) {
   const Start start = start_anew(estimation(), theta, conclusion_.space);
   Conclusion next = conclude(estimation(), start.space, start.theta);
-  Indices on_edges;
-  for (const Finding& finding : next.diagnosis.findings) on_edges.push_back(finding.coefficient);
-  const bool is_proper = (estimation().is_least_squares() || is_optimum(next.diagnosis.status)) &&
-                         !has_collapsed(estimation(), conclusion_.space.holding(on_edges),
-                                        conclusion_.at.theta, next.at.theta);
-  if (!is_proper || (components() && components()->is_spike(next.at.theta)) ||
+  if (!(estimation().is_least_squares() || is_optimum(next.diagnosis.status)) ||
+      is_degenerate(next, conclusion_.space, conclusion_.at.theta) ||
       !is_better(next.diagnosis, diagnosis()) || !(next.diagnosis.value < diagnosis().value))
     return false;
   if (is_optimum(diagnosis().status)) others_.push_back(conclusion_.at.theta);
@@ -287,58 +271,21 @@ void Solver::look_back() {
 
 void Solver::begin_count() {
   uncounted_ = estimation().evaluations();
+  audience_.listen(true);
   if (observer_) observer_->begin(estimation(), guess_);
 }
 
-void Solver::end_count() {
-  evaluations_ = estimation().evaluations() - uncounted_;
-  if (observer_) observer_->end();
-}
-
-void Solver::run_planned() {
-  // A search that takes no last Newton step must go as far as its estimates' digits need. Those of
-  // an objective, or of raw squares, are judged in a unit that is not known yet.
-  constexpr double of_likelihood = 1e-10, of_least_squares = 1e-14, of_objective = 1e-22;
-  const bool is_raw_squares = strategy_.is_raw && estimation().is_least_squares();
-  Effort effort{problem_.objective || is_raw_squares ? of_objective
-                : estimation().is_least_squares()    ? of_least_squares
-                                                     : of_likelihood};
-  parts_->search.complete(guess_);
-  const std::optional<Minimizer>& outermost = strategy_.levels.front().minimizer;
-  if (problem_.objective) take_unit_from_start(estimation(), guess_);
+// An observer may move only the first start.
+void Solver::resume_count() {
+  const Vector first = guess_.theta;
   begin_count();
-  Solution reached = parts_->run_levels(guess_.space, guess_.theta, effort);
-  if (!strategy_.names_a_minimizer()) {
-    // The plan chose only the levels, so the framework may finish the search or begin it anew.
-    if (reached.exists() &&
-        (problem_.objective || estimation().local().test(guess_.space, reached.theta).is_certified))
-      guess_.theta = reached.theta;
-    parts_->search.run(guess_, conclusion_, others_);
-    return;
-  }
-  // A claim of success may be false, and the fall-back is for that too.
-  if (outermost && outermost->fallback && reached.has_converged() &&
-      !is_close_to_minimum(estimation(), {guess_.space, reached.theta})) {
-    effort.falls_back = true;
-    reached = parts_->run_levels(guess_.space, reached.theta, effort);
-  }
-  end_count();
-  claimed_success_ = reached.has_converged();
-  judge_planned(reached);
-  if (diagnosis().status == Status::not_converged && outermost && *reached.reason)
-    conclusion_.diagnosis.cause =
-        fmt::format("{} stopped because {}.", reached.minimizer, reached.reason);
+  guess_.theta = first;
 }
 
-void Solver::judge_planned(const Solution& reached) {
-  if (problem_.objective) {
-    conclusion_ = judge_objective(estimation(), {guess_.space, reached.theta});
-    return;
-  }
-  conclusion_.space = guess_.space;
-  conclusion_.at = estimation().local().test(guess_.space, reached.theta);
-  diagnose_by_derivatives(estimation(), conclusion_);
-  if (!is_optimum(diagnosis().status)) explain_by_default_search();
+void Solver::end_count() {
+  evaluations_ += estimation().evaluations() - uncounted_;
+  audience_.listen(false);
+  if (observer_) observer_->end();
 }
 
 // Those that the last point misses, or stands on: these may be what keeps it from the others.
@@ -358,92 +305,6 @@ void Solver::name_missed_constraints() {
     if (is_finite ? constraints.value(j) > 0 || j < all.equalities() || constraints.is_nil(j)
                   : !std::isfinite(all.evaluate(j, theta.data(), nullptr)))
       conclusion_.diagnosis.constraints.push_back(j);
-}
-
-// Nothing rescues the result of a minimizer that the plan names. But only the default search can
-// tell whether it missed an optimum or there is none.
-void Solver::explain_by_default_search() {
-  constexpr double near_limit = -5;  // in the logarithm of a pivot's first gap
-  Conclusion best;
-  if (observer_) {
-    best = {conclusion_, observer_->diagnosis()};
-  } else {
-    parts_->search.run(guess_, best, others_);
-  }
-  Diagnosis& own = conclusion_.diagnosis;
-  if (best.diagnosis.status == Status::unbounded) {
-    conclusion_ = std::move(best);
-  } else if (std::abs(own.value - best.diagnosis.value) < 2 * negligible_gain &&
-             best.diagnosis.status != Status::not_converged) {
-    best.diagnosis.value = own.value;
-    own = std::move(best.diagnosis);
-  } else if (is_optimum(best.diagnosis.status) && own.value < best.diagnosis.value) {
-    for (const std::size_t i : estimation().stages().front().variables)
-      if (estimation().model().parameter(i).pivot &&
-          guess_.space[i].u_at(conclusion_.at.theta[i]) < near_limit)
-        own.findings.push_back({Finding::Kind::pole, i});
-  }
-}
-
-// A search stops short of an edge once the criterion is level, but other estimates may still be
-// moving in proportion to the gap, which is one unit of its logarithm along the tangent.
-void Solver::follow_to_edges() {
-  constexpr double small_move = 0.5;  // in u, over which a tangent holds
-  const Space& space = conclusion_.space;
-  const Vector& theta = conclusion_.at.theta;
-  Indices stuck;
-  for (const Finding& finding : diagnosis().findings) stuck.push_back(finding.coefficient);
-  for (const auto& [kind, i, edge] : diagnosis().findings) {
-    if (kind != Finding::Kind::at_edge || !space[i].is_logarithmic ||
-        estimation().model().parameter(i).pivot)
-      continue;
-    const auto point = estimation().local().nesting().profile(
-        space.holding(stuck), theta, i, space[i].u_at(theta[i]), close_effort);
-    for (std::size_t j = 0; point && point->has_converged() && j < theta.size(); ++j)
-      if (j != i && std::abs(point->tangent[j]) < small_move)
-        estimates_[j] -= space[j].slope_at(theta[j]) * point->tangent[j];
-  }
-}
-
-// The estimates take one more Newton step, whose gain the value counts. Standard errors and
-// profiles start from the point before it, which is the one that was tested.
-void Solver::write_estimates() {
-  Model& model = estimation().model();
-  Diagnosis& diagnosis = conclusion_.diagnosis;
-  Optimality& at = conclusion_.at;
-  diagnosis.has_estimates &=
-      diagnosis.status != Status::not_converged || std::isfinite(diagnosis.value);
-
-  const bool may_refine = !strategy_.names_a_minimizer() && !strategy_.is_mixed();
-  estimates_.assign(at.theta.begin(), at.theta.end());
-  if (may_refine && at.is_certified && is_optimum(diagnosis.status)) {
-    for (const std::size_t i : model.free())
-      estimates_[i] += conclusion_.space[i].slope_at(at.theta[i]) * at.step[i];
-    if (at.gain > at.rounding && at.active.empty()) diagnosis.value -= at.gain;
-    // Rounding may take a sum of squares a little too far.
-    if (problem_.objective && problem_.objective->is_squares)
-      diagnosis.value = std::max(diagnosis.value, 0.0);
-  }
-  // The likelihood is level along its own last step, so its figures need no new pass over the rows.
-  const double* const point =
-      strategy_.estimators[0].is(NESTIM_IS_LIKELIHOOD) ? at.theta.data() : estimates_.data();
-  theta_.assign(point, point + at.theta.size());
-  if (const auto last = model.concentrated(); last && diagnosis.has_estimates) {
-    model.likelihood().complete(theta_);
-    estimates_[*last] = at.theta[*last] = theta_[*last];
-  }
-
-  if (may_refine && !diagnosis.findings.empty()) follow_to_edges();
-
-  for (std::size_t i = 0; i < model.size(); ++i) {
-    const Parameter& parameter = model.parameter(i);
-    const double estimate =
-        std::clamp(estimates_[i] + model.origin(i), parameter.bounds.lower, parameter.bounds.upper);
-    estimates_[i] = parameter.fixed.value_or(diagnosis.has_estimates ? estimate : not_a_number);
-  }
-  for (const Finding& finding : diagnosis.findings)
-    if (finding.kind == Finding::Kind::on_bound || finding.kind == Finding::Kind::at_edge)
-      estimates_[finding.coefficient] = finding.value;
 }
 
 }  // namespace nestim

@@ -3,6 +3,7 @@
 
 #include <nestim/solve/curve/symmetry.hpp>
 #include <nestim/solve/diagnose.hpp>
+#include <nestim/solve/optima.hpp>
 #include <nestim/solve/start.hpp>
 
 namespace nestim {
@@ -11,8 +12,9 @@ class ComponentSearch;
 
 class Solver {
  public:
-  // All three must outlive it.
-  Solver(const Problem& problem, const Strategy& strategy, Observer* observer = nullptr);
+  // All that it is given must outlive it.
+  Solver(const Problem& problem, const Strategy& strategy, Observer* observer = nullptr,
+         const Audience& audience = {});
   ~Solver();
 
   // The sample must stay valid for as long as the results are read.
@@ -38,6 +40,9 @@ class Solver {
   // As Search::run gives them.
   std::span<const Vector> other_points() const { return others_; }
 
+  // Where the starts ended; empty unless the strategy has several.
+  const Optima& optima() const { return optima_; }
+
   // Each coefficient as users see it, after a last Newton step; NaN where there is no estimate.
   std::span<const double> estimates() const { return estimates_; }
   // The point at which to take figures of the fit, as the model takes it.
@@ -52,26 +57,42 @@ class Solver {
 
   std::optional<std::string> bind(const Sample& sample);
   void begin_count();
+  void resume_count();
   void end_count();
-  void run_planned();
-  void judge_planned(const Solution& reached);
-  void explain_by_default_search();
+  void name_cause();
   void name_missed_constraints();
+  bool is_degenerate(const Conclusion& end, const Space& space, const Vector& clear);
   bool move_to_better(const Vector& theta);
   void look_back();
   void align(std::span<const double> like);
   void settle_components();
+
+  // In solver_planned.cpp.
+  void run_planned();
+  void run_named(const Vector& start);
+  void judge_planned(const Solution& reached);
+  void explain_by_default_search();
+
+  // In solver_starts.cpp.
+  void try_further_starts();
+  Start centre_of_starts();
+  void run_from(Start start);
+  Landing landing();
+
+  // In solver_estimates.cpp.
   void follow_to_edges();
   void write_estimates();
 
   const Problem& problem_;
   const Strategy& strategy_;
   Observer* observer_;
+  Audience audience_;
   std::unique_ptr<Parts> parts_;
 
   Guess guess_;
   Conclusion conclusion_;
   std::vector<Vector> others_;
+  Optima optima_;
   Vector theta_;
   std::vector<double> estimates_;
   std::uint64_t uncounted_ = 0, evaluations_ = 0;

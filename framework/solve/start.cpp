@@ -104,7 +104,8 @@ Guesser::Guesser(Estimation& estimation) : estimation_(estimation), model_(estim
       curve_start_ = std::make_unique<CurveStart>(model_, estimation.strategy());
   } else if (!estimation.is_least_squares()) {
     pilot_strategy_ = plain_strategy(problem, estimation.strategy());
-    pilot_ = std::make_unique<Solver>(problem, pilot_strategy_);
+    pilot_ = std::make_unique<Solver>(problem, pilot_strategy_, nullptr,
+                                      estimation.audience().of(Phase::pilot));
   }
 }
 

@@ -148,7 +148,8 @@ void add_searched_fits(Solver& pilot, const Subset& rows, std::vector<Vector>& s
   const Model& model = pilot.estimation().model();
   const Strategy& strategy = pilot.estimation().strategy();
   if (pilot.diagnosis().status != Status::unbounded || model.problem().has_factors()) return;
-  Solver solver(model.problem(), strategy);
+  Solver solver(model.problem(), strategy, nullptr,
+                pilot.estimation().audience().of(Phase::some_rows));
   SampleStorage storage;
   for (const Subset& subset :
        subsets_of(rows, 2 * model.free().size() + 1, searched_subsets, strategy.seed)) {

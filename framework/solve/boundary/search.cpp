@@ -137,18 +137,25 @@ std::optional<Conclusion> search_boundary(Estimation& estimation, const Indices&
   if (end_at_their_limits(estimation, guess.space, coefficients)) {
     for (const std::size_t i : coefficients) theta[i] = guess.space[i].lower.theta;
     follow_shift(model, guess.space, theta);
+    tell(estimation, "Every row gains as that end comes nearer, so it goes straight to its limit.");
     approaches.assign(coefficients.size(), Approach::edge);
     return conclude_at(estimation, coefficients, {guess.space, theta}, approaches);
   }
 
+  SourceTeller tell_of(estimation, multistart);
   descend_nearby(estimation, coefficients, guess, multistart);
+  tell_of("the guess");
+  if (multistart.minima().empty()) tell(estimation, "No optimum lies near the guess.");
   if (!multistart.minima().empty() && !may_have_rivals(model, guess.space, coefficients))
     return std::nullopt;
   if (coefficients.size() == 1 && are_pivots(model, coefficients)) {
+    tell(estimation, "The profile of that end was scanned, from the values to far away.");
     approaches = {scan_pivot(estimation, guess.space, coefficients[0], theta, multistart)};
   } else {
+    tell(estimation, "The optimum was followed towards the values, behind a shrinking barrier.");
     approaches = follow_barrier(estimation, guess.space, coefficients, theta, multistart);
   }
+  tell_of("there");
   return conclude_at(estimation, coefficients, {guess.space, theta}, approaches);
 }
 

@@ -1,6 +1,9 @@
+#include <fmt/core.h>
+
 #include <nestim/solve/components/search.hpp>
 #include <nestim/solve/components/starts.hpp>
 #include <nestim/solve/coordinates.hpp>
+#include <nestim/support/text.hpp>
 
 namespace nestim {
 namespace {
@@ -48,6 +51,13 @@ Diagnosis only_spikes(const Problem& problem) {
       "spreads in [parameters].";
   if (problem.resolution == 0) diagnosis.cause += " If the values were rounded, give `resolution`.";
   return diagnosis;
+}
+
+void tell_of_starts(Estimation& estimation, std::size_t ends, bool is_digest, bool has_spikes) {
+  if (Account* const account = estimation.audience().account)
+    account->steps.push_back(fmt::format(
+        "On {} the starts ended at {}{}.", is_digest ? "a digest of the rows" : "all rows",
+        count_of(ends, "distinct value"), has_spikes ? ", apart from spikes" : ""));
 }
 
 }  // namespace
@@ -102,6 +112,7 @@ void ComponentSearch::run(const Guess& guess, Conclusion& best, std::vector<Vect
   best = {{guess.space, {{.theta = guess.theta}}}, only_spikes(model.problem())};
   const std::vector<Minimum>& minima = starts.minima(first, small);
   bool has_account = starts.has_met_spikes();
+  tell_of_starts(estimation_, minima.size(), is_digest, has_account);
   if (minima.empty() && !has_account) best.diagnosis = {};
   for (const Minimum& minimum : minima) {
     const double loss = minimum.at.value - leader.value_or(infinity);
@@ -119,6 +130,7 @@ void ComponentSearch::run(const Guess& guess, Conclusion& best, std::vector<Vect
     Conclusion next = conclude_near(jumps, guess, theta);
     if (is_spike(next.at.theta)) continue;
     look_for_idle(estimation_, next);
+    tell_outcome(estimation_, "A close descent from one of the best", next.diagnosis);
     // Without spikes to blame, any account of the failure is truer.
     if (!std::exchange(has_account, true) || outweighs(next.diagnosis, best.diagnosis)) {
       std::swap(best, next);

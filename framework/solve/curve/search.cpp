@@ -31,13 +31,16 @@ CurveSearch::CurveSearch(Estimation& estimation)
 
 void CurveSearch::feed(const Guess& guess, Multistart& multistart) {
   const ParameterSet missing = unstarted() & structure_.nonlinear;
+  SourceTeller tell_of(estimation_, multistart);
   if (missing == 0) {
     multistart.offer(guess.space, estimation_.local().descend(guess.space, guess.theta));
   } else if (missing != structure_.nonlinear) {
     explore(guess, missing, multistart);
   }
+  tell_of(missing == 0 ? "the starts" : "the best draws of the starts that are missing");
   if (structure_.nonlinear != 0 && !multistart.is_best_certified())
     explore(guess, structure_.nonlinear, multistart);
+  tell_of("the best draws of all nonlinear parameters");
 }
 
 void CurveSearch::finish(Conclusion& best) {

@@ -1,0 +1,25 @@
+// Starts that are spread about another, as a Latin hypercube (McKay, Beckman and Conover, 1979).
+#pragma once
+
+#include <nestim/optimize/multistart.hpp>
+#include <nestim/support/random.hpp>
+
+namespace nestim {
+
+// A variable with two limits goes anywhere between them. Any other moves either way: by up to a
+// factor of ten if it is searched as a logarithm, and otherwise by a tenth to ten of its scales.
+class Scatter {
+ public:
+  Scatter(Start centre, std::size_t count, RandomStream random);
+
+  std::size_t size() const { return count_; }
+  Vector operator[](std::size_t index) const;
+
+ private:
+  Start centre_;
+  Indices moving_;
+  std::size_t count_;
+  std::vector<double> shares_;  // of each variable's range, by variable and then start
+};
+
+}  // namespace nestim
