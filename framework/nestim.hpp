@@ -2,6 +2,7 @@
 #pragma once
 
 #include <nestim/plan/read.hpp>
+#include <nestim/plan/suites.hpp>
 #include <nestim/study/bands.hpp>
 #include <nestim/study/fit.hpp>
 #include <nestim/study/labels.hpp>

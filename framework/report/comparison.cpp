@@ -6,6 +6,7 @@
 #include <nestim/report/fits_figures.hpp>
 #include <nestim/report/writers/csv_writer.hpp>
 #include <nestim/report/writers/json_writer.hpp>
+#include <nestim/result/comparison_profiles.hpp>
 
 namespace nestim {
 namespace {
@@ -27,6 +28,27 @@ auto figures_of(const Run& run) {
                                      {"seconds_to_target", run.seconds_to_target}});
 }
 
+auto counts_of(const Run& run) {
+  static_assert(accuracies == std::array{1e-1, 1e-3, 1e-5, 1e-7});
+  return std::to_array<NamedNumber>(
+      {{"tolerance", run.tolerance},
+       {"values", run.counts.values},
+       {"gradients", run.counts.gradients},
+       {"hessians", run.counts.hessians},
+       {"values_to_target", run.counts_to_target.values},
+       {"gradients_to_target", run.counts_to_target.gradients},
+       {"hessians_to_target", run.counts_to_target.hessians},
+       {"evaluations_to_accuracy_1", run.evaluations_to_accuracy[0]},
+       {"evaluations_to_accuracy_3", run.evaluations_to_accuracy[1]},
+       {"evaluations_to_accuracy_5", run.evaluations_to_accuracy[2]},
+       {"evaluations_to_accuracy_7", run.evaluations_to_accuracy[3]}});
+}
+
+// Empty if it was not run.
+std::string_view function_seen_by(const Run& run) {
+  return run.outcome == Run::Outcome::unsuited ? "" : name_of(run.sees);
+}
+
 void write_names(const ComparedProblem& problem, JsonWriter& json) {
   json.key("problem").text(problem.plan).key("group").begin_object();
   for (std::size_t i = 0; i < problem.by.size(); ++i)
@@ -36,6 +58,7 @@ void write_names(const ComparedProblem& problem, JsonWriter& json) {
 
 void write_names(const Contender& contender, JsonWriter& json) {
   json.key("minimizer").text(contender.minimizer).key("strategy").text(contender.strategy);
+  json.key("raw").boolean(contender.is_raw);
 }
 
 void write_standing(const Comparison& comparison, const Standing& standing, JsonWriter& json) {
@@ -46,7 +69,26 @@ void write_standing(const Comparison& comparison, const Standing& standing, Json
   json.key("cost_ratio").number(standing.cost_ratio);
   json.key("median_digits").number(standing.median_digits);
   json.key("median_evaluations").number(standing.median_evaluations);
-  json.key("median_seconds").number(standing.median_seconds).end();
+  json.key("median_seconds").number(standing.median_seconds);
+  json.key("median_values").number(standing.median_counts.values);
+  json.key("median_gradients").number(standing.median_counts.gradients);
+  json.key("median_hessians").number(standing.median_counts.hessians).end();
+}
+
+void write_profiles(const Comparison& comparison, decltype(data_profiles)* profiles_of,
+                    JsonWriter& json) {
+  json.begin_list(on_lines);
+  for (std::size_t k = 0; k < accuracies.size(); ++k) {
+    const CostProfiles profiles = profiles_of(comparison, cost_at_accuracy(k));
+    for (const Standing& standing : comparison.ranking) {
+      write_names(comparison.contenders[standing.contender], json.begin_object());
+      json.key("accuracy").number(accuracies[k]).key("steps").begin_list();
+      for (const Xy& step : profiles[standing.contender])
+        json.begin_list().number(step.x).number(step.y).end();
+      json.end().end();
+    }
+  }
+  json.end();
 }
 
 void write_run(const Comparison& comparison, const Run& run, JsonWriter& json) {
@@ -55,7 +97,8 @@ void write_run(const Comparison& comparison, const Run& run, JsonWriter& json) {
   json.key("start").integer(run.start).key("status").text(name_of(run.status));
   json.key("outcome").text(name_of(run.outcome));
   for (const auto& [name, answer] : answers_of(run)) json.key(name).boolean(answer);
-  json.figures(figures_of(run));
+  json.figures(figures_of(run)).figures(counts_of(run));
+  json.key("sees").text(function_seen_by(run)).key("below_stated").boolean(run.below_stated);
   json.key("message").text(run.message).key("trace").begin_list();
   for (const TracePoint& point : run.trace)
     json.begin_list().integer(point.evaluations).number(point.gap).end();
@@ -72,11 +115,15 @@ void write_json(const Comparison& comparison, const Sink& sink) {
   for (const ComparedProblem& problem : comparison.problems) {
     write_names(problem, json.begin_object());
     json.key("parameters").integer(problem.parameters).key("status").text(name_of(problem.status));
-    json.key("message").text(problem.message).end();
+    json.key("message").text(problem.message).key("stated").begin_list();
+    for (const double value : problem.stated) json.number(value);
+    json.end().end();
   }
   json.end().key("runs").begin_list(on_lines);
   for (const Run& run : comparison.runs) write_run(comparison, run, json);
-  json.end().end();
+  write_profiles(comparison, data_profiles, json.end().key("data_profiles"));
+  write_profiles(comparison, performance_profiles, json.key("performance_profiles"));
+  json.end();
 }
 
 // Those of every plan, each once.
@@ -94,7 +141,9 @@ void write_csv(const Comparison& comparison, const Sink& sink) {
                                      "strategy", "start", "status", "outcome"};
   for (const auto& answer : answers_of({})) ours.push_back(answer.first);
   for (const NamedNumber& figure : figures_of(Run())) ours.push_back(figure.name);
-  ours.emplace_back("message");
+  ours.insert(ours.end(), {"message", "raw", "sees", "below_stated"});
+  for (const NamedNumber& figure : counts_of(Run())) ours.push_back(figure.name);
+  const auto word_for = [](bool answer) { return answer ? "true" : "false"; };
   CsvWriter csv(sink);
   csv.header(by, ours);
 
@@ -109,9 +158,11 @@ void write_csv(const Comparison& comparison, const Sink& sink) {
     csv.number(static_cast<double>(problem.parameters));
     csv.text(contender.minimizer).text(contender.strategy).number(static_cast<double>(run.start));
     csv.text(name_of(run.status)).text(name_of(run.outcome));
-    for (const auto& answer : answers_of(run)) csv.text(answer.second ? "true" : "false");
+    for (const auto& answer : answers_of(run)) csv.text(word_for(answer.second));
     csv.figures(figures_of(run));
-    csv.text(run.message).end_row();
+    csv.text(run.message).text(word_for(contender.is_raw)).text(function_seen_by(run));
+    csv.text(word_for(run.below_stated)).figures(counts_of(run));
+    csv.end_row();
   }
 }
 

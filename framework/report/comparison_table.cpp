@@ -32,6 +32,43 @@ std::string heading_of(const Comparison& comparison) {
                      count_of(comparison.budget, "evaluation"));
 }
 
+// Of the contenders that are raw, or of the others. Empty if none ran.
+std::string functions_seen(const Comparison& comparison, bool is_raw) {
+  constexpr std::array<std::string_view, 5> words{
+      "the criterion", "the objective", "the sum of squares", "the logarithm of the sum of squares",
+      "half the sum of squares"};
+  std::array<bool, words.size()> occurs{};
+  for (const Run& run : comparison.runs)
+    if (run.outcome != Outcome::unsuited && comparison.contenders[run.contender].is_raw == is_raw)
+      occurs[static_cast<std::size_t>(run.sees)] = true;
+  std::vector<std::string> seen;
+  for (std::size_t i = 0; i < words.size(); ++i)
+    if (occurs[i]) seen.emplace_back(words[i]);
+  return seen.empty() ? "" : list_in_words(seen, "or");
+}
+
+std::string what_minimizers_see(const Comparison& comparison) {
+  const std::string raw = functions_seen(comparison, true);
+  const std::string scaled = functions_seen(comparison, false);
+  if (raw.empty())
+    return fmt::format(
+        "Minimizers see {} in scaled units and variables, and may be restarted; "
+        "--raw gives them the problem as it is typed.",
+        scaled);
+  std::string text = fmt::format(
+      "Raw minimizers see {} in the plan's own units and variables, and run once.", raw);
+  return scaled.empty() ? text : fmt::format("{} The others see {}, scaled.", text, scaled);
+}
+
+std::string meaning_of_solved(const Comparison& comparison) {
+  const auto is_stated = [](const ComparedProblem& problem) { return !problem.stated.empty(); };
+  const std::string stated = "Solved is a feasible point with the value of a stated optimum";
+  if (std::ranges::all_of(comparison.problems, is_stated)) return stated;
+  return std::ranges::any_of(comparison.problems, is_stated)
+             ? stated + " or, where none is stated, as good as the best certified one"
+             : "Solved is an optimum as good as the best certified one";
+}
+
 void write_ranking(const Comparison& comparison, const Sink& sink) {
   const std::string& first_strategy = comparison.contenders.front().strategy;
   const bool shows_strategy = std::ranges::any_of(
@@ -41,8 +78,9 @@ void write_ranking(const Comparison& comparison, const Sink& sink) {
   table.add_column("rank", Align::right, 0);
   table.add_column("strategy");
   table.add_column("minimizer");
-  for (const char* title :
-       {"solved", "false claims", "unsuited", "failed", "cost", "evals", "time", "digits"})
+  table.add_column("mode");
+  for (const char* title : {"solved", "false claims", "unsuited", "failed", "cost", "evals",
+                            "values", "grads", "Hess", "time", "digits"})
     table.add_column(title, Align::right);
   std::size_t rank = 0;
   for (const Standing& standing : comparison.ranking) {
@@ -50,20 +88,24 @@ void write_ranking(const Comparison& comparison, const Sink& sink) {
     table.add(standing.solved > 0 ? std::to_string(++rank) : "-");
     table.add(shows_strategy ? contender.strategy : "");
     table.add(contender.minimizer);
+    table.add(contender.is_raw ? "raw" : "");
     table.add(fmt::format("{}/{}", standing.solved, standing.runs));
     table.add(std::to_string(standing.false_claims));
     table.add(unless_zero(standing.unsuited));
     table.add(unless_zero(standing.failed));
     table.add(with_decimals(standing.cost_ratio, 2));
-    table.add(with_decimals(standing.median_evaluations, 0));
+    const auto [values, gradients, hessians] = standing.median_counts;
+    for (const double count : {standing.median_evaluations, values, gradients, hessians})
+      table.add(with_decimals(count, 0));
     table.add(time_in_words(standing.median_seconds));
     table.add(with_decimals(standing.median_digits, 1));
   }
   table.write(sink);
-  sink(paragraph(
-      "Solved is a certified optimum as good as the best known. Over the solved runs, evals and "
-      "time to reach it and correct digits are medians; cost is evals over the fewest that any "
-      "contender took, as a geometric mean."));
+  sink(paragraph(fmt::format(
+      "{}. Over the solved runs, evals and time to reach it and correct digits are medians, as are "
+      "the values, gradients and Hessians in those evals; cost is evals over the fewest that any "
+      "contender took, as a geometric mean. {}",
+      meaning_of_solved(comparison), what_minimizers_see(comparison))));
 }
 
 std::string some_of(std::vector<std::string> names) {
@@ -103,6 +145,7 @@ std::string remark_on_unranked(const Comparison& comparison) {
   Remark remark;
   for (const Run& run : comparison.runs) {
     const ComparedProblem& problem = comparison.problems[run.problem];
+    if (run.ranked) continue;
     if (!is_optimum(problem.status)) {
       remark.add(problem.label, problem.message);
     } else if (run.outcome == Outcome::no_optimum) {
@@ -121,10 +164,12 @@ std::string without_name(const std::string& reason, const std::string& minimizer
 }
 
 // Contenders of which the same is to be said share a remark.
-std::string remarks_on(const Comparison& comparison, Outcome outcome, std::string_view verb) {
+std::string remarks_on(const Comparison& comparison,
+                       const std::function<bool(const Run&)>& concerns, std::string_view verb,
+                       bool needs_reason = true) {
   std::vector<Remark> remarks(comparison.contenders.size());
   for (const Run& run : comparison.runs) {
-    if (run.outcome != outcome) continue;
+    if (!concerns(run)) continue;
     remarks[run.contender].add(
         comparison.problems[run.problem].label,
         without_name(run.message, comparison.contenders[run.contender].minimizer));
@@ -142,8 +187,7 @@ std::string remarks_on(const Comparison& comparison, Outcome outcome, std::strin
   }
   std::string result;
   for (const auto& [remark, subjects] : shared)
-    result += paragraph(
-        fmt::format("{} {} {}", subjects, verb, remark.text(outcome != Outcome::missed)), "- ");
+    result += paragraph(fmt::format("{} {} {}", subjects, verb, remark.text(needs_reason)), "- ");
   return result;
 }
 
@@ -155,10 +199,15 @@ void write_comparison_table(const Comparison& comparison, const Sink& sink) {
     sink("\n");
     write_ranking(comparison, sink);
   }
-  const std::string remarks = remark_on_unranked(comparison) +
-                              remarks_on(comparison, Outcome::missed, "missed") +
-                              remarks_on(comparison, Outcome::failed, "failed on") +
-                              remarks_on(comparison, Outcome::unsuited, "cannot take");
+  const auto is = [](Outcome outcome) {
+    return [outcome](const Run& run) { return run.outcome == outcome; };
+  };
+  const std::string remarks =
+      remark_on_unranked(comparison) +
+      remarks_on(comparison, &Run::below_stated, "ended below every stated optimum of") +
+      remarks_on(comparison, is(Outcome::missed), "missed", false) +
+      remarks_on(comparison, is(Outcome::failed), "failed on") +
+      remarks_on(comparison, is(Outcome::unsuited), "cannot take");
   if (!remarks.empty()) sink("\n" + remarks);
 }
 

@@ -12,12 +12,10 @@ std::vector<double> ratios_to_least(std::span<const Run> runs,
   const auto least_for = [&](const Run& run) -> double& {
     return least.try_emplace({run.problem, run.start}, infinity).first->second;
   };
-  for (const Run& run : runs)
-    if (run.solved()) least_for(run) = std::fmin(least_for(run), measure(run));
+  for (const Run& run : runs) least_for(run) = std::fmin(least_for(run), measure(run));
   std::vector<double> ratios(runs.size());
-  std::ranges::transform(runs, ratios.begin(), [&](const Run& run) {
-    return run.solved() ? measure(run) / least_for(run) : not_a_number;
-  });
+  std::ranges::transform(runs, ratios.begin(),
+                         [&](const Run& run) { return measure(run) / least_for(run); });
   return ratios;
 }
 

@@ -24,27 +24,56 @@ struct ComparedProblem {
   std::size_t parameters = 0;             // that are searched
   Status status = Status::not_converged;  // an optimum if one is known, else the default search's
   std::string message;                    // why none is known
+  std::vector<double> stated;             // the optima that the plan gives
 };
 
 // A strategy of the plans, with its own minimizers or with one that was put in their place.
 struct Contender {
   std::string strategy;
-  std::string minimizer;  // "auto" for the default search; those of several levels joined by " > "
-  std::string label;      // no other contender has it: whichever of the two tells them apart
+  // "auto" for the default search, "a(option=1)" from a sweep, "a then b else c" for a chain and
+  // its fall-back. Those of several levels are joined by " > ".
+  std::string minimizer;
+  std::string label;  // no other contender has it: whichever of the two tells them apart
+  bool is_raw = false;
 };
+
+// The function that a run's minimizers get. Unless the run is raw, it is scaled.
+enum class Seen {
+  criterion,  // of a fit to data, where it is none of the last two
+  objective,
+  squares,      // their sum: of an objective's residuals, or of data with a known sd
+  log_squares,  // n/2 times the logarithm of that, which is the likelihood with an estimated sd
+  half_squares
+};
+
+constexpr std::string_view name_of(Seen seen) {
+  constexpr std::array<std::string_view, 5> names{"criterion", "objective", "squares",
+                                                  "log_squares", "half_squares"};
+  return names[static_cast<std::size_t>(seen)];
+}
+
+// The points at which each was computed. A Jacobian of residuals counts as a gradient.
+struct Counts {
+  double values = not_a_number, gradients = not_a_number, hessians = not_a_number;
+};
+
+// Those of Moré and Wild (2009): the share of the way from the start to the best that may be left.
+inline constexpr std::array accuracies{1e-1, 1e-3, 1e-5, 1e-7};
+using PerAccuracy = std::array<double, accuracies.size()>;
+inline constexpr PerAccuracy at_no_accuracy{not_a_number, not_a_number, not_a_number, not_a_number};
 
 // The best value so far, after so many evaluations.
 struct TracePoint {
   std::uint64_t evaluations = 0;
-  // Above the best known, in log-likelihood or a criterion scaled to match. Zero if it is lost in
-  // rounding, and negative on the way into a pole.
+  // Above the best known, in its units. Zero if it is lost in rounding, and negative on the way
+  // into a pole.
   double gap = 0;
 };
 
 // One contender on one problem from one start.
 struct Run {
   enum class Outcome {
-    solved,      // a certified optimum, as good as the best known
+    solved,      // it reached an optimum that counts
     missed,      // anything else, where an optimum is known
     no_optimum,  // none is known for its criterion, so the run does not count in the ranking
     unsuited,    // the minimizer cannot take the problem, and was not run
@@ -68,6 +97,12 @@ struct Run {
   double evaluations_to_target = not_a_number, seconds_to_target = not_a_number;
   std::vector<TracePoint> trace;  // thinned; evaluations rise and the gap never does
 
+  Seen sees = Seen::criterion;
+  double tolerance = not_a_number;  // how near the best known is near enough
+  bool below_stated = false;        // it ended clearly below every optimum that the plan states
+  Counts counts, counts_to_target;
+  PerAccuracy evaluations_to_accuracy = at_no_accuracy;  // whether it is solved or not
+
   bool solved() const { return outcome == Outcome::solved; }
   // A closed form may take no evaluation, and counts as one.
   double cost() const { return std::max(evaluations_to_target, 1.0); }
@@ -79,8 +114,8 @@ constexpr std::string_view name_of(Run::Outcome outcome) {
   return names[static_cast<std::size_t>(outcome)];
 }
 
-// For each run, its `measure` over the least on the same problem from the same start. Only runs
-// that are solved take part, and the others get NaN.
+// For each run, its `measure` over the least on the same problem from the same start. A run
+// whose measure is NaN takes no part, and gets NaN.
 std::vector<double> ratios_to_least(std::span<const Run> runs,
                                     const std::function<double(const Run&)>& measure);
 
@@ -92,6 +127,7 @@ struct Standing {
   double median_evaluations = not_a_number, median_seconds = not_a_number;  // to the target
   // The geometric mean of its evaluations to the target over the fewest that any contender took.
   double cost_ratio = not_a_number;
+  Counts median_counts;  // to the target
 };
 
 struct Comparison {

@@ -35,6 +35,19 @@ inline Comparison compare_on(const std::string& plan, const std::string& data,
       settings, {Registry({.directories = {ROGUE_DIR}}), threads});
 }
 
+inline Comparison compare_objective(const std::string& plan, const CompareSettings& settings = {}) {
+  return compare({parse_plan(plan)}, settings, {Registry({.directories = {ROGUE_DIR}}), 1});
+}
+
+// More keys of [model] may follow.
+inline const std::string rosenbrock = R"toml(
+[parameters]
+x = { start = -1.2 }
+y = { start = 1 }
+[model]
+residuals = ["10*(y - x^2)", "1 - x"]
+)toml";
+
 inline Comparison compare_on_regular(const CompareSettings& settings,
                                      const std::string& more_plan = "") {
   return compare_on(weibull + more_plan, csv_of(regular_sample()), settings);

@@ -29,7 +29,8 @@ TEST_CASE("profiles count solved runs only, against the cheapest on each problem
                .outcome = Run::Outcome::solved,
                .ranked = true,
                .evaluations_to_target = cost,
-               .seconds_to_target = 1};
+               .seconds_to_target = 1,
+               .evaluations_to_accuracy = {cost / 2, cost, not_a_number, not_a_number}};
   };
   const Comparison comparison{
       .problems = {{.label = "p", .parameters = 1}, {.label = "q", .parameters = 3}},
@@ -49,6 +50,12 @@ TEST_CASE("profiles count solved runs only, against the cheapest on each problem
   CHECK(height_at(series_of(plots.at(0), "b"), 1e9) == 0.5);
   CHECK(height_at(series_of(plots.at(2), "a"), 99) == 0.5);
   CHECK(height_at(series_of(plots.at(2), "a"), 100) == 1);
+
+  const std::vector<Plot> by_accuracy = page.sections.at(4).figures.at(0).plots;
+  REQUIRE(by_accuracy.size() == 2);
+  CHECK(height_at(series_of(by_accuracy[0], "a"), 49) == 0.5);
+  CHECK(height_at(series_of(by_accuracy[0], "a"), 50) == 1);
+  CHECK(height_at(series_of(by_accuracy[1], "a"), 50) == 0.5);
 
   const std::string& grid = page.sections.at(2).html;
   CHECK(holds(grid, "#bdd7e7'>40<"));

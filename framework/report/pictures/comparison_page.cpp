@@ -8,6 +8,7 @@
 #include <nestim/report/pictures/comparison_grid.hpp>
 #include <nestim/report/pictures/html.hpp>
 #include <nestim/report/pictures/pages.hpp>
+#include <nestim/result/comparison_profiles.hpp>
 
 namespace nestim {
 namespace {
@@ -16,15 +17,17 @@ using Spacing = Ruler::Spacing;
 
 constexpr std::size_t most_lines = 14, most_traces = 12, most_tiles = 4000, most_steps = 300;
 
-// The share of `runs` whose cost is at most x, up to `last`.
-std::vector<Xy> steps_of(std::vector<double> costs, std::size_t runs, double first, double last) {
-  std::ranges::sort(costs);
+constexpr auto relative_cost = "evaluations / the fewest";
+constexpr auto simplex_gradients = "evaluations / (parameters + 1)";
+
+// The line through a profile's steps, from `first` to `last`.
+std::vector<Xy> staircase_of(const std::vector<Xy>& steps, double first, double last) {
   std::vector<Xy> points{{first, 0}};
-  const std::size_t stride = 1 + costs.size() / most_steps;
-  for (std::size_t i = 0; i < costs.size(); ++i) {
-    if ((costs.size() - 1 - i) % stride != 0) continue;
-    points.push_back({costs[i], points.back().y});
-    points.push_back({costs[i], static_cast<double>(i + 1) / static_cast<double>(runs)});
+  const std::size_t stride = 1 + steps.size() / most_steps;
+  for (std::size_t i = 0; i < steps.size(); ++i) {
+    if (i > 0 && (steps.size() - 1 - i) % stride != 0) continue;
+    points.push_back({steps[i].x, points.back().y});
+    points.push_back(steps[i]);
   }
   points.push_back({last, points.back().y});
   return points;
@@ -39,30 +42,38 @@ class Figures {
 
   Figure profiles() const {
     if (std::ranges::none_of(comparison_.runs, &Run::solved)) return {};
-    const std::vector<Run>& runs = comparison_.runs;
-    std::vector<double> gradients(runs.size());
-    std::ranges::transform(runs, gradients.begin(), [&](const Run& run) {
-      return run.cost() / static_cast<double>(comparison_.problems[run.problem].parameters + 1);
-    });
     Figure figure{
         "The share of runs that were solved within a cost: relative to the cheapest on the same "
         "problem and start (Dolan and Moré), and in absolute terms (Moré and Wild). Higher is "
         "better.",
-        {profile("Performance profile", "evaluations / the fewest",
-                 ratios_to_least(runs, &Run::cost)),
+        {profile("Performance profile", relative_cost,
+                 performance_profiles(comparison_, &Run::cost)),
          profile("Performance profile", "time / the least",
-                 ratios_to_least(runs, &Run::seconds_to_target)),
-         profile("Data profile", "evaluations / (parameters + 1)", gradients)}};
+                 performance_profiles(comparison_, &Run::seconds_to_target)),
+         profile("Data profile", simplex_gradients, data_profiles(comparison_, &Run::cost))}};
     figure.plot_height = 310;
     return figure;
   }
 
+  Figure data_by_accuracy() const {
+    return by_accuracy(
+        "Data profiles: the share of runs that passed the test of Moré and Wild within a budget, "
+        "in simplex gradients. A feasible point passes once at most τ of the way from the start's "
+        "value to the best known is left. An evaluation counts once, with or without derivatives.",
+        simplex_gradients, data_profiles);
+  }
+
+  Figure performance_by_accuracy() const {
+    return by_accuracy("Performance profiles, by the same test.", relative_cost,
+                       performance_profiles);
+  }
+
   Figure traces(std::span<const std::size_t> problems) const {
-    constexpr double floor = 1e-8;
+    constexpr double usual_floor = 1e-8, share_of_tolerance = 0.01;
     Figure figure{
         "The best value so far, above the best known, from the first start. A line ends where its "
-        "run did, with a dot if that was solved and a cross if not. Lower values are drawn at "
-        "10⁻⁸."};
+        "run did, with a dot if that was solved and a cross if not. Gaps below 10⁻⁸, and "
+        "below a hundredth of what counts as solved, are drawn at that height."};
     figure.plot_height = 230;
     for (const std::size_t problem : problems) {
       Plot plot{comparison_.problems[problem].label,
@@ -74,6 +85,9 @@ class Figures {
         if (run == runs.end() || !run->ranked || run->trace.empty()) continue;
         Series line = line_of(rank);
         line.pen.weight = 0.8;
+        const double floor = run->tolerance > 0
+                                 ? std::min(usual_floor, share_of_tolerance * run->tolerance)
+                                 : usual_floor;
         for (const auto& [evaluations, gap] : run->trace)
           line.points.push_back({static_cast<double>(evaluations), std::max(gap, floor)});
         const Xy end{std::max(static_cast<double>(run->evaluations), line.points.back().x),
@@ -93,25 +107,32 @@ class Figures {
     return {Mark::line, pen_number(rank), {}, comparison_.contenders[drawn_[rank].contender].label};
   }
 
-  // `values` has one for each run.
-  Plot profile(std::string title, std::string measure, const std::vector<double>& values) const {
-    std::vector<std::vector<double>> costs(comparison_.contenders.size());
+  Figure by_accuracy(std::string caption, const char* measure,
+                     decltype(data_profiles)* profiles_of) const {
+    Figure figure{.caption = std::move(caption), .columns = 2, .plot_width = 460};
+    for (std::size_t k = 0; k < accuracies.size(); ++k) {
+      Plot plot = profile(fmt::format("τ = 1e{:.0f}", std::log10(accuracies[k])), measure,
+                          profiles_of(comparison_, cost_at_accuracy(k)));
+      plot.y.title = "runs that passed";
+      if (plot.x.upper > 0) figure.plots.push_back(std::move(plot));
+    }
+    return figure;
+  }
+
+  Plot profile(std::string title, std::string measure, const CostProfiles& profiles) const {
     double least = infinity;
     double most = 0;
-    for (std::size_t i = 0; i < values.size(); ++i) {
-      const Run& run = comparison_.runs[i];
-      const double value = values[i];
-      if (!(run.solved() && value > 0 && std::isfinite(value))) continue;
-      costs[run.contender].push_back(value);
-      least = std::min(least, value);
-      most = std::max(most, value);
+    for (const std::vector<Xy>& steps : profiles) {
+      if (steps.empty()) continue;
+      least = std::min(least, steps.front().x);
+      most = std::max(most, steps.back().x);
     }
     Plot plot{std::move(title),
               {std::move(measure), Spacing::logarithmic, least, 1.5 * most},
               {"runs solved", Spacing::share, -0.02, 1.02}};
     for (std::size_t rank = 0; rank < drawn_.size(); ++rank)
       plot.series.emplace_back(line_of(rank)).points =
-          steps_of(std::move(costs[drawn_[rank].contender]), drawn_[rank].runs, least, 1.5 * most);
+          staircase_of(profiles[drawn_[rank].contender], least, 1.5 * most);
     return plot;
   }
 
@@ -154,6 +175,9 @@ Page page_of(const Comparison& comparison) {
   page.sections.emplace_back(Section{"Profiles"}).add(figures.profiles());
   page.sections.push_back(grid_of(comparison, tiled));
   page.sections.emplace_back(Section{"Convergence"}).add(figures.traces(traced));
+  Section& by_accuracy = page.sections.emplace_back(Section{"Profiles at several accuracies"});
+  by_accuracy.add(figures.data_by_accuracy());
+  by_accuracy.add(figures.performance_by_accuracy());
   page.sections.push_back(glossary([&](Status status) {
     return std::ranges::count(comparison.runs, status, &Run::status) > 0;
   }));

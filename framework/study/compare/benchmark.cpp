@@ -5,6 +5,7 @@
 
 #include <nestim/study/compare/benchmark.hpp>
 #include <nestim/study/compare/selection.hpp>
+#include <nestim/study/compare/sweep.hpp>
 #include <nestim/study/plan_data.hpp>
 
 namespace nestim {
@@ -31,6 +32,13 @@ bool have_same_criterion(const Strategy& a, const Strategy& b) {
   };
   return std::ranges::equal(a.estimators, b.estimators, &Estimator::same_as) &&
          std::ranges::equal(a.levels, b.levels, same_stage);
+}
+
+Seen seen_under(const Strategy& strategy, const Problem& model) {
+  if (!model.is_sum_of_squares() || !strategy.estimators[0].is(NESTIM_IS_LIKELIHOOD))
+    return model.objective ? Seen::objective : Seen::criterion;
+  if (strategy.is_raw) return Seen::half_squares;
+  return model.estimates_residual_sd() ? Seen::log_squares : Seen::squares;
 }
 
 // Only what tells it from the others.
@@ -61,6 +69,9 @@ Benchmark::Benchmark(std::vector<Plan> plans, CompareSettings settings, const Re
   for (const Plan& plan : plans_) add_plan(plan, registry);
   number_repeated_labels(outline_.problems);
   label_contenders();
+  if (settings_.raw && std::ranges::none_of(outline_.contenders, &Contender::is_raw))
+    throw Error("--raw", "the raw mode is for a minimizer, and none is named",
+                "Name one with --minimizers. The default search always scales the problem.");
 }
 
 void Benchmark::add_plan(const Plan& plan, const Registry& registry) {
@@ -70,15 +81,23 @@ void Benchmark::add_plan(const Plan& plan, const Registry& registry) {
   for (const Problem& model : problems.models) setups_.push_back(set_up(plan, model, registry));
   const Dataset& dataset = datasets_.emplace_back(plan, problems.columns, *source, registry);
   std::ranges::copy(notes_on_rows(dataset), std::back_inserter(outline_.notes));
+  if (!plan.model.optimum.empty() && (dataset.groups().size() > 1 || problems.models.size() > 1 ||
+                                      setups_.back().references.size() > 1))
+    throw Error(plan.place("model.optimum"),
+                "a known optimum is that of one problem, and the plan has several groups, models "
+                "or estimators",
+                "Give each a plan of its own, or remove `optimum`.");
 
   for (std::size_t group = 0; group < dataset.groups().size(); ++group) {
     for (std::size_t model = 0; model < problems.models.size(); ++model) {
       add_problem(setups_[first_setup + model], {.model = &problems.models[model],
                                                  .dataset = &dataset,
                                                  .group = group,
-                                                 .problem = outline_.problems.size()});
+                                                 .problem = outline_.problems.size(),
+                                                 .stated = plan.model.optimum});
       ComparedProblem& problem = outline_.problems.emplace_back();
       problem.plan = plan.name;
+      problem.stated = plan.model.optimum;
       problem.by = problems.columns.by;
       problem.group = dataset.groups()[group].labels;
       problem.model = problems.models[model].name;
@@ -96,7 +115,8 @@ Benchmark::ModelSetup Benchmark::set_up(const Plan& plan, const Problem& model,
     const auto compile = [&](const StrategyPlan& written) {
       return compile_strategy(plan, model, registry, written, index);
     };
-    Strategy reference = reference_for(compile(with_minimizer(strategy, default_search)));
+    Strategy reference =
+        reference_for(compile(with_minimizer(strategy, {std::string(default_search)})));
     const auto found = std::ranges::find_if(setup.references, [&](const Configuration& other) {
       return have_same_criterion(*other.strategy, reference);
     });
@@ -104,22 +124,22 @@ Benchmark::ModelSetup Benchmark::set_up(const Plan& plan, const Problem& model,
     if (found == setup.references.end())
       setup.references.push_back({.strategy = std::move(reference)});
 
-    const auto add = [&](const StrategyPlan& written) -> Configuration& {
+    const auto add = [&](StrategyPlan written, const std::string& label) {
+      written.raw |= settings_.raw && names_a_minimizer(written);
       Configuration& configuration = setup.configurations.emplace_back();
       setup.criteria.push_back(criterion);
       try {
         configuration.strategy = compile(with_budget(written, settings_.budget));
+        configuration.sees = seen_under(*configuration.strategy, model);
       } catch (const UnsuitedMinimizer& unsuited) {
         configuration.objection = unsuited.reason;
       }
-      return configuration;
+      configuration.contender =
+          contender_for(written, label.empty() ? minimizers_of(written, registry) : label);
     };
-    if (minimizers_.empty()) {
-      Configuration& configuration = add(strategy);
-      configuration.contender = contender_for(strategy, minimizers_of(strategy, registry));
-    }
-    for (const std::string& minimizer : minimizers_)
-      add(with_minimizer(strategy, minimizer)).contender = contender_for(strategy, minimizer);
+    if (minimizers_.empty()) add(strategy, "");
+    for (const PluginPlan& minimizer : minimizers_)
+      add(with_minimizer(strategy, minimizer), spelling_of(minimizer));
   }
   return setup;
 }
@@ -146,10 +166,12 @@ void Benchmark::add_problem(const ModelSetup& setup, RunSpec spec) {
 std::size_t Benchmark::contender_for(const StrategyPlan& strategy, const std::string& minimizer) {
   std::vector<Contender>& contenders = outline_.contenders;
   const auto found = std::ranges::find_if(contenders, [&](const Contender& contender) {
-    return contender.strategy == strategy.name && contender.minimizer == minimizer;
+    return contender.strategy == strategy.name && contender.minimizer == minimizer &&
+           contender.is_raw == strategy.raw;
   });
   const auto index = static_cast<std::size_t>(found - contenders.begin());
-  if (index == contenders.size()) contenders.push_back({strategy.name, minimizer});
+  if (index == contenders.size())
+    contenders.push_back({strategy.name, minimizer, "", strategy.raw});
   return index;
 }
 
@@ -164,6 +186,10 @@ void Benchmark::label_contenders() {
   const bool is_enough = tells_apart(name);
   for (Contender& contender : contenders)
     contender.label = is_enough ? contender.*name : contender.strategy + " " + contender.minimizer;
+  // Plans may differ in nothing but the mode.
+  for (Contender& contender : contenders)
+    if (contender.is_raw && std::ranges::count(contenders, contender.label, &Contender::label) > 1)
+      contender.label += " raw";
 }
 
 }  // namespace nestim

@@ -17,6 +17,7 @@ struct Configuration {
   std::size_t contender = 0;
   std::optional<Strategy> strategy;
   std::string objection;  // why there is none
+  Seen sees = Seen::criterion;
 };
 
 // The unit of work: one strategy on one group from one start.
@@ -27,7 +28,8 @@ struct RunSpec {
   const Configuration* configuration;
   std::size_t problem;
   std::size_t start;
-  std::size_t reference;  // the one with its problem and its criterion
+  std::size_t reference;           // the one with its problem and its criterion
+  std::span<const double> stated;  // the optima that the plan gives
 };
 
 class Benchmark {
@@ -58,7 +60,7 @@ class Benchmark {
 
   CompareSettings settings_;
   std::vector<Plan> plans_;
-  std::vector<std::string> minimizers_;
+  std::vector<PluginPlan> minimizers_;
   std::deque<Problems> problems_;
   std::deque<Dataset> datasets_;
   std::deque<ModelSetup> setups_;

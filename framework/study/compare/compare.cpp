@@ -12,10 +12,13 @@ namespace nestim {
 static void carry(Wire& wire, Attempt& attempt) {
   Diagnosis& diagnosis = attempt.diagnosis;
   wire(diagnosis.status, diagnosis.findings, diagnosis.has_estimates, diagnosis.value,
-       diagnosis.gain, diagnosis.cause);
-  wire(attempt.failed, attempt.message, attempt.claimed_success, attempt.scale, attempt.estimates,
-       attempt.optimum, attempt.floor, attempt.rounding, attempt.evaluations,
-       attempt.evaluations_to_floor, attempt.seconds, attempt.seconds_to_floor, attempt.trace);
+       diagnosis.gain, diagnosis.cause, diagnosis.has_limit, diagnosis.is_separated,
+       diagnosis.constraints);
+  wire(attempt.failed, attempt.message, attempt.claimed_success, attempt.value, attempt.start_value,
+       attempt.estimates, attempt.logarithms, attempt.exact_below, attempt.optimum, attempt.floor,
+       attempt.rounding, attempt.tolerance, attempt.evaluations, attempt.evaluations_to_floor,
+       attempt.counts, attempt.counts_to_floor, attempt.seconds, attempt.seconds_to_floor,
+       attempt.falls);
 }
 
 namespace {

@@ -10,13 +10,15 @@
 namespace nestim {
 
 struct CompareSettings {
-  // Names, patterns such as "nlopt:LD_*", "all" or "auto". Each takes the place of the outermost
-  // minimizer of every strategy. If there is none, the strategies are compared as they stand.
+  // Names, patterns such as "nlopt:LD_*", "all" or "auto", and sweeps such as
+  // "newton(tolerance=1e-4,1e-8)". Each takes the place of the outermost chain of minimizers of
+  // every strategy. If there is none, the strategies are compared as they stand.
   std::vector<std::string> minimizers;
   std::size_t starts = 1;
   double spread = 0.5;  // the farthest that a later start lies from the first, in scaled units
   std::uint64_t budget = 100'000;
   double patience = 5;  // the seconds that a minimizer may go without a new evaluation
+  bool raw = false;     // for every strategy that names a minimizer
 };
 
 // A mistake in a plan, its data or a name throws an Error before anything is run. Runs take place

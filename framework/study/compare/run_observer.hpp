@@ -4,14 +4,15 @@
 #include <chrono>
 #include <vector>
 
+#include <nestim/result/comparison.hpp>
 #include <nestim/solve/observer.hpp>
 #include <nestim/support/isolated.hpp>
 #include <nestim/support/random.hpp>
 
 namespace nestim {
 
-// Ends a search whose levels or stages have together passed the budget. A single minimizer never
-// gets so far, since it is told to stop.
+// Ends a search whose levels, stages or chain have together passed the budget. A single minimizer
+// is told to stop before that.
 struct BudgetSpent {};
 
 class RunObserver final : public Observer {
@@ -37,22 +38,18 @@ class RunObserver final : public Observer {
   }
   double seconds() const { return std::chrono::duration<double>(Clock::now() - started_).count(); }
   double seconds_at_mark() const { return seconds_at_mark_; }
-  // One for each evaluation: infinity for an inner criterion's.
+
+  // Empty if no search began.
+  const Vector& start() const { return start_.theta; }
+  // One for each evaluation, as users see it. Infinity for an inner criterion's, and at a point
+  // that misses a constraint.
   const std::vector<double>& values() const { return values_; }
+  // What the first so many evaluations computed.
+  Counts counts(std::uint64_t evaluations) const;
 
-  void begin(Estimation& estimation, Start& start) override {
-    RandomStream random = terms_.random;
-    for (const std::size_t i : estimation.model().free()) {
-      const Transform& transform = start.space[i];
-      if (terms_.spread > 0)
-        start.theta[i] = transform.nearest_at(transform.u_at(start.theta[i]) +
-                                              terms_.spread * (2 * random.uniform() - 1));
-    }
-    for (Criterion& criterion : estimation.criteria()) criterion.report_to(this);
-    outermost_ = &estimation.criteria().front();
-  }
+  void begin(Estimation& estimation, Start& start) override;
 
-  void note(const Criterion& criterion, const double* /*theta*/, unsigned /*wanted*/,
+  void note(const Criterion& criterion, const double* theta, unsigned wanted,
             double value) override {
     beat();
     if (!outermost_) return;
@@ -61,7 +58,7 @@ class RunObserver final : public Observer {
       throw BudgetSpent();
     }
     if (count_ == mark_) seconds_at_mark_ = seconds();
-    if (fits_ == 1) values_.push_back(&criterion == outermost_ ? value : infinity);
+    if (fits_ == 1) record(criterion, theta, wanted, value);
   }
 
   void end() override { outermost_ = nullptr; }
@@ -74,6 +71,8 @@ class RunObserver final : public Observer {
   void beat() {
     pulse_.store(pulse_.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
   }
+  void record(const Criterion& criterion, const double* theta, unsigned wanted, double value);
+  bool meets_constraints();
 
   Terms terms_;
   Pulse& pulse_;
@@ -81,7 +80,17 @@ class RunObserver final : public Observer {
   std::uint64_t fits_ = 0, count_ = 0, mark_ = 0;
   Clock::time_point started_;
   double seconds_at_mark_ = infinity;
+
+  Start start_;
+  Indices moving_;
+  Linearization constraints_;
   std::vector<double> values_;
+  // A bit for each order of derivative that an evaluation was the first to compute at its point.
+  std::vector<std::uint8_t> orders_;
+  // Of the last evaluation.
+  const Criterion* criterion_ = nullptr;
+  Vector point_;
+  unsigned known_orders_ = 0;
 };
 
 }  // namespace nestim

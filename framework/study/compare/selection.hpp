@@ -7,17 +7,20 @@
 namespace nestim {
 
 // Each once, in the order asked for and in the registry's spelling. Throws an Error for a name or
-// a pattern that matches none. `notes` is told of plugins that a pattern could not look into.
-std::vector<std::string> select_minimizers(const std::vector<std::string>& wanted,
-                                           const Registry& registry,
-                                           std::vector<std::string>& notes);
+// a pattern that matches none, or a bad option. `notes` is told of plugins that a pattern could not
+// look into.
+std::vector<PluginPlan> select_minimizers(const std::vector<std::string>& wanted,
+                                          const Registry& registry,
+                                          std::vector<std::string>& notes);
 
-// The minimizer replaces that of the outermost level. The default search replaces them all.
-StrategyPlan with_minimizer(StrategyPlan strategy, std::string_view minimizer);
+// The minimizer replaces the chain and the fall-back of the outermost level. The default search
+// replaces those of all.
+StrategyPlan with_minimizer(StrategyPlan strategy, const PluginPlan& minimizer);
+bool names_a_minimizer(StrategyPlan strategy);
 // Gives `max_evaluations` to each named minimizer that has none lower.
 StrategyPlan with_budget(StrategyPlan strategy, std::uint64_t budget);
 
-// "newton", "auto", or for several levels "brent > auto > closed-form".
+// "newton", "auto", "a then b else c", or for several levels "brent > auto > closed-form".
 std::string minimizers_of(const StrategyPlan& strategy, const Registry& registry);
 
 }  // namespace nestim
