@@ -104,7 +104,8 @@ void write_covariance(Solver& solver, Fit& fit) {
   LocalSearch& local = solver.estimation().local();
   const Indices stuck = irregular_coefficients(local, model, optimum);
   const auto is_factored_in = [&](const Space& space) {
-    return local.last_test().was_of(space, optimum.at.theta) ||
+    // Any search since the last test has overwritten its active set.
+    return (!local.last_test().active_set() && local.last_test().was_of(space, optimum.at.theta)) ||
            local.test(space, optimum.at.theta).exists();
   };
   if (!(stuck.empty() ? is_factored_in(optimum.space)

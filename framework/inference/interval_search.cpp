@@ -50,6 +50,11 @@ void IntervalSearch::extend(double direction, const ProfilePoint& from) {
   // A pole is no part of the region, unless the optimum's own trace leads there.
   if ((seeds_.note_lowest() || next.kind == End::Kind::pole) && !(first_ && &from == &*first_))
     return;
+  // The last step to a crossing is taken unchecked, and may have passed a constraint.
+  if (local_.objective().constraints() && next.kind == End::Kind::crossing &&
+      !profile_.step(next.last, next.t, crossing_tolerance))
+    if (const auto extreme = profile_.extreme_near(next.last, direction))
+      next = {End::Kind::bound, extreme->t, next.last};
   seeds_.note(profile_, next, origin_);
   std::optional<End>& end = towards(direction);
   if (!end || direction * next.t > direction * end->t) end = std::move(next);

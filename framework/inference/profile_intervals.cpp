@@ -115,10 +115,13 @@ void ProfileIntervals::write(const Indices& coefficients, std::span<Estimate> pa
     const Transform& axis = region_.space[i];
     for (const double sign : both_directions) {
       const std::optional<End>& end = search.towards(axis.direction_of(sign));
-      const double reached =
-          end ? axis.theta_at(end->t) + model_.origin(i) : parameters[i].estimate;
+
       const bool is_constrained =
           end && end->kind == End::Kind::bound && end->t != axis.limit(axis.direction_of(sign)).u;
+      const bool is_fixed = is_constrained && std::abs(end->t - search.origin()) <
+                                                  feasibility_tolerance * axis.size_at(end->t);
+      const double reached =
+          end && !is_fixed ? axis.theta_at(end->t) + model_.origin(i) : parameters[i].estimate;
       write_end(end ? end->kind : End::Kind::unknown,
                 {sign, reached, is_constrained ? reached : region_.edge_of(model_, i, sign), i},
                 parameters[i]);

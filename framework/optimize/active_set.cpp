@@ -105,7 +105,12 @@ void ActiveSet::choose_basis(const Linearization& constraints) {
     }
     basic_.push_back(column);
   }
-  for (std::size_t k = 0; k < basic_.size(); ++k) table(k, basic_[k]) = 0;
+  // What is left of entries that cancel would give a variable that is fixed a variance.
+  constexpr double noise = 64 * epsilon;
+  for (std::size_t k = 0; k < basic_.size(); ++k)
+    for (std::size_t i = 0; i < own_; ++i)
+      if (i == basic_[k] || std::abs(table(k, i)) * sizes_[i] < noise * sizes_[basic_[k]])
+        table(k, i) = 0;
 }
 
 // Hands the entries of the basic variables, in a row or a column, on to those that they follow.

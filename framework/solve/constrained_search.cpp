@@ -1,3 +1,4 @@
+#include <nestim/solve/components/search.hpp>
 #include <nestim/solve/constrained_search.hpp>
 #include <nestim/solve/restarts.hpp>
 
@@ -48,6 +49,23 @@ bool ConstrainedSearch::feed(Guess& guess, Multistart& multistart, Conclusion& b
 
 // A constraint such as fast >= slow may only ask for another labelling of the same optimum.
 void ConstrainedSearch::descend_from_equivalents(const Space& space, Multistart& multistart) {
+  if (ComponentSearch* const components = relaxed_.components()) {
+    constexpr std::size_t most_orders = 24;  // all those of four components
+    std::vector<Vector> orders{relaxed_.conclusion().at.theta};
+    const std::size_t exchanges = estimation_.model().problem().distribution.exchange_count();
+    for (std::size_t k = 0; k < orders.size() * exchanges && orders.size() < most_orders; ++k) {
+      const Vector next =
+          components->numbering().exchanged(space, orders[k / exchanges], k % exchanges);
+      const auto is_same = [&](const Vector& other) {
+        return std::ranges::equal(next, other, [](double a, double b) {
+          return std::abs(a - b) <= same_minimum * std::abs(a);
+        });
+      };
+      if (std::ranges::none_of(orders, is_same))
+        multistart.descend_from(space, orders.emplace_back(next));
+    }
+    return;
+  }
   const std::vector<double> own(relaxed_.estimates().begin(), relaxed_.estimates().end());
   const Labelling labels = relaxed_.labelling(Vector(own.size(), infinity));
   const auto descend_like = [&](const std::vector<double>& like) {

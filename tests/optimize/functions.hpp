@@ -104,7 +104,7 @@ inline const Toolkit& toolkit() {
     return minimizer;
   };
   static const Toolkit loaded{with_defaults("newton"), with_defaults("levenberg-marquardt"),
-                              with_defaults("closed-form")};
+                              with_defaults("closed-form"), with_defaults("sqp")};
   return loaded;
 }
 
