@@ -78,6 +78,13 @@ class Examination {
   std::optional<Solution> better;  // the lowest point that a trace has met
 
  private:
+  // As on a tail, where the curvature is slight but real.
+  bool has_long_step(std::size_t i) const {
+    constexpr double long_share = 0.01;
+    return here_.is_definite &&
+           std::abs(here_.step[i]) > long_share * space_[i].size_at(space_[i].u_at(here_.theta[i]));
+  }
+
   // Data blur a minimum, so that it has curvature or is none. An objective need not, and
   // constraints end a ridge before any stride could show it.
   bool read_neighbourhood() {
@@ -90,7 +97,7 @@ class Examination {
       for (const std::size_t i : here_.dependent)
         diagnosis_.findings.push_back({Finding::Kind::singular, i});
       declare_optimum(here_);
-    } else if (found.kind == level && is_constrained && !has_come_far(found.variable)) {
+    } else if (found.kind == level && is_constrained && !has_long_step(found.variable)) {
       declare_ridge_of(found.variable);
     } else {
       if (found.kind == lower) better = found.lower;

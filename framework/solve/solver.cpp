@@ -131,10 +131,9 @@ void Solver::name_cause() {
   Diagnosis& diagnosis = conclusion_.diagnosis;
   if (diagnosis.value == infinity && estimation().criterion().constraints())
     name_missed_constraints();
-  const bool has_free_rows = !problem_.objective && !estimation().criterion().constraints();
-  if (has_free_rows && !is_optimum(diagnosis.status) && !strategy_.names_a_minimizer())
+  if (!is_optimum(diagnosis.status) && !strategy_.names_a_minimizer())
     recognise_separation(estimation(), guess_.from_data, conclusion_);
-  if (has_free_rows && !is_optimum(diagnosis.status) &&
+  if (!is_optimum(diagnosis.status) && problem_.constraints.empty() &&
       fails_only_at_the_end(estimation().model())) {
     diagnosis = {.status = Status::unbounded, .has_estimates = false};
     diagnosis.cause =
