@@ -21,19 +21,18 @@ Exit run_plugin_list(const Arguments& arguments) {
 }  // namespace
 
 Command plugin_list_command() {
-  return {
-      .name = "plugin list",
-      .summary = "List the distributions, curves, estimators and minimizers that a plan may name",
-      .forms = {"[FLAGS]"},
-      .flags = {flags::plugin_dir, flags::format, flags::output, flags::quiet},
-      .epilogue = R"(Examples:
+  return {.name = "plugin list",
+          .summary = "List the distributions, curves, objectives, estimators and minimizers",
+          .forms = {"[FLAGS]"},
+          .flags = {flags::plugin_dir, flags::format, flags::output, flags::quiet},
+          .epilogue = R"(Examples:
   nestim plugin list
   nestim plugin list --plugin-dir my-family/build --format json
 
 Plugins come from each --plugin-dir, then NESTIM_PLUGIN_PATH, then the bundled folder. The first
 of a name wins.
 )",
-      .run = run_plugin_list};
+          .run = run_plugin_list};
 }
 
 }  // namespace nestim

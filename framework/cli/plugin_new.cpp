@@ -16,7 +16,8 @@
 namespace nestim {
 namespace {
 
-constexpr Flag kind_flag{"kind", "KIND", "distribution (default), curve, estimator or minimizer"};
+constexpr Flag kind_flag{"kind", "KIND",
+                         "distribution (default), curve, objective, estimator or minimizer"};
 constexpr std::size_t longest_plugin_name = 64;
 
 std::string scaffold_text(const std::string& file) {
@@ -26,12 +27,15 @@ std::string scaffold_text(const std::string& file) {
   return std::string(files.at(file));
 }
 
+// It may be given before the name, or as a flag.
 std::string kind_from(const Arguments& arguments) {
   std::vector<std::string> kinds(named_kinds.size());
   std::ranges::transform(named_kinds, kinds.begin(), kind_name);
-  std::string kind = arguments.value(kind_flag).value_or(kinds.front());
+  const bool is_operand = arguments.operands().size() > 1;
+  std::string kind = is_operand ? arguments.operands().front()
+                                : arguments.value(kind_flag).value_or(kinds.front());
   if (std::ranges::count(kinds, kind) == 0)
-    throw Error(kind_flag.spelling(), fmt::format("unknown kind '{}'", kind),
+    throw Error(is_operand ? "" : kind_flag.spelling(), fmt::format("unknown kind '{}'", kind),
                 suggestion(kind, kinds));
   return kind;
 }
@@ -54,11 +58,10 @@ void refuse_unusable_name(const std::string& name) {
 void write_scaffold(const std::string& name, const std::string& kind) {
   const std::filesystem::path prefix =
       std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path();
-  const std::map<std::string, std::string> sources{
-      {"CMakeLists.txt", "project.cmake"},
-      {name + ".cpp", kind + ".cpp"},
-      {"plan.toml", kind + ".toml"},
-      {"data.csv", kind == "curve" ? "points.csv" : "values.csv"}};
+  std::map<std::string, std::string> sources{{"CMakeLists.txt", "project.cmake"},
+                                             {name + ".cpp", kind + ".cpp"},
+                                             {"plan.toml", kind + ".toml"}};
+  if (kind != "objective") sources["data.csv"] = kind == "curve" ? "points.csv" : "values.csv";
   for (const auto& [target, source] : sources) {
     std::string text = scaffold_text(source);
     boost::replace_all(text, "my-plugin", name);
@@ -71,9 +74,11 @@ void write_scaffold(const std::string& name, const std::string& kind) {
 }
 
 Exit run_plugin_new(const Arguments& arguments) {
-  if (arguments.operands().size() != 1)
-    throw Error("", "'plugin new' takes one name", "Run 'nestim plugin new NAME'.");
-  const std::string& name = arguments.operands().front();
+  if (arguments.operands().empty() ||
+      arguments.operands().size() > (arguments.value(kind_flag) ? 1U : 2U))
+    throw Error("", "'plugin new' takes one name, and at most one kind",
+                "Run 'nestim plugin new NAME', or 'nestim plugin new KIND NAME'.");
+  const std::string& name = arguments.operands().back();
   const std::string kind = kind_from(arguments);
   refuse_unusable_name(name);
   if (std::error_code error; !std::filesystem::create_directory(name, error))
@@ -101,11 +106,12 @@ Exit run_plugin_new(const Arguments& arguments) {
 Command plugin_new_command() {
   return {.name = "plugin new",
           .summary = "Write a folder with a working plugin, its build, a plan and a test",
-          .forms = {"NAME [FLAGS]"},
+          .forms = {"NAME [FLAGS]", "KIND NAME"},
           .flags = {kind_flag},
           .epilogue = R"(Examples:
   nestim plugin new frechet
   nestim plugin new compass --kind minimizer
+  nestim plugin new objective valley
 
 The folder NAME must not exist yet.
 )",

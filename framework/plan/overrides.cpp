@@ -63,7 +63,8 @@ class Editor {
   explicit Editor(const Override& change) : change_(change) {}
 
   void edit(Node& node, Path path) const {
-    if (node.kind == Kind::text && (node.key == "estimator" || node.key == "minimizer"))
+    if (node.kind == Kind::text &&
+        (node.key == "estimator" || node.key == "minimizer" || node.key == "objective"))
       wrap(node, Kind::table, "name");
     if (node.kind == Kind::table && (node.key == "strategy" || node.key == "levels"))
       wrap(node, Kind::list);

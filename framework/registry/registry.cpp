@@ -88,8 +88,9 @@ std::string remedy_for(std::string_view typed, std::span<const std::string> vali
   if (kind == NESTIM_KIND_DISTRIBUTION)
     std::ranges::copy(registry.combinators(), std::back_inserter(valid));
   throw Error(place, fmt::format("unknown {} '{}'", kind_name(kind), name),
-              valid.empty() ? "None is installed: name a plugin directory in NESTIM_PLUGIN_PATH."
-                            : remedy_for(name, valid));
+              valid.empty()
+                  ? "None is installed: name its folder with --plugin-dir or NESTIM_PLUGIN_PATH."
+                  : remedy_for(name, valid));
 }
 
 }  // namespace

@@ -31,7 +31,7 @@ std::optional<PluginFile> recognise(const fs::path& path) {
   const std::size_t dot = file.find('.');
   if (dot == std::string::npos || dash >= dot || dash + 1 == dot) return {};
   const auto tier = tier_of_suffix(file.substr(dot));
-  for (std::uint32_t kind = NESTIM_KIND_DISTRIBUTION; tier && kind <= NESTIM_KIND_KERNELS; ++kind)
+  for (std::uint32_t kind = NESTIM_KIND_DISTRIBUTION; tier && kind <= NESTIM_KIND_OBJECTIVE; ++kind)
     if (file.compare(0, dash, kind_name(kind)) == 0)
       return PluginFile{kind, file.substr(dash + 1, dot - dash - 1), *tier, path};
   return {};

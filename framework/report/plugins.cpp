@@ -16,6 +16,13 @@ std::string spaced(const std::vector<std::string>& words) {
   return fmt::format("{}", fmt::join(words, " "));
 }
 
+// An objective may have hundreds.
+std::string abridged(const std::vector<std::string>& names) {
+  constexpr std::size_t most_shown = 12;
+  if (names.size() <= most_shown) return spaced(names);
+  return fmt::format("{} {} ... {} ({} in all)", names[0], names[1], names.back(), names.size());
+}
+
 // Rows of one kind from one folder, so that neither is repeated on every line.
 void write_section(std::span<const PluginRow> rows, const Sink& sink) {
   const PluginRow& first = rows.front();
@@ -26,7 +33,7 @@ void write_section(std::span<const PluginRow> rows, const Sink& sink) {
   const PluginRow* above = nullptr;
   for (const PluginRow& row : rows) {
     table.add(row.name);
-    table.add(spaced(row.parameters));
+    table.add(abridged(row.parameters));
     table.add(spaced(row.capabilities));
     if (!above || above->path != row.path) {
       table.add(spaced(row.options));

@@ -4,6 +4,8 @@
 
 #include <fmt/core.h>
 
+#include <nestim/registry/options.hpp>
+#include <nestim/registry/variables.hpp>
 #include <nestim/report/plugins.hpp>
 #include <nestim/support/error.hpp>
 
@@ -52,6 +54,20 @@ PluginRow row_of(const CurvePlugin& plugin) {
   return row;
 }
 
+// With its options at their defaults.
+PluginRow row_of(const ObjectivePlugin& plugin) {
+  PluginRow row = row_of(plugin.name, *plugin.library);
+  const PluginInstance instance =
+      make_objective(plugin, option_values(plugin.name, {}, plugin.library->options(), {}));
+  for (const nestim_variable& variable : variables_of(plugin, instance))
+    row.parameters.emplace_back(variable.name);
+  const bool is_differenced = (plugin->flags & NESTIM_BY_DIFFERENCES) != 0;
+  row.capabilities = those_true({{!is_differenced, "derivatives"},
+                                 {is_differenced, "values-only"},
+                                 {plugin->flags & NESTIM_SUM_OF_SQUARES, "least-squares"}});
+  return row;
+}
+
 PluginRow row_of(const EstimatorPlugin& plugin) {
   PluginRow row = row_of(plugin.name, *plugin.library);
   row.capabilities = those_true({{plugin->flags & NESTIM_IS_LIKELIHOOD, "likelihood"},
@@ -79,6 +95,8 @@ PluginRow row_of(const Registry& registry, std::uint32_t kind, const std::string
       return row_of(registry.distribution(name));
     case NESTIM_KIND_CURVE:
       return row_of(registry.curve(name));
+    case NESTIM_KIND_OBJECTIVE:
+      return row_of(registry.objective(name));
     case NESTIM_KIND_ESTIMATOR:
       return row_of(registry.estimator(name));
     default:
@@ -93,8 +111,16 @@ std::vector<PluginRow> describe_plugins(const Registry& registry) {
   std::vector<PluginRow> broken;
   const std::vector<std::string> combinators = registry.combinators();
   for (const std::uint32_t kind : named_kinds) {
-    for (const std::string& name : registry.names(kind))
-      rows.push_back(row_of(registry, kind, name));
+    const auto note_broken = [&](const std::string& name, const Error& error) {
+      broken.push_back({.kind = std::string(kind_name(kind)), .name = name, .error = error.what()});
+    };
+    for (const std::string& name : registry.names(kind)) {
+      try {
+        rows.push_back(row_of(registry, kind, name));
+      } catch (const Error& error) {
+        note_broken(name, error);
+      }
+    }
     for (const std::string& name : registry.installed(kind)) {
       try {
         const Library& library = registry.library(kind, name);
@@ -106,8 +132,7 @@ std::vector<PluginRow> describe_plugins(const Registry& registry) {
           rows.back().capabilities = {"needs-parts"};
         }
       } catch (const Error& error) {
-        broken.push_back(
-            {.kind = std::string(kind_name(kind)), .name = name, .error = error.what()});
+        note_broken(name, error);
       }
     }
   }

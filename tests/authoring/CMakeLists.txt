@@ -18,7 +18,7 @@ function(read_source variable path)
   set(${variable} "${text}" PARENT_SCOPE)
 endfunction()
 
-foreach(kind distribution curve estimator minimizer)
+foreach(kind distribution curve objective estimator minimizer)
   read_source(${kind} framework/cli/scaffold/${kind}.cpp)
 endforeach()
 read_source(tutorial docs/tutorial.md)
@@ -29,6 +29,14 @@ add_variant(distribution density-only "${distribution}" "auto log_sf" "auto unus
 add_variant(curve decay "${curve}")
 add_variant(estimator ridge "${estimator}")
 add_variant(minimizer compass "${minimizer}")
+add_variant(objective valley "${objective}" "2, 2, 2000" "20, 2, 2000")
+add_variant(objective twins "${objective}" "nestim::numbered({\"x\", 0.5}, n)" "{{\"x\"}, {\"x\"}}")
+
+read_source(manual docs/plugins.md)
+string(REGEX MATCH "```cpp\n(#include <nestim/sdk/objective.hpp>[^`]*)```" block "${manual}")
+string(REPLACE \"epidemic\" \"my-plugin\" epidemic "${CMAKE_MATCH_1}")
+add_variant(objective epidemic "${epidemic}")
+add_variant(objective black-box "${epidemic}" nestim::Traced double)
 
 add_variant(minimizer unbounded "${minimizer}" "objective.clamp(i, " "(")
 add_variant(minimizer spendthrift "${minimizer}" "objective.stopped()" "(x.empty())")
@@ -45,6 +53,7 @@ endforeach()
 # Plugins in the test's own memory, which are compiled without optimization.
 nestim_add_test(checks SOURCES planted_mistakes.cpp right_families.cpp values_only.cpp
   USES nestim_check NEEDS nestim_plugins)
+nestim_add_test(objective_plugins SOURCES objectives.cpp USES nestim_check NEEDS nestim_plugins)
 
 nestim_add_test(authoring SOURCES commands.cpp
   NEEDS nestim_program nestim_plugins authoring_plugins fixture_distribution-plain)

@@ -11,8 +11,8 @@ namespace {
 const std::string variants = " --plugin-dir '" VARIANT_DIR "'";
 
 TEST_CASE_FIXTURE(Terminal, "the scaffolds, the tutorial and a plugin in C pass their checks") {
-  const Outcome outcome =
-      nestim("plugin check frechet density-only decay ridge compass" + variants);
+  const Outcome outcome = nestim(
+      "plugin check frechet density-only decay ridge compass valley epidemic black-box" + variants);
   CHECK_MESSAGE(outcome.exit == 0, outcome.out, outcome.err);
   CHECK_MESSAGE(!holds(outcome.out, "advice"), outcome.out);
   const Outcome plain = nestim("plugin check '" PLAIN_PLUGIN "'");
@@ -21,11 +21,10 @@ TEST_CASE_FIXTURE(Terminal, "the scaffolds, the tutorial and a plugin in C pass 
 }
 
 TEST_CASE_FIXTURE(Terminal, "a wrong plugin fails, and is told where") {
-  const std::map<std::string, std::string> faults{
-
-      {"unbounded", "outside the bounds"},
-      {"spendthrift", "after NESTIM_STOP"},
-      {"crashing", "crashed"}};
+  const std::map<std::string, std::string> faults{{"twins", "two variables named 'x'"},
+                                                  {"unbounded", "outside the bounds"},
+                                                  {"spendthrift", "after NESTIM_STOP"},
+                                                  {"crashing", "crashed"}};
   for (const auto& [name, words] : faults) {
     const Outcome outcome = nestim(("plugin check " + name).append(variants));
     INFO(outcome.out, outcome.err);
@@ -78,8 +77,8 @@ TEST_CASE_FIXTURE(Terminal, "plugin new overwrites nothing, and refuses unusable
   REQUIRE(nestim("plugin new mine").exit == 0);
   write("mine/mine.cpp", "edited");
   const auto before = files();
-  for (const char* name :
-       {"mine", "rt.csv", "a/b", "'a b'", "a:b", "''", "shifted-a", "a --kind x"})
+  for (const char* name : {"mine", "rt.csv", "a/b", "'a b'", "a:b", "''", "shifted-a", "a --kind x",
+                           "a b", "curve a --kind curve"})
     CHECK(nestim(std::string("plugin new ") + name).exit == 2);
   CHECK(read("mine/mine.cpp") == "edited");
   CHECK(files() == before);
@@ -97,6 +96,40 @@ TEST_CASE_FIXTURE(Terminal, "the plan of each kind of scaffold fits and simulate
       CHECK_MESSAGE(outcome.exit == 0, outcome.out, outcome.err);
     }
   }
+}
+
+TEST_CASE_FIXTURE(Terminal, "the scaffold of an objective is minimized, with its option") {
+  REQUIRE(nestim("plugin new objective valley").exit == 0);
+  const std::string command = "fit valley/plan.toml" + variants;
+  const Outcome many = nestim(command + " --set model.objective.n=100");
+  CHECK_MESSAGE(many.exit == 0, many.out, many.err);
+  CHECK(holds(many.out, "x100"));
+  write("plain.toml", "model.objective = 'valley'");
+  const Outcome refused = nestim("fit plain.toml --set model.objective.n=2.5" + variants);
+  CHECK(refused.exit == 2);
+  CHECK(holds(refused.err, "cannot make the objective 'valley': n must be whole"));
+}
+
+TEST_CASE_FIXTURE(Terminal, "the manual's objective has one minimum, traced or differenced") {
+  const auto estimates = [&](const std::string& name, const std::string& flags) {
+    write("plan.toml", "model.objective = '" + name + "'");
+    const Outcome outcome = nestim("fit plan.toml" + variants + flags);
+    CHECK_MESSAGE(outcome.exit == 0, outcome.out, outcome.err);
+    const std::size_t first = outcome.out.find("infection");
+    return outcome.out.substr(first, outcome.out.find("\n\n", first) - first);
+  };
+  const std::string traced = estimates("epidemic", "");
+  CHECK(estimates("black-box", "") == traced);
+  CHECK(estimates("black-box", " --set strategy.minimizer=levenberg-marquardt") == traced);
+}
+
+TEST_CASE_FIXTURE(Terminal, "plugin list shows objectives, and outlasts a broken one") {
+  const Outcome outcome = nestim("plugin list --format csv" + variants);
+  CHECK(outcome.exit == 0);
+  CHECK(holds(outcome.out, "x18 x19 x20,n,derivatives,"));
+  CHECK(holds(nestim("plugin list" + variants).out, "x1 x2 ... x20 (20 in all)"));
+  CHECK(holds(outcome.out, "infection recovery,,values-only least-squares,"));
+  CHECK(holds(outcome.out, "two variables named 'x'"));
 }
 
 #ifdef CMAKE_PROGRAM

@@ -6,6 +6,9 @@
 
 static_assert(NESTIM_ABI_VERSION == 2);
 static_assert(NESTIM_BLOCK_ROWS == 128);
+static_assert(NESTIM_KIND_OBJECTIVE == 6);
+static_assert(NESTIM_SUM_OF_SQUARES == 1);
+static_assert(NESTIM_BY_DIFFERENCES == 2);
 
 #if __SIZEOF_POINTER__ == 8
 
@@ -129,6 +132,17 @@ static_assert(offsetof(nestim_evaluation, hessian) == 32);
 static_assert(offsetof(nestim_evaluation, root) == 40);
 static_assert(offsetof(nestim_evaluation, pattern) == 48);
 
+static_assert(sizeof(nestim_variable) == 32);
+static_assert(offsetof(nestim_variable, start) == 8);
+static_assert(offsetof(nestim_variable, lower) == 16);
+static_assert(offsetof(nestim_variable, upper) == 24);
+
+static_assert(offsetof(nestim_function, flags) == 4);
+static_assert(offsetof(nestim_function, create) == 8);
+static_assert(offsetof(nestim_function, destroy) == 16);
+static_assert(offsetof(nestim_function, variables) == 24);
+static_assert(offsetof(nestim_function, evaluate) == 32);
+
 static_assert(sizeof(nestim_coefficient) == 16);
 static_assert(offsetof(nestim_coefficient, role) == 8);
 static_assert(offsetof(nestim_coefficient, flags) == 12);
@@ -184,6 +198,7 @@ static_assert(offsetof(nestim_objective, inequality_count) == 84);
 static_assert(offsetof(nestim_objective, constraint_tolerance) == 88);
 static_assert(offsetof(nestim_objective, constraints) == 96);
 static_assert(offsetof(nestim_objective, add_constraint_hessians) == 104);
+static_assert(offsetof(nestim_objective, flags) == 112);
 
 static_assert(sizeof(nestim_method) == 32);
 static_assert(offsetof(nestim_method, summary) == 8);

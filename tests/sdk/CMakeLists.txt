@@ -18,3 +18,14 @@ foreach(remedy select accumulator)
   set_tests_properties(sdk_advises_${remedy} PROPERTIES
     PASS_REGULAR_EXPRESSION "static.assert[^\n]*failed[^\n]* ${remedy}\\(")
 endforeach()
+
+# A program of its own, since it counts allocations.
+nestim_add_test(sdk_objective SOURCES objective_test.cpp)
+
+foreach(remedy variables constructor value residuals value_of remove)
+  add_test(NAME sdk_objective_advises_${remedy}
+    COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -I${NESTIM_SDK_ROOT} -DMISTAKE_${remedy}
+            ${CMAKE_CURRENT_SOURCE_DIR}/objective_mistakes.cpp)
+  set_tests_properties(sdk_objective_advises_${remedy} PROPERTIES
+    PASS_REGULAR_EXPRESSION "static.assert[^\n]*failed[^\n]* ${remedy}[(: ]")
+endforeach()

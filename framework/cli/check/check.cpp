@@ -87,6 +87,8 @@ void run_checks(const Candidate& plugin, check::Checklist& list) {
     check::check_distribution(plugin.name, tiers, list);
   } else if (plugin.kind == NESTIM_KIND_CURVE) {
     check::check_curve(plugin.name, tiers, list);
+  } else if (plugin.kind == NESTIM_KIND_OBJECTIVE) {
+    check::check_objective(plugin.name, best, list);
   } else if (plugin.kind == NESTIM_KIND_ESTIMATOR) {
     check::check_estimator(plugin.name, best, list);
   } else {

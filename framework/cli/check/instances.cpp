@@ -47,7 +47,8 @@ std::vector<std::vector<std::vector<Distribution>>> lists_of_parts(const Registr
   return lists;
 }
 
-// Every choice; or for a number, one to either side. Those are whole if the range has room.
+}  // namespace
+
 std::vector<double> other_values(const nestim_option& option) {
   std::vector<double> values;
   if (option.choices != nullptr) {
@@ -62,8 +63,6 @@ std::vector<double> other_values(const nestim_option& option) {
   std::erase(values, option.fallback);
   return values;
 }
-
-}  // namespace
 
 Distribution family_with_pole(const Registry& registry) {
   if (auto family = bundled_family(registry, has_pole)) return *family;

@@ -1,9 +1,12 @@
-// The instances of a distribution that are tried, and the bundled families that serve other checks.
+// The instances of a plugin that are tried, and the bundled families that serve other checks.
 #pragma once
 
 #include <nestim/registry/registry.hpp>
 
 namespace nestim::check {
+
+// Besides the default: every choice, or a number to either side, whole if the range has room.
+std::vector<double> other_values(const nestim_option& option);
 
 // A bundled family of positive values that asks much of a fit: its shifted form has a pole.
 Distribution family_with_pole(const Registry& registry);

@@ -11,6 +11,7 @@ namespace nestim::check {
 // `tiers` has a registry for each CPU tier at which the plugin was built, the lowest first.
 void check_distribution(const std::string& name, std::span<const Registry> tiers, Checklist& list);
 void check_curve(const std::string& name, std::span<const Registry> tiers, Checklist& list);
+void check_objective(const std::string& name, const Registry& registry, Checklist& list);
 void check_estimator(const std::string& name, const Registry& registry, Checklist& list);
 void check_minimizer(const MinimizerPlugin& plugin, Checklist& list);
 

@@ -4,6 +4,7 @@
 #include <nestim/model/problem/parameter.hpp>
 #include <nestim/model/problem/typed_density.hpp>
 #include <nestim/registry/options.hpp>
+#include <nestim/registry/variables.hpp>
 #include <nestim/support/error.hpp>
 #include <nestim/support/names.hpp>
 #include <nestim/support/text.hpp>
@@ -119,17 +120,17 @@ class ObjectiveCompiler {
     objective.is_squares = (objective.plugin->flags & NESTIM_SUM_OF_SQUARES) != 0;
     problem_.name = objective.plugin.name;
 
-    const PluginInstance instance = objective.instantiate();
-    std::uint32_t count = 0;
-    const nestim_variable* const variables = objective.plugin->variables(instance.get(), &count);
-    check_count(count);
-    if (count == 0 || !variables)
-      throw Error(place, fmt::format("the objective '{}' has no variables", named.name));
-    for (const auto& [name, start, lower, upper] : std::span(variables, count)) {
+    const PluginInstance instance = make_objective(objective.plugin, objective.options, place);
+    const std::span variables = variables_of(objective.plugin, instance, place);
+    check_count(variables.size());
+    for (const auto& [name, start, lower, upper] : variables) {
       Parameter& parameter =
           problem_.parameters.emplace_back(Parameter{.name = name, .bounds = {lower, upper}});
       if (!std::isnan(start)) parameter.start = start;
       apply_settings(parameter, plan_, registry_);
+      // An infinite bound in the plan lifts the plugin's.
+      if (const ParameterPlan* settings = settings_of(plan_, name))
+        parameter.bounds = {settings->lower.value_or(lower), settings->upper.value_or(upper)};
       if (!(parameter.bounds.lower <= parameter.bounds.upper))
         throw Error(plan_.place("parameters." + parameter.name),
                     fmt::format("the bounds of '{}' leave it no value: {} to {}", name,
