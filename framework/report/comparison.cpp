@@ -30,18 +30,17 @@ auto figures_of(const Run& run) {
 
 auto counts_of(const Run& run) {
   static_assert(accuracies == std::array{1e-1, 1e-3, 1e-5, 1e-7});
-  return std::to_array<NamedNumber>(
-      {{"tolerance", run.tolerance},
-       {"values", run.counts.values},
-       {"gradients", run.counts.gradients},
-       {"hessians", run.counts.hessians},
-       {"values_to_target", run.counts_to_target.values},
-       {"gradients_to_target", run.counts_to_target.gradients},
-       {"hessians_to_target", run.counts_to_target.hessians},
-       {"evaluations_to_accuracy_1", run.evaluations_to_accuracy[0]},
-       {"evaluations_to_accuracy_3", run.evaluations_to_accuracy[1]},
-       {"evaluations_to_accuracy_5", run.evaluations_to_accuracy[2]},
-       {"evaluations_to_accuracy_7", run.evaluations_to_accuracy[3]}});
+  return std::to_array<NamedNumber>({{"tolerance", run.tolerance},
+                                     {"values", run.counts.values},
+                                     {"gradients", run.counts.gradients},
+                                     {"hessians", run.counts.hessians},
+                                     {"values_to_target", run.counts_to_target.values},
+                                     {"gradients_to_target", run.counts_to_target.gradients},
+                                     {"hessians_to_target", run.counts_to_target.hessians},
+                                     {"values_to_accuracy_1", run.values_to_accuracy[0]},
+                                     {"values_to_accuracy_3", run.values_to_accuracy[1]},
+                                     {"values_to_accuracy_5", run.values_to_accuracy[2]},
+                                     {"values_to_accuracy_7", run.values_to_accuracy[3]}});
 }
 
 // Empty if it was not run.

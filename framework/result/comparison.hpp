@@ -101,7 +101,7 @@ struct Run {
   double tolerance = not_a_number;  // how near the best known is near enough
   bool below_stated = false;        // it ended clearly below every optimum that the plan states
   Counts counts, counts_to_target;
-  PerAccuracy evaluations_to_accuracy = at_no_accuracy;  // whether it is solved or not
+  PerAccuracy values_to_accuracy = at_no_accuracy;  // whether it is solved or not
 
   bool solved() const { return outcome == Outcome::solved; }
   // A closed form may take no evaluation, and counts as one.

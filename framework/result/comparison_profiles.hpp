@@ -17,9 +17,9 @@ CostProfiles performance_profiles(const Comparison& comparison, const CostOfRun&
 // Of Moré and Wild (2009): the cost in simplex gradients, of one more than there are parameters.
 CostProfiles data_profiles(const Comparison& comparison, const CostOfRun& cost);
 
-// The evaluations to one of `accuracies`.
+// The count of values to one of `accuracies`.
 inline CostOfRun cost_at_accuracy(std::size_t index) {
-  return [index](const Run& run) { return run.evaluations_to_accuracy[index]; };
+  return [index](const Run& run) { return run.values_to_accuracy[index]; };
 }
 
 }  // namespace nestim

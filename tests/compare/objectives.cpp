@@ -29,7 +29,7 @@ TEST_CASE("a run is measured in the user's units, whatever unit its search had")
     }
     // Evaluation k has 4^(1 - k) of the way left, and the target is a millionth.
     CHECK(result.runs[0].evaluations_to_target == 11);
-    CHECK(result.runs[0].evaluations_to_accuracy == PerAccuracy{3, 6, 10, 13});
+    CHECK(result.runs[0].values_to_accuracy == PerAccuracy{3, 6, 10, 13});
     CHECK(data_profiles(result, cost_at_accuracy(1))[0].at(0).x == 6 / 2.0);
   }
 }
@@ -78,14 +78,14 @@ TEST_CASE("a point that misses a constraint is never solved, and reaches nothing
   CHECK(outside.outcome == Outcome::missed);
   CHECK(outside.false_claim);
   CHECK_FALSE(outside.below_stated);
-  CHECK(std::isnan(outside.evaluations_to_accuracy[0]));
+  CHECK(std::isnan(outside.values_to_accuracy[0]));
 
   // Every value is lower than the optimum until the last, which alone is feasible.
   const Run inside =
       run_of(from_one("minimize = '-x'\nconstraints = ['x <= 0']\noptimum = 0"), "spy:halve");
   CHECK(inside.solved());
   CHECK(inside.evaluations_to_target == 22);
-  CHECK(inside.evaluations_to_accuracy[0] == 22);
+  CHECK(inside.values_to_accuracy[0] == 22);
 }
 
 TEST_CASE("values, gradients and Hessians are each counted once at a point") {
@@ -95,6 +95,7 @@ TEST_CASE("values, gradients and Hessians are each counted once at a point") {
   CHECK(run.counts.gradients == 3);
   CHECK(run.counts.hessians == 2);
   CHECK(run.counts_to_target.values == 11);
+  CHECK(run.values_to_accuracy == PerAccuracy{3, 6, 10, 13});
   const Counts squares = run_of(rosenbrock, "levenberg-marquardt").counts;
   CHECK(squares.gradients == squares.values);
   CHECK(squares.hessians == 0);
@@ -129,7 +130,7 @@ TEST_CASE("the accuracy of least squares is that of the sum, and not of its loga
                              csv_of({1, 1, -1, -1}, {1, -1, 1, -1}), {.minimizers = {"spy:halve"}})
                       .runs.at(0);
   CHECK(run.sees == Seen::log_squares);
-  CHECK(run.evaluations_to_accuracy == PerAccuracy{3, 6, 10, 13});
+  CHECK(run.values_to_accuracy == PerAccuracy{3, 6, 10, 13});
 }
 
 TEST_CASE("a long run keeps few falls, and knows when each value came to a thousandth") {
@@ -142,6 +143,16 @@ TEST_CASE("a long run keeps few falls, and knows when each value came to a thous
     return 1000 * (b.evaluations - a.evaluations - 1) > b.evaluations;
   };
   CHECK(std::ranges::adjacent_find(falls, are_far) == falls.end());
+}
+
+TEST_CASE("the default search pays for its fit without the constraints") {
+  const std::string plan = "[model]\ndistribution = 'weibull'\n";
+  const std::string data = csv_of(regular_sample());
+  const Run free = compare_on(plan, data).runs.at(0);
+  const Run slack = compare_on(plan + "constraints = ['shape <= 1000']", data).runs.at(0);
+  CHECK(slack.solved());
+  CHECK(slack.evaluations >= free.evaluations);
+  CHECK(slack.evaluations_to_target == free.evaluations_to_target);
 }
 
 TEST_CASE("a fit under constraints is compared, and may state its optimum") {

@@ -30,7 +30,7 @@ TEST_CASE("profiles count solved runs only, against the cheapest on each problem
                .ranked = true,
                .evaluations_to_target = cost,
                .seconds_to_target = 1,
-               .evaluations_to_accuracy = {cost / 2, cost, not_a_number, not_a_number}};
+               .values_to_accuracy = {cost / 2, cost, not_a_number, not_a_number}};
   };
   const Comparison comparison{
       .problems = {{.label = "p", .parameters = 1}, {.label = "q", .parameters = 3}},

@@ -17,9 +17,6 @@ using Spacing = Ruler::Spacing;
 
 constexpr std::size_t most_lines = 14, most_traces = 12, most_tiles = 4000, most_steps = 300;
 
-constexpr auto relative_cost = "evaluations / the fewest";
-constexpr auto simplex_gradients = "evaluations / (parameters + 1)";
-
 // The line through a profile's steps, from `first` to `last`.
 std::vector<Xy> staircase_of(const std::vector<Xy>& steps, double first, double last) {
   std::vector<Xy> points{{first, 0}};
@@ -46,11 +43,12 @@ class Figures {
         "The share of runs that were solved within a cost: relative to the cheapest on the same "
         "problem and start (Dolan and Moré), and in absolute terms (Moré and Wild). Higher is "
         "better.",
-        {profile("Performance profile", relative_cost,
+        {profile("Performance profile", "evaluations / the fewest",
                  performance_profiles(comparison_, &Run::cost)),
          profile("Performance profile", "time / the least",
                  performance_profiles(comparison_, &Run::seconds_to_target)),
-         profile("Data profile", simplex_gradients, data_profiles(comparison_, &Run::cost))}};
+         profile("Data profile", "evaluations / (parameters + 1)",
+                 data_profiles(comparison_, &Run::cost))}};
     figure.plot_height = 310;
     return figure;
   }
@@ -59,12 +57,12 @@ class Figures {
     return by_accuracy(
         "Data profiles: the share of runs that passed the test of Moré and Wild within a budget, "
         "in simplex gradients. A feasible point passes once at most τ of the way from the start's "
-        "value to the best known is left. An evaluation counts once, with or without derivatives.",
-        simplex_gradients, data_profiles);
+        "value to the best known is left. A point counts once, with or without derivatives.",
+        "values / (parameters + 1)", data_profiles);
   }
 
   Figure performance_by_accuracy() const {
-    return by_accuracy("Performance profiles, by the same test.", relative_cost,
+    return by_accuracy("Performance profiles, by the same test.", "values / the fewest",
                        performance_profiles);
   }
 

@@ -49,6 +49,7 @@ class Runner {
       read_interruption();
     }
     if (result_.diagnosis.status == Status::refused) return std::move(result_);
+    result_.evaluations = observer_.values().size();
     if (is_optimum(result_.diagnosis.status)) locate_optimum();
     measure_start();
     if (!reference) {
@@ -74,7 +75,9 @@ class Runner {
  private:
   // False if the budget cut it short, which leaves the solver unfit for another.
   bool fit() {
-    if (!solver_) solver_.emplace(model_, strategy_, &observer_);
+    const bool may_relax = !model_.constraints.empty() && !model_.objective;
+    if (!solver_)
+      solver_.emplace(model_, strategy_, &observer_, Audience{may_relax ? &observer_ : nullptr});
     bool finished = true;
     observer_.start_clock(result_.evaluations_to_floor);
     try {
@@ -101,7 +104,6 @@ class Runner {
     result_.message = explain(diagnosis, estimation.model());
     result_.claimed_success =
         strategy_.names_a_minimizer() ? solver_->claimed_success() : is_optimum(diagnosis.status);
-    result_.evaluations = solver_->evaluations();
     result_.value = diagnosis.value * estimation.criterion().scale();
     for (const std::size_t coefficient : estimation.model().free())
       result_.estimates.push_back(solver_->estimates()[coefficient]);
@@ -109,7 +111,6 @@ class Runner {
 
   void read_interruption() {
     result_.message = "The search used up its evaluations.";
-    result_.evaluations = observer_.values().size();
     result_.value = std::ranges::min(observer_.values());
   }
 
@@ -199,6 +200,7 @@ class Runner {
     result_.counts = observer_.counts(result_.evaluations);
     result_.counts_to_floor = observer_.counts(result_.evaluations_to_floor);
     result_.falls = falls_of(values, least);
+    result_.values_until_falls = observer_.values_until(result_.falls);
   }
 
   const RunSpec& spec_;

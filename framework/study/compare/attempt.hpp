@@ -32,7 +32,8 @@ struct Attempt {
   std::uint64_t evaluations = 0, evaluations_to_floor = 0;
   Counts counts, counts_to_floor;
   double seconds = not_a_number, seconds_to_floor = not_a_number;
-  std::vector<TracePoint> falls;  // with values in place of gaps
+  std::vector<TracePoint> falls;           // with values in place of gaps
+  std::vector<double> values_until_falls;  // how many had been computed at each
 };
 
 // `reference` is null for a run that is itself one. It never throws.

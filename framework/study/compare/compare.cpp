@@ -18,7 +18,7 @@ static void carry(Wire& wire, Attempt& attempt) {
        attempt.estimates, attempt.logarithms, attempt.exact_below, attempt.optimum, attempt.floor,
        attempt.rounding, attempt.tolerance, attempt.evaluations, attempt.evaluations_to_floor,
        attempt.counts, attempt.counts_to_floor, attempt.seconds, attempt.seconds_to_floor,
-       attempt.falls);
+       attempt.falls, attempt.values_until_falls);
 }
 
 namespace {

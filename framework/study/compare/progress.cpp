@@ -45,15 +45,14 @@ std::vector<TracePoint> thinned(std::span<const TracePoint> falls) {
   return trace;
 }
 
-PerAccuracy evaluations_to_accuracies(const Attempt& attempt, double start, double best,
-                                      double least) {
+PerAccuracy values_to_accuracies(const Attempt& attempt, double start, double best, double least) {
   PerAccuracy counts = at_no_accuracy;
   for (std::size_t k = 0; k < accuracies.size() && std::isfinite(start); ++k) {
     const double ceiling = ceiling_for(accuracies[k], start, best, attempt.logarithms);
     const auto first = std::ranges::find_if(
         attempt.falls, [&](const TracePoint& fall) { return fall.gap <= ceiling; });
     if (first != attempt.falls.end() && first->gap >= least)
-      counts[k] = static_cast<double>(first->evaluations);
+      counts[k] = attempt.values_until_falls[first - attempt.falls.begin()];
   }
   return counts;
 }

@@ -12,9 +12,9 @@ std::vector<TracePoint> falls_of(std::span<const double> values, double least);
 // Enough of them to draw: at each fifth more of evaluations and each tenfold fall towards the last.
 std::vector<TracePoint> thinned(std::span<const TracePoint> falls);
 
-// For each accuracy, when the run first passed the test of Moré and Wild (2009): at most that share
-// of the way from `start` to `best` is left. A value below `least` does not pass.
-PerAccuracy evaluations_to_accuracies(const Attempt& attempt, double start, double best,
-                                      double least);
+// For each accuracy, the count of values at which the run passed the test of Moré and Wild (2009):
+// at most that share of the way from `start` to `best` is left. A value below `least` does not
+// pass.
+PerAccuracy values_to_accuracies(const Attempt& attempt, double start, double best, double least);
 
 }  // namespace nestim

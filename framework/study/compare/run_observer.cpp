@@ -41,7 +41,7 @@ void RunObserver::record(const Criterion& criterion, const double* theta, unsign
       value_bit | (wanted ? gradient_bit : 0) | (wanted & NESTIM_HESSIAN ? hessian_bit : 0);
   orders_.push_back(static_cast<std::uint8_t>(orders & ~known_orders_));
   known_orders_ |= orders;
-  const bool counts = &criterion == outermost_ && meets_constraints();
+  const bool counts = value < infinity && meets_constraints();
   values_.push_back(counts ? value * criterion.scale() : infinity);
 }
 
@@ -56,11 +56,22 @@ bool RunObserver::meets_constraints() {
 Counts RunObserver::counts(std::uint64_t evaluations) const {
   const std::span first =
       std::span(orders_).first(std::min<std::size_t>(evaluations, orders_.size()));
-  const auto count = [&](unsigned bit) {
+  const auto count_of_bit = [&](unsigned bit) {
     return static_cast<double>(
         std::ranges::count_if(first, [&](unsigned orders) { return (orders & bit) != 0; }));
   };
-  return {count(value_bit), count(gradient_bit), count(hessian_bit)};
+  return {count_of_bit(value_bit), count_of_bit(gradient_bit), count_of_bit(hessian_bit)};
+}
+
+std::vector<double> RunObserver::values_until(std::span<const TracePoint> points) const {
+  std::vector<double> until;
+  std::size_t next = 0;
+  double values = 0;
+  for (const TracePoint& point : points) {
+    for (; next < point.evaluations; ++next) values += orders_[next] & value_bit;
+    until.push_back(values);
+  }
+  return until;
 }
 
 }  // namespace nestim

@@ -15,7 +15,7 @@ namespace nestim {
 // is told to stop before that.
 struct BudgetSpent {};
 
-class RunObserver final : public Observer {
+class RunObserver final : public Observer, public Tracer {
  public:
   struct Terms {
     RandomStream random;
@@ -46,19 +46,20 @@ class RunObserver final : public Observer {
   const std::vector<double>& values() const { return values_; }
   // What the first so many evaluations computed.
   Counts counts(std::uint64_t evaluations) const;
+  // The count of values at each.
+  std::vector<double> values_until(std::span<const TracePoint> points) const;
 
   void begin(Estimation& estimation, Start& start) override;
 
   void note(const Criterion& criterion, const double* theta, unsigned wanted,
             double value) override {
-    beat();
-    if (!outermost_) return;
-    if (++count_ > terms_.budget) {
-      end();
-      throw BudgetSpent();
-    }
-    if (count_ == mark_) seconds_at_mark_ = seconds();
-    if (fits_ == 1) record(criterion, theta, wanted, value);
+    count(criterion, theta, wanted, value, &criterion == outermost_);
+  }
+
+  // Under constraints the default search does most of its work in a fit without them.
+  void note(Phase phase, const Criterion& criterion, const double* theta, unsigned wanted,
+            double value) override {
+    if (phase == Phase::unconstrained) count(criterion, theta, wanted, value, true);
   }
 
   void end() override { outermost_ = nullptr; }
@@ -70,6 +71,18 @@ class RunObserver final : public Observer {
   // It has one writer, so it needs no locked increment.
   void beat() {
     pulse_.store(pulse_.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
+  }
+
+  void count(const Criterion& criterion, const double* theta, unsigned wanted, double value,
+             bool is_outermost) {
+    beat();
+    if (!outermost_) return;
+    if (++count_ > terms_.budget) {
+      end();
+      throw BudgetSpent();
+    }
+    if (count_ == mark_) seconds_at_mark_ = seconds();
+    if (fits_ == 1) record(criterion, theta, wanted, is_outermost ? value : infinity);
   }
   void record(const Criterion& criterion, const double* theta, unsigned wanted, double value);
   bool meets_constraints();

@@ -95,7 +95,7 @@ void measure_against(const Yardstick& yardstick, const Attempt& attempt, Run& ru
     const double lowest = run.solved() ? -infinity : -rounding;
     if (point.gap >= lowest && point.gap <= rounding) point.gap = 0;
   }
-  run.evaluations_to_accuracy = evaluations_to_accuracies(
+  run.values_to_accuracy = values_to_accuracies(
       attempt, yardstick.start_values.at(run.start), goal.value,
       standard.may_have_poles() && !run.solved() ? goal.value - goal.tolerance : -infinity);
   if (run.solved()) {
