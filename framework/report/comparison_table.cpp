@@ -163,16 +163,17 @@ std::string without_name(const std::string& reason, const std::string& minimizer
   return reason;
 }
 
-// Contenders of which the same is to be said share a remark.
+// Contenders of which the same is to be said share a remark. A `common` reason replaces the runs'.
 std::string remarks_on(const Comparison& comparison,
                        const std::function<bool(const Run&)>& concerns, std::string_view verb,
-                       bool needs_reason = true) {
+                       bool needs_reason = true, const char* common = nullptr) {
   std::vector<Remark> remarks(comparison.contenders.size());
   for (const Run& run : comparison.runs) {
     if (!concerns(run)) continue;
     remarks[run.contender].add(
         comparison.problems[run.problem].label,
-        without_name(run.message, comparison.contenders[run.contender].minimizer));
+        common ? common
+               : without_name(run.message, comparison.contenders[run.contender].minimizer));
   }
   std::vector<std::pair<Remark, std::string>> shared;
   for (const Standing& standing : comparison.ranking) {
@@ -204,7 +205,9 @@ void write_comparison_table(const Comparison& comparison, const Sink& sink) {
   };
   const std::string remarks =
       remark_on_unranked(comparison) +
-      remarks_on(comparison, &Run::below_stated, "ended below every stated optimum of") +
+      remarks_on(
+          comparison, &Run::below_stated, "ended below every stated optimum of", true,
+          "Check the stated value, and whether a constraint's tolerance allows a lower one.") +
       remarks_on(comparison, is(Outcome::missed), "missed", false) +
       remarks_on(comparison, is(Outcome::failed), "failed on") +
       remarks_on(comparison, is(Outcome::unsuited), "cannot take");

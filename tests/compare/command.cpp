@@ -106,6 +106,12 @@ TEST_CASE_FIXTURE(Terminal, "the suites' problems can be listed, and printed as 
   CHECK(holds(nestim(printing + "--set parameters.x1.start=1.75").out, "1.75"));
 }
 
+TEST_CASE_FIXTURE(Terminal, "the table points out those who end below a stated optimum") {
+  const Outcome outcome =
+      nestim("compare --suite mgh --problems beale --set model.optimum=1 --minimizers auto,newton");
+  CHECK(holds(outcome.out, "ended below every stated optimum of 05-beale. Check"));
+}
+
 TEST_CASE_FIXTURE(Terminal, "a mistake about a suite names its remedy") {
   for (const auto& [flags, remedy] :
        {std::pair("--suite mhg", "Did you mean 'mgh'?"),

@@ -69,7 +69,8 @@ class Figures {
   Figure traces(std::span<const std::size_t> problems) const {
     constexpr double usual_floor = 1e-8, share_of_tolerance = 0.01;
     Figure figure{
-        "The best value so far, above the best known, from the first start. A line ends where its "
+        "The best feasible value so far, above the best known, from the first start. A line ends "
+        "where its "
         "run did, with a dot if that was solved and a cross if not. Gaps below 10⁻⁸, and "
         "below a hundredth of what counts as solved, are drawn at that height."};
     figure.plot_height = 230;
