@@ -236,6 +236,10 @@ class InteriorPoint {
     options->SetNumericValue("tol", tolerance);
     options->SetNumericValue("mu_min", tolerance / 10);
     options->SetNumericValue("acceptable_tol", std::max(tolerance, acceptable));
+    // An iteration that stays where it is costs no evaluation.
+    constexpr std::uint64_t usual_iterations = 3000;
+    options->SetIntegerValue(
+        "max_iter", static_cast<Index>(std::min(objective.max_evaluations(), usual_iterations)));
     return application_->OptimizeTNLP(new Program(evaluator_, derivatives_));
   }
 

@@ -2,5 +2,5 @@ nestim_add_stage(optimize
   SOURCES active_set.cpp augmented_lagrangian.cpp constrained_target.cpp constraints.cpp
           crossing.cpp extreme.cpp hessian_root.cpp local_search.cpp multistart.cpp nesting.cpp
           nesting_constraints.cpp nesting_derivatives.cpp objective.cpp optimality.cpp
-          preconditioner.cpp profile.cpp schur.cpp secant.cpp space.cpp stall.cpp target_profile.cpp
+          penalized.cpp preconditioner.cpp profile.cpp restoration.cpp schur.cpp secant.cpp space.cpp stall.cpp target_profile.cpp
   AFTER registry)

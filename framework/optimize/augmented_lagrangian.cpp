@@ -1,167 +1,159 @@
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include <nestim/optimize/augmented_lagrangian.hpp>
-#include <nestim/optimize/quadratic.hpp>
-#include <nestim/optimize/solution.hpp>
+#include <nestim/optimize/penalized.hpp>
 
 namespace nestim {
 namespace {
 
-class AugmentedLagrangian {
+// How the rounds go.
+struct Schedule {
+  double first_penalty;  // in units of what a large change of the start does to the function
+  double growth;         // of the penalty
+  std::uint64_t rounds;  // to a budget: a crawl or a global search would take all of it in one
+  // The violation that a round may always reach. Under too small a penalty, the function may fall
+  // without end outside the constraints, or lead to where they are level.
+  double leash;
+};
+
+constexpr Schedule local_schedule{10, 10, 4, 0.1};
+// Samples seldom hit the narrow valley of a high penalty, and each round starts afresh.
+constexpr Schedule global_schedule{0.3, 3, 10, infinity};
+
+class MethodOfMultipliers {
  public:
-  AugmentedLagrangian(const Minimizer& minimizer, const nestim_objective& problem)
+  MethodOfMultipliers(const Minimizer& minimizer, void* instance, const nestim_objective& problem,
+                      double* x, nestim_claim& claim)
       : minimizer_(minimizer),
+        is_global_(minimizer.needs(NESTIM_NEEDS_BOX)),
+        schedule_(is_global_ ? global_schedule : local_schedule),
+        instance_(instance),
         problem_(problem),
-        view_(problem),
-        size_(problem.dimension),
-        count_(problem.equality_count + problem.inequality_count),
-        penalized_(minimizer.takes(NESTIM_TAKES_INEQUALITIES) ? problem.equality_count : count_),
-        values_(count_),
-        multipliers_(count_),
-        forces_(count_),
-        jacobian_(count_ * size_),
-        row_(size_ + 1) {
-    view_.context = this;
-    view_.flags &= ~std::uint32_t{NESTIM_HALF_SQUARES};
-    view_.equality_count = 0;
-    view_.inequality_count = static_cast<std::uint32_t>(count_ - penalized_);
-    view_.evaluate = [](void* self, const double* x, nestim_evaluation* total) {
-      return static_cast<AugmentedLagrangian*>(self)->evaluate(x, *total);
-    };
-    view_.constraints = [](void* self, const double* x, double* values, double* jacobian) {
-      return static_cast<AugmentedLagrangian*>(self)->pass_on(x, values, jacobian);
-    };
-    view_.add_constraint_hessians = [](void* self, const double* x, const double* own, double* to) {
-      return static_cast<AugmentedLagrangian*>(self)->add_hessians(x, own, to);
-    };
-  }
+        x_(x, problem.dimension),
+        claim_(claim),
+        penalized_(problem, problem.equality_count + (minimizer.takes(NESTIM_TAKES_INEQUALITIES)
+                                                          ? 0
+                                                          : problem.inequality_count)) {}
 
-  nestim_status run(void* instance, double* x, nestim_claim& claim) {
-    constexpr int most_rounds = 40;
-    constexpr double due_progress = 0.1, growth = 10;
+  nestim_status run() {
+    const nestim_status at_start = penalized_.begin(x_.data());
+    if (at_start == NESTIM_FAILED) return at_start;
+    if (at_start == NESTIM_STOP) return NESTIM_INFEASIBLE;
+    if (at_start == NESTIM_OK) accept();
+    if (at_start == NESTIM_OK && is_global_) keep_if_best();
+    penalized_.raise_penalty(schedule_.first_penalty);
+
+    constexpr int most_rounds = 60;
     constexpr double most_growth = 1e16;  // beyond, the function is lost beside the penalty
-    // A global search takes all that it is given.
-    constexpr std::uint64_t rounds_of_global_search = 10;
-    if (const nestim_status status = choose_penalty(x); status != NESTIM_OK) return status;
-    const double most_penalty = most_growth * penalty_;
-    if (minimizer_.needs(NESTIM_NEEDS_BOX))
-      view_.max_evaluations = problem_.max_evaluations / rounds_of_global_search + 1;
-
-    double last_miss = infinity;
-    for (int round = 0; round < most_rounds && penalty_ < most_penalty; ++round) {
-      evaluations_ = 0;
-      nestim_status status = minimizer_.plugin->minimize(instance, &view_, x, &claim);
-      if (is_spent_ && round > 0 && status != NESTIM_FAILED) return NESTIM_OK;
-      if (status == NESTIM_OK) status = linearize(x, true);
-      if (status != NESTIM_OK || is_spent_) return status;
-      const double miss = update_multipliers(x);
-      if (miss <= problem_.constraint_tolerance) return NESTIM_OK;
-      if (miss > due_progress * last_miss) penalty_ *= growth;
-      last_miss = miss;
+    const double most_penalty = most_growth * penalized_.penalty();
+    ask_for_share_of(penalized_.penalty());
+    for (int round = 0; round < most_rounds && penalized_.penalty() < most_penalty; ++round) {
+      const nestim_status status = run_round();
+      if (status == NESTIM_FAILED) return status;
+      if (status != NESTIM_OK && accepted_.empty()) return NESTIM_INFEASIBLE;
+      const Ending ending = penalized_.ending();
+      if (status != NESTIM_OK || ending == Ending::strayed)
+        std::ranges::copy(accepted_, x_.begin());
+      if (status != NESTIM_OK || ending == Ending::all_spent) return break_off();
+      if (ending != Ending::strayed && !conclude_round()) continue;
+      if (ending != Ending::strayed && restore()) return NESTIM_OK;
+      penalized_.raise_penalty(schedule_.growth);
     }
-    claim.success = 0;
-    claim.reason = "no penalty brought it onto the constraints";
-    return NESTIM_OK;
+    claim_.reason = "no penalty brought it onto the constraints";
+    return break_off();
   }
 
  private:
-  nestim_status linearize(const double* x, bool with_slopes) {
-    return problem_.constraints(problem_.context, x, values_.data(),
-                                with_slopes ? jacobian_.data() : nullptr);
-  }
-  const double* row(std::size_t j) const { return &jacobian_[j * size_]; }
+  using Ending = PenalizedProblem::Ending;
 
-  // So that a large change across a constraint outweighs what the function could gain by it.
-  nestim_status choose_penalty(const double* x) {
-    constexpr double weight = 10;
-    Vector gradient(size_);
-    nestim_evaluation start{
-        .size = sizeof start, .wanted = NESTIM_GRADIENT, .gradient = gradient.data()};
-    const nestim_status status = problem_.evaluate(problem_.context, x, &start);
-    const double slope = std::sqrt(dot(gradient.data(), gradient.data(), size_));
-    penalty_ = weight * std::max(slope, 1.0);
-    return status == NESTIM_INFEASIBLE ? NESTIM_OK : status;
-  }
-
-  // Gives how far the point is from meeting the constraints, and from those that press on it.
-  double update_multipliers(const double* x) {
-    double worst = 0;
-    for (std::size_t j = 0; j < penalized_; ++j) {
-      const double force = force_of(j);
-      double size = 0;
-      for (std::size_t i = 0; i < size_; ++i)
-        size += std::abs(row(j)[i]) * std::max(1.0, std::abs(x[i]));
-      if (force != multipliers_[j])
-        worst = std::max(worst, std::abs(force - multipliers_[j]) / (penalty_ * size));
-      multipliers_[j] = force;
-    }
-    return worst;
-  }
-
-  double force_of(std::size_t j) const {
-    const double force = multipliers_[j] + penalty_ * values_[j];
-    return j < problem_.equality_count ? force : std::max(force, 0.0);
-  }
-
-  nestim_status evaluate(const double* x, nestim_evaluation& total) {
-    if (evaluations_++ >= view_.max_evaluations && view_.max_evaluations < problem_.max_evaluations)
-      return NESTIM_STOP;
-    nestim_status status = problem_.evaluate(problem_.context, x, &total);
-    is_spent_ |= status == NESTIM_STOP;
-    if (status == NESTIM_OK) status = linearize(x, total.wanted != 0);
+  nestim_status run_round() {
+    const nestim_status status =
+        minimizer_.plugin->minimize(instance_, &next_round(), x_.data(), &claim_);
     if (status != NESTIM_OK) return status;
-
-    std::ranges::fill(forces_, 0);
-    for (std::size_t j = 0; j < penalized_; ++j) {
-      const double force = forces_[j] = force_of(j);
-      const bool presses = force != 0 || j < problem_.equality_count;
-      total.value += presses ? values_[j] * (multipliers_[j] + force) / 2
-                             : -multipliers_[j] * multipliers_[j] / (2 * penalty_);
-      total.rounding += 4 * epsilon * std::abs(force) * (1 + std::abs(values_[j]));
-      if (presses && total.wanted) add_derivatives(j, total);
-    }
-    if (!std::isfinite(total.value)) return NESTIM_INFEASIBLE;
-    if (!(total.wanted & NESTIM_HESSIAN)) return NESTIM_OK;
-    return problem_.add_constraint_hessians(problem_.context, x, forces_.data(), total.hessian);
+    const bool is_finite = std::ranges::all_of(x_, [](double x) { return std::isfinite(x); });
+    return is_finite ? penalized_.move_to(x_.data()) : nestim_status{NESTIM_INFEASIBLE};
   }
 
-  void add_derivatives(std::size_t j, nestim_evaluation& total) {
-    for (std::size_t i = 0; i < size_; ++i) total.gradient[i] += forces_[j] * row(j)[i];
-    if (total.wanted & NESTIM_ROOT) {
-      const double weight = std::sqrt(penalty_);
-      for (std::size_t i = 0; i < size_; ++i) row_[i] = weight * row(j)[i];
-      row_[size_] = forces_[j] / weight;
-      fold_row({total.root, size_ + 1}, size_, row_.data());
-    } else if (total.wanted & NESTIM_HESSIAN) {
-      for (std::size_t i = 0; i < size_; ++i)
-        for (std::size_t k = 0; k < size_; ++k)
-          total.hessian[i * size_ + k] += penalty_ * row(j)[i] * row(j)[k];
-    }
+  const nestim_objective& next_round() {
+    // The last round of a global search leaves room for its result to be valued.
+    const std::uint64_t share = problem_.max_evaluations / schedule_.rounds;
+    const std::uint64_t budget = is_global_ && share > 2 ? share - 2 : share + 1;
+    return penalized_.round(tolerance_, budget, std::max(schedule_.leash, 2 * violation_));
   }
 
-  nestim_status pass_on(const double* x, double* values, double* jacobian) {
-    const nestim_status status = linearize(x, jacobian != nullptr);
-    std::copy_n(values_.data() + penalized_, view_.inequality_count, values);
-    if (jacobian)
-      std::copy_n(jacobian_.data() + penalized_ * size_, view_.inequality_count * size_, jacobian);
-    return status;
+  // True if no more is to be had.
+  bool conclude_round() {
+    constexpr double due_progress = 0.25;
+    // A miss that costs no more than noise is out of a minimizer's sight. From so near, the
+    // restoration loses no more than that either.
+    constexpr double near = 1e-5, blur = 10;
+    accept();
+    const PenalizedProblem::Miss miss = penalized_.update_multipliers();
+    if (is_global_) keep_if_best();
+    const bool is_whole = penalized_.ending() == Ending::by_itself || is_global_;
+    if (miss.share <= problem_.constraint_tolerance ||
+        (miss.share < near && miss.cost <= problem_.tolerance + blur * penalized_.noise()))
+      return std::exchange(tolerance_, problem_.tolerance) == problem_.tolerance && is_whole;
+    if (miss.share > due_progress * last_miss_) penalized_.raise_penalty(schedule_.growth);
+    last_miss_ = miss.share;
+    ask_for_share_of(miss.cost);
+    return false;
   }
 
-  nestim_status add_hessians(const double* x, const double* multipliers, double* hessian) {
-    std::ranges::fill(forces_, 0);
-    std::copy_n(multipliers, view_.inequality_count, forces_.data() + penalized_);
-    return problem_.add_constraint_hessians(problem_.context, x, forces_.data(), hessian);
+  // While the multipliers are rough, so may the minimum be.
+  void ask_for_share_of(double cost) {
+    constexpr double share = 1e-7;
+    tolerance_ = std::max(problem_.tolerance, share * cost);
+  }
+
+  void accept() {
+    accepted_.assign(x_.begin(), x_.end());
+    violation_ = penalized_.violation();
+    if (!is_global_ && penalized_.is_feasible()) reserve_ = accepted_;
+  }
+
+  // The rounds of a global search are independent, so any may be the best.
+  void keep_if_best() {
+    std::vector<double> point(x_.begin(), x_.end());
+    nestim_evaluation there{.size = sizeof there};
+    if (!restore_feasibility(problem_, penalized_.multipliers(), point.data()) ||
+        problem_.evaluate(problem_.context, point.data(), &there) != NESTIM_OK ||
+        there.value >= reserve_value_)
+      return;
+    reserve_value_ = there.value;
+    reserve_ = std::move(point);
+  }
+
+  // The last digits of the constraints cost a minimizer most, and this next to nothing.
+  bool restore() {
+    if (!is_global_ || reserve_.empty())
+      return restore_feasibility(problem_, penalized_.multipliers(), x_.data());
+    std::ranges::copy(reserve_, x_.begin());
+    return true;
+  }
+
+  nestim_status break_off() {
+    claim_.success = 0;
+    if (!restore()) std::ranges::copy(reserve_, x_.begin());
+    return NESTIM_OK;
   }
 
   const Minimizer& minimizer_;
+  bool is_global_;
+  Schedule schedule_;
+  void* instance_;
   const nestim_objective& problem_;
-  nestim_objective view_;
-  std::size_t size_, count_, penalized_;
-  std::vector<double> values_, multipliers_, forces_, jacobian_, row_;
-  double penalty_ = 0;
-  std::uint64_t evaluations_ = 0;  // of this round
-  bool is_spent_ = false;
+  std::span<double> x_;
+  nestim_claim& claim_;
+  PenalizedProblem penalized_;
+  std::vector<double> accepted_;  // where the last round ended, or the start
+  double violation_ = infinity;   // there
+  std::vector<double> reserve_;   // a feasible point to fall back on
+  double reserve_value_ = infinity;
+  double last_miss_ = infinity;
+  double tolerance_ = 0;  // of the next round
 };
 
 }  // namespace
@@ -173,7 +165,7 @@ bool needs_augmented_lagrangian(const Minimizer& minimizer, const nestim_objecti
 
 nestim_status minimize_augmented(const Minimizer& minimizer, void* instance,
                                  const nestim_objective& problem, double* x, nestim_claim& claim) {
-  return AugmentedLagrangian(minimizer, problem).run(instance, x, claim);
+  return MethodOfMultipliers(minimizer, instance, problem, x, claim).run();
 }
 
 }  // namespace nestim

@@ -16,10 +16,12 @@ namespace {
 constexpr double accepted_gain = 1e-6;
 
 // These must converge on hard problems too.
-const std::vector<std::string> dependable{
-    "gradient-descent", "nlopt:LN_NELDERMEAD",      "nlopt:LN_SBPLX",
-    "nlopt:LN_BOBYQA",  "nlopt:LD_LBFGS",           "nlopt:LD_SLSQP",
-    "nlopt:LD_MMA",     "nlopt:LD_TNEWTON_PRECOND", "nlopt:LD_TNEWTON"};
+std::vector<std::string> dependable() {
+  return installed({"gradient-descent", "sqp", "nlopt:LN_NELDERMEAD", "nlopt:LN_SBPLX",
+                    "nlopt:LN_BOBYQA", "nlopt:LD_LBFGS", "nlopt:LD_SLSQP", "nlopt:LD_MMA",
+                    "nlopt:LD_TNEWTON_PRECOND", "nlopt:LD_TNEWTON", "ceres:lbfgs", "ceres:bfgs",
+                    "ipopt:lbfgs"});
+}
 
 Problem line(Function function, double start, double lower = -inf, double upper = inf) {
   return {std::move(function), {start}, {lower}, {upper}};
@@ -79,7 +81,7 @@ TEST_CASE("every local minimizer finds a minimum on, near or far from a bound") 
 }
 
 TEST_CASE("dependable minimizers solve Rosenbrock's valley, in a box and beside a hole") {
-  for (const std::string& name : dependable) {
+  for (const std::string& name : dependable()) {
     CAPTURE(name);
     const Solver solver(name, 2);
     Problem problem = rosenbrock();
@@ -99,7 +101,9 @@ TEST_CASE("dependable minimizers agree on a Weibull likelihood, and avoid its po
     Problem problem = weibull(32, shape);
     problem.max_evaluations = 50000;
     const double least = Solver("nlopt:LD_SLSQP", 3)(problem).value;
-    for (const std::string& name : dependable) {
+    std::vector<std::string> names = installed({"ceres", "ceres:dogleg", "ipopt"});
+    std::ranges::copy(dependable(), std::back_inserter(names));
+    for (const std::string& name : names) {
       CAPTURE(name);
       CHECK(std::abs(Solver(name, 3)(problem).value - least) < accepted_gain);
     }

@@ -1,6 +1,8 @@
 #include "host.hpp"
 
+#include <algorithm>
 #include <cmath>
+#include <cstdlib>
 
 #include <nestim/registry/registry.hpp>
 
@@ -27,6 +29,16 @@ std::vector<MinimizerPlugin> searchers(std::size_t dimension) {
       found.push_back(plugin);
   }
   return found;
+}
+
+std::vector<std::string> installed(std::vector<std::string> names) {
+  if (std::getenv("NESTIM_TEST_OPTIONAL_MINIMIZERS") != nullptr) return names;
+  const std::vector<std::string> all = registry().names(NESTIM_KIND_MINIMIZER);
+  std::erase_if(names, [&](const std::string& name) {
+    return (name.starts_with("ceres") || name.starts_with("ipopt")) &&
+           std::ranges::count(all, name) == 0;
+  });
+  return names;
 }
 
 bool is_global(const MinimizerPlugin& plugin) { return plugin.method->needs & NESTIM_NEEDS_BOX; }

@@ -7,7 +7,7 @@
 
 namespace nestim::test {
 
-using check::bowl, check::rosenbrock, check::inf;
+using check::bowl, check::near_sphere, check::rosenbrock, check::inf;
 using check::Function, check::Number, check::Outcome, check::Point, check::Problem;
 
 struct Solver : check::Solver {
@@ -17,6 +17,8 @@ struct Solver : check::Solver {
 
 // Every installed method that searches in so many dimensions.
 std::vector<MinimizerPlugin> searchers(std::size_t dimension);
+// Those of the names that are installed: Ceres and Ipopt may not be.
+std::vector<std::string> installed(std::vector<std::string> names);
 bool is_global(const MinimizerPlugin& plugin);
 
 // Minus the log-likelihood of a shifted Weibull at n of its own quantiles, in the logarithms of

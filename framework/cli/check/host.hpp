@@ -8,7 +8,7 @@
 #include <span>
 #include <vector>
 
-#include <nestim/registry/plugin.hpp>
+#include <nestim/optimize/minimizer.hpp>
 
 namespace nestim::check {
 
@@ -27,14 +27,20 @@ struct Problem {
   double tolerance = 1e-10;
   // Added to the value, but not differentiated: the place for an inner search.
   std::function<double(std::span<const double>)> extra;
+  // The first `equalities` are c(x) = 0, and the rest c(x) <= 0.
+  std::vector<Function> constraints;
+  std::uint32_t equalities = 0;
+  std::uint32_t flags = 0;
 };
 
 struct Outcome {
   nestim_status status = NESTIM_FAILED;
   bool success = false;
   std::vector<double> x;
-  double value = inf;       // at x
-  double least_seen = inf;  // of all evaluations
+  double value = inf;           // at x
+  double least_seen = inf;      // of all evaluations
+  double violation = 0;         // of the worst constraint, at x
+  double least_feasible = inf;  // of the evaluations that met every constraint to the last digit
   std::uint64_t evaluations = 0;
   std::uint64_t calls_after_stop = 0;
   std::uint64_t illegal_points = 0;  // outside the box or not finite, the result included
@@ -42,18 +48,17 @@ struct Outcome {
   bool operator==(const Outcome&) const = default;
 };
 
-// A minimizer's instance, with its default options.
+// A minimizer's instance, with its default options. As in a fit, the constraints that it does not
+// take go to the augmented Lagrangian.
 class Solver {
  public:
   Solver(MinimizerPlugin plugin, std::size_t dimension);
-  Solver(const Solver&) = delete;
-  ~Solver() { plugin_->destroy(instance_); }
 
   Outcome operator()(const Problem& problem) const;
 
  private:
-  MinimizerPlugin plugin_;
-  void* instance_ = nullptr;
+  Minimizer minimizer_;
+  PluginInstance instance_;
 };
 
 // Runs it, and throws if it breaks a rule of the ABI.
@@ -63,5 +68,12 @@ Outcome run_checked(const Solver& solver, const Problem& problem);
 Problem bowl(std::size_t dimension, double centre = 0.7);
 // Least, 0, at (1, 1).
 Problem rosenbrock();
+
+// The mean squared distance from 1, under the kinds of constraint that `takes` names. The start
+// misses them. Both kinds at once need two dimensions.
+struct ConstrainedProblem : Problem {
+  double least;
+};
+ConstrainedProblem near_sphere(std::size_t dimension, std::uint32_t takes);
 
 }  // namespace nestim::check
