@@ -10,56 +10,102 @@
 #include <nestim/cli/common_flags.hpp>
 #include <nestim/cli/report_files.hpp>
 #include <nestim/cli/terminal.hpp>
+#include <nestim/plan/limits.hpp>
 #include <nestim/plan/read.hpp>
 #include <nestim/plan/write.hpp>
 #include <nestim/report/fits.hpp>
 #include <nestim/report/pictures/pages.hpp>
+#include <nestim/report/trace_csv.hpp>
 #include <nestim/study/fit.hpp>
 #include <nestim/support/names.hpp>
 
 namespace nestim {
 namespace {
 
-// A flag that stands for a key of the plan. One that repeats gives a list.
+// A flag that stands for a key of the plan.
 struct KeyFlag {
+  // One text; those between commas; or one for each use of the flag, whatever it holds.
+  enum Takes { one_text, comma_list, each_use };
+
   Flag flag;
   const char* key;
-  const char* replaces = nullptr;  // a key of the plan that it cannot go with
+  Takes takes = one_text;
+  std::array<const char*, 2> replaces{};  // keys of the plan that it cannot go with
 };
 
 constexpr auto key_flags = std::to_array<KeyFlag>({
     {{"distribution", "NAMES", "Distribution to fit, or a comma list to rank by AIC", '\0', true},
-     "model.distribution"},
+     "model.distribution",
+     KeyFlag::comma_list},
     {{"formula", "TEXT", "Curve to fit, such as 'y ~ a*exp(-b*x)'"},
      "model.formula",
-     "model.curve"},
-    {{"curve", "NAME", "Compiled curve to fit"}, "model.curve", "model.formula"},
+     KeyFlag::one_text,
+     {"model.curve"}},
+    {{"curve", "NAME", "Compiled curve to fit"},
+     "model.curve",
+     KeyFlag::one_text,
+     {"model.formula"}},
     {{"log-density", "TEXT", "Each row's log-likelihood, such as 'log(r) - r*x'"},
      "model.log_density"},
+    {{"minimize", "TEXT", "Objective without data, such as '(x - 1)^2 + x*y + y^2'"},
+     "model.minimize",
+     KeyFlag::one_text,
+     {"model.residuals", "model.objective"}},
+    {{"residuals", "TEXTS", "Formulas whose squares add up to the objective; a comma list", '\0',
+      true},
+     "model.residuals",
+     KeyFlag::comma_list,
+     {"model.minimize", "model.objective"}},
+    {{"objective", "NAME", "Compiled objective to minimize"},
+     "model.objective",
+     KeyFlag::one_text,
+     {"model.minimize", "model.residuals"}},
+    {{"constraint", "TEXT", "What the parameters must meet, such as 'a + b <= 1'; may be repeated",
+      '\0', true},
+     "model.constraints",
+     KeyFlag::each_use},
     {{"response", "COLUMN", "Column to fit, if the formula or the file leaves a choice"},
      "data.response"},
     {{"trials", "COLUMN", "Column with each row's number of trials, for a binomial"},
      "data.trials"},
     {{"by", "COLUMNS", "Fit each group of these columns on its own; a comma list", '\0', true},
-     "data.by"},
+     "data.by",
+     KeyFlag::comma_list},
     {{"where", "TEXT", "Rows to keep, such as \"rt < 3 and block != 'practice'\""}, "data.where"},
     {{"estimator", "NAME", "Criterion to optimize (default: ml)"}, "strategy.estimator"},
-    {{"minimizer", "NAME", "Search to use (default: whatever suits the model)"},
-     "strategy.minimizer"},
+    {{"minimizer", "NAMES", "Search to use, or a comma list to chain (default: whatever suits)"},
+     "strategy.minimizer",
+     KeyFlag::comma_list},
+    {{"fallback", "NAMES", "Search that takes over if the minimizer fails"},
+     "strategy.fallback",
+     KeyFlag::comma_list},
     {{"intervals", "KIND", "profile (default), wald, bootstrap or none"}, "inference.intervals"},
 });
 
 constexpr Flag print_plan{"print-plan", "", "Show the plan that all this stands for, and stop"};
+constexpr Flag several_starts{"starts", "N", "Search from N starts, and list the distinct optima"};
+constexpr Flag trace_flag{"trace", "FILE", "Save every evaluation of the search as CSV"};
+constexpr Flag explain_flag{"explain", "", "Say what the search did, and why it stopped"};
+
+Override override_of(const KeyFlag& entry, const Arguments& arguments) {
+  const Flag& flag = entry.flag;
+  const std::string first = *arguments.value(flag);
+  const std::vector<std::string> items =
+      entry.takes == KeyFlag::comma_list ? arguments.list(flag) : arguments.values(flag);
+  return flag.repeats || items.size() > 1 ? Override::list(entry.key, items, flag.spelling())
+                                          : Override::text(entry.key, first, flag.spelling());
+}
 
 Overrides all_overrides(const Arguments& arguments) {
   Overrides overrides;
-  for (const auto& [flag, key, replaces] : key_flags) {
-    if (!arguments.has(flag)) continue;
-    if (replaces) overrides.insert(overrides.begin(), Override::removal(replaces));
-    overrides.push_back(flag.repeats
-                            ? Override::list(key, arguments.list(flag), flag.spelling())
-                            : Override::text(key, *arguments.value(flag), flag.spelling()));
+  for (const KeyFlag& entry : key_flags) {
+    if (!arguments.has(entry.flag)) continue;
+    for (const char* key : entry.replaces)
+      if (key) overrides.insert(overrides.begin(), Override::removal(key));
+    overrides.push_back(override_of(entry, arguments));
   }
+  if (const auto starts = arguments.count(several_starts, 1, plan_limits::starts))
+    overrides.push_back(Override::assignment(fmt::format("strategy.starts={}", *starts)));
   const Overrides common = overrides_from(arguments);
   overrides.insert(overrides.end(), common.begin(), common.end());
   return overrides;
@@ -67,8 +113,17 @@ Overrides all_overrides(const Arguments& arguments) {
 
 bool names_model(const Overrides& overrides) {
   return std::ranges::any_of(overrides, [](const Override& change) {
-    return change.value && change.key.starts_with("model");
+    return change.value && change.key.starts_with("model") && change.key != "model.constraints";
   });
+}
+
+// Null unless a flag gives an objective.
+const Override* objective_in(const Overrides& overrides) {
+  const auto found = std::ranges::find_if(overrides, [](const Override& change) {
+    return change.value && (change.key == "model.minimize" || change.key == "model.residuals" ||
+                            change.key == "model.objective");
+  });
+  return found == overrides.end() ? nullptr : &*found;
 }
 
 // A file with no telling extension, such as a pipe, is data only if the flags give it a model.
@@ -86,13 +141,20 @@ Plan plan_from(const Arguments& arguments) {
   if (files.size() > 1)
     throw Error("", fmt::format("fit takes one file, but '{}' follows '{}'", files[1], files[0]),
                 "Put a formula or a filter in quotes, and write a list with commas: --by id,day");
-  if (files.empty() && !arguments.has(flags::data))
-    throw Error("", "fit needs a plan or a data file",
-                "Run 'nestim fit PLAN.toml', or 'nestim fit DATA --distribution NAME'.");
 
   Overrides overrides = all_overrides(arguments);
+  const Override* const objective = objective_in(overrides);
+  if (files.empty() && !arguments.has(flags::data) && !objective)
+    throw Error("", "fit needs a plan or a data file",
+                "Run 'nestim fit PLAN.toml', 'nestim fit DATA --distribution NAME', or 'nestim fit "
+                "--minimize TEXT'.");
   if (!files.empty()) {
     if (is_plan(files[0], arguments, overrides)) return read_plan(files[0], overrides);
+    if (objective)
+      throw Error(objective->place,
+                  fmt::format("an objective has no data, but '{}' is not a plan", files[0]),
+                  "Leave the file out. To minimize a sum over its rows, type one row's term, "
+                  "negated, as --log-density.");
     if (arguments.has(flags::data))
       throw Error(flags::data.spelling(), fmt::format("the data are already in '{}'", files[0]),
                   "It replaces the data of a plan. Give one data file.");
@@ -104,14 +166,32 @@ Plan plan_from(const Arguments& arguments) {
   return parse_plan("", "", overrides);
 }
 
+void refuse_bands_of_objective(const Arguments& arguments) {
+  for (const Flag& flag : {flags::fitted, flags::bands})
+    if (arguments.has(flag))
+      throw Error(flag.spelling(), "an objective has no data, and so no fitted values or bands",
+                  "--trace saves its values along the search, and --report draws it.");
+}
+
+// The file that --trace asks for.
+struct TraceFile {
+  TraceFile(const std::string& path, std::span<const std::string> inputs)
+      : output(path, inputs), csv(output.sink()) {}
+
+  OutputFile output;
+  TraceCsv csv;
+};
+
 Exit run_fit(const Arguments& arguments) {
   const Format format = format_from(arguments);
   const Plan plan = plan_from(arguments);
   std::vector<std::string> inputs = arguments.operands();
   inputs.push_back(plan.data.file);
   refuse_streams(inputs);
+  if (plan.model.is_objective()) refuse_bands_of_objective(arguments);
+  Insight insight{.explains = arguments.has(explain_flag)};
   if (is_follower()) {
-    if (!arguments.has(print_plan)) fit(plan, resources_from(arguments));
+    if (!arguments.has(print_plan)) fit(plan, resources_from(arguments), {}, nullptr, insight);
     return Exit::done;
   }
   OutputFile output = output_from(arguments, inputs);
@@ -122,14 +202,19 @@ Exit run_fit(const Arguments& arguments) {
   }
   BandFiles band_files(arguments, inputs);
   ReportFiles report(arguments, inputs);
+  refuse_shared_output(arguments, trace_flag, {flags::report, flags::fitted, flags::bands});
+  std::optional<TraceFile> trace;
+  if (const auto path = arguments.value(trace_flag))
+    insight.trace = &trace.emplace(*path, inputs).csv;
   Diagnostics diagnostics;
   FitVisitor visit;
   if (band_files.are_wanted())
     visit = [&](std::size_t index, Fitter& fitter) { band_files.take(index, fitter); };
-  const Fits fits =
-      fit(plan, resources_from(arguments), visit, report.is_wanted() ? &diagnostics : nullptr);
+  const Fits fits = fit(plan, resources_from(arguments), visit,
+                        report.is_wanted() ? &diagnostics : nullptr, insight);
   print_notes(fits.notes, arguments);
   band_files.write(fits);
+  if (trace) trace->output.commit();
   write_fits(fits, format, output.sink());
   output.commit();
   if (report.is_wanted()) report.write(page_of(fits, diagnostics), {&plan, 1}, fits.notes);
@@ -142,20 +227,21 @@ Command fit_command() {
   std::vector<Flag> known;
   known.reserve(key_flags.size());
   for (const KeyFlag& entry : key_flags) known.push_back(entry.flag);
-  known.insert(known.end(),
-               {flags::data, flags::set, flags::seed, print_plan, flags::format, flags::output,
-                flags::report, flags::plots, flags::fitted, flags::bands, flags::threads,
-                flags::mpi, flags::plugin_dir, flags::quiet});
+  known.insert(known.end(), {several_starts, flags::data, flags::set, flags::seed, print_plan,
+                             explain_flag, trace_flag, flags::format, flags::output, flags::report,
+                             flags::plots, flags::fitted, flags::bands, flags::threads, flags::mpi,
+                             flags::plugin_dir, flags::quiet});
   return {.name = "fit",
           .summary = "Estimate each model in each group of the data, by each strategy",
           .forms = {"PLAN.toml [FLAGS]", "DATA --distribution NAMES [FLAGS]",
-                    "DATA --formula TEXT [FLAGS]"},
+                    "DATA --formula TEXT [FLAGS]", "--minimize TEXT [FLAGS]"},
           .flags = std::move(known),
           .epilogue = R"(Examples:
   nestim fit trials.csv --distribution shifted-weibull --response rt --by id,condition
   nestim fit trials.csv --distribution exgaussian,shifted-lognormal --where 'rt < 3'
   nestim fit decay.csv --formula 'y ~ a*exp(-b*x)' --print-plan > decay.toml
   nestim fit decay.toml --set parameters.b.lower=0 --output fits.csv
+  nestim fit --minimize 'x^2 + 2*y^2' --constraint 'x + y >= 1' --explain
 
 Flags override the plan. The exit status is 0 if every fit is converged or at_bound, 1 if all was
 printed but some fit has another status, and 2 if nothing useful could be done.

@@ -55,6 +55,10 @@ class Resolver {
 
  private:
   Derived::Operand call(const Symbol& symbol) {
+    if (problem_.objective)
+      throw Error(place_,
+                  fmt::format("{}() needs a distribution, and an objective has none", symbol.name),
+                  "Type the quantity as a formula of the parameters.");
     const bool is_quantile = symbol.name == "quantile";
     const bool is_probability = symbol.argument > 0 && symbol.argument < 1;
     if (is_quantile && !is_probability)

@@ -275,21 +275,25 @@ bool Nesting::run(State& state, bool falls_back) {
   const Minimizer& first = *state.level.minimizer;
   if (!first.next && !first.fallback) [[likely]]
     return run_one(state, first);
-  if (!falls_back) {
-    const bool has_point = run_chain(state, first);
-    if (!first.fallback || (has_point && state.claim.success)) return has_point;
-  }
+  const bool has_point = !falls_back && run_chain(state, first);
+  if (!first.fallback || (has_point && state.claim.success)) return has_point;
   has_fallen_back_ |= state.index == 0;
-  return run_chain(state, *first.fallback);
+  return run_chain(state, *first.fallback) || has_point;
 }
 
-// One that finds no value leaves the point as it was.
+// One that finds no value, as for want of a slope, leaves what the others have reached.
 bool Nesting::run_chain(State& state, const Minimizer& first) {
   bool has_point = false;
   for (const Minimizer* link = &first; link; link = link->next.get()) {
     const Vector start(&u_[state.first], &u_[state.first] + state.count);
-    has_point = run_one(state, *link);
-    for (std::size_t i = 0; !has_point && i < state.count; ++i) move(state.first + i, start[i]);
+    const std::pair least(state.least_value, state.least_rounding);
+    if (run_one(state, *link)) {
+      has_point = true;
+      continue;
+    }
+    for (std::size_t i = 0; i < state.count; ++i) move(state.first + i, start[i]);
+    std::tie(state.least_value, state.least_rounding) = least;
+    state.claim.success = 0;
   }
   return has_point;
 }

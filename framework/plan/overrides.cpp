@@ -63,8 +63,13 @@ class Editor {
   explicit Editor(const Override& change) : change_(change) {}
 
   void edit(Node& node, Path path) const {
-    if (node.kind == Kind::text &&
-        (node.key == "estimator" || node.key == "minimizer" || node.key == "objective"))
+    // One minimizer is also a chain of one, and a plugin's bare name a table that can take options.
+    const bool is_chain = node.key == "minimizer" || node.key == "fallback";
+    if (is_chain && node.kind != Kind::list && as_index(path.front())) wrap(node, Kind::list);
+    if (is_chain && node.kind == Kind::list)
+      for (Node& link : node.children)
+        if (link.kind == Kind::text) wrap(link, Kind::table, "name");
+    if (node.kind == Kind::text && (is_chain || node.key == "estimator" || node.key == "objective"))
       wrap(node, Kind::table, "name");
     if (node.kind == Kind::table && (node.key == "strategy" || node.key == "levels"))
       wrap(node, Kind::list);
@@ -113,7 +118,8 @@ class Editor {
       if (name) names.push_back(name->text);
     }
     const bool is_setting = path.size() == 1 || path.front() == "estimator" ||
-                            path.front() == "minimizer" || path.front() == "levels";
+                            path.front() == "minimizer" || path.front() == "fallback" ||
+                            path.front() == "levels";
     if (!is_setting)
       throw Error(change_.place, fmt::format("no {} is named '{}'", list.key, path.front()),
                   suggestion(path.front(), names));

@@ -18,6 +18,7 @@ bool strategies_differ(FitRows rows) {
 
 double censored(const Fit& fit) { return fit.units.censored(); }
 double dropped(const Fit& fit) { return static_cast<double>(fit.dropped); }
+double evaluations(const Fit& fit) { return static_cast<double>(fit.evaluations); }
 
 // Under maximum likelihood the objective only repeats the log-likelihood.
 double other_objective(const Fit& fit) {
@@ -85,8 +86,14 @@ FitColumns figure_columns(FitRows rows, Detail detail) {
     figures.add("BIC", &Fit::bic, 2);
     figures.add("KS distance", &Fit::ks_distance, 3);
   }
-  if (strategies_differ(rows))
-    figures.add("evals", [](const Fit& fit) { return static_cast<double>(fit.evaluations); });
+  if (strategies_differ(rows)) figures.add("evals", evaluations);
+  return figures.columns;
+}
+
+FitColumns objective_columns(FitRows rows) {
+  Figures figures(rows);
+  figures.add("objective", &Fit::objective);
+  figures.add("evaluations", evaluations);
   return figures.columns;
 }
 

@@ -32,6 +32,8 @@ FitColumns size_columns(FitRows rows);
 // The log-likelihood, the residual sum of squares and so on: all, or the few that fit in a row.
 enum class Detail { brief, full };
 FitColumns figure_columns(FitRows rows, Detail detail);
+// In place of both, for an objective without data.
+FitColumns objective_columns(FitRows rows);
 FitColumns ranking_columns(FitRows rows);
 // The status and the number of its note.
 FitColumns status_columns(FitRows rows, Notes& notes);

@@ -13,6 +13,11 @@ void write_fits_csv(const Fits& fits, const Sink& sink) {
   add_names(figures_of(Fit()));
   add_names(figures_of(Units()));
   names.insert(names.end(), {"term_kind", "message", "not_found"});
+  const bool has_constraints =
+      std::ranges::any_of(fits.fits, [](const Fit& fit) { return !fit.constraints.empty(); });
+  const bool has_explanations = !fits.fits.empty() && !fits.fits.front().explanation.empty();
+  if (has_constraints) names.insert(names.end(), {"active", "multiplier"});
+  if (has_explanations) names.emplace_back("explanation");
   CsvWriter csv(sink);
   csv.header(fits.by, names);
 
@@ -21,16 +26,22 @@ void write_fits_csv(const Fits& fits, const Sink& sink) {
   for (const Fit& fit : fits.fits) {
     for (const std::string& label : fit.group) before.text(label);
     before.text(fit.model).text(fit.strategy).text(name_of(fit.status));
-    after.figures(figures_of(fit));
-    after.figures(figures_of(fit.units));
-    const auto write_row = [&](const Estimate& term, std::string_view kind) {
+    after.figures(figures_of(fit, !fits.is_objective));
+    after.figures(figures_of(fit.units, !fits.is_objective));
+    const auto write_row = [&](const Estimate& term, std::string_view kind,
+                               std::string_view active = "", double multiplier = not_a_number) {
       csv.cells_of(before).text(term.name);
       csv.figures(figures_of(term));
-      csv.cells_of(after).text(kind).text(fit.message).text(ends_not_found(term)).end_row();
+      csv.cells_of(after).text(kind).text(fit.message).text(ends_not_found(term));
+      if (has_constraints) csv.text(active).number(multiplier);
+      if (has_explanations) csv.text(fit.explanation);
+      csv.end_row();
     };
     if (fit.parameters.empty()) write_row({}, "");
     for (const Estimate& term : fit.parameters) write_row(term, term.fixed ? "fixed" : "parameter");
     for (const Estimate& term : fit.derived) write_row(term, "derived");
+    for (const auto& [text, value, active, multiplier] : fit.constraints)
+      write_row({text, value}, "constraint", active ? "true" : "false", multiplier);
     before.drop_row();
     after.drop_row();
   }

@@ -1,8 +1,10 @@
 // The numbers of a fit, under the names that JSON and CSV share.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cmath>
+#include <span>
 #include <string_view>
 
 #include <nestim/report/writers/format.hpp>
@@ -24,18 +26,28 @@ inline std::string_view ends_not_found(const Estimate& term) {
   return std::isnan(term.upper) ? "upper" : "";
 }
 
-inline auto figures_of(const Units& units) {
-  return std::to_array<NamedNumber>({{"exact", units.exact},
-                                     {"rounded", units.rounded},
-                                     {"right_censored", units.right_censored},
-                                     {"left_censored", units.left_censored},
-                                     {"interval_censored", units.interval_censored}});
+// Without the entries for starts that found none.
+inline std::span<const LocalOptimum> optima_of(const Fit& fit) {
+  return {fit.optima.begin(),
+          std::ranges::find_if(fit.optima, [](auto& end) { return end.estimates.empty(); })};
 }
 
-inline auto figures_of(const Fit& fit) {
+// An objective has no data to count.
+inline auto figures_of(const Units& units, bool has_data = true) {
+  auto figures = std::to_array<NamedNumber>({{"exact", units.exact},
+                                             {"rounded", units.rounded},
+                                             {"right_censored", units.right_censored},
+                                             {"left_censored", units.left_censored},
+                                             {"interval_censored", units.interval_censored}});
+  if (!has_data)
+    for (NamedNumber& figure : figures) figure.value = not_a_number;
+  return figures;
+}
+
+inline auto figures_of(const Fit& fit, bool has_data = true) {
   return std::to_array<NamedNumber>(
-      {{"n", fit.units.total()},
-       {"dropped", static_cast<double>(fit.dropped)},
+      {{"n", has_data ? fit.units.total() : not_a_number},
+       {"dropped", has_data ? static_cast<double>(fit.dropped) : not_a_number},
        {"objective", fit.objective},
        {"loglik", fit.loglik},
        {"aic", fit.aic},

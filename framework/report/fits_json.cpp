@@ -41,17 +41,36 @@ void write_constraints(const Fit& fit, JsonWriter& json) {
   json.end();
 }
 
-void write_fit(const Fit& fit, const std::vector<std::string>& by, JsonWriter& json) {
+void write_optima(const Fit& fit, JsonWriter& json) {
+  const std::span optima = optima_of(fit);
+  json.key("optima").begin_list(on_lines);
+  for (const auto& [status, objective, starts, estimates] : optima) {
+    json.begin_object().key("status").text(name_of(status)).key("objective").number(objective);
+    json.key("starts").integer(starts).key("parameters").begin_object();
+    for (std::size_t i = 0; i < estimates.size(); ++i)
+      json.key(fit.parameters.at(i).name).number(estimates[i]);
+    json.end().end();
+  }
+  json.end().key("starts_without_optimum").begin_object();
+  for (const LocalOptimum& failure : std::span(fit.optima).subspan(optima.size()))
+    json.key(name_of(failure.status)).integer(failure.starts);
+  json.end();
+}
+
+void write_fit(const Fit& fit, const Fits& fits, JsonWriter& json) {
+  const std::vector<std::string>& by = fits.by;
   json.begin_object(on_lines).key("group").begin_object();
   for (std::size_t i = 0; i < by.size(); ++i) json.key(by[i]).text(fit.group.at(i));
   json.end().key("model").text(fit.model).key("strategy").text(fit.strategy);
   json.key("status").text(name_of(fit.status)).key("message").text(fit.message);
   write_terms(fit.parameters, json.key("parameters"));
   write_terms(fit.derived, json.key("derived"));
-  json.figures(figures_of(fit));
-  json.key("units").begin_object().figures(figures_of(fit.units));
+  json.figures(figures_of(fit, !fits.is_objective));
+  json.key("units").begin_object().figures(figures_of(fit.units, !fits.is_objective));
   write_covariance(fit, json.end().key("covariance"));
   if (!fit.constraints.empty()) write_constraints(fit, json.key("constraints"));
+  if (!fit.optima.empty()) write_optima(fit, json);
+  if (!fit.explanation.empty()) json.key("explanation").text(fit.explanation);
   json.end();
 }
 
@@ -60,10 +79,11 @@ void write_fit(const Fit& fit, const std::vector<std::string>& by, JsonWriter& j
 void write_fits_json(const Fits& fits, const Sink& sink) {
   JsonWriter json(sink);
   json.begin_object(on_lines).key("format").integer(1);
-  json.key("intervals").text(fits.intervals).key("level").number(fits.level);
+  json.key("intervals").text(fits.intervals);
+  json.key("level").number(fits.is_objective ? not_a_number : fits.level);
   json.key("filtered_out").integer(fits.filtered_out).key("ungrouped").integer(fits.ungrouped);
   json.key("fits").begin_list(on_lines);
-  for (const Fit& fit : fits.fits) write_fit(fit, fits.by, json);
+  for (const Fit& fit : fits.fits) write_fit(fit, fits, json);
   json.end().end();
 }
 

@@ -43,6 +43,12 @@ std::string title(const Fits& fits, std::size_t models) {
   return paragraph(text);
 }
 
+std::string title_of_objective(const Fits& fits) {
+  const std::string& name = fits.fits.front().model;
+  if (name == "residuals") return "Objective: the sum of the squared residuals";
+  return "Objective: " + (name == "minimize" ? "the sum of the terms" : name);
+}
+
 std::string roles_of_names(const Fits& fits) {
   if (fits.predictors.empty()) return "";
   std::vector<std::string> names;
@@ -92,12 +98,32 @@ std::string_view meaning_of(Status status) {
   return meanings[static_cast<std::size_t>(status)];
 }
 
+std::string_view meaning_of(const Fit& fit, const Fits& fits) {
+  using enum Status;
+  if (fit.status == at_bound && !fit.constraints.empty())
+    return "an optimum, held by a constraint or a bound";
+  if (!fits.is_objective) return meaning_of(fit.status);
+  switch (fit.status) {
+    case converged:
+      return "this is a local minimum, as no point nearby is lower";
+    case unbounded:
+      return "the objective can always be lowered, so it has no minimum";
+    case not_identified:
+      return "the minimum is not one point, but a ridge of them";
+    case refused:
+      return "this problem cannot be searched";
+    default:
+      return meaning_of(fit.status);
+  }
+}
+
 std::string interval_title(const Fits& fits) {
   return fmt::format("{:.10g}% {} interval", 100 * fits.level,
                      fits.intervals == "wald" ? "Wald" : fits.intervals);
 }
 
 std::string introduction(const Fits& fits, std::size_t models) {
+  if (fits.is_objective) return paragraph(title_of_objective(fits));
   const Totals totals = totals_of(fits);
   return title(fits, models) + roles_of_names(fits) + kinds_of_units(totals.units) +
          rows_left_out(fits, totals.dropped);
@@ -112,7 +138,9 @@ std::string status_summary(const Fits& fits) {
     if (count == 0) continue;
     counts.push_back(fmt::format("{} {}", count, name_of(status)));
     if (status != Status::converged)
-      meanings += fmt::format("  {}: {}.\n", name_of(status), meaning_of(status));
+      meanings +=
+          fmt::format("  {}: {}.\n", name_of(status),
+                      meaning_of(*std::ranges::find(fits.fits, status, &Fit::status), fits));
   }
   if (meanings.empty()) return fmt::format("All {} fits converged.\n", fits.fits.size());
   return paragraph(fmt::format("{} fits: {}.", fits.fits.size(), list_in_words(counts))) + meanings;

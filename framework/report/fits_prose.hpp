@@ -12,6 +12,8 @@
 namespace nestim {
 
 std::string_view meaning_of(Status status);
+// The same, in words that suit an objective or constraints.
+std::string_view meaning_of(const Fit& fit, const Fits& fits);
 // "95% profile interval".
 std::string interval_title(const Fits& fits);
 

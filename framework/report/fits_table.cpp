@@ -7,6 +7,7 @@
 
 #include <nestim/report/fits.hpp>
 #include <nestim/report/fits_columns.hpp>
+#include <nestim/report/fits_details.hpp>
 #include <nestim/support/names.hpp>
 #include <nestim/support/text.hpp>
 
@@ -52,12 +53,21 @@ class FitsTable {
     for (const Rows& rows : models) {
       sink_(models.size() > 1 ? "\n" + paragraph(rows.front()->model) : "\n");
       write_estimates(rows);
+      write_constraints(fits_, rows, sink_);
     }
     notes_.write(sink_);
     sink_("\n" + status_summary(fits_));
   }
 
  private:
+  FitColumns leading_columns(FitRows rows) const {
+    return key_columns(fits_, rows) + (fits_.is_objective ? FitColumns() : size_columns(rows));
+  }
+
+  FitColumns figures_for(FitRows rows, Detail detail) const {
+    return fits_.is_objective ? objective_columns(rows) : figure_columns(rows, detail);
+  }
+
   void write_single(FitRows rows) const {
     const Fit& fit = *rows.front();
     TextTable terms;
@@ -68,25 +78,25 @@ class FitsTable {
       sink_("\n");
       terms.write(sink_);
     }
+    write_constraints(fits_, rows, sink_);
 
     TextTable figures;
     figures.add_column("");
     figures.add_column("", Align::point);
-    for (const FitColumn& column :
-         key_columns(fits_, rows) + size_columns(rows) + figure_columns(rows, Detail::full)) {
+    for (const FitColumn& column : leading_columns(rows) + figures_for(rows, Detail::full)) {
       figures.add(column.title);
       figures.add(column.cell(fit));
     }
     sink_("\n");
     figures.write(sink_);
-    sink_(fmt::format("\n{}: {}.\n", name_of(fit.status), meaning_of(fit.status)));
+    sink_(fmt::format("\n{}: {}.\n", name_of(fit.status), meaning_of(fit, fits_)));
     if (!fit.message.empty()) sink_(paragraph(fit.message, "  "));
   }
 
   // A row for each fit if that is narrow enough, and otherwise a row for each term.
   void write_estimates(FitRows rows) {
-    const FitColumns before = key_columns(fits_, rows) + size_columns(rows);
-    const FitColumns after = figure_columns(rows, Detail::brief) + status_columns(rows, notes_);
+    const FitColumns before = leading_columns(rows);
+    const FitColumns after = figures_for(rows, Detail::brief) + status_columns(rows, notes_);
     const FitRows trial = rows.first(std::min(rows.size(), rows_to_try_a_layout));
     std::optional<TermsAcross> terms = rows.size() > 1 ? TermsAcross::of(rows) : std::nullopt;
     const auto too_wide = [&] {
@@ -177,6 +187,8 @@ class FitsTable {
 void write_fits_table(const Fits& fits, const Sink& sink) {
   if (fits.fits.empty()) return sink("There is nothing to fit.\n");
   FitsTable(fits, sink).write();
+  write_optima(fits, sink);
+  write_explanations(fits, sink);
 }
 
 }  // namespace nestim

@@ -64,11 +64,13 @@ struct Dimension {
 };
 
 // Heights are the criterion above its value at the optimum or, if there is none, above the least
-// that was seen. Their unit is that of a log-likelihood.
+// that was seen. Their unit is that of a log-likelihood. The profile of an objective without data
+// has its plain values, and its surface rises in their units.
 struct ProfileCurve {
   Dimension dimension;
   std::vector<Xy> points{};
-  bool is_conditional = false;  // on the boundary estimate of a shift
+  bool is_conditional =
+      false;  // on the boundary estimate of a shift; of an objective, on all others
 };
 
 struct Surface {
@@ -77,6 +79,7 @@ struct Surface {
   std::size_t side = 0;
   std::vector<double> heights{};   // x runs fastest; infinite where the criterion has no value
   std::size_t evaluated_side = 0;  // if less than `side`, the rest is interpolated
+  std::vector<bool> is_barred{};   // by a constraint, for each height; empty without any
   bool has_many_optima = false;
   Xy likelihood_estimate{};  // only then
 };

@@ -5,7 +5,7 @@
 namespace nestim {
 namespace {
 
-double scattered_u(const Transform& transform, double u, double share) {
+double scattered_u(const Transform& transform, double u, double share, bool is_measured) {
   const Transform::Limit& lower = transform.lower;
   const Transform::Limit& upper = transform.upper;
   // A logarithm always has range limits, and those are no box.
@@ -13,17 +13,18 @@ double scattered_u(const Transform& transform, double u, double share) {
                                : std::isfinite(upper.u - lower.u))
     return std::lerp(lower.u, upper.u, share);
   const double side = 2 * share - 1;
-  const double move = transform.is_logarithmic
-                          ? std::numbers::ln10 * side
-                          : std::copysign(std::pow(10.0, 2 * std::abs(side) - 1), side);
+  double move =
+      is_measured ? 2 * side : std::copysign(std::pow(10.0, 2 * std::abs(side) - 1), side);
+  if (transform.is_logarithmic) move = std::numbers::ln10 * side;
   return transform.clamp(u + move) == u + move ? u + move : u - move;
 }
 
 }  // namespace
 
-Scatter::Scatter(Start centre, std::size_t count, RandomStream random)
+Scatter::Scatter(Start centre, std::size_t count, RandomStream random, Indices measured)
     : centre_(std::move(centre)),
       moving_(centre_.space.moving()),
+      measured_(std::move(measured)),
       count_(count),
       shares_(moving_.size() * count) {
   for (std::size_t first = 0; first < shares_.size(); first += count) {
@@ -41,8 +42,9 @@ Vector Scatter::operator[](std::size_t index) const {
   for (std::size_t k = 0; k < moving_.size(); ++k) {
     const std::size_t i = moving_[k];
     const Transform& transform = centre_.space[i];
-    theta[i] = transform.nearest_at(
-        scattered_u(transform, transform.u_at(theta[i]), shares_[k * count_ + index]));
+    theta[i] = transform.nearest_at(scattered_u(transform, transform.u_at(theta[i]),
+                                                shares_[k * count_ + index],
+                                                std::ranges::count(measured_, i) > 0));
   }
   return theta;
 }

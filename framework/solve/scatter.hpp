@@ -7,17 +7,18 @@
 namespace nestim {
 
 // A variable with two limits goes anywhere between them. Any other moves either way: by up to a
-// factor of ten if it is searched as a logarithm, and otherwise by a tenth to ten of its scales.
+// factor of ten if it is searched as a logarithm, by up to two of its scales if those are
+// `measured` from data, and otherwise by a tenth to ten of them.
 class Scatter {
  public:
-  Scatter(Start centre, std::size_t count, RandomStream random);
+  Scatter(Start centre, std::size_t count, RandomStream random, Indices measured = {});
 
   std::size_t size() const { return count_; }
   Vector operator[](std::size_t index) const;
 
  private:
   Start centre_;
-  Indices moving_;
+  Indices moving_, measured_;
   std::size_t count_;
   std::vector<double> shares_;  // of each variable's range, by variable and then start
 };

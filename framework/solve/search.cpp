@@ -30,7 +30,7 @@ Search::~Search() = default;
 
 const char* Search::route() const {
   if (estimation_.model().problem().objective)
-    return "For an objective, it descends from the start.";
+    return "For an objective, it follows the start down to a minimum.";
   if (constrained_)
     return "Under constraints, it first fits without them, and starts from that fit.";
   if (components_)

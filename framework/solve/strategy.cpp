@@ -66,8 +66,10 @@ class StrategyCompiler {
     if (strategy_.estimators.empty())
       use_estimator(written_.estimator, plan_.place(path_ + ".estimator"));
     for (std::size_t index = 0; index < strategy_.levels.size(); ++index)
-      if (const std::optional<Minimizer>& first = strategy_.levels[index].minimizer)
-        for (const Minimizer* minimizer : links_of(*first)) check_minimizer(index, *minimizer);
+      if (const std::optional<Minimizer>& first = strategy_.levels[index].minimizer) {
+        check_chain(index, &*first, places_[index].minimizer);
+        check_chain(index, first->fallback.get(), places_[index].fallback);
+      }
     check_constraints();
     if (written_.raw && !strategy_.levels.empty() && !strategy_.names_a_minimizer())
       throw Error(plan_.place(path_ + ".raw"), "the raw mode is for a minimizer, and none is named",
@@ -105,13 +107,13 @@ class StrategyCompiler {
         setting(level.estimator, written_.estimator, ".estimator");
     const auto [minimizer, place] = setting(level.minimizer, written_.minimizer, ".minimizer");
     strategy_.levels.push_back({std::move(parameters), use_estimator(estimator, estimator_place)});
-    minimizer_places_.push_back(place);
 
     const bool inherits = level.minimizer.name.empty();
     const std::vector<PluginPlan>& then = inherits ? written_.then : level.then;
     const bool has_own_fallback = !inherits || !level.fallback.empty();
     const std::vector<PluginPlan>& fallback = has_own_fallback ? level.fallback : written_.fallback;
     const std::string fallback_place = plan_.place((has_own_fallback ? path : path_) + ".fallback");
+    places_.push_back({place, fallback_place});
     if (minimizer.name.empty() ||
         (equal_ignoring_case(minimizer.name, default_search) && then.empty())) {
       if (fallback.empty()) return;
@@ -182,11 +184,16 @@ class StrategyCompiler {
     return strategy_.estimators.size() - 1;
   }
 
-  void check_minimizer(std::size_t index, const Minimizer& minimizer) const {
+  void check_chain(std::size_t index, const Minimizer* link, const std::string& place) const {
+    for (; link; link = link->next.get()) check_minimizer(index, *link, place);
+  }
+
+  void check_minimizer(std::size_t index, const Minimizer& minimizer,
+                       const std::string& place) const {
     const Strategy::Level& level = strategy_.levels[index];
     const auto refuse = [&](std::string_view objection, std::string_view remedy) {
-      throw UnsuitedMinimizer(minimizer_places_[index],
-                              fmt::format("'{}' {}", minimizer.plugin.name, objection), remedy);
+      throw UnsuitedMinimizer(place, fmt::format("'{}' {}", minimizer.plugin.name, objection),
+                              remedy);
     };
     const std::uint32_t needs = minimizer.plugin.method->needs;
     const auto has_levels = [&](std::size_t i) {
@@ -242,7 +249,10 @@ class StrategyCompiler {
   const StrategyPlan& written_;
   std::string path_;
   Strategy strategy_;
-  std::vector<std::string> minimizer_places_;
+  struct Places {
+    std::string minimizer, fallback;
+  };
+  std::vector<Places> places_;  // of each level
 };
 
 }  // namespace

@@ -1,6 +1,7 @@
 nestim_add_stage(study
   SOURCES bands.cpp fit.cpp fitter.cpp labels.cpp orthogonal_error.cpp plan_data.cpp prepared.cpp
-          refitter.cpp compare/attempt.cpp compare/benchmark.cpp compare/compare.cpp
+          refitter.cpp trace.cpp diagnostics/landscape.cpp
+          compare/attempt.cpp compare/benchmark.cpp compare/compare.cpp
           compare/progress.cpp compare/run_observer.cpp compare/scoring.cpp compare/selection.cpp
           compare/standard.cpp compare/sweep.cpp diagnostics/diagnostics.cpp
           diagnostics/empirical.cpp diagnostics/profile_curves.cpp diagnostics/surface.cpp

@@ -20,6 +20,9 @@ bool has_estimates(Solver& solver) {
 
 Bands empty_bands(const PreparedPlan& prepared) {
   const Columns& columns = prepared.columns();
+  if (prepared.plan().model.is_objective())
+    throw Error(prepared.plan().place("model"),
+                "an objective has no data, and so no fitted values or bands");
   if (prepared.jobs().front().problem->is_typed)
     throw Error(prepared.plan().place("model.log_density"),
                 "a typed density has no response, and so no fitted values or bands",

@@ -11,6 +11,7 @@
 #include <nestim/study/fit.hpp>
 #include <nestim/study/fitter.hpp>
 #include <nestim/study/plan_data.hpp>
+#include <nestim/study/trace.hpp>
 #include <nestim/support/error.hpp>
 #include <nestim/support/parallel.hpp>
 #include <nestim/support/wire.hpp>
@@ -48,7 +49,13 @@ namespace {
 constexpr std::size_t most_rows_kept = 100'000;
 
 struct Worker {
+  Audience audience(const Insight& insight) {
+    return {tracer ? &*tracer : nullptr, insight.explains ? &account : nullptr};
+  }
+
   SampleStorage storage;
+  std::optional<FitTracer> tracer;
+  Account account;
   std::vector<std::unique_ptr<Fitter>> fitters;  // one for each job, made when first needed
 };
 
@@ -81,26 +88,30 @@ struct Division {
 
 Division divide(const Resources& resources, std::size_t fits, bool has_resamples, bool is_visited) {
   Team& team = *resources.team;
-  // A visitor needs each fitter in the leader's own process.
+  // A visitor, or a trace, needs each fitter in the leader's own process.
   const bool keeps_fits = team.as_leader_has(is_visited ? 1 : 0) != 0;
   if (team.size() > 1 && has_resamples && (keeps_fits || fits < team.size()))
     return {alone(), team, 1};
   return {keeps_fits ? alone() : team, alone(), resources.threads};
 }
 
-Fits fit_source(const Plan& plan, Source& source, const Resources& resources,
-                const FitVisitor& visit, Diagnostics* diagnostics) {
-  const PreparedPlan prepared(plan, source, resources.registry);
-  const Columns& columns = prepared.columns();
-  const Dataset dataset(plan, columns, source, resources.registry);
-  const std::vector<Job>& jobs = prepared.jobs();
-  check_levels(jobs.front().request->setting, plan, columns, dataset.rows().table);
-  if (const std::size_t count = dataset.groups().size() * jobs.size(); count > plan_limits::fits)
+void check_count_of_fits(const Plan& plan, std::size_t count) {
+  if (count > plan_limits::fits)
     throw Error(
         plan.place("data.by"),
         fmt::format("groups times models times strategies make {} fits, and the limit is {}", count,
                     plan_limits::fits),
         "Split the groups among several runs, with `where`.");
+}
+
+Fits fit_source(const Plan& plan, Source& source, const Resources& resources,
+                const FitVisitor& visit, Diagnostics* diagnostics, const Insight& insight) {
+  const PreparedPlan prepared(plan, source, resources.registry);
+  const Columns& columns = prepared.columns();
+  const Dataset dataset(plan, columns, source, resources.registry);
+  const std::vector<Job>& jobs = prepared.jobs();
+  check_levels(jobs.front().request->setting, plan, columns, dataset.rows().table);
+  check_count_of_fits(plan, dataset.groups().size() * jobs.size());
 
   Fits fits{.source = source.name(),
             .response = columns.response_text,
@@ -117,26 +128,41 @@ Fits fit_source(const Plan& plan, Source& source, const Resources& resources,
   // The Kolmogorov-Smirnov distance costs more than a bare fit, so only dearer jobs get it.
   const bool measures_distance = models > 1 || prepared.intervals() == Intervals::profile ||
                                  prepared.intervals() == Intervals::bootstrap;
+  std::optional<TraceQueue> trace;
+  if (insight.trace) trace.emplace(*insight.trace, prepared, dataset);
   std::vector<Worker> workers(worker_count(resources.threads));
-  const Division division = divide(resources, fits.fits.size(),
-                                   prepared.intervals() == Intervals::bootstrap, bool(visit));
+  for (Worker& worker : workers) {
+    worker.fitters.resize(jobs.size());
+    if (trace) worker.tracer.emplace(*trace);
+  }
+  const Division division =
+      divide(resources, fits.fits.size(), prepared.intervals() == Intervals::bootstrap,
+             visit || insight.trace);
   const Hand hand = division.fits.deal(fits.fits.size());
-  parallel_for(hand.size(), division.threads_for_fits, [&](std::size_t turn, std::size_t worker) {
-    const std::size_t index = hand[turn];
+  const auto fit_one = [&](std::size_t index, Worker& worker) {
     const Dataset::Group& group = dataset.groups()[index / jobs.size()];
-    workers[worker].fitters.resize(jobs.size());
-    std::unique_ptr<Fitter>& fitter = workers[worker].fitters[index % jobs.size()];
+    const Job& job = jobs[index % jobs.size()];
+    std::unique_ptr<Fitter>& fitter = worker.fitters[index % jobs.size()];
     if (!fitter)
-      fitter = std::make_unique<Fitter>(prepared, jobs[index % jobs.size()], resources.threads,
-                                        division.resamples);
-    Fit& fit = fits.fits[index] =
-        fitter->fit(dataset.sample(group, workers[worker].storage), index);
+      fitter = std::make_unique<Fitter>(prepared, job, resources.threads, division.resamples,
+                                        worker.audience(insight));
+    if (trace) worker.tracer->begin(index, {group.labels, job.problem->name, job.strategy.name});
+    Fit& fit = fits.fits[index] = fitter->fit(dataset.sample(group, worker.storage), index);
+    if (trace) worker.tracer->end();
     fit.group = group.labels;
     fit.dropped = group.dropped;
     if (measures_distance && !fits.is_objective && is_optimum(fit.status))
       fit.ks_distance = ks_distance(fitter->solver());
     if (visit) visit(index, *fitter);
     if (jobs.size() > 1 && group.count > most_rows_kept) fitter.reset();
+  };
+  parallel_for(hand.size(), division.threads_for_fits, [&](std::size_t turn, std::size_t worker) {
+    try {
+      fit_one(hand[turn], workers[worker]);
+    } catch (...) {
+      if (trace) trace->abandon();
+      throw;
+    }
   });
   division.fits.pool(fits.fits.size(), Team::Audience::leader,
                      [&](std::size_t index, Wire& wire) { wire(fits.fits[index]); });
@@ -151,13 +177,16 @@ Fits fit_source(const Plan& plan, Source& source, const Resources& resources,
 }  // namespace
 
 Fits fit(const Plan& plan, const Resources& resources, const FitVisitor& visit,
-         Diagnostics* diagnostics) {
-  return fit_source(plan, *open_data(plan), resources, visit, diagnostics);
+         Diagnostics* diagnostics, const Insight& insight) {
+  return fit_source(plan, *open_data(plan), resources, visit, diagnostics, insight);
 }
 
 Fits fit(const Plan& plan, Table table, const Resources& resources, const FitVisitor& visit,
-         Diagnostics* diagnostics) {
-  return fit_source(plan, *open_table(std::move(table)), resources, visit, diagnostics);
+         Diagnostics* diagnostics, const Insight& insight) {
+  if (plan.model.is_objective() && table.rows() > 0)
+    throw Error(plan.place("model"), "an objective has no data, but columns are given",
+                "Leave them out.");
+  return fit_source(plan, *open_table(std::move(table)), resources, visit, diagnostics, insight);
 }
 
 }  // namespace nestim

@@ -7,6 +7,7 @@
 #include <nestim/data/table.hpp>
 #include <nestim/plan/plan.hpp>
 #include <nestim/result/fit.hpp>
+#include <nestim/result/trace.hpp>
 #include <nestim/study/resources.hpp>
 
 namespace nestim {
@@ -18,12 +19,19 @@ struct Diagnostics;
 // `index` is into Fits::fits. Calls come from several threads at once, in no order.
 using FitVisitor = std::function<void(std::size_t index, Fitter& fitter)>;
 
+// What to show of the searches themselves.
+struct Insight {
+  bool explains = false;  // in Fit::explanation
+  TraceSink* trace = nullptr;
+};
+
 // A mistake in the plan, the data or a plugin throws an Error. A group that cannot be fitted
 // does not: its fit has a status that says why. `diagnostics` gets what a report draws.
 Fits fit(const Plan& plan, const Resources& resources = {}, const FitVisitor& visit = {},
-         Diagnostics* diagnostics = nullptr);
+         Diagnostics* diagnostics = nullptr, const Insight& insight = {});
 // The same on columns in memory, in place of the plan's file.
 Fits fit(const Plan& plan, Table table, const Resources& resources = {},
-         const FitVisitor& visit = {}, Diagnostics* diagnostics = nullptr);
+         const FitVisitor& visit = {}, Diagnostics* diagnostics = nullptr,
+         const Insight& insight = {});
 
 }  // namespace nestim

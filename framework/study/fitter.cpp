@@ -4,17 +4,20 @@
 
 #include <nestim/inference/covariance.hpp>
 #include <nestim/inference/normalization.hpp>
+#include <nestim/solve/explanation.hpp>
 #include <nestim/study/fitter.hpp>
 #include <nestim/support/names.hpp>
 
 namespace nestim {
 
-Fitter::Fitter(const PreparedPlan& prepared, const Job& job, std::size_t threads, Team& team)
+Fitter::Fitter(const PreparedPlan& prepared, const Job& job, std::size_t threads, Team& team,
+               const Audience& audience)
     : prepared_(prepared),
       problem_(*job.problem),
       strategy_(job.strategy),
       request_(*job.request),
-      solver_(problem_, strategy_),
+      account_(audience.account),
+      solver_(problem_, strategy_, nullptr, audience),
       inference_(problem_, strategy_, request_, threads, team) {
   fit_.model = problem_.name;
   fit_.strategy = strategy_.name;
@@ -73,6 +76,12 @@ void Fitter::write_solution(const Sample& sample) {
   write_parameters();
   if (diagnosis.has_estimates && diagnosis.status != Status::unbounded) write_figures();
   if (!problem_.constraints.empty()) write_constraints();
+  if (strategy_.starts > 1) fit_.optima = solver_.optima().listed();
+  // Elsewhere a lower point may be on the way to a pole, which says nothing against an optimum.
+  if (solver_.optima().is_first_undercut() &&
+      (problem_.objective || solver_.estimation().is_least_squares()))
+    add("This optimum is only local: some starts went lower, without reaching another.");
+  if (account_) fit_.explanation = explain_search(solver_, *account_);
 }
 
 void Fitter::write_constraints() {

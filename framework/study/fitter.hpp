@@ -12,9 +12,9 @@ namespace nestim {
 
 class Fitter {
  public:
-  // Both must outlive it. `threads` and `team` serve the bootstrap.
+  // All must outlive it. `threads` and `team` serve the bootstrap.
   Fitter(const PreparedPlan& prepared, const Job& job, std::size_t threads = 1,
-         Team& team = alone());
+         Team& team = alone(), const Audience& audience = {});
 
   // Everything but the group's labels, its dropped rows and its rank. Lasts until the next call.
   // Fits with different `stream` get independent resamples.
@@ -37,6 +37,7 @@ class Fitter {
   const Problem& problem_;
   const Strategy& strategy_;
   const Request& request_;
+  const Account* account_;
   Solver solver_;
   Inference inference_;
   std::optional<OrthogonalError> orthogonal_error_;

@@ -8,6 +8,7 @@ namespace nestim {
 namespace {
 
 const char* obstacle_in(const Problem& problem) {
+  if (problem.objective) return "an objective has no data";
   const std::size_t described = problem.described_argument();
   if (!problem.arguments[described].curve) return "it has no formula or curve";
   if (problem.distribution.parameters()[described].role != NESTIM_LOCATION)

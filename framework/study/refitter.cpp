@@ -43,6 +43,9 @@ class Refitter::State {
     if (prepared_.jobs().size() > 1 || !prepared_.columns().by.empty())
       throw Error(prepared_.plan().place(""), "a Refitter makes one fit, but the plan has several",
                   "Give it one model, one strategy and no `by`, or call nestim::fit.");
+    if (prepared_.plan().model.is_objective())
+      throw Error(prepared_.plan().place("model"), "an objective has no data to refit",
+                  "Call nestim::fit.");
     sample_.predictors.resize(prepared_.columns().predictors.size());
     sample_.predictor_sigmas.resize(sample_.predictors.size());
   }

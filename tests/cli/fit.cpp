@@ -1,22 +1,9 @@
 #include <doctest/doctest.h>
-#include <nlohmann/json.hpp>
 
-#include "cli/terminal.hpp"
+#include "cli/results.hpp"
 
 namespace nestim {
 namespace {
-
-using nlohmann::json;
-
-json fits_of(const Outcome& outcome) {
-  INFO(outcome.err);
-  REQUIRE(outcome.exit < 2);
-  return json::parse(outcome.out).at("fits");
-}
-
-double estimate(const json& fit, const char* name) {
-  return fit.at("parameters").at(name).at("estimate");
-}
 
 TEST_CASE_FIXTURE(Terminal, "a column on standard input gives the normal's textbook estimates") {
   write("column", "2\n4\n4\n4\n5\n5\n7\n9\n");

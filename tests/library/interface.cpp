@@ -49,6 +49,8 @@ TEST_CASE("a refit gives what a fresh fit gives, whatever came before") {
   for (const std::string text : {
            "model.distribution = 'shifted-weibull'\ndata.response = 'Y'",
            "model.formula = 'y ~ a + b*k'",
+           "model = { formula = 'y ~ a + b*k', constraints = ['a + b = 380'] }",
+           "model.distribution = 'weibull'\ndata.response = 'y'\nstrategy.starts = 3",
            "model.formula = 'log(y) ~ a + b*k'",
            "model.distribution = 'weibull'\ndata = { response = 'y', where = 'y < 450' }",
            "model.distribution = 'weibull'\ndata = { response = 'y', count = 'k' }",
@@ -86,6 +88,33 @@ TEST_CASE("a refitter refuses what it cannot fit, and goes on") {
   CHECK_THROWS_AS(refitter.fit({endless, x}), Error);
   CHECK(refitter.fit({negative, x}).status == Status::refused);
   CHECK(refitter.fit({x, x}).status == Status::converged);
+}
+
+TEST_CASE("an objective needs no columns, and its search can be followed") {
+  struct Counter final : TraceSink {
+    void begin(std::span<const std::string> /*by*/,
+               std::span<const std::string> parameters) override {
+      names.assign(parameters.begin(), parameters.end());
+    }
+    void take(const TracedFit& /*fit*/, const TracedEvaluation& /*evaluation*/) override {
+      ++count;
+    }
+
+    std::vector<std::string> names;
+    std::uint64_t count = 0;
+  } counter;
+  const Plan plan = parse_plan("model = { minimize = '(x - 2)^2', constraints = ['x <= 1'] }");
+  const Fits result = fit(plan, Resources(), {}, nullptr, {.explains = true, .trace = &counter});
+  const Fit& only = result.fits.at(0);
+  CHECK(result.is_objective);
+  CHECK(only["x"].estimate == doctest::Approx(1));
+  CHECK(only.constraints.at(0).multiplier == doctest::Approx(-2));
+  CHECK_FALSE(only.explanation.empty());
+  CHECK(counter.names == std::vector<std::string>{"x"});
+  CHECK(counter.count == only.evaluations);
+  CHECK(fit(plan, Table()).fits.at(0).objective == only.objective);
+  CHECK_THROWS_AS(fit(plan, Table().add("x", Numbers{1, 2})), Error);
+  CHECK_THROWS_AS(Refitter(plan, {"x"}), Error);
 }
 
 TEST_CASE("the manual shows the example as it is") {

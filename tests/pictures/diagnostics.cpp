@@ -95,5 +95,51 @@ TEST_CASE("a thinned regression keeps its outlier") {
         near(line.fit["a"].estimate + line.fit["b"].estimate * view.dots[8].x));
 }
 
+ProfileCurves drawn_objective(const std::string& model) {
+  Diagnostics diagnostics;
+  fit(parse_plan("model = { " + model + " }"), Resources(), {}, &diagnostics);
+  return diagnostics.chosen.at(0).fit_curves.at(0);
+}
+
+// Whether each point of the grid is barred just where x + y is below `least`.
+bool bars_sums_below(const Surface& surface, double least) {
+  const auto last = static_cast<double>(surface.side - 1);
+  for (std::size_t i = 0; i < surface.heights.size(); ++i) {
+    const std::size_t row = i / surface.side;
+    const double sum =
+        std::lerp(surface.low.x, surface.high.x, static_cast<double>(i % surface.side) / last) +
+        std::lerp(surface.low.y, surface.high.y, static_cast<double>(row) / last);
+    if (std::abs(sum - least) > 1e-9 && surface.is_barred.at(i) != (sum < least)) return false;
+  }
+  return true;
+}
+
+TEST_CASE("an objective is drawn in its own units, and only where the constraints allow") {
+  const ProfileCurves bowl =
+      drawn_objective("minimize = '50*(x^2 + y^2)', constraints = ['x + y >= 1', 'y <= 1.2']");
+  const std::vector<Xy>& points = bowl.profiles.at(0).points;
+  CHECK(std::ranges::min(points, {}, &Xy::x).x < -0.3);
+  for (const auto& [x, value] : points) {
+    if (x < -0.201) CHECK(std::isnan(value));
+    if (x > -0.199)
+      CHECK(value == doctest::Approx(50 * (x * x + std::pow(std::max(0.0, 1 - x), 2))));
+  }
+  const ProfileCurves half =
+      drawn_objective("minimize = 'x^2 + y^2', constraints = ['x + y >= 1']");
+  CHECK(bars_sums_below(half.surface.value(), 1));
+}
+
+TEST_CASE("a fit's contours bar what an inequality forbids, and an equality leaves none") {
+  const auto under = [](const std::string& constraint) {
+    return drawn("model = { distribution = 'normal', constraints = ['" + constraint + "'] }",
+                 table_of({2, 4, 4, 4, 5, 5, 7, 9}))
+        .group.fit_curves.at(0);
+  };
+  CHECK(bars_sums_below(under("mean + sd >= 8").surface.value(), 8));
+  const ProfileCurves tied = under("mean + sd = 8");
+  CHECK(tied.profiles.size() == 2);
+  CHECK_FALSE(tied.surface);
+}
+
 }  // namespace
 }  // namespace nestim::test

@@ -4,6 +4,7 @@
 #include <doctest/doctest.h>
 
 #include <nestim/plan/read.hpp>
+#include <nestim/plan/write.hpp>
 
 namespace nestim {
 namespace {
@@ -57,6 +58,45 @@ TEST_CASE("an option joins the plugin that the plan names") {
   const PluginPlan plugin = with({"strategy.0.minimizer.steps=9"}).strategies.at(0).minimizer;
   CHECK(plugin.name == "newton");
   CHECK(plugin.options.at(0).first == "steps");
+}
+
+TEST_CASE("a link of a chain is chosen by number or by name, or all are") {
+  const auto after = [](std::string_view typed) {
+    return with({typed},
+                "model.minimize = 'x'\nstrategy = { minimizer = ['a', 'b'], fallback = 'c' }")
+        .strategies.at(0);
+  };
+  for (const char* typed : {"strategy.minimizer.1.steps=9", "strategy.minimizer.b.steps=9"}) {
+    CHECK(after(typed).minimizer.options.empty());
+    CHECK(after(typed).then.at(0).options.size() == 1);
+  }
+  CHECK(after("strategy.minimizer.steps=9").minimizer.options.size() == 1);
+  CHECK(after("strategy.minimizer.steps=9").then.at(0).options.size() == 1);
+  CHECK(after("strategy.minimizer.0=").minimizer.name == "b");
+  CHECK(after("strategy.fallback.steps=9").fallback.at(0).options.size() == 1);
+  CHECK(after("strategy.fallback.1=d").fallback.at(1).name == "d");
+}
+
+TEST_CASE("every key of an objective and its strategy is printed as it was read") {
+  for (const std::string objective :
+       {R"(minimize = "x")", R"(minimize = ["x", "y"])", R"(residuals = ["x"])",
+        R"(objective = { name = "f", n = 3 })"}) {
+    const std::string text = "[model]\n" + objective + R"(
+constraints = ["0 <= x <= 1"]
+optimum = [0, 1.5]
+
+[[strategy]]
+name = "s"
+minimizer = ["a", { name = "b", steps = 9 }]
+fallback = ["c", "auto"]
+starts = 7
+raw = true
+levels = [
+  { parameters = ["x"], minimizer = ["d", "e"], fallback = { name = "f", steps = 2 } },
+]
+)";
+    CHECK(to_toml(parse_plan(text)) == text);
+  }
 }
 
 TEST_CASE("the flag is the place of its value, and of its mistakes") {

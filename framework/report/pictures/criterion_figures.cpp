@@ -79,6 +79,8 @@ Figure profile_figure(const ProfileCurves& curves, const Fits& fits, const FitKe
   if (!std::isnan(curves.cut))
     figure.caption +=
         fmt::format("The {:.10g}% profile interval lies below the dashed line. ", 100 * fits.level);
+  if (!fits.fits[curves.fit].constraints.empty())
+    figure.caption += "Every point meets the constraints, and a profile ends where none can. ";
   if (status == Status::unbounded)
     figure.caption += "A profile that falls all the way to one side has no best value. ";
   if (status == Status::not_identified) figure.caption += "A flat profile is a ridge. ";
@@ -93,26 +95,35 @@ Figure profile_figure(const ProfileCurves& curves, const Fits& fits, const FitKe
   return figure;
 }
 
-Figure surface_figure(const ProfileCurves& curves, const FitKey& key) {
-  if (!curves.surface || is_too_narrow(*curves.surface)) return {};
-  const Surface& surface = *curves.surface;
+Figure relief_figure(const Surface& surface, Relief relief, std::string caption) {
+  relief.side = surface.side;
+  relief.heights = surface.heights;
+  relief.is_covered = surface.is_barred;
   Plot plot{
       .x = ruler_of(surface.x, surface.low.x, surface.high.x),
       .y = ruler_of(surface.y, surface.low.y, surface.high.y),
       .series = {{Mark::dots, {0, 0, 1.2}, {{surface.x.estimate, surface.y.estimate}}, "estimate"}},
-      .relief = Relief{height_title(curves), surface.side, surface.heights, contours_of(surface)}};
-  if (!std::isnan(surface.likelihood_estimate.x))
-    plot.series.push_back({Mark::crosses,
-                           {pen_number(4).colour, 0, 1.8},
-                           {surface.likelihood_estimate},
-                           "maximum likelihood"});
-  Figure figure{fmt::format("{}: contours of the criterion. Lighter is better. ", key.label),
-                {plot},
-                1,
-                500,
-                370};
+      .relief = std::move(relief)};
+  if (std::isnan(surface.x.estimate)) plot.series.front().label.clear();
+  caption += " Lighter is better. ";
+  if (std::ranges::count(surface.is_barred, true) > 0)
+    caption += "The constraints forbid what is grey. ";
   if (surface.evaluated_side < surface.side)
-    figure.caption += fmt::format("Interpolated from {0} by {0} points.", surface.evaluated_side);
+    caption += fmt::format("Interpolated from {0} by {0} points.", surface.evaluated_side);
+  return {std::move(caption), {std::move(plot)}, 1, 500, 370};
+}
+
+Figure surface_figure(const ProfileCurves& curves, const FitKey& key) {
+  if (!curves.surface || is_too_narrow(*curves.surface)) return {};
+  const Surface& surface = *curves.surface;
+  Figure figure =
+      relief_figure(surface, {.title = height_title(curves), .contours = contours_of(surface)},
+                    key.label + ": contours of the criterion.");
+  if (!std::isnan(surface.likelihood_estimate.x))
+    figure.plots[0].series.push_back({Mark::crosses,
+                                      {pen_number(4).colour, 0, 1.8},
+                                      {surface.likelihood_estimate},
+                                      "maximum likelihood"});
   return figure;
 }
 

@@ -52,8 +52,9 @@ struct Ruler {
 struct Relief {
   std::string title;
   std::size_t side = 0;
-  std::vector<double> heights;   // x runs fastest
-  std::vector<double> contours;  // their heights, rising from 0
+  std::vector<double> heights;     // x runs fastest
+  std::vector<double> contours;    // their heights, rising from 0
+  std::vector<bool> is_covered{};  // in grey, for each height; or empty
 };
 
 struct Plot {

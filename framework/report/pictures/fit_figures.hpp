@@ -19,6 +19,11 @@ Figure data_figure(const View& view, const Fits& fits, std::span<const FitKey> k
 
 Figure profile_figure(const ProfileCurves& curves, const Fits& fits, const FitKey& key);
 Figure surface_figure(const ProfileCurves& curves, const FitKey& key);
+// The same two for an objective without data.
+Figure objective_profile_figure(const ProfileCurves& curves, const Fit& fit, const FitKey& key);
+Figure objective_surface_figure(const ProfileCurves& curves, const Fit& fit, const FitKey& key);
+// What both kinds of surface share.
+Figure relief_figure(const Surface& surface, Relief relief, std::string caption);
 
 // Each term of the fits with one place in their groups, across all groups.
 Figure groups_figure(const Fits& fits, std::size_t fits_per_group, std::size_t place,

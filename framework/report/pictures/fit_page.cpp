@@ -38,24 +38,31 @@ Section section_of(const GroupDiagnostics& group, const Fits& fits, std::span<co
     const Fit& fit = fits.fits[group.first_fit + i];
     section.remarks.push_back(
         {fmt::format("{}{}:", keys.size() > 1 ? keys[i].label + ", " : "", name_of(fit.status)),
-         fmt::format("{}. {}", meaning_of(fit.status), fit.message), !is_optimum(fit.status)});
+         fmt::format("{}. {}", meaning_of(fit, fits), fit.message), !is_optimum(fit.status)});
   }
   if (group.views.size() < group.cells && !group.views.empty())
     section.html = element("p class=thinned",
                            fmt::format("The data are drawn for the first {} of {} sets of levels.",
                                        group.views.size(), group.cells));
   for (const View& view : group.views) section.add(data_figure(view, fits, keys));
-  for (const ProfileCurves& curves : group.fit_curves)
-    section.add(profile_figure(curves, fits, keys[curves.fit - group.first_fit]));
-  for (const ProfileCurves& curves : group.fit_curves)
-    section.add(surface_figure(curves, keys[curves.fit - group.first_fit]));
+  std::vector<Figure> surfaces;
+  for (const ProfileCurves& curves : group.fit_curves) {
+    const Fit& fit = fits.fits[curves.fit];
+    const FitKey& key = keys[curves.fit - group.first_fit];
+    section.add(fits.is_objective ? objective_profile_figure(curves, fit, key)
+                                  : profile_figure(curves, fits, key));
+    surfaces.push_back(fits.is_objective ? objective_surface_figure(curves, fit, key)
+                                         : surface_figure(curves, key));
+  }
+  for (Figure& surface : surfaces) section.add(std::move(surface));
   return section;
 }
 
 }  // namespace
 
 Page page_of(const Fits& fits, const Diagnostics& diagnostics) {
-  Page page{fmt::format("Fits to {}", fits.source)};
+  Page page{fits.is_objective ? "The minimum of an objective"
+                              : fmt::format("Fits to {}", fits.source)};
   page.sections.push_back({.heading = "Estimates", .html = tables_as_html([&](const Sink& sink) {
                                                      write_fits_table(fits, sink);
                                                    })});

@@ -200,20 +200,32 @@ class Writer {
       ticks.push_back({static_cast<double>(ticks.size()), tick_label(contour)});
     write_ticks("cb", ticks, "-0.6,0");
     say("$relief << END");
-    const auto last = static_cast<double>(relief.side - 1);
-    for (std::size_t i = 0; i < relief.heights.size(); ++i) {
-      const std::size_t row = i / relief.side;
-      say(fmt::format("{:.6f} {:.6f} {:.3f}", static_cast<double>(i % relief.side) / last,
-                      static_cast<double>(row) / last,
-                      shade_of(relief.heights[i], relief.contours)));
-      if ((i + 1) % relief.side == 0) say("");
-    }
+    write_grid(relief, [&](std::size_t i) { return shade_of(relief.heights[i], relief.contours); });
     say(
         fmt::format("END\nset cbrange [0:{}]\nset contour\nunset surface\n"
                     "set cntrparam levels incremental 1,1,{}\n"
                     "set table $contours\nsplot $relief\nunset table",
                     ticks.size() - 1, ticks.size() - 2));
-    return ", $relief with image notitle, $contours with lines lw 0.7 lc rgb '#50ffffff' notitle";
+    return ", $relief with image notitle, $contours with lines lw 0.7 lc rgb '#50ffffff' notitle" +
+           write_cover(relief);
+  }
+
+  std::string write_cover(const Relief& relief) {
+    if (relief.is_covered.empty()) return "";
+    say("$cover << END");
+    write_grid(relief, [&](std::size_t i) { return relief.is_covered[i] ? 255.0 : 0.0; });
+    say("END");
+    return ", $cover using 1:2:(190):(190):(190):3 with rgbalpha notitle";
+  }
+
+  void write_grid(const Relief& relief, const auto& value_at) {
+    const auto last = static_cast<double>(relief.side - 1);
+    for (std::size_t i = 0; i < relief.heights.size(); ++i) {
+      const std::size_t row = i / relief.side;
+      say(fmt::format("{:.6f} {:.6f} {:.3f}", static_cast<double>(i % relief.side) / last,
+                      static_cast<double>(row) / last, value_at(i)));
+      if ((i + 1) % relief.side == 0) say("");
+    }
   }
 
   // Gives what to add to the plot command.

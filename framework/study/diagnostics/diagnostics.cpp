@@ -4,6 +4,7 @@
 
 #include <nestim/inference/inference.hpp>
 #include <nestim/study/diagnostics/diagnostics.hpp>
+#include <nestim/study/diagnostics/landscape.hpp>
 #include <nestim/study/diagnostics/profile_curves.hpp>
 #include <nestim/study/diagnostics/views.hpp>
 #include <nestim/study/orthogonal_error.hpp>
@@ -86,8 +87,9 @@ Diagnostics diagnostics_of(const Fits& fits, const PreparedPlan& prepared, const
       return with_solved(number, [&](Solver& solver, const std::optional<Cutoff>& cutoff) {
         const double cost =
             weight_of(jobs[number]) * static_cast<double>(sample.size() * fit_curves.size());
-        fit_curves[place * drawn + number].emplace(profile_curves_of(solver, cutoff, cost)).fit =
-            first_fit + number;
+        std::optional<ProfileCurves>& curves = fit_curves[place * drawn + number];
+        curves = fits.is_objective ? landscape_of(solver) : profile_curves_of(solver, cutoff, cost);
+        curves->fit = first_fit + number;
       });
     }
     GroupDiagnostics& group = diagnostics.chosen[place];

@@ -264,7 +264,7 @@ ProfileCurves profile_curves_of(Solver& solver, const std::optional<Cutoff>& cut
                                        cost + algebra > cost_of_coarse_traces);
     if (!curve.points.empty()) curves.profiles.push_back(std::move(curve));
   }
-  if (model.free().size() == 2 && curves.profiles.size() == 2 && poles_of(diagnosis).empty())
+  if (has_surface(model) && curves.profiles.size() == 2 && poles_of(diagnosis).empty())
     curves.surface = surface_of(solver, curves.profiles, cost);
   return curves;
 }

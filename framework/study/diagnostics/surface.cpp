@@ -90,7 +90,45 @@ std::vector<double> stretched(std::span<const double> heights, std::size_t from,
   return result;
 }
 
+// Visits the points of a grid with so many along a side, x running fastest.
+void each_point(const Model& model, Start point, const Surface& surface, std::size_t side,
+                const auto& visit) {
+  const auto [first, second] = std::minmax(model.free()[0], model.free()[1]);
+  const std::vector<double> xs =
+      thetas_along(model, first, surface.x, {surface.low.x, surface.high.x}, side);
+  for (const double y :
+       thetas_along(model, second, surface.y, {surface.low.y, surface.high.y}, side)) {
+    point.theta[second] = point.space[second].nearest(y);
+    for (const double x : xs) {
+      point.theta[first] = point.space[first].nearest(x);
+      visit(point.theta);
+    }
+  }
+}
+
+bool misses_an_inequality(Constraints& constraints, const Vector& theta) {
+  for (std::size_t j = 0; j < constraints.count(); ++j)
+    if (!(constraints.evaluate(j, theta.data(), nullptr) <= 0)) return true;
+  return false;
+}
+
 }  // namespace
+
+void fill_heights(Estimation& estimation, const Start& point, double base, Surface& surface) {
+  const std::size_t side = surface.evaluated_side;
+  each_point(estimation.model(), point, surface, side, [&](const Vector& theta) {
+    const Quadratic* local = estimation.criterion().evaluate(theta, 0);
+    surface.heights.push_back(local ? local->value : +infinity);
+  });
+  if (std::isnan(base)) base = std::ranges::min(surface.heights);
+  for (double& height : surface.heights) height = std::isfinite(height) ? height - base : infinity;
+  if (side < surface.side)
+    surface.heights = stretched(stretched(surface.heights, side, surface.side), side, surface.side);
+  if (Constraints* const constraints = estimation.criterion().constraints())
+    each_point(estimation.model(), point, surface, surface.side, [&](const Vector& theta) {
+      surface.is_barred.push_back(misses_an_inequality(*constraints, theta));
+    });
+}
 
 Surface surface_of(Solver& solver, std::span<const ProfileCurve> profiles, double cost) {
   Estimation& estimation = solver.estimation();
@@ -107,26 +145,11 @@ Surface surface_of(Solver& solver, std::span<const ProfileCurve> profiles, doubl
     widen_to_likelihood(model, estimation.strategy(), std::array{first, second}, surface);
 
   surface.side = surface.has_many_optima ? rugged_side : smooth_side;
-  const std::size_t side = surface.evaluated_side = std::clamp<std::size_t>(
+  surface.evaluated_side = std::clamp<std::size_t>(
       static_cast<std::size_t>(std::sqrt(page_work / cost)), least_side, surface.side);
-  const std::vector<double> xs =
-      thetas_along(model, first, surface.x, {surface.low.x, surface.high.x}, side);
-  const Space& space = solver.conclusion().space;
-  Vector theta = solver.conclusion().at.theta;
-  for (const double y :
-       thetas_along(model, second, surface.y, {surface.low.y, surface.high.y}, side)) {
-    theta[second] = space[second].nearest(y);
-    for (const double x : xs) {
-      theta[first] = space[first].nearest(x);
-      const Quadratic* local = estimation.criterion().evaluate(theta, 0);
-      surface.heights.push_back(local ? local->value : infinity);
-    }
-  }
-  const double base = is_optimum(solver.diagnosis().status) ? solver.diagnosis().value
-                                                            : std::ranges::min(surface.heights);
-  for (double& height : surface.heights) height = std::isfinite(height) ? height - base : infinity;
-  if (side < surface.side)
-    surface.heights = stretched(stretched(surface.heights, side, surface.side), side, surface.side);
+  fill_heights(estimation, {solver.conclusion().space, solver.conclusion().at.theta},
+               is_optimum(solver.diagnosis().status) ? solver.diagnosis().value : not_a_number,
+               surface);
   return surface;
 }
 

@@ -39,6 +39,9 @@ Simulation run_experiment(const Experiment& experiment, const Resources& resourc
 
 Simulation simulate(const Plan& plan, const Resources& resources,
                     const SimulationWatcher& watcher) {
+  if (plan.model.is_objective())
+    throw Error(plan.place("model"), "an objective has no data to simulate",
+                "Minimize it with 'nestim fit', or rank minimizers on it with 'nestim compare'.");
   if (!plan.simulate)
     throw Error(plan.place(""), "the plan has no [simulate] table",
                 "Add one, with the true value of each parameter in `truth`, and `n`.");
