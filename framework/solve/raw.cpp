@@ -45,6 +45,8 @@ void multiply(nestim_evaluation& total, std::size_t size, double factor) {
   each(NESTIM_ROOT, total.root, size * (size + 1), std::sqrt(factor));
 }
 
+}  // namespace
+
 class RawConstraints final : public Constraints {
  public:
   explicit RawConstraints(Model& model) : model_(model), own_(model.constraints()) {}
@@ -73,8 +75,6 @@ class RawConstraints final : public Constraints {
   Constraints& own_;
   Vector theta_;
 };
-
-}  // namespace
 
 class RawSearch::Function final : public ModelFunction {
  public:
