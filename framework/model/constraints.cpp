@@ -22,7 +22,7 @@ ModelConstraints::ModelConstraints(const Problem& problem, const Observations& o
 
 void ModelConstraints::lay_out(const Constraint& typed) {
   const std::vector<Coefficient>& all = observations_.layout().coefficients;
-  const Term& term = typed.term;
+  const Expression& term = typed.term;
   // Past the last coefficient for a symbol that stands for each level.
   std::vector<std::size_t> named;
   for (const std::string& name : term.names) {

@@ -7,7 +7,7 @@ ObjectiveSum::ObjectiveSum(const Problem& problem, const Observations& observati
     : Likelihood(problem, observations, 0, problem.parameters.size()),
       definition_(*problem.objective),
       row_(size_ + 1) {
-  for (const Term& term : definition_.terms) tapes_.push_back(term.tape);
+  for (const Expression& term : definition_.terms) tapes_.push_back(term.tape);
   if (tapes_.empty()) instance_ = definition_.instantiate();
 }
 
@@ -37,7 +37,7 @@ bool ObjectiveSum::add_terms(const double* theta, nestim_evaluation& total) {
   // Only searches that model the curvature come near enough to need more than the last digit.
   const bool wants_rounding = (total.wanted & (NESTIM_HESSIAN | NESTIM_ROOT)) != 0;
   for (std::size_t index = 0; index < tapes_.size(); ++index) {
-    const Term& term = definition_.terms[index];
+    const Expression& term = definition_.terms[index];
     Tape& tape = tapes_[index];
     for (std::size_t k = 0; k < term.parameters.size(); ++k) tape.set(k, theta[term.parameters[k]]);
     if (!tape.run(order)) return false;
@@ -55,7 +55,7 @@ bool ObjectiveSum::add_terms(const double* theta, nestim_evaluation& total) {
 }
 
 // The curvature that comes of the residual's slopes.
-void ObjectiveSum::add_square(const Term& term, Tape& tape, nestim_evaluation& total) {
+void ObjectiveSum::add_square(const Expression& term, Tape& tape, nestim_evaluation& total) {
   const std::span<const std::size_t> inputs = term.parameters;
   if (total.wanted & NESTIM_ROOT) {
     std::ranges::fill(row_, 0);

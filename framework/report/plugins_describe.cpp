@@ -85,6 +85,8 @@ PluginRow row_of(const MinimizerPlugin& plugin) {
                                  {method.needs & NESTIM_ROOT, "least-squares"},
                                  {method.needs & NESTIM_NEEDS_BOX, "needs-bounds"},
                                  {method.needs & NESTIM_NEEDS_CLOSED_FORM, "needs-closed-form"},
+                                 {method.takes & NESTIM_TAKES_EQUALITIES, "equalities"},
+                                 {method.takes & NESTIM_TAKES_INEQUALITIES, "inequalities"},
                                  {method.max_dimension == 1, "one-parameter"}});
   return row;
 }

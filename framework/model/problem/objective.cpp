@@ -31,7 +31,7 @@ std::optional<std::size_t> parameter_named(const Problem& problem, std::string_v
 }
 
 // The problem must have all its parameters.
-Term term_of(Formula formula, const Problem& problem, const std::string& place) {
+Expression term_of(Formula formula, const Problem& problem, const std::string& place) {
   std::vector<std::size_t> parameters;
   std::vector<std::string> names;
   for (const Symbol& symbol : formula.symbols) {

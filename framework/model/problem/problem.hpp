@@ -63,7 +63,7 @@ struct Argument {
 };
 
 // A formula of parameters alone.
-struct Term {
+struct Expression {
   Tape tape;
   // For each of its inputs: an index into Problem::parameters, and the name, which may have a
   // level.
@@ -73,7 +73,7 @@ struct Term {
 
 // Its term must be 0, or at most 0.
 struct Constraint {
-  Term term;
+  Expression term;
   std::string text;
   bool is_equality;
   bool is_reversed;  // the term is the right side less the left
@@ -82,7 +82,7 @@ struct Constraint {
 // A function to minimize without data: a sum of terms or of their squares, or else a plugin.
 struct PlainObjective {
   bool is_squares = false;
-  std::vector<Term> terms;
+  std::vector<Expression> terms;
   ObjectivePlugin plugin;
   std::vector<double> options;
 
