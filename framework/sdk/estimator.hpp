@@ -197,6 +197,7 @@ namespace detail {
 // way in which one row's term would change by much. It is 1 where that cannot be told.
 double bend_beside_likelihood(const BoundModel& model, const auto& function) {
   constexpr double share = 0.1;
+  constexpr double rounding = 1000 * epsilon;  // of the criterion: such a bend is none
   if (model->pilot == nullptr) return 1;
   const std::size_t size = model->coefficient_count;
   std::vector<double> theta(model->pilot, model->pilot + size);
@@ -216,7 +217,8 @@ double bend_beside_likelihood(const BoundModel& model, const auto& function) {
       bend += function(theta.data());
     }
     theta[k] = model->pilot[k];
-    if (std::isfinite(bend)) most = std::max(most, std::abs(bend) / (share * share * units));
+    if (std::isfinite(bend) && std::abs(bend) > rounding * std::abs(middle))
+      most = std::max(most, std::abs(bend) / (share * share * units));
   }
   return std::isnormal(most) ? most : 1;
 }

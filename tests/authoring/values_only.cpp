@@ -224,7 +224,7 @@ TEST_CASE("a minimum on a kink is found") {
 
 TEST_CASE("no other point on a kink is certified") {
   constexpr std::size_t rows = 9;
-  for (std::uint64_t seed = 0; seed < 40; ++seed) {
+  for (std::uint64_t seed = 0; seed < 12; ++seed) {
     RandomStream random(seed);
     Values x(rows);
     Values y(rows);

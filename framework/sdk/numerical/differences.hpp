@@ -80,7 +80,7 @@ class Differences {
       const std::optional<Chord> chord = along_axis(stencil, k);
       if (!chord) return false;
       total.gradient[k] += chord->slope();
-      hessian(k, k) = chord->curvature();
+      hessian(k, k) = stencil.curvature_of(*chord);
       is_smooth = is_smooth && !stencil.is_kink(*chord);
     }
     // The bend of a kink would pass for curvature, and so certify a point that is no minimum.
@@ -89,18 +89,20 @@ class Differences {
     for (const std::size_t i : free_)
       for (const std::size_t j : free_before(i))
         hessian(i, j) = stencil.cross(stride(i), stride(j));
-    for (const std::size_t i : free_)
-      if (!(factor_row(stencil, i) > 0)) break;
+    for (const std::size_t i : free_) {
+      if (!factor_row(stencil, i)) return true;
+      if (!(pivots_[i] > 0)) break;
+    }
     for (const std::size_t i : free_)
       for (const std::size_t j : free_)
         total.hessian[i * size_ + j] += hessian(std::max(i, j), std::min(i, j));
     return std::ranges::all_of(hessian_, [](double entry) { return std::isfinite(entry); });
   }
 
-  // Takes row i of the Hessian's factors L D L', and gives its pivot. Where variables are collinear
-  // a pivot is lost in the errors of the entries. It is the curvature along their ridge, and so is
-  // measured there.
-  double factor_row(const auto& stencil, std::size_t i) {
+  // Takes row i of the Hessian's factors L D L'. Where variables are collinear a pivot is lost in
+  // the errors of the entries. It is the curvature along their ridge, and so is measured there.
+  // False if that ridge has a kink.
+  bool factor_row(const auto& stencil, std::size_t i) {
     // Below this share of the terms that cancel in it, a pivot has fewer than five digits.
     const double weak_share = std::min(1e5 * stencil.noise / stencil.usual_bend(), 0.1);
     constexpr double most_stretch = 1e6;  // of the axis's step: no Hessian holds a weaker pivot
@@ -128,6 +130,7 @@ class Differences {
     for (int pass = 0; pass < 2 && std::abs(pivots_[i]) < weak_share * measured; ++pass) {
       const auto ridge = stencil.best_chord(stride(i), most_stretch * steps_[i]);
       if (!ridge) break;
+      if (stencil.is_kink(*ridge)) return false;
       reaches_[i] = ridge->step;
       for (const std::size_t j : free_before(i)) crosses_[j] = stencil.cross(stride(i), stride(j));
       if (!std::isfinite(dot(crosses_.data(), crosses_.data(), i))) break;
@@ -137,7 +140,7 @@ class Differences {
         hessian(i, j) = product(j) + factor(i, j) * pivots_[j];
       hessian(i, i) = product(i) + pivots_[i];
     }
-    return pivots_[i];
+    return true;
   }
 
   std::size_t size_ = 0;

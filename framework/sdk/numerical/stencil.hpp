@@ -65,13 +65,19 @@ struct Stencil {
 
   // At which the errors of rounding and of truncation are about equal.
   double usual_bend() const { return terms * std::cbrt(noise / terms); }
-  bool is_rough(const Chord& chord) const {
+  bool is_clear(double change) const {
     constexpr double clear_of_noise = 100;
-    return chord.excess() > clear_of_noise * noise;
+    return std::abs(change) > clear_of_noise * noise;
   }
-  // Over twice the step a parabola bends four times as much, and a kink twice.
+  bool is_rough(const Chord& chord) const { return is_clear(chord.excess()); }
+  // Beside a kink the step shrinks until noise hides the excess, and then the bend is no evidence.
+  double curvature_of(const Chord& chord) const {
+    return is_clear(chord.even[0]) ? chord.curvature() : 0;
+  }
+  // Wherever on the chord one kink lies, it leaves an excess as large as its bend.
   bool is_kink(const Chord& chord) const {
-    return is_rough(chord) && std::abs(chord.even[1]) < 3.5 * std::abs(chord.even[0]);
+    constexpr double smooth_share = 0.25;  // less than 1, since several kinks partly cancel
+    return is_rough(chord) && chord.excess() > smooth_share * std::abs(chord.even[0]);
   }
 
   // With the step that suits, sought from that of the stride. Empty if the criterion is not finite
