@@ -48,16 +48,39 @@ void IntervalSearch::extend(double direction, const ProfilePoint& from) {
   if (is_open(direction) || !contour_.encloses(from)) return;
   End next = find_end(profile_, from, direction, contour_, seeds_.path, origin_);
   // A pole is no part of the region, unless the optimum's own trace leads there.
-  if ((seeds_.note_lowest() || next.kind == End::Kind::pole) && !(first_ && &from == &*first_))
+  const bool is_pole =
+      (seeds_.note_lowest() && !has_levelled_off(next)) || next.kind == End::Kind::pole;
+  std::optional<End>& end = towards(direction);
+  if (is_pole && !(first_ && &from == &*first_)) {
+    if (direction < 0 && joins_pole(from)) {
+      end = End{End::Kind::pole, next.t, next.last};
+      seeds_.add_rival(from.theta);
+    }
     return;
+  }
   // The last step to a crossing is taken unchecked, and may have passed a constraint.
   if (local_.objective().constraints() && next.kind == End::Kind::crossing &&
       !profile_.step(next.last, next.t, crossing_tolerance))
     if (const auto extreme = profile_.extreme_near(next.last, direction))
       next = {End::Kind::bound, extreme->t, next.last};
   seeds_.note(profile_, next, origin_);
-  std::optional<End>& end = towards(direction);
   if (!end || direction * next.t > direction * end->t) end = std::move(next);
+}
+
+// A fall that does so leads to a limit of the model, and not to a pole.
+bool IntervalSearch::has_levelled_off(const End& end) const {
+  constexpr double level_slope = 0.005;  // of the contour's rise, for a large change
+  return end.kind == End::Kind::open && !contour_.is_pressed(end.last) &&
+         std::abs(end.last.slope) * profile_.axis().size_at(end.t) < level_slope * contour_.rise;
+}
+
+// A branch that is inside just past the lower end shows that this is none, wherever it leads. Only
+// the poles that the region keeps out by a rule of its own do not count.
+bool IntervalSearch::joins_pole(const ProfilePoint& from) {
+  constexpr double next_to_end = 1;  // in the logarithm
+  const std::optional<End>& end = towards(-1);
+  return end && profile_.axis().is_logarithmic && region_.pivots.empty() && !region_.stray_test &&
+         from.t < end->t && end->t - from.t < next_to_end;
 }
 
 void IntervalSearch::trace_from_optimum() {
@@ -105,9 +128,61 @@ void IntervalSearch::look_far_out() {
       point = profile_.step(*point, t, crossing_tolerance);
       if (!point || point->value - contour_.base > within_reach * contour_.rise) break;
       if (contour_.encloses(*point)) break;
+      follow_fall(direction, *point);
+      if (is_open(direction)) break;
     }
     if (point && point->has_converged()) extend(direction, *point);
   }
+}
+
+// A branch that is outside there, but falls on its way out, may come inside again.
+void IntervalSearch::follow_fall(double direction, const ProfilePoint& point) {
+  constexpr double within_reach = 2;  // times the contour's rise
+  if (contour_.encloses(point) || !(direction * point.slope < -crossing_tolerance) ||
+      point.value - contour_.base > within_reach * contour_.rise)
+    return;
+  if (const std::optional<Vector> least = seeds_.descend_from(point.theta, contour_))
+    if (const double t = profile_.target_at(*least); direction * t > direction * point.t)
+      extend(direction, *least, t);
+}
+
+// Each choice of the rows that are outliers has its own branch, and no trace leads from one to the
+// next. Draws go on for as long as they find new ones.
+void IntervalSearch::scatter_past_end() {
+  constexpr std::size_t draws_per_branch = 10;
+  constexpr std::size_t most_draws = 60;
+  constexpr double sharper = 0.5;     // in the logarithm: there more branches stand apart
+  constexpr double within_reach = 6;  // times the contour's rise
+
+  const std::optional<End>& end = towards(-1);
+  const Vector like = end->last.theta;
+  const double t = profile_.axis().clamp(end->t - sharper);
+  std::vector<double> branches;  // by their values
+  for (std::size_t draws = draws_per_branch, draw = 0;
+       draw < std::min(draws, most_draws) && end->kind == End::Kind::crossing; ++draw) {
+    const auto point = profile_.probe(seeds_.scatter(like), t, crossing_tolerance);
+    const auto is_same = [&](double value) {
+      return std::abs(value - point->value) < same_minimum;
+    };
+    if (!point || point->value - contour_.base > within_reach * contour_.rise ||
+        std::ranges::any_of(branches, is_same))
+      continue;
+    branches.push_back(point->value);
+    draws = draws_per_branch * branches.size();
+    if (contour_.encloses(*point)) {
+      seeds_.descend_from(point->theta, contour_);
+      if (point->t < end->t) extend(-1, *point);
+    } else if (point->slope > 0) {
+      follow_fall(-1, *point);
+    } else {
+      extend(-1, point->theta, just_past(*end));
+    }
+  }
+}
+
+double IntervalSearch::just_past(const End& end) const {
+  constexpr double share = 0.003;  // of the way to the end, or of one unit of t
+  return end.t + share * std::clamp(end.t - origin_, -1.0, 1.0);
 }
 
 void IntervalSearch::try_other_branches() {
@@ -148,21 +223,20 @@ void IntervalSearch::trace_from_reached() {
 
 // Where these searches show that there are several minima, every crossing is a start too.
 void IntervalSearch::restart_past_end(double direction) {
-  constexpr double just_beyond = 0.003;         // of the way to the end, or of one unit of t
   constexpr Interval other_minimum{1.03, 2.5};  // times the contour's rise
   constexpr double sharper = 0.35;              // in the logarithm of a scale or a shape
   constexpr std::size_t most_crossings = 24;
 
   const std::optional<End>& end = towards(direction);
   Tried& tried = tried_[direction < 0 ? 0 : 1];
-  if (!end || end->kind == End::Kind::bound) return;
+  if (!end || end->kind == End::Kind::bound || is_open(direction)) return;
   if (std::exchange(tried.t, end->t) != end->t) tried.starts = tried.crossings = 0;
   const auto restart_from = [&](const std::vector<Vector>& starts, std::size_t& i,
                                 std::size_t count) {
     for (; i < count; ++i) {
       const bool is_crossing = end->kind == End::Kind::crossing;
-      const auto point = extend(direction, Vector(starts[i]),
-                                end->t + just_beyond * std::clamp(end->t - origin_, -1.0, 1.0));
+      const auto point = extend(direction, Vector(starts[i]), just_past(*end));
+      if (point) follow_fall(direction, *point);
       const double share = point ? (point->value - contour_.base) / contour_.rise : not_a_number;
       seeds_.is_multimodal |=
           is_crossing &&
@@ -176,6 +250,8 @@ void IntervalSearch::restart_past_end(double direction) {
   if (seeds_.is_multimodal || is_sharper)
     restart_from(seeds_.crossings, tried.crossings,
                  std::min(seeds_.crossings.size(), most_crossings));
+  if (is_sharper && end->kind == End::Kind::crossing && !std::exchange(has_scattered_, true))
+    scatter_past_end();
 }
 
 // A target that has kept pace with another on its way to an open end has none either.

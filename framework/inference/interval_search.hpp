@@ -32,8 +32,13 @@ class IntervalSearch {
   bool is_open(double direction);
   std::optional<ProfilePoint> extend(double direction, const Vector& seed, double t);
   void extend(double direction, const ProfilePoint& from);
+  bool has_levelled_off(const End& end) const;
+  bool joins_pole(const ProfilePoint& from);
+  double just_past(const End& end) const;
   void trace_from_reached();
   void restart_past_end(double direction);
+  void scatter_past_end();
+  void follow_fall(double direction, const ProfilePoint& point);
   void follow_escapes(double direction);
 
   LocalSearch& local_;
@@ -52,6 +57,7 @@ class IntervalSearch {
     std::size_t starts = 0, crossings = 0;
   };
   std::size_t reached_ = 0;
+  bool has_scattered_ = false;
   std::array<Tried, 2> tried_;
 };
 

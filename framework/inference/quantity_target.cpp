@@ -1,6 +1,20 @@
 #include <nestim/inference/quantity_target.hpp>
 
 namespace nestim {
+namespace {
+
+// Whether it is a quantile that the distribution never reaches, since some units last for ever.
+// One that merely overflows has a survival that still falls.
+bool is_beyond_all(const Derived& derived, Conditional& conditional) {
+  constexpr std::array far{1e100, 1e200};
+  if (!derived.is_symbol() || derived.operands[0].kind != Derived::Operand::Kind::quantile)
+    return false;
+  const double left = conditional.survival(far[1]);
+  return left > 1 - derived.formula.symbols[0].argument && left < 1 &&
+         conditional.survival(far[0]) == left;
+}
+
+}  // namespace
 
 QuantityTarget::QuantityTarget(Quantity& quantity, Conditional& conditional, const Model& model,
                                const Estimate& estimate, const Vector& typical)
@@ -32,6 +46,7 @@ double QuantityTarget::evaluate(const Vector& theta, Vector& gradient) {
       quantity_.derived().has_steps ? Quantity::Steps::interpolated : Quantity::Steps::kept);
   gradient.assign(quantity_.gradient().begin(), quantity_.gradient().end());
   for (double& slope : gradient) slope *= link_.slope(value) / unit_;
+  if (std::isnan(value) && is_beyond_all(quantity_.derived(), conditional_)) return infinity;
   return (link_(value) - centre_) / unit_;
 }
 

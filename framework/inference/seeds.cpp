@@ -1,5 +1,6 @@
 #include <nestim/inference/seeds.hpp>
 #include <nestim/solve/components/search.hpp>
+#include <nestim/support/random.hpp>
 
 namespace nestim {
 
@@ -43,6 +44,52 @@ void Seeds::add_rival(const Vector& theta) {
   has_rivals = true;
   add(reached, theta);
   add(starts, theta);
+}
+
+std::optional<Vector> Seeds::descend_from(const Vector& theta, const Contour& contour) {
+  constexpr Effort roughly{same_minimum, 40};
+  const Space& space = region_->space;
+  Estimation& estimation = solver_->estimation();
+  const Solution least = estimation.local().minimize(
+      space, Vector(theta.begin(), theta.begin() + space.size()), roughly);
+  const bool may_be_pole =
+      least.value < contour.base &&
+      (!least.has_converged() ||
+       has_collapsed(estimation, space, solver_->conclusion().at.theta, least.theta));
+  if (!contour.encloses(least) || may_be_pole) return std::nullopt;
+  add(reached, least.theta);
+  add_start(least.theta);
+  return least.theta;
+}
+
+// The crossings span the region, whatever its shape. A value costs far less than a search, so the
+// lowest of several draws is taken.
+Vector Seeds::scatter(const Vector& like) {
+  constexpr int candidates = 6;
+  constexpr int crossings_in_each = 3;
+  constexpr double reach = 2;  // times the way to each, since other branches lie beside the region
+  Estimation& estimation = solver_->estimation();
+  const Model& model = estimation.model();
+  const Space& space = region_->space;
+  const Vector& optimum = solver_->conclusion().at.theta;
+  RandomStream random(estimation.strategy().seed, draws_++);
+  Solution lowest{like};
+  for (int candidate = 0; candidate < candidates && !crossings.empty(); ++candidate) {
+    Vector move(space.size());
+    for (int k = 0; k < crossings_in_each; ++k) {
+      const Vector& crossing = crossings[random.below(crossings.size())];
+      const double share = reach * (2 * random.uniform() - 1);
+      for (const std::size_t i : space.moving())
+        move[i] += share * (space[i].u_at(crossing[i]) - space[i].u_at(optimum[i]));
+    }
+    Vector theta = like;
+    for (const std::size_t i : space.moving())
+      if (!model.parameter(i).argument)
+        theta[i] = space[i].nearest_at(space[i].u_at(optimum[i]) + move[i]);
+    if (const double value = estimation.local().value(space, theta); value < lowest.value)
+      lowest = {std::move(theta), value};
+  }
+  return lowest.theta;
 }
 
 // Each gap between a knot's breakpoints may hold a branch of any profile.

@@ -19,6 +19,12 @@ class Seeds {
   // pole.
   bool note_lowest();
   void add_start(const Vector& theta);
+  // A point inside the contour on a branch of its own.
+  void add_rival(const Vector& theta);
+  // Descends from a point with nothing held. Keeps and gives the end, if it is inside and no pole.
+  std::optional<Vector> descend_from(const Vector& theta, const Contour& contour);
+  // A point like this one but for its curves, which are drawn from all over the region.
+  Vector scatter(const Vector& like);
 
   // The path to an open end.
   struct Escape {
@@ -38,13 +44,13 @@ class Seeds {
 
  private:
   void add(std::vector<Vector>& list, const Vector& theta) const;
-  void add_rival(const Vector& theta);
   void explore_gaps(std::size_t knot, const Contour& contour);
   bool differ(const Vector& theta, const Vector& other, double share) const;
 
   Solver* solver_;
   const Region* region_;
   bool is_lower_collapsed_ = false;
+  std::uint64_t draws_ = 0;
 };
 
 }  // namespace nestim

@@ -13,6 +13,22 @@ constexpr double fast_decay = 0.4;
 // A trace that has had to pass so many is lost in noise.
 constexpr int most_obstacles = 12;
 
+// Far out a variable's squares leave the range of a double. A branch may end there for that alone,
+// or the variable stop following the target.
+bool nears_overflow(double theta) {
+  constexpr double most_decades = 100;
+  return theta != 0 && std::abs(std::log10(std::abs(theta))) > most_decades;
+}
+
+// A range limit would show by its pressure.
+bool is_frozen(const ProfilePoint& from, const ProfilePoint& to) {
+  for (std::size_t i = 0; to.pressure == 0 && i < to.theta.size(); ++i)
+    if (to.tangent[i] == 0 && std::abs(to.theta[i]) > 1 && nears_overflow(to.theta[i]) &&
+        to.theta[i] != from.theta[i])
+      return true;
+  return false;
+}
+
 class EndSearch {
  public:
   EndSearch(Profile& profile, double direction, const Contour& contour, Path& path, double origin)
@@ -219,6 +235,7 @@ class EndSearch {
   }
 
   End crossing_at(const ProfilePoint& point, const Correction& correction) const {
+    if (is_frozen(path_.front(), point)) return {Kind::unknown, point.t, point};
     const double t = profile_.axis().clamp(point.t + correction.step);
     const Transform::Limit& limit = profile_.axis().limit(direction_);
     return {limit.is_bound && t == limit.u ? Kind::bound : Kind::crossing, t, point};
@@ -286,10 +303,20 @@ class EndSearch {
       if (is_doubted && goes_on_past(bracket)) return std::nullopt;
     }
     if (goes_on_past(bracket)) return std::nullopt;
+    if (!bracket.beyond || is_next_to_zero(bracket.far_end)) return end_at_obstacle();
+    // Past the far end may be past a bound, and it was itself searched from further away.
+    if (goes_on_from(profile_.step(bracket.before, bracket.far_end, crossing_tolerance)))
+      return std::nullopt;
+    if (is_far_out(bracket.before) || std::ranges::any_of(bracket.before.theta, nears_overflow))
+      return end_at_obstacle();
     // The profile leaps over the height.
-    if (bracket.beyond && bracket.far_end != 0 && !is_far_out(bracket.before))
-      return End{Kind::crossing, bracket.before.t, bracket.before};
-    return end_at_obstacle();
+    return End{Kind::crossing, bracket.before.t, bracket.before};
+  }
+
+  // A leap there is the formula's own at 0, which a search meets early for want of digits.
+  bool is_next_to_zero(double t) const {
+    constexpr double share = 1e-5;  // of the way
+    return t == 0 || (!profile_.is_logarithmic() && std::abs(t) < share * std::abs(origin_));
   }
 
   End end_at_obstacle() {
@@ -307,9 +334,11 @@ class EndSearch {
         std::abs(last.slope) * left < negligible_gain)
       return {Kind::bound, limit.u, last};
     Kind kind = has_shown_limit() ? Kind::open : Kind::obstacle;
+    // A search seeks out the worst of the rounding errors, and a fall within those shows no pole.
+    constexpr double worst_rounding = 10;
     if (const auto& beyond = profile_.refused();
         beyond && direction_ * (beyond->t - last.t) > 0 &&
-        beyond->value < std::min(last.value, contour_.base))
+        beyond->value + worst_rounding * beyond->rounding < std::min(last.value, contour_.base))
       kind = Kind::pole;
     return {kind, last.t, last};
   }
