@@ -156,14 +156,36 @@ class CurveModel(Model):
                     weights[i, rows] = value[rows] - moved[..., pivot]
         return weights, value
 
-    def project(self, theta: Array, weights: Array, value: Array) -> tuple[Array, Array, Array]:
+    def project(self, theta: Array, weights: Array, value: Array,
+                y: Optional[Array] = None) -> tuple[Array, Array, Array]:
         """For a list of points: the criterion, linear coefficients, and if all was in range."""
         unit = np.eye(self.linear)[:, :, None, None]
         values = self.data | self.named(theta[:, None]) | dict(zip(self.symbols, unit))
         sigma = self.data.get("sigma", 1)
         columns = calculate(self.formula, values) / sigma
-        beta, residuals = least_squares(columns, self.y / sigma, weights, value)
+        beta, residuals = least_squares(columns, (self.y if y is None else y) / sigma, weights,
+                                        value)
         return self.of_residuals(residuals), beta.T, (abs(columns).max(axis=-1) > 1e-280).all(0)
+
+    def settled(self, u: Array, held: Array, at: Array) -> Array:
+        """Linear coefficients that bring the curve back to the fitted one keep to its valley."""
+        if self.is_least_squares or not self.fitted:
+            return u
+        theta = self.parameters(u, held, at)
+        weights, target = self.constraints(theta, held, at)
+        points = theta.reshape(target.size, -1)
+        points[:, :self.linear] = self.project(
+            points, weights.reshape(self.linear, -1), target.ravel(),
+            calculate(self.formula, self.data | self.fitted))[1]
+        moved = self.coordinates(points).reshape(u.shape)
+        is_better = self.evaluate(moved, held, at)[0] < self.evaluate(u, held, at)[0]
+        return np.where(is_better[..., None], moved, u)
+
+    def through_infinity(self, theta: Array) -> Optional[Array]:
+        is_remote = abs(theta) > 100 * abs(self.truth)
+        is_remote[self.linear + len(self.curve.nonlinear):] = False
+        twin = np.where(is_remote, -theta, theta)
+        return twin if is_remote.any() and self.keeps_labelling(twin) else None
 
     def evaluate(self, u: Array, held: Array, at: Array) -> tuple[Array, Array]:
         theta = self.parameters(u, held, at)

@@ -265,6 +265,8 @@ class EndJudge:
         end = walk.end
         if end.is_absent and self.pole_is_inside(end):
             return  # the program leaves an end open where its profile meets a pole
+        if end.is_absent and self.returns_from_infinity(end):
+            return
         point = outside[-1] if end.is_absent else outside[0]
         value = exactly(self.model, point.theta) if point.value < np.inf else np.nan
         # A profile that leaps over the cutoff has more likely been lost than followed.
@@ -281,6 +283,16 @@ class EndJudge:
     def pole_is_inside(self, end: End) -> bool:
         return any(end.admits(point) and self.model.is_in_pole(point.theta)
                    for point in self.search.points_at(self.search.known))
+
+    def returns_from_infinity(self, end: End) -> bool:
+        """Whether a target that runs off the other way is also inside with the opposite sign."""
+        target = self.model.targets[end.target]
+        remote = 100 * abs(target.of(self.optimum.theta))
+        twins = (self.model.through_infinity(point.theta)
+                 for point in self.search.points_at(self.search.known) if end.admits(point))
+        return any(twin is not None
+                   and end.direction * np.sign(end.axis.unit) * target.of(twin) > remote
+                   and exactly(self.model, twin) < end.cutoff for twin in twins)
 
     def evidence(self, end: End, point: Point, value: float) -> str:
         reached = float(self.model.targets[end.target].of(point.theta))

@@ -176,7 +176,7 @@ class SkewNormalModel(FamilyModel):
         return abs(theta[-1]) > 1e3 or super().is_at_range_limit(theta)
 
     def draw(self, random: np.random.Generator, count: int) -> Array:
-        """The first two are near the half-normal limits, and every other has its skew reversed."""
+        """The first four are near the half-normal limits. Every other has its skew reversed."""
         u = super().draw(random, count)
         theta = self.parameters(u[None], np.array([-1]), np.zeros(1))[0]
         turn = 1.6 * theta[::2, -2] * np.sin(np.arctan(theta[::2, -1]))
@@ -184,7 +184,7 @@ class SkewNormalModel(FamilyModel):
         theta[::2, -1] *= -1
         x = np.where(np.isfinite(self.sample.upper), self.sample.upper, self.sample.lower)
         x = x - self.law(self.truth, self.z)[1][0]
-        for row, (edge, shape) in enumerate(((x.min(), 40), (x.max(), -40))):
+        for row, (edge, shape) in enumerate(zip([x.min(), x.max()] * 2, (40, -40, 2e3, -2e3))):
             scale = np.sqrt(np.mean((x - edge) ** 2))
             theta[row] = self.move(self.truth.copy(), edge - 2 * scale / shape)
             theta[row, -2:] = scale, shape

@@ -87,6 +87,14 @@ class Model:
     def adopt_labelling(self, theta: Array) -> None:
         """From now on, keep to the labelling that these parameters have."""
 
+    def settled(self, u: Array, held: Array, at: Array) -> Array:
+        """Starts for each row's profile that are no worse than these."""
+        return u
+
+    def through_infinity(self, theta: Array) -> Optional[Array]:
+        """The twin of a remote point on the other side of infinity, which no axis may reach."""
+        return None
+
     def is_separated(self) -> bool:
         """Whether the data alone prove that there is no optimum."""
         return False

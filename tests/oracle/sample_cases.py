@@ -106,7 +106,9 @@ def make(name: str, condition: str, random: np.random.Generator) -> Case:
         sample = censor(x, condition, quantile, random)
         columns = {"x": sample.lower, "event": 1 * np.isfinite(sample.upper)}
         if condition == "interval-censored":
-            columns = {"low": sample.lower, "high": sample.upper}
+            # An interval of counts holds both its ends.
+            first = sample.lower + (is_discrete & (sample.lower < sample.upper))
+            columns = {"low": first, "high": sample.upper}
             plan.append('data.interval = ["low", "high"]')
         else:
             plan.append('data.event = { column = "event", observed = 1 }')

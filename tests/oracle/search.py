@@ -113,6 +113,7 @@ class Search:
                 values = model.evaluate(np.tile(pool, (len(probes), 1, 1)), held, at)[0]
                 chosen.append(pool[np.argsort(values, axis=1)[:, :3 * effort:3]])
             starts = np.concatenate(chosen, axis=1)
+        starts = model.settled(starts, held, at)
         each = starts.shape[1]
         ends = descend(model, starts.reshape(len(probes) * each, -1), held.repeat(each),
                        at.repeat(each), steps, hopeless=hopeless)

@@ -95,11 +95,25 @@ def seed_range(text: str) -> range:
     return range(int(first), int(end))
 
 
+def names_in(file: str) -> list[str]:
+    try:
+        names = re.sub("#.*", "", Path(file).read_text()).split()
+    except OSError as error:
+        raise argparse.ArgumentTypeError(error) from error
+    for name in names:
+        if name.rpartition(".")[0] not in MAKERS:
+            raise argparse.ArgumentTypeError(f"{name} is no case")
+    return names
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(prog="tests/oracle/run", description=__doc__)
     parser.add_argument("--bin", type=Path, required=True, help="the program")
-    parser.add_argument("--seeds", type=seed_range, required=True, metavar="A:B",
-                        help=f"from A up to but not including B; each has {len(KINDS)} cases")
+    cases = parser.add_mutually_exclusive_group(required=True)
+    cases.add_argument("--seeds", type=seed_range, metavar="A:B",
+                       help=f"from A up to but not including B; each has {len(KINDS)} cases")
+    cases.add_argument("--cases", type=names_in, metavar="FILE",
+                       help="those that it names, one a line; a # begins a comment")
     parser.add_argument("--filter", default="", metavar="REGEX", help="only names that it matches")
     parser.add_argument("--jobs", type=int, default=1)
     parser.add_argument("--save", type=Path, metavar="FOLDER",
@@ -110,10 +124,10 @@ def main() -> int:
     options = parser.parse_args()
     if not (options.bin.is_file() and os.access(options.bin, os.X_OK)):
         parser.error(f"{options.bin} is not a program; try build/bin/nestim")
-    names = [f"{kind}.{seed}" for seed in options.seeds for kind in KINDS]
+    names = options.cases or [f"{kind}.{seed}" for seed in options.seeds or () for kind in KINDS]
     names = [name for name in names if re.search(options.filter, name)]
     if not names:
-        parser.error(f"no case matches; names look like {KINDS[0]}.{options.seeds.start}")
+        parser.error(f"no case matches; names look like {KINDS[0]}.0")
     for folder in (options.save, options.cache):
         if folder:
             folder.mkdir(parents=True, exist_ok=True)
