@@ -4,6 +4,16 @@
 #include <nestim/optimize/active_set.hpp>
 
 namespace nestim {
+namespace {
+
+// What is left of entries that cancel would give a variable that is fixed a variance. One that is
+// merely small is the slope of an asymptote.
+void add_or_cancel(double& entry, double term) {
+  constexpr double noise = 64 * epsilon;
+  entry = std::abs(entry + term) < noise * std::abs(term) ? 0 : entry + term;
+}
+
+}  // namespace
 
 bool ActiveSet::run(const Quadratic& model, Linearization& constraints, const Space& space,
                     std::span<const std::size_t> variables, const double* u) {
@@ -46,6 +56,14 @@ void ActiveSet::find_members(const Quadratic& model, const Linearization& constr
     if (j >= constraints.equalities() && !constraints.is_nil(j)) continue;
     touched.push_back(j);
     rows_.insert(rows_.end(), constraints.row(j), constraints.row(j) + own_);
+  }
+  const auto is_infinite = [](double limit) { return std::isinf(limit); };
+  if (touched.size() == constraints.equalities() && std::ranges::all_of(lower_, is_infinite) &&
+      std::ranges::all_of(upper_, is_infinite)) {
+    members_ = std::move(touched);
+    limits_.clear();
+    limits_.resize(own_);
+    return;
   }
   zeros_.resize(touched.size());
   // Staying put meets them all, so it has a solution.
@@ -101,16 +119,11 @@ void ActiveSet::choose_basis(const Linearization& constraints) {
     for (std::size_t k = 0; k < count; ++k) {
       const double factor = table(k, column);
       if (k == done || factor == 0) continue;
-      for (std::size_t i = 0; i < stride_; ++i) table(k, i) += factor * table(done, i);
+      for (std::size_t i = 0; i < stride_; ++i) add_or_cancel(table(k, i), factor * table(done, i));
     }
     basic_.push_back(column);
   }
-  // What is left of entries that cancel would give a variable that is fixed a variance.
-  constexpr double noise = 64 * epsilon;
-  for (std::size_t k = 0; k < basic_.size(); ++k)
-    for (std::size_t i = 0; i < own_; ++i)
-      if (i == basic_[k] || std::abs(table(k, i)) * sizes_[i] < noise * sizes_[basic_[k]])
-        table(k, i) = 0;
+  for (std::size_t k = 0; k < basic_.size(); ++k) table(k, basic_[k]) = 0;
 }
 
 // Hands the entries of the basic variables, in a row or a column, on to those that they follow.

@@ -195,8 +195,9 @@ Solution Nesting::minimize(const Space& space, const Vector& start, const Effort
     } else if (const Quadratic* model = evaluate(outermost, effort.wanted)) {
       solution.value = model->value;
       solution.rounding = model->rounding;
-      // What the constraints still miss by shows in the value in first order.
-      if (!outermost.constraints.empty() && !outermost.level.is_named &&
+      // What the constraints still miss by shows in the value in first order. A caller that will
+      // ask for derivatives makes up for that itself.
+      if (!outermost.constraints.empty() && !outermost.level.is_named && !effort.wanted &&
           evaluate(outermost, with_hessian) && active_set(0)) {
         solution.value = eliminated(outermost).value;
         solution.rounding = eliminated(outermost).rounding;
