@@ -6,6 +6,32 @@
 #include <nestim/formula/tape.hpp>
 
 namespace nestim {
+namespace {
+
+// Where the slope is known or bounded, the operation need not be done again.
+double quick_error_of(std::uint32_t code, double result, double a, double of_a, double b,
+                      double of_b) {
+  if (code == NESTIM_OP_MULTIPLY) return error_of(NESTIM_OP_MULTIPLY, result, a, of_a, b, of_b);
+  if (code == NESTIM_OP_ADD || code == NESTIM_OP_SUBTRACT)
+    return error_of(NESTIM_OP_ADD, result, a, of_a, b, of_b);
+  const double own = epsilon / 2 * std::abs(result);
+  switch (code) {
+    case NESTIM_OP_NEGATE:
+    case NESTIM_OP_ABS:
+      return of_a;
+    case NESTIM_OP_SIN:
+    case NESTIM_OP_COS:
+      return own + of_a * (std::sqrt(std::abs(1 - result * result)) + of_a);
+    case NESTIM_OP_LOG:
+      return own + of_a / a;
+    case NESTIM_OP_DIVIDE:
+      return own + (of_a + std::abs(result) * of_b) / std::abs(b);
+    default:
+      return error_of(code, result, a, of_a, b, of_b);
+  }
+}
+
+}  // namespace
 
 Tape::Tape(const Formula& formula) : results_(formula.symbols.size() + 1) {
   const auto inputs = static_cast<std::uint32_t>(formula.symbols.size());
@@ -47,12 +73,21 @@ bool Tape::run(unsigned order) {
   if (done_ < ends_[order]) {
     for (const auto& [code, left, right, result] :
          std::span(steps_).subspan(done_, ends_[order] - done_)) {
-      // These two are most of any derivative, and a branch is predicted better than a table.
+      // These are most of any derivative, and a branch is predicted better than a table.
       const double a = results[left];
       const double b = results[right];
-      results[result] = code == NESTIM_OP_MULTIPLY ? a * b
-                        : code == NESTIM_OP_ADD    ? a + b
-                                                   : operate(code, a, b);
+      double& to = results[result];
+      if (code == NESTIM_OP_MULTIPLY) {
+        to = a * b;
+      } else if (code == NESTIM_OP_CHAIN) {
+        to = a * b;
+        if (std::isnan(to)) [[unlikely]]
+          to = operate(code, a, b);
+      } else if (code == NESTIM_OP_ADD) {
+        to = a + b;
+      } else {
+        to = code == NESTIM_OP_SUBTRACT ? a - b : operate(code, a, b);
+      }
     }
     done_ = ends_[order];
   }
@@ -63,8 +98,8 @@ double Tape::rounding() {
   if (rounding_ >= 0) return rounding_;
   for (std::size_t i = 0; i < slopes_.size(); ++i) errors_[i] = epsilon / 2 * std::abs(results_[i]);
   for (const auto& [code, left, right, result] : std::span(steps_).first(ends_[0]))
-    errors_[result] = error_of(code, results_[result], results_[left], errors_[left],
-                               results_[right], errors_[right]);
+    errors_[result] = quick_error_of(code, results_[result], results_[left], errors_[left],
+                                     results_[right], errors_[right]);
   return rounding_ = std::isfinite(errors_[value_]) ? errors_[value_] : 0;
 }
 

@@ -1,7 +1,43 @@
+#include <utility>
+
 #include <nestim/model/objective.hpp>
 #include <nestim/optimize/quadratic.hpp>
 
 namespace nestim {
+namespace {
+
+// Each pair of inputs goes to one side of the diagonal only, which halves the work.
+void add_products(std::span<const std::size_t> inputs, const double* slopes, double weight,
+                  MatrixView to) {
+  for (std::size_t a = 0; a < inputs.size(); ++a) {
+    const double factor = weight * slopes[a];
+    double* const row = to.row(inputs[a]);
+    for (std::size_t b = a; b < inputs.size(); ++b) row[inputs[b]] += factor * slopes[b];
+  }
+}
+
+void symmetrize(MatrixView matrix, std::size_t size) {
+  for (std::size_t i = 0; i < size; ++i)
+    for (std::size_t k = 0; k < i; ++k) matrix(i, k) = matrix(k, i) = matrix(i, k) + matrix(k, i);
+}
+
+// Turns those products into their root, unless that would lose more than half the digits. It takes
+// a fraction of the time that rotations do.
+bool factor_products(MatrixView root, std::size_t size, const double* gradient, double* diagonal) {
+  constexpr double least_share = 1e-6;
+  for (std::size_t i = 0; i < size; ++i) {
+    diagonal[i] = root(i, i);
+    root(i, size) = gradient[i];
+    for (std::size_t k = 0; k < i; ++k) root(k, i) += std::exchange(root(i, k), 0);
+  }
+  for (std::size_t i = 0; i < size; ++i) {
+    if (!is_sound(diagonal[i]) || !(root(i, i) > least_share * diagonal[i])) return false;
+    cholesky_step(root, i, size, size + 1);
+  }
+  return true;
+}
+
+}  // namespace
 
 ObjectiveSum::ObjectiveSum(const Problem& problem, const Observations& observations)
     : Likelihood(problem, observations, 0, problem.parameters.size()),
@@ -15,7 +51,8 @@ ObjectiveSum::ObjectiveSum(const Problem& problem, const Observations& observati
 bool ObjectiveSum::add(const double* theta, Segments /*segments*/, nestim_evaluation& total) {
   const std::span root(total.root, total.wanted & NESTIM_ROOT ? size_ * (size_ + 1) : 0);
   std::ranges::fill(root, 0);
-  if (!(instance_ ? add_compiled(theta, total) : add_terms(theta, total))) return false;
+  if (!instance_) return add_terms(theta, total);
+  if (!add_compiled(theta, total)) return false;
   const double factor = 1 / unit_;
   total.value *= factor;
   total.rounding *= factor;
@@ -34,40 +71,60 @@ bool ObjectiveSum::add_compiled(const double* theta, nestim_evaluation& total) {
 
 bool ObjectiveSum::add_terms(const double* theta, nestim_evaluation& total) {
   const unsigned order = order_of(total);
-  // Only searches that model the curvature come near enough to need more than the last digit.
-  const bool wants_rounding = (total.wanted & (NESTIM_HESSIAN | NESTIM_ROOT)) != 0;
+  const bool wants_curvature = (total.wanted & (NESTIM_HESSIAN | NESTIM_ROOT)) != 0;
+  const bool is_squares = definition_.is_squares;
+  const double factor = 1 / unit_;
+  double* const slopes = row_.data();
+  // In the place of a root, J'J is still to be factored.
+  const MatrixView products = total.wanted & NESTIM_ROOT ? MatrixView{total.root, size_ + 1}
+                                                         : MatrixView{total.hessian, size_};
+  double sum = 0;
+  double rounding = 0;
   for (std::size_t index = 0; index < tapes_.size(); ++index) {
     const Expression& term = definition_.terms[index];
     Tape& tape = tapes_[index];
-    for (std::size_t k = 0; k < term.parameters.size(); ++k) tape.set(k, theta[term.parameters[k]]);
+    const std::size_t* const inputs = term.parameters.data();
+    const std::size_t count = term.parameters.size();
+    for (std::size_t k = 0; k < count; ++k) tape.set(k, theta[inputs[k]]);
     if (!tape.run(order)) return false;
     const double value = tape.value();
-    const double error = wants_rounding ? tape.rounding() : epsilon * std::abs(value);
-    const double slope = definition_.is_squares ? 2 * value : 1;
-    total.value += definition_.is_squares ? value * value : value;
-    total.rounding += error * (std::abs(slope) + (definition_.is_squares ? error : 0));
-    for (std::size_t k = 0; order > 0 && k < term.parameters.size(); ++k)
-      total.gradient[term.parameters[k]] += slope * tape.slope(k);
-    if (order > 1 && slope != 0) tape.add_hessian(slope, term.parameters, {total.hessian, size_});
-    if (definition_.is_squares && wants_rounding) add_square(term, tape, total);
+    const double slope = is_squares ? 2 * value * factor : factor;
+    // The last digit of the result and of each input. A search without the Hessian needs no more,
+    // and the whole estimate costs as much as the slopes do.
+    double size = std::abs(value);
+    for (std::size_t k = 0; order > 0 && k < count; ++k) {
+      const double own = slopes[k] = tape.slope(k);
+      total.gradient[inputs[k]] += slope * own;
+      size += std::abs(own * theta[inputs[k]]);
+    }
+    const double error = order > 1 ? tape.rounding() : epsilon * size;
+    sum += is_squares ? value * value : value;
+    rounding += error * (std::abs(slope) + (is_squares ? error * factor : 0));
+    if (is_squares && wants_curvature) add_products(term.parameters, slopes, 2 * factor, products);
   }
+  total.value += sum * factor;
+  total.rounding += rounding;
+  if (is_squares && order > 1 && !(total.wanted & NESTIM_ROOT)) symmetrize(products, size_);
+  for (std::size_t index = 0; order > 1 && index < tapes_.size(); ++index)
+    if (const double slope = is_squares ? 2 * tapes_[index].value() : 1; slope != 0)
+      tapes_[index].add_hessian(slope * factor, definition_.terms[index].parameters,
+                                {total.hessian, size_});
+  if (!(total.wanted & NESTIM_ROOT) || factor_products(products, size_, total.gradient, slopes))
+    return true;
+  std::fill_n(total.root, size_ * (size_ + 1), 0.0);
+  for (std::size_t index = 0; index < tapes_.size(); ++index)
+    add_square(definition_.terms[index], tapes_[index], total);
   return true;
 }
 
-// The curvature that comes of the residual's slopes.
+// To the root, by rotations.
 void ObjectiveSum::add_square(const Expression& term, Tape& tape, nestim_evaluation& total) {
-  const std::span<const std::size_t> inputs = term.parameters;
-  if (total.wanted & NESTIM_ROOT) {
-    std::ranges::fill(row_, 0);
-    for (std::size_t k = 0; k < inputs.size(); ++k)
-      row_[inputs[k]] = std::numbers::sqrt2 * tape.slope(k);
-    row_[size_] = std::numbers::sqrt2 * tape.value();
-    fold_row({total.root, size_ + 1}, size_, row_.data());
-    return;
-  }
-  for (std::size_t a = 0; a < inputs.size(); ++a)
-    for (std::size_t b = 0; b < inputs.size(); ++b)
-      total.hessian[inputs[a] * size_ + inputs[b]] += 2 * tape.slope(a) * tape.slope(b);
+  const double weight = std::sqrt(2 / unit_);
+  std::ranges::fill(row_, 0);
+  for (std::size_t k = 0; k < term.parameters.size(); ++k)
+    row_[term.parameters[k]] = weight * tape.slope(k);
+  row_[size_] = weight * tape.value();
+  fold_row({total.root, size_ + 1}, size_, row_.data());
 }
 
 bool ObjectiveSum::is_exact(const double* theta) {

@@ -16,8 +16,7 @@ Vector along_step(const Minimum& from, double steps) {
 // Newton's method creeps up to a point of inflection, halving the way at each step, until the gain
 // is negligible. Two steps further on, the curvature has the other sign.
 bool pass_inflection(Estimation& estimation, Conclusion& result) {
-  // Of a large change: quadratic convergence leaves less. The unit of an objective shrinks with it.
-  const double creeping_step = estimation.model().problem().objective ? 1e-11 : 5e-6;
+  constexpr double creeping_step = 5e-6;  // of a large change: quadratic convergence leaves less
   LocalSearch& local = estimation.local();
   constexpr double steps_past = 4;
   constexpr double well_past = 0.5;  // of a large change
@@ -164,8 +163,7 @@ std::optional<Conclusion> optimum_in_narrow_valley(Estimation& estimation, const
 void diagnose(Estimation& estimation, Conclusion& result) {
   if (!result.at.is_tested()) result.at = estimation.local().descend(result.space, result.at.theta);
 
-  if (!estimation.is_least_squares() && !estimation.model().problem().objective)
-    shrink_units_on_tail(estimation, result);
+  if (!estimation.is_least_squares()) shrink_units_on_tail(estimation, result);
   const Vector lowest = examine(estimation, result);
   if (!is_optimum(result.diagnosis.status)) {
     if (auto beyond = optimum_beyond_range(estimation, {result.space, lowest}))
@@ -173,7 +171,7 @@ void diagnose(Estimation& estimation, Conclusion& result) {
     else if (auto narrow = optimum_in_narrow_valley(estimation, result))
       result = std::move(*narrow);
   }
-  if ((!estimation.is_least_squares() || estimation.model().problem().objective) &&
+  if (!estimation.is_least_squares() &&
       pass_inflection(estimation, result))
     diagnose(estimation, result);
 }

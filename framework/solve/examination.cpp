@@ -1,5 +1,6 @@
 #include <nestim/model/scales.hpp>
 #include <nestim/optimize/profile.hpp>
+#include <nestim/optimize/without_root.hpp>
 #include <nestim/solve/degenerate.hpp>
 #include <nestim/solve/examination.hpp>
 #include <nestim/solve/gaps.hpp>
@@ -30,15 +31,6 @@ bool has_reached_range(const Space& space, const Optimality& at) {
     return !space[active.variable].limit(active.direction).is_bound;
   });
 }
-
-// A sum of squares as any other function, whose curvature is its exact Hessian.
-class WithoutRoot final : public AugmentedFunction {
- public:
-  explicit WithoutRoot(ObjectiveFunction& squares) : AugmentedFunction(squares, squares.size()) {}
-  bool add(const double* theta, nestim_evaluation& total) override {
-    return base().add(theta, total);
-  }
-};
 
 class Examination {
  public:
@@ -85,19 +77,16 @@ class Examination {
            std::abs(here_.step[i]) > long_share * space_[i].size_at(space_[i].u_at(here_.theta[i]));
   }
 
-  // Data blur a minimum, so that it has curvature or is none. An objective need not, and
-  // constraints end a ridge before any stride could show it.
+  // Constraints end a ridge before any stride could show it.
   bool read_neighbourhood() {
     using enum Neighbourhood::Kind;
-    const bool is_constrained = estimation_.criterion().constraints() != nullptr;
-    if ((!model_.problem().objective && !is_constrained) || has_reached_range(space_, here_))
-      return false;
+    if (!estimation_.criterion().constraints() || has_reached_range(space_, here_)) return false;
     const Neighbourhood found = probe_neighbourhood(estimation_.local(), space_, here_, flat_);
     if (found.kind == minimum && here_.is_stationary()) {
       for (const std::size_t i : here_.dependent)
         diagnosis_.findings.push_back({Finding::Kind::singular, i});
       declare_optimum(here_);
-    } else if (found.kind == level && is_constrained && !has_long_step(found.variable)) {
+    } else if (found.kind == level && !has_long_step(found.variable)) {
       declare_ridge_of(found.variable);
     } else {
       if (found.kind == lower) better = found.lower;
@@ -357,7 +346,7 @@ class Examination {
   // rise.
   double longest_step(std::size_t i) const {
     constexpr double sizes_of_response = 15;  // e^15 is far from overflow, even after many steps
-    if (!estimation_.is_least_squares() || model_.problem().objective ||
+    if (!estimation_.is_least_squares() ||
         std::ranges::count(here_.dependent, i) == 0)
       return infinity;
     const nestim_sample& response = model_.observations().summary();

@@ -1,68 +1,95 @@
+#include <numeric>
+
 #include <nestim/solve/coordinates.hpp>
+#include <nestim/solve/degenerate.hpp>
 #include <nestim/solve/diagnose.hpp>
+#include <nestim/solve/kinks.hpp>
+#include <nestim/solve/objective_descent.hpp>
 #include <nestim/solve/objective_search.hpp>
+#include <nestim/solve/runaway.hpp>
 #include <nestim/solve/scatter.hpp>
+#include <nestim/solve/zero_starts.hpp>
 
 namespace nestim {
 namespace {
 
 double unit_of(Estimation& estimation) { return estimation.model().likelihood().unit(); }
 
-bool is_sound_unit(double unit) { return unit > 1e-280 && unit < 1e280; }
-
-// False if the unit is near enough already, or the point suggests none.
-bool take_unit_from(Estimation& estimation, const Optimality& at) {
-  // Each is the negligible gain's share of something, over that gain.
-  constexpr double of_bend = 1e-4, of_value = 1e-6, of_rounding = 1e7;
-  constexpr double leeway = 4;
-  if (!at.exists()) return false;
-  const double bend = std::isfinite(at.least_bend) ? at.least_bend : 0;
-  const double factor =
-      std::max({of_bend * bend, of_value * std::abs(at.value), of_rounding * at.rounding});
-  const double unit = factor * unit_of(estimation);
-  if ((factor > 1 / leeway && factor < leeway) || !is_sound_unit(unit)) return false;
-  estimation.criterion().set_unit(unit);
-  return true;
-}
-
-// A variable that runs off then ends on a range limit, and not in an overflow.
-void limit_ranges(Space& space) {
-  constexpr double farthest = 1e100;
-  for (Transform& transform : space.transforms)
+// Values have shown what derivatives could not, so no Newton step may follow.
+void declare_minimum(Estimation& estimation, Conclusion& result) {
+  Optimality& at = result.at;
+  for (const std::size_t i : result.space.moving()) {
+    const Transform& transform = result.space[i];
+    const double u = transform.u_at(at.theta[i]);
     for (const double direction : {-1.0, 1.0})
-      if (std::isinf(transform.limit(direction).u))
-        transform.set_range(direction, direction * farthest);
-}
-
-Conclusion settle_in(Estimation& estimation, const Space& space, Vector theta) {
-  constexpr int most_units = 4, most_diagnoses = 3;
-  LocalSearch& local = estimation.local();
-  Conclusion result{{space, {}}};
-  for (int round = 1;; ++round) {
-    result.at = local.descend(result.space, theta);
-    for (int units = 1; units < most_units && take_unit_from(estimation, result.at); ++units) {
-      result.at = local.test(result.space, result.at.theta);
-      if (!result.at.is_certified) result.at = local.descend(result.space, result.at.theta);
-    }
-    theta = result.at.theta;
-    diagnose(estimation, result);
-    // The diagnosis may have gone on to another point, which needs its own unit.
-    if (result.at.theta == theta || round == most_diagnoses ||
-        !take_unit_from(estimation, result.at))
-      return result;
-    theta = result.at.theta;
+      if (std::abs(transform.limit(direction).u - u) < 4 * epsilon * transform.size_at(u) &&
+          std::ranges::count(at.active, i, &Optimality::Active::variable) == 0)
+        at.active.push_back({i, direction});
+  }
+  at.is_certified = true;
+  diagnose_by_derivatives(estimation, result);
+  at.is_certified = false;
+  // In a cusp no multiplier shows which constraints hold the point.
+  Nesting& stages = estimation.local().stages();
+  if (at.is_level() || !stages.expand(result.space, at.theta, 0) || !stages.is_feasible(0)) return;
+  const Linearization& constraints = stages.constraints(0);
+  for (std::size_t j = constraints.equalities(); j < constraints.count(); ++j) {
+    if (!constraints.is_nil(j) || at.multipliers[constraints.index(j)] != 0) continue;
+    result.diagnosis.constraints.push_back(constraints.index(j));
+    result.diagnosis.status = Status::at_bound;
   }
 }
 
-// The arithmetic has ended the search, but only after a fall that no minimum could be meant by.
-void recognise_endless_fall(double first_unit, double unit, Diagnosis& diagnosis) {
-  constexpr double endless = 1e80;
-  if (diagnosis.status != Status::not_converged ||
-      !(diagnosis.value * unit < -endless * first_unit))
-    return;
-  diagnosis = {.status = Status::unbounded, .has_estimates = false, .value = not_a_number};
-  diagnosis.cause =
-      "No finite optimum exists: the objective falls without limit. Give bounds or constraints.";
+// For a point that has no certificate. Returns one from which to go on, if it finds any.
+std::optional<Vector> judge_by_values(Estimation& estimation, double first_unit,
+                                      Conclusion& result) {
+  LocalSearch& local = estimation.local();
+  Optimality& at = result.at;
+  const auto has_no_floor = [&] {
+    return recognise_endless_fall(estimation, first_unit, result) ||
+           (!at.is_level() && recognise_pole(estimation, result));
+  };
+  if (has_no_floor()) return std::nullopt;
+  if (auto on = follow_fall(estimation, objective_start(estimation.model()), result);
+      on || result.diagnosis.status == Status::unbounded)
+    return on;
+  if (!at.is_level()) {
+    const Solution least = descend_along_kinks(local, result.space, at);
+    if (Optimality there = local.test(result.space, least.theta); there.exists())
+      at = std::move(there);
+    diagnose_by_derivatives(estimation, result);
+    if (at.is_certified) return at.theta;
+    if (has_no_floor()) return std::nullopt;
+    if (least.stop == Solution::Stop::out_of_budget) return at.theta;
+  }
+
+  const Neighbourhood found = probe_neighbourhood(local, result.space, at, 0);
+  if (found.kind == Neighbourhood::Kind::lower) return found.lower.theta;
+  if (found.kind == Neighbourhood::Kind::minimum) declare_minimum(estimation, result);
+  if (found.kind == Neighbourhood::Kind::level) {
+    result.diagnosis.status = Status::not_identified;
+    for (const std::size_t i : result.space.moving())
+      if (std::ranges::count(found.loose, i) > 0)
+        result.diagnosis.findings.push_back({Finding::Kind::trades_off, i});
+  }
+  return std::nullopt;
+}
+
+Conclusion settle_from(Estimation& estimation, const Start& start) {
+  constexpr int most_descents = 8;
+  take_unit_from_start(estimation, start);
+  const double first_unit = unit_of(estimation);
+  Conclusion result{{start.space, {}}};
+  limit_ranges(result.space);
+  std::optional<Vector> from = start.theta;
+  for (int descent = 0; from && descent < most_descents; ++descent) {
+    result.at = descend_objective(estimation, result.space, *from, descent == 0);
+    diagnose_by_derivatives(estimation, result);
+    if (result.at.is_certified || !result.at.exists()) return result;
+    from = judge_by_values(estimation, first_unit, result);
+  }
+  if (from) result.diagnosis = {.value = result.at.value};
+  return result;
 }
 
 }  // namespace
@@ -93,7 +120,7 @@ Vector objective_scales(const Model& model, const Vector& theta) {
 
 void take_unit_from_start(Estimation& estimation, const Start& start) {
   Criterion& criterion = estimation.criterion();
-  criterion.set_unit(1);
+  if (unit_of(estimation) != 1) criterion.set_unit(1);
   const Quadratic* model =
       start.space.is_raw ? nullptr : criterion.evaluate(start.theta, NESTIM_GRADIENT);
   if (!model) return;
@@ -109,29 +136,34 @@ void take_unit_from_start(Estimation& estimation, const Start& start) {
 }
 
 Conclusion settle_objective(Estimation& estimation, Start start) {
-  // Of the start's unit: most optima call for about so little, and need no second descent.
-  constexpr double first_share = 1e-7;
   if (std::exchange(start.space.is_raw, false))
     start = start_at(estimation.model(), start.theta,
                      objective_scales(estimation.model(), objective_start(estimation.model())));
-  take_unit_from_start(estimation, start);
-  const double first_unit = unit_of(estimation);
-  estimation.criterion().set_unit(first_share * first_unit);
-  limit_ranges(start.space);
-  Conclusion result = settle_in(estimation, start.space, start.theta);
+  measure_zero_starts(estimation, start);
+  Conclusion result = settle_from(estimation, start);
 
   // A start that is tiny makes any function look flat.
-  const auto is_tiny = [&](std::size_t i) { return start.space[i].scale < 1; };
-  if (!is_optimum(result.diagnosis.status) && result.at.exists() && result.at.is_flat() &&
-      std::ranges::any_of(start.space.moving(), is_tiny)) {
-    Vector scales;
-    for (const Transform& transform : start.space.transforms)
-      scales.push_back(std::max(1.0, transform.scale));
-    start = start_at(estimation.model(), result.at.theta, scales);
-    limit_ranges(start.space);
-    result = settle_in(estimation, start.space, start.theta);
-  }
-  recognise_endless_fall(first_unit, unit_of(estimation), result.diagnosis);
+  const auto is_tiny = [&](std::size_t i) {
+    if (!(result.space[i].scale < 1)) return false;
+    if (result.diagnosis.status != Status::not_identified) return true;
+    Vector theta = result.at.theta;
+    theta[i] += result.space[i].scale;
+    const Quadratic* beside = estimation.criterion().evaluate(theta, 0);
+    return beside && rise_over({{}, beside->value, beside->rounding}, result.at) == 0;
+  };
+  if (is_optimum(result.diagnosis.status) || !result.at.exists() ||
+      std::ranges::none_of(result.space.moving(), is_tiny))
+    return result;
+  Vector scales;
+  for (const Transform& transform : result.space.transforms)
+    scales.push_back(std::max(1.0, transform.scale));
+  const double unit = unit_of(estimation);
+  Conclusion wider = settle_from(estimation, start_at(estimation.model(), result.at.theta, scales));
+  if (result.diagnosis.status == Status::unbounded
+          ? wider.at.is_certified
+          : is_better(wider.diagnosis, unit_of(estimation), result.diagnosis, unit))
+    return wider;
+  estimation.criterion().set_unit(unit);
   return result;
 }
 
@@ -145,7 +177,11 @@ Conclusion search_objective(Estimation& estimation, const Start& start) {
       model.free(), [&](std::size_t i) { return model.parameter(i).start.has_value(); });
   // Starts at which the objective has no value are a mistake to be told of.
   const auto is_over = [&] {
-    return has_starts && (best.at.exists() || !estimation.criterion().evaluate(start.theta, 0));
+    const bool is_on_plateau = best.diagnosis.status == Status::not_identified &&
+                               best.diagnosis.findings.size() == model.free().size() &&
+                               best.at.theta == start.theta;
+    return has_starts && !is_on_plateau &&
+           (best.at.exists() || !estimation.criterion().evaluate(start.theta, 0));
   };
   tell_outcome(estimation, "The descent from the start", best.diagnosis);
   if (is_over()) return best;

@@ -1,6 +1,4 @@
-// The default search for an objective without data. Its values come in any units, so the unit in
-// which they are judged follows the point: it is what makes a negligible gain one that moves no
-// variable in its fifth digit, or the objective in its twelfth.
+// The default search for an objective without data, and the status of the point at which it ends.
 #pragma once
 
 #include <nestim/solve/examination.hpp>

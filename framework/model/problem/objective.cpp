@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <nestim/formula/program.hpp>
 #include <nestim/model/problem/objective.hpp>
 #include <nestim/model/problem/parameter.hpp>
 #include <nestim/model/problem/typed_density.hpp>
@@ -78,6 +79,7 @@ class ObjectiveCompiler {
       problem_.name = model.minimize.size() == 1 ? model.minimize[0] : std::string(key);
     }
     check_settings();
+    if (!model.residuals.empty() && model.constraints.empty()) mark_linear(terms);
     for (std::size_t k = 0; k < terms.size(); ++k)
       objective.terms.push_back(term_of(terms[k], problem_, place_of_item(plan_, key, k)));
     problem_.objective = std::make_shared<PlainObjective>(std::move(objective));
@@ -109,6 +111,26 @@ class ObjectiveCompiler {
     });
     for (const std::string& name : variables_)
       apply_settings(problem_.parameters.emplace_back(Parameter{.name = name}), plan_, registry_);
+  }
+
+  // Those in which all residuals are linear together, so that a search can solve for them.
+  void mark_linear(std::span<const Formula> residuals) {
+    const auto is_linear = [&](const Formula& residual) {
+      std::vector<std::size_t> chosen;
+      for (std::size_t k = 0; k < residual.symbols.size(); ++k)
+        if (problem_.parameters[*parameter_named(problem_, residual.symbols[k].name)].linear)
+          chosen.push_back(k);
+      return linear_symbols(residual, chosen).size() == chosen.size();
+    };
+    for (Parameter& parameter : problem_.parameters) {
+      parameter.linear = !residuals.empty() && !parameter.fixed;
+      parameter.linear = parameter.linear && std::ranges::all_of(residuals, is_linear);
+    }
+    // That doubles the evaluations of each step, which it takes a good share of them to repay.
+    constexpr std::ptrdiff_t least_share = 3;  // one in so many
+    if (least_share * std::ranges::count(problem_.parameters, true, &Parameter::linear) <
+        std::ssize(problem_.parameters))
+      for (Parameter& parameter : problem_.parameters) parameter.linear = false;
   }
 
   void load_plugin(PlainObjective& objective) {
