@@ -28,3 +28,8 @@ target_link_libraries(regression_peers PRIVATE Ceres::ceres)
 nestim_add_benchmark(regression SOURCES regression.cpp nist_file.cpp USES regression_peers Ceres::ceres)
 nestim_add_benchmark(fits SOURCES survey/fits.cpp
   USES regression_peers weibull_baseline Ceres::ceres)
+
+find_library(NESTIM_PEER_IPOPT ipopt REQUIRED)
+nestim_add_benchmark(objectives SOURCES objectives/main.cpp objectives/peers.cpp
+  USES Ceres::ceres ${NESTIM_PEER_IPOPT} ${NESTIM_BASELINE_NLOPT})
+target_compile_definitions(benchmark-objectives PRIVATE NESTIM_SUITES="${PROJECT_SOURCE_DIR}/suites")
