@@ -288,7 +288,9 @@ class Iteration {
       double fall = here_.value - there_.value;
       for (std::size_t j = 0; j < count_; ++j)
         fall += penalties_[j] * (violation(j, here_.values[j]) - violation(j, there_.values[j]));
-      return (fall + blur) / std::max(expected, blur);
+      const double ratio = (fall + blur) / std::max(expected, blur);
+      // Any true fall is taken, even where its prediction has overflowed.
+      return fall > blur ? std::fmax(ratio, epsilon) : ratio;
     };
     double ratio = ratio_of_step();
 
@@ -309,7 +311,7 @@ class Iteration {
 
   // `ratio` is of the fall to its prediction. True if the step is taken.
   bool conclude_step(double ratio, double length) {
-    constexpr double good = 0.5, fair = 0.1, least = 1e-4;
+    constexpr double good = 0.5, fair = 0.1;
     constexpr double usual_cut = 0.3, deepest_cut = 0.03;
     if (ratio > good) radius_ = std::max(radius_, 2 * length);
     if (!(ratio > fair)) {
@@ -317,7 +319,7 @@ class Iteration {
       const double cut = std::isfinite(ratio) ? 1 / std::sqrt(std::abs(ratio)) : usual_cut;
       radius_ = length * (ratio > 0 ? 0.5 : std::clamp(cut, deepest_cut, usual_cut));
     }
-    if (!(ratio > least)) return false;
+    if (!(ratio > 0)) return false;
     std::swap(here_, there_);
     objective_->add_constraint_hessians(here_.x.data(), forces_.data(), here_.hessian.data());
     arrive();
