@@ -10,7 +10,7 @@
 namespace nestim::benchmark {
 
 struct NativeTerm {
-  explicit NativeTerm(const Term& term) : tape(term.tape), inputs(term.parameters) {}
+  explicit NativeTerm(const Expression& term) : tape(term.tape), inputs(term.parameters) {}
 
   // Adds its slopes to a dense row, unless that is null.
   double at(const double* x, double* row = nullptr, unsigned order = 0) {
@@ -31,7 +31,7 @@ struct NativeProblem {
       lower.push_back(parameter.bounds.lower);
       upper.push_back(parameter.bounds.upper);
     }
-    for (const Term& term : problem.objective->terms) terms.emplace_back(term);
+    for (const Expression& term : problem.objective->terms) terms.emplace_back(term);
     for (const Constraint& each : problem.constraints) {
       constraints.emplace_back(each.term);
       is_equality.push_back(each.is_equality);
