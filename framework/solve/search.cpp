@@ -61,9 +61,10 @@ void Search::run(const Guess& guess, Conclusion& best, std::vector<Vector>& othe
     choose(guess, best);
     return curves_->finish(best);
   }
-  if (!on_boundary_.empty())
-    return choose_beside(search_boundary(estimation_, on_boundary_, guess, multistart_), guess,
-                         best);
+  if (!on_boundary_.empty()) {
+    choose_beside(search_boundary(estimation_, on_boundary_, guess, multistart_), guess, best);
+    return look_below_limit(guess, best);
+  }
   feed_descents(guess, others);
   feed_gaps();
   keep_rivals(others);
@@ -120,6 +121,22 @@ void Search::feed_gaps() {
   SourceTeller tell_of(estimation_, multistart_);
   restart_from_gaps(estimation_, multistart_);
   tell_of("knots in other gaps of the data");
+}
+
+// The search along a boundary follows one path. If that levels off, a better optimum may lie
+// elsewhere; any lower point that is no optimum is on its way into a pole.
+void Search::look_below_limit(const Guess& guess, Conclusion& best) {
+  if (is_optimum(best.diagnosis.status) || !std::isfinite(best.diagnosis.value)) return;
+  multistart_.clear();
+  SourceTeller tell_of(estimation_, multistart_);
+  restart_at_random(estimation_, guess, 0, multistart_);
+  tell_of("scattered points");
+  for (const Minimum& minimum : multistart_.minima()) {
+    if (!minimum.at.has_converged() || !(minimum.at.value < best.diagnosis.value)) continue;
+    Conclusion next = conclude(estimation_, minimum);
+    if (is_optimum(next.diagnosis.status) && is_better(next.diagnosis, best.diagnosis))
+      best = std::move(next);
+  }
 }
 
 // No pole, and no limit at infinity, outweighs an optimum.

@@ -35,6 +35,7 @@ class Search {
   void feed_gaps();
   void run_constrained(Guess guess, Conclusion& best, std::vector<Vector>& others);
   void keep_rivals(std::vector<Vector>& others) const;
+  void look_below_limit(const Guess& guess, Conclusion& best);
   void choose(const Guess& guess, Conclusion& best);
   void choose_beside(std::optional<Conclusion> limit, const Guess& guess, Conclusion& best);
 

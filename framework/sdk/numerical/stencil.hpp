@@ -10,6 +10,7 @@
 #include <optional>
 #include <span>
 
+#include <nestim/sdk/numerical/noise.hpp>
 #include <nestim/sdk/plugin.hpp>
 
 namespace nestim::detail {
@@ -126,20 +127,9 @@ struct Stencil {
     return std::isfinite(far) ? (4 * near - far) / 3 : near;
   }
 
-  // The standard deviation of the rounding error, from moves so short that third differences hold
-  // nothing else. Moré and Wild (2011), "Estimating computational noise".
   double noise_along(const Stride& stride) const {
-    constexpr double share = 7.3e-4;        // of a step; no power of 2, so that rounding varies
-    constexpr double variance_factor = 20;  // of a third difference
-    constexpr std::size_t order = 3;
-    std::array<double, 7> rises{};
-    double sum = 0;
-    for (std::size_t n = 1; n < rises.size(); ++n) {
-      rises[n] = rise(stride, static_cast<double>(n) * share, stride, 0);
-      if (n >= order)
-        sum += std::pow(rises[n] - rises[n - 3] - 3 * (rises[n - 1] - rises[n - 2]), 2);
-    }
-    return std::sqrt(sum / (variance_factor * (rises.size() - order)));
+    constexpr double share = 5e-4;  // of a step
+    return noise_of([&](double moves) { return rise(stride, moves * share, stride, 0); });
   }
 };
 
