@@ -130,7 +130,7 @@ void Search::look_below_limit(const Guess& guess, Conclusion& best) {
   multistart_.clear();
   SourceTeller tell_of(estimation_, multistart_);
   restart_at_random(estimation_, guess, 0, multistart_);
-  tell_of("scattered points");
+  tell_of("random points about the guess");
   for (const Minimum& minimum : multistart_.minima()) {
     if (!minimum.at.has_converged() || !(minimum.at.value < best.diagnosis.value)) continue;
     Conclusion next = conclude(estimation_, minimum);
