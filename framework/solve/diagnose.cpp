@@ -171,8 +171,7 @@ void diagnose(Estimation& estimation, Conclusion& result) {
     else if (auto narrow = optimum_in_narrow_valley(estimation, result))
       result = std::move(*narrow);
   }
-  if (!estimation.is_least_squares() &&
-      pass_inflection(estimation, result))
+  if (!estimation.is_least_squares() && pass_inflection(estimation, result))
     diagnose(estimation, result);
 }
 

@@ -346,8 +346,7 @@ class Examination {
   // rise.
   double longest_step(std::size_t i) const {
     constexpr double sizes_of_response = 15;  // e^15 is far from overflow, even after many steps
-    if (!estimation_.is_least_squares() ||
-        std::ranges::count(here_.dependent, i) == 0)
+    if (!estimation_.is_least_squares() || std::ranges::count(here_.dependent, i) == 0)
       return infinity;
     const nestim_sample& response = model_.observations().summary();
     Vector scales(model_.size(), infinity);
