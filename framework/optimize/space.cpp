@@ -34,12 +34,21 @@ double Transform::left_beyond(double u, double slope) const {
 }
 
 void Transform::stop_short_of(double edge, double direction, double margin) {
-  set_range(direction, (edge - direction * margin) / scale);
+  set_range(direction, (edge - direction * margin - anchor) / scale);
   (direction < 0 ? lower : upper).margin = margin / scale;
 }
 
 void Transform::set_range(double direction, double u) {
-  (direction < 0 ? lower : upper) = {u, is_logarithmic ? anchor + scale * std::exp(u) : scale * u};
+  (direction < 0 ? lower : upper) = {u, anchor + scale * (is_logarithmic ? std::exp(u) : u)};
+}
+
+void Transform::centre(double theta, double new_scale) {
+  for (Limit* limit : {&lower, &upper}) {
+    limit->u = (limit->theta - theta) / new_scale;
+    limit->margin *= scale / new_scale;
+  }
+  anchor = theta;
+  scale = new_scale;
 }
 
 void Transform::widen() {

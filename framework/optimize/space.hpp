@@ -19,7 +19,7 @@ inline double left_of_tail(double u, double slope) {
   return std::abs(slope) * (std::abs(u) > logarithmic_reach ? std::abs(u) : 1);
 }
 
-// theta = anchor + scale exp(u), or scale u.
+// theta = anchor + scale exp(u), or anchor + scale u.
 struct Transform {
   // Unless it is a bound of the problem, it is a range limit, which only keeps the arithmetic
   // sound: a search that reaches it is heading for the edge of the domain.
@@ -35,7 +35,7 @@ struct Transform {
   double theta_at(double u) const {
     if (u == lower.u) return lower.theta;
     if (u == upper.u) return upper.theta;
-    return is_logarithmic ? anchor + scale * std::exp(u) : scale * u;
+    return anchor + scale * (is_logarithmic ? std::exp(u) : u);
   }
   double u_at(double theta) const {
     if (theta == lower.theta) return lower.u;
@@ -71,6 +71,8 @@ struct Transform {
   void set_range(double direction, double u);
   // For a variable that is no logarithm: a range limit that stands a `margin` short of an edge.
   void stop_short_of(double edge, double direction, double margin);
+  // Likewise: puts u = 0 at this theta, and gives it another scale. The limits stay where they are.
+  void centre(double theta, double new_scale);
   // Takes the range of a logarithm as far as a double can hold its second derivatives.
   void widen();
   // Without effect beyond the range.
