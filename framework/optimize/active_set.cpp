@@ -33,8 +33,6 @@ bool ActiveSet::run(const Quadratic& model, Linearization& constraints, const Sp
 void ActiveSet::find_members(const Quadratic& model, const Linearization& constraints,
                              const Space& space, std::span<const std::size_t> variables,
                              const double* u) {
-  // Of the gradient: a weaker force is rounding error.
-  constexpr double least_force = 1e-13;
   sizes_.resize(own_);
   root_.assign(own_ * (own_ + 1), 0);
   lower_.resize(own_);
@@ -70,18 +68,29 @@ void ActiveSet::find_members(const Quadratic& model, const Linearization& constr
   program_.solve(root, {{rows_.data(), own_}, zeros_, constraints.equalities(), lower_, upper_});
 
   const std::span<const double> forces = program_.multipliers();
+  const double least = least_force(model, steepest);
   members_.clear();
   for (std::size_t k = 0; k < touched.size(); ++k)
-    if (k < constraints.equalities() ||
-        forces[k] * constraints.size(touched[k]) > least_force * steepest)
+    if (k < constraints.equalities() || forces[k] * constraints.size(touched[k]) > least)
       members_.push_back(touched[k]);
   limits_.resize(own_);
   for (std::size_t i = 0; i < own_; ++i) {
     const double force = forces[touched.size() + i];
-    const bool holds =
-        std::abs(force) * sizes_[i] > least_force * steepest || lower_[i] == upper_[i];
+    const bool holds = std::abs(force) * sizes_[i] > least || lower_[i] == upper_[i];
     limits_[i] = holds ? std::copysign(1.0, force) : 0;
   }
+}
+
+// Over a large change. A weaker one is rounding error, or part of what the search has left of the
+// gradient: it would pass the end of a ridge off as a unique optimum.
+double ActiveSet::least_force(const Quadratic& model, double steepest) const {
+  constexpr double share_of_gradient = 1e-13, multiple_of_rest = 10;
+  double rest = 0;
+  for (std::size_t i = 0; i < own_; ++i) {
+    const double of_last_digit = epsilon * std::abs(model.curvature(i)) * sizes_[i] * sizes_[i];
+    rest += std::abs(program_.x()[i]) / sizes_[i] + of_last_digit;
+  }
+  return share_of_gradient * steepest + std::min(negligible_gain, multiple_of_rest * rest);
 }
 
 // Gauss-Jordan elimination with complete pivoting. A member that the others imply is dropped.

@@ -50,6 +50,7 @@ std::string functions_seen(const Comparison& comparison, bool is_raw) {
 std::string what_minimizers_see(const Comparison& comparison) {
   const std::string raw = functions_seen(comparison, true);
   const std::string scaled = functions_seen(comparison, false);
+  if (raw.empty() && scaled.empty()) return "";
   if (raw.empty())
     return fmt::format(
         "Minimizers see {} in scaled units and variables, and may be restarted; "

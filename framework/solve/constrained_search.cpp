@@ -1,5 +1,7 @@
 #include <nestim/solve/components/search.hpp>
 #include <nestim/solve/constrained_search.hpp>
+#include <nestim/solve/coordinates.hpp>
+#include <nestim/solve/optima.hpp>
 #include <nestim/solve/restarts.hpp>
 
 namespace nestim {
@@ -17,12 +19,13 @@ bool ConstrainedSearch::feed(Guess& guess, Multistart& multistart, Conclusion& b
   const Diagnosis& free = relaxed_.solve(estimation_.model().sample());
   tell_outcome(estimation_, "The fit without the constraints", free);
   if (free.status != Status::refused) {
-    const Conclusion& found = relaxed_.conclusion();
+    Conclusion found = relaxed_.conclusion();
+    if (is_minimum(free.status)) centre_offsets(estimation_.model(), found.at.theta, found.space);
     others.assign(relaxed_.other_points().begin(), relaxed_.other_points().end());
     if (is_optimum(free.status) && estimation_.criterion().constraints()->equalities() == 0 &&
         std::isfinite(local.value(found.space, found.at.theta))) {
       tell(estimation_, "It meets them, so it is the answer.");
-      best = found;
+      best = relaxed_.conclusion();
       best.space.is_collinear = false;
       return true;
     }

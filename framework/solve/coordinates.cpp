@@ -36,6 +36,17 @@ double large_change(std::uint32_t role, double spread) {
   return role == NESTIM_RATE ? 1 / spread : spread;
 }
 
+Vector sizes_of_arguments(const Model& model) {
+  const Problem& problem = model.problem();
+  const double spread = spread_of(model.observations().summary());
+  Vector sizes;
+  for (std::size_t k = 0; k < problem.arguments.size(); ++k)
+    sizes.push_back(problem.arguments[k].link == LinkFunction::identity
+                        ? large_change(problem.distribution.parameters()[k].role, spread)
+                        : 1);
+  return sizes;
+}
+
 }  // namespace
 
 Vector scales_at(Estimation& estimation, const Vector& theta) {
@@ -49,14 +60,8 @@ Vector scales_at(Estimation& estimation, const Vector& theta) {
   if (!problem.has_curves()) return scales;
 
   // Levenberg-Marquardt finds its own scales, and needs only one that is not 0.
-  if (!estimation.is_least_squares() || std::ranges::count(theta, 0.0) > 0) {
-    Vector sizes;
-    for (std::size_t k = 0; k < problem.arguments.size(); ++k)
-      sizes.push_back(problem.arguments[k].link == LinkFunction::identity
-                          ? large_change(problem.distribution.parameters()[k].role, spread)
-                          : 1);
-    measure_scales(model, theta, sizes, scales);
-  }
+  if (!estimation.is_least_squares() || std::ranges::count(theta, 0.0) > 0)
+    measure_scales(model, theta, sizes_of_arguments(model), scales);
   for (std::size_t i = 0; i < theta.size(); ++i) {
     const Parameter& parameter = model.parameter(i);
     // The size of an intercept says only where the response has its zero.
@@ -93,6 +98,17 @@ void lay_space(const Model& model, const Vector& scales, Start& start) {
     if (std::isfinite(bounds.lower)) transform.set_bound(-1, bounds.lower);
     if (std::isfinite(bounds.upper)) transform.set_bound(1, bounds.upper);
   }
+}
+
+void centre_offsets(Model& model, const Vector& theta, Space& space) {
+  constexpr double mostly = 1e3;
+  constexpr double least_share = 1e-9;  // of the coefficient: a large change keeps seven digits
+  if (!model.problem().has_curves()) return;
+  Vector scales(theta.size(), infinity);
+  measure_scales(model, theta, sizes_of_arguments(model), scales);
+  for (const std::size_t i : space.moving())
+    if (!space[i].is_logarithmic && std::abs(theta[i]) > mostly * scales[i])
+      space[i].centre(theta[i], std::max(scales[i], least_share * std::abs(theta[i])));
 }
 
 Start start_anew(Estimation& estimation, const Vector& theta, const Space& other) {

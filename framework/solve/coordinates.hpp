@@ -21,6 +21,10 @@ inline Start start_at(const Model& model, const Vector& theta, const Vector& sca
   return start;
 }
 
+// Constraints are met to a share of a large change. This measures that from the point, for each
+// coefficient of a curve that is mostly an offset, as the intercept of timestamps is.
+void centre_offsets(Model& model, const Vector& theta, Space& space);
+
 // A start with coordinates of its own, in a problem that is as collinear as in `other`.
 Start start_anew(Estimation& estimation, const Vector& theta, const Space& other);
 

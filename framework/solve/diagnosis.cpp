@@ -129,8 +129,11 @@ std::string explain_ridge(const Diagnosis& diagnosis, const Model& model) {
         "use fewer components. Otherwise fix one of those parameters.",
         list_in_words(names));
   if (model.problem().objective)
-    return fmt::format("The minimum is not unique: the objective stays level as {} move{}.",
-                       list_in_words(names), names.size() == 1 ? "s" : " together");
+    return fmt::format("The minimum is not unique: the objective stays level as {} move{}.{}",
+                       list_in_words(names), names.size() == 1 ? "s" : " together",
+                       names.size() == model.free().size() && diagnosis.value == 0
+                           ? " If it has only underflowed here, give other starts."
+                           : "");
   if (names.size() == 1)
     return fmt::format("The fit does not depend on {} here. Fix it, or take it out of the model.",
                        names[0]);
@@ -154,8 +157,7 @@ std::string explain_failure(const Diagnosis& diagnosis, Model& model) {
   if (!diagnosis.constraints.empty())
     return fmt::format(
         "{}No point was found that meets {} within the bounds. Check whether they conflict, or "
-        "give starts "
-        "that meet them.",
+        "give starts that meet them.",
         cause, constraints_in_words(diagnosis, model));
   const bool is_objective = model.problem().objective != nullptr;
   if (is_objective && !std::isfinite(diagnosis.value))

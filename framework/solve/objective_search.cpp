@@ -4,16 +4,28 @@
 #include <nestim/solve/degenerate.hpp>
 #include <nestim/solve/diagnose.hpp>
 #include <nestim/solve/kinks.hpp>
+#include <nestim/solve/last_step.hpp>
 #include <nestim/solve/objective_descent.hpp>
 #include <nestim/solve/objective_search.hpp>
+#include <nestim/solve/optima.hpp>
 #include <nestim/solve/runaway.hpp>
 #include <nestim/solve/scatter.hpp>
-#include <nestim/solve/zero_starts.hpp>
 
 namespace nestim {
 namespace {
 
 double unit_of(Estimation& estimation) { return estimation.model().likelihood().unit(); }
+
+double near_one(Interval bounds) {
+  if (bounds.lower >= 1) return bounds.lower + bounds.lower;
+  return bounds.upper <= 1 ? bounds.upper - std::max(1.0, -bounds.upper) : 1;
+}
+
+// Wider bounds are only a way of saying that there are none.
+bool is_box(Interval bounds) {
+  constexpr double widest = 1e4;
+  return bounds.upper - bounds.lower <= widest * std::max(1.0, std::abs(near_one(bounds)));
+}
 
 // Values have shown what derivatives could not, so no Newton step may follow.
 void declare_minimum(Estimation& estimation, Conclusion& result) {
@@ -75,7 +87,7 @@ std::optional<Vector> judge_by_values(Estimation& estimation, double first_unit,
   return std::nullopt;
 }
 
-Conclusion settle_from(Estimation& estimation, const Start& start) {
+Conclusion settle_in(Estimation& estimation, const Start& start) {
   constexpr int most_descents = 8;
   take_unit_from_start(estimation, start);
   const double first_unit = unit_of(estimation);
@@ -92,16 +104,74 @@ Conclusion settle_from(Estimation& estimation, const Start& start) {
   return result;
 }
 
+// No verdict may rest on the coordinates that the start happened to give.
+Conclusion settle_from(Estimation& estimation, const Start& start) {
+  constexpr int most_spaces = 12;  // each gains four digits or more
+  Conclusion result = settle_in(estimation, start);
+  if (!result.at.exists())
+    if (const std::optional<Start> wider = start_within_reach(estimation, result))
+      result = settle_in(estimation, *wider);
+  for (int spaces = 1; result.at.exists() && result.diagnosis.status != Status::unbounded;
+       ++spaces) {
+    const Doubts doubts =
+        is_minimum(result.diagnosis.status) ? take_last_step(estimation, result) : Doubts{};
+    const std::optional<Start> finer = finer_start(estimation, result, doubts);
+    if (finer && spaces < most_spaces) {
+      result = settle_in(estimation, *finer);
+      continue;
+    }
+    if (doubts.any()) result.diagnosis = {.value = result.at.value};
+    for (const auto& missed : doubts.missed) result.diagnosis.constraints.push_back(missed.first);
+    break;
+  }
+  return result;
+}
+
+// The start of the search that follows a named minimizer's has the scales of that one's start.
+Start judged_start(Estimation& estimation, const Start& reached) {
+  const Model& model = estimation.model();
+  const Vector planned = objective_start(model);
+  Start start = start_at(model, planned, objective_scales(model, planned));
+  measure_zero_starts(estimation, start);
+  start.theta = start.space.nearest(reached.theta, start.theta);
+  return start;
+}
+
+// A start that is tiny makes any function look flat.
+Conclusion settle_measured(Estimation& estimation, const Start& start) {
+  Conclusion result = settle_from(estimation, start);
+  const auto is_tiny = [&](std::size_t i) {
+    if (!(result.space[i].scale < 1)) return false;
+    if (result.diagnosis.status != Status::not_identified) return true;
+    Vector theta = result.at.theta;
+    theta[i] += result.space[i].scale;
+    const Quadratic* beside = estimation.criterion().evaluate(theta, 0);
+    return beside && rise_over({{}, beside->value, beside->rounding}, result.at) == 0;
+  };
+  if (is_optimum(result.diagnosis.status) || !result.at.exists() ||
+      std::ranges::none_of(result.space.moving(), is_tiny))
+    return result;
+  Vector scales;
+  for (const Transform& transform : result.space.transforms)
+    scales.push_back(std::max(1.0, transform.scale));
+  const double unit = unit_of(estimation);
+  Conclusion wider = settle_from(estimation, start_at(estimation.model(), result.at.theta, scales));
+  if (result.diagnosis.status == Status::unbounded
+          ? wider.at.is_certified
+          : is_better(wider.diagnosis, unit_of(estimation), result.diagnosis, unit))
+    return wider;
+  estimation.criterion().set_unit(unit);
+  return result;
+}
+
 }  // namespace
 
 Vector objective_start(const Model& model) {
   Vector theta;
   for (const Parameter& parameter : model.problem().parameters) {
-    const auto [lower, upper] = parameter.bounds;
-    double usual = 1;
-    if (lower >= usual) usual = lower + std::max(1.0, lower);
-    if (upper <= usual) usual = upper - std::max(1.0, -upper);
-    if (std::isfinite(upper - lower)) usual = std::midpoint(lower, upper);
+    const Interval bounds = parameter.bounds;
+    const double usual =
+        is_box(bounds) ? std::midpoint(bounds.lower, bounds.upper) : near_one(bounds);
     theta.push_back(parameter.fixed.value_or(parameter.start.value_or(usual)));
   }
   return theta;
@@ -112,7 +182,7 @@ Vector objective_scales(const Model& model, const Vector& theta) {
   for (std::size_t i = 0; i < theta.size(); ++i) {
     const Parameter& parameter = model.parameter(i);
     const double width = parameter.bounds.upper - parameter.bounds.lower;
-    const bool is_boxed = !parameter.start && std::isfinite(width) && width > 0;
+    const bool is_boxed = !parameter.start && is_box(parameter.bounds) && width > 0;
     scales.push_back(is_boxed ? width / 2 : theta[i] != 0 ? std::abs(theta[i]) : 1);
   }
   return scales;
@@ -136,35 +206,8 @@ void take_unit_from_start(Estimation& estimation, const Start& start) {
 }
 
 Conclusion settle_objective(Estimation& estimation, Start start) {
-  if (std::exchange(start.space.is_raw, false))
-    start = start_at(estimation.model(), start.theta,
-                     objective_scales(estimation.model(), objective_start(estimation.model())));
   measure_zero_starts(estimation, start);
-  Conclusion result = settle_from(estimation, start);
-
-  // A start that is tiny makes any function look flat.
-  const auto is_tiny = [&](std::size_t i) {
-    if (!(result.space[i].scale < 1)) return false;
-    if (result.diagnosis.status != Status::not_identified) return true;
-    Vector theta = result.at.theta;
-    theta[i] += result.space[i].scale;
-    const Quadratic* beside = estimation.criterion().evaluate(theta, 0);
-    return beside && rise_over({{}, beside->value, beside->rounding}, result.at) == 0;
-  };
-  if (is_optimum(result.diagnosis.status) || !result.at.exists() ||
-      std::ranges::none_of(result.space.moving(), is_tiny))
-    return result;
-  Vector scales;
-  for (const Transform& transform : result.space.transforms)
-    scales.push_back(std::max(1.0, transform.scale));
-  const double unit = unit_of(estimation);
-  Conclusion wider = settle_from(estimation, start_at(estimation.model(), result.at.theta, scales));
-  if (result.diagnosis.status == Status::unbounded
-          ? wider.at.is_certified
-          : is_better(wider.diagnosis, unit_of(estimation), result.diagnosis, unit))
-    return wider;
-  estimation.criterion().set_unit(unit);
-  return result;
+  return settle_measured(estimation, start);
 }
 
 Conclusion search_objective(Estimation& estimation, const Start& start) {
@@ -204,7 +247,7 @@ Conclusion search_objective(Estimation& estimation, const Start& start) {
 
 Conclusion judge_objective(Estimation& estimation, const Start& reached) {
   constexpr double near_share = 1e-5;  // of a large change
-  Conclusion result = settle_objective(estimation, reached);
+  Conclusion result = settle_measured(estimation, judged_start(estimation, reached));
   Diagnosis& diagnosis = result.diagnosis;
   if (diagnosis.status == Status::unbounded) return result;
   const Optimality own = estimation.local().test(result.space, reached.theta);
@@ -213,9 +256,20 @@ Conclusion judge_objective(Estimation& estimation, const Start& reached) {
     const double u = transform.u_at(own.theta[i]);
     return std::abs(transform.u_at(result.at.theta[i]) - u) < near_share * transform.size_at(u);
   };
+  const auto has_slight_move = [&](std::size_t i) {
+    return std::abs(result.at.theta[i] - own.theta[i]) <
+           slight_move + near_share * near_share * std::abs(own.theta[i]);
+  };
   const double gain = own.value - result.at.value;
-  if (!own.exists() || !(gain < 2 * negligible_gain + 4 * own.rounding ||
-                         std::ranges::all_of(result.space.moving(), is_near))) {
+  const Indices moving = result.space.moving();
+  const bool is_close =
+      gain < 2 * negligible_gain + 4 * own.rounding || std::ranges::all_of(moving, is_near);
+  // Those shares mean little after a far start.
+  const bool is_slight =
+      gain < negligible_gain * std::max(1 / unit_of(estimation), std::abs(own.value)) +
+                 4 * own.rounding ||
+      std::ranges::all_of(moving, has_slight_move);
+  if (!own.exists() || !is_close || !is_slight) {
     diagnosis.clear();
     diagnosis.gain = gain;
     result.at = own;

@@ -38,9 +38,6 @@ void Solver::write_estimates() {
     for (const std::size_t i : model.free())
       estimates_[i] += conclusion_.space[i].slope_at(at.theta[i]) * at.step[i];
     if (at.gain > at.rounding && at.active.empty()) diagnosis.value -= at.gain;
-    // Rounding may take a sum of squares a little too far.
-    if (problem_.objective && problem_.objective->is_squares)
-      diagnosis.value = std::max(diagnosis.value, 0.0);
   }
   // The likelihood is level along its own last step, so its figures need no new pass over the rows.
   const double* const point =

@@ -1,6 +1,7 @@
 // The run of the levels and minimizers that a plan names, and the judgement of where it ends.
 #include <fmt/core.h>
 
+#include <nestim/solve/coordinates.hpp>
 #include <nestim/solve/objective_search.hpp>
 #include <nestim/solve/observer.hpp>
 #include <nestim/solve/solver_parts.hpp>
@@ -72,7 +73,9 @@ void Solver::judge_planned(const Solution& reached) {
     return;
   }
   conclusion_.space = guess_.space;
-  conclusion_.at = estimation().local().test(guess_.space, reached.theta);
+  if (estimation().criterion().constraints() && reached.exists())
+    centre_offsets(estimation().model(), reached.theta, conclusion_.space);
+  conclusion_.at = estimation().local().test(conclusion_.space, reached.theta);
   diagnose_by_derivatives(estimation(), conclusion_);
   if (!is_optimum(diagnosis().status)) explain_by_default_search();
 }

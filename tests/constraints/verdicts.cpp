@@ -46,6 +46,32 @@ TEST_CASE("constraints settle what the data leave open") {
   CHECK(fitted(logistic + under("'b >= 1'"), separated).status == Status::unbounded);
 }
 
+TEST_CASE("a ridge that ends on an inequality is still a ridge") {
+  for (std::uint64_t seed = 1; seed <= 10; ++seed)
+    CHECK(
+        fitted("model.formula = 'y ~ a + b + c*x'\n" + under("'a - b >= 5'"), rows_of(plane, seed))
+            .status == Status::not_identified);
+}
+
+TEST_CASE("an offset of the response leaves a constraint its force") {
+  const auto at = [](double offset) {
+    const Table data = rows_of(
+        [&](double x, double z, double noise, double) { return offset + plane(x, z, noise, 0); },
+        4);
+    return fitted(of_plane + under(fmt::format("'a >= {} + 3'", offset)), data);
+  };
+  const Fit plain = at(0);
+  for (const double offset : {1e7, 1.7e9, 1e11}) {
+    CAPTURE(offset);
+    const Fit fit = at(offset);
+    CHECK(fit.status == Status::at_bound);
+    CHECK(fit["a"].estimate - offset == Approx(3).epsilon(1e-4));
+    CHECK(fit["a"].upper - offset == Approx(plain["a"].upper).epsilon(1e-3));
+    CHECK(fit["b"].estimate == Approx(plain["b"].estimate).epsilon(1e-4));
+    CHECK(fit["b"].upper == Approx(plain["b"].upper).epsilon(1e-3));
+  }
+}
+
 TEST_CASE("a parameter that constraints fix has no error, and its value as its interval") {
   const Fit fit = fitted(of_plane + under("'b = 2', 'c = 1 - b'"), rows_of(plane, 3));
   CHECK(fit.status == Status::converged);

@@ -1,5 +1,6 @@
 // What the default search says of objectives whose answer is known.
 #include <cmath>
+#include <numbers>
 #include <sstream>
 
 #include <doctest/doctest.h>
@@ -35,7 +36,7 @@ std::string plan_of(const Known& known, double factor = 1) {
     starts >> word;
     std::istringstream numbers(word);
     for (const char* key : {"start", "lower", "upper"})
-      if (std::string number; std::getline(numbers, number, ':'))
+      if (std::string number; std::getline(numbers, number, ':') && !number.empty())
         text += fmt::format("parameters.{}.{} = {}\n", name, key, number);
   }
   return text;
@@ -56,6 +57,59 @@ void check_all(std::initializer_list<Known> table) {
         CHECK(fit.objective / factor == Approx(known.value).epsilon(1e-8).scale(0.01));
     }
   }
+}
+
+constexpr auto rosenbrock = "100*(y-x^2)^2+(1-x)^2";
+
+TEST_CASE("a far start, wide bounds or an offset leave the answer alone") {
+  check_all({
+      {"x^2+2*y^2", "x=:0:1e9 y=:0:1e9", at_bound, 2.0 / 3, "'x+y>=1'"},
+      {"x^2+2*y^2", "x=1e9:0 y=1e9:0", at_bound, 2.0 / 3, "'x+y>=1'"},
+      {"1e12*(x^2+2*y^2)", "x=:0:1000 y=:0:1000", at_bound, 2.0 / 3, "'x+y>=1e-6'"},
+      {"1e18*(x^2+2*y^2)", "x=:0 y=:0", at_bound, 2.0 / 3, "'x+y>=1e-9'"},
+      {"-x-y", "x=:0:1e9 y=:0:1e9", at_bound, -std::numbers::sqrt2, "'x^2+y^2<=1'"},
+      {"-x-y", "x=1e12:0 y=1e12:0", at_bound, -std::numbers::sqrt2, "'x^2+y^2<=1'"},
+      {"1e20*x+1e-20/x", "x=1:0", converged, 2},
+      {rosenbrock, "x=:0:1e9 y=:0:1e9", converged, 0},
+      {rosenbrock, "x=1e8 y=1e8", converged, 0},
+      {"100*(1e9*y-(1e9*x)^2)^2+(1-1e9*x)^2", "x=1e-3 y=1e-3", converged, 0},
+      {"100*((y-1e9)-(x-1e9)^2)^2+(1-(x-1e9))^2", "x=999999998.8 y=1000000001", converged, 0},
+      {"(x-3)^2", "x=1e30", converged, 0},
+      {"(x^2-1)^2", "x=1e9", converged, 0},
+      {"1+(x/1e7)^2", "x=3e7", converged, 1},
+      {"x", "", at_bound, 1e7, "'x>=1e7'"},
+      {"x", "", at_bound, 1e30, "'x>=1e30'"},
+      {"2*pi*r^2+2*pi*r*h", "r=:0:1e6 h=:0:1e6", converged,
+       6 * std::numbers::pi * std::cbrt(std::pow(165 / std::numbers::pi, 2)), "'pi*r^2*h=330'"},
+      {"x^2", "x=1e8", not_converged, not_a_number, "'x>=1', 'x<=0.99'"},
+      {"x^2", "x=:0:1e9", not_converged, not_a_number, "'x>=1', 'x<=0.99'"},
+      {"y-x", "x=1700000000 y=1700000020", not_converged, not_a_number,
+       "'y-x>=10', 'y<=1700000005', 'x>=1700000000'"},
+  });
+}
+
+TEST_CASE("the objective is that of the estimates") {
+  const Fit boxed = solved(plan_of({"x^2+2*y^2", "x=1e9:0 y=1e9:0", at_bound, 0, "'x+y>=1'"}));
+  CHECK(boxed["x"].estimate == Approx(2.0 / 3).epsilon(1e-9));
+  CHECK(solved(plan_of({"(x-3)^2", "x=1e30"})).objective == 0);
+  CHECK(solved(plan_of({"(x+1)^2", "", at_bound, 0, "'sqrt(x)>=0'"}))["x"].estimate >= 0);
+}
+
+TEST_CASE("a ridge that ends on an inequality is a ridge") {
+  check_all({
+      {"x^2+y^2", "", not_identified, 0, "'x+z>=1'"},
+      {"['2*x', 'x+2*y-1']", "", not_identified, 0, "'2*y-z<=-3'"},
+  });
+}
+
+TEST_CASE("a named minimizer is judged alike from any start") {
+  const auto status = [](const Known& known, std::string_view minimizer) {
+    return solved(fmt::format("{}strategy.minimizer = {}", plan_of(known), minimizer)).status;
+  };
+  CHECK(status({"x^2-y^2+y^4", "x=1 y=0"}, "'nlopt:LD_SLSQP'") == not_converged);
+  const Fit far =
+      solved(plan_of({rosenbrock, "x=-1e5 y=1e5"}) + "strategy.minimizer = 'nlopt:LD_LBFGS'");
+  CHECK(is_optimum(far.status) == (far.objective < 1e-6));
 }
 
 TEST_CASE("an inflection is no minimum") {

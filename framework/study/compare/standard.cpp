@@ -27,6 +27,8 @@ Standard::Standard(const RunSpec& spec, const Attempt& reference, const Attempt*
   if (is_stated_) {
     for (const double value : spec.stated) goals_.push_back(goal_at(value, reference));
     std::ranges::sort(goals_, {}, &Goal::value);
+    for (const Goal& goal : goals_)
+      if (best && std::abs(best->floor - goal.value) <= goal.tolerance) confirmed_ = goal.value;
   } else if (!std::isnan(reference.exact_below)) {
     goals_ = {{reference.value, reference.exact_below - reference.value}};
     is_exact_fit_ = true;
@@ -44,7 +46,7 @@ Standard::Standard(const RunSpec& spec, const Attempt& reference, const Attempt*
 double Standard::slack_of(const Goal& goal, const Attempt& attempt) const {
   if (!goes_by_value_) return goal.tolerance;
   return goal.tolerance + attempt.tolerance +
-         (is_stated_ ? stated_share * std::abs(goal.value) : 0);
+         (is_stated_ && goal.value != confirmed_ ? stated_share * std::abs(goal.value) : 0);
 }
 
 const Goal* Standard::reached_by(const Attempt& attempt) const {
