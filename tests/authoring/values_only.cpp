@@ -180,7 +180,11 @@ TEST_CASE("values alone give the standard errors of collinear coefficients") {
   std::iota(years.begin(), years.end(), 1980);
   const Table data = Table().add("x", years).add("y", check::draws(years.size(), 1));
   const std::string keys = "model.formula = 'y ~ a + b*x + c*x^2'\ninference.intervals = 'wald'";
-  check_same_estimates(fitted_by("by-value", keys, data), fitted_by("ml", keys, data), true);
+  const Fit found = fitted_by("by-value", keys, data);
+  const Fit exact = fitted_by("ml", keys, data);
+  check_same_estimates(found, exact, false);
+  for (const char* name : {"a", "b", "c"})
+    CHECK(std::abs(found[name].std_error / exact[name].std_error - 1) < 1e-3);
 }
 
 TEST_CASE("a sum of squared residuals is least squares, in any units") {
