@@ -52,6 +52,12 @@ TEST_CASE("a stated optimum is solved on a ridge, which is otherwise not ranked"
   }
 }
 
+TEST_CASE("a constant in the objective does not make every local minimum the stated one") {
+  const std::string wells = from_one("minimize = '1e6 + (x^2 - 1)^2 + 0.2*x'\n");
+  CHECK(run_of(wells + "optimum = 999999.7976", "newton").outcome == Outcome::missed);
+  CHECK(run_of(wells + "optimum = 1000000.1974", "newton").solved());
+}
+
 TEST_CASE("any stated optimum counts, but no other, and a lower value is pointed out") {
   // Its minima are 0 at x = 1, and -16/3 at x = -1.
   const std::string wells = from_one("minimize = 'x^4*3 - 4*x^3/3 - 6*x^2 + 4*x + 1/3'\n");

@@ -1,7 +1,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include <fmt/core.h>
+
 #include <nestim/study/compare/standard.hpp>
+#include <nestim/support/labels.hpp>
 
 namespace nestim {
 namespace {
@@ -19,6 +22,15 @@ Goal goal_at(double value, const Attempt& reference) {
                      about_zero * std::fmin(1.0, fall) + last_digits * std::abs(value)};
 }
 
+// One that is given with more digits is trusted with all but the last.
+double doubt_of_stated(double value) {
+  constexpr int most_digits = 15;
+  int digits = 1;
+  while (digits < most_digits && number_in(fmt::format("{:.{}g}", value, digits)) != value)
+    ++digits;
+  return std::min(stated_share, std::pow(10.0, 2 - digits)) * std::abs(value);
+}
+
 }  // namespace
 
 Standard::Standard(const RunSpec& spec, const Attempt& reference, const Attempt* best)
@@ -27,8 +39,6 @@ Standard::Standard(const RunSpec& spec, const Attempt& reference, const Attempt*
   if (is_stated_) {
     for (const double value : spec.stated) goals_.push_back(goal_at(value, reference));
     std::ranges::sort(goals_, {}, &Goal::value);
-    for (const Goal& goal : goals_)
-      if (best && std::abs(best->floor - goal.value) <= goal.tolerance) confirmed_ = goal.value;
   } else if (!std::isnan(reference.exact_below)) {
     goals_ = {{reference.value, reference.exact_below - reference.value}};
     is_exact_fit_ = true;
@@ -45,8 +55,7 @@ Standard::Standard(const RunSpec& spec, const Attempt& reference, const Attempt*
 // How far a certified optimum may lie from a goal, and still be the same.
 double Standard::slack_of(const Goal& goal, const Attempt& attempt) const {
   if (!goes_by_value_) return goal.tolerance;
-  return goal.tolerance + attempt.tolerance +
-         (is_stated_ && goal.value != confirmed_ ? stated_share * std::abs(goal.value) : 0);
+  return goal.tolerance + attempt.tolerance + (is_stated_ ? doubt_of_stated(goal.value) : 0);
 }
 
 const Goal* Standard::reached_by(const Attempt& attempt) const {

@@ -32,8 +32,7 @@ class Standard {
  private:
   double slack_of(const Goal& goal, const Attempt& attempt) const;
 
-  std::vector<Goal> goals_;          // ascending
-  double confirmed_ = not_a_number;  // a stated value that has shown to have all its digits
+  std::vector<Goal> goals_;  // ascending
   bool is_stated_, goes_by_value_ = true, may_have_poles_, is_exact_fit_ = false;
 };
 
