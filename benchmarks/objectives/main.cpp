@@ -28,7 +28,9 @@ struct Case {
 
   // One test for every solver, whatever it claims.
   bool is_solved_at(std::span<const double> x) {
-    constexpr double feasible = 1e-6, relative = 1e-7, absolute = 1e-10;
+    constexpr double feasible = 1e-6;
+    constexpr double relative = 1e-7;
+    constexpr double absolute = 1e-10;
     for (std::size_t j = 0; j < native.constraints.size(); ++j) {
       const double excess = native.constraints[j].at(x.data());
       if (!((native.is_equality[j] ? std::abs(excess) : excess) < feasible)) return false;

@@ -1,6 +1,7 @@
 #include <numeric>
 
 #include <nestim/optimize/local_search.hpp>
+#include <nestim/optimize/newton_step.hpp>
 
 namespace nestim {
 namespace {
@@ -14,13 +15,6 @@ std::vector<Level> one_level(ObjectiveFunction& objective) {
   Level level{std::vector<std::size_t>(objective.size()), &objective};
   std::iota(level.variables.begin(), level.variables.end(), 0);
   return {level};
-}
-
-Vector after_step(const Space& space, const Optimality& at) {
-  Vector theta = at.theta;
-  for (std::size_t i = 0; i < theta.size(); ++i)
-    if (at.step[i] != 0) theta[i] = space[i].nearest_at(space[i].u_at(theta[i]) + at.step[i]);
-  return theta;
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 // The function that each level of a nesting presents, with its derivatives.
 #include <nestim/optimize/hessian_root.hpp>
+#include <nestim/optimize/magnitude.hpp>
 #include <nestim/optimize/nesting.hpp>
 #include <nestim/sdk/unrolled.hpp>
 
@@ -37,9 +38,8 @@ bool Nesting::gather(State& state, unsigned wanted) {
   model.rounding = raw->rounding;
   if (wanted)
     unrolled(model.size, [&](std::size_t size) { change_coordinates(*raw, model, size); });
-  if (model.has_root() &&
-      !std::isfinite(dot(model.root.data(), model.root.data(), model.root.size())))
-    return false;
+  constexpr double largest_to_square = 1e153;
+  if (model.has_root() && !all_below(model.root, largest_to_square)) return false;
   if (factors) factor(state);
   note_value(state, false);
   return true;

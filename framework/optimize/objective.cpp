@@ -1,18 +1,9 @@
 #include <algorithm>
 
+#include <nestim/optimize/magnitude.hpp>
 #include <nestim/optimize/objective.hpp>
 
 namespace nestim {
-namespace {
-
-// Zero times a finite number is zero, and times any other NaN.
-bool all_finite(const std::vector<double>& values) {
-  double sum = 0;
-  for (const double value : values) sum += 0 * value;
-  return sum == 0;
-}
-
-}  // namespace
 
 const Quadratic* ObjectiveFunction::evaluate(const Vector& theta, unsigned wanted) {
   if (is_known_ && std::equal(last_theta_.begin(), last_theta_.end(), theta.data()) &&
@@ -23,8 +14,8 @@ const Quadratic* ObjectiveFunction::evaluate(const Vector& theta, unsigned wante
   if (last_.size != size_) last_.resize(pattern_, is_least_squares_);
   nestim_evaluation total = last_.start(wanted);
   is_finite_ = add(theta.data(), total) && std::isfinite(total.value) &&
-               (!(wanted & NESTIM_GRADIENT) || all_finite(last_.gradient)) &&
-               (!(wanted & NESTIM_HESSIAN) || all_finite(last_.hessian));
+               (!(wanted & NESTIM_GRADIENT) || all_below(last_.gradient, infinity)) &&
+               (!(wanted & NESTIM_HESSIAN) || all_below(last_.hessian, infinity));
   last_theta_.assign(theta.data(), theta.data() + size_);
   last_.value = total.value;
   last_.rounding = std::max(total.rounding, 4 * epsilon * std::abs(total.value));

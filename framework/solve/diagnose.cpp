@@ -1,17 +1,10 @@
+#include <nestim/optimize/newton_step.hpp>
 #include <nestim/solve/coordinates.hpp>
 #include <nestim/solve/diagnose.hpp>
 #include <nestim/solve/gaps.hpp>
 
 namespace nestim {
 namespace {
-
-Vector along_step(const Minimum& from, double steps) {
-  const Space& space = from.space;
-  Vector theta = from.at.theta;
-  for (const std::size_t i : space.moving())
-    theta[i] = space[i].nearest_at(space[i].u_at(theta[i]) + steps * from.at.step[i]);
-  return theta;
-}
 
 // Newton's method creeps up to a point of inflection, halving the way at each step, until the gain
 // is negligible. Two steps further on, the curvature has the other sign.
@@ -28,7 +21,7 @@ bool pass_inflection(Estimation& estimation, Conclusion& result) {
   const double move = std::copysign(space[loosest].size_at(u), result.at.step[loosest]);
   if (!(result.at.step[loosest] / move > creeping_step)) return false;
 
-  Vector theta = along_step(result, steps_past);
+  Vector theta = after_step(result.space, result.at, steps_past);
   if (const Optimality past = local.test(space, theta); past.is_definite || !past.exists())
     return false;
   theta[loosest] = space[loosest].nearest_at(u + well_past * move);
@@ -55,7 +48,8 @@ void shrink_units_on_tail(Estimation& estimation, Conclusion& result) {
   };
   if (!at.is_certified || std::ranges::none_of(model.free(), goes_on)) return;
   const double change =
-      estimation.local().test(result.space, along_step(result, 2)).least_bend / at.least_bend;
+      estimation.local().test(result.space, after_step(result.space, result.at, 2)).least_bend /
+      at.least_bend;
   if (change > steady.lower && change < steady.upper) return;
 
   Vector scales;

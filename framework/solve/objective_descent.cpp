@@ -1,10 +1,12 @@
+#include <nestim/optimize/newton_step.hpp>
 #include <nestim/optimize/without_root.hpp>
 #include <nestim/solve/objective_descent.hpp>
 
 namespace nestim {
 namespace {
 
-constexpr double last_digits = 1e-13;  // of a large change: a shorter step is rounding error
+// Of a large change: a step that is rounding error, and the last step, which is not tested.
+constexpr double last_digits = 1e-13, short_step = 2e-6;
 
 double longest_relative_step(const Space& space, const Optimality& at) {
   double longest = 0;
@@ -120,6 +122,22 @@ bool has_converged_fast(LocalSearch& local, const Space& space, const Vector& st
   });
 }
 
+// From close by, one Newton step finishes a descent. True if it also shows quadratic convergence.
+// False leaves the point as it was, but not the last test.
+bool finish_in_one_step(LocalSearch& local, const Space& space, Optimality& at) {
+  constexpr double close_by = 1e-3, quadratic_share = 0.01, leeway = 0.1;
+  const double step = longest_relative_step(space, at);
+  if (!at.is_definite || step > close_by || !at.multipliers.empty()) return false;
+  Optimality there = local.test(space, after_step(space, at));
+  if (!there.is_certified || there.value > at.value + 4 * at.rounding ||
+      !(std::abs(there.least_bend / at.least_bend - 1) < leeway))
+    return false;
+  const double next = longest_relative_step(space, there);
+  if (next < last_digits || next > std::min(short_step, quadratic_share * step)) return false;
+  at = std::move(there);
+  return true;
+}
+
 // Where the Jacobian of residuals that do not vanish loses rank, Gauss-Newton promises a gain that
 // is not there, or finds no curvature where there is some.
 bool has_lost_rank(LocalSearch& local, const Optimality& at) {
@@ -203,7 +221,6 @@ Optimality descend_objective(Estimation& estimation, const Space& space, const V
                              bool is_first) {
   constexpr int most_units = 4;
 
-  constexpr double short_step = 2e-6;  // of a large change: the last step, which is not evaluated
   LocalSearch& local = estimation.local();
   Optimality at = local.test(
       space, is_first ? first_descent(estimation, space, start)
@@ -218,6 +235,7 @@ Optimality descend_objective(Estimation& estimation, const Space& space, const V
       if (at.is_minimum() || has_lost_rank(local, at)) break;
     }
     if ((!is_new && units > 1) || units == most_units) break;
+    if (at.exists() && finish_in_one_step(local, space, at)) return at;
     const Vector before = at.theta;
     const Solution next = units == 1 && (has_residuals || has_lost_rank(local, at))
                               ? local.stages().minimize(space, before, close_effort)

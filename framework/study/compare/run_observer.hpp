@@ -82,7 +82,7 @@ class RunObserver final : public Observer, public Tracer {
       throw BudgetSpent();
     }
     if (count_ == mark_) seconds_at_mark_ = seconds();
-    if (fits_ == 1) record(criterion, theta, wanted, is_outermost ? value : infinity);
+    if (fits_ == 1) record(criterion, theta, wanted, is_outermost ? value : +infinity);
   }
   void record(const Criterion& criterion, const double* theta, unsigned wanted, double value);
   bool meets_constraints();
