@@ -142,7 +142,8 @@ class Evaluator {
   Rank rank_of_latest() const {
     // A point that uses up the tolerance can lie below the optimum, and yet well to the side of it.
     // So each miss beyond rounding is charged more than it usually gains.
-    constexpr double charge = 10, rounding = 1e-14;
+    constexpr double charge = 10;
+    constexpr double rounding = 1e-14;
     Rank rank{0, latest_.value};
     bool is_feasible = true;
     for (std::size_t j = 0; j < constraints_.values.size(); ++j) {

@@ -229,7 +229,8 @@ class InteriorPoint {
   Ipopt::ApplicationReturnStatus solve(const Objective& objective) {
     // The tolerance is also the barrier's last weight, which is what each active bound costs. Below
     // the first of these, rounding keeps Ipopt from stopping.
-    constexpr double finest = 1e-13, acceptable = 1e-9;
+    constexpr double finest = 1e-13;
+    constexpr double acceptable = 1e-9;
     const double tolerance = std::max(objective.tolerance(), finest);
     const std::scoped_lock lock(library_mutex());
     const Ipopt::SmartPtr<Ipopt::OptionsList> options = application_->Options();

@@ -33,7 +33,8 @@ class Iteration {
     if (terms_.lower.empty() || count_ != objective.constraint_count())
       lay_out(objective.constraint_count());
     // A long step can end where the constraints' slopes vanish. Shorter ones may pass that trap.
-    constexpr double caution = 0.1, least_first_radius = 5e-5;
+    constexpr double caution = 0.1;
+    constexpr double least_first_radius = 5e-5;
     refuge_.assign(x.begin(), x.end());
     least_violation_ = infinity;
     Claim claim = bad_start;
@@ -311,8 +312,10 @@ class Iteration {
 
   // `ratio` is of the fall to its prediction. True if the step is taken.
   bool conclude_step(double ratio, double length) {
-    constexpr double good = 0.5, fair = 0.1;
-    constexpr double usual_cut = 0.3, deepest_cut = 0.03;
+    constexpr double good = 0.5;
+    constexpr double fair = 0.1;
+    constexpr double usual_cut = 0.3;
+    constexpr double deepest_cut = 0.03;
     if (ratio > good) radius_ = std::max(radius_, 2 * length);
     if (!(ratio > fair)) {
       // The error of the model grows at least as the square of the step.

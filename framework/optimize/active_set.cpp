@@ -84,7 +84,8 @@ void ActiveSet::find_members(const Quadratic& model, const Linearization& constr
 // Over a large change. A weaker one is rounding error, or part of what the search has left of the
 // gradient: it would pass the end of a ridge off as a unique optimum.
 double ActiveSet::least_force(const Quadratic& model, double steepest) const {
-  constexpr double share_of_gradient = 1e-13, multiple_of_rest = 10;
+  constexpr double share_of_gradient = 1e-13;
+  constexpr double multiple_of_rest = 10;
   double rest = 0;
   for (std::size_t i = 0; i < own_; ++i) {
     const double of_last_digit = epsilon * std::abs(model.curvature(i)) * sizes_[i] * sizes_[i];

@@ -88,7 +88,8 @@ class MethodOfMultipliers {
     constexpr double due_progress = 0.25;
     // A miss that costs no more than noise is out of a minimizer's sight. From so near, the
     // restoration loses no more than that either.
-    constexpr double near = 1e-5, blur = 10;
+    constexpr double near = 1e-5;
+    constexpr double blur = 10;
     accept();
     const PenalizedProblem::Miss miss = penalized_.update_multipliers();
     if (is_global_) keep_if_best();

@@ -79,9 +79,12 @@ class Probe {
   // stepped over, or for a short ridge.
   Neighbourhood::Kind look(std::size_t i, double side) {
     using enum Neighbourhood::Kind;
-    constexpr double first_share = 0.05, nearer = 25, least_share = 1e-20;
+    constexpr double first_share = 0.05;
+    constexpr double nearer = 25;
+    constexpr double least_share = 1e-20;
     // What is left of a rise at the next share: of an eighth power, and of a parabola at most.
-    constexpr double of_eighth_power = 6e-12, of_parabola = 0.01;
+    constexpr double of_eighth_power = 6e-12;
+    constexpr double of_parabola = 0.01;
     const double near_enough = at_.is_level() ? 1e-4 : 2e-7;
     const double room = std::abs(space_[i].limit(side).u - u(i)) / large_change(i);
     if (!(room > near_enough)) return minimum;

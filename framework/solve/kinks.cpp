@@ -20,7 +20,9 @@ class GradientSampling {
 
   Solution run() {
     // In large changes. Within the second, a point counts as stationary.
-    constexpr double first_radius = 1e-2, close_radius = 1e-6, least_radius = 1e-14;
+    constexpr double first_radius = 1e-2;
+    constexpr double close_radius = 1e-6;
+    constexpr double least_radius = 1e-14;
     constexpr std::size_t most_evaluations = 5000;
     double radius = first_radius;
     bool is_stationary = false;

@@ -18,12 +18,15 @@ double longest_relative_step(const Space& space, const Optimality& at) {
 // Restates the point in the unit that it suggests. False if that is near enough already.
 bool take_unit_from(Estimation& estimation, Optimality& at) {
   // Each is the negligible gain's share of something, over that gain.
-  constexpr double of_bend = 1e-4, of_value = 1e-6, of_rounding = 1e7;
+  constexpr double of_bend = 1e-4;
+  constexpr double of_value = 1e-6;
+  constexpr double of_rounding = 1e7;
   constexpr double leeway = 4;
   double by_bend = std::isfinite(at.least_bend) ? of_bend * at.least_bend : 0;
   const bool has_only_linear = estimation.is_least_squares() && std::isinf(at.least_bend);
   // A variable with an offset has fewer digits than it seems to. The value still gets eight.
-  constexpr double clear_of_zero = 10, most_of_value = 1e-2;
+  constexpr double clear_of_zero = 10;
+  constexpr double most_of_value = 1e-2;
   if (std::abs(at.value) > clear_of_zero * (at.gain + at.rounding))
     by_bend = std::min(has_only_linear ? infinity : by_bend, most_of_value * std::abs(at.value));
   const double factor =
@@ -51,7 +54,8 @@ class Attraction {
 
   bool holds() {
     // Above the miss of a constraint; and for a valley that bends sharply, above the step's noise.
-    constexpr double usual_move = 1e-7, least_move = 1e-10;
+    constexpr double usual_move = 1e-7;
+    constexpr double least_move = 1e-10;
     constexpr double steps_past = 3;
 
     if (std::isinf(at_.least_bend)) return step_ < last_digits || holds_from(step_);
@@ -114,7 +118,9 @@ bool has_converged_fast(LocalSearch& local, const Space& space, const Vector& st
     return at.gain <= 2 * local.last_test().factor().gain();
   // A search that creeps from so far meets its tolerance long before its steps are so short. One
   // that has no step left may have landed on the edge of a level stretch.
-  constexpr double far = 1e-3, quadratic_step = 1e-7, plain_bend = 100;
+  constexpr double far = 1e-3;
+  constexpr double quadratic_step = 1e-7;
+  constexpr double plain_bend = 100;
   const double step = longest_relative_step(space, at);
   if (step < last_digits || step > quadratic_step || at.least_bend < plain_bend) return false;
   return std::ranges::all_of(space.moving(), [&](std::size_t i) {
@@ -125,7 +131,9 @@ bool has_converged_fast(LocalSearch& local, const Space& space, const Vector& st
 // From close by, one Newton step finishes a descent. True if it also shows quadratic convergence.
 // False leaves the point as it was, but not the last test.
 bool finish_in_one_step(LocalSearch& local, const Space& space, Optimality& at) {
-  constexpr double close_by = 1e-3, quadratic_share = 0.01, leeway = 0.1;
+  constexpr double close_by = 1e-3;
+  constexpr double quadratic_share = 0.01;
+  constexpr double leeway = 0.1;
   const double step = longest_relative_step(space, at);
   if (!at.is_definite || step > close_by || !at.multipliers.empty()) return false;
   Optimality there = local.test(space, after_step(space, at));
@@ -161,7 +169,9 @@ void test_on_exact_hessian(Estimation& estimation, const Space& space, const Vec
 
 // From the unit of a large change to one that suits most optima, which then need no second descent.
 Vector first_descent(Estimation& estimation, const Space& space, const Vector& start) {
-  constexpr double share = 1e-7, tolerance = 1e-12;  // of a large change
+  // Of a large change.
+  constexpr double share = 1e-7;
+  constexpr double tolerance = 1e-12;
   const double unit = share * estimation.model().likelihood().unit();
   LocalSearch& local = estimation.local();
   // Variable projection leaves small corrections undone, and measures them by a large change.

@@ -22,7 +22,9 @@ bool is_close_to_minimum(Estimation& estimation, const Start& point) {
 // A search that takes no last Newton step must go as far as its estimates' digits need. Those of an
 // objective, or of raw squares, are judged in a unit that is not known yet.
 Effort planned_effort(const Estimation& estimation) {
-  constexpr double of_likelihood = 1e-10, of_least_squares = 1e-14, of_objective = 1e-22;
+  constexpr double of_likelihood = 1e-10;
+  constexpr double of_least_squares = 1e-14;
+  constexpr double of_objective = 1e-22;
   const bool is_raw_squares = estimation.strategy().is_raw && estimation.is_least_squares();
   if (estimation.model().problem().objective || is_raw_squares) return {of_objective};
   return {estimation.is_least_squares() ? of_least_squares : of_likelihood};

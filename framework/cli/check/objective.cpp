@@ -80,7 +80,8 @@ double unit_of_variable(const nestim_variable& variable) {
 std::vector<Values> points_near_start(const ObjectiveProbe& probe) {
   constexpr std::size_t enough = 3;
   constexpr unsigned attempts = 40;
-  constexpr double first_reach = 0.4, narrowing = 0.9;
+  constexpr double first_reach = 0.4;
+  constexpr double narrowing = 0.9;
   std::vector<Values> points;
   for (unsigned attempt = 0; attempt < attempts && points.size() < enough; ++attempt) {
     Values x = draws(probe.variables.size(), attempt);

@@ -67,7 +67,8 @@ class Figures {
   }
 
   Figure traces(std::span<const std::size_t> problems) const {
-    constexpr double usual_floor = 1e-8, share_of_tolerance = 0.01;
+    constexpr double usual_floor = 1e-8;
+    constexpr double share_of_tolerance = 0.01;
     Figure figure{
         "The best feasible value so far, above the best known, from the first start. A line ends "
         "where its "

@@ -203,8 +203,11 @@ class BlackBox {
   // Seeks a step over which the value is nearly quadratic, and bends by far more than its noise.
   void find_axis(std::size_t k) {
     constexpr int most_rounds = 8;
-    constexpr double least_bend = 1e6, usual_bend = 1e8;  // in units of noise
-    constexpr double shortening = 30, most_lengthening = 1000;
+    // In units of noise.
+    constexpr double least_bend = 1e6;
+    constexpr double usual_bend = 1e8;
+    constexpr double shortening = 30;
+    constexpr double most_lengthening = 1000;
 
     Axis& best = axes_[k];
     const bool can_move = longest_step(k) > 0;

@@ -19,7 +19,8 @@ constexpr double seconds_for_optimum = 1, seconds_for_miss = 0.05;
 // The sum of squares that is as good as none: the residuals are a millionth of the response's
 // spread or, if it has next to none, share ten digits with it.
 double negligible_squares(const Observations& observations) {
-  constexpr double of_spread = 1e-6, of_size = 1e-10;
+  constexpr double of_spread = 1e-6;
+  constexpr double of_size = 1e-10;
   const nestim_sample& response = observations.summary();
   const double* const sigma = observations.sigma();
   double sum = 0;

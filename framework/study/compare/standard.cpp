@@ -16,7 +16,8 @@ constexpr double stated_share = 1e-6;
 // fall from the start if that is less. Zero has no digits: there the tolerance is absolute, unless
 // all of the objective is small.
 Goal goal_at(double value, const Attempt& reference) {
-  constexpr double about_zero = 1e-10, last_digits = 1e-12;
+  constexpr double about_zero = 1e-10;
+  constexpr double last_digits = 1e-12;
   const double fall = std::abs(reference.start_value - value);
   return {value, stated_share * std::fmin(std::abs(value), fall) +
                      about_zero * std::fmin(1.0, fall) + last_digits * std::abs(value)};
