@@ -9,11 +9,23 @@ namespace {
 // Each pair of inputs goes to one side of the diagonal only, which halves the work.
 void add_products(std::span<const std::size_t> inputs, const double* slopes, double weight,
                   MatrixView to) {
-  for (std::size_t a = 0; a < inputs.size(); ++a) {
-    const double factor = weight * slopes[a];
-    double* const row = to.row(inputs[a]);
-    for (std::size_t b = a; b < inputs.size(); ++b) row[inputs[b]] += factor * slopes[b];
+  const std::size_t count = inputs.size();
+  std::size_t a = 0;
+  // Two rows at a time share the loads of slopes and places.
+  for (; a + 1 < count; a += 2) {
+    const double first = weight * slopes[a];
+    const double second = weight * slopes[a + 1];
+    double* const upper = to.row(inputs[a]);
+    double* const lower = to.row(inputs[a + 1]);
+    upper[inputs[a]] += first * slopes[a];
+    for (std::size_t b = a + 1; b < count; ++b) {
+      const std::size_t place = inputs[b];
+      const double slope = slopes[b];
+      upper[place] += first * slope;
+      lower[place] += second * slope;
+    }
   }
+  if (a < count) to(inputs[a], inputs[a]) += weight * slopes[a] * slopes[a];
 }
 
 void symmetrize(MatrixView matrix, std::size_t size) {

@@ -171,15 +171,25 @@ double SchurComplement::exact_step(const Quadratic& model, double* result) {
 inline double SchurComplement::exact_step(const Quadratic& model, std::size_t size,
                                           double* result) {
   const MatrixView middle{correction_.data(), size + 1};
-  for (std::size_t i = 0; i < size; ++i) {
+  const MatrixView root = dense();
+  // By whole rows, whose entries do not wait for each other.
+  const auto divide_by_transposed_root = [&] {
+    for (std::size_t i = 0; i < size; ++i) {
+      const double inverse = 1 / root(i, i);
+      for (double& entry : std::span(middle.row(i), size)) entry *= inverse;
+      for (std::size_t k = i + 1; k < size; ++k)
+        if (const double share = root(i, k); share != 0)
+          for (std::size_t j = 0; j < size; ++j) middle(k, j) -= share * middle(i, j);
+    }
+  };
+  for (std::size_t i = 0; i < size; ++i)
     for (std::size_t j = 0; j < size; ++j)
       middle(i, j) = model.hessian[order_[i] * model.size + order_[j]];
-    solve_upper_transposed(dense(), size, middle.row(i));
-  }
+  divide_by_transposed_root();
   for (std::size_t i = 0; i < size; ++i)
     for (std::size_t j = 0; j < i; ++j) std::swap(middle(i, j), middle(j, i));
+  divide_by_transposed_root();
   for (std::size_t i = 0; i < size; ++i) {
-    solve_upper_transposed(dense(), size, middle.row(i));
     middle(i, i) += 1;
     middle(i, size) = dense()(i, size);
   }

@@ -176,7 +176,7 @@ Vector first_descent(Estimation& estimation, const Space& space, const Vector& s
   LocalSearch& local = estimation.local();
   // Variable projection leaves small corrections undone, and measures them by a large change.
   if (&local.nesting() != &local.stages()) {
-    Solution reached = minimize_within(local, space, start, tolerance, true);
+    Solution reached = minimize_within(local, space, start, tolerance);
     estimation.criterion().set_unit(unit);
     return std::move(reached.theta);
   }
