@@ -31,6 +31,14 @@ double quick_error_of(std::uint32_t code, double result, double a, double of_a, 
   }
 }
 
+// The root of a square does.
+bool may_join_pieces(std::uint32_t code) {
+  constexpr std::array<std::uint32_t, 9> codes{
+      NESTIM_OP_ABS,        NESTIM_OP_SIGN,  NESTIM_OP_MIN,  NESTIM_OP_MAX,  NESTIM_OP_LESS,
+      NESTIM_OP_LESS_EQUAL, NESTIM_OP_EQUAL, NESTIM_OP_SQRT, NESTIM_OP_POWER};
+  return std::ranges::count(codes, code) > 0;
+}
+
 }  // namespace
 
 Tape::Tape(const Formula& formula) : results_(formula.symbols.size() + 1) {
@@ -49,6 +57,7 @@ Tape::Tape(const Formula& formula) : results_(formula.symbols.size() + 1) {
       steps_.push_back({each.code, places[each.left], places[each.right], places.back()});
   }
   errors_.resize(results_.size());
+  is_analytic_ = std::ranges::none_of(steps_, may_join_pieces, &Step::code);
 
   // The place after the inputs stays 0.
   const auto place_of = [&](std::size_t column, unsigned order) {

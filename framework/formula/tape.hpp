@@ -25,6 +25,8 @@ class Tape {
   // Up to an order of derivatives. False if the value is not finite.
   bool run(unsigned order);
 
+  // Whether it is analytic wherever it has a value, and so has no pieces.
+  bool is_analytic() const { return is_analytic_; }
   double value() const { return results_[value_]; }
   double slope(std::size_t input) const { return results_[slopes_[input]]; }
   // Adds a multiple of the second derivatives to a matrix in which the inputs have these places.
@@ -53,6 +55,7 @@ class Tape {
   std::vector<double> results_, errors_;  // the inputs come first
   double rounding_ = -1;                  // negative until it is found
   std::uint32_t value_ = 0;
+  bool is_analytic_ = true;
   std::vector<std::uint32_t> slopes_;
   std::vector<Bend> bends_;
 };

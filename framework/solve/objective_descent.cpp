@@ -108,9 +108,18 @@ void certify(LocalSearch& local, const Space& space, const Vector& start, Optima
       at.is_certified && at.is_minimum() && Attraction(local, space, start, at).holds();
 }
 
+// Only a function of pieces can be level on one side of a point, and curved on the other.
+bool is_analytic(const Problem& problem) {
+  const auto has_no_pieces = [](const Expression& each) { return each.tape.is_analytic(); };
+  return !problem.objective->terms.empty() &&
+         std::ranges::all_of(problem.objective->terms, has_no_pieces) &&
+         std::ranges::all_of(problem.constraints, has_no_pieces, &Constraint::term);
+}
+
 // Whether the first descent has itself shown that it does not creep, which saves the second test.
-bool has_converged_fast(LocalSearch& local, const Space& space, const Vector& start,
+bool has_converged_fast(Estimation& estimation, const Space& space, const Vector& start,
                         const Optimality& at) {
+  LocalSearch& local = estimation.local();
   if (!at.is_certified) return false;
   // With a Jacobian of full rank, curvature is lost only where the residuals' own cancels it, and
   // Newton's method then promises more than Gauss-Newton does.
@@ -122,7 +131,8 @@ bool has_converged_fast(LocalSearch& local, const Space& space, const Vector& st
   constexpr double quadratic_step = 1e-7;
   constexpr double plain_bend = 100;
   const double step = longest_relative_step(space, at);
-  if (step < last_digits || step > quadratic_step || at.least_bend < plain_bend) return false;
+  if (step > quadratic_step || at.least_bend < plain_bend) return false;
+  if (step < last_digits) return is_analytic(estimation.model().problem());
   return std::ranges::all_of(space.moving(), [&](std::size_t i) {
     return at.step[i] == 0 || std::abs(at.theta[i] - start[i]) > far * std::abs(space[i].scale);
   });
@@ -235,7 +245,7 @@ Optimality descend_objective(Estimation& estimation, const Space& space, const V
   Optimality at = local.test(
       space, is_first ? first_descent(estimation, space, start)
                       : minimize_within(local, space, start, close_effort.tolerance, true).theta);
-  const bool is_plain = is_first && has_converged_fast(local, space, start, at);
+  const bool is_plain = is_first && has_converged_fast(estimation, space, start, at);
   for (int units = 1; at.exists(); ++units) {
     const bool is_new = take_unit_from(estimation, at);
     if (is_new && !at.is_certified) at = local.test(space, Vector(at.theta));
