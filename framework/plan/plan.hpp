@@ -155,6 +155,17 @@ struct SimulatePlan {
   std::optional<OutliersPlan> outliers;
 };
 
+struct FiguresPlan {
+  // By the name of a column or a parameter.
+  Entries<std::string> titles, units;
+  Entries<bool> is_logarithmic;
+  // The labels to draw, for some columns of `by`. An empty key stands for the first column.
+  Entries<std::vector<std::string>> groups;
+  std::vector<std::string> show;  // of figure_kinds; empty: those that suit the model
+
+  bool shows(std::string_view kind, bool suits_model = true) const;
+};
+
 struct Plan {
   std::string name;  // the file's name without .toml
   DataPlan data;
@@ -163,6 +174,7 @@ struct Plan {
   std::vector<StrategyPlan> strategies;  // empty: one default strategy
   InferencePlan inference;
   std::optional<SimulatePlan> simulate;
+  FiguresPlan figures;
   std::uint64_t seed = 1;  // simulate.seed, inference.seed or --seed
 
   // Where each key was written ("plan.toml:12", or a flag), by its path, such as

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include <nestim/plan/plan.hpp>
 #include <nestim/result/bands.hpp>
 #include <nestim/result/fit.hpp>
 #include <nestim/result/xy.hpp>
@@ -104,6 +105,7 @@ struct Diagnostics {
   std::size_t groups = 0, fits_per_group = 0;
   std::size_t drawn_per_group = 0;
   std::vector<GroupDiagnostics> chosen{};  // those that need attention first
+  FiguresPlan figures{};
 };
 
 }  // namespace nestim

@@ -1,6 +1,6 @@
 nestim_add_stage(picture
   SOURCES comparison_grid.cpp comparison_page.cpp criterion_figures.cpp data_figure.cpp figure.cpp
           fit_page.cpp gnuplot.cpp groups_figure.cpp html.cpp objective_figures.cpp page.cpp
-          scale.cpp script.cpp simulation_page.cpp
+          scale.cpp script.cpp simulation_page.cpp titles.cpp
   AFTER report)
 nestim_optimize_lightly(nestim_picture)

@@ -12,17 +12,11 @@ namespace {
 
 using Spacing = Ruler::Spacing;
 
-Pen for_dots(Pen pen, std::size_t count) {
-  pen.weight = count > 400 ? 0.55 : 1 - static_cast<double>(count) / 1200;
-  pen.opacity = std::clamp(0.9 - static_cast<double>(count) / 700, 0.35, 0.9);
-  return pen;
-}
-
 // A censored row stands at its known end and points to the other, or is a stroke between both.
 // A symbol's area grows with the row's count.
 void add_rows(Plot& plot, std::span<const Dot> dots, Pen pen, const auto& place) {
   Series outliers{Mark::crosses, pen, {}, "most outlying"};
-  pen = for_dots(pen, dots.size());
+  pen = pen_for_dots(pen, dots.size());
   Series exact{Mark::dots, pen};
   Series above{Mark::rising, pen, {}, "at least this"};
   Series below{Mark::falling, pen, {}, "at most this"};
@@ -182,7 +176,8 @@ class DataFigure {
     Plot plot{
         .title = "Q-Q plot", .x = {std::move(across)}, .y = {std::move(up)}, .has_diagonal = true};
     for (const Overlay& overlay : view_.overlays)
-      plot.series.push_back({Mark::dots, for_dots(key_of(overlay).pen, overlay.quantiles.size()),
+      plot.series.push_back({Mark::dots,
+                             pen_for_dots(key_of(overlay).pen, overlay.quantiles.size()),
                              overlay.quantiles, key_of(overlay).label});
     return plot;
   }
@@ -193,7 +188,7 @@ class DataFigure {
     Plot plot{"Probability plot",
               {response_, spans_decades ? Spacing::logarithmic : Spacing::linear},
               {"cumulative probability", Spacing::probability},
-              {{Mark::dots, for_dots(data_pen, points.size()), points, "data"}}};
+              {{Mark::dots, pen_for_dots(data_pen, points.size()), points, "data"}}};
     for (const Overlay& overlay : view_.overlays)
       plot.series.push_back(line_of(overlay, overlay.cdf));
     return plot;

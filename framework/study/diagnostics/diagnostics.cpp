@@ -65,7 +65,7 @@ Diagnostics diagnostics_of(const Fits& fits, const PreparedPlan& prepared, const
   const std::vector<std::size_t> groups =
       choose_groups(fits, jobs.size(), std::min(most_groups, most_fits_on_a_page / drawn));
   Diagnostics diagnostics{dataset.groups().size(), jobs.size(), drawn,
-                          std::vector<GroupDiagnostics>(groups.size())};
+                          std::vector<GroupDiagnostics>(groups.size()), prepared.plan().figures};
 
   // A group's first task is its views, and each of the others the profile curves of one fit.
   std::vector<std::optional<ProfileCurves>> fit_curves(groups.size() * drawn);
