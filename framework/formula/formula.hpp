@@ -15,7 +15,8 @@ namespace nestim {
 struct Symbol {
   std::string name;
   bool is_call = false;
-  double argument = 0;  // of a call: a constant expression
+  double argument = 0;        // of a call: a constant expression
+  std::string argument_name;  // or a name in its place
 };
 
 // Arithmetic over symbols, as a graph in which operands come before their uses and equal

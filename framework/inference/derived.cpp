@@ -166,18 +166,19 @@ Link link_of_quantiles(const Problem& problem) {
   return {{constant_or(Side::lower, -infinity), constant_or(Side::upper, infinity)}};
 }
 
-std::vector<std::vector<Derived>> compile_derived(const Plan& plan, const Columns& columns,
-                                                  const Setting& setting,
-                                                  std::span<const Problem> problems) {
+std::vector<DerivedList> compile_derived(const Plan& plan, const Columns& columns,
+                                         const Setting& setting,
+                                         std::span<const Problem> problems) {
   const std::array<std::string, 2> calls{"quantile", "survival"};
-  std::vector<std::vector<Derived>> lists(problems.size());
+  std::vector<DerivedList> lists(problems.size());
   for (const auto& [name, text] : plan.inference.derived) {
     const std::string place = plan.place("inference.derived." + name);
     const Formula formula = with_definitions(parse_formula(text, place, calls), plan);
     std::vector<std::exception_ptr> objections;
     for (std::size_t i = 0; i < problems.size(); ++i) {
       try {
-        lists[i].push_back(Resolver(problems[i], columns, setting, place).resolve(name, formula));
+        lists[i].push_back(std::make_shared<Derived>(
+            Resolver(problems[i], columns, setting, place).resolve(name, formula)));
       } catch (const Unsuited&) {
         objections.push_back(std::current_exception());
       }

@@ -2,6 +2,7 @@
 // shared by all threads.
 #pragma once
 
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -39,10 +40,11 @@ struct Derived {
   bool is_symbol() const { return formula.nodes.back().code == NESTIM_OP_PARAMETER; }
 };
 
+using DerivedList = std::vector<std::shared_ptr<const Derived>>;
+
 // For each problem, the quantities that suit it. One that suits none throws an Error.
-std::vector<std::vector<Derived>> compile_derived(const Plan& plan, const Columns& columns,
-                                                  const Setting& setting,
-                                                  std::span<const Problem> problems);
+std::vector<DerivedList> compile_derived(const Plan& plan, const Columns& columns,
+                                         const Setting& setting, std::span<const Problem> problems);
 
 // The scale for intervals of a quantile.
 Link link_of_quantiles(const Problem& problem);

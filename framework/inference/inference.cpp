@@ -33,7 +33,7 @@ Inference::Inference(const Problem& problem, const Strategy& strategy, const Req
     : problem_(problem), strategy_(strategy), request_(request) {
   if (request.intervals == Intervals::bootstrap)
     bootstrap_ = std::make_unique<Bootstrap>(problem, strategy, request, threads, team);
-  if (!request.derived.empty()) conditional_.emplace(problem);
+  if (!request.derived.empty()) conditional_ = std::make_unique<Conditional>(problem);
 }
 
 Inference::~Inference() = default;
@@ -83,7 +83,7 @@ std::optional<Solution> Inference::complete(Solver& solver, Fit& fit, std::uint6
 void Inference::write_derived(Solver& solver, Fit& fit) {
   fit.derived.clear();
   if (!solver.has_estimation() || !solver.diagnosis().has_estimates) {
-    for (const Derived& derived : request_.derived) fit.derived.push_back({derived.name});
+    for (const auto& derived : request_.derived) fit.derived.push_back({derived->name});
     return;
   }
   const Estimation& estimation = solver.estimation();

@@ -7,14 +7,16 @@
 #include <vector>
 
 #include <nestim/inference/cutoff.hpp>
-#include <nestim/inference/quantity.hpp>
 #include <nestim/inference/request.hpp>
+#include <nestim/result/fit.hpp>
 #include <nestim/solve/solver.hpp>
 #include <nestim/support/team.hpp>
 
 namespace nestim {
 
 class Bootstrap;
+class Conditional;
+class Quantity;
 
 // Whether the curvature of a strategy's criterion gives standard errors, and its rise intervals.
 bool has_profile(const Strategy& strategy);
@@ -43,7 +45,7 @@ class Inference {
   const Strategy& strategy_;
   const Request& request_;
   std::unique_ptr<Bootstrap> bootstrap_;
-  std::optional<Conditional> conditional_;
+  std::unique_ptr<Conditional> conditional_;
   std::vector<Quantity> quantities_;
   std::optional<Cutoff> cutoff_;
   double units_of_cutoff_ = 0, degrees_of_cutoff_ = 0;

@@ -13,7 +13,7 @@ std::string open_levels(const Derived& derived, const Problem& problem, const Se
     const auto parameter = std::ranges::find_if(derived.parameters, [&](std::size_t index) {
       return problem.parameters[index].factor == factor;
     });
-    if (setting.levels[factor] || parameter == derived.parameters.end()) continue;
+    if (setting.levels[factor][0] || parameter == derived.parameters.end()) continue;
     text += text.empty() ? '[' : ',';
     text += level_of(problem, layout.coefficients[layout.cells[cell][*parameter]]);
   }
@@ -108,10 +108,11 @@ double Quantity::operand(std::size_t symbol, std::span<const double> estimates,
   return value;
 }
 
-std::vector<Quantity> lay_out(std::span<const Derived> derived, const Problem& problem,
+std::vector<Quantity> lay_out(const DerivedList& derived, const Problem& problem,
                               const Setting& setting, const Layout& layout) {
   std::vector<Quantity> quantities;
-  for (const Derived& one : derived) {
+  for (const auto& shared : derived) {
+    const Derived& one = *shared;
     const std::vector<std::size_t> cells = cells_within(setting, problem, layout, one.parameters);
     for (const std::size_t cell : cells)
       quantities.emplace_back(one, problem, setting, layout, cell);

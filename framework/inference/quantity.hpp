@@ -53,7 +53,7 @@ class Quantity {
 };
 
 // Each derived quantity, once for every combination of the levels that it depends on.
-std::vector<Quantity> lay_out(std::span<const Derived> derived, const Problem& problem,
+std::vector<Quantity> lay_out(const DerivedList& derived, const Problem& problem,
                               const Setting& setting, const Layout& layout);
 
 }  // namespace nestim

@@ -1,11 +1,14 @@
 #pragma once
 
+#include <memory>
 #include <string>
 #include <vector>
 
-#include <nestim/inference/derived.hpp>
+#include <nestim/inference/setting.hpp>
 
 namespace nestim {
+
+struct Derived;
 
 // What [inference] asks of the fits of one problem. It never changes, and is shared by all threads.
 struct Request {
@@ -13,7 +16,7 @@ struct Request {
   double confidence = 0.95;
   std::size_t resamples = 0;
   Setting setting;
-  std::vector<Derived> derived;
+  std::vector<std::shared_ptr<const Derived>> derived;
   std::string place;  // of `intervals` in the plan
 };
 

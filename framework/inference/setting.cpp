@@ -19,8 +19,8 @@ bool is_level(const Setting::Level& level, std::string_view label) {
 }  // namespace
 
 Setting compile_setting(const Plan& plan, const Columns& columns) {
-  Setting setting{{std::vector(columns.predictors.size(), not_a_number)},
-                  std::vector<std::optional<Setting::Level>>(columns.factors.size())};
+  Setting setting{{std::vector(columns.predictors.size(), not_a_number)}};
+  setting.levels.assign(columns.factors.size(), {std::nullopt});
   std::vector<std::string> known = columns.predictors;
   known.insert(known.end(), columns.factors.begin(), columns.factors.end());
   if (!columns.sigma.empty()) known.push_back(columns.sigma);
@@ -31,7 +31,8 @@ Setting compile_setting(const Plan& plan, const Columns& columns) {
     if (is_open) known.push_back(input.column);
   }
 
-  for (const auto& [typed, value] : plan.inference.at) {
+  for (const auto& [typed, at] : plan.inference.at) {
+    const Setting::Level& value = at.values.front();
     const std::string place = plan.place("inference.at." + typed);
     const std::optional<std::string> column = find_column(typed, known);
     if (!column)
@@ -44,7 +45,7 @@ Setting compile_setting(const Plan& plan, const Columns& columns) {
     for (std::size_t i = 0; i < columns.predictors.size(); ++i)
       if (columns.predictors[i] == *column) setting.predictors[i] = number();
     for (std::size_t i = 0; i < columns.factors.size(); ++i)
-      if (columns.factors[i] == *column) setting.levels[i] = value;
+      if (columns.factors[i] == *column) setting.levels[i][0] = value;
     for (std::size_t i = 0; i < columns.inputs.size(); ++i)
       if (columns.inputs[i].column == *column && !columns.inputs[i].is_choice)
         setting.inputs[i] = number();
@@ -53,10 +54,14 @@ Setting compile_setting(const Plan& plan, const Columns& columns) {
   return setting;
 }
 
+std::vector<Setting> points_of(const Setting& setting, const Columns& /*columns*/) {
+  return {setting};
+}
+
 void check_levels(const Setting& setting, const Plan& plan, const Columns& columns,
                   const Table& table) {
   for (std::size_t i = 0; i < columns.factors.size(); ++i) {
-    const std::optional<Setting::Level>& level = setting.levels[i];
+    const std::optional<Setting::Level>& level = setting.levels[i][0];
     if (!level) continue;
     const std::vector<std::string>& labels = table.factor(columns.factors[i]).levels;
     if (std::ranges::any_of(labels, [&](auto& label) { return is_level(*level, label); })) continue;
@@ -85,7 +90,7 @@ std::vector<std::size_t> cells_within(const Setting& setting, const Problem& pro
       const Coefficient& coefficient = layout.coefficients[index];
       const std::optional<std::size_t> factor = problem.parameters[coefficient.parameter].factor;
       if (!factor) return true;
-      const std::optional<Setting::Level>& level = setting.levels[*factor];
+      const std::optional<Setting::Level>& level = setting.levels[*factor][0];
       return !level || is_level(*level, level_of(problem, coefficient));
     };
     if (std::ranges::all_of(coefficients, is_within) && seen.insert(coefficients).second)

@@ -11,15 +11,23 @@
 
 namespace nestim {
 
+// One point. What `at` does not give, or gives a list of, is open.
 struct Setting : Covariates {
   // A level as it was typed: 2 stands for any label that reads as that number.
   using Level = std::variant<double, std::string>;
 
-  std::vector<std::optional<Level>> levels;  // for each of Columns::factors
+  // Columns are spelt as in the data. Any other name is one that derived quantities read.
+  Entries<Level> values;
+  Entries<std::vector<Level>> lists;
+  std::string label;  // the values that were taken from lists: "40,adeno"
+  // For each of Columns::factors, the level of each of its columns.
+  std::vector<std::vector<std::optional<Level>>> levels;
 };
 
 // Mistakes throw an Error with their place in the plan.
 Setting compile_setting(const Plan& plan, const Columns& columns);
+// Every combination of the lists' values; the last list runs fastest.
+std::vector<Setting> points_of(const Setting& setting, const Columns& columns);
 // Throws an Error for a level that no row has.
 void check_levels(const Setting& setting, const Plan& plan, const Columns& columns,
                   const Table& table);

@@ -132,12 +132,18 @@ constexpr std::string_view name_of(Intervals intervals) {
   return intervals_names[static_cast<std::size_t>(intervals)];
 }
 
+// What `at` gives one name: a covariate's values, or a column's levels.
+struct AtPlan {
+  std::vector<std::variant<double, std::string>> values;
+  bool is_list = false;  // even of one value, which then appears in names
+};
+
 struct InferencePlan {
   std::optional<Intervals> intervals;  // if unset, profile for fit and none for simulate
   double level = 0.95;
   std::size_t resamples = 1000;
   Entries<std::string> derived;
-  Entries<std::variant<double, std::string>> at;  // covariates' values and columns' levels
+  Entries<AtPlan> at;
   bool orthogonal_error = false;
 };
 

@@ -44,6 +44,26 @@ std::vector<std::size_t> read_sizes(const Field& list) {
                          [](const Field& item) { return item.count(1, plan_limits::sample_size); });
 }
 
+Entries<AtPlan> read_at(const Field& at) {
+  Entries<AtPlan> entries;
+  std::size_t points = 1;
+  for (const Field& entry : at.entries("at = { temperature = 130 }")) {
+    AtPlan given{.is_list = entry.node().kind == Node::Kind::list};
+    for (const Field& item : entry.items(plan_limits::predictions)) {
+      given.values.push_back(item.number_or_label());
+      if (std::ranges::count(given.values, given.values.back()) > 1)
+        entry.fail(fmt::format("lists {} twice", item.label()));
+    }
+    if (given.values.empty()) entry.fail("is empty", "Give a value, or a list of values.");
+    points *= given.values.size();
+    if (points > plan_limits::predictions)
+      at.fail(fmt::format("spans a grid of more than {} points", plan_limits::predictions),
+              "Shorten the lists, or save a whole curve with --bands.");
+    entries.emplace_back(entry.key(), std::move(given));
+  }
+  return entries;
+}
+
 OutliersPlan read_outliers(const Field& outliers) {
   outliers.expect(PlanSection::outliers, "outliers = { add = 50, rows = [3] }");
   constexpr auto either = "Give the rows to move, or the share of all rows.";
@@ -83,9 +103,7 @@ InferencePlan read_inference(const Field& inference) {
     for (const Field& entry :
          derived->entries(R"toml(derived = { b10 = "quantile(0.1)" })toml", plan_limits::derived))
       plan.derived.emplace_back(entry.key(), entry.text());
-  if (const auto at = inference.find("at"))
-    for (const Field& entry : at->entries("at = { temperature = 130 }"))
-      plan.at.emplace_back(entry.key(), entry.number_or_label());
+  if (const auto at = inference.find("at")) plan.at = read_at(*at);
   if (const auto orthogonal_error = inference.find("orthogonal_error"))
     plan.orthogonal_error = orthogonal_error->boolean();
   return plan;

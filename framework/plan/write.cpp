@@ -43,6 +43,10 @@ std::string value_of(const std::vector<Item>& list) {
   return fmt::format("[{}]", fmt::join(items, ", "));
 }
 
+std::string value_of(const AtPlan& at) {
+  return at.is_list ? value_of(at.values) : value_of(at.values.front());
+}
+
 // Collects the lines "key = value" of one table, leaving out what is empty.
 class Lines {
  public:

@@ -22,6 +22,13 @@ struct Estimate {
   bool has_interval = false;
 };
 
+// Where a derived term stands in the grid that the lists of `at` span.
+struct Prediction {
+  std::string quantity;              // its name without the brackets
+  std::vector<std::string> columns;  // the lists that it depends on, then the levels left open
+  std::vector<std::string> values;   // one for each of those
+};
+
 // How many units of each kind a fit used.
 struct Units {
   double exact = 0, right_censored = 0, left_censored = 0, interval_censored = 0;
@@ -60,7 +67,8 @@ struct Fit {
   std::size_t dropped = 0;  // rows left out for a missing value
 
   std::vector<Estimate> parameters, derived;
-  std::vector<double> covariance;  // of `parameters`, by rows; empty if there is none
+  std::vector<Prediction> predictions;  // one for each of `derived`, or none without lists in `at`
+  std::vector<double> covariance;       // of `parameters`, by rows; empty if there is none
   // Only where that is all but singular, as beside a timestamp: the rows of a matrix L for which it
   // is L'L. The variance of a sum of parameters then keeps its digits only if it is taken from L.
   std::vector<double> covariance_root;

@@ -24,6 +24,11 @@ static void carry(Wire& wire, Estimate& whole) {
   wire(name, estimate, std_error, lower, upper, fixed, has_interval);
 }
 
+static void carry(Wire& wire, Prediction& whole) {
+  auto& [quantity, columns, values] = whole;
+  wire(quantity, columns, values);
+}
+
 static void carry(Wire& wire, ConstraintState& whole) {
   auto& [text, value, active, multiplier] = whole;
   wire(text, value, active, multiplier);
@@ -35,11 +40,11 @@ static void carry(Wire& wire, LocalOptimum& whole) {
 }
 
 static void carry(Wire& wire, Fit& fit) {
-  auto& [group, model, strategy, status, message, units, dropped, parameters, derived, covariance,
-         covariance_root, objective, loglik, aic, bic, evaluations, rss, residual_sd,
+  auto& [group, model, strategy, status, message, units, dropped, parameters, derived, predictions,
+         covariance, covariance_root, objective, loglik, aic, bic, evaluations, rss, residual_sd,
          orthogonal_error, rank, delta_aic, ks_distance, constraints, optima, explanation] = fit;
-  wire(group, model, strategy, status, message, units, dropped, parameters, derived, covariance,
-       covariance_root, objective, loglik, aic, bic, evaluations, rss, residual_sd,
+  wire(group, model, strategy, status, message, units, dropped, parameters, derived, predictions,
+       covariance, covariance_root, objective, loglik, aic, bic, evaluations, rss, residual_sd,
        orthogonal_error, rank, delta_aic, ks_distance, constraints, optima, explanation);
 }
 

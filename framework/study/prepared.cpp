@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <nestim/inference/derived.hpp>
 #include <nestim/inference/inference.hpp>
 #include <nestim/study/orthogonal_error.hpp>
 #include <nestim/study/prepared.hpp>
