@@ -82,6 +82,7 @@ struct ModelPlan {
 
   std::vector<std::string> constraints;
   std::vector<double> optimum;  // the known values that count as solved
+  std::string name;             // needed where a plan has several models
 
   bool is_objective() const {
     return !minimize.empty() || !residuals.empty() || !objective.name.empty();
@@ -182,6 +183,10 @@ struct Plan {
   std::optional<SimulatePlan> simulate;
   FiguresPlan figures;
   std::uint64_t seed = 1;  // simulate.seed, inference.seed or --seed
+
+  std::vector<ModelPlan> rivals;  // the models after the first
+  // By a model's name: settings that take the place of those in `parameters`, for it alone.
+  Entries<Entries<ParameterPlan>> own_parameters;
 
   // Where each key was written ("plan.toml:12", or a flag), by its path, such as
   // "parameters.shape.start" or "strategy.0.levels.1.minimizer". The empty path names the plan.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -78,9 +79,10 @@ struct Fit {
   std::uint64_t evaluations = 0;
   double rss = not_a_number, residual_sd = not_a_number, orthogonal_error = not_a_number;
 
-  // Among the models of a list, for the same group and strategy. 0: not ranked.
+  // Among the models of one response, for the same group and strategy. 0: not ranked.
   std::size_t rank = 0;
   double delta_aic = not_a_number;
+  double log_jacobian = 0;            // added to `loglik` to rank a transformed response
   double ks_distance = not_a_number;  // largest gap between the fitted and the empirical cdf
 
   std::vector<ConstraintState> constraints;
@@ -90,6 +92,8 @@ struct Fit {
   // Throws std::out_of_range for a name that is neither a parameter nor derived.
   const Estimate& operator[](std::string_view name) const;
 };
+
+struct Outline;
 
 // Every fit of a plan: by group, then model, then strategy.
 struct Fits {
@@ -104,6 +108,9 @@ struct Fits {
   std::vector<Fit> fits;
   std::vector<std::string> notes;  // for standard error
   bool is_objective = false;       // without data, and so without any statistical figure
+  // What was fitted, and how the data were read. With several models, `response` and `predictors`
+  // are those of the first.
+  std::shared_ptr<const Outline> outline;
 };
 
 }  // namespace nestim

@@ -42,10 +42,12 @@ static void carry(Wire& wire, LocalOptimum& whole) {
 static void carry(Wire& wire, Fit& fit) {
   auto& [group, model, strategy, status, message, units, dropped, parameters, derived, predictions,
          covariance, covariance_root, objective, loglik, aic, bic, evaluations, rss, residual_sd,
-         orthogonal_error, rank, delta_aic, ks_distance, constraints, optima, explanation] = fit;
+         orthogonal_error, rank, delta_aic, log_jacobian, ks_distance, constraints, optima,
+         explanation] = fit;
   wire(group, model, strategy, status, message, units, dropped, parameters, derived, predictions,
        covariance, covariance_root, objective, loglik, aic, bic, evaluations, rss, residual_sd,
-       orthogonal_error, rank, delta_aic, ks_distance, constraints, optima, explanation);
+       orthogonal_error, rank, delta_aic, log_jacobian, ks_distance, constraints, optima,
+       explanation);
 }
 
 namespace {

@@ -17,6 +17,7 @@ struct Job {
   std::optional<Estimator> orthogonal_measure{};  // if the plan asks for the orthogonal error
 };
 
+// It holds one [[model]], which may list several families: `Rivals` has one for each of a plan's.
 // It never changes, and is shared by all threads.
 class PreparedPlan {
  public:
