@@ -61,6 +61,10 @@ Formula from_syntax(const Syntax& syntax, std::string_view place) {
 
 }  // namespace
 
+std::string indicator_name(std::string_view column, std::string_view label) {
+  return fmt::format("{} == '{}'", column, label);
+}
+
 double Formula::evaluate(std::span<const double> values) const {
   // A response is transformed row by row, so short formulas stay off the heap.
   std::array<double, 64> few;

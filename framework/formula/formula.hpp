@@ -17,7 +17,14 @@ struct Symbol {
   bool is_call = false;
   double argument = 0;        // of a call: a constant expression
   std::string argument_name;  // or a name in its place
+  // Of a comparison with text, which is 1 or 0. The name is then that of indicator_name().
+  std::string column, label;
+
+  bool is_indicator() const { return !column.empty(); }
 };
+
+// "sex == 'male'"
+std::string indicator_name(std::string_view column, std::string_view label);
 
 // Arithmetic over symbols, as a graph in which operands come before their uses and equal
 // subexpressions are one node. NESTIM_OP_PARAMETER stands for any symbol, `left` being its index.

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include <nestim/model/layout.hpp>
 #include <nestim/model/problem/partition.hpp>
@@ -44,6 +45,18 @@ nestim_pattern Layout::pattern() const {
   pattern.width = width;
   pattern.places = places.empty() ? nullptr : places.data();
   return pattern;
+}
+
+Parameter settled_parameter(const Problem& problem, const Coefficient& coefficient) {
+  Parameter parameter = problem.parameters[coefficient.parameter];
+  const std::vector<LevelSettings> levels = std::exchange(parameter.levels, {});
+  if (!coefficient.settings) return parameter;
+  const LevelSettings& own = levels[*coefficient.settings];
+  parameter.bounds = own.bounds;
+  parameter.start = own.start;
+  parameter.fixed = own.fixed;
+  parameter.prior = own.prior;
+  return parameter;
 }
 
 Layout lay_out(const Problem& problem, const Sample& sample) {

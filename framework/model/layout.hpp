@@ -1,6 +1,7 @@
 // The coefficients of one fit: the problem's parameters, each expanded by the levels that occur.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -11,7 +12,8 @@ namespace nestim {
 
 struct Coefficient {
   std::size_t parameter;
-  std::string name;  // "scale", or "scale[speed]"
+  std::string name;                     // "scale", or "scale[speed]"
+  std::optional<std::size_t> settings;  // an index into its parameter's `levels`
 
   bool operator==(const Coefficient&) const = default;
 };
@@ -32,5 +34,8 @@ struct Layout {
 };
 
 Layout lay_out(const Problem& problem, const Sample& sample);
+
+// A coefficient's parameter, with the settings of its level.
+Parameter settled_parameter(const Problem& problem, const Coefficient& coefficient);
 
 }  // namespace nestim

@@ -40,7 +40,9 @@ class Model {
   const std::string& name(std::size_t coefficient) const {
     return layout_.coefficients[coefficient].name;
   }
+  // With the settings of the coefficient's level.
   const Parameter& parameter(std::size_t coefficient) const {
+    if (!settled_.empty()) return settled_[coefficient];
     return problem_.parameters[layout_.coefficients[coefficient].parameter];
   }
   double origin(std::size_t coefficient) const { return observations_.origin(coefficient); }
@@ -63,6 +65,7 @@ class Model {
   const Problem& problem_;
   Layout layout_;
   bool counts_priors_;
+  std::vector<Parameter> settled_;  // one for each coefficient, if any level has settings
   std::vector<std::size_t> free_;
   const Sample* sample_ = nullptr;
   Observations observations_;

@@ -29,7 +29,8 @@ const Value* find_entry(const Entries<Value>& entries, std::string_view key) {
 
 struct EventPlan {
   std::string column;
-  std::string observed;  // the label as text: 1 is "1", true is "true"
+  std::string observed;   // the label as text: 1 is "1", true is "true"
+  std::string condition;  // instead of those two
 };
 
 struct ChoicePlan {
@@ -54,6 +55,7 @@ struct DataPlan {
   // What a family reads beside the response, such as trials: one number for all rows, or a column.
   Entries<std::variant<double, std::string>> inputs;
   std::optional<ChoicePlan> choice;
+  Entries<std::string> compute;  // new columns, and their formulas
 
   bool truncates_by_row() const {
     return !truncate_lower_column.empty() || !truncate_upper_column.empty();
@@ -69,10 +71,14 @@ struct PluginPlan {
   Entries<std::variant<double, std::string>> options;
 };
 
+// In the order of LinkFunction.
+inline constexpr std::array<std::string_view, 4> link_names{"identity", "log", "logit", "probit"};
+
 struct ModelPlan {
   std::vector<std::string> distributions;  // empty: usual_noise, with a formula or a curve
   std::string formula;
   std::string curve;
+  std::string link;         // one of link_names, or empty
   std::string log_density;  // instead of all those
 
   // An objective without data is one of these three instead.
@@ -101,8 +107,9 @@ struct PriorPlan {
 struct ParameterPlan {
   std::optional<double> start, lower, upper, fixed;
   std::optional<PriorPlan> prior;
-  std::string per;
+  std::vector<std::string> per;
   std::string formula;
+  std::vector<std::string> reference;  // a label for each column of its factor
 };
 
 // Among minimizers, the name of the default search.

@@ -40,8 +40,9 @@ ParameterPlan read_parameter(const Field& parameter) {
                      .lower = bounds.lower,
                      .upper = bounds.upper,
                      .fixed = read_within(parameter.find("fixed"), bounds),
-                     .per = parameter.text("per"),
+
                      .formula = parameter.text("formula")};
+  if (const auto per = parameter.find("per")) plan.per = per->names();
   if (const auto prior = parameter.find("prior")) plan.prior = read_prior(*prior);
   return plan;
 }

@@ -122,7 +122,7 @@ std::string value_of(const ParameterPlan& parameter) {
                                    .add("upper", parameter.upper)
                                    .add("fixed", parameter.fixed)
                                    .add("prior", parameter.prior)
-                                   .add("per", parameter.per)
+                                   .add_one_or_list("per", parameter.per)
                                    .add("formula", parameter.formula)
                                    .in_braces();
   // Merely listing a name makes it a parameter of a formula.

@@ -204,7 +204,7 @@ std::size_t ProblemBuilder::use_parameter(const std::string& name) {
   apply_settings(parameter, plan_, registry_);
   if (const ParameterPlan* settings = settings_of(plan_, name); settings && !settings->per.empty())
     parameter.factor = columns_.use_factor(
-        require_column(settings->per, source_, plan_.place("parameters." + name + ".per")));
+        {require_column(settings->per[0], source_, plan_.place("parameters." + name + ".per"))});
   names_.push_back(name);
   parameters.push_back(std::move(parameter));
   return parameters.size() - 1;

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nestim/model/problem/columns.hpp>
 #include <nestim/support/error.hpp>
@@ -40,7 +40,18 @@ Formula formula_of_column(const std::string& column, bool logarithm) {
 }
 
 std::size_t Columns::use_predictor(const std::string& column) { return use(predictors, column); }
-std::size_t Columns::use_factor(const std::string& column) { return use(factors, column); }
+
+std::size_t Columns::use_factor(const std::vector<std::string>& columns) {
+  const std::size_t index = use(factor_columns, columns);
+  if (index == factors.size()) factors.push_back(fmt::format("{}", fmt::join(columns, ", ")));
+  return index;
+}
+
+std::size_t Columns::use_indicator(const Indicator& indicator) {
+  if (std::ranges::count(indicators, indicator.name, &Indicator::name) == 0)
+    indicators.push_back(indicator);
+  return use_predictor(indicator.name);
+}
 
 std::size_t Columns::use_input(const FamilyInput& input) { return use(inputs, input); }
 

@@ -22,6 +22,28 @@ struct FamilyInput {
   bool operator==(const FamilyInput&) const = default;
 };
 
+// A predictor that is 1 where a column has a label, and otherwise 0.
+struct Indicator {
+  std::string name;  // that of indicator_name()
+  std::string column, label;
+  std::string place;
+};
+
+// One of `data.compute`, or the condition of `data.event`.
+struct ComputedColumn {
+  std::string name;
+  std::string text;  // with other computed columns written out
+  Formula formula;   // its symbols are the source's columns, and comparisons of them with text
+  std::string place;
+};
+
+// A level that the plan names, and that some row must have.
+struct NamedLevel {
+  std::size_t factor;
+  std::vector<std::optional<std::string>> labels;  // as in LevelSettings
+  std::string place;
+};
+
 // Names are spelt as the data spell them, and empty where the plan uses no such column.
 struct Columns {
   std::string response_text;        // for output, such as "log(y)"
@@ -33,10 +55,16 @@ struct Columns {
   std::vector<std::string> by, predictors, factors;
   std::vector<std::string> predictor_sigmas;  // one for each predictor
   std::vector<FamilyInput> inputs;
+  // For each factor. One of several columns is named "a, b", and has levels such as "adeno,2".
+  std::vector<std::vector<std::string>> factor_columns;
+  std::vector<Indicator> indicators;  // those among the predictors
+  std::vector<ComputedColumn> computed;
+  std::vector<NamedLevel> named_levels;
 
   // Each returns the column's index, adding it if it is new.
   std::size_t use_predictor(const std::string& column);
-  std::size_t use_factor(const std::string& column);
+  std::size_t use_factor(const std::vector<std::string>& columns);
+  std::size_t use_indicator(const Indicator& indicator);  // as a predictor
   std::size_t use_input(const FamilyInput& input);
 
   Selection selection(const Plan& plan) const;

@@ -7,6 +7,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <nestim/formula/program.hpp>
@@ -26,6 +27,16 @@ struct Prior {
   std::vector<double> parameters;
 };
 
+// The settings of some levels of a parameter, which take the place of its own.
+struct LevelSettings {
+  // One label for each of the factor's columns, or nothing for any; or else the whole level.
+  std::vector<std::optional<std::string>> labels;
+  Interval bounds;
+  std::optional<double> start, fixed;
+  std::optional<Prior> prior;
+  bool is_reference = false;
+};
+
 // What a plan can name in [parameters]. With `factor` it stands for one coefficient per level.
 struct Parameter {
   std::string name;
@@ -39,6 +50,7 @@ struct Parameter {
   std::optional<Side> pivot;            // the end of the support that it is, if any
   bool moves_support = false;           // it moves an end, of which it is not the pivot
   bool linear = false;                  // its curve is linear in all such parameters together
+  std::vector<LevelSettings> levels;    // Model::parameter() applies them to each coefficient
 };
 
 // A typed formula or a compiled curve.
@@ -102,6 +114,9 @@ struct Problem {
   std::vector<std::size_t> inputs;  // for each of the family's data, an index into Columns::inputs
   bool is_typed = false;            // its one argument is the log-density, and it has no response
   std::vector<Constraint> constraints;
+  std::string link;  // as the plan names it; empty if it names none
+  // What each name with a formula in [parameters] stands for, in parameters and predictors alone.
+  std::vector<std::pair<std::string, Formula>> definitions;
   // If there is one, the problem has no arguments and no rows.
   std::shared_ptr<const PlainObjective> objective;
 
