@@ -106,8 +106,8 @@ void fix_symbol(Formula& formula, std::size_t symbol, double value) {
 }
 
 Formula parse_formula(std::string_view text, std::string_view place,
-                      std::span<const std::string> calls) {
-  return from_syntax(parse_arithmetic(text, place, calls), place);
+                      std::span<const std::string> calls, const Constants& constants) {
+  return from_syntax(parse_arithmetic(text, place, calls, constants), place);
 }
 
 std::vector<ConstraintFormula> parse_constraints(std::string_view text, std::string_view place) {

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -15,8 +17,7 @@ namespace nestim {
 struct Symbol {
   std::string name;
   bool is_call = false;
-  double argument = 0;        // of a call: a constant expression
-  std::string argument_name;  // or a name in its place
+  double argument = 0;  // of a call: a constant expression
   // Of a comparison with text, which is 1 or 0. The name is then that of indicator_name().
   std::string column, label;
 
@@ -57,10 +58,13 @@ struct ConstraintFormula {
   bool is_reversed;  // the excess is the right side less the left
 };
 
+// The number that a name stands for, if any.
+using Constants = std::function<std::optional<double>(std::string_view)>;
+
 // Mistakes throw an Error at `place` that shows the text with a caret under the fault.
-// `calls` are the extra functions that this formula may use.
+// `calls` are the extra functions that this formula may use; one listed as "mean()" takes nothing.
 Formula parse_formula(std::string_view text, std::string_view place,
-                      std::span<const std::string> calls = {});
+                      std::span<const std::string> calls = {}, const Constants& constants = {});
 ModelFormula parse_model_formula(std::string_view text, std::string_view place);
 // One such as 0 <= x <= 1 gives two.
 std::vector<ConstraintFormula> parse_constraints(std::string_view text, std::string_view place);

@@ -49,8 +49,8 @@ constexpr auto functions = std::to_array<Function>({
 class Parser {
  public:
   Parser(std::string_view text, std::string_view place, Dialect dialect,
-         std::span<const std::string> calls = {})
-      : lexer_(text, place), dialect_(dialect), calls_(calls) {}
+         std::span<const std::string> calls = {}, Constants constants = {})
+      : lexer_(text, place), dialect_(dialect), calls_(calls), constants_(std::move(constants)) {}
 
   // Everything up to the end of the text.
   Syntax rest() {
@@ -233,12 +233,17 @@ class Parser {
       if (name != "log10") return result;
       return arithmetic(NESTIM_OP_DIVIDE, result, number(std::numbers::ln10, open));
     }
-    for (const std::string& name : calls_) {
-      known.push_back(name);
+    for (const std::string& listed : calls_) {
+      const std::string name = known.emplace_back(listed.substr(0, listed.find('(')));
       if (name != token.spelling) continue;
+      if (name != listed) {
+        if (!accept(")")) lexer_.fail(open + 1, fmt::format("{} takes no argument", listed));
+        return named(Kind::call, token);
+      }
       SyntaxNode& argument = terms_[bracketed(open)];
       if (argument.kind != Kind::number)
-        lexer_.fail(open + 1, fmt::format("the argument of {} must be a number", name));
+        lexer_.fail(open + 1, fmt::format("the argument of {} must be a number", name),
+                    "It may be a name that `at` gives a number, or a list of them.");
       argument.kind = Kind::call;
       argument.text = name;
       return terms_.size() - 1;
@@ -286,7 +291,10 @@ class Parser {
   }
 
   std::size_t named(Kind kind, const Token& token) {
-    return add({.kind = kind, .text = normal_form(token.spelling), .offset = token.offset});
+    std::string name = normal_form(token.spelling);
+    if (const auto constant = constants_ && kind == Kind::name ? constants_(name) : std::nullopt)
+      return number(*constant, token.offset);
+    return add({.kind = kind, .text = std::move(name), .offset = token.offset});
   }
 
   std::size_t arithmetic(std::uint32_t code, std::size_t left, std::size_t right) {
@@ -365,6 +373,7 @@ class Parser {
   Lexer lexer_;
   Dialect dialect_;
   std::span<const std::string> calls_;
+  Constants constants_;
   Syntax terms_;
   std::size_t depth_ = 0;
 };
@@ -372,8 +381,8 @@ class Parser {
 }  // namespace
 
 Syntax parse_arithmetic(std::string_view text, std::string_view place,
-                        std::span<const std::string> calls) {
-  return Parser(text, place, Dialect::arithmetic, calls).rest();
+                        std::span<const std::string> calls, const Constants& constants) {
+  return Parser(text, place, Dialect::arithmetic, calls, constants).rest();
 }
 
 ModelSyntax parse_model(std::string_view text, std::string_view place) {

@@ -8,6 +8,8 @@
 #include <string_view>
 #include <vector>
 
+#include <nestim/formula/formula.hpp>
+
 namespace nestim {
 
 inline constexpr std::size_t deepest_nesting = 100;  // of brackets, signs and powers
@@ -58,7 +60,7 @@ struct RelationSyntax {
 std::vector<RelationSyntax> parse_relations(std::string_view text, std::string_view place);
 
 Syntax parse_arithmetic(std::string_view text, std::string_view place,
-                        std::span<const std::string> calls);
+                        std::span<const std::string> calls, const Constants& constants = {});
 ModelSyntax parse_model(std::string_view text, std::string_view place);
 Syntax parse_condition(std::string_view text, std::string_view place);
 
