@@ -57,12 +57,17 @@ std::size_t ModelConstraints::find_rank(const Problem& problem) {
   if (equalities_ == 0) return 0;
   std::vector<double> theta(all.size());
   RandomStream(1).fill(theta);
+  return rank_at(problem, theta.data());
+}
+
+std::size_t ModelConstraints::rank_at(const Problem& problem, const double* theta) {
+  const std::vector<Coefficient>& all = observations_.layout().coefficients;
   std::vector<double> entries(equalities_ * (equalities_ + 1));
   const MatrixView root{entries.data(), equalities_ + 1};
   std::vector<double> columns(all.size() * root.stride);
   for (std::size_t j = 0; j < equalities_; ++j) {
     Vector slopes(inputs(j).size());
-    if (!std::isfinite(evaluate(j, theta.data(), slopes.data()))) return equalities_;
+    if (!std::isfinite(evaluate(j, theta, slopes.data()))) return equalities_;
     for (std::size_t k = 0; k < slopes.size(); ++k)
       if (!problem.parameters[all[inputs(j)[k]].parameter].fixed)
         columns[inputs(j)[k] * root.stride + j] = slopes[k];

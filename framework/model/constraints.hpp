@@ -16,6 +16,8 @@ class ModelConstraints final : public Constraints {
   const std::optional<std::string>& objection() const { return objection_; }
   // How many parameters the equalities take away: not those that others imply.
   std::size_t rank() const { return rank_; }
+  // The rank of their slopes in the free coefficients, at one point.
+  std::size_t rank_at(const Problem& problem, const double* theta);
   // As users know them, in the plan's order.
   std::string text(std::size_t j) const;
   double sign(std::size_t j) const { return bound_[j].typed->is_reversed ? -1 : 1; }

@@ -153,6 +153,9 @@ struct InferencePlan {
   Entries<std::string> derived;
   Entries<AtPlan> at;
   bool orthogonal_error = false;
+  Entries<std::vector<std::string>> tests;  // the restrictions of each
+  bool bootstrap_tests = false;             // even where the usual p-value holds
+  bool goodness_of_fit = false;
 };
 
 // Some drawn values are moved before they are recorded.

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include <nestim/result/status.hpp>
+#include <nestim/result/test.hpp>
 #include <nestim/sdk/plugin.hpp>
 
 namespace nestim {
@@ -85,6 +86,7 @@ struct Fit {
   double log_jacobian = 0;            // added to `loglik` to rank a transformed response
   double ks_distance = not_a_number;  // largest gap between the fitted and the empirical cdf
 
+  std::vector<TestResult> tests;
   std::vector<ConstraintState> constraints;
   std::vector<LocalOptimum> optima;  // the best first; empty with one start
   std::string explanation;           // of the search, if it is asked for
@@ -111,6 +113,7 @@ struct Fits {
   // What was fitted, and how the data were read. With several models, `response` and `predictors`
   // are those of the first.
   std::shared_ptr<const Outline> outline;
+  std::vector<OverallTest> overall_tests{};  // only with several groups
 };
 
 }  // namespace nestim

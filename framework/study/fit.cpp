@@ -29,6 +29,11 @@ static void carry(Wire& wire, Prediction& whole) {
   wire(quantity, columns, values);
 }
 
+static void carry(Wire& wire, TestResult& whole) {
+  auto& [name, kind, statistic, df, residual_df, p, resamples, message] = whole;
+  wire(name, kind, statistic, df, residual_df, p, resamples, message);
+}
+
 static void carry(Wire& wire, ConstraintState& whole) {
   auto& [text, value, active, multiplier] = whole;
   wire(text, value, active, multiplier);
@@ -42,11 +47,11 @@ static void carry(Wire& wire, LocalOptimum& whole) {
 static void carry(Wire& wire, Fit& fit) {
   auto& [group, model, strategy, status, message, units, dropped, parameters, derived, predictions,
          covariance, covariance_root, objective, loglik, aic, bic, evaluations, rss, residual_sd,
-         orthogonal_error, rank, delta_aic, log_jacobian, ks_distance, constraints, optima,
+         orthogonal_error, rank, delta_aic, log_jacobian, ks_distance, tests, constraints, optima,
          explanation] = fit;
   wire(group, model, strategy, status, message, units, dropped, parameters, derived, predictions,
        covariance, covariance_root, objective, loglik, aic, bic, evaluations, rss, residual_sd,
-       orthogonal_error, rank, delta_aic, log_jacobian, ks_distance, constraints, optima,
+       orthogonal_error, rank, delta_aic, log_jacobian, ks_distance, tests, constraints, optima,
        explanation);
 }
 

@@ -1,6 +1,8 @@
 // Fits one job to sample after sample. It belongs to one thread, and reuses its memory.
 #pragma once
 
+#include <memory>
+
 #include <nestim/inference/inference.hpp>
 #include <nestim/result/fit.hpp>
 #include <nestim/solve/solver.hpp>
@@ -9,6 +11,8 @@
 #include <nestim/support/team.hpp>
 
 namespace nestim {
+
+class Tester;
 
 class Fitter {
  public:
@@ -20,6 +24,10 @@ class Fitter {
   // Fits with different `stream` get independent resamples.
   const Fit& fit(const Sample& sample, std::uint64_t stream = 0);
   const Fit& last() const { return fit_; }
+  // For a caller that reads no tests.
+  void skip_tests() { tester_.reset(); }
+  // Null if there is nothing to test.
+  Tester* tester() { return tester_.get(); }
 
   const PreparedPlan& prepared() const { return prepared_; }
   const Request& request() const { return request_; }
@@ -40,6 +48,7 @@ class Fitter {
   const Account* account_;
   Solver solver_;
   Inference inference_;
+  std::shared_ptr<Tester> tester_;
   std::optional<OrthogonalError> orthogonal_error_;
   Fit fit_;
 };

@@ -1,6 +1,7 @@
 // A plan compiled once against the names of the data's columns, to be fitted many times.
 #pragma once
 
+#include <memory>
 #include <vector>
 
 #include <nestim/inference/request.hpp>
@@ -9,12 +10,15 @@
 
 namespace nestim {
 
+struct Hypotheses;
+
 // One model with one strategy.
 struct Job {
   const Problem* problem;
   Strategy strategy;
   const Request* request;
-  std::optional<Estimator> orthogonal_measure{};  // if the plan asks for the orthogonal error
+  std::optional<Estimator> orthogonal_measure{};   // if the plan asks for the orthogonal error
+  std::shared_ptr<const Hypotheses> hypotheses{};  // null if there is nothing to test
 };
 
 // It holds one [[model]], which may list several families: `Rivals` has one for each of a plan's.
