@@ -60,6 +60,7 @@ struct Columns {
   std::vector<Indicator> indicators;  // those among the predictors
   std::vector<ComputedColumn> computed;
   std::vector<NamedLevel> named_levels;
+  std::string where;  // with computed columns written out
 
   // Each returns the column's index, adding it if it is new.
   std::size_t use_predictor(const std::string& column);
@@ -67,6 +68,9 @@ struct Columns {
   std::size_t use_indicator(const Indicator& indicator);  // as a predictor
   std::size_t use_input(const FamilyInput& input);
 
+  // The columns in which a row needs a value, among them those that are made from others.
+  Selection used() const;
+  // What to read from the source, so that those can be made.
   Selection selection(const Plan& plan) const;
 };
 
