@@ -20,9 +20,9 @@ ModelConstraints::ModelConstraints(const Problem& problem, const Observations& o
   rank_ = find_rank(problem);
 }
 
-void ModelConstraints::lay_out(const Constraint& typed) {
-  const std::vector<Coefficient>& all = observations_.layout().coefficients;
-  const Expression& term = typed.term;
+std::vector<std::vector<std::size_t>> uses_of(const Expression& term, const Layout& layout,
+                                              std::string& absent) {
+  const std::vector<Coefficient>& all = layout.coefficients;
   // Past the last coefficient for a symbol that stands for each level.
   std::vector<std::size_t> named;
   for (const std::string& name : term.names) {
@@ -31,19 +31,26 @@ void ModelConstraints::lay_out(const Constraint& typed) {
     std::vector<std::string> names;
     for (const Coefficient& each : all)
       if (each.parameter == term.parameters[named.size() - 1]) names.push_back(each.name);
-    objection_ = fmt::format("The constraint '{}' names {}, which these rows do not have. {}",
-                             typed.text, name, suggestion(name, names));
-    return;
+    absent =
+        fmt::format("names {}, which these rows do not have. {}", name, suggestion(name, names));
+    return {};
   }
   std::set<std::vector<std::size_t>> uses;
-  for (const std::vector<std::size_t>& cell : observations_.layout().cells) {
+  for (const std::vector<std::size_t>& cell : layout.cells) {
     std::vector<std::size_t> use = named;
     for (std::size_t k = 0; k < use.size(); ++k)
       if (use[k] == all.size()) use[k] = cell[term.parameters[k]];
     uses.insert(std::move(use));
   }
+  return {uses.begin(), uses.end()};
+}
+
+void ModelConstraints::lay_out(const Constraint& typed) {
+  std::string absent;
+  const auto uses = uses_of(typed.term, observations_.layout(), absent);
+  if (uses.empty()) objection_ = fmt::format("The constraint '{}' {}", typed.text, absent);
   for (const std::vector<std::size_t>& use : uses) {
-    Bound& bound = bound_.emplace_back(Bound{&typed, term.tape, {}, {}, uses.size() > 1});
+    Bound& bound = bound_.emplace_back(Bound{&typed, typed.term.tape, {}, {}, uses.size() > 1});
     for (const std::size_t i : use) {
       bound.places.push_back(std::ranges::find(bound.inputs, i) - bound.inputs.begin());
       if (bound.places.back() == bound.inputs.size()) bound.inputs.push_back(i);

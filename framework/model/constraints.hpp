@@ -7,6 +7,11 @@
 
 namespace nestim {
 
+// Each use of a term, as the coefficient of each of its symbols. There is none if it names a level
+// that the layout lacks, and `absent` then says so, in words that follow the term's text.
+std::vector<std::vector<std::size_t>> uses_of(const Expression& term, const Layout& layout,
+                                              std::string& absent);
+
 class ModelConstraints final : public Constraints {
  public:
   // Both must outlive it.

@@ -21,33 +21,6 @@ std::vector<std::string> parameter_names(std::span<const Problem> models) {
   return names;
 }
 
-// A name such as a[left] is of the parameter a.
-std::optional<std::size_t> parameter_named(const Problem& problem, std::string_view name) {
-  for (std::size_t i = 0; i < problem.parameters.size(); ++i) {
-    const Parameter& parameter = problem.parameters[i];
-    if (name == parameter.name || (parameter.factor && name.starts_with(parameter.name + "[")))
-      return i;
-  }
-  return std::nullopt;
-}
-
-// The problem must have all its parameters.
-Expression term_of(Formula formula, const Problem& problem, const std::string& place) {
-  std::vector<std::size_t> parameters;
-  std::vector<std::string> names;
-  for (const Symbol& symbol : formula.symbols) {
-    parameters.push_back(*parameter_named(problem, symbol.name));
-    names.push_back(symbol.name);
-    if (const auto value = problem.parameters[parameters.back()].fixed)
-      fix_symbol(formula, parameters.size() - 1, *value);
-  }
-  try {
-    return {Tape(formula), std::move(parameters), std::move(names)};
-  } catch (const Error& limit) {
-    throw Error(place, limit.what(), "Split a long sum into a list of its terms.");
-  }
-}
-
 std::string place_of_item(const Plan& plan, std::string_view key, std::size_t index) {
   return plan.place(fmt::format("model.{}.{}", key, index));
 }
@@ -199,6 +172,31 @@ class ObjectiveCompiler {
 }
 
 }  // namespace
+
+std::optional<std::size_t> parameter_named(const Problem& problem, std::string_view name) {
+  for (std::size_t i = 0; i < problem.parameters.size(); ++i) {
+    const Parameter& parameter = problem.parameters[i];
+    if (name == parameter.name || (parameter.factor && name.starts_with(parameter.name + "[")))
+      return i;
+  }
+  return std::nullopt;
+}
+
+Expression term_of(Formula formula, const Problem& problem, const std::string& place) {
+  std::vector<std::size_t> parameters;
+  std::vector<std::string> names;
+  for (const Symbol& symbol : formula.symbols) {
+    parameters.push_back(*parameter_named(problem, symbol.name));
+    names.push_back(symbol.name);
+    if (const auto value = problem.parameters[parameters.back()].fixed)
+      fix_symbol(formula, parameters.size() - 1, *value);
+  }
+  try {
+    return {Tape(formula), std::move(parameters), std::move(names)};
+  } catch (const Error& limit) {
+    throw Error(place, limit.what(), "Split a long sum into a list of its terms.");
+  }
+}
 
 Problem compile_objective(const Plan& plan, const Registry& registry) {
   return ObjectiveCompiler(plan, registry).compile();

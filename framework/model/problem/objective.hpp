@@ -7,6 +7,11 @@
 
 namespace nestim {
 
+// A name such as a[left] is of the parameter a.
+std::optional<std::size_t> parameter_named(const Problem& problem, std::string_view name);
+// The problem must have all its parameters.
+Expression term_of(Formula formula, const Problem& problem, const std::string& place);
+
 // With its constraints. Mistakes throw an Error with their place in the plan.
 Problem compile_objective(const Plan& plan, const Registry& registry);
 
