@@ -51,6 +51,11 @@ struct Parameter {
   bool moves_support = false;           // it moves an end, of which it is not the pivot
   bool linear = false;                  // its curve is linear in all such parameters together
   std::vector<LevelSettings> levels;    // Model::parameter() applies them to each coefficient
+
+  bool has_prior() const {
+    return prior || std::ranges::any_of(
+                        levels, [](const LevelSettings& level) { return level.prior.has_value(); });
+  }
 };
 
 // A typed formula or a compiled curve.
