@@ -10,6 +10,7 @@
 #include <nestim/cli/common_flags.hpp>
 #include <nestim/cli/report_files.hpp>
 #include <nestim/cli/terminal.hpp>
+#include <nestim/data/cell.hpp>
 #include <nestim/plan/limits.hpp>
 #include <nestim/plan/read.hpp>
 #include <nestim/plan/write.hpp>
@@ -41,6 +42,8 @@ constexpr auto key_flags = std::to_array<KeyFlag>({
      "model.formula",
      KeyFlag::one_text,
      {"model.curve"}},
+    {{"link", "NAME", "What the formula gives: identity (default), log, logit or probit"},
+     "model.link"},
     {{"curve", "NAME", "Compiled curve to fit"},
      "model.curve",
      KeyFlag::one_text,
@@ -72,6 +75,8 @@ constexpr auto key_flags = std::to_array<KeyFlag>({
      "data.by",
      KeyFlag::comma_list},
     {{"where", "TEXT", "Rows to keep, such as \"rt < 3 and block != 'practice'\""}, "data.where"},
+    {{"event", "TEXT", "Rows whose value was observed, such as 'status == 1'; others are censored"},
+     "data.event"},
     {{"estimator", "NAME", "Criterion to optimize (default: ml)"}, "strategy.estimator"},
     {{"minimizer", "NAMES", "Search to use, or a comma list to chain (default: whatever suits)"},
      "strategy.minimizer",
@@ -82,6 +87,11 @@ constexpr auto key_flags = std::to_array<KeyFlag>({
     {{"intervals", "KIND", "profile (default), wald, bootstrap or none"}, "inference.intervals"},
 });
 
+constexpr Flag compute_flag{"compute", "NAME=TEXT",
+                            "A new column, such as 'old=age >= 70'; may be repeated", '\0', true};
+constexpr Flag reference_flag{"reference", "LEVEL",
+                              "A level to hold at 0, such as 't[placebo]'; may be repeated", '\0',
+                              true};
 constexpr Flag print_plan{"print-plan", "", "Show the plan that all this stands for, and stop"};
 constexpr Flag several_starts{"starts", "N", "Search from N starts, and list the distinct optima"};
 constexpr Flag trace_flag{"trace", "FILE", "Save every evaluation of the search as CSV"};
@@ -96,6 +106,26 @@ Override override_of(const KeyFlag& entry, const Arguments& arguments) {
                                           : Override::text(entry.key, first, flag.spelling());
 }
 
+Override computed_by(const std::string& typed) {
+  const std::size_t equals = typed.find('=');
+  const std::string_view name = trimmed(std::string_view(typed).substr(0, equals));
+  if (equals == std::string::npos || name.empty() || typed[equals + 1] == '=' ||
+      name.find_first_of("<>!\"") != std::string::npos)
+    throw Error(compute_flag.spelling(), "expected NAME=TEXT",
+                "For example, --compute 'old=age >= 70'");
+  return Override::text(fmt::format("data.compute.\"{}\"", name), typed.substr(equals + 1),
+                        compute_flag.spelling());
+}
+
+Override reference_by(const std::string& typed) {
+  const std::size_t open = typed.find('[');
+  if (open == 0 || open == std::string::npos || !typed.ends_with(']'))
+    throw Error(reference_flag.spelling(), "expected a parameter with its level",
+                "For example, --reference 't[placebo]'");
+  return Override::text(fmt::format("parameters.\"{}\".reference", typed.substr(0, open)),
+                        typed.substr(open + 1, typed.size() - open - 2), reference_flag.spelling());
+}
+
 Overrides all_overrides(const Arguments& arguments) {
   Overrides overrides;
   for (const KeyFlag& entry : key_flags) {
@@ -104,6 +134,10 @@ Overrides all_overrides(const Arguments& arguments) {
       if (key) overrides.insert(overrides.begin(), Override::removal(key));
     overrides.push_back(override_of(entry, arguments));
   }
+  for (const std::string& typed : arguments.values(compute_flag))
+    overrides.push_back(computed_by(typed));
+  for (const std::string& typed : arguments.values(reference_flag))
+    overrides.push_back(reference_by(typed));
   if (const auto starts = arguments.count(several_starts, 1, plan_limits::starts))
     overrides.push_back(Override::assignment(fmt::format("strategy.starts={}", *starts)));
   const Overrides common = overrides_from(arguments);
@@ -227,10 +261,11 @@ Command fit_command() {
   std::vector<Flag> known;
   known.reserve(key_flags.size());
   for (const KeyFlag& entry : key_flags) known.push_back(entry.flag);
-  known.insert(known.end(), {several_starts, flags::data, flags::set, flags::seed, print_plan,
-                             explain_flag, trace_flag, flags::format, flags::output, flags::report,
-                             flags::plots, flags::fitted, flags::bands, flags::threads, flags::mpi,
-                             flags::plugin_dir, flags::quiet});
+  known.insert(known.end(),
+               {compute_flag, reference_flag, several_starts, flags::data, flags::set, flags::seed,
+                print_plan, explain_flag, trace_flag, flags::format, flags::output, flags::report,
+                flags::plots, flags::fitted, flags::bands, flags::threads, flags::mpi,
+                flags::plugin_dir, flags::quiet});
   return {.name = "fit",
           .summary = "Estimate each model in each group of the data, by each strategy",
           .forms = {"PLAN.toml [FLAGS]", "DATA --distribution NAMES [FLAGS]",

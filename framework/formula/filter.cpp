@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <utility>
 
 #include <nestim/formula/filter.hpp>
 #include <nestim/sdk/operation.hpp>
@@ -26,8 +27,7 @@ Decision both(Decision a, Decision b) {
 
 }  // namespace
 
-Filter::Filter(std::string_view text, std::string_view place)
-    : terms_(std::make_shared<Syntax>(parse_condition(text, place))) {
+Filter::Filter(Syntax terms) : terms_(std::make_shared<Syntax>(std::move(terms))) {
   for (const SyntaxNode& term : *terms_)
     if (term.kind == Kind::name && std::ranges::count(names_, term.text) == 0)
       names_.push_back(term.text);
@@ -67,6 +67,11 @@ void Filter::run(const Step& step, std::size_t rows) {
       return each_row([&, result = values_[step.result].data()](auto& a, auto& b) mutable {
         const double number = result++->number = operate(step.code, a.number, b.number);
         return worse(worse(a.state, b.state), {std::isnan(number) ? unknown : kept});
+      });
+    case Kind::truth:
+      return each_row([result = values_[step.result].data()](auto& a, auto& /*none*/) mutable {
+        result++->number = a.state.outcome == kept ? 1 : 0;
+        return a.state.outcome == removed ? Decision{} : a.state;
       });
     case Kind::equal:
       return each_row([](auto& a, auto& b) { return equality(a, b); });

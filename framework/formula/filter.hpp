@@ -39,7 +39,8 @@ class Filter {
   static constexpr std::size_t most_rows = 128;
 
   // Mistakes throw an Error at `place`.
-  Filter(std::string_view text, std::string_view place);
+  Filter(std::string_view text, std::string_view place) : Filter(parse_condition(text, place)) {}
+  explicit Filter(Syntax terms);
 
   // The columns that it reads, as typed, each once.
   const std::vector<std::string>& names() const { return names_; }
@@ -56,6 +57,8 @@ class Filter {
   // Decides the first `rows`, and allocates nothing.
   void decide(std::size_t rows);
   Decision decision(std::size_t row) const { return values_.back()[row].state; }
+  // Of terms that give a number, in a row that is kept.
+  double number(std::size_t row) const { return values_.back()[row].number; }
 
  private:
   // A value in one row. For anything but a condition, `kept` means "is a number".

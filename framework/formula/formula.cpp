@@ -42,16 +42,61 @@ struct Builder {
   Formula finish(Node result) { return {graph.extract({&result, 1}), std::move(symbols)}; }
 };
 
+using Term = SyntaxNode::Kind;
+
+// The name and the text that a term compares; nulls unless it does.
+std::pair<const SyntaxNode*, const SyntaxNode*> name_and_text(const Syntax& syntax,
+                                                              const SyntaxNode& term) {
+  if (term.kind != Term::equal) return {};
+  if (syntax[term.left].kind == Term::text) return {&syntax[term.right], &syntax[term.left]};
+  if (syntax[term.right].kind == Term::text) return {&syntax[term.left], &syntax[term.right]};
+  return {};
+}
+
+// A name that is only compared with text is no symbol of its own.
+std::vector<bool> computed_with(const Syntax& syntax) {
+  std::vector<bool> is_used(syntax.size());
+  is_used.back() = true;
+  for (const SyntaxNode& term : syntax)
+    if ((term.kind == Term::arithmetic || term.is_condition()) &&
+        !name_and_text(syntax, term).first)
+      is_used[term.left] = is_used[term.right] = true;
+  return is_used;
+}
+
+// Of a term that has operands. A condition is 1 or 0.
+Node operation_of(Graph& graph, const SyntaxNode& term, Node a, Node b) {
+  // clang-format off
+  switch (term.kind) {
+    case Term::truth:         return a;
+    case Term::equal:         return graph.apply(NESTIM_OP_EQUAL, a, b);
+    case Term::less:          return graph.apply(NESTIM_OP_LESS, a, b);
+    case Term::less_or_equal: return graph.apply(NESTIM_OP_LESS_EQUAL, a, b);
+    case Term::both:          return graph.multiply(a, b);
+    case Term::either:        return graph.subtract(graph.add(a, b), graph.multiply(a, b));
+    case Term::negation:      return graph.subtract(Graph::one, a);
+    default:                  return graph.apply(term.code, a, b);
+  }
+  // clang-format on
+}
+
 Formula from_syntax(const Syntax& syntax, std::string_view place) {
   Builder builder;
+  const std::vector<bool> is_used = computed_with(syntax);
   std::vector<Node> nodes;
   for (const SyntaxNode& term : syntax) {
-    if (term.kind == SyntaxNode::Kind::number)
+    if (const auto [name, label] = name_and_text(syntax, term); name)
+      nodes.push_back(builder.leaf({.name = indicator_name(name->text, label->text),
+                                    .column = name->text,
+                                    .label = label->text}));
+    else if (term.kind == Term::number)
       nodes.push_back(builder.graph.constant(term.number));
-    else if (term.kind == SyntaxNode::Kind::arithmetic)
-      nodes.push_back(builder.graph.apply(term.code, nodes[term.left], nodes[term.right]));
+    else if (term.kind == Term::text || (term.kind == Term::name && !is_used[nodes.size()]))
+      nodes.push_back(Graph::zero);
+    else if (term.kind == Term::name || term.kind == Term::call)
+      nodes.push_back(builder.leaf({term.text, term.kind == Term::call, term.number}));
     else
-      nodes.push_back(builder.leaf({term.text, term.kind == SyntaxNode::Kind::call, term.number}));
+      nodes.push_back(operation_of(builder.graph, term, nodes[term.left], nodes[term.right]));
     if (builder.symbols.size() > most_symbols)
       throw Error(place,
                   fmt::format("the formula has too many names: the limit is {}", most_symbols));

@@ -53,10 +53,13 @@ class Parser {
       : lexer_(text, place), dialect_(dialect), calls_(calls), constants_(std::move(constants)) {}
 
   // Everything up to the end of the text.
-  Syntax rest() {
-    const std::size_t result = expression();
+  Syntax rest(bool is_condition = false) {
+    const std::size_t result = dialect_ == Dialect::condition ? disjunction() : sum();
     if (lexer_.peek().kind != Token::Kind::end) reject_after_value();
-    if (dialect_ == Dialect::condition) need_condition(result);
+    if (is_condition)
+      need_condition(result);
+    else
+      as_number(result);
     return std::exchange(terms_, {});
   }
 
@@ -64,24 +67,29 @@ class Parser {
   Syntax response() {
     constexpr auto remedy = "Write the response, ~ and the curve, as in y ~ a + b*x.";
     if (lexer_.peek().is("~")) lexer_.fail(0, "the formula has no response", remedy);
-    expression();
+    Syntax left = sum_without_conditions(
+        "a response cannot hold a condition",
+        R"(Make it a column in [data], as in compute = { dead = "status == 2" }.)");
     if (lexer_.peek().kind == Token::Kind::end) lexer_.fail(0, "the formula has no ~", remedy);
     if (!accept("~")) reject_after_value();
-    return std::exchange(terms_, {});
+    return left;
   }
 
   // Everything, as sums with =, <= or >= between them.
   std::vector<RelationSyntax> relations(std::string_view text) {
     std::vector<RelationSyntax> found;
     std::size_t begin = lexer_.peek().offset;
-    sum();
-    Syntax left = std::exchange(terms_, {});
+    const auto side = [&] {
+      return sum_without_conditions("a constraint cannot hold a condition",
+                                    "Write each constraint on its own, as in x + y <= 1.");
+    };
+    Syntax left = side();
     do {
       const Relation relation = take_relation(found.empty());
       const std::size_t next = lexer_.peek().offset;
-      sum();
+      const Syntax right = side();
       const std::string_view typed = text.substr(begin, lexer_.peek().offset - begin);
-      found.push_back({std::exchange(left, terms_), std::exchange(terms_, {}), relation,
+      found.push_back({std::exchange(left, right), right, relation,
                        std::string(typed.substr(0, typed.find_last_not_of(" \t\r\n") + 1))});
       begin = next;
     } while (lexer_.peek().kind != Token::Kind::end);
@@ -89,6 +97,13 @@ class Parser {
   }
 
  private:
+  Syntax sum_without_conditions(std::string_view cause, std::string_view remedy) {
+    as_number(sum());
+    for (const SyntaxNode& term : terms_)
+      if (term.is_condition()) lexer_.fail(term.offset, cause, remedy);
+    return std::exchange(terms_, {});
+  }
+
   Relation take_relation(bool is_first) {
     if (accept("=") || accept("==")) return Relation::equal;
     if (accept("<=")) return Relation::at_most;
@@ -101,8 +116,6 @@ class Parser {
       reject("=, <= or >=", "Write a constraint as in x + y <= 1.");
     reject_after_value();
   }
-
-  std::size_t expression() { return dialect_ == Dialect::condition ? disjunction() : sum(); }
 
   std::size_t disjunction() {
     std::size_t left = conjunction();
@@ -200,13 +213,10 @@ class Parser {
     const Token token = lexer_.peek();
     if (accept("(")) return bracketed(token.offset);
     if (token.kind == Token::Kind::end || token.kind == Token::Kind::sign)
-      reject("a number, a name or (", remedy_for_sign(token.spelling, dialect_));
+      reject("a number, a name or (", remedy_for_sign(token.spelling, dialect_, depth_ > 1));
     lexer_.take();
     if (token.kind == Token::Kind::number) return number(token.number, token.offset);
     if (token.kind == Token::Kind::word) return word(token);
-    if (token.kind == Token::Kind::text && dialect_ != Dialect::condition)
-      lexer_.fail(token.offset, "a formula cannot compute with text",
-                  "A name with spaces goes in back-quotes: `like this`.");
     return named(token.kind == Token::Kind::text ? Kind::text : Kind::name, token);
   }
 
@@ -254,18 +264,18 @@ class Parser {
 
   // min or max, of two values or more.
   std::size_t extreme(std::string_view name, std::uint32_t code, std::size_t open) {
-    std::size_t result = expression();
+    std::size_t result = disjunction();
     if (lexer_.peek().is(")"))
       lexer_.fail(
           open, fmt::format("{} needs at least two values", name),
           fmt::format("It compares within a row, as in {}(x, 0), not down a column.", name));
-    while (accept(",")) result = arithmetic(code, result, expression());
+    while (accept(",")) result = arithmetic(code, result, disjunction());
     close(open);
     return result;
   }
 
   std::size_t bracketed(std::size_t open) {
-    const std::size_t inside = expression();
+    const std::size_t inside = disjunction();
     close(open);
     return inside;
   }
@@ -298,8 +308,9 @@ class Parser {
   }
 
   std::size_t arithmetic(std::uint32_t code, std::size_t left, std::size_t right) {
-    need_number(left);
-    need_number(right);
+    const bool is_unary = left == right;
+    left = as_number(left);
+    right = is_unary ? left : as_number(right);
     if (terms_[left].kind != Kind::number || terms_[right].kind != Kind::number)
       return join(Kind::arithmetic, left, right, code);
     const double result = operate(code, terms_[left].number, terms_[right].number);
@@ -309,10 +320,12 @@ class Parser {
   }
 
   std::size_t compare(Kind kind, std::size_t left, std::size_t right) {
-    for (const auto& [side, other] : {std::pair(left, right), std::pair(right, left)}) {
+    const auto operand = [&](std::size_t side, std::size_t other) {
       const bool matches_text = kind == Kind::equal && terms_[other].kind == Kind::name;
-      if (!matches_text || terms_[side].kind != Kind::text) need_number(side);
-    }
+      return matches_text && terms_[side].kind == Kind::text ? side : as_number(side);
+    };
+    left = operand(left, right);
+    right = operand(right, left);
     return join(kind, left, right);
   }
 
@@ -324,12 +337,13 @@ class Parser {
 
   std::size_t opposite(std::size_t operand) { return logic(Kind::negation, operand, operand); }
 
-  void need_number(std::size_t index) const {
+  std::size_t as_number(std::size_t index) {
     const SyntaxNode& term = terms_[index];
-    if (term.is_condition()) lexer_.fail(term.offset, "this condition stands where a number must");
     if (term.kind == Kind::text)
-      lexer_.fail(term.offset, "text can only be compared with a column, by ==, != or in",
-                  "A number takes no quotes, and a column's name takes back-quotes.");
+      lexer_.fail(
+          term.offset, "text can only be compared with a column, by ==, != or in",
+          "A number takes no quotes, and a name with spaces takes back-quotes: `like this`.");
+    return term.is_condition() ? join(Kind::truth, index, index) : index;
   }
 
   void need_condition(std::size_t index) const {
@@ -367,7 +381,7 @@ class Parser {
           "an operator",
           "Multiply with *, as in 2*x. A name with spaces, or a digit first, takes back-quotes.");
     lexer_.fail(next.offset, fmt::format("unexpected '{}'", next.spelling),
-                remedy_for_sign(next.spelling, dialect_));
+                remedy_for_sign(next.spelling, dialect_, depth_ > 0));
   }
 
   Lexer lexer_;
@@ -395,6 +409,10 @@ std::vector<RelationSyntax> parse_relations(std::string_view text, std::string_v
 }
 
 Syntax parse_condition(std::string_view text, std::string_view place) {
+  return Parser(text, place, Dialect::condition).rest(true);
+}
+
+Syntax parse_computation(std::string_view text, std::string_view place) {
   return Parser(text, place, Dialect::condition).rest();
 }
 

@@ -20,6 +20,7 @@ struct SyntaxNode {
     name,
     call,        // of a function that the caller supplies, `text`, at `number`
     arithmetic,  // `code`
+    truth,       // a condition as a number: 1 or 0
     text,
     // Conditions, from here on.
     equal,
@@ -63,5 +64,7 @@ Syntax parse_arithmetic(std::string_view text, std::string_view place,
                         std::span<const std::string> calls, const Constants& constants = {});
 ModelSyntax parse_model(std::string_view text, std::string_view place);
 Syntax parse_condition(std::string_view text, std::string_view place);
+// A number, or a condition that stands for one and needs no brackets.
+Syntax parse_computation(std::string_view text, std::string_view place);
 
 }  // namespace nestim

@@ -29,16 +29,18 @@ std::string_view remedy_in_condition(std::string_view sign) {
 
 }  // namespace
 
-std::string_view remedy_for_sign(std::string_view sign, Dialect dialect) {
+std::string_view remedy_for_sign(std::string_view sign, Dialect dialect, bool is_in_brackets) {
   if (is_among(sign, {"[", "]", "{", "}"})) return "Use round brackets.";
   if (sign == ",") return "Decimals take a point, and only min and max take several arguments.";
   if (sign == ")") return "Check that the brackets pair up, with a value inside each pair.";
   if (dialect == Dialect::condition) return remedy_in_condition(sign);
-  if (is_among(sign, {"=", "==", "~"})) {
+  if (is_in_brackets && !remedy_in_condition(sign).empty()) return remedy_in_condition(sign);
+  if (is_among(sign, {"=", "~"})) {
     return dialect == Dialect::model ? "A model has one ~ after its response, as in y ~ a + b*x."
                                      : "Write only the right-hand side here.";
   }
-  if (is_among(sign, {"<", "<=", ">", ">=", "!="})) return "Only a filter can compare values.";
+  if (is_among(sign, {"<", "<=", ">", ">=", "==", "!="}))
+    return "Put a condition in brackets, as in b*(x > 2).";
   if (sign == ":") return "Write a product with its coefficient, as in b*x1*x2.";
   return "";
 }

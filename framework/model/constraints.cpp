@@ -76,7 +76,7 @@ std::size_t ModelConstraints::rank_at(const Problem& problem, const double* thet
     Vector slopes(inputs(j).size());
     if (!std::isfinite(evaluate(j, theta, slopes.data()))) return equalities_;
     for (std::size_t k = 0; k < slopes.size(); ++k)
-      if (!problem.parameters[all[inputs(j)[k]].parameter].fixed)
+      if (!settled_parameter(problem, all[inputs(j)[k]]).fixed)
         columns[inputs(j)[k] * root.stride + j] = slopes[k];
   }
   for (std::size_t i = 0; i < all.size(); ++i)

@@ -25,7 +25,7 @@ std::uint32_t flags_of(const Problem& problem, bool as_least_squares) {
 nestim_coefficient describe(const Problem& problem, const Parameter& parameter, const char* name) {
   nestim_coefficient coefficient{name, parameter.role, 0};
   if (parameter.fixed) coefficient.flags |= NESTIM_FIXED;
-  if (parameter.prior) coefficient.flags |= NESTIM_HAS_PRIOR;
+  if (parameter.has_prior()) coefficient.flags |= NESTIM_HAS_PRIOR;
   if (parameter.argument && problem.distribution.is_penalised(*parameter.argument))
     coefficient.flags |= NESTIM_PENALISED;
   const bool has_lower = std::isfinite(std::max(parameter.domain.lower, parameter.bounds.lower));

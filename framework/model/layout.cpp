@@ -3,6 +3,7 @@
 #include <utility>
 
 #include <nestim/model/layout.hpp>
+#include <nestim/model/problem/levels.hpp>
 #include <nestim/model/problem/partition.hpp>
 #include <nestim/sdk/arrow.hpp>
 
@@ -100,6 +101,12 @@ Layout lay_out(const Problem& problem, const Sample& sample) {
     present.erase(std::unique(present.begin(), present.end()), present.end());
     for (const std::uint32_t code : present)
       layout.coefficients.push_back({index, parameter.name + "[" + (*labels.levels)[code] + "]"});
+    // The first that suits a level counts.
+    for (std::size_t k = parameter.levels.size(); k-- > 0;)
+      for (const std::uint32_t code : levels_named(parameter.levels[k].labels, *labels.levels))
+        if (const auto at = std::ranges::lower_bound(present, code);
+            at != present.end() && *at == code)
+          layout.coefficients[first + static_cast<std::size_t>(at - present.begin())].settings = k;
     for (std::size_t cell = 0; cell < first_rows.size(); ++cell) {
       const auto level = std::ranges::lower_bound(present, labels.codes[first_rows[cell]]);
       layout.cells[cell][index] = first + static_cast<std::size_t>(level - present.begin());

@@ -17,11 +17,10 @@ struct PriorInformation {
 };
 
 PriorInformation prior_information(const Problem& problem) {
-  const auto has_prior = [](const Parameter& each) { return each.prior.has_value(); };
   const auto is_held = [&](std::size_t i) {
-    return problem.parameters[i].prior || problem.parameters[i].fixed;
+    return problem.parameters[i].has_prior() || problem.parameters[i].fixed;
   };
-  PriorInformation priors{.any = std::ranges::any_of(problem.parameters, has_prior)};
+  PriorInformation priors{.any = std::ranges::any_of(problem.parameters, &Parameter::has_prior)};
   for (std::size_t k = 0; k < problem.arguments.size(); ++k) {
     const Argument& argument = problem.arguments[k];
     if (argument.is_known_sigma) continue;
@@ -52,6 +51,10 @@ Model::Model(const Problem& problem, Layout layout, bool counts_priors)
   } else {
     likelihood_ = &density_.emplace(problem, observations_);
   }
+  if (std::ranges::any_of(layout_.coefficients,
+                          [](const Coefficient& each) { return each.settings.has_value(); }))
+    for (const Coefficient& coefficient : layout_.coefficients)
+      settled_.push_back(settled_parameter(problem, coefficient));
   for (std::size_t coefficient = 0; coefficient < likelihood().size(); ++coefficient)
     if (!parameter(coefficient).fixed) free_.push_back(coefficient);
   std::ranges::stable_partition(free_,

@@ -15,6 +15,7 @@ inline constexpr std::size_t chain = 16;
 inline constexpr std::size_t starts = 100'000;
 inline constexpr std::size_t terms = 10'000;  // of an objective
 inline constexpr std::size_t constraints = 2000;
+inline constexpr std::size_t computed = 256;  // columns
 inline constexpr std::size_t derived = 256;
 inline constexpr std::size_t predictions = 1000;  // points in the grid of `at`
 inline constexpr std::size_t fits = 10'000'000;   // groups times models times strategies

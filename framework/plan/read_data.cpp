@@ -38,7 +38,9 @@ FileFormat read_format(const Field& data) {
 }
 
 EventPlan read_event(const Field& event) {
-  event.expect(PlanSection::event, R"(event = { column = "status", observed = 1 })");
+  if (event.is_name()) return {.condition = event.text()};
+  event.expect(PlanSection::event,
+               R"(event = "status == 1", or event = { column = "status", observed = 1 })");
   return {event.require("column", "Name the column that tells events from censored rows.").text(),
           event
               .require("observed",
@@ -102,6 +104,10 @@ DataPlan read_data(const Field& data, const std::filesystem::path& plan_folder) 
                 .sigma = data.text("sigma")};
   if (const auto file = data.find("file")) plan.file = read_path(*file, plan_folder);
   if (const auto by = data.find("by")) plan.by = by->names();
+  if (const auto compute = data.find("compute"))
+    for (const Field& entry :
+         compute->entries(R"(compute = { old = "age >= 70" })", plan_limits::computed))
+      plan.compute.emplace_back(entry.key(), entry.text());
   if (const auto event = data.find("event")) plan.event = read_event(*event);
   if (const auto interval = data.find("interval")) plan.interval = read_interval(*interval);
   if (const auto choice = data.find("choice")) plan.choice = read_choice(*choice);

@@ -1,7 +1,10 @@
+#include <algorithm>
+
 #include <fmt/core.h>
 
 #include <nestim/plan/limits.hpp>
 #include <nestim/plan/sections.hpp>
+#include <nestim/support/names.hpp>
 
 namespace nestim {
 namespace {
@@ -31,9 +34,9 @@ ParameterPlan read_parameter(const Field& parameter) {
   parameter.expect(PlanSection::parameter,
                    fmt::format("{0} = {{ start = {1} }} or {0} = {{ fixed = {1} }}",
                                parameter.key(), written.empty() ? "1" : written));
-  parameter.exclude("fixed", {"start", "prior", "formula", "per"},
+  parameter.exclude("fixed", {"start", "prior", "formula", "per", "reference"},
                     "A fixed parameter is not estimated. Remove one of the two.");
-  parameter.exclude("formula", {"per", "start", "lower", "upper", "prior"},
+  parameter.exclude("formula", {"per", "start", "lower", "upper", "prior", "reference"},
                     "The formula's own parameters are estimated instead: set those.");
   const Bounds bounds = read_bounds(parameter);
   ParameterPlan plan{.start = read_within(parameter.find("start"), bounds),
@@ -43,8 +46,24 @@ ParameterPlan read_parameter(const Field& parameter) {
 
                      .formula = parameter.text("formula")};
   if (const auto per = parameter.find("per")) plan.per = per->names();
+  if (const auto reference = parameter.find("reference")) {
+    for (const Field& label : reference->items()) plan.reference.push_back(label.label());
+    if (plan.reference.empty()) reference->fail("is empty", "Name the level to hold at 0.");
+  }
   if (const auto prior = parameter.find("prior")) plan.prior = read_prior(*prior);
   return plan;
+}
+
+std::string read_link(const Field& link, const ModelPlan& model) {
+  std::string name = link.text();
+  const std::vector<std::string> names(link_names.begin(), link_names.end());
+  if (std::ranges::count(names, name) == 0)
+    link.fail(fmt::format("is '{}', which is no link", name), suggestion(name, names));
+  if (model.formula.empty() && name != link_names.front())
+    link.fail("says what the model's formula stands for, and there is none",
+              "Give `formula` in [model]. In a parameter's formula, write exp(), logistic() or "
+              "pnorm() around the sum.");
+  return name;
 }
 
 std::vector<std::string> read_formulas(const std::optional<Field>& list, std::size_t most) {
@@ -64,6 +83,7 @@ ModelPlan read_model(const Field& model) {
   ModelPlan plan{.formula = model.text("formula"),
                  .curve = model.text("curve"),
                  .log_density = model.text("log_density")};
+  if (const auto link = model.find("link")) plan.link = read_link(*link, plan);
   if (const auto distribution = model.find("distribution"))
     plan.distributions = distribution->names();
   for (const std::string_view key : {"minimize", "residuals", "objective"})

@@ -123,6 +123,7 @@ std::string value_of(const ParameterPlan& parameter) {
                                    .add("fixed", parameter.fixed)
                                    .add("prior", parameter.prior)
                                    .add_one_or_list("per", parameter.per)
+                                   .add_one_or_list("reference", parameter.reference)
                                    .add("formula", parameter.formula)
                                    .in_braces();
   // Merely listing a name makes it a parameter of a formula.
@@ -143,12 +144,14 @@ Lines data_lines(const DataPlan& data) {
       .add("decimal", data.format.decimal)
       .add("response", data.response)
       .add("by", data.by)
-      .add("where", data.where);
+      .add("where", data.where)
+      .written("compute", Lines().add_each(data.compute).in_braces());
   if (data.event)
-    lines.written("event", Lines()
-                               .add("column", data.event->column)
-                               .add("observed", data.event->observed)
-                               .in_braces());
+    lines.add("event", data.event->condition)
+        .written("event", Lines()
+                              .add("column", data.event->column)
+                              .add("observed", data.event->observed)
+                              .in_braces());
   if (data.choice)
     lines.written(
         "choice",
@@ -172,6 +175,7 @@ Lines model_lines(const ModelPlan& model) {
   return Lines()
       .add_one_or_list("distribution", model.distributions)
       .add("formula", model.formula)
+      .add("link", model.link)
       .add("curve", model.curve)
       .add("log_density", model.log_density)
       .add_one_or_list("minimize", model.minimize)

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include <nestim/solve/diagnosis.hpp>
+#include <nestim/solve/references.hpp>
 #include <nestim/support/names.hpp>
 
 namespace nestim {
@@ -134,10 +135,10 @@ std::string explain_ridge(const Diagnosis& diagnosis, const Model& model) {
   if (names.size() == 1)
     return fmt::format("The fit does not depend on {} here. Fix it, or take it out of the model.",
                        names[0]);
-  return fmt::format(
-      "{} trade off: many combinations of them fit equally well. Fix one of them, or "
-      "simplify the model.",
-      list_in_words(names));
+  const std::string remedy = remedy_for_factors(diagnosis, model);
+  return fmt::format("{} trade off: many combinations of them fit equally well. {}",
+                     list_in_words(names),
+                     remedy.empty() ? "Fix one of them, or simplify the model." : remedy);
 }
 
 // "the constraint 'a'", or "the constraints 'a' and 'b'".

@@ -233,9 +233,11 @@ class StrategyCompiler {
 
   bool has_closed_form(const Strategy::Level& level, const Parameter& parameter) const {
     const Estimator& estimator = strategy_.estimators[level.estimator];
+    const auto is_open = [](const LevelSettings& each) { return each.bounds.is_everything(); };
     if (problem_.is_least_squares)
       return estimator.is(NESTIM_IS_LIKELIHOOD) && parameter.linear &&
-             (parameter.bounds.is_everything() ||
+             ((parameter.bounds.is_everything() &&
+               std::ranges::all_of(parameter.levels, is_open)) ||
               (level.parameters.size() == 1 && !parameter.factor));
     const nestim_coefficient coefficient = describe(problem_, parameter, parameter.name.c_str());
     return problem_.is_iid() && !problem_.is_truncated() &&

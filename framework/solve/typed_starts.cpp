@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include <nestim/solve/coordinates.hpp>
 #include <nestim/solve/start.hpp>
 #include <nestim/solve/typed_starts.hpp>
@@ -32,14 +34,20 @@ Vector TypedStarts::screen(ParameterSet drawn, std::size_t count) {
   Vector theta(model.size(), 1);
   move_to_planned_starts(model, theta);
   Vector values(model.problem().parameters.size());
-  for (std::size_t i = 0; i < theta.size(); ++i) values[coefficients[i].parameter] = theta[i];
+  for (std::size_t i = 0; i < theta.size(); ++i) {
+    const Parameter& whole = model.problem().parameters[coefficients[i].parameter];
+    values[coefficients[i].parameter] = whole.fixed.value_or(whole.start.value_or(1));
+  }
 
   Vector best = theta;
   double least = infinity;
   for (std::size_t tries = 0, found = 0; found < count && tries < most_tries * count; ++tries) {
     draws_.draw(drawn, random_.below(model.layout().cells.size()), random_,
                 {values.data(), values.size()});
-    for (std::size_t i = 0; i < theta.size(); ++i) theta[i] = values[coefficients[i].parameter];
+    for (const std::size_t i : model.free()) {
+      const auto [lower, upper] = model.parameter(i).bounds;
+      theta[i] = std::clamp(values[coefficients[i].parameter], lower, upper);
+    }
     nestim_evaluation total{.size = sizeof total};
     if (!model.likelihood().add_all(theta.data(), total)) continue;
     ++found;

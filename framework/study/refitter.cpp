@@ -26,7 +26,8 @@ bool takes_columns_as_given(const PreparedPlan& prepared) {
   const Columns& used = prepared.columns();
   return used.response && used.response->nodes.size() == 1 && used.factors.empty() &&
          used.count.empty() && used.sigma.empty() && data.sigma_x.empty() && data.where.empty() &&
-         used.inputs.empty() && !data.truncates_by_row() && !data.event && !data.resolution;
+         used.inputs.empty() && used.computed.empty() && used.indicators.empty() &&
+         !data.truncates_by_row() && !data.event && !data.resolution;
 }
 
 }  // namespace

@@ -1,8 +1,11 @@
 #include <algorithm>
+#include <iterator>
 
 #include <fmt/core.h>
 
+#include <nestim/formula/conditions.hpp>
 #include <nestim/model/problem/builder.hpp>
+#include <nestim/model/problem/levels.hpp>
 #include <nestim/model/problem/link.hpp>
 #include <nestim/model/problem/objective.hpp>
 #include <nestim/model/problem/parameter.hpp>
@@ -29,6 +32,7 @@ Problem ProblemBuilder::build(Distribution distribution, const Description& desc
   problem_.distribution = std::move(distribution);
   problem_.kernels =
       static_cast<const ColumnKernels*>(registry_.kernels("columns").entry->functions);
+  problem_.link = plan_.model.link;
   problem_.is_typed = description.log_density.has_value();
   problem_.has_row_windows = data.truncates_by_row();
   if (!problem_.has_row_windows)
@@ -45,25 +49,15 @@ Problem ProblemBuilder::build(Distribution distribution, const Description& desc
   if (!data.response.empty()) response_.push_back(data.response);
   const std::size_t described = problem_.described_argument();
   std::optional<Argument> location;
-  if (description.curve) location = {.curve = compiled_curve(*description.curve)};
-  if (description.formula) {
-    const std::string place = plan_.place("model.formula");
-    for (const Symbol& symbol : description.formula->response.symbols)
-      response_.push_back(symbol.name);
-    location = typed_argument(described, description.formula->location, place);
-    if (location->curve->parameters.empty())
-      throw Error(place, "the formula has no parameter to estimate",
-                  "Write out the coefficients: a straight line is y ~ a + b*x, not y ~ x.");
-  }
-  if (description.log_density)
-    location =
-        typed_argument(described, *description.log_density, plan_.place("model.log_density"));
-  const std::vector<std::string> taken = names_;
+  if (description.curve || description.formula || description.log_density)
+    location = location_argument(description);
+  has_location_ = location.has_value();
+  taken_ = names_;
 
   for (std::size_t k = 0; k < problem_.distribution.parameters().size(); ++k) {
     // A formula's own `sd` or `scale` is not the distribution's.
     std::string name = problem_.distribution.parameters()[k].name;
-    if (std::ranges::count(taken, name) > 0) name.insert(0, "error_");
+    if (std::ranges::count(taken_, name) > 0) name.insert(0, "error_");
 
     if (location && k == described) {
       problem_.arguments.push_back(*location);
@@ -81,9 +75,62 @@ Problem ProblemBuilder::build(Distribution distribution, const Description& desc
   }
   if (problem_.has_curves())
     problem_.normal = gaussian ? problem_.distribution : registry_.distribution(usual_noise);
+  for (const auto& [name, settings] : plan_.parameters)
+    if (!settings.formula.empty() && std::ranges::count(names_, name) > 0)
+      problem_.definitions.emplace_back(name, written_out(formula_of_column(name, false), ""));
+  give_levels();
   mark_support();
   point_out_near_columns();
   return std::move(problem_);
+}
+
+Argument ProblemBuilder::location_argument(const Description& description) {
+  if (description.curve) return {.curve = compiled_curve(*description.curve)};
+  const std::size_t index = problem_.described_argument();
+  if (description.log_density) {
+    const std::string place = plan_.place("model.log_density");
+    return typed_argument(index, written_out(*description.log_density, place), place);
+  }
+  const std::string place = plan_.place("model.formula");
+  for (const Symbol& symbol : description.formula->response.symbols)
+    response_.push_back(symbol.name);
+  const Formula& typed = description.formula->location;
+  const Formula formula = written_out(typed, place);
+  // As in y ~ a*sd, where the formula of sd names the mean.
+  const char* const own = problem_.distribution.parameters()[index].name;
+  for (const nestim_parameter& other : problem_.distribution.parameters())
+    if (std::ranges::count(names_, other.name) > 0 && names_family(formula, own) &&
+        !names_family(typed, own))
+      throw Error(
+          plan_.place(fmt::format("parameters.{}.formula", other.name)),
+          fmt::format("the formulas of '{}' and '{}' depend on each other", own, other.name),
+          "Write one of them in parameters of its own.");
+  Argument location = typed_argument(index, with_inverse_link(formula, plan_, problem_), place);
+  if (location.curve->parameters.empty())
+    throw Error(place, "the formula has no parameter to estimate",
+                "Write out the coefficients: a straight line is y ~ a + b*x, not y ~ x.");
+  return location;
+}
+
+// In parameters, columns and indicators alone.
+Formula ProblemBuilder::written_out(const Formula& typed, const std::string& place) {
+  Formula formula = factors_.resolve(expanded(typed, plan_, names_), place);
+  const char* const location =
+      problem_.distribution.parameters()[problem_.described_argument()].name;
+  if (!has_location_ || !names_family(formula, location)) return formula;
+  if (!plan_.model.curve.empty())
+    throw Error(place, fmt::format("a formula cannot name the '{}' of a compiled curve", location),
+                "Type the curve as a formula in [model] instead.");
+  return formula.substituted(location, formulas_.front());
+}
+
+// Whether the formula has the name of a family's parameter, and the plan no other use for it.
+bool ProblemBuilder::names_family(const Formula& formula, const std::string& name) const {
+  if (std::ranges::count(formula.symbols, name, &Symbol::name) == 0 || settings_of(plan_, name) ||
+      factors_.has(name) || std::ranges::count(taken_, name) > 0)
+    return false;
+  const std::optional<std::string> column = find_column(name, source_.columns());
+  return !column || find_column(*column, response_);
 }
 
 bool ProblemBuilder::is_least_squares(const std::string& noise) const {
@@ -102,8 +149,8 @@ bool ProblemBuilder::is_least_squares(const std::string& noise) const {
 Argument ProblemBuilder::own_argument(std::size_t index, const std::string& name) {
   const ParameterPlan* settings = settings_of(plan_, name);
   if (settings && !settings->formula.empty()) {
-    const Formula itself = formula_of_column(name, false);
-    return typed_argument(index, itself, plan_.place("parameters." + name + ".formula"));
+    const std::string place = plan_.place("parameters." + name + ".formula");
+    return typed_argument(index, written_out(formula_of_column(name, false), place), place);
   }
   const std::size_t at = use_parameter(name);
   Parameter& parameter = problem_.parameters[at];
@@ -119,12 +166,13 @@ Argument ProblemBuilder::own_argument(std::size_t index, const std::string& name
 KnownNames ProblemBuilder::known_names() const {
   KnownNames known{response_, names_, columns_.predictors};
   for (const auto& entry : plan_.parameters) known.parameters.push_back(entry.first);
+  for (const auto& entry : factors_.in_brackets()) known.parameters.push_back(entry.first);
   return known;
 }
 
 Argument ProblemBuilder::typed_argument(std::size_t index, Formula formula,
                                         const std::string& place) {
-  formula = expanded(std::move(formula), plan_, names_);
+  formulas_.push_back(formula);
   const auto columns = columns_of_symbols(formula, known_names(), source_, place);
 
   Curve curve;
@@ -144,16 +192,24 @@ Argument ProblemBuilder::typed_argument(std::size_t index, Formula formula,
     curve.parameters.push_back(use_parameter(name));
     const Parameter& parameter = problem_.parameters[curve.parameters.back()];
     if (!parameter.fixed) free.push_back(symbol);
-    // Components may share a parameter, as in sd_2 = sd_1.
-    const Distribution& family = problem_.distribution;
-    varies |= parameter.factor ||
-              (family.components().size() > 1 &&
-               std::ranges::count(family.parameters(), name, &nestim_parameter::name) > 0);
+    // Arguments may share a parameter, as in sd_2 = sd_1.
+    const std::span family = problem_.distribution.parameters();
+    varies |= factors_.has(name) || ((has_location_ || plan_.model.formula.empty()) &&
+                                     std::ranges::count(family, name, &nestim_parameter::name) > 0);
     if (parameter.fixed) fix_symbol(formula, symbol, *parameter.fixed);
   }
   if (!varies)
     throw Error(place, "the formula has no column in it, so every name would be a parameter",
                 columns_to_offer(formula, source_));
+  for (const std::size_t symbol : free)
+    if (jumps_with(formula, symbol))
+      throw Error(place,
+                  fmt::format("a condition makes the formula jump as '{}' changes, so it cannot be "
+                              "estimated",
+                              formula.symbols[symbol].name),
+                  fmt::format("Make the pieces meet, as in b*max(x - {0}, 0), or fix {0}. If it is "
+                              "a label, put it in quotes: '{0}'.",
+                              formula.symbols[symbol].name));
   const nestim_parameter& declared = problem_.distribution.parameters()[index];
   const LinkFunction link = split_off_link(formula, free, {declared.lower, declared.upper});
   try {
@@ -161,6 +217,10 @@ Argument ProblemBuilder::typed_argument(std::size_t index, Formula formula,
   } catch (const Error& limit) {
     throw Error(place, limit.what());
   }
+  // Those of the model's formula are linear or not by that alone.
+  std::erase_if(free, [&](std::size_t symbol) {
+    return std::ranges::count(taken_, formula.symbols[symbol].name) > 0;
+  });
   for (const std::size_t symbol : linear_symbols(formula, free))
     problem_.parameters[use_parameter(formula.symbols[symbol].name)].linear = true;
   return {.curve = std::move(curve), .link = link};
@@ -202,12 +262,16 @@ std::size_t ProblemBuilder::use_parameter(const std::string& name) {
   if (found != parameters.end()) return static_cast<std::size_t>(found - parameters.begin());
   Parameter parameter{.name = name};
   apply_settings(parameter, plan_, registry_);
-  if (const ParameterPlan* settings = settings_of(plan_, name); settings && !settings->per.empty())
-    parameter.factor = columns_.use_factor(
-        {require_column(settings->per[0], source_, plan_.place("parameters." + name + ".per"))});
   names_.push_back(name);
   parameters.push_back(std::move(parameter));
   return parameters.size() - 1;
+}
+
+// Last, as any formula may give a parameter its factor, and the family its domain.
+void ProblemBuilder::give_levels() {
+  for (Parameter& parameter : problem_.parameters) parameter.factor = factors_.use(parameter.name);
+  std::ranges::copy(settle_levels(problem_, formulas_, plan_, registry_, columns_),
+                    std::back_inserter(names_));
 }
 
 void ProblemBuilder::mark_support() {
@@ -231,7 +295,7 @@ void ProblemBuilder::mark_support() {
 void ProblemBuilder::point_out_near_columns() {
   for (const Parameter& parameter : problem_.parameters) {
     const std::string& name = parameter.name;
-    if (parameter.argument || settings_of(plan_, name)) continue;
+    if (parameter.argument || parameter.factor || settings_of(plan_, name)) continue;
     std::vector<std::string> columns = source_.columns();
     // Names as short as x0 or b1 are close to anything, so they must look like a column left out.
     std::erase_if(columns, [&](const std::string& column) {

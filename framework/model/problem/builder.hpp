@@ -2,6 +2,7 @@
 #pragma once
 
 #include <nestim/model/problem/compile.hpp>
+#include <nestim/model/problem/factors.hpp>
 #include <nestim/model/problem/roles.hpp>
 
 namespace nestim {
@@ -17,7 +18,11 @@ class ProblemBuilder {
  public:
   // Adds the predictors and factors that the problem reads to `columns`.
   ProblemBuilder(const Plan& plan, const Source& source, const Registry& registry, Columns& columns)
-      : plan_(plan), source_(source), registry_(registry), columns_(columns) {}
+      : plan_(plan),
+        source_(source),
+        registry_(registry),
+        columns_(columns),
+        factors_(plan, source, columns) {}
 
   Problem build(Distribution distribution, const Description& description);
 
@@ -26,7 +31,11 @@ class ProblemBuilder {
 
  private:
   Argument own_argument(std::size_t index, const std::string& name);
+  Argument location_argument(const Description& description);
+  Formula written_out(const Formula& typed, const std::string& place);
+  bool names_family(const Formula& formula, const std::string& name) const;
   Argument typed_argument(std::size_t index, Formula formula, const std::string& place);
+
   Curve compiled_curve(const CurvePlugin& plugin);
 
   void write_programs(Curve& curve, const Formula& formula, std::span<const std::size_t> parameters,
@@ -34,6 +43,7 @@ class ProblemBuilder {
 
   KnownNames known_names() const;
   std::size_t use_parameter(const std::string& name);
+  void give_levels();
   void mark_support();
   void point_out_near_columns();
   bool is_least_squares(const std::string& noise) const;
@@ -45,6 +55,11 @@ class ProblemBuilder {
   Problem problem_;
   std::vector<std::string> names_;
   std::vector<std::string> response_;  // its columns, as typed
+  Factors factors_;
+  std::vector<Formula> formulas_;  // of the arguments, written out
+  // Once the model's formula or curve is built, other formulas may name the argument that it gives.
+  bool has_location_ = false;
+  std::vector<std::string> taken_;  // the names in it
 };
 
 }  // namespace nestim

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <nestim/model/problem/columns.hpp>
+#include <nestim/model/problem/computed.hpp>
+#include <nestim/model/problem/made_columns.hpp>
 #include <nestim/support/error.hpp>
 #include <nestim/support/names.hpp>
 
@@ -56,7 +58,14 @@ std::size_t Columns::use_indicator(const Indicator& indicator) {
 std::size_t Columns::use_input(const FamilyInput& input) { return use(inputs, input); }
 
 Selection Columns::selection(const Plan& plan) const {
-  Selection selection{.where = plan.data.where, .where_place = plan.place("data.where")};
+  Selection selection = ingredients_of(*this);
+  selection.where = where;
+  selection.where_place = plan.place("data.where");
+  return selection;
+}
+
+Selection Columns::used() const {
+  Selection selection;
   const auto add = [](std::vector<std::string>& list, const std::vector<std::string>& names) {
     for (const std::string& name : names)
       if (!name.empty()) use(list, name);
@@ -82,7 +91,11 @@ Columns named_columns(const Plan& plan, const Source& source) {
   };
   Columns columns;
   for (const std::string& typed : data.by) use(columns.by, column(typed, "data.by"));
-  if (data.event) columns.event = column(data.event->column, "data.event");
+  if (data.event) {
+    const auto& [typed, observed, condition] = *data.event;
+    columns.event = condition.empty() ? column(typed, "data.event") : condition;
+  }
+  compile_computed(columns, plan, source);
   if (data.interval) {
     columns.lower = column(data.interval->first, "data.interval");
     columns.upper = column(data.interval->second, "data.interval");

@@ -7,7 +7,10 @@
 
 #include <nestim/model/problem/builder.hpp>
 #include <nestim/model/problem/compile.hpp>
+#include <nestim/model/problem/computed.hpp>
 #include <nestim/model/problem/inputs.hpp>
+#include <nestim/model/problem/levels.hpp>
+#include <nestim/model/problem/link.hpp>
 #include <nestim/model/problem/monotone.hpp>
 #include <nestim/model/problem/objective.hpp>
 #include <nestim/model/problem/typed_density.hpp>
@@ -154,7 +157,7 @@ void transform_limits(const Plan& plan, const Formula& transformation, Response 
 
 }  // namespace
 
-Problems compile_problems(const Plan& plan, const Source& source, const Registry& registry,
+Problems compile_problems(const Plan& plan, const Source& file, const Registry& registry,
                           Response response) {
   const ModelPlan& model = plan.model;
   const bool regression = !model.formula.empty() || !model.curve.empty();
@@ -168,6 +171,7 @@ Problems compile_problems(const Plan& plan, const Source& source, const Registry
                   "Run it with 'nestim fit' or 'nestim compare'.");
     return {.models = {compile_objective(plan, registry)}};
   }
+  const ExtendedSource source(file, plan);
   const Description description = description_of(plan, registry);
   if (description.log_density) check_needs_no_response(plan, response);
 
@@ -200,6 +204,8 @@ Problems compile_problems(const Plan& plan, const Source& source, const Registry
       if (std::ranges::count(known, parameter) == 0) known.push_back(parameter);
     problems.models.push_back(std::move(problem));
   }
+  check_meanings(plan, problems.models);
+  check_levels_are_used(plan, problems.models);
   check_parameters_exist(plan, source, known);
   check_inputs_are_read(plan, problems);
   std::ranges::copy(add_constraints(plan, problems.models, source.columns()),
@@ -237,7 +243,8 @@ Problem least_squares_of(const Problem& problem, std::size_t argument) {
                                   .start = whole.start,
                                   .fixed = whole.fixed,
                                   .factor = whole.factor,
-                                  .linear = whole.linear});
+                                  .linear = whole.linear,
+                                  .levels = whole.levels});
   }
   squares.parameters.push_back({.role = NESTIM_SCALE, .domain = {0, infinity}, .argument = 1});
   std::iota(curve.parameters.begin(), curve.parameters.end(), 0);

@@ -7,6 +7,8 @@
 #include <nestim/data/cell.hpp>
 #include <nestim/model/problem/dataset.hpp>
 #include <nestim/model/problem/inputs.hpp>
+#include <nestim/model/problem/levels.hpp>
+#include <nestim/model/problem/made_columns.hpp>
 #include <nestim/model/problem/partition.hpp>
 #include <nestim/sdk/plugin.hpp>
 #include <nestim/support/error.hpp>
@@ -29,21 +31,23 @@ std::string labels_of_row(const Table& table, std::size_t row, std::vector<std::
   return text;
 }
 
-// A design may be no more than its number of rows, which takes some column to count.
-Selection with_some_column(Selection selection, const Source& source) {
+Extract read_rows(const Plan& plan, const Columns& columns, Source& source) {
+  if (plan.model.is_objective()) return {};
+  Selection selection = columns.selection(plan);
+  // A design may be no more than its number of rows, which takes some column to count.
   if (selection.numbers.empty() && selection.open_ends.empty() && selection.labels.empty() &&
       !source.columns().empty())
     selection.labels.push_back(source.columns().front());
-  return selection;
+  Extract rows = source.read(selection);
+  add_made_columns(rows, columns);
+  check_named_levels(columns, rows.table);
+  return rows;
 }
 
 }  // namespace
 
 Dataset::Dataset(const Plan& plan, const Columns& columns, Source& source, const Registry& registry)
-    : rows_(plan.model.is_objective()
-                ? Extract()
-                : source.read(with_some_column(columns.selection(plan), source))),
-      response_(plan, columns, rows_.table, registry) {
+    : rows_(read_rows(plan, columns, source)), response_(plan, columns, rows_.table, registry) {
   const Table& table = rows_.table;
   if (table.rows() >= Factor::missing)
     throw Error(table.source(), "it has more than 4 billion rows", "Split the file.");
@@ -71,12 +75,12 @@ Dataset::Dataset(const Plan& plan, const Columns& columns, Source& source, const
     else
       whole_.inputs.push_back(table.numbers(input.column));
   }
-  split(columns, incomplete_rows(plan, columns));
+  split(columns, incomplete_rows(columns));
 }
 
-std::vector<bool> Dataset::incomplete_rows(const Plan& plan, const Columns& columns) const {
+std::vector<bool> Dataset::incomplete_rows(const Columns& columns) const {
   const Table& table = rows_.table;
-  Selection selection = columns.selection(plan);
+  Selection selection = columns.used();
   for (const std::string& limit : {columns.window_lower, columns.window_upper})
     if (!limit.empty()) selection.numbers.push_back(limit);
   std::vector<bool> incomplete;

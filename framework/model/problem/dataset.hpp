@@ -35,7 +35,7 @@ class Dataset {
 
  private:
   // Empty if there is none.
-  std::vector<bool> incomplete_rows(const Plan& plan, const Columns& columns) const;
+  std::vector<bool> incomplete_rows(const Columns& columns) const;
   // Takes the rows of each group or level whose counts are all zero out of `group_of`.
   void leave_out_uncounted(const Columns& columns, std::vector<std::uint32_t>& group_of);
   void split(const Columns& columns, const std::vector<bool>& incomplete);

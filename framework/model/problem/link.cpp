@@ -2,9 +2,12 @@
 #include <cmath>
 #include <optional>
 
+#include <fmt/core.h>
+
 #include <nestim/formula/program.hpp>
 #include <nestim/model/problem/link.hpp>
 #include <nestim/sdk/operation.hpp>
+#include <nestim/support/error.hpp>
 
 namespace nestim {
 namespace {
@@ -62,7 +65,68 @@ class Unlinker {
   std::vector<bool> is_known_;  // it has no free symbol in it
 };
 
+const nestim_parameter& described_parameter(const Problem& problem) {
+  return problem.distribution.parameters()[problem.described_argument()];
+}
+
+bool is_share(const nestim_parameter& parameter) {
+  return parameter.lower == 0 && parameter.upper == 1;
+}
+
+enum class Meaning { value, logarithm, rate, probability };
+
+// What a formula without a link is, beside the response.
+Meaning meaning_in(const Problem& problem) {
+  const nestim_parameter& parameter = described_parameter(problem);
+  if (parameter.role == NESTIM_LOG_SCALE) return Meaning::logarithm;
+  if (parameter.role == NESTIM_RATE) return Meaning::rate;
+  return problem.distribution.is_discrete() && is_share(parameter) ? Meaning::probability
+                                                                   : Meaning::value;
+}
+
+std::string described_in_words(const Problem& problem) {
+  return fmt::format("the {} of {}{}", described_parameter(problem).name, problem.distribution.name,
+                     meaning_in(problem) == Meaning::logarithm ? " (a logarithm)" : "");
+}
+
 }  // namespace
+
+Formula with_inverse_link(Formula formula, const Plan& plan, const Problem& problem) {
+  const std::string& name = plan.model.link;
+  if (name.empty()) return formula;
+  const auto link =
+      static_cast<LinkFunction>(std::ranges::find(link_names, name) - link_names.begin());
+  const bool is_log = link == LinkFunction::log;
+  if (link == LinkFunction::identity || (is_log && meaning_in(problem) == Meaning::logarithm))
+    return formula;
+  if (!is_log && !is_share(described_parameter(problem)))
+    throw Error(plan.place("model.link"),
+                fmt::format("the link {} serves a probability, and the formula is {}", name,
+                            described_in_words(problem)),
+                R"(Name a distribution such as binomial or beta, or use link = "log".)");
+  const std::uint32_t of_share = link == LinkFunction::logit ? NESTIM_OP_LOGISTIC : NESTIM_OP_PNORM;
+  const auto last = static_cast<std::uint32_t>(formula.nodes.size() - 1);
+  formula.nodes.push_back({is_log ? std::uint32_t{NESTIM_OP_EXP} : of_share, last, last});
+  return formula;
+}
+
+void check_meanings(const Plan& plan, std::span<const Problem> models) {
+  const ModelPlan& model = plan.model;
+  if (!model.link.empty() || (model.formula.empty() && model.curve.empty())) return;
+  const auto other = std::ranges::find_if(
+      models, [&](const Problem& each) { return meaning_in(each) != meaning_in(models.front()); });
+  if (other == models.end()) return;
+  const bool is_typed = model.curve.empty();
+  throw Error(
+      plan.place("model.distribution"),
+      fmt::format("the {} would be {} but {}, and no `link` is given",
+                  is_typed ? "formula" : "curve", described_in_words(models.front()),
+                  described_in_words(*other)),
+      fmt::format(
+          R"({} link = "log" and write the formula of the logarithm: a + b*x in the place )"
+          R"(of exp(a + b*x). To keep it as each family's own parameter, add link = "identity".)",
+          is_typed ? "In [model], add" : "Type the curve as a formula, add"));
+}
 
 LinkFunction split_off_link(Formula& formula, std::span<const std::size_t> free, Interval domain) {
   if (domain.lower != 0 || free.empty()) return LinkFunction::identity;

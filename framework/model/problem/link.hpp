@@ -5,10 +5,17 @@
 #include <span>
 
 #include <nestim/formula/formula.hpp>
-#include <nestim/model/columns/kernels.hpp>
-#include <nestim/optimize/solution.hpp>
+#include <nestim/model/problem/problem.hpp>
+#include <nestim/plan/plan.hpp>
 
 namespace nestim {
+
+// The family's described parameter, from a model's formula and the plan's link. Throws an Error if
+// the link does not suit that parameter.
+Formula with_inverse_link(Formula formula, const Plan& plan, const Problem& problem);
+
+// Throws an Error if the plan names no link, and its formula would mean different things to these.
+void check_meanings(const Plan& plan, std::span<const Problem> models);
 
 // Replaces such a formula by its linear predictor in the `free` symbols, if the link suits the
 // argument's domain. Otherwise it leaves the formula as it is, and gives the identity.

@@ -1,6 +1,8 @@
 #include <fmt/core.h>
 
+#include <nestim/formula/conditions.hpp>
 #include <nestim/formula/program.hpp>
+#include <nestim/model/problem/columns.hpp>
 #include <nestim/model/problem/objective.hpp>
 #include <nestim/model/problem/parameter.hpp>
 #include <nestim/model/problem/typed_density.hpp>
@@ -39,6 +41,10 @@ class ObjectiveCompiler {
     for (const std::string& text : objective.is_squares ? model.residuals : model.minimize)
       terms.push_back(
           expanded(parse_formula(text, place_of_item(plan_, key, terms.size())), plan_, used_));
+    for (const auto& [name, settings] : plan_.parameters)
+      if (std::vector<std::string> unused; !settings.formula.empty())
+        problem_.definitions.emplace_back(name,
+                                          expanded(formula_of_column(name, false), plan_, unused));
     for (const Formula& term : terms) note_names(term);
     if (terms.empty()) {
       load_plugin(objective);
@@ -62,6 +68,9 @@ class ObjectiveCompiler {
 
  private:
   void note_names(const Formula& formula) {
+    if (has_condition(formula))
+      throw Error(plan_.place("model"), "an objective cannot hold a condition",
+                  "Join its pieces with min, max or abs, or state the condition in `constraints`.");
     for (const Symbol& symbol : formula.symbols)
       if (std::ranges::count(variables_, symbol.name) == 0) variables_.push_back(symbol.name);
     check_count(variables_.size());
@@ -139,6 +148,8 @@ class ObjectiveCompiler {
     for (const auto& [name, settings] : plan_.parameters) {
       const std::string place = plan_.place("parameters." + name);
       const bool is_variable = std::ranges::count(variables_, name) > 0;
+      if (!settings.reference.empty())
+        throw Error(place, "`reference` needs data, and an objective has none", "Remove it.");
       if (settings.prior || !settings.per.empty())
         throw Error(place,
                     fmt::format("`{}` needs data, and an objective has none",
@@ -208,13 +219,12 @@ std::vector<std::string> add_constraints(const Plan& plan, std::span<Problem> mo
   for (std::size_t j = 0; j < plan.model.constraints.size(); ++j) {
     const std::string place = place_of_item(plan, "constraints", j);
     for (const ConstraintFormula& typed : parse_constraints(plan.model.constraints[j], place)) {
-      std::vector<std::string> used;
-      const Formula excess = expanded(typed.excess, plan, used);
-      if (excess.symbols.empty())
-        throw Error(place, fmt::format("the constraint '{}' has no parameter in it", typed.text));
       std::vector<std::string> having;
       std::string unknown;
       for (Problem& model : models) {
+        const Formula excess = with_definitions(typed.excess, model);
+        if (excess.symbols.empty())
+          throw Error(place, fmt::format("the constraint '{}' has no parameter in it", typed.text));
         const auto missing = std::ranges::find_if(excess.symbols, [&](const Symbol& symbol) {
           return !parameter_named(model, symbol.name);
         });

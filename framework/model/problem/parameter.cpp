@@ -65,6 +65,14 @@ Formula expanded(Formula formula, const Plan& plan, std::vector<std::string>& us
   }
 }
 
+Formula with_definitions(Formula formula, const Problem& problem) {
+  // A definition holds no other, so one pass over the typed names is enough.
+  const std::vector<Symbol> typed = formula.symbols;
+  for (const auto& [name, definition] : problem.definitions)
+    if (has_symbol(typed, name)) formula = formula.substituted(name, definition);
+  return formula;
+}
+
 void check_in_domain(double value, std::string_view what, std::string_view parameter,
                      Interval domain, std::string_view place) {
   if (value > domain.lower && value < domain.upper) return;

@@ -19,5 +19,7 @@ void check_in_domain(double value, std::string_view what, std::string_view param
 
 // With the formula of every parameter that has one written in. Their names are added to `used`.
 Formula expanded(Formula formula, const Plan& plan, std::vector<std::string>& used);
+// The same for a formula of a problem's results, in which brackets name levels.
+Formula with_definitions(Formula formula, const Problem& problem);
 
 }  // namespace nestim

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include <nestim/formula/conditions.hpp>
 #include <nestim/model/problem/curve_instance.hpp>
 #include <nestim/model/problem/monotone.hpp>
 #include <nestim/model/problem/response.hpp>
@@ -59,21 +60,29 @@ void transform_ends(const Formula& formula, bool falls, const Registry& registry
 // Whether each level of the event column means that the value was observed.
 std::vector<bool> observed_levels(const Factor& events, const Plan& plan) {
   const EventPlan& event = *plan.data.event;
+  const std::string label = event.condition.empty() ? event.observed : "1";
   std::vector<bool> observed;
   std::vector<std::string> others;
   for (const std::string& level : events.levels) {
-    observed.push_back(same_label(level, event.observed, Spelling::any));
+    observed.push_back(same_label(level, label, Spelling::any));
     if (!observed.back() && (others.empty() || !same_label(level, others.front(), Spelling::any)))
       others.push_back(level);
   }
-  if (others.size() > 1)
+  if (others.size() <= 1) return observed;
+  const auto found = std::ranges::find(observed, true);
+  if (found == observed.end())
     throw Error(plan.place("data.event"),
-                fmt::format("'{}' means observed, but the column '{}' has more than one other "
-                            "value: {}",
-                            event.observed, event.column, list_in_words(others)),
-                "It must have one value for observed and one for censored. Check `observed`, or "
-                "leave rows out with `where`.");
-  return observed;
+                fmt::format("'{}' means observed, but the column '{}' has no such value", label,
+                            event.column),
+                suggestion(label, events.levels));
+  throw Error(
+      plan.place("data.event"),
+      fmt::format("'{}' means observed, but the column '{}' has more than one other value: {}",
+                  label, event.column, list_in_words(others)),
+      fmt::format(
+          "To take all of those as censored, as for competing causes, write event = \"{}\". "
+          "Keep their rows: leaving them out would bias the fit.",
+          indicator_name(as_typed(event.column), events.levels[found - observed.begin()])));
 }
 
 std::vector<double> with_open_ends(std::span<const double> column, double open) {

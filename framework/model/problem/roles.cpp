@@ -112,6 +112,10 @@ SymbolColumns columns_of_symbols(const Formula& formula, const KnownNames& known
   bool spells_a_predictor = false;
   for (std::size_t i = 0; i < formula.symbols.size(); ++i) {
     const std::string& name = name_of(i);
+    if (formula.symbols[i].is_indicator()) {
+      columns.emplace_back(name);
+      continue;
+    }
     auto& column = columns.emplace_back(find_column(name, source.columns()));
     const bool is_parameter = is_among(known.parameters, name);
     if (!column) {

@@ -33,7 +33,7 @@ void check_names(const Plan& plan, const std::vector<Parameter>& parameters) {
 std::vector<Parameter> reported_parameters(const Problem& problem, const Layout& layout) {
   std::vector<Parameter> parameters;
   for (const Coefficient& coefficient : layout.coefficients)
-    parameters.emplace_back(problem.parameters[coefficient.parameter]).name = coefficient.name;
+    parameters.emplace_back(settled_parameter(problem, coefficient)).name = coefficient.name;
   return parameters;
 }
 
@@ -46,7 +46,9 @@ Truth::Truth(const Plan& plan, const Problem& problem, const Layout& layout)
   std::vector<std::string> missing;
   for (const Parameter& parameter : parameters_) {
     std::size_t key = key_of(parameter.name);
-    if (key == given_.size()) key = key_of(without_factor_level(parameter.name));
+    // A level that is held on its own, such as a reference, keeps its value.
+    const bool is_held = parameter.fixed && layout.coefficients[keys_.size()].settings;
+    if (key == given_.size() && !is_held) key = key_of(without_factor_level(parameter.name));
     if (key == given_.size() && !parameter.fixed) missing.push_back(parameter.name);
     if (key < given_.size() && std::ranges::count(keys_, key) == 0)
       check_values(key, parameter, plan.place("simulate.truth." + given_[key].first));
