@@ -87,6 +87,9 @@ TEST_CASE("text where a number is needed is a fault that names its column") {
   CHECK(decision.outcome == fault);
   CHECK(filter.names()[decision.column] == "reaction time");
   CHECK(outcome("rt + 1 == 3", {"slow"}) == fault);
+  CHECK(outcome("(rt < 1) + 1 == 2", {"slow"}) == fault);
+  CHECK(outcome("(rt < 1) + 1 == 2", {"0.5"}) == kept);
+  CHECK(outcome("(rt < 1) + 1 == 2", {"1.5"}) == removed);
   CHECK(outcome("rt != 'slow' and rt < 3", {"slow"}) == removed);
 }
 
@@ -106,7 +109,6 @@ TEST_CASE("slips in a filter get their remedy") {
       {"id == 1 or 2", "a condition is needed"},
       {"rt < '3'", "takes no quotes"},
       {"'id' == 1", "back-quotes"},
-      {"(a < 1) + 1 == 2", "where a number must"},
       {"name == ‘a’", "Write ' instead"},
       {"name == 'a", "never closed"}};
   for (const auto& row : cases) {

@@ -157,7 +157,7 @@ TEST_CASE("common slips get their remedy") {
       {"y ~ a−b*x", "Write - instead"},
       {"y ~ a*x²", "Write ^2 instead"},
       {"y ~ a*'x'", "back-quotes"},
-      {"y ~ a*(x > 1)", "Only a filter"},
+      {"y ~ a*x > 1", "in brackets"},
       {"y ~ 1e999*x", "out of the range"},
       {"y ~ x + log(0)", "no finite value"},
       {"y ~ `\x1b[2J`", "control character"}};
