@@ -160,11 +160,11 @@ TEST_CASE("resamples and simulations keep the reference at 0") {
 }
 
 TEST_CASE("a written plan is read back the same") {
-  const std::string text = write_plan(plan_of(deaths("a + i + b*old") + R"(
+  const std::string text = to_toml(plan_of(deaths("a + i + b*old") + R"(
     data.compute.old = 'x > 2'
     parameters = { i = { per = ['cell', 'trt'], reference = ['adeno', 1] }, 'i[large,2]'.start = 1 })"));
   const Plan plan = parse_plan(text);
-  CHECK(write_plan(plan) == text);
+  CHECK(to_toml(plan) == text);
   CHECK(plan.model.link == "log");
   CHECK(plan.data.event->condition == "outcome == 'died'");
   CHECK(plan.data.compute[0].second == "x > 2");
