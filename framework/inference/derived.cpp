@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include <nestim/inference/derived.hpp>
+#include <nestim/model/problem/parameter.hpp>
 #include <nestim/support/error.hpp>
 #include <nestim/support/names.hpp>
 
@@ -17,15 +18,6 @@ class Unsuited : public Error {
  public:
   using Error::Error;
 };
-
-// A parameter that has a formula stands for it. Such formulas are known to form no cycle.
-Formula with_definitions(Formula formula, const Plan& plan) {
-  for (std::size_t round = 0; round < plan.parameters.size(); ++round)
-    for (const auto& [name, settings] : plan.parameters)
-      if (!settings.formula.empty() && std::ranges::count(formula.symbols, name, &Symbol::name) > 0)
-        formula = formula.substituted(name, parse_formula(settings.formula, plan.place("")));
-  return formula;
-}
 
 class Resolver {
  public:
@@ -173,12 +165,13 @@ std::vector<DerivedList> compile_derived(const Plan& plan, const Columns& column
   std::vector<DerivedList> lists(problems.size());
   for (const auto& [name, text] : plan.inference.derived) {
     const std::string place = plan.place("inference.derived." + name);
-    const Formula formula = with_definitions(parse_formula(text, place, calls), plan);
+    const Formula formula = parse_formula(text, place, calls);
     std::vector<std::exception_ptr> objections;
     for (std::size_t i = 0; i < problems.size(); ++i) {
       try {
-        lists[i].push_back(std::make_shared<Derived>(
-            Resolver(problems[i], columns, setting, place).resolve(name, formula)));
+        lists[i].push_back(
+            std::make_shared<Derived>(Resolver(problems[i], columns, setting, place)
+                                          .resolve(name, with_definitions(formula, problems[i]))));
       } catch (const Unsuited&) {
         objections.push_back(std::current_exception());
       }

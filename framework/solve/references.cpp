@@ -59,7 +59,7 @@ ParameterGroups groups_on_ridge(const Diagnosis& diagnosis, const Model& model,
 // then has a level too many in each of those.
 bool is_nested(const Model& model, std::size_t inner, std::size_t outer) {
   const std::vector<Parameter>& parameters = model.problem().parameters;
-  if (inner == outer || !parameters[outer].factor) return false;
+  if (inner == outer || !parameters[inner].factor || !parameters[outer].factor) return false;
   if (parameters[inner].factor == parameters[outer].factor) return true;
   std::map<std::size_t, std::size_t> within;
   bool is_margin = true;

@@ -85,8 +85,8 @@ TEST_CASE("redundant factors name the reference to set") {
   CHECK(says(message("model.formula = 'y ~ a[cell] - t[trt] + m'"),
              R"(: a = { reference = "adeno" } and t = { reference = "1" }.)"));
   CHECK(says(message(deaths("i[cell, trt] + a[cell]")), R"(i = { reference = "adeno,1" })"));
-  CHECK(says(message("model.formula = 'y ~ a[cell]*t[trt]*x/(K + x)'"),
-             R"("t[1]" = { fixed = 1 })"));
+  CHECK(
+      says(message("model.formula = 'y ~ a[cell]*t[trt]*x/(K + x)'"), R"("t[1]" = { fixed = 1 })"));
   CHECK_FALSE(says(message("model.formula = 'y ~ a[cell] + b[cell]'"), "reference"));
 }
 
@@ -96,8 +96,8 @@ TEST_CASE("each group holds the reference, and one that lacks it says so") {
     CHECK(fit.status == Status::converged);
     CHECK(fit["a[adeno]"].fixed);
   }
-  const Fits split = fit_all(
-      plan + R"(data = { by = 'g', compute.g = "cell == 'adeno' or trt == 1" })", trial());
+  const Fits split =
+      fit_all(plan + R"(data = { by = 'g', compute.g = "cell == 'adeno' or trt == 1" })", trial());
   CHECK(split.fits[0].status == Status::converged);
   CHECK(says(split.fits[1].message, "lack the reference level of a"));
 }
@@ -115,14 +115,15 @@ TEST_CASE("one level takes settings of its own") {
   CHECK(fit["a[small]"].estimate == 14);
   CHECK(says(fit.message, "a[small] is on its upper bound"));
 
-  const Fit held = fit_one("strategy.estimator = 'map'\n" + means +
-                               "'a[large]'.prior = { distribution = 'normal', mean = 5, sd = 1e-4 }",
-                           trial());
+  const Fit held =
+      fit_one("strategy.estimator = 'map'\n" + means +
+                  "'a[large]'.prior = { distribution = 'normal', mean = 5, sd = 1e-4 }",
+              trial());
   CHECK(held["a[large]"].estimate == near(5, 1e-5));
   CHECK(held["a[small]"].estimate == near(free["a[small]"].estimate, 1e-5));
 
-  const Fit signs = fit_one(
-      "model.formula = 'y ~ s[cell]^2'\nparameters.'s[large]'.start = -3", trial());
+  const Fit signs =
+      fit_one("model.formula = 'y ~ s[cell]^2'\nparameters.'s[large]'.start = -3", trial());
   CHECK(signs["s[large]"].estimate == near(-std::sqrt(free["a[large]"].estimate), 1e-6));
 }
 
@@ -147,13 +148,13 @@ TEST_CASE("resamples and simulations keep the reference at 0") {
 
   const ScratchFolder folder;
   folder.write("design.csv", "g,age\na,60\na,80\nb,60\nb,80\n");
-  const Simulation study = simulate(parse_plan(R"(
+  const Simulation study =
+      simulate(parse_plan(R"(
     data.compute.old = 'age > 70'
     model.formula = 'y ~ m + t[g] + b*old'
     parameters.t.reference = 'a'
     simulate = { truth = { m = 1, t = 2, b = 3, sd = 1e-6 }, n = 8, replications = 4 })",
-                                               "plan",
-                                               {Override::text("data.file", folder / "design.csv", "")}));
+                          "plan", {Override::text("data.file", folder / "design.csv", "")}));
   REQUIRE(study.terms.size() == 4);
   CHECK(study.terms[1].name == "t[b]");
   CHECK(study.notes.empty());

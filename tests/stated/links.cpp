@@ -38,8 +38,9 @@ TEST_CASE("a formula that would mean two things needs a link") {
   check_refused(plan + "['gompertz', 'gamma']", {"rate of gompertz", "link"});
   CHECK(fit_all(plan + "['weibull', 'gamma']", trial()).fits.size() == 2);
   CHECK(fit_all(plan + "['generalized-gamma', 'lognormal']", trial()).fits.size() == 2);
-  CHECK(fit_all(plan + "['weibull', 'lognormal']\nmodel.link = 'identity'", trial()).fits[0].loglik ==
-        near(fit_one(plan + "'weibull'", trial()).loglik));
+  CHECK(
+      fit_all(plan + "['weibull', 'lognormal']\nmodel.link = 'identity'", trial()).fits[0].loglik ==
+      near(fit_one(plan + "'weibull'", trial()).loglik));
 }
 
 TEST_CASE("a link must suit the model") {
@@ -50,9 +51,10 @@ TEST_CASE("a link must suit the model") {
 
 TEST_CASE("an sd that is a power of the mean needs no starts, in any units") {
   const std::string spread = "parameters.sd.formula = 's*mean^p'\n";
-  const Fit fit = fit_one(
-      saturation + spread + "inference = { derived.m = 'sd/mean^p', at = { x = 1, cell = 'large' } }",
-      trial());
+  const Fit fit =
+      fit_one(saturation + spread +
+                  "inference = { derived.m = 'sd/mean^p', at = { x = 1, cell = 'large' } }",
+              trial());
   CHECK(fit.status == Status::converged);
   CHECK(fit.loglik == near(-288.02029995));
   CHECK(fit["p"].estimate == near(0.9991187906, 1e-5));
@@ -82,9 +84,10 @@ TEST_CASE("a formula's own parameter may be called mean, and cycles are refused"
             .parameters.size() == 3);
   check_refused("model.formula = 'y ~ a*x + sd'\nparameters.sd.formula = 's*mean'",
                 {"depend on each other"});
-  check_refused("data.response = 'y'\nmodel.distribution = 'normal'\n"
-                "parameters = { mean.formula = 'a*sd', sd.formula = 'b*mean' }",
-                {"itself"});
+  check_refused(
+      "data.response = 'y'\nmodel.distribution = 'normal'\n"
+      "parameters = { mean.formula = 'a*sd', sd.formula = 'b*mean' }",
+      {"itself"});
 }
 
 }  // namespace

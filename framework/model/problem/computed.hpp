@@ -17,7 +17,7 @@ class ExtendedSource final : public Source {
   const std::string& name() const override { return source_.name(); }
   const std::vector<std::string>& columns() const override { return columns_; }
   std::vector<std::string> numeric_columns() const override { return source_.numeric_columns(); }
-  Extract read(const Selection& /*selection*/) override { return {}; }
+  Extract read(const Selection& /*selection*/) override { return {.table = Table()}; }
   std::string layout_hint() const override { return source_.layout_hint(); }
 
  private:

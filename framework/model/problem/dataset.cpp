@@ -32,7 +32,7 @@ std::string labels_of_row(const Table& table, std::size_t row, std::vector<std::
 }
 
 Extract read_rows(const Plan& plan, const Columns& columns, Source& source) {
-  if (plan.model.is_objective()) return {};
+  if (plan.model.is_objective()) return {.table = Table()};
   Selection selection = columns.selection(plan);
   // A design may be no more than its number of rows, which takes some column to count.
   if (selection.numbers.empty() && selection.open_ends.empty() && selection.labels.empty() &&
