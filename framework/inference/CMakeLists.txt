@@ -5,5 +5,6 @@ nestim_add_stage(inference
           distance.cpp inference.cpp interval_search.cpp level_function.cpp normalization.cpp pit.cpp predictor.cpp
           profile_intervals.cpp quantity.cpp quantity_target.cpp region.cpp seeds.cpp setting.cpp
           surrogates.cpp
+          grid.cpp inverse.cpp mean.cpp quadrature.cpp region_ends.cpp resolver.cpp summary.cpp
   AFTER solve
   USES Boost::headers)

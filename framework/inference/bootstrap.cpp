@@ -9,6 +9,7 @@
 #include <nestim/inference/contours.hpp>
 #include <nestim/inference/covariance.hpp>
 #include <nestim/model/draw.hpp>
+#include <nestim/support/names.hpp>
 #include <nestim/support/parallel.hpp>
 #include <nestim/support/wire.hpp>
 
@@ -22,6 +23,7 @@ double percentile(std::span<const double> sorted, double probability) {
   const double at = std::clamp((count + 1) * probability - 1, 0.0, count - 1);
   const double below = sorted[static_cast<std::size_t>(at)];
   const double above = sorted[static_cast<std::size_t>(std::ceil(at))];
+  if (std::isinf(below)) return below;
   return std::isinf(above) ? above : std::lerp(below, above, at - std::floor(at));
 }
 
@@ -132,9 +134,22 @@ std::string Bootstrap::write(Solver& solver, std::span<const Quantity> quantitie
   if (fit.covariance.empty()) write_covariance(fit);
 
   const std::size_t failed = request_.resamples - sorted(0).size();
-  if (failed == 0) return "";
-  return fmt::format(" {} of the {} resamples had no estimate, and were left out.", failed,
-                     request_.resamples);
+  std::string text;
+  if (failed > 0)
+    text = fmt::format(" {} of the {} resamples had no estimate, and were left out.", failed,
+                       request_.resamples);
+  return text + note_on_missing_values(fit, request_.resamples - failed);
+}
+
+std::string Bootstrap::note_on_missing_values(const Fit& fit, std::size_t fitted) const {
+  std::vector<std::string> names;
+  for (std::size_t i = 0; i < fit.derived.size(); ++i)
+    if (const std::size_t missing = fitted - sorted(truth_.size() + i).size();
+        missing > 0 && fit.derived[i].has_interval)
+      names.push_back(fmt::format("{} ({})", fit.derived[i].name, missing));
+  if (names.empty()) return "";
+  return fmt::format(" Some resamples gave no value of {}, and its interval leaves them out.",
+                     list_in_words(names, "or"));
 }
 
 std::vector<double> Bootstrap::sorted(std::size_t column) const {

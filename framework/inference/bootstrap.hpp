@@ -36,6 +36,7 @@ class Bootstrap {
   void write_percentiles(std::size_t column, Estimate& estimate) const;
   void write_pivot(const Model& model, std::size_t coefficient, Estimate& estimate) const;
   void write_covariance(Fit& fit) const;
+  std::string note_on_missing_values(const Fit& fit, std::size_t fitted) const;
 
   const Problem& problem_;
   const Strategy& strategy_;

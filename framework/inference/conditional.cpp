@@ -1,6 +1,10 @@
+#include <algorithm>
+#include <array>
+#include <cmath>
 #include <numeric>
 
 #include <nestim/inference/conditional.hpp>
+#include <nestim/inference/mean.hpp>
 
 namespace nestim {
 
@@ -17,6 +21,7 @@ Conditional::Conditional(const Problem& problem)
 void Conditional::set(std::span<const double> coefficients, const std::vector<std::size_t>& cell,
                       const Covariates& covariates) {
   for (std::size_t i = 0; i < cell.size(); ++i) parameters_[i] = coefficients[cell[i]];
+  covariates_ = covariates.predictors;
   predictors_.clear();
   for (const double& predictor : covariates.predictors) predictors_.push_back(&predictor);
   inputs_.clear();
@@ -38,6 +43,13 @@ void Conditional::take_gradient(double factor) {
   arguments_.clear_totals();
   arguments_.accumulate(columns_.data(), 1, 1);
   arguments_.add_to(total, gradient_.size(), factor);
+}
+
+double Conditional::take_gradient(double value, const Vector& in_arguments) {
+  for (std::size_t k = 0; k < in_arguments.size(); ++k)
+    columns_[(1 + k) * block_rows] = in_arguments[k];
+  take_gradient(std::isfinite(value) ? 1 : 0);
+  return value;
 }
 
 double Conditional::logarithm(std::uint32_t function, double x, unsigned order) {
@@ -84,52 +96,79 @@ double Conditional::interpolated_quantile(double probability) {
   return x - excess;
 }
 
-// The sum of x P(x) between two far quantiles. Far from the least count the masses change slowly,
-// and the middle one of a run stands for the rest.
 double Conditional::mean() {
-  constexpr double tail = 1e-12;
-  constexpr double most_terms = 4096;
-  const Interval range{quantile(tail), quantile(1 - tail)};
-  const double terms = range.upper - range.lower + 1;
-  if (!std::isfinite(terms)) return not_a_number;
+  has_two_heavy_tails_ = false;
+  if (!has_value_) return not_a_number;
+  const FamilyMean mean = mean_of_family(problem_.distribution, arguments_.block(nullptr, 1));
+  has_two_heavy_tails_ = mean.is_undefined;
+  return take_gradient(mean.value, mean.gradient);
+}
 
-  // The parameters and the data of the one row serve a whole block.
-  std::array<double, block_rows> x;
-  nestim_block block = arguments_.block(x.data(), block_rows);
-  std::vector<std::array<double, block_rows>> copies;
-  const auto repeated = [&](const double* const* given, std::size_t count) {
-    std::vector<const double*> columns;
-    for (const double* value : std::span(given, count)) {
-      copies.emplace_back().fill(*value);
-      columns.push_back(copies.back().data());
-    }
-    return columns;
-  };
-  const std::size_t count = problem_.arguments.size();
-  copies.reserve(count + problem_.inputs.size());
-  const std::vector parameters = repeated(block.parameters, count);
-  const std::vector data = repeated(block.data, problem_.inputs.size());
-  block.parameters = parameters.data();
-  block.data = data.data();
+// The slopes in the arguments, and then the value.
+Vector Conditional::logarithm_with_slopes(std::uint32_t function, double x) {
+  const double value = logarithm(function, x, 1);
+  Vector all;
+  for (std::size_t k = 1; k <= problem_.arguments.size(); ++k)
+    all.push_back(std::isfinite(value) ? columns_[k * block_rows] : 0);
+  all.push_back(value);
+  return all;
+}
 
-  Vector sums(1 + count);
-  for (double done = 0, stride = 1; done < terms; done += stride * block_rows) {
-    stride = 1 + 2 * std::floor(std::min(done / block_rows, terms / most_terms) / 2);
-    block.rows =
-        static_cast<std::size_t>(std::min(std::ceil((terms - done) / stride), double{block_rows}));
-    for (std::size_t i = 0; i < block.rows; ++i)
-      x[i] = range.lower + done + (stride - 1) / 2 + stride * static_cast<double>(i);
-    if (!problem_.distribution.rows(NESTIM_LOG_PDF, block, 1, columns_.data())) return not_a_number;
-    for (std::size_t i = 0; i < block.rows; ++i) {
-      const double term = stride * (x[i] - range.lower) * std::exp(columns_[i]);
-      sums[0] += term;
-      for (std::size_t k = 1; term != 0 && k <= count; ++k)
-        sums[k] += term * columns_[k * block_rows + i];
-    }
+// Minus the derivative in x of each of those, by a central difference of the sixth order.
+Vector Conditional::fall_of_log_survival(double x, double log_survival) {
+  constexpr double share = 0.01;  // of the way from the body, and of that to change log S by itself
+  constexpr std::array weights{3.0 / 4, -3.0 / 20, 1.0 / 60};
+  double step = share * (x - quantile(0.5));
+  for (int round = 0; round < 4; ++round) {
+    const double change = std::log(log_survival / logarithm(NESTIM_LOG_SF, x - step, 0));
+    if (!(change > 2 * share)) break;
+    step *= share / change;
   }
-  for (std::size_t k = 1; k <= count; ++k) columns_[k * block_rows] = sums[k];
-  take_gradient(1);
-  return range.lower + sums[0];
+  step = (x + step) - x;
+  Vector fall(problem_.arguments.size() + 1);
+  for (std::size_t i = 0; i < weights.size(); ++i) {
+    const double way = step * static_cast<double>(i + 1);
+    const Vector before = logarithm_with_slopes(NESTIM_LOG_SF, x - way);
+    const Vector after = logarithm_with_slopes(NESTIM_LOG_SF, x + way);
+    for (std::size_t k = 0; k < fall.size(); ++k)
+      fall[k] += weights[i] * (before[k] - after[k]) / step;
+  }
+  return fall;
+}
+
+double Conditional::hazard(double x) {
+  constexpr double far_tail = -1e3;  // beyond it, log f - log S would lose more than three digits
+  const std::size_t count = problem_.arguments.size();
+  const Vector tail = logarithm_with_slopes(NESTIM_LOG_SF, x);
+  const bool is_discrete = problem_.distribution.is_discrete();
+  if (tail[count] < far_tail && !is_discrete) {
+    Vector fall = fall_of_log_survival(x, tail[count]);
+    const double value = fall[count];
+    fall.resize(count);
+    if (std::isfinite(value)) return take_gradient(value, fall);
+  }
+  const Vector own = logarithm_with_slopes(NESTIM_LOG_PDF, x);
+  const double odds = std::exp(own[count] - tail[count]);
+  const double value = is_discrete ? 1 / (1 + 1 / odds) : odds;
+  Vector slopes(count);
+  for (std::size_t k = 0; k < count; ++k)
+    slopes[k] = value * (is_discrete ? 1 - value : 1) * (own[k] - tail[k]);
+  return take_gradient(value, slopes);
+}
+
+InverseCurve& Conditional::inverse_curve(std::size_t predictor, double level) {
+  if (!inverse_) inverse_.emplace(*problem_.arguments[curve_argument(problem_)].curve);
+  inverse_->set(parameters_, covariates_, predictor, level);
+  return *inverse_;
+}
+
+std::vector<CurveBranch> Conditional::roots(std::size_t predictor, double level,
+                                            std::span<const double> values) {
+  return inverse_curve(predictor, level).find(values);
+}
+
+double Conditional::inverse(std::size_t predictor, double level, const CurveBranch& branch) {
+  return inverse_curve(predictor, level).follow(branch, gradient_);
 }
 
 double Conditional::exponential(std::uint32_t function, double x) {

@@ -1,154 +1,158 @@
 #include <algorithm>
 #include <array>
-#include <cmath>
 #include <exception>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nestim/inference/derived.hpp>
+#include <nestim/inference/grid.hpp>
+#include <nestim/inference/resolver.hpp>
 #include <nestim/model/problem/parameter.hpp>
-#include <nestim/support/error.hpp>
+#include <nestim/plan/limits.hpp>
+#include <nestim/plan/unsuited.hpp>
 #include <nestim/support/names.hpp>
 
 namespace nestim {
 namespace {
 
-// A mistake only if it holds of every distribution in the list.
-class Unsuited : public Error {
- public:
-  using Error::Error;
-};
+// Of one fit, before any levels that `at` leaves open.
+constexpr std::size_t most_derived_terms = 10 * plan_limits::predictions;
 
-class Resolver {
+bool is_among(const std::vector<std::string>& names, std::string_view name) {
+  return std::ranges::find(names, name) != names.end();
+}
+
+class DerivedCompiler {
  public:
-  Resolver(const Problem& problem, const Columns& columns, const Setting& setting,
-           std::string place)
-      : problem_(problem), columns_(columns), setting_(setting), place_(std::move(place)) {
-    for (const Parameter& parameter : problem.parameters) names_.push_back(parameter.name);
+  DerivedCompiler(const Plan& plan, const Columns& columns, const Setting& setting,
+                  std::span<const Problem> problems)
+      : plan_(plan),
+        columns_(columns),
+        setting_(setting),
+        problems_(problems),
+        settable_(settable_columns(columns)) {
+    Setting corner = setting;
+    for (auto& list : corner.lists) list.second.resize(1);
+    first_ = points_of(corner, columns).front();
   }
 
-  Derived resolve(const std::string& name, const Formula& formula) {
-    if (std::ranges::count(names_, name) > 0)
-      throw Error(place_, fmt::format("'{}' is already the name of a parameter", name),
-                  "Give the derived quantity another name.");
-    derived_ = {.name = name, .formula = formula};
-    for (const Symbol& symbol : formula.symbols) {
-      derived_.slopes.push_back(formula.derivative(derived_.operands.size()));
-      derived_.operands.push_back(symbol.is_call ? call(symbol) : named(symbol.name));
+  // Each name in `at` must be a column, or a number that some quantity reads.
+  void check_entries() const {
+    for (const auto& entry : plan_.inference.at)
+      if (!find_column(entry.first, settable_) && is_parameter(entry.first))
+        refuse_entry(entry.first,
+                     fmt::format("'{}' is a parameter, and `at` sets none", entry.first),
+                     "Hold it with `fixed` in [parameters], or choose another name.");
+    std::vector<std::string> read;
+    for (const auto& entry : plan_.inference.derived) parse(entry.first, first_, read);
+    for (const auto& entry : plan_.inference.at)
+      if (!find_column(entry.first, settable_) && !is_among(read, entry.first))
+        refuse_entry(
+            entry.first, fmt::format("the model does not depend on a column '{}'", entry.first),
+            settable_.empty() ? "It has no covariates, and no derived quantity reads that name."
+                              : suggestion(entry.first, settable_));
+  }
+
+  // Null for each problem that it does not suit. Throws Unsuited if that is all of them.
+  std::vector<std::optional<Derived>> at_first_point(const std::string& name) const {
+    std::vector<std::optional<Derived>> resolved(problems_.size());
+    std::vector<std::exception_ptr> objections;
+    for (std::size_t i = 0; i < problems_.size(); ++i) {
+      try {
+        resolved[i] = resolve(name, problems_[i], first_);
+      } catch (const Unsuited&) {
+        objections.push_back(std::current_exception());
+      }
     }
-    if (derived_.is_symbol()) {
-      const Derived::Operand& operand = derived_.operands[formula.nodes.back().left];
-      derived_.link = link_of(operand);
-      derived_.range =
-          operand.kind == Derived::Operand::Kind::quantile ? fixed_support() : derived_.link.range;
+    if (objections.size() == problems_.size()) std::rethrow_exception(objections.front());
+    return resolved;
+  }
+
+  // Adds the quantity at each point of the lists that it depends on.
+  void span_lists(const Derived& first, const Problem& problem, DerivedList& list) const {
+    Setting own = setting_;
+    std::erase_if(own.lists,
+                  [&](const auto& each) { return !is_among(first.columns, each.first); });
+    // The others keep a value, so that the same covariate stays open for inverse().
+    for (const auto& [name, values] : setting_.lists)
+      if (!find_entry(own.lists, name)) own.values.emplace_back(name, values.front());
+    const std::vector<Setting> points = points_of(own, columns_);
+    if (list.size() + points.size() > most_derived_terms)
+      throw Error(
+          plan_.place("inference.at"),
+          fmt::format("the derived quantities and the lists in `at` make more than {} terms",
+                      most_derived_terms),
+          "Shorten the lists, or split the quantities among several plans.");
+    for (const Setting& point : points) {
+      Derived derived = own.lists.empty() ? first : resolve(first.place.quantity, problem, point);
+      derived.has_grid = !setting_.lists.empty();
+      for (const auto& each : own.lists) {
+        derived.place.columns.push_back(each.first);
+        derived.place.values.push_back(text_of(*find_entry(point.values, each.first)));
+      }
+      list.push_back(std::make_shared<const Derived>(std::move(derived)));
     }
-    return std::move(derived_);
   }
 
  private:
-  Derived::Operand call(const Symbol& symbol) {
-    if (problem_.objective)
-      throw Error(place_,
-                  fmt::format("{}() needs a distribution, and an objective has none", symbol.name),
-                  "Type the quantity as a formula of the parameters.");
-    const bool is_quantile = symbol.name == "quantile";
-    const bool is_probability = symbol.argument > 0 && symbol.argument < 1;
-    if (is_quantile && !is_probability)
-      throw Error(place_,
-                  fmt::format("quantile({}) needs a probability between 0 and 1", symbol.argument),
-                  "B10 life is quantile(0.1).");
-    if (!std::isfinite(symbol.argument)) throw Error(place_, "survival() needs a finite number");
-    if (problem_.is_typed)
-      throw Error(place_,
-                  fmt::format("{}() needs a cdf, and a typed density has none", symbol.name),
-                  "Type the quantity as a formula of the parameters.");
-    if (!problem_.distribution.has_cdf())
-      throw Unsuited(place_, fmt::format("{}() needs the cdf of {}", symbol.name, problem_.name),
-                     "Give the plugin a member log_cdf or log_sf.");
-    for (std::size_t k = 0; k < problem_.arguments.size(); ++k) read_argument(k);
-    for (const std::size_t input : problem_.inputs)
-      require(setting_.inputs[input], columns_.inputs[input].column);
-    derived_.has_steps |= is_quantile && problem_.distribution.is_discrete();
-    return {is_quantile ? Derived::Operand::Kind::quantile : Derived::Operand::Kind::survival};
+  bool is_parameter(const std::string& name) const {
+    const auto has_it = [&](const Problem& problem) {
+      if (std::ranges::count(problem.parameters, name, &Parameter::name) > 0) return true;
+      for (std::size_t k = 0; k < problem.arguments.size(); ++k)
+        if (name == problem.distribution.parameters()[k].name) return true;
+      return false;
+    };
+    return find_entry(plan_.parameters, name) || std::ranges::any_of(problems_, has_it);
   }
 
-  Derived::Operand named(const std::string& name) {
-    const auto index = static_cast<std::size_t>(std::ranges::find(names_, name) - names_.begin());
-    if (index < names_.size()) {
-      read_parameter(index);
-      return {Derived::Operand::Kind::parameter, index};
-    }
-    for (const Parameter& parameter : problem_.parameters)
-      if (parameter.factor && name.starts_with(parameter.name + "[") && name.ends_with(']'))
-        return {Derived::Operand::Kind::coefficient};
-    for (std::size_t k = 0; k < problem_.arguments.size(); ++k) {
-      if (name != problem_.distribution.parameters()[k].name) continue;
-      read_argument(k);
-      return {Derived::Operand::Kind::argument, k};
-    }
-    const std::vector<std::string>& predictors = columns_.predictors;
-    const std::optional<std::string> column = find_column(name, predictors);
-    if (!column)
-      throw Unsuited(place_, fmt::format("{} has no parameter '{}'", problem_.name, name),
-                     suggestion(name, names_));
-    const auto at =
-        static_cast<std::size_t>(std::ranges::find(predictors, *column) - predictors.begin());
-    require(setting_.predictors[at], *column);
-    return {Derived::Operand::Kind::predictor, at};
+  [[noreturn]] void refuse_entry(const std::string& typed, std::string_view fault,
+                                 std::string_view remedy) const {
+    throw Unsuited(Unsuited::Entry::at, typed,
+                   Error(plan_.place("inference.at." + typed), fault, remedy));
   }
 
-  void read_parameter(std::size_t index) {
-    if (std::ranges::count(derived_.parameters, index) == 0) derived_.parameters.push_back(index);
+  Formula parse(const std::string& name, const Setting& point,
+                std::vector<std::string>& read) const {
+    const std::array<std::string, 5> calls{"quantile", "survival", "hazard", "mean()", "inverse"};
+    const auto constant = [&](std::string_view typed) -> std::optional<double> {
+      const Setting::Level* const value = find_entry(point.values, typed);
+      if (!value || is_among(settable_, typed) || is_parameter(std::string(typed)))
+        return std::nullopt;
+      read.emplace_back(typed);
+      if (const double* number = std::get_if<double>(value)) return *number;
+      throw Error(plan_.place("inference.at." + read.back()),
+                  fmt::format("'{}' needs a number, not text", typed));
+    };
+    return parse_formula(*find_entry(plan_.inference.derived, name), place_of(name), calls,
+                         constant);
   }
 
-  void read_argument(std::size_t index) {
-    const Argument& argument = problem_.arguments[index];
-    if (argument.is_known_sigma) return require(setting_.sigma, columns_.sigma);
-    if (!argument.curve) return read_parameter(argument.parameter);
-    for (const std::size_t parameter : argument.curve->parameters) read_parameter(parameter);
-    for (const std::size_t predictor : argument.curve->predictors)
-      require(setting_.predictors[predictor], columns_.predictors[predictor]);
+  Derived resolve(const std::string& name, const Problem& problem, const Setting& point) const {
+    std::vector<std::string> read;
+    const Formula formula = with_definitions(parse(name, point, read), problem);
+    Derived derived = resolve_derived(name, formula, problem, columns_, point, place_of(name));
+    derived.columns.insert(derived.columns.end(), read.begin(), read.end());
+    return derived;
   }
 
-  void require(double given, const std::string& column) const {
-    if (std::isnan(given))
-      throw Error(place_, fmt::format("'{}' depends on the column '{}'", derived_.name, column),
-                  fmt::format("Say at which value in [inference]: at = {{ {} = ... }}", column));
+  std::string place_of(const std::string& name) const {
+    return plan_.place("inference.derived." + name);
   }
 
-  Interval fixed_support() const {
-    Interval support = link_of_quantiles(problem_).range;
-    for (const Side side : {Side::lower, Side::upper}) {
-      const SupportEnd& end = problem_.distribution.end(side);
-      if (end.kind != SupportEnd::Kind::parameter || !problem_.arguments[end.parameter].is_plain())
-        continue;
-      double& edge = side == Side::lower ? support.lower : support.upper;
-      edge = problem_.parameters[problem_.arguments[end.parameter].parameter].fixed.value_or(edge);
-    }
-    return support;
-  }
-
-  Link link_of(const Derived::Operand& operand) const {
-    if (operand.kind == Derived::Operand::Kind::quantile) return link_of_quantiles(problem_);
-    if (operand.kind == Derived::Operand::Kind::survival) return {{0, 1}};
-    if (operand.kind == Derived::Operand::Kind::parameter)
-      return {problem_.parameters[operand.index].domain};
-    if (operand.kind == Derived::Operand::Kind::argument && problem_.distribution.is_discrete()) {
-      const nestim_parameter& declared = problem_.distribution.parameters()[operand.index];
-      return {{declared.lower, declared.upper}};
-    }
-    return {};
-  }
-
-  const Problem& problem_;
+  const Plan& plan_;
   const Columns& columns_;
   const Setting& setting_;
-  std::string place_;
-  std::vector<std::string> names_;
-  Derived derived_;
+  std::span<const Problem> problems_;
+  std::vector<std::string> settable_;
+  Setting first_;  // of the grid's points
 };
 
 }  // namespace
+
+std::string name_of(const Prediction& place) {
+  if (place.values.empty()) return place.quantity;
+  return fmt::format("{}[{}]", place.quantity, fmt::join(place.values, ","));
+}
 
 Link link_of_quantiles(const Problem& problem) {
   const auto constant_or = [&](Side side, double otherwise) {
@@ -161,22 +165,13 @@ Link link_of_quantiles(const Problem& problem) {
 std::vector<DerivedList> compile_derived(const Plan& plan, const Columns& columns,
                                          const Setting& setting,
                                          std::span<const Problem> problems) {
-  const std::array<std::string, 2> calls{"quantile", "survival"};
+  const DerivedCompiler compiler(plan, columns, setting, problems);
+  compiler.check_entries();
   std::vector<DerivedList> lists(problems.size());
-  for (const auto& [name, text] : plan.inference.derived) {
-    const std::string place = plan.place("inference.derived." + name);
-    const Formula formula = parse_formula(text, place, calls);
-    std::vector<std::exception_ptr> objections;
-    for (std::size_t i = 0; i < problems.size(); ++i) {
-      try {
-        lists[i].push_back(
-            std::make_shared<Derived>(Resolver(problems[i], columns, setting, place)
-                                          .resolve(name, with_definitions(formula, problems[i]))));
-      } catch (const Unsuited&) {
-        objections.push_back(std::current_exception());
-      }
-    }
-    if (objections.size() == problems.size()) std::rethrow_exception(objections.front());
+  for (const auto& entry : plan.inference.derived) {
+    const std::vector<std::optional<Derived>> firsts = compiler.at_first_point(entry.first);
+    for (std::size_t i = 0; i < problems.size(); ++i)
+      if (firsts[i]) compiler.span_lists(*firsts[i], problems[i], lists[i]);
   }
   return lists;
 }

@@ -1,7 +1,8 @@
-// The formulas of `inference.derived`, resolved against one problem. They never change, and are
-// shared by all threads.
+// The formulas of `inference.derived`, resolved against one problem at one point of `at`. They
+// never change, and are shared by all threads.
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <string>
 #include <vector>
@@ -9,6 +10,7 @@
 #include <nestim/formula/formula.hpp>
 #include <nestim/inference/link.hpp>
 #include <nestim/inference/setting.hpp>
+#include <nestim/result/fit.hpp>
 
 namespace nestim {
 
@@ -19,16 +21,24 @@ struct Derived {
       parameter,    // number `index`, of the problem
       coefficient,  // of one level, by the symbol's name
       argument,     // number `index` of the distribution
-      predictor,    // number `index`
+      given,        // `value`
       quantile,
-      survival
+      survival,
+      hazard,
+      mean,
+      inverse  // predictor number `index`, where the curve is `value` on the scale of its link
     };
 
     Kind kind;
     std::size_t index = 0;
+    double value = 0;
   };
 
-  std::string name;
+  Prediction place;  // its name, and the lists that it depends on
+  Setting setting;
+  bool has_grid = false;             // the plan's `at` has lists
+  std::vector<std::string> columns;  // those that it reads, as `at` would name them
+  std::vector<std::vector<std::string>> factor_columns;  // as in Columns
   Formula formula;
   std::vector<Operand> operands;        // one for each symbol
   std::vector<Formula> slopes;          // likewise
@@ -38,11 +48,18 @@ struct Derived {
   bool has_steps = false;               // it reads a quantile of whole numbers, which has no slope
 
   bool is_symbol() const { return formula.nodes.back().code == NESTIM_OP_PARAMETER; }
+  bool reads(Operand::Kind kind) const {
+    return std::ranges::count(operands, kind, &Operand::kind) > 0;
+  }
 };
 
 using DerivedList = std::vector<std::shared_ptr<const Derived>>;
 
-// For each problem, the quantities that suit it. One that suits none throws an Error.
+// "b10[40,adeno]"
+std::string name_of(const Prediction& place);
+
+// For each problem, the quantities that suit it, each at every point of the lists that it depends
+// on. One that suits none throws Unsuited, and so does a name in `at` that nothing reads.
 std::vector<DerivedList> compile_derived(const Plan& plan, const Columns& columns,
                                          const Setting& setting, std::span<const Problem> problems);
 

@@ -1,10 +1,13 @@
 #include <algorithm>
 #include <cmath>
 
+#include <fmt/core.h>
+
 #include <nestim/inference/bootstrap.hpp>
 #include <nestim/inference/covariance.hpp>
 #include <nestim/inference/inference.hpp>
 #include <nestim/inference/profile_intervals.hpp>
+#include <nestim/support/names.hpp>
 
 namespace nestim {
 namespace {
@@ -20,6 +23,29 @@ void write_interval(Estimate& estimate, Interval ends, Interval bounds = {}) {
 // `sentences` each come after a space.
 void add_to_message(Fit& fit, const std::string& sentences) {
   if (!sentences.empty()) fit.message += sentences.substr(fit.message.empty() ? 1 : 0);
+}
+
+// Quantities with the same objection share a sentence.
+std::string objections_to(std::span<const Quantity> quantities, const Fit& fit) {
+  constexpr std::size_t most_sentences = 4;
+  Entries<std::vector<std::string>> names;
+  std::size_t others = 0;
+  for (std::size_t i = 0; i < quantities.size(); ++i) {
+    const std::string& objection = quantities[i].objection();
+    if (objection.empty() || std::isfinite(fit.derived[i].estimate)) continue;
+    const auto known = std::ranges::find(names, objection, [](auto& entry) { return entry.first; });
+    if (known != names.end())
+      known->second.push_back(quantities[i].name());
+    else if (names.size() < most_sentences)
+      names.push_back({objection, {quantities[i].name()}});
+    else
+      ++others;
+  }
+  std::string text;
+  for (const auto& [objection, own] : names)
+    text +=
+        fmt::format(" There is no finite value of {}: {}.", list_in_words(own, "or"), objection);
+  return others == 0 ? text : text + fmt::format(" Nor is there one of {} more.", others);
 }
 
 }  // namespace
@@ -82,22 +108,28 @@ std::optional<Solution> Inference::complete(Solver& solver, Fit& fit, std::uint6
 
 void Inference::write_derived(Solver& solver, Fit& fit) {
   fit.derived.clear();
+  fit.predictions.clear();
+  const bool has_grid = !request_.setting.lists.empty();
   if (!solver.has_estimation() || !solver.diagnosis().has_estimates) {
-    for (const auto& derived : request_.derived) fit.derived.push_back({derived->name});
+    for (const auto& derived : request_.derived) {
+      fit.derived.push_back({name_of(derived->place)});
+      if (has_grid) fit.predictions.push_back(derived->place);
+    }
     return;
   }
-  const Estimation& estimation = solver.estimation();
+  const Model& model = solver.estimation().model();
   if (quantities_.empty() || problem_.has_factors())
-    quantities_ =
-        lay_out(request_.derived, problem_, request_.setting, estimation.model().layout());
+    quantities_ = lay_out(request_.derived, problem_, model.layout());
   const std::vector<double> estimates = usable_estimates(solver);
   for (Quantity& quantity : quantities_) {
-    const double value = quantity.evaluate(estimates, *conditional_);
+    if (has_grid) fit.predictions.push_back(quantity.place());
+    const double value = quantity.estimate(estimates, model.sample(), *conditional_);
     const double variance = delta_variance(quantity.inputs(), quantity.gradient(), fit);
-    const bool has_error =
-        variance > 0 && variance < infinity && !std::isnan(value) && !quantity.derived().has_steps;
+    const bool has_error = variance > 0 && variance < infinity && std::isfinite(value) &&
+                           !quantity.derived().has_steps;
     fit.derived.push_back({quantity.name(), value, has_error ? std::sqrt(variance) : not_a_number});
   }
+  add_to_message(fit, objections_to(quantities_, fit));
 }
 
 void Inference::write_wald(const Model& model, const Cutoff& cutoff, Fit& fit) const {
@@ -111,7 +143,7 @@ void Inference::write_wald(const Model& model, const Cutoff& cutoff, Fit& fit) c
     write(fit.parameters[coefficient], {parameter.domain}, parameter.bounds);
   }
   for (std::size_t i = 0; i < quantities_.size(); ++i)
-    write(fit.derived[i], quantities_[i].derived().link, {});
+    write(fit.derived[i], quantities_[i].link(), {});
 }
 
 // Wald intervals stand in where they are asked for, or where the data leave no noise for a profile

@@ -85,7 +85,9 @@ bool IntervalSearch::joins_pole(const ProfilePoint& from) {
 
 void IntervalSearch::trace_from_optimum() {
   for (const double direction : both_directions)
-    if (first_) extend(direction, *first_);
+    if (const std::optional<End>& end = towards(direction);
+        first_ && !(end && end->kind == End::Kind::crossing))
+      extend(direction, *first_);
 }
 
 void IntervalSearch::look_at_edge() {
@@ -201,6 +203,7 @@ void IntervalSearch::trace_from_reached() {
   const std::size_t known = seeds_.reached.size();  // extending adds more
   for (std::size_t i = std::exchange(reached_, known); i < known; ++i) {
     const double t = profile_.target_at(seeds_.reached[i]);
+    has_met_no_value_ |= std::isnan(t);
     for (const double direction : both_directions) {
       const std::optional<End>& end = towards(direction);
       const double so_far = end ? end->t : origin_;

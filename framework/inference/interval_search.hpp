@@ -18,7 +18,7 @@ class IntervalSearch {
   // The t of the optimum, within the range of the axis.
   double origin() const { return origin_; }
 
-  // Towards each end that is not yet known to be open.
+  // Towards each end that is not yet known to be open or a crossing.
   void trace_from_optimum();
   // A logarithm's profile may fall again on the way to its edge, where the model has a limit.
   void look_at_edge();
@@ -27,6 +27,8 @@ class IntervalSearch {
   // From the seeds that are new to it. This learns most once the other intervals have been traced
   // from the optimum too.
   void try_other_branches();
+  // Whether the target had no value at one of those that stand in the region.
+  bool has_met_no_value() const { return has_met_no_value_; }
 
  private:
   bool is_open(double direction);
@@ -57,7 +59,7 @@ class IntervalSearch {
     std::size_t starts = 0, crossings = 0;
   };
   std::size_t reached_ = 0;
-  bool has_scattered_ = false;
+  bool has_scattered_ = false, has_met_no_value_ = false;
   std::array<Tried, 2> tried_;
 };
 

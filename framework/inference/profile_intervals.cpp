@@ -1,3 +1,4 @@
+
 #include <deque>
 
 #include <fmt/core.h>
@@ -54,7 +55,8 @@ void ProfileIntervals::write_end(End::Kind kind, const Side& side, Estimate& est
   end = kind == crossing || (kind == bound && !side.coefficient) ? side.reached : side.edge;
   if (kind == crossing) return;
 
-  const double way = std::abs(side.reached - estimate.estimate);
+  const double way =
+      std::abs(side.reached - (std::isinf(estimate.estimate) ? 0 : estimate.estimate));
   if (kind == obstacle || (kind == open && std::isinf(side.edge) && std::isfinite(way))) {
     if (const auto place =
             edge_of_formula(model_, side.reached, way, side.coefficient.has_value())) {
@@ -129,6 +131,18 @@ void ProfileIntervals::write(const Indices& coefficients, std::span<Estimate> pa
   }
 }
 
+// A few quantities take little time to trace, unless each value is an integral.
+void ProfileIntervals::find_directly(const Derived& derived, Target& target,
+                                     IntervalSearch& search) {
+  if (!(derived.has_grid || derived.reads(Derived::Operand::Kind::mean)) || derived.has_steps ||
+      !RegionEnds::suit(solver_))
+    return;
+  if (!region_ends_)
+    region_ends_.emplace(solver_, region_, cutoff_.above(solver_.diagnosis().value));
+  for (const double sign : both_directions)
+    if (!search.towards(sign)) search.towards(sign) = region_ends_->find(target, sign);
+}
+
 void ProfileIntervals::write(Quantity& quantity, Conditional& conditional, const Fit& fit,
                              Estimate& estimate) {
   const auto leave_to_bootstrap = [&] {
@@ -153,7 +167,7 @@ void ProfileIntervals::write(Quantity& quantity, Conditional& conditional, const
   const bool is_flat =
       !quantity.derived().has_steps &&
       std::ranges::count(quantity.gradient(), 0.0) == std::ssize(quantity.gradient());
-  const bool has_edge = solver_.diagnosis().has(Finding::Kind::at_edge);
+
   QuantityTarget target(quantity, conditional, model_, estimate, solver_.guess().theta);
   if (const auto values = surrogates_ ? surrogates_->ends_of(target) : std::nullopt) {
     estimate.lower = target.quantity_at(values->lower);
@@ -168,8 +182,10 @@ void ProfileIntervals::write(Quantity& quantity, Conditional& conditional, const
       criterion.constraints()
           ? static_cast<Profile&>(constrained.emplace(criterion, space, target, toolkit))
           : plain.emplace(criterion, space, target, toolkit);
+
   Seeds own = seeds_;  // so that no quantity changes another's interval
   IntervalSearch search(solver_, region_, own, profile, contour);
+  if (!whole) find_directly(quantity.derived(), target, search);
   // Where the quantity is flat no trace can start, and it goes as far as the others' ends show.
   for (const double sign : both_directions)
     if ((is_flat && !search.towards(sign)) || sign == closed_side)
@@ -177,8 +193,17 @@ void ProfileIntervals::write(Quantity& quantity, Conditional& conditional, const
   search.trace_from_optimum();
   search.try_other_branches();
   seeds_.lower = own.lower;
+  write_ends(quantity, conditional, target, search, estimate);
+  if (search.has_met_no_value() && (quantity.derived().reads(Derived::Operand::Kind::mean) ||
+                                    quantity.derived().reads(Derived::Operand::Kind::inverse)))
+    partial_.push_back(estimate.name);
+}
 
-  const Interval range = quantity.derived().range;
+void ProfileIntervals::write_ends(Quantity& quantity, Conditional& conditional,
+                                  QuantityTarget& target, IntervalSearch& search,
+                                  Estimate& estimate) {
+  const bool has_edge = solver_.diagnosis().has(Finding::Kind::at_edge);
+  const Interval range = quantity.range();
   const auto is_last_count = [&](double sign, double count) {
     if (sign < 0) return count == range.lower;
     Vector unused;
@@ -210,6 +235,11 @@ std::string ProfileIntervals::remarks() const {
         list_in_words(into_pole_));
   if (!lost_.empty())
     text += fmt::format(" The profile could not be followed to {}.", list_in_words(lost_));
+  if (!partial_.empty())
+    text += fmt::format(
+        " The data also allow parameters at which there is no value of {}, and no interval holds "
+        "those.",
+        list_in_words(partial_, "or"));
   return text;
 }
 

@@ -5,9 +5,12 @@
 #include <nestim/inference/cutoff.hpp>
 #include <nestim/inference/interval_search.hpp>
 #include <nestim/inference/quantity.hpp>
+#include <nestim/inference/region_ends.hpp>
 #include <nestim/inference/surrogates.hpp>
 
 namespace nestim {
+
+class QuantityTarget;
 
 class ProfileIntervals {
  public:
@@ -31,6 +34,9 @@ class ProfileIntervals {
   };
 
   void write_end(End::Kind kind, const Side& side, Estimate& estimate);
+  void find_directly(const Derived& derived, Target& target, IntervalSearch& search);
+  void write_ends(Quantity& quantity, Conditional& conditional, QuantityTarget& target,
+                  IntervalSearch& search, Estimate& estimate);
 
   Solver& solver_;
   const Model& model_;
@@ -38,7 +44,8 @@ class ProfileIntervals {
   Region region_;
   Seeds seeds_;
   std::optional<Surrogates> surrogates_;
-  std::vector<std::string> into_pole_, lost_;
+  std::optional<RegionEnds> region_ends_;
+  std::vector<std::string> into_pole_, lost_, partial_;
 };
 
 }  // namespace nestim

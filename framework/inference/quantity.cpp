@@ -1,23 +1,49 @@
 #include <algorithm>
 #include <cmath>
 
+#include <fmt/core.h>
+
+#include <nestim/inference/grid.hpp>
 #include <nestim/inference/quantity.hpp>
+#include <nestim/support/names.hpp>
 
 namespace nestim {
 namespace {
 
-std::string open_levels(const Derived& derived, const Problem& problem, const Setting& setting,
-                        const Layout& layout, std::size_t cell) {
-  std::string text;
-  for (std::size_t factor = 0; factor < setting.levels.size(); ++factor) {
+using OperandKind = Derived::Operand::Kind;
+
+void add_open_levels(Prediction& place, const Derived& derived, const Problem& problem,
+                     const Layout& layout, const std::vector<std::size_t>& cell) {
+  for (std::size_t factor = 0; factor < derived.factor_columns.size(); ++factor) {
     const auto parameter = std::ranges::find_if(derived.parameters, [&](std::size_t index) {
       return problem.parameters[index].factor == factor;
     });
-    if (setting.levels[factor][0] || parameter == derived.parameters.end()) continue;
-    text += text.empty() ? '[' : ',';
-    text += level_of(problem, layout.coefficients[layout.cells[cell][*parameter]]);
+    if (parameter == derived.parameters.end()) continue;
+    const auto& given = derived.setting.levels[factor];
+    const std::vector<std::string> labels =
+        *labels_within(level_of(problem, layout.coefficients[cell[*parameter]]), given);
+    for (std::size_t i = 0; i < labels.size(); ++i) {
+      const std::string& column = derived.factor_columns[factor][i];
+      if (given[i] || std::ranges::count(place.columns, column) > 0) continue;
+      place.columns.push_back(column);
+      place.values.push_back(labels[i]);
+    }
   }
-  return text.empty() ? text : text + ']';
+}
+
+// Levels that no row has together. Each must be named in full, and be in some row.
+std::optional<std::vector<std::size_t>> unobserved_cell(const Derived& derived,
+                                                        const Problem& problem,
+                                                        const Layout& layout) {
+  if (layout.cells.empty()) return std::nullopt;
+  std::vector<std::size_t> cell = layout.cells.front();
+  for (const std::size_t& parameter : derived.parameters) {
+    const std::vector<std::size_t> cells =
+        cells_within(derived.setting, problem, layout, {&parameter, 1});
+    if (cells.size() != 1) return std::nullopt;
+    cell[parameter] = layout.cells[cells.front()][parameter];
+  }
+  return cell;
 }
 
 }  // namespace
@@ -34,46 +60,104 @@ std::vector<double> usable_estimates(Solver& solver) {
   return estimates;
 }
 
-Quantity::Quantity(const Derived& derived, const Problem& problem, const Setting& setting,
-                   const Layout& layout, std::optional<std::size_t> cell)
+Quantity::Quantity(const Derived& derived, const Problem& problem, const Layout& layout,
+                   const std::vector<std::size_t>* cell)
     : derived_(&derived),
-      setting_(&setting),
-      name_(derived.name),
-      exists_(cell.has_value()),
+      place_(derived.place),
+      exists_(cell != nullptr),
       input_of_symbol_(derived.operands.size()),
+      branches_(derived.reads(OperandKind::inverse) ? derived.operands.size() : 0),
       values_(derived.operands.size()) {
-  if (!cell) return;
-  name_ += open_levels(derived, problem, setting, layout, *cell);
-  places_ = layout.cells[*cell];
+  if (cell) add_open_levels(place_, derived, problem, layout, *cell);
+  name_ = name_of(place_);
+  if (!cell) {
+    objection_ = "no row has the levels that `at` asks for";
+    return;
+  }
+  places_ = *cell;
   input_of_parameter_.resize(places_.size());
   for (const std::size_t parameter : derived.parameters)
     input_of_parameter_[parameter] = input_for(places_[parameter]);
   for (std::size_t symbol = 0; symbol < values_.size(); ++symbol) {
-    if (derived.operands[symbol].kind != Derived::Operand::Kind::coefficient) continue;
+    if (derived.operands[symbol].kind != OperandKind::coefficient) continue;
     const auto found = std::ranges::find(layout.coefficients, derived.formula.symbols[symbol].name,
                                          &Coefficient::name);
-    exists_ = exists_ && found != layout.coefficients.end();
-    if (exists_)
+    if (found == layout.coefficients.end()) {
+      exists_ = false;
+      objection_ = fmt::format("no row has the level of {}", derived.formula.symbols[symbol].name);
+    } else {
       input_of_symbol_[symbol] =
           input_for(static_cast<std::size_t>(found - layout.coefficients.begin()));
+    }
   }
   gradient_.resize(inputs_.size());
   jacobian_.resize(values_.size() * inputs_.size());
 }
 
-std::size_t Quantity::input_for(std::size_t place) {
-  if (std::ranges::count(inputs_, place) == 0) inputs_.push_back(place);
-  return static_cast<std::size_t>(std::ranges::find(inputs_, place) - inputs_.begin());
+bool Quantity::is_positive() const {
+  return !branches_.empty() && derived_->is_symbol() &&
+         branches_[derived_->formula.nodes.back().left].is_logarithmic;
+}
+
+std::size_t Quantity::input_for(std::size_t coefficient) {
+  if (std::ranges::count(inputs_, coefficient) == 0) inputs_.push_back(coefficient);
+  return static_cast<std::size_t>(std::ranges::find(inputs_, coefficient) - inputs_.begin());
+}
+
+void Quantity::find_branch(std::size_t symbol, const Sample& sample, Conditional& conditional) {
+  const Derived::Operand& sought = derived_->operands[symbol];
+  const std::vector<CurveBranch> roots =
+      conditional.roots(sought.index, sought.value, sample.predictors[sought.index]);
+  branches_[symbol] = roots.size() == 1 ? roots.front() : CurveBranch();
+  if (roots.size() == 1) return;
+  const double y = derived_->formula.symbols[symbol].argument;
+  std::vector<std::string> places;
+  places.reserve(roots.size());
+  for (const CurveBranch& root : roots) places.push_back(fmt::format("{:.6g}", root.root));
+  objection_ =
+      roots.empty()
+          ? fmt::format("the curve never reaches {:g}, within the data or as it runs on from them",
+                        y)
+          : fmt::format("the curve reaches {:g} {}, at {}", y,
+                        roots.size() == 2 ? "twice" : "several times", list_in_words(places));
+}
+
+double Quantity::estimate(std::span<const double> estimates, const Sample& sample,
+                          Conditional& conditional) {
+  if (!exists_) return not_a_number;
+  objection_.clear();
+  for (std::size_t symbol = 0; symbol < branches_.size(); ++symbol) {
+    if (derived_->operands[symbol].kind != OperandKind::inverse) continue;
+    conditional.set(estimates, places_, derived_->setting);
+    find_branch(symbol, sample, conditional);
+  }
+  const double value = evaluate(estimates, conditional);
+  for (std::size_t symbol = 0; symbol < values_.size(); ++symbol) {
+    if (derived_->operands[symbol].kind != OperandKind::mean || std::isfinite(values_[symbol]))
+      continue;
+    if (std::isinf(values_[symbol]))
+      objection_ = "a tail of the fitted distribution is too heavy for a finite mean";
+    else
+      objection_ = conditional.has_two_heavy_tails()
+                       ? "both tails of the fitted distribution are too heavy for a mean"
+                       : "the integral for the mean could not be taken";
+  }
+  return value;
 }
 
 double Quantity::evaluate(std::span<const double> estimates, Conditional& conditional,
                           Steps steps) {
   if (!exists_) return not_a_number;
-  conditional.set(estimates, places_, *setting_);
+  conditional.set(estimates, places_, derived_->setting);
   std::ranges::fill(jacobian_, 0);
   std::ranges::fill(gradient_, 0);
-  for (std::size_t symbol = 0; symbol < values_.size(); ++symbol)
+  bool may_be_infinite = false;
+  for (std::size_t symbol = 0; symbol < values_.size(); ++symbol) {
     values_[symbol] = operand(symbol, estimates, conditional, steps);
+    const OperandKind kind = derived_->operands[symbol].kind;
+    may_be_infinite |=
+        std::isinf(values_[symbol]) && (kind == OperandKind::mean || kind == OperandKind::inverse);
+  }
   for (std::size_t symbol = 0; symbol < values_.size(); ++symbol) {
     const double slope = derived_->slopes[symbol].evaluate(values_);
     for (std::size_t i = 0; i < inputs_.size(); ++i)
@@ -81,25 +165,31 @@ double Quantity::evaluate(std::span<const double> estimates, Conditional& condit
         gradient_[i] += slope * inner;
   }
   const double value = derived_->formula.evaluate(values_);
-  return std::isfinite(value) ? value : not_a_number;
+  return std::isfinite(value) || may_be_infinite ? value : not_a_number;
 }
 
 double Quantity::operand(std::size_t symbol, std::span<const double> estimates,
                          Conditional& conditional, Steps steps) {
-  const auto [kind, index] = derived_->operands[symbol];
+  const auto [kind, index, given] = derived_->operands[symbol];
   double* const slopes = jacobian_.data() + symbol * inputs_.size();
-  if (kind == Derived::Operand::Kind::predictor) return setting_->predictors[index];
-  if (const auto input = kind == Derived::Operand::Kind::parameter ? input_of_parameter_[index]
-                                                                   : input_of_symbol_[symbol]) {
+  if (kind == OperandKind::given) return given;
+  if (const auto input =
+          kind == OperandKind::parameter ? input_of_parameter_[index] : input_of_symbol_[symbol]) {
     slopes[*input] = 1;
     return estimates[inputs_[*input]];
   }
   const double at = derived_->formula.symbols[symbol].argument;
   double value = 0;
-  if (kind == Derived::Operand::Kind::argument) {
+  if (kind == OperandKind::argument) {
     value = conditional.argument(index);
-  } else if (kind == Derived::Operand::Kind::survival) {
+  } else if (kind == OperandKind::survival) {
     value = conditional.survival(at);
+  } else if (kind == OperandKind::hazard) {
+    value = conditional.hazard(at);
+  } else if (kind == OperandKind::mean) {
+    value = conditional.mean();
+  } else if (kind == OperandKind::inverse) {
+    value = conditional.inverse(index, given, branches_[symbol]);
   } else {
     value = steps == Steps::kept ? conditional.quantile(at) : conditional.interpolated_quantile(at);
   }
@@ -109,14 +199,16 @@ double Quantity::operand(std::size_t symbol, std::span<const double> estimates,
 }
 
 std::vector<Quantity> lay_out(const DerivedList& derived, const Problem& problem,
-                              const Setting& setting, const Layout& layout) {
+                              const Layout& layout) {
   std::vector<Quantity> quantities;
-  for (const auto& shared : derived) {
-    const Derived& one = *shared;
-    const std::vector<std::size_t> cells = cells_within(setting, problem, layout, one.parameters);
+  for (const auto& one : derived) {
+    const std::vector<std::size_t> cells =
+        cells_within(one->setting, problem, layout, one->parameters);
     for (const std::size_t cell : cells)
-      quantities.emplace_back(one, problem, setting, layout, cell);
-    if (cells.empty()) quantities.emplace_back(one, problem, setting, layout, std::nullopt);
+      quantities.emplace_back(*one, problem, layout, &layout.cells[cell]);
+    if (!cells.empty()) continue;
+    const std::optional<std::vector<std::size_t>> cell = unobserved_cell(*one, problem, layout);
+    quantities.emplace_back(*one, problem, layout, cell ? &*cell : nullptr);
   }
   return quantities;
 }

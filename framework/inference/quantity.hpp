@@ -19,41 +19,56 @@ class Quantity {
  public:
   enum class Steps { kept, interpolated };
 
-  // The first three must outlive it. Without a cell it has no value.
-  Quantity(const Derived& derived, const Problem& problem, const Setting& setting,
-           const Layout& layout, std::optional<std::size_t> cell);
+  // The first two must outlive it. `cell` has the coefficient of each parameter; if it is null, the
+  // quantity has no value.
+  Quantity(const Derived& derived, const Problem& problem, const Layout& layout,
+           const std::vector<std::size_t>* cell);
 
   const Derived& derived() const { return *derived_; }
-  // With the levels that the setting leaves open: "b10[speed]".
+  // With the levels that the setting leaves open: "b10[40,speed]".
+  const Prediction& place() const { return place_; }
   const std::string& name() const { return name_; }
   // The indices into Fit::parameters of what it depends on.
   const std::vector<std::size_t>& inputs() const { return inputs_; }
+  // As in Derived, with what the last estimate has shown of an inverse.
+  Link link() const { return is_positive() ? Link{{0, infinity}} : derived_->link; }
+  Interval range() const { return is_positive() ? Interval{0, infinity} : derived_->range; }
 
-  // `estimates` are in the order of Fit::parameters. NaN where it has no value.
+  // `estimates` are in the order of Fit::parameters. NaN where it has no value, and infinite only
+  // for a mean. The sample's predictors tell inverse() where to look, now and in evaluate().
+  double estimate(std::span<const double> estimates, const Sample& sample,
+                  Conditional& conditional);
+  // Why the last estimate was not finite, if there is more to say: a clause.
+  const std::string& objection() const { return objection_; }
+
+  // At other values. An inverse too may be infinite here.
   double evaluate(std::span<const double> estimates, Conditional& conditional,
                   Steps steps = Steps::kept);
   // At the last evaluation, in each input.
   const std::vector<double>& gradient() const { return gradient_; }
 
  private:
-  std::size_t input_for(std::size_t place);
+  bool is_positive() const;
+  std::size_t input_for(std::size_t coefficient);
+  void find_branch(std::size_t symbol, const Sample& sample, Conditional& conditional);
   double operand(std::size_t symbol, std::span<const double> estimates, Conditional& conditional,
                  Steps steps);
 
   const Derived* derived_;
-  const Setting* setting_;
-  std::string name_;
+  Prediction place_;
+  std::string name_, objection_;
   bool exists_;
   std::vector<std::size_t> places_, inputs_;
   // For each of the problem's parameters, and for each symbol that names a level: its input, if
   // any.
   std::vector<std::optional<std::size_t>> input_of_parameter_, input_of_symbol_;
+  std::vector<CurveBranch> branches_;  // for each symbol, if any is an inverse
   std::vector<double> values_, gradient_;
   std::vector<double> jacobian_;  // a row for each symbol
 };
 
 // Each derived quantity, once for every combination of the levels that it depends on.
 std::vector<Quantity> lay_out(const DerivedList& derived, const Problem& problem,
-                              const Setting& setting, const Layout& layout);
+                              const Layout& layout);
 
 }  // namespace nestim

@@ -22,7 +22,7 @@ QuantityTarget::QuantityTarget(Quantity& quantity, Conditional& conditional, con
       conditional_(conditional),
       model_(model),
       inputs_(quantity.inputs().begin(), quantity.inputs().end()),
-      link_{quantity.derived().range},
+      link_{quantity.range()},
       coefficients_(model.size()) {
   constexpr double large_change = 3;     // in standard errors
   constexpr double far_from_zero = 1e3;  // in large changes: the size is then only an offset
@@ -33,6 +33,7 @@ QuantityTarget::QuantityTarget(Quantity& quantity, Conditional& conditional, con
     centre_ = std::isfinite(there) ? there : 0;
     return;
   }
+  if (std::isinf(estimate.estimate)) return;
   unit_ = large_change * estimate.std_error;
   if (!(unit_ > 0)) unit_ = estimate.estimate == 0 ? 1 : std::abs(estimate.estimate);
   if (std::abs(estimate.estimate) > far_from_zero * unit_) centre_ = estimate.estimate;

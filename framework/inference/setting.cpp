@@ -1,74 +1,108 @@
 #include <algorithm>
+#include <cmath>
 #include <set>
 
 #include <fmt/core.h>
 
+#include <nestim/inference/grid.hpp>
 #include <nestim/inference/setting.hpp>
 #include <nestim/support/error.hpp>
-#include <nestim/support/labels.hpp>
 #include <nestim/support/names.hpp>
 
 namespace nestim {
 namespace {
 
-bool is_level(const Setting::Level& level, std::string_view label) {
-  if (const auto* number = std::get_if<double>(&level)) return number_in(label) == *number;
-  return same_label(std::get<std::string>(level), label, Spelling::exact);
+void apply_values(Setting& setting, const Columns& columns) {
+  const auto number = [&](const std::string& name) { return number_at(name, setting, columns); };
+  setting.predictors.clear();
+  for (const std::string& column : columns.predictors) setting.predictors.push_back(number(column));
+  setting.inputs.clear();
+  for (const FamilyInput& input : columns.inputs)
+    setting.inputs.push_back(input.column.empty() || input.is_choice ? input.value
+                                                                     : number(input.column));
+  if (!columns.sigma.empty()) setting.sigma = number(columns.sigma);
+  setting.levels.clear();
+  for (const std::vector<std::string>& names : columns.factor_columns) {
+    auto& levels = setting.levels.emplace_back();
+    for (const std::string& column : names) {
+      auto& level = levels.emplace_back();
+      if (const Setting::Level* given = find_entry(setting.values, column))
+        level = *given;
+      else if (const double computed = number(column); !std::isnan(computed))
+        level = computed;
+    }
+  }
+}
+
+bool is_read_as_number(const std::string& column, const Columns& columns) {
+  const auto computes_with = [&](const ComputedColumn& computed) {
+    return std::ranges::count(computed.formula.symbols, column, &Symbol::name) > 0;
+  };
+  return std::ranges::count(columns.predictors, column) > 0 || column == columns.sigma ||
+         std::ranges::count(columns.inputs, column, &FamilyInput::column) > 0 ||
+         std::ranges::any_of(columns.computed, computes_with);
 }
 
 }  // namespace
 
 Setting compile_setting(const Plan& plan, const Columns& columns) {
-  Setting setting{{std::vector(columns.predictors.size(), not_a_number)}};
-  setting.levels.assign(columns.factors.size(), {std::nullopt});
-  std::vector<std::string> known = columns.predictors;
-  known.insert(known.end(), columns.factors.begin(), columns.factors.end());
-  if (!columns.sigma.empty()) known.push_back(columns.sigma);
-
-  for (const FamilyInput& input : columns.inputs) {
-    const bool is_open = !input.column.empty() && !input.is_choice;
-    setting.inputs.push_back(is_open ? not_a_number : input.value);
-    if (is_open) known.push_back(input.column);
-  }
-
+  Setting setting;
+  const std::vector<std::string> known = settable_columns(columns);
   for (const auto& [typed, at] : plan.inference.at) {
-    const Setting::Level& value = at.values.front();
     const std::string place = plan.place("inference.at." + typed);
-    const std::optional<std::string> column = find_column(typed, known);
-    if (!column)
-      throw Error(place, fmt::format("the model does not depend on a column '{}'", typed),
-                  known.empty() ? "It has no covariates: remove `at`." : suggestion(typed, known));
-    const auto number = [&, &given = value] {
-      if (const double* found = std::get_if<double>(&given)) return *found;
-      throw Error(place, fmt::format("the covariate '{}' needs a number, not text", *column));
-    };
-    for (std::size_t i = 0; i < columns.predictors.size(); ++i)
-      if (columns.predictors[i] == *column) setting.predictors[i] = number();
-    for (std::size_t i = 0; i < columns.factors.size(); ++i)
-      if (columns.factors[i] == *column) setting.levels[i][0] = value;
-    for (std::size_t i = 0; i < columns.inputs.size(); ++i)
-      if (columns.inputs[i].column == *column && !columns.inputs[i].is_choice)
-        setting.inputs[i] = number();
-    if (columns.sigma == *column) setting.sigma = number();
+    const std::string name = find_column(typed, known).value_or(typed);
+    if (find_entry(setting.values, name) || find_entry(setting.lists, name))
+      throw Error(place, fmt::format("`at` gives the column '{}' twice", name));
+    const auto is_text = [](const Setting::Level& value) { return value.index() != 0; };
+    if (is_read_as_number(name, columns) && std::ranges::any_of(at.values, is_text))
+      throw Error(place, fmt::format("the covariate '{}' needs a number, not text", name));
+    if (at.is_list)
+      setting.lists.emplace_back(name, at.values);
+    else
+      setting.values.emplace_back(name, at.values.front());
   }
+  apply_values(setting, columns);
   return setting;
 }
 
-std::vector<Setting> points_of(const Setting& setting, const Columns& /*columns*/) {
-  return {setting};
+std::vector<Setting> points_of(const Setting& setting, const Columns& columns) {
+  std::vector<Setting> points{setting};
+  points.front().lists.clear();
+  for (const auto& [name, values] : setting.lists) {
+    std::vector<Setting> finer;
+    for (const Setting& point : points)
+      for (const Setting::Level& value : values) {
+        Setting& next = finer.emplace_back(point);
+        next.values.emplace_back(name, value);
+        next.label += (next.label.empty() ? "" : ",") + text_of(value);
+      }
+    points = std::move(finer);
+  }
+  for (Setting& point : points) apply_values(point, columns);
+  return points;
 }
 
 void check_levels(const Setting& setting, const Plan& plan, const Columns& columns,
                   const Table& table) {
-  for (std::size_t i = 0; i < columns.factors.size(); ++i) {
-    const std::optional<Setting::Level>& level = setting.levels[i][0];
-    if (!level) continue;
-    const std::vector<std::string>& labels = table.factor(columns.factors[i]).levels;
-    if (std::ranges::any_of(labels, [&](auto& label) { return is_level(*level, label); })) continue;
-    const std::string typed = std::visit([](auto& as) { return fmt::format("{}", as); }, *level);
-    throw Error(plan.place("inference.at." + columns.factors[i]),
-                fmt::format("the column '{}' has no level '{}'", columns.factors[i], typed),
-                suggestion(typed, labels));
+  const auto check = [&](const std::string& column, const std::optional<Setting::Level>& level) {
+    const bool is_label =
+        std::ranges::count(columns.predictors, column) == 0 ||
+        std::ranges::count(columns.factor_columns, std::vector{column}) > 0;
+    if (!is_label || !table.has_factor(column)) return;
+    const std::vector<std::string>& labels = table.factor(column).levels;
+    const auto is_meant = [&](const std::string& label) {
+      return labels_within(label, {&level, 1}).has_value();
+    };
+    if (std::ranges::any_of(labels, is_meant)) return;
+    throw Error(plan.place("inference.at." + column),
+                fmt::format("the column '{}' has no level '{}'", column, text_of(*level)),
+                suggestion(text_of(*level), labels));
+  };
+  const std::vector<std::string> known = settable_columns(columns);
+  for (const std::string& column : known) {
+    if (const Setting::Level* level = find_entry(setting.values, column)) check(column, *level);
+    if (const auto* list = find_entry(setting.lists, column))
+      for (const Setting::Level& level : *list) check(column, level);
   }
 }
 
@@ -89,9 +123,7 @@ std::vector<std::size_t> cells_within(const Setting& setting, const Problem& pro
     const auto is_within = [&](std::size_t index) {
       const Coefficient& coefficient = layout.coefficients[index];
       const std::optional<std::size_t> factor = problem.parameters[coefficient.parameter].factor;
-      if (!factor) return true;
-      const std::optional<Setting::Level>& level = setting.levels[*factor][0];
-      return !level || is_level(*level, level_of(problem, coefficient));
+      return !factor || labels_within(level_of(problem, coefficient), setting.levels[*factor]);
     };
     if (std::ranges::all_of(coefficients, is_within) && seen.insert(coefficients).second)
       cells.push_back(cell);

@@ -1,8 +1,42 @@
 #include <nestim/report/fits.hpp>
 #include <nestim/report/fits_figures.hpp>
+#include <nestim/report/fits_predictions.hpp>
 #include <nestim/report/writers/csv_writer.hpp>
 
 namespace nestim {
+
+namespace {
+
+// The columns that say where in the grid of `at` a term stands; none without lists.
+class GridCells {
+ public:
+  explicit GridCells(const Fits& fits) {
+    std::vector<const Fit*> rows;
+    for (const Fit& fit : fits.fits)
+      if (!fit.predictions.empty()) rows.push_back(&fit);
+    columns_ = grid_columns(rows);
+    if (!rows.empty()) titles_.emplace_back("quantity");
+    for (const std::string& column : columns_) titles_.push_back("at_" + column);
+  }
+
+  const std::vector<std::string>& titles() const { return titles_; }
+
+  void write(const Fit& fit, const Estimate& term, CsvWriter& csv) const {
+    if (titles_.empty()) return;
+    const auto index = static_cast<std::size_t>(
+        std::ranges::find(fit.derived, &term, [](const Estimate& each) { return &each; }) -
+        fit.derived.begin());
+    const Prediction none;
+    const Prediction& place = index < fit.predictions.size() ? fit.predictions[index] : none;
+    csv.text(place.quantity);
+    for (const std::string& column : columns_) csv.text(value_in(place, column));
+  }
+
+ private:
+  std::vector<std::string> columns_, titles_;
+};
+
+}  // namespace
 
 void write_fits_csv(const Fits& fits, const Sink& sink) {
   std::vector<std::string_view> names{"model", "strategy", "status", "term"};
@@ -18,6 +52,8 @@ void write_fits_csv(const Fits& fits, const Sink& sink) {
   const bool has_explanations = !fits.fits.empty() && !fits.fits.front().explanation.empty();
   if (has_constraints) names.insert(names.end(), {"active", "multiplier"});
   if (has_explanations) names.emplace_back("explanation");
+  const GridCells grid(fits);
+  names.insert(names.end(), grid.titles().begin(), grid.titles().end());
   CsvWriter csv(sink);
   csv.header(fits.by, names);
 
@@ -35,6 +71,7 @@ void write_fits_csv(const Fits& fits, const Sink& sink) {
       csv.cells_of(after).text(kind).text(fit.message).text(ends_not_found(term));
       if (has_constraints) csv.text(active).number(multiplier);
       if (has_explanations) csv.text(fit.explanation);
+      grid.write(fit, term, csv);
       csv.end_row();
     };
     if (fit.parameters.empty()) write_row({}, "");

@@ -1,16 +1,27 @@
 #include <nestim/report/fits.hpp>
 #include <nestim/report/fits_figures.hpp>
+#include <nestim/report/fits_summary.hpp>
 #include <nestim/report/writers/json_writer.hpp>
 
 namespace nestim {
 namespace {
 
-void write_terms(const std::vector<Estimate>& terms, JsonWriter& json) {
+void write_place(const Prediction& place, JsonWriter& json) {
+  json.key("quantity").text(place.quantity).key("at").begin_object();
+  for (std::size_t i = 0; i < place.columns.size(); ++i)
+    json.key(place.columns[i]).text(place.values[i]);
+  json.end();
+}
+
+void write_terms(const std::vector<Estimate>& terms, JsonWriter& json,
+                 std::span<const Prediction> places = {}) {
   json.begin_object(on_lines);
-  for (const Estimate& term : terms) {
+  for (std::size_t i = 0; i < terms.size(); ++i) {
+    const Estimate& term = terms[i];
     json.key(term.name).begin_object().figures(figures_of(term));
     if (term.fixed) json.key("fixed").boolean(true);
     if (const auto ends = ends_not_found(term); !ends.empty()) json.key("not_found").text(ends);
+    if (!places.empty()) write_place(places[i], json);
     json.end();
   }
   json.end();
@@ -64,7 +75,7 @@ void write_fit(const Fit& fit, const Fits& fits, JsonWriter& json) {
   json.end().key("model").text(fit.model).key("strategy").text(fit.strategy);
   json.key("status").text(name_of(fit.status)).key("message").text(fit.message);
   write_terms(fit.parameters, json.key("parameters"));
-  write_terms(fit.derived, json.key("derived"));
+  write_terms(fit.derived, json.key("derived"), fit.predictions);
   json.figures(figures_of(fit, !fits.is_objective));
   json.key("units").begin_object().figures(figures_of(fit.units, !fits.is_objective));
   write_covariance(fit, json.end().key("covariance"));
@@ -84,7 +95,8 @@ void write_fits_json(const Fits& fits, const Sink& sink) {
   json.key("filtered_out").integer(fits.filtered_out).key("ungrouped").integer(fits.ungrouped);
   json.key("fits").begin_list(on_lines);
   for (const Fit& fit : fits.fits) write_fit(fit, fits, json);
-  json.end().end();
+  write_summary(fits, json.end());
+  json.end();
 }
 
 }  // namespace nestim

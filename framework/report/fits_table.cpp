@@ -8,6 +8,8 @@
 #include <nestim/report/fits.hpp>
 #include <nestim/report/fits_columns.hpp>
 #include <nestim/report/fits_details.hpp>
+#include <nestim/report/fits_predictions.hpp>
+#include <nestim/report/fits_summary.hpp>
 #include <nestim/support/names.hpp>
 #include <nestim/support/text.hpp>
 
@@ -53,8 +55,10 @@ class FitsTable {
     for (const Rows& rows : models) {
       sink_(models.size() > 1 ? "\n" + paragraph(rows.front()->model) : "\n");
       write_estimates(rows);
+      write_predictions(fits_, rows, sink_);
       write_constraints(fits_, rows, sink_);
     }
+    write_summary(fits_, sink_);
     notes_.write(sink_);
     sink_("\n" + status_summary(fits_));
   }
@@ -78,6 +82,7 @@ class FitsTable {
       sink_("\n");
       terms.write(sink_);
     }
+    write_predictions(fits_, rows, sink_);
     write_constraints(fits_, rows, sink_);
 
     TextTable figures;

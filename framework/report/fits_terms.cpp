@@ -31,7 +31,7 @@ std::optional<int> place_in_column(const Estimate& term, std::optional<int> usua
 std::string interval_of(const Estimate& term, const Digits& digits) {
   const auto end = [&](double value) -> std::string {
     if (std::isnan(value)) return "not found";
-    return std::isfinite(value) ? digits(value) : "none";
+    return std::isfinite(value) || value == term.estimate ? digits(value) : "none";
   };
   return term.has_interval ? fmt::format("[{}, {}]", end(term.lower), end(term.upper)) : "";
 }
@@ -56,25 +56,39 @@ std::optional<int> median_place(FitRows fits, std::string_view name) {
 
 }  // namespace
 
+bool is_prediction(const Fit& fit, std::size_t index) {
+  return index < fit.predictions.size() && !fit.predictions[index].columns.empty();
+}
+
 std::vector<const Estimate*> terms_of(const Fit& fit) {
   std::vector<const Estimate*> terms;
-  for (const auto* list : {&fit.parameters, &fit.derived})
-    for (const Estimate& term : *list) terms.push_back(&term);
+  terms.reserve(fit.parameters.size() + fit.derived.size());
+  for (const Estimate& term : fit.parameters) terms.push_back(&term);
+  for (std::size_t i = 0; i < fit.derived.size(); ++i)
+    if (!is_prediction(fit, i)) terms.push_back(&fit.derived[i]);
   return terms;
 }
 
 void add_term_columns(TextTable& table, std::string_view interval_title) {
   table.add_column("parameter");
+  add_figure_columns(table, interval_title);
+}
+
+void add_figure_columns(TextTable& table, std::string_view interval_title) {
   table.add_column("estimate", Align::point);
   table.add_column("std. error", Align::point);
   table.add_column(interval_title);
 }
 
 void add_term_cells(TextTable& table, const Estimate& term) {
+  table.add(term.fixed ? term.name + " (fixed)" : term.name);
+  add_figure_cells(table, term);
+}
+
+void add_figure_cells(TextTable& table, const Estimate& term) {
   std::optional<int> place = own_place(term);
   if (place) --*place;  // there is room for a third digit of the error
   const Digits digits(term.estimate, place);
-  table.add(term.fixed ? term.name + " (fixed)" : term.name);
   table.add(digits(term.estimate));
   table.add(term.fixed || std::isnan(term.std_error) ? "" : digits(term.std_error));
   table.add(interval_of(term, digits));

@@ -14,12 +14,17 @@ namespace nestim {
 
 using FitRows = std::span<const Fit* const>;
 
-// The parameters, then the derived quantities.
+// Whether derived term number `index` has a place in a grid, and so a table of its own.
+bool is_prediction(const Fit& fit, std::size_t index);
+// The parameters, then the derived quantities that are no predictions.
 std::vector<const Estimate*> terms_of(const Fit& fit);
 
 // A row for each term.
 void add_term_columns(TextTable& table, std::string_view interval_title);
 void add_term_cells(TextTable& table, const Estimate& term);
+// The same without its name.
+void add_figure_columns(TextTable& table, std::string_view interval_title);
+void add_figure_cells(TextTable& table, const Estimate& term);
 
 // A few columns for each term, and a row for each fit.
 class TermsAcross {

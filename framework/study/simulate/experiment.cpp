@@ -182,8 +182,7 @@ void Experiment::span_grid(Drawer& drawer) {
     outline_.terms.push_back({parameters[i].name});
   }
   const Request& request = *prepared_.jobs().front().request;
-  std::vector<Quantity> quantities =
-      lay_out(request.derived, fitted, request.setting, drawer.layout());
+  std::vector<Quantity> quantities = lay_out(request.derived, fitted, drawer.layout());
   for (const Quantity& quantity : quantities) outline_.terms.push_back({quantity.name(), true});
   if (outline_.terms.empty())
     throw Error(plan().place("parameters"),
@@ -202,8 +201,14 @@ void Experiment::span_grid(Drawer& drawer) {
                   fmt::format("the components are out of order at {}", outline_.in_words(point)),
                   "Fits number those of one family by rising median. Exchange their true values.");
     for (const std::size_t i : free_parameters_) cell.true_terms.push_back(cell.coefficients[i]);
-    for (Quantity& quantity : quantities)
-      cell.true_terms.push_back(quantity.evaluate(cell.coefficients, conditional));
+    for (Quantity& quantity : quantities) {
+      cell.true_terms.push_back(
+          quantity.estimate(cell.coefficients, design_ ? *design_ : Sample(), conditional));
+      if (!std::isfinite(cell.true_terms.back()) && !quantity.objection().empty())
+        throw Error(plan().place("simulate.truth"),
+                    fmt::format("{} has no finite true value at {}: {}", quantity.name(),
+                                outline_.in_words(point), quantity.objection()));
+    }
     for (const std::size_t n : sizes) {
       cell.n = n;
       cell.stream = stream_of(cell.coefficients, n);
