@@ -20,7 +20,7 @@ struct Keys {
 const std::vector<Keys>& all_keys() {
   static const std::vector<Keys> keys{
       {"at the top of the plan",
-       {"data", "model", "parameters", "strategy", "inference", "simulate"}},
+       {"data", "model", "parameters", "strategy", "inference", "simulate", "figures"}},
       {"in [data]",
        {"file", "response", "by", "where", "compute", "event", "interval", "count", "truncate",
         "resolution", "sigma", "sigma_x", "trials", "choice", "inputs", "skip", "columns",
@@ -39,7 +39,8 @@ const std::vector<Keys>& all_keys() {
       {"in [inference]",
        {"intervals", "level", "resamples", "derived", "at", "orthogonal_error", "seed"}},
       {"in [simulate]", {"truth", "n", "replications", "outliers", "seed"}},
-      {"in outliers = { ... } of [simulate]", {"add", "rows", "share"}}};
+      {"in outliers = { ... } of [simulate]", {"add", "rows", "share"}},
+      {"in [figures]", {"titles", "units", "scales", "groups", "show"}}};
   return keys;
 }
 

@@ -17,7 +17,8 @@ enum class PlanSection {
   level,
   inference,
   simulate,
-  outliers
+  outliers,
+  figures
 };
 
 // Throws for a key that does not belong, with the nearest one that does or the table it goes in.

@@ -91,6 +91,7 @@ Plan parse_plan(std::string_view text, const std::string& name, const Overrides&
   if (const auto strategies = root.find("strategy")) plan.strategies = read_strategies(*strategies);
   if (const auto inference = root.find("inference")) plan.inference = read_inference(*inference);
   if (const auto simulate = root.find("simulate")) plan.simulate = read_simulate(*simulate);
+  if (const auto figures = root.find("figures")) plan.figures = read_figures(*figures);
   plan.seed = read_seed(root).value_or(plan.seed);
   record_places(document, "", plan);
 

@@ -16,5 +16,6 @@ Entries<ParameterPlan> read_parameters(const Field& parameters);
 std::vector<StrategyPlan> read_strategies(const Field& strategies);
 InferencePlan read_inference(const Field& inference);
 SimulatePlan read_simulate(const Field& simulate);
+FiguresPlan read_figures(const Field& figures);
 
 }  // namespace nestim

@@ -223,6 +223,20 @@ Lines simulate_lines(const SimulatePlan& simulate) {
       .written("outliers", simulate.outliers ? outliers_text(*simulate.outliers) : "");
 }
 
+Lines figures_lines(const FiguresPlan& figures) {
+  Lines scales;
+  for (const auto& [name, is_logarithmic] : figures.is_logarithmic)
+    scales.add(name, std::string(is_logarithmic ? "log" : "linear"));
+  const auto* of_first_column = find_entry(figures.groups, "");
+  return Lines()
+      .written("titles", Lines().add_each(figures.titles).in_braces())
+      .written("units", Lines().add_each(figures.units).in_braces())
+      .written("scales", scales.in_braces())
+      .written("groups", of_first_column ? value_of(*of_first_column)
+                                         : Lines().add_each(figures.groups).in_braces())
+      .add("show", figures.show);
+}
+
 }  // namespace
 
 std::string to_toml(const Plan& plan) {
@@ -235,6 +249,7 @@ std::string to_toml(const Plan& plan) {
   Lines simulate = plan.simulate ? simulate_lines(*plan.simulate) : Lines();
   (plan.simulate ? simulate : inference).add_changed<std::size_t>("seed", plan.seed, Plan().seed);
   text += inference.under("[inference]") + simulate.under("[simulate]");
+  text += figures_lines(plan.figures).under("[figures]");
   return text.erase(0, 1);
 }
 

@@ -30,6 +30,11 @@ std::string typeset(std::string number) {
   return number;
 }
 
+bool is_probability_paper(Spacing spacing) {
+  return spacing == Spacing::probability || spacing == Spacing::weibull ||
+         spacing == Spacing::logistic;
+}
+
 }  // namespace
 
 double round_step(double step) {
@@ -63,39 +68,83 @@ Scale::Scale(const Ruler& ruler, std::span<const double> values) : ruler_(ruler)
 }
 
 double Scale::spaced(double value) const {
-  if (ruler_.spacing == Spacing::logarithmic) return std::log10(value);
-  if (ruler_.spacing != Spacing::probability) return value;
-  return value > 0 && value < 1 ? ndtri(value) : not_a_number;
+  if (is_probability_paper(ruler_.spacing) && !(value > 0 && value < 1)) return not_a_number;
+  switch (ruler_.spacing) {
+    case Spacing::logarithmic:
+      return std::log10(value == 0 ? ruler_.zero_at : value);
+    case Spacing::probability:
+      return ndtri(value);
+    case Spacing::weibull:
+      return std::log(-std::log1p(-value));
+    case Spacing::logistic:
+      return std::log(value / (1 - value));
+    default:
+      return value;
+  }
 }
 
 double Scale::value_at(double position) const {
   const double place = std::lerp(lower_, upper_, position);
-  if (ruler_.spacing == Spacing::logarithmic) return std::pow(10.0, place);
-  return ruler_.spacing == Spacing::probability ? std::erfc(-place / std::numbers::sqrt2) / 2
-                                                : place;
+  switch (ruler_.spacing) {
+    case Spacing::logarithmic:
+      return std::pow(10.0, place);
+    case Spacing::probability:
+      return std::erfc(-place / std::numbers::sqrt2) / 2;
+    case Spacing::weibull:
+      return -std::expm1(-std::exp(place));
+    case Spacing::logistic:
+      return 1 / (1 + std::exp(-place));
+    default:
+      return place;
+  }
+}
+
+double Scale::position_within(double value) const {
+  if (std::isnan(value)) return value;
+  if (std::isnan(spaced(value))) return value > 0 ? 1 : 0;
+  return std::clamp(position(value), 0.0, 1.0);
+}
+
+double Scale::position_of_break() const {
+  constexpr double beyond_zero = 0.05;
+  return ruler_.spacing == Spacing::logarithmic ? position(0) + beyond_zero : not_a_number;
 }
 
 std::vector<Tick> Scale::ticks(double pixels, bool side_by_side) const {
+  if (!ruler_.labels.empty()) return labelled(static_cast<std::size_t>(pixels / (side_by_side ? 24 : 14)));
   const auto collide = [&](const Tick& left, const Tick& right) {
     const auto letters = static_cast<double>(display_width(left.label + right.label));
     return (right.position - left.position) * pixels < (side_by_side ? 3.5 * letters + 10 : 19);
   };
   for (auto count = static_cast<std::size_t>(pixels / (side_by_side ? 36 : 22));; --count) {
     std::vector<Tick> chosen = at_most(count);
+    if (const double gap = position_of_break(); !std::isnan(gap) && ruler_.ticks.empty()) {
+      // The gap is wider than its mark.
+      std::erase_if(chosen, [&](const Tick& tick) { return tick.position < 1.4 * gap; });
+      chosen.insert(chosen.begin(), {position(0), "0"});
+    }
     if (count <= 2 || std::ranges::adjacent_find(chosen, collide) == chosen.end()) return chosen;
   }
 }
 
 std::vector<Tick> Scale::at_most(std::size_t count) const {
   if (!ruler_.ticks.empty() && ruler_.ticks.size() <= count) return inside(ruler_.ticks);
-  if (ruler_.spacing == Spacing::probability) return by_probability(count);
+  if (is_probability_paper(ruler_.spacing)) return by_probability(count);
   if (ruler_.spacing == Spacing::logarithmic && upper_ - lower_ > 0.9) return by_powers(count);
   return evenly(count);
 }
 
+std::vector<Tick> Scale::labelled(std::size_t count) const {
+  const std::size_t stride = (ruler_.ticks.size() + count) / (count + 1);
+  std::vector<Tick> ticks;
+  for (std::size_t i = 0; i < ruler_.ticks.size(); i += stride)
+    for (const Tick& tick : inside({&ruler_.ticks[i], 1}))
+      ticks.push_back({tick.position, ruler_.labels[i]});
+  return ticks;
+}
+
 std::vector<Tick> Scale::inside(std::span<const double> values) const {
-  const bool in_percent =
-      ruler_.spacing == Spacing::probability || ruler_.spacing == Spacing::share;
+  const bool in_percent = is_probability_paper(ruler_.spacing) || ruler_.spacing == Spacing::share;
   std::vector<Tick> ticks;
   for (const double value : values)
     if (const double at = position(value); at > -1e-9 && at < 1 + 1e-9)
@@ -147,6 +196,9 @@ std::vector<Tick> Scale::by_probability(std::size_t count) const {
     values.push_back(0.5);
     std::transform(tails.rbegin(), tails.rend(), std::back_inserter(values),
                    [](double tail) { return 1 - tail; });
+    // Weibull paper crowds the upper tail.
+    if (ruler_.spacing == Spacing::weibull)
+      std::erase_if(values, [](double p) { return p > 0.995 || (p > 0.92 && p < 0.98); });
     ticks = inside(values);
     if (ticks.size() <= count) break;
   }

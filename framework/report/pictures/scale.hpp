@@ -19,6 +19,10 @@ class Scale {
 
   // From 0 to 1 inside the plot. Not finite for a value that has no place on such a scale.
   double position(double value) const { return (spaced(value) - lower_) / (upper_ - lower_); }
+  // The same, but a value beyond an end of the scale, such as 0 on a logarithmic one, is at that edge.
+  double position_within(double value) const;
+  // Between a 0 and the rest of a logarithmic scale; or NaN.
+  double position_of_break() const;
   double value_at(double position) const;
   // As many as can be read along so many pixels, side by side or one above the other.
   std::vector<Tick> ticks(double pixels, bool side_by_side) const;
@@ -29,6 +33,7 @@ class Scale {
   std::vector<Tick> evenly(std::size_t count) const;
   std::vector<Tick> by_powers(std::size_t count) const;
   std::vector<Tick> by_probability(std::size_t count) const;
+  std::vector<Tick> labelled(std::size_t count) const;
   std::vector<Tick> inside(std::span<const double> values) const;
 
   const Ruler& ruler_;

@@ -49,12 +49,15 @@ std::string style_of(const Series& series, bool has_sizes = false) {
                        has_sizes ? "variable" : fmt::format("{:.2f}", symbol_size * pen.weight),
                        std::lround(255 * (1 - pen.opacity)), pen.colour);
   };
-  constexpr auto dashes = std::to_array<std::string_view>({"solid", "(8,6)", "(2,5)"});
+  constexpr auto dashes =
+      std::to_array<std::string_view>({"solid", "(8,6)", "(2,5)", "(10,5,2,5)"});
+  // A disc, a square and a diamond. Triangles are kept for censored values.
+  constexpr std::array shapes{7, 5, 13};
   switch (series.mark) {
     case Mark::dots:
-      return dots(7);
+      return dots(shapes[pen.shape % shapes.size()]);
     case Mark::rings:
-      return dots(6);
+      return dots(shapes[pen.shape % shapes.size()] - 1);
     case Mark::rising:
       return dots(8);
     case Mark::falling:
@@ -62,6 +65,7 @@ std::string style_of(const Series& series, bool has_sizes = false) {
     case Mark::crosses:
       return dots(2);
     case Mark::line:
+    case Mark::error_bars:
       return fmt::format("lines lw {:.2f} dt {} lc rgb '#{:02x}{:06x}'", 1.7 * pen.weight,
                          dashes[pen.dashes % dashes.size()], std::lround(255 * (1 - pen.opacity)),
                          pen.colour);
@@ -79,6 +83,29 @@ Scale scale_along(const Ruler& ruler, const Plot& plot, double Xy::*coordinate) 
       if (series.sets_range) values.push_back(point.*coordinate);
   if (plot.baseline && coordinate == &Xy::y) values.push_back(*plot.baseline);
   return {ruler, values};
+}
+
+// Each bar with a cap at both ends, as lines in the unit square of a plot of `size` pixels.
+std::vector<Xy> strokes_of_bars(const Series& bars, const Scale& x, const Scale& y, Xy size) {
+  constexpr std::size_t most_with_caps = 120;
+  const double cap = bars.points.size() > 2 * most_with_caps ? 0 : 2.5;
+  std::vector<Xy> strokes;
+  for (std::size_t i = 0; i + 1 < bars.points.size(); i += 2) {
+    const bool is_upright = bars.points[i].x == bars.points[i + 1].x;
+    const Xy half = is_upright ? Xy{cap / size.x, 0} : Xy{0, cap / size.y};
+    const auto place = [&](Xy end) {
+      return is_upright ? Xy{x.position(end.x), y.position_within(end.y)}
+                        : Xy{x.position_within(end.x), y.position(end.y)};
+    };
+    const std::array ends{place(bars.points[i]), place(bars.points[i + 1])};
+    strokes.insert(strokes.end(), {ends[0], ends[1], {}});
+    for (const Xy& end : ends)
+      // A bar that leaves the plot has no end to mark.
+      if (const double along = is_upright ? end.y : end.x; cap > 0 && along > 0 && along < 1)
+        strokes.insert(strokes.end(),
+                       {{end.x - half.x, end.y - half.y}, {end.x + half.x, end.y + half.y}, {}});
+  }
+  return strokes;
 }
 
 // Contours are equally far apart in colour: this is the number of those below, with a fraction.
@@ -111,7 +138,7 @@ class Writer {
 
  private:
   struct Entry {
-    const Series* series;
+    std::vector<const Series*> marks;  // that share a label
     Xy place;
   };
 
@@ -137,15 +164,19 @@ class Writer {
     Xy next{indent, 10};
     for (const Plot& plot : figure_.plots) {
       for (const Series& series : plot.series) {
-        const auto is_same = [&](const Entry& entry) {
-          return entry.series->label == series.label;
-        };
-        if (series.label.empty() || series.points.empty() || std::ranges::any_of(legend_, is_same))
+        if (series.label.empty() || series.points.empty()) continue;
+        const auto same = std::ranges::find(
+            legend_, series.label, [](const Entry& entry) { return entry.marks[0]->label; });
+        if (same != legend_.end()) {
+          if (series.mark != Mark::error_bars &&
+              std::ranges::count(same->marks, series.mark, &Series::mark) == 0)
+            same->marks.push_back(&series);
           continue;
+        }
         const double width = legend_sample + width_of(cut_to(room_in_legend(), series.label)) + 22;
         if (next.x > indent && next.x + width > script_.width)
           next = {indent, next.y + legend_line};
-        legend_.push_back({&series, {next.x + legend_sample, next.y}});
+        legend_.push_back({{&series}, {next.x + legend_sample, next.y}});
         next.x += width;
         legend_height_ = next.y + legend_line / 2;
       }
@@ -153,10 +184,24 @@ class Writer {
   }
 
   void write_ticks(std::string_view axis, const std::vector<Tick>& ticks, std::string_view offset) {
-    std::string list;
+std::string list;
     for (const Tick& tick : ticks)
       list += fmt::format("{}{} {:.5f}", list.empty() ? "" : ",", text(tick.label), tick.position);
     say(fmt::format("set {}tics ({}) offset {}", axis, list.empty() ? "'' 0" : list, offset));
+  }
+
+  // A gap between two slanted strokes, in an axis that runs `along`.
+  void write_break(Xy place, Xy along) {
+    if (std::isnan(place.x + place.y)) return;
+    const auto stroke = [&](Xy middle, Xy half, std::string_view manner) {
+      say(fmt::format("set arrow from {} to {} nohead front {}",
+                      on_screen({middle.x - half.x, middle.y - half.y}),
+                      on_screen({middle.x + half.x, middle.y + half.y}), manner));
+    };
+    stroke(place, {1.5 * along.x, 1.5 * along.y}, "lw 3 lc rgb '#ffffff'");
+    for (const double side : {-3, 3})
+      stroke({place.x + side * along.x, place.y + side * along.y},
+             {2 + 3 * along.y, -2 - 3 * along.x}, "lc rgb '#444444'");
   }
 
   void write_frame(std::size_t index, const Scale& x, const Scale& y) {
@@ -165,17 +210,21 @@ class Writer {
                     legend_height_ + static_cast<double>(row_of(index)) * figure_.plot_height};
     const double top = corner.y + (plot.title.empty() ? above_plot : above_titled_plot);
     const double bottom = corner.y + figure_.plot_height - below_plot;
-    const std::vector<Tick> heights = y.ticks(bottom - top, false);
+    std::vector<Tick> heights = y.ticks(bottom - top, false);
+    for (Tick& tick : heights) tick.label = cut_to(std::max(figure_.plot_width / 3, 20 * letter), tick.label);
     double widest = 4 * letter;
     for (const Tick& tick : heights) widest = std::max(widest, width_of(tick.label));
     const double left = corner.x + widest + 34;
     const double right =
         corner.x + figure_.plot_width - (plot.relief ? beside_relief : beside_plot);
     say(fmt::format(
-        "unset label\nset lmargin at screen {:.5f}\nset rmargin at screen {:.5f}\n"
+        "unset label\nunset arrow\nset lmargin at screen {:.5f}\nset rmargin at screen {:.5f}\n"
         "set tmargin at screen {:.5f}\nset bmargin at screen {:.5f}",
         left / script_.width, right / script_.width, 1 - top / height_, 1 - bottom / height_));
     std::vector<Tick> across = x.ticks(right - left, true);
+    if (!plot.x.labels.empty())
+      for (Tick& tick : across)
+        tick.label = cut_to((right - left) / static_cast<double>(across.size()), tick.label);
     // A number that the edge has cut short would read as another.
     std::erase_if(across, [&](const Tick& tick) {
       return std::lerp(left, right, tick.position) + width_of(tick.label) / 2 >
@@ -183,6 +232,9 @@ class Writer {
     });
     write_ticks("x", across, "0,0.3");
     write_ticks("y", heights, "0.5,0");
+    frame_size_ = {right - left, bottom - top};
+    write_break({std::lerp(left, right, x.position_of_break()), bottom}, {1, 0});
+    write_break({left, std::lerp(bottom, top, y.position_of_break())}, {0, 1});
     const Xy middle{(left + right) / 2, (top + bottom) / 2};
     label(plot.title, {middle.x, top - 12}, right - left + 20);
     label(plot.x.title, {middle.x, bottom + 33}, right - left + 30);
@@ -231,11 +283,19 @@ class Writer {
   // Gives what to add to the plot command.
   std::string write_series(const Series& series, const Scale& x, const Scale& y) {
     const bool is_filled = series.mark == Mark::area || series.mark == Mark::bars;
-    const double reach = is_filled ? 0 : 100;
+    constexpr double reach = 100;
+    std::vector<Xy> places;
+    if (series.mark == Mark::error_bars) {
+      places = strokes_of_bars(series, x, y, frame_size_);
+    } else {
+      for (const Xy& point : series.points)
+        places.push_back(is_filled ? Xy{x.position_within(point.x), y.position_within(point.y)}
+                                   : Xy{x.position(point.x), y.position(point.y)});
+    }
     std::string rows;
     bool is_seen = false;
-    for (std::size_t i = 0; i < series.points.size(); ++i) {
-      const Xy place{x.position(series.points[i].x), y.position(series.points[i].y)};
+    for (std::size_t i = 0; i < places.size(); ++i) {
+      const Xy place = places[i];
       const double size =
           symbol_size * series.pen.weight * (series.sizes.empty() ? 1 : series.sizes[i]);
       if (std::isfinite(place.x + place.y)) {
@@ -273,9 +333,11 @@ class Writer {
     command += write_series(guides_of(plot, x), x, y);
     for (const Series& series : plot.series) command += write_series(series, x, y);
     if (index == 0)
-      for (const auto& [series, place] : legend_)
-        command += fmt::format(", keyentry with {} title {} at {}", style_of(*series),
-                               text(series->label, room_in_legend()), on_screen(place));
+      for (const auto& [marks, place] : legend_)
+        for (const Series* series : marks)
+          command += fmt::format(", keyentry with {} title {} at {}", style_of(*series),
+                                 series == marks[0] ? text(series->label, room_in_legend()) : "' '",
+                                 on_screen(place));
     say(command);
   }
 
@@ -283,6 +345,7 @@ class Writer {
   std::size_t columns_;
   std::vector<Entry> legend_;
   double legend_height_ = 0, height_ = 0;
+  Xy frame_size_;  // of the plot being written
   std::size_t blocks_ = 0;
   Script script_;
 };
