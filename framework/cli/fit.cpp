@@ -251,7 +251,11 @@ Exit run_fit(const Arguments& arguments) {
   if (trace) trace->output.commit();
   write_fits(fits, format, output.sink());
   output.commit();
-  if (report.is_wanted()) report.write(page_of(fits, diagnostics), {&plan, 1}, fits.notes);
+  if (report.is_wanted()) {
+    const Page page = page_of(fits, diagnostics);
+    print_notes(page.notes, arguments);
+    report.write(page, {&plan, 1}, fits.notes);
+  }
   return std::ranges::all_of(fits.fits, is_optimum, &Fit::status) ? Exit::done : Exit::some_failed;
 }
 

@@ -64,7 +64,12 @@ void ReportFiles::write(const Page& page, std::span<const Plan> plans,
                         std::span<const std::string> notes) {
   const std::vector<Figure> figures = page.figures();
   const std::vector<Drawing> drawings = draw(figures);
-  if (folder_) save_plots(figures, drawings);
+  if (folder_) {
+    save_plots(figures, drawings);
+    OutputFile captions(*folder_ / "captions.txt", inputs_);
+    captions.write(captions_of(page));
+    captions.commit();
+  }
   if (!page_) return;
   write_page(page, provenance_of(plans, notes), drawings, page_->sink());
   page_->commit();

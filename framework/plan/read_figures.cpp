@@ -56,7 +56,8 @@ FiguresPlan read_figures(const Field& figures) {
   }
   if (const auto show = figures.find("show")) {
     const std::vector<std::string> kinds(figure_kinds.begin(), figure_kinds.end());
-    for (const Field& item : show->items(kinds.size())) plan.show.push_back(word_among(item, kinds));
+    for (const Field& item : show->items(kinds.size()))
+      plan.show.push_back(word_among(item, kinds));
     if (plan.show.empty()) show->fail("is empty", suggestion("", kinds));
   }
   return plan;

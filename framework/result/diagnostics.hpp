@@ -7,8 +7,8 @@
 #include <vector>
 
 #include <nestim/plan/plan.hpp>
-#include <nestim/result/bands.hpp>
 #include <nestim/result/fit.hpp>
+#include <nestim/result/regression.hpp>
 #include <nestim/result/xy.hpp>
 
 namespace nestim {
@@ -19,40 +19,28 @@ struct Histogram {
   double beyond = 0;  // the share of the distribution that lies in no bar
 };
 
-// A row of a regression.
-struct Dot {
-  double x;             // the predictor, if there is just one
-  double lower, upper;  // of the response
-  double count;
-  bool is_outlier;  // kept for that, where rows are thinned
-};
-
 // What one fit makes of some rows.
 struct Overlay {
-  std::size_t fit = 0;  // an index into Fits::fits
-  // Fitted against observed. In a regression, of the rows' normal scores.
-  std::vector<Xy> quantiles{};
+  std::size_t fit = 0;          // an index into Fits::fits
+  std::vector<Xy> quantiles{};  // fitted against observed
   std::vector<Xy> density{}, cdf{};
-
-  std::vector<double> fitted{};  // one for each dot
-  std::vector<double> grid{};    // along the predictor, if there is just one
-  std::vector<Band> bands{};     // one for each point of the grid
 };
 
-// The rows of a group that share their factor levels, with the fits that have estimates.
+// The rows of a group that share their levels and have no covariates, with the fits that have
+// estimates.
 struct View {
-  std::string factor_levels;  // "condition = speed"; empty without `per`
+  std::string response;
+  LevelLabels level;  // empty without `per`
   std::size_t rows = 0;
+  std::size_t all_levels = 0;  // of which the first have a view
   bool is_censored = false;
   bool is_discrete = false;
-  bool has_curve = false;  // the rows differ in one predictor, and in nothing else
 
-  // Without covariates: the distribution as the data alone estimate it.
+  // The distribution as the data alone estimate it.
   Histogram histogram{};
   std::vector<Xy> probabilities{};
   std::size_t steps = 0;  // of that estimate, of which `probabilities` may hold only some
 
-  std::vector<Dot> dots{};  // with covariates
   std::vector<Overlay> overlays{};
 };
 
@@ -96,8 +84,11 @@ struct ProfileCurves {
 
 struct GroupDiagnostics {
   std::size_t first_fit = 0;  // the group's fits follow it
-  std::size_t cells = 0;      // of which the first have a view
+  // Cleared where the figures of a special kind of data replace "curve" and "distribution".
+  bool suits_general = true;
   std::vector<View> views{};
+  std::vector<Regression> regressions{};  // one for each response
+  std::vector<Frequencies> frequencies{};
   std::vector<ProfileCurves> fit_curves{};
 };
 

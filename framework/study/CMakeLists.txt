@@ -5,6 +5,8 @@ nestim_add_stage(study
           compare/progress.cpp compare/run_observer.cpp compare/scoring.cpp compare/selection.cpp
           compare/standard.cpp compare/sweep.cpp diagnostics/diagnostics.cpp
           diagnostics/empirical.cpp diagnostics/profile_curves.cpp diagnostics/surface.cpp
+          diagnostics/choice.cpp diagnostics/design.cpp diagnostics/frequencies.cpp
+          diagnostics/proportions.cpp diagnostics/regression_view.cpp
           diagnostics/views.cpp simulate/collation.cpp simulate/experiment.cpp
           simulate/replicator.cpp simulate/simulate.cpp simulate/tally.cpp simulate/truth.cpp
   AFTER inference)

@@ -7,7 +7,7 @@
 #include <nestim/inference/distance.hpp>
 #include <nestim/model/problem/dataset.hpp>
 #include <nestim/plan/limits.hpp>
-#include <nestim/study/diagnostics/diagnostics.hpp>
+#include <nestim/study/diagnostics/choice.hpp>
 #include <nestim/study/fit.hpp>
 #include <nestim/study/fitter.hpp>
 #include <nestim/study/plan_data.hpp>
@@ -125,6 +125,10 @@ Fits fit_source(const Plan& plan, Source& source, const Resources& resources,
   check_levels(jobs.front().request->setting, plan, columns, dataset.rows().table);
   check_count_of_fits(plan, dataset.groups().size() * jobs.size());
 
+  const std::array drawn{ModelData{&prepared, &dataset}};
+  const FiguresPlan figures =
+      diagnostics ? resolved_figures(drawn, source.columns()) : FiguresPlan();
+
   Fits fits{.source = source.name(),
             .response = columns.response_text,
             .by = columns.by,
@@ -182,7 +186,7 @@ Fits fit_source(const Plan& plan, Source& source, const Resources& resources,
   if (models > 1)
     for (std::size_t first = 0; first < fits.fits.size(); first += jobs.size())
       rank_models(std::span(fits.fits).subspan(first, jobs.size()), jobs.size() / models);
-  if (diagnostics) *diagnostics = diagnostics_of(fits, prepared, dataset, resources.threads);
+  if (diagnostics) *diagnostics = diagnostics_of(fits, drawn, figures, resources.threads);
   return fits;
 }
 

@@ -88,10 +88,10 @@ TEST_CASE("a thinned regression keeps its outlier") {
       generate(x.size(), [&](std::size_t row) { return 2 * x[row] + standard_normal(random); });
   y[12'345] = 7.5;
   const Drawn line = drawn("model.formula = 'y ~ a + b*x'", table_of(x).add("y", y));
-  const View& view = line.group.views.at(0);
+  const Regression& view = line.group.regressions.at(0);
   CHECK(view.dots.size() < 1600);
   CHECK(std::ranges::count(view.dots, 7.5, &Dot::lower) == 1);
-  CHECK(view.overlays.at(0).fitted.at(8) ==
+  CHECK(view.fits.at(0).fitted.at(8) ==
         near(line.fit["a"].estimate + line.fit["b"].estimate * view.dots[8].x));
 }
 

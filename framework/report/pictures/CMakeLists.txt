@@ -1,6 +1,7 @@
 nestim_add_stage(picture
-  SOURCES comparison_grid.cpp comparison_page.cpp criterion_figures.cpp data_figure.cpp figure.cpp
+  SOURCES comparison_grid.cpp comparison_page.cpp criterion_figures.cpp distribution_figure.cpp figure.cpp
           fit_page.cpp gnuplot.cpp groups_figure.cpp html.cpp objective_figures.cpp page.cpp
           scale.cpp script.cpp simulation_page.cpp titles.cpp
+          curve_figure.cpp dots.cpp expected_figures.cpp residual_figure.cpp
   AFTER report)
 nestim_optimize_lightly(nestim_picture)

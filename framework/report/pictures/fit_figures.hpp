@@ -4,6 +4,7 @@
 #include <span>
 
 #include <nestim/report/pictures/figure.hpp>
+#include <nestim/report/pictures/titles.hpp>
 #include <nestim/result/diagnostics.hpp>
 
 namespace nestim {
@@ -14,8 +15,19 @@ struct FitKey {
   Pen pen;
 };
 
-// `keys` has one for each fit of a group. A figure with no plots has nothing to show.
-Figure data_figure(const View& view, const Fits& fits, std::span<const FitKey> keys);
+// What every figure of a page's data reads.
+struct FigureContext {
+  const Fits& fits;
+  std::span<const FitKey> keys;  // one for each fit of a group
+  Titles titles;
+
+  const FitKey& key(std::size_t fit) const { return keys[fit % keys.size()]; }
+  // The level of intervals: "95%".
+  std::string percent() const;
+};
+
+// A figure with no plots has nothing to show.
+Figure distribution_figure(const View& view, const FigureContext& context);
 
 Figure profile_figure(const ProfileCurves& curves, const Fits& fits, const FitKey& key);
 Figure surface_figure(const ProfileCurves& curves, const FitKey& key);

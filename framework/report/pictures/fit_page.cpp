@@ -2,11 +2,13 @@
 
 #include <fmt/core.h>
 
+#include <nestim/plan/figure_kinds.hpp>
 #include <nestim/report/fits.hpp>
 #include <nestim/report/fits_prose.hpp>
 #include <nestim/report/pictures/fit_figures.hpp>
 #include <nestim/report/pictures/html.hpp>
 #include <nestim/report/pictures/pages.hpp>
+#include <nestim/report/pictures/regression_figures.hpp>
 
 namespace nestim {
 namespace {
@@ -25,40 +27,98 @@ std::vector<FitKey> keys_of(std::span<const Fit> group) {
   return keys;
 }
 
-std::string heading_of(const Fits& fits, const Fit& fit) {
-  std::string heading;
-  for (std::size_t i = 0; i < fits.by.size(); ++i)
-    heading += fmt::format("{}{} = {}", i > 0 ? ", " : "", fits.by[i], fit.group[i]);
-  return heading.empty() ? "Plots" : heading;
+std::string heading_of(const Fit& fit, const FigureContext& context) {
+  LevelLabels labels;
+  for (std::size_t i = 0; i < fit.group.size(); ++i)
+    labels.emplace_back(context.fits.by[i], fit.group[i]);
+  return labels.empty() ? "Plots" : context.titles.levels(labels);
 }
 
-Section section_of(const GroupDiagnostics& group, const Fits& fits, std::span<const FitKey> keys) {
-  Section section{heading_of(fits, fits.fits[group.first_fit])};
+// Of a figure whose rulers bear the bare names of parameters. A relief's grid fixes its scales.
+Figure retitled(Figure figure, const Titles& titles) {
+  for (Plot& plot : figure.plots) {
+    for (Ruler* ruler : {&plot.x, &plot.y}) {
+      const Ruler chosen = titles.ruler(ruler->title, ruler->spacing);
+      ruler->title = chosen.title;
+      if (!plot.relief) ruler->spacing = chosen.spacing;
+    }
+  }
+  return figure;
+}
+
+void add_as(std::string_view kind, Figure figure, Section& section) {
+  figure.kind = kind;
+  section.add(std::move(figure));
+}
+
+void add_data_figures(const GroupDiagnostics& group, const FigureContext& context,
+                      const FiguresPlan& figures, Section& section) {
+  for (const Regression& regression : group.regressions) {
+    if (figures.shows("curve", group.suits_general))
+      add_as("curve", curve_figure(regression, context), section);
+    add_as("expected", calibration_figure(regression, context), section);
+  }
+  add_as("expected", frequency_figure(group.frequencies, context), section);
+  for (const Regression& regression : group.regressions)
+    for (const RegressionFit& fit : regression.fits)
+      if (figures.shows("residuals", !regression.is_binary))
+        add_as("residuals", residual_figure(regression, fit, context), section);
+  if (!figures.shows("distribution", group.suits_general && group.frequencies.empty())) return;
+  for (const View& view : group.views)
+    add_as("distribution", distribution_figure(view, context), section);
+  if (!group.views.empty() && group.views.size() < group.views[0].all_levels)
+    section.html = element("p class=thinned",
+                           fmt::format("The data are drawn for the first {} of {} sets of levels.",
+                                       group.views.size(), group.views[0].all_levels));
+}
+
+void add_criterion_figures(const GroupDiagnostics& group, const FigureContext& context,
+                           const FiguresPlan& figures, Section& section) {
+  const Fits& fits = context.fits;
+  for (const std::string_view kind : {"profiles", "contours"}) {
+    if (!figures.shows(kind)) continue;
+    for (const ProfileCurves& curves : group.fit_curves) {
+      const Fit& fit = fits.fits[curves.fit];
+      const FitKey& key = context.key(curves.fit);
+      Figure figure;
+      if (kind == "profiles") {
+        figure = fits.is_objective ? objective_profile_figure(curves, fit, key)
+                                   : profile_figure(curves, fits, key);
+      } else {
+        figure = fits.is_objective ? objective_surface_figure(curves, fit, key)
+                                   : surface_figure(curves, key);
+      }
+      add_as(kind, retitled(std::move(figure), context.titles), section);
+    }
+  }
+}
+
+void note_missing_figures(const FiguresPlan& figures, Page& page) {
+  const std::vector<Figure> drawn = page.figures();
+  for (const std::string& kind : figures.show)
+    if (kind != usual_figures && std::ranges::count(drawn, kind, &Figure::kind) == 0)
+      page.notes.push_back(
+          fmt::format("figures.show asks for '{}', but these fits have no such figure.", kind));
+}
+
+Section section_of(const GroupDiagnostics& group, const FigureContext& context,
+                   const FiguresPlan& figures) {
+  const auto& [fits, keys, titles] = context;
+  Section section{heading_of(fits.fits[group.first_fit], context)};
   for (std::size_t i = 0; i < keys.size(); ++i) {
     const Fit& fit = fits.fits[group.first_fit + i];
     section.remarks.push_back(
         {fmt::format("{}{}:", keys.size() > 1 ? keys[i].label + ", " : "", name_of(fit.status)),
          fmt::format("{}. {}", meaning_of(fit, fits), fit.message), !is_optimum(fit.status)});
   }
-  if (group.views.size() < group.cells && !group.views.empty())
-    section.html = element("p class=thinned",
-                           fmt::format("The data are drawn for the first {} of {} sets of levels.",
-                                       group.views.size(), group.cells));
-  for (const View& view : group.views) section.add(data_figure(view, fits, keys));
-  std::vector<Figure> surfaces;
-  for (const ProfileCurves& curves : group.fit_curves) {
-    const Fit& fit = fits.fits[curves.fit];
-    const FitKey& key = keys[curves.fit - group.first_fit];
-    section.add(fits.is_objective ? objective_profile_figure(curves, fit, key)
-                                  : profile_figure(curves, fits, key));
-    surfaces.push_back(fits.is_objective ? objective_surface_figure(curves, fit, key)
-                                         : surface_figure(curves, key));
-  }
-  for (Figure& surface : surfaces) section.add(std::move(surface));
+  add_data_figures(group, context, figures, section);
+  add_criterion_figures(group, context, figures, section);
   return section;
 }
 
 }  // namespace
+
+std::string FigureContext::percent() const { return fmt::format("{:.10g}%", 100 * fits.level); }
 
 Page page_of(const Fits& fits, const Diagnostics& diagnostics) {
   Page page{fits.is_objective ? "The minimum of an objective"
@@ -67,23 +127,28 @@ Page page_of(const Fits& fits, const Diagnostics& diagnostics) {
                                                      write_fits_table(fits, sink);
                                                    })});
   if (fits.fits.empty()) return page;
-  if (diagnostics.chosen.size() < diagnostics.groups)
+  const FiguresPlan& figures = diagnostics.figures;
+  if (diagnostics.chosen.size() < diagnostics.groups && figures.groups.empty())
     page.thinned.push_back(fmt::format(
         "{} of {} groups have plots of their own: first those with no optimum, then those on a "
-        "bound or with a note, then those that fit worst. To see others, select them with --where.",
+        "bound or with a note, then those that fit worst. To see others, name them in `groups` "
+        "under [figures].",
         diagnostics.chosen.size(), diagnostics.groups));
   if (diagnostics.drawn_per_group < diagnostics.fits_per_group)
     page.thinned.push_back(fmt::format("The first {} of each group's {} fits are drawn.",
                                        diagnostics.drawn_per_group, diagnostics.fits_per_group));
 
   const std::vector<FitKey> keys = keys_of(std::span(fits.fits).first(diagnostics.fits_per_group));
+  const FigureContext context{fits, keys, Titles(figures)};
   Section overview{"All groups"};
-
-  for (std::size_t place = 0; place < diagnostics.drawn_per_group; ++place)
-    overview.add(groups_figure(fits, keys.size(), place, keys[place]));
+  for (std::size_t place = 0; figures.shows("groups") && place < diagnostics.drawn_per_group;
+       ++place)
+    add_as("groups", retitled(groups_figure(fits, keys.size(), place, keys[place]), context.titles),
+           overview);
   page.sections.push_back(std::move(overview));
   for (const GroupDiagnostics& group : diagnostics.chosen)
-    page.sections.push_back(section_of(group, fits, keys));
+    page.sections.push_back(section_of(group, context, figures));
+  note_missing_figures(figures, page);
   return page;
 }
 

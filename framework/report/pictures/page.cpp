@@ -91,6 +91,19 @@ std::vector<Figure> Page::figures() const {
   return all;
 }
 
+std::string captions_of(const Page& page) {
+  std::string text;
+  for (const std::string& sentence : page.thinned) text += sentence + "\n\n";
+  std::size_t number = 0;
+  for (const Section& section : page.sections)
+    for (const Figure& figure : section.figures)
+      text += fmt::format(
+          "figure-{}.svg: {}{}{}\n{}\n\n", ++number, printable(section.heading),
+          figure.kind.empty() ? "" : ": ", figure.kind,
+          printable(figure.caption.substr(0, figure.caption.find_last_not_of(' ') + 1)));
+  return text;
+}
+
 void write_page(const Page& page, const Provenance& provenance, std::span<const Drawing> drawings,
                 const Sink& sink) {
   sink(head);
@@ -99,6 +112,7 @@ void write_page(const Page& page, const Provenance& provenance, std::span<const 
   if (!drawings.empty()) origin += fmt::format(" Plots by gnuplot {}.", drawings.front().version);
   sink(element("p class=origin", origin));
   for (const std::string& note : provenance.notes) sink(element("p class=warning", note));
+  for (const std::string& note : page.notes) sink(element("p class=warning", note));
   for (const std::string& sentence : page.thinned) sink(element("p class=thinned", sentence));
 
   std::size_t number = 0;

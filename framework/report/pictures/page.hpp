@@ -30,6 +30,7 @@ struct Page {
   std::string title;
   std::vector<std::string> thinned{};  // a sentence for each thing that is not shown in full
   std::vector<Section> sections{};
+  std::vector<std::string> notes{};  // on figures that are missing; for standard error too
 
   // Says so, if there are more than `most` of something.
   void note_first(std::size_t most, std::size_t count, std::string_view things);
@@ -47,6 +48,9 @@ struct Provenance {
   std::vector<std::pair<std::string, std::string>> plans;  // each one's name, and its TOML
   std::vector<std::string> notes;
 };
+
+// Plain text that tells of each figure: its file, its section and kind, and its caption.
+std::string captions_of(const Page& page);
 
 // `drawings` are those of page.figures().
 void write_page(const Page& page, const Provenance& provenance, std::span<const Drawing> drawings,

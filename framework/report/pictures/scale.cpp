@@ -111,7 +111,8 @@ double Scale::position_of_break() const {
 }
 
 std::vector<Tick> Scale::ticks(double pixels, bool side_by_side) const {
-  if (!ruler_.labels.empty()) return labelled(static_cast<std::size_t>(pixels / (side_by_side ? 24 : 14)));
+  if (!ruler_.labels.empty())
+    return labelled(static_cast<std::size_t>(pixels / (side_by_side ? 24 : 14)));
   const auto collide = [&](const Tick& left, const Tick& right) {
     const auto letters = static_cast<double>(display_width(left.label + right.label));
     return (right.position - left.position) * pixels < (side_by_side ? 3.5 * letters + 10 : 19);

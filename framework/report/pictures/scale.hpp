@@ -19,7 +19,8 @@ class Scale {
 
   // From 0 to 1 inside the plot. Not finite for a value that has no place on such a scale.
   double position(double value) const { return (spaced(value) - lower_) / (upper_ - lower_); }
-  // The same, but a value beyond an end of the scale, such as 0 on a logarithmic one, is at that edge.
+  // The same, but a value beyond an end of the scale, such as 0 on a logarithmic one, is at that
+  // edge.
   double position_within(double value) const;
   // Between a 0 and the rest of a logarithmic scale; or NaN.
   double position_of_break() const;

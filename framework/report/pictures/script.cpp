@@ -184,7 +184,7 @@ class Writer {
   }
 
   void write_ticks(std::string_view axis, const std::vector<Tick>& ticks, std::string_view offset) {
-std::string list;
+    std::string list;
     for (const Tick& tick : ticks)
       list += fmt::format("{}{} {:.5f}", list.empty() ? "" : ",", text(tick.label), tick.position);
     say(fmt::format("set {}tics ({}) offset {}", axis, list.empty() ? "'' 0" : list, offset));
@@ -211,7 +211,8 @@ std::string list;
     const double top = corner.y + (plot.title.empty() ? above_plot : above_titled_plot);
     const double bottom = corner.y + figure_.plot_height - below_plot;
     std::vector<Tick> heights = y.ticks(bottom - top, false);
-    for (Tick& tick : heights) tick.label = cut_to(std::max(figure_.plot_width / 3, 20 * letter), tick.label);
+    for (Tick& tick : heights)
+      tick.label = cut_to(std::max(figure_.plot_width / 3, 20 * letter), tick.label);
     double widest = 4 * letter;
     for (const Tick& tick : heights) widest = std::max(widest, width_of(tick.label));
     const double left = corner.x + widest + 34;

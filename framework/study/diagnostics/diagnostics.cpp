@@ -1,11 +1,13 @@
 #include <algorithm>
-#include <cmath>
-#include <numeric>
+#include <iterator>
 
 #include <nestim/inference/inference.hpp>
+#include <nestim/study/diagnostics/choice.hpp>
 #include <nestim/study/diagnostics/diagnostics.hpp>
+#include <nestim/study/diagnostics/frequencies.hpp>
 #include <nestim/study/diagnostics/landscape.hpp>
 #include <nestim/study/diagnostics/profile_curves.hpp>
+#include <nestim/study/diagnostics/regression_view.hpp>
 #include <nestim/study/diagnostics/views.hpp>
 #include <nestim/study/orthogonal_error.hpp>
 #include <nestim/support/parallel.hpp>
@@ -14,41 +16,8 @@ namespace nestim {
 namespace {
 
 constexpr std::size_t most_groups = 12, most_fits_on_a_page = 24, most_fits_of_a_group = 7;
-constexpr std::size_t dots_on_a_page = 5000, most_dots_in_a_plot = 1500;
-
-// Fits without an optimum come first, and then those on a bound or with something to say.
-int concern_about(const Fit& fit) {
-  if (!is_optimum(fit.status)) return 2;
-  return fit.status == Status::at_bound || !fit.message.empty() ? 1 : 0;
-}
-
-std::vector<std::size_t> choose_groups(const Fits& fits, std::size_t per_group, std::size_t most) {
-  struct Claim {
-    int concern;
-    std::size_t turn;  // so that a common status cannot crowd out a rare one
-    double misfit;
-    std::size_t group;
-  };
-  std::vector<Claim> claims;
-  std::array<std::size_t, status_names.size()> turns{};
-  for (std::size_t group = 0; group < fits.fits.size() / per_group; ++group) {
-    const auto own = std::span(fits.fits).subspan(group * per_group, per_group);
-    const Fit& worst = *std::ranges::max_element(own, {}, concern_about);
-    double misfit = not_a_number;  // of its best model
-    for (const Fit& fit : own)
-      misfit = std::fmin(misfit, fit.ks_distance * std::sqrt(fit.units.total()));
-    const int concern = concern_about(worst);
-    claims.push_back({concern, concern == 2 ? turns[static_cast<std::size_t>(worst.status)]++ : 0,
-                      std::fmax(misfit, 0), group});
-  }
-  if (claims.size() > most)
-    std::ranges::stable_sort(claims, {}, [](const Claim& claim) {
-      return std::tuple(-claim.concern, claim.turn, -claim.misfit);
-    });
-  std::vector<std::size_t> groups(std::min(most, claims.size()));
-  for (std::size_t i = 0; i < groups.size(); ++i) groups[i] = claims[i].group;
-  return groups;
-}
+constexpr std::size_t dots_on_a_page = 5000, fewest_dots_in_a_plot = 200,
+                      most_dots_in_a_plot = 1500;
 
 // Of evaluating a criterion at one row, against a plain density.
 double weight_of(const Job& job) {
@@ -56,53 +25,110 @@ double weight_of(const Job& job) {
   return job.problem->censored || !job.strategy.estimators[0].is(NESTIM_IS_LIKELIHOOD) ? 4 : 1;
 }
 
+// The fits of one group that are drawn.
+class Contenders {
+ public:
+  Contenders(std::span<const ModelData> models, std::size_t group, std::size_t first_fit)
+      : storage_(models.size()) {
+    for (std::size_t i = 0; i < models.size() && all_.size() < most_fits_of_a_group; ++i) {
+      const auto [prepared, dataset] = models[i];
+      const Sample& sample = dataset->sample(dataset->groups()[group], storage_[i]);
+      for (const Job& job : prepared->jobs())
+        all_.push_back({prepared, &job, &sample, first_fit + all_.size()});
+    }
+    all_.resize(std::min(all_.size(), most_fits_of_a_group));
+  }
+
+  const Contender& operator[](std::size_t index) const { return all_[index]; }
+
+  std::vector<std::vector<Contender>> by_response() const {
+    std::vector<std::vector<Contender>> sets;
+    for (const Contender& contender : all_) {
+      if (contender.sample->size() == 0 || contender.job->problem->is_typed) continue;
+      const auto same = std::ranges::find(sets, contender.columns().response_text, [](auto& set) {
+        return set.front().columns().response_text;
+      });
+      (same == sets.end() ? sets.emplace_back() : *same).push_back(contender);
+    }
+    return sets;
+  }
+
+ private:
+  std::vector<SampleStorage> storage_;
+  std::vector<Contender> all_;
+};
+
+void with_solved(const Contender& contender, const auto& use) {
+  const Job& job = *contender.job;
+  Solver solver(*job.problem, job.strategy);
+  if (solver.solve(*contender.sample).status == Status::refused) return;
+  use(solver,
+      Inference(*job.problem, job.strategy, *job.request, 1).cutoff(solver.estimation().model()));
+}
+
+// The contenders share a response.
+void view_data(std::span<const Contender> contenders, const Fits& fits, const FiguresPlan& figures,
+               std::size_t most_dots, GroupDiagnostics& group) {
+  const Design design = design_of(contenders);
+  if (design.rows.empty()) return;
+  std::optional<RegressionView> regression;
+  std::optional<Views> views;
+  std::optional<FrequencyView> frequencies;
+  if (design.is_regression) {
+    regression.emplace(contenders.front(), design, figures, most_dots);
+  } else {
+    views.emplace(contenders.front(), design);
+  }
+  if (figures.shows("expected") && !design.compares_proportions())
+    frequencies.emplace(contenders, design);
+  for (const Contender& contender : contenders) {
+    with_solved(contender, [&](Solver& solver, const std::optional<Cutoff>& cutoff) {
+      if (!solver.diagnosis().has_estimates) return;
+      if (regression) regression->overlay(contender, solver, fits.fits[contender.fit], cutoff);
+      if (views) views->overlay(contender, solver);
+      if (frequencies) frequencies->overlay(contender, solver);
+    });
+  }
+  if (regression) group.regressions.push_back(regression->finish());
+  if (views) std::ranges::move(views->finish(), std::back_inserter(group.views));
+  if (frequencies) std::ranges::move(frequencies->finish(), std::back_inserter(group.frequencies));
+}
+
 }  // namespace
 
-Diagnostics diagnostics_of(const Fits& fits, const PreparedPlan& prepared, const Dataset& dataset,
-                           std::size_t threads) {
-  const std::vector<Job>& jobs = prepared.jobs();
-  const std::size_t drawn = std::min(jobs.size(), most_fits_of_a_group);
+Diagnostics diagnostics_of(const Fits& fits, std::span<const ModelData> models,
+                           const FiguresPlan& figures, std::size_t threads) {
+  std::size_t per_group = 0;
+  for (const ModelData& model : models) per_group += model.prepared->jobs().size();
+  const std::size_t drawn = std::min(per_group, most_fits_of_a_group);
+  const Dataset& dataset = *models.front().dataset;
   const std::vector<std::size_t> groups =
-      choose_groups(fits, jobs.size(), std::min(most_groups, most_fits_on_a_page / drawn));
-  Diagnostics diagnostics{dataset.groups().size(), jobs.size(), drawn,
-                          std::vector<GroupDiagnostics>(groups.size()), prepared.plan().figures};
+      groups_to_draw(fits, figures, dataset, std::min(most_groups, most_fits_on_a_page / drawn));
+  Diagnostics diagnostics{dataset.groups().size(), per_group, drawn,
+                          std::vector<GroupDiagnostics>(groups.size()), figures};
 
-  // A group's first task is its views, and each of the others the profile curves of one fit.
+  // A group's first task is its data, and each of the others the profile curves of one fit.
+  const std::size_t tasks = figures.shows("profiles") || figures.shows("contours") ? 1 + drawn : 1;
   std::vector<std::optional<ProfileCurves>> fit_curves(groups.size() * drawn);
-  parallel_for(groups.size() * (1 + drawn), threads, [&](std::size_t task, std::size_t /*worker*/) {
-    const std::size_t place = task / (1 + drawn);
-    const std::size_t first_fit = groups[place] * jobs.size();
-    SampleStorage storage;
-    const Sample& sample = dataset.sample(dataset.groups()[groups[place]], storage);
-    const auto with_solved = [&](std::size_t number, const auto& use) {
-      const Job& job = jobs[number];
-      Solver solver(*job.problem, job.strategy);
-      if (solver.solve(sample).status == Status::refused) return;
-      use(solver, Inference(*job.problem, job.strategy, *job.request, 1)
-                      .cutoff(solver.estimation().model()));
-    };
-
-    if (const std::size_t part = task % (1 + drawn); part > 0) {
-      const std::size_t number = part - 1;
-      return with_solved(number, [&](Solver& solver, const std::optional<Cutoff>& cutoff) {
-        const double cost =
-            weight_of(jobs[number]) * static_cast<double>(sample.size() * fit_curves.size());
-        std::optional<ProfileCurves>& curves = fit_curves[place * drawn + number];
+  parallel_for(groups.size() * tasks, threads, [&](std::size_t task, std::size_t /*worker*/) {
+    const std::size_t place = task / tasks;
+    const Contenders contenders(models, groups[place], groups[place] * per_group);
+    if (const std::size_t part = task % tasks; part > 0) {
+      const Contender& contender = contenders[part - 1];
+      return with_solved(contender, [&](Solver& solver, const std::optional<Cutoff>& cutoff) {
+        const double cost = weight_of(*contender.job) *
+                            static_cast<double>(contender.sample->size() * fit_curves.size());
+        std::optional<ProfileCurves>& curves = fit_curves[place * drawn + part - 1];
         curves = fits.is_objective ? landscape_of(solver) : profile_curves_of(solver, cutoff, cost);
-        curves->fit = first_fit + number;
+        curves->fit = contender.fit;
       });
     }
     GroupDiagnostics& group = diagnostics.chosen[place];
-    group.first_fit = first_fit;
-    if (sample.size() == 0 || jobs.front().problem->is_typed) return;
-    Views views(*jobs.front().problem, prepared.columns(), sample,
-                std::min(most_dots_in_a_plot, dots_on_a_page / fit_curves.size()), group);
-    for (std::size_t number = 0; number < drawn; ++number)
-      with_solved(number, [&](Solver& solver, const std::optional<Cutoff>& cutoff) {
-        if (solver.diagnosis().has_estimates)
-          views.overlay(solver, fits.fits[first_fit + number], first_fit + number, cutoff);
-      });
-    views.finish();
+    group.first_fit = contenders[0].fit;
+    const std::size_t most_dots =
+        std::clamp(dots_on_a_page / fit_curves.size(), fewest_dots_in_a_plot, most_dots_in_a_plot);
+    for (const std::vector<Contender>& set : contenders.by_response())
+      view_data(set, fits, figures, most_dots, group);
   });
   for (std::size_t i = 0; i < fit_curves.size(); ++i)
     if (fit_curves[i])

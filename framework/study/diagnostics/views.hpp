@@ -1,39 +1,24 @@
-// The data of one group, and what its fits make of them.
+// The distribution of each level's rows, and what the fits make of it.
 #pragma once
 
-#include <nestim/inference/cutoff.hpp>
-#include <nestim/model/problem/columns.hpp>
 #include <nestim/result/diagnostics.hpp>
-#include <nestim/solve/estimation.hpp>
+#include <nestim/solve/solver.hpp>
+#include <nestim/study/diagnostics/design.hpp>
 
 namespace nestim {
 
 class Views {
  public:
-  // All must outlive it. A regression keeps about `most_dots` rows, its outliers among them.
-  Views(const Problem& problem, const Columns& columns, const Sample& sample, std::size_t most_dots,
-        GroupDiagnostics& group);
+  // The design must outlive it, and be that of no regression.
+  Views(const Contender& first, const Design& design);
 
-  // The point must stand at the fit's estimates.
-  void overlay(Solver& solver, const Fit& fit, std::size_t index,
-               const std::optional<Cutoff>& cutoff);
-  // Call after the last overlay.
-  void finish();
+  // The solver must stand at the fit's estimates.
+  void overlay(const Contender& contender, Solver& solver);
+  std::vector<View> finish() { return std::move(views_); }
 
  private:
-  struct Cell {
-    std::vector<std::size_t> rows, dotted;
-  };
-
-  void describe(const Cell& cell, View& view) const;
-  void choose_dots(std::size_t cell, std::span<const double> probabilities);
-
-  const Sample& sample_;
-  bool is_regression_, has_curve_;
-  std::size_t most_dots_;
-  double resolution_;
-  std::vector<View>& views_;
-  std::vector<Cell> cells_;
+  const Design& design_;
+  std::vector<View> views_;
 };
 
 }  // namespace nestim
