@@ -1,4 +1,5 @@
-nestim_add_test(pictures SOURCES diagnostics.cpp drawing.cpp empirical.cpp pages.cpp studies.cpp
+nestim_add_test(pictures SOURCES curves.cpp figures.cpp
+  diagnostics.cpp drawing.cpp empirical.cpp pages.cpp studies.cpp
   USES nestim_picture nestim_study NEEDS nestim_program nestim_plugins)
 
 nestim_add_test(browser SOURCES browser.cpp NEEDS nestim_program nestim_plugins)
