@@ -138,9 +138,11 @@ std::vector<Drawing> draw(std::span<const Figure> figures) {
     if (!next.exists)
       throw Error("", fmt::format("gnuplot drew {} of {} figures", drawings.size(), figures.size()),
                   "It needs its svg terminal, and no low limit on the size of files (ulimit -f).");
-    drawings.push_back(
-        {finished(fmt::format("<svg{}</svg>", next.inside), script, drawings.size() + 1),
-         script.width, std::string(found(next.inside, "GNUPLOT ", " </desc>").inside)});
+    // Without a size, a file would fill whatever shows it.
+    const std::string svg = fmt::format("<svg width='{}' height='{}'{}</svg>", script.width,
+                                        script.height, next.inside);
+    drawings.push_back({finished(svg, script, drawings.size() + 1), script.width,
+                        std::string(found(next.inside, "GNUPLOT ", " </desc>").inside)});
   }
   return drawings;
 }

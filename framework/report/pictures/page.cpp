@@ -42,7 +42,7 @@ tbody tr:nth-child(even) { background: #f6f6f6 }
 .swatch { display: inline-block; padding: 0 .6em; margin: .1em .2em .1em 0; font-size: .88em }
 figure { display: inline-block; vertical-align: top; margin: 1em 1em .4em 0; max-width: 100%;
          break-inside: avoid }
-svg { display: block; width: 100% }
+svg { display: block; width: 100%; height: auto }
 pre { background: #f6f6f6; padding: .8em; font-size: .85em; white-space: pre-wrap }
 @page { margin: 15mm }
 @media print {

@@ -122,15 +122,15 @@ class Writer {
       : figure_(figure), columns_(std::min(figure.columns, figure.plots.size())) {
     script_.width = static_cast<double>(columns_) * figure.plot_width;
     lay_out_legend();
-    height_ = legend_height_ +
-              static_cast<double>(row_of(figure.plots.size() - 1) + 1) * figure.plot_height;
+    script_.height = legend_height_ +
+                     static_cast<double>(row_of(figure.plots.size() - 1) + 1) * figure.plot_height;
   }
 
   Script write() {
     say(
         fmt::format("reset\nset terminal svg size {},{} dynamic noenhanced rounded "
                     "font 'Helvetica,Arial,sans-serif,12'\n{}",
-                    script_.width, height_, house_style));
+                    script_.width, script_.height, house_style));
     for (std::size_t index = 0; index < figure_.plots.size(); ++index) write_plot(index);
     say("unset multiplot\nunset output");
     return std::move(script_);
@@ -151,7 +151,8 @@ class Writer {
   }
   // From the top left corner.
   std::string on_screen(Xy place) const {
-    return fmt::format("screen {:.5f},{:.5f}", place.x / script_.width, 1 - place.y / height_);
+    return fmt::format("screen {:.5f},{:.5f}", place.x / script_.width,
+                       1 - place.y / script_.height);
   }
   void label(std::string_view words, Xy place, double room, std::string_view manner = "") {
     if (words.empty()) return;
@@ -221,7 +222,8 @@ class Writer {
     say(fmt::format(
         "unset label\nunset arrow\nset lmargin at screen {:.5f}\nset rmargin at screen {:.5f}\n"
         "set tmargin at screen {:.5f}\nset bmargin at screen {:.5f}",
-        left / script_.width, right / script_.width, 1 - top / height_, 1 - bottom / height_));
+        left / script_.width, right / script_.width, 1 - top / script_.height,
+        1 - bottom / script_.height));
     std::vector<Tick> across = x.ticks(right - left, true);
     if (!plot.x.labels.empty())
       for (Tick& tick : across)
@@ -242,7 +244,8 @@ class Writer {
     label(plot.y.title, {corner.x + 12, middle.y}, bottom - top + 40, "rotate by 90");
     if (!plot.relief) return;
     say(fmt::format("set colorbox user origin {} size screen {:.5f},{:.5f} noborder",
-                    on_screen({right + 10, bottom}), 10 / script_.width, (bottom - top) / height_));
+                    on_screen({right + 10, bottom}), 10 / script_.width,
+                    (bottom - top) / script_.height));
     label(plot.relief->title, {right + 66, middle.y}, bottom - top + 40, "rotate by 90");
   }
 
@@ -345,7 +348,7 @@ class Writer {
   const Figure& figure_;
   std::size_t columns_;
   std::vector<Entry> legend_;
-  double legend_height_ = 0, height_ = 0;
+  double legend_height_ = 0;
   Xy frame_size_;  // of the plot being written
   std::size_t blocks_ = 0;
   Script script_;

@@ -9,7 +9,7 @@ namespace nestim {
 struct Script {
   std::string commands;  // they write one SVG document to standard output
   std::vector<std::string> texts;
-  double width = 0;
+  double width = 0, height = 0;
 };
 
 Script script_of(const Figure& figure);
