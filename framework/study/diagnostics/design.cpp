@@ -42,11 +42,11 @@ struct DesignColumn {
 };
 
 // Those that differ between rows, with the one that has most values first.
-std::vector<DesignColumn> varying_predictors(std::span<const Contender> contenders) {
+std::vector<DesignColumn> varying_predictors(std::span<const DrawnFit> drawn) {
   std::vector<DesignColumn> found;
-  for (const Contender& contender : contenders) {
-    const Columns& columns = contender.columns();
-    const Sample& sample = *contender.sample;
+  for (const DrawnFit& one : drawn) {
+    const Columns& columns = one.columns();
+    const Sample& sample = *one.sample;
     for (std::size_t i = 0; i < columns.predictors.size(); ++i) {
       const std::string& name = columns.predictors[i];
       if (std::ranges::count(found, name, &DesignColumn::name) > 0) continue;
@@ -66,11 +66,11 @@ std::vector<DesignColumn> varying_predictors(std::span<const Contender> contende
 }
 
 // Whether something that is neither a predictor nor a factor gives rows distributions of their own.
-bool differ_in_inputs(const Contender& contender, bool apart_from_trials) {
-  const Columns& columns = contender.columns();
+bool differ_in_inputs(const DrawnFit& one, bool apart_from_trials) {
+  const Columns& columns = one.columns();
   for (std::size_t i = 0; i < columns.inputs.size(); ++i) {
-    if (columns.inputs[i].is_choice || (apart_from_trials && i == contender.trials())) continue;
-    if (const auto [least, most] = std::ranges::minmax(contender.sample->inputs[i]); least != most)
+    if (columns.inputs[i].is_choice || (apart_from_trials && i == one.trials())) continue;
+    if (const auto [least, most] = std::ranges::minmax(one.sample->inputs[i]); least != most)
       return true;
   }
   return false;
@@ -81,12 +81,12 @@ void add_label(LevelLabels& labels, const std::string& column, const std::string
     labels.emplace_back(column, label);
 }
 
-void add_factor_labels(const Contender& contender, std::size_t row, LevelLabels& labels) {
-  const Sample& sample = *contender.sample;
+void add_factor_labels(const DrawnFit& one, std::size_t row, LevelLabels& labels) {
+  const Sample& sample = *one.sample;
   for (std::size_t i = 0; i < sample.factors.size(); ++i) {
-    const std::vector<std::string>& parts = contender.columns().factor_columns[i];
+    const std::vector<std::string>& parts = one.columns().factor_columns[i];
     if (parts.size() == 1 || !sample.table) {
-      add_label(labels, contender.columns().factors[i],
+      add_label(labels, one.columns().factors[i],
                 (*sample.factors[i].levels)[sample.factors[i].codes[row]]);
       continue;
     }
@@ -98,10 +98,10 @@ void add_factor_labels(const Contender& contender, std::size_t row, LevelLabels&
   }
 }
 
-LevelLabels labels_of_row(std::span<const Contender> contenders,
-                          std::span<const DesignColumn> predictors, std::size_t row) {
+LevelLabels labels_of_row(std::span<const DrawnFit> drawn, std::span<const DesignColumn> predictors,
+                          std::size_t row) {
   LevelLabels labels;
-  for (const Contender& contender : contenders) add_factor_labels(contender, row, labels);
+  for (const DrawnFit& one : drawn) add_factor_labels(one, row, labels);
   for (const DesignColumn& column : predictors)
     if (column.indicator && column.values[row] != 0)
       add_label(labels, column.indicator->column, column.indicator->label);
@@ -121,9 +121,9 @@ LevelLabels labels_of_row(std::span<const Contender> contenders,
 }
 
 // Numbers rise, and other labels keep the order in which they first appear.
-void sort_levels(std::vector<Design::Level>& levels) {
+void sort_levels(std::vector<RowDesign::Level>& levels) {
   std::map<LevelLabels::value_type, double> places;
-  for (const Design::Level& level : levels)
+  for (const RowDesign::Level& level : levels)
     for (const auto& label : level.labels)
       places.emplace(label, static_cast<double>(places.size()));
   std::map<std::string, bool> has_text;
@@ -132,17 +132,17 @@ void sort_levels(std::vector<Design::Level>& levels) {
   for (auto& [label, place] : places)
     if (!has_text[label.first]) place = number_in(label.second);
   const auto place_of = [&](const auto& label) { return places[label]; };
-  std::ranges::stable_sort(levels, [&](const Design::Level& a, const Design::Level& b) {
+  std::ranges::stable_sort(levels, [&](const RowDesign::Level& a, const RowDesign::Level& b) {
     return std::ranges::lexicographical_compare(a.labels, b.labels, {}, place_of, place_of);
   });
 }
 
-void split_into_levels(std::span<const Contender> contenders,
-                       std::span<const DesignColumn> predictors, Design& design) {
-  const Sample& sample = *contenders.front().sample;
+void split_into_levels(std::span<const DrawnFit> drawn, std::span<const DesignColumn> predictors,
+                       RowDesign& design) {
+  const Sample& sample = *drawn.front().sample;
   std::vector<std::uint32_t> parts(sample.size());
-  for (const Contender& contender : contenders)
-    for (const Labels& factor : contender.sample->factors) refine(parts, factor.codes);
+  for (const DrawnFit& one : drawn)
+    for (const Labels& factor : one.sample->factors) refine(parts, factor.codes);
   std::vector<std::uint32_t> codes(sample.size());
   for (const DesignColumn& column : predictors) {
     for (std::size_t row = 0; row < sample.size(); ++row)
@@ -152,9 +152,9 @@ void split_into_levels(std::span<const Contender> contenders,
   }
   design.levels.assign(std::ranges::max(parts) + 1, {});
   for (const std::size_t row : design.rows) design.levels[parts[row]].rows.push_back(row);
-  std::erase_if(design.levels, [](const Design::Level& level) { return level.rows.empty(); });
-  for (Design::Level& level : design.levels)
-    level.labels = labels_of_row(contenders, predictors, level.rows.front());
+  std::erase_if(design.levels, [](const RowDesign::Level& level) { return level.rows.empty(); });
+  for (RowDesign::Level& level : design.levels)
+    level.labels = labels_of_row(drawn, predictors, level.rows.front());
   sort_levels(design.levels);
   for (std::uint32_t level = 0; level < design.levels.size(); ++level)
     for (const std::size_t row : design.levels[level].rows) parts[row] = level;
@@ -162,8 +162,8 @@ void split_into_levels(std::span<const Contender> contenders,
 }
 
 // Not so where the other predictors are functions of this one, which leaves each level one point.
-bool varies_within_levels(const Design& design, std::span<const double> x) {
-  const auto varies = [&](const Design::Level& level) {
+bool varies_within_levels(const RowDesign& design, std::span<const double> x) {
+  const auto varies = [&](const RowDesign::Level& level) {
     return std::ranges::any_of(level.rows,
                                [&](std::size_t row) { return x[row] != x[level.rows[0]]; });
   };
@@ -172,23 +172,23 @@ bool varies_within_levels(const Design& design, std::span<const double> x) {
 
 }  // namespace
 
-std::optional<std::size_t> Contender::trials() const {
+std::optional<std::size_t> DrawnFit::trials() const {
   for (const std::size_t input : job->problem->inputs)
     if (columns().inputs[input].name == "trials") return input;
   return std::nullopt;
 }
 
-Design design_of(std::span<const Contender> contenders) {
-  const auto any = [&](const auto& holds) { return std::ranges::any_of(contenders, holds); };
-  const Sample& sample = *contenders.front().sample;
-  Design design;
+RowDesign design_of(std::span<const DrawnFit> drawn) {
+  const auto any = [&](const auto& holds) { return std::ranges::any_of(drawn, holds); };
+  const Sample& sample = *drawn.front().sample;
+  RowDesign design;
   for (std::size_t row = 0; row < sample.size(); ++row)
     if (sample.count(row) > 0) design.rows.push_back(row);
-  design.has_trials = !any([](const Contender& each) { return !each.trials(); });
-  const std::vector<DesignColumn> predictors = varying_predictors(contenders);
+  design.has_trials = !any([](const DrawnFit& each) { return !each.trials(); });
+  const std::vector<DesignColumn> predictors = varying_predictors(drawn);
   design.has_predictors = !predictors.empty();
   design.is_regression =
-      design.has_predictors || any([&](const Contender& each) {
+      design.has_predictors || any([&](const DrawnFit& each) {
         const Problem& problem = *each.job->problem;
         return differ_in_inputs(each, false) || problem.has_row_windows || !sample.sigma.empty() ||
                (problem.has_factors() &&
@@ -202,9 +202,9 @@ Design design_of(std::span<const Contender> contenders) {
                           [](const DesignColumn& column) {
                             return column.distinct.size() <= most_values_as_levels;
                           }) &&
-      !any([&](const Contender& each) { return differ_in_inputs(each, design.has_trials); });
+      !any([&](const DrawnFit& each) { return differ_in_inputs(each, design.has_trials); });
   if (can_have_axis) {
-    split_into_levels(contenders, others, design);
+    split_into_levels(drawn, others, design);
     if (!has_x) {
       if (design.levels.size() > 1) design.axis = Regression::Axis::levels;
       return design;
@@ -217,7 +217,7 @@ Design design_of(std::span<const Contender> contenders) {
       return design;
     }
   }
-  split_into_levels(contenders, {}, design);
+  split_into_levels(drawn, {}, design);
   return design;
 }
 

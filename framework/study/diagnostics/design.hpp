@@ -12,8 +12,8 @@
 
 namespace nestim {
 
-// One job in one group. The samples of a group's contenders hold the same rows in the same order.
-struct Contender {
+// One job in one group. The samples of a group's fits hold the same rows in the same order.
+struct DrawnFit {
   const PreparedPlan* prepared;
   const Job* job;
   const Sample* sample;
@@ -24,7 +24,7 @@ struct Contender {
   std::optional<std::size_t> trials() const;
 };
 
-struct Design {
+struct RowDesign {
   struct Level {
     LevelLabels labels;
     std::vector<std::size_t> rows;
@@ -45,8 +45,8 @@ struct Design {
   bool compares_proportions() const { return has_trials && (has_predictors || levels.size() > 1); }
 };
 
-// The contenders share a response.
-Design design_of(std::span<const Contender> contenders);
+// The fits share a response.
+RowDesign design_of(std::span<const DrawnFit> drawn);
 
 // Whether values are spread much more evenly on a logarithmic axis than on a linear one. They may
 // include 0.

@@ -26,9 +26,9 @@ double weight_of(const Job& job) {
 }
 
 // The fits of one group that are drawn.
-class Contenders {
+class DrawnFits {
  public:
-  Contenders(std::span<const ModelData> models, std::size_t group, std::size_t first_fit)
+  DrawnFits(std::span<const ModelData> models, std::size_t group, std::size_t first_fit)
       : storage_(models.size()) {
     for (std::size_t i = 0; i < models.size() && all_.size() < most_fits_of_a_group; ++i) {
       const auto [prepared, dataset] = models[i];
@@ -39,54 +39,54 @@ class Contenders {
     all_.resize(std::min(all_.size(), most_fits_of_a_group));
   }
 
-  const Contender& operator[](std::size_t index) const { return all_[index]; }
+  const DrawnFit& operator[](std::size_t index) const { return all_[index]; }
 
-  std::vector<std::vector<Contender>> by_response() const {
-    std::vector<std::vector<Contender>> sets;
-    for (const Contender& contender : all_) {
-      if (contender.sample->size() == 0 || contender.job->problem->is_typed) continue;
-      const auto same = std::ranges::find(sets, contender.columns().response_text, [](auto& set) {
+  std::vector<std::vector<DrawnFit>> by_response() const {
+    std::vector<std::vector<DrawnFit>> sets;
+    for (const DrawnFit& one : all_) {
+      if (one.sample->size() == 0 || one.job->problem->is_typed) continue;
+      const auto same = std::ranges::find(sets, one.columns().response_text, [](auto& set) {
         return set.front().columns().response_text;
       });
-      (same == sets.end() ? sets.emplace_back() : *same).push_back(contender);
+      (same == sets.end() ? sets.emplace_back() : *same).push_back(one);
     }
     return sets;
   }
 
  private:
   std::vector<SampleStorage> storage_;
-  std::vector<Contender> all_;
+  std::vector<DrawnFit> all_;
 };
 
-void with_solved(const Contender& contender, const auto& use) {
-  const Job& job = *contender.job;
+void with_solved(const DrawnFit& one, const auto& use) {
+  const Job& job = *one.job;
   Solver solver(*job.problem, job.strategy);
-  if (solver.solve(*contender.sample).status == Status::refused) return;
+  if (solver.solve(*one.sample).status == Status::refused) return;
   use(solver,
       Inference(*job.problem, job.strategy, *job.request, 1).cutoff(solver.estimation().model()));
 }
 
-// The contenders share a response.
-void view_data(std::span<const Contender> contenders, const Fits& fits, const FiguresPlan& figures,
+// The fits share a response.
+void view_data(std::span<const DrawnFit> rivals, const Fits& fits, const FiguresPlan& figures,
                std::size_t most_dots, GroupDiagnostics& group) {
-  const Design design = design_of(contenders);
+  const RowDesign design = design_of(rivals);
   if (design.rows.empty()) return;
   std::optional<RegressionView> regression;
   std::optional<Views> views;
   std::optional<FrequencyView> frequencies;
   if (design.is_regression) {
-    regression.emplace(contenders.front(), design, figures, most_dots);
+    regression.emplace(rivals.front(), design, figures, most_dots);
   } else {
-    views.emplace(contenders.front(), design);
+    views.emplace(rivals.front(), design);
   }
   if (figures.shows("expected") && !design.compares_proportions())
-    frequencies.emplace(contenders, design);
-  for (const Contender& contender : contenders) {
-    with_solved(contender, [&](Solver& solver, const std::optional<Cutoff>& cutoff) {
+    frequencies.emplace(rivals, design);
+  for (const DrawnFit& one : rivals) {
+    with_solved(one, [&](Solver& solver, const std::optional<Cutoff>& cutoff) {
       if (!solver.diagnosis().has_estimates) return;
-      if (regression) regression->overlay(contender, solver, fits.fits[contender.fit], cutoff);
-      if (views) views->overlay(contender, solver);
-      if (frequencies) frequencies->overlay(contender, solver);
+      if (regression) regression->overlay(one, solver, fits.fits[one.fit], cutoff);
+      if (views) views->overlay(one, solver);
+      if (frequencies) frequencies->overlay(one, solver);
     });
   }
   if (regression) group.regressions.push_back(regression->finish());
@@ -112,22 +112,22 @@ Diagnostics diagnostics_of(const Fits& fits, std::span<const ModelData> models,
   std::vector<std::optional<ProfileCurves>> fit_curves(groups.size() * drawn);
   parallel_for(groups.size() * tasks, threads, [&](std::size_t task, std::size_t /*worker*/) {
     const std::size_t place = task / tasks;
-    const Contenders contenders(models, groups[place], groups[place] * per_group);
+    const DrawnFits rivals(models, groups[place], groups[place] * per_group);
     if (const std::size_t part = task % tasks; part > 0) {
-      const Contender& contender = contenders[part - 1];
-      return with_solved(contender, [&](Solver& solver, const std::optional<Cutoff>& cutoff) {
-        const double cost = weight_of(*contender.job) *
-                            static_cast<double>(contender.sample->size() * fit_curves.size());
+      const DrawnFit& one = rivals[part - 1];
+      return with_solved(one, [&](Solver& solver, const std::optional<Cutoff>& cutoff) {
+        const double cost =
+            weight_of(*one.job) * static_cast<double>(one.sample->size() * fit_curves.size());
         std::optional<ProfileCurves>& curves = fit_curves[place * drawn + part - 1];
         curves = fits.is_objective ? landscape_of(solver) : profile_curves_of(solver, cutoff, cost);
-        curves->fit = contender.fit;
+        curves->fit = one.fit;
       });
     }
     GroupDiagnostics& group = diagnostics.chosen[place];
-    group.first_fit = contenders[0].fit;
+    group.first_fit = rivals[0].fit;
     const std::size_t most_dots =
         std::clamp(dots_on_a_page / fit_curves.size(), fewest_dots_in_a_plot, most_dots_in_a_plot);
-    for (const std::vector<Contender>& set : contenders.by_response())
+    for (const std::vector<DrawnFit>& set : rivals.by_response())
       view_data(set, fits, figures, most_dots, group);
   });
   for (std::size_t i = 0; i < fit_curves.size(); ++i)

@@ -49,27 +49,26 @@ std::vector<double> class_edges(const Sample& sample, std::span<const std::size_
 
 }  // namespace
 
-FrequencyView::FrequencyView(std::span<const Contender> contenders, const Design& design) {
-  const auto is_count = [](const Contender& each) {
+FrequencyView::FrequencyView(std::span<const DrawnFit> drawn, const RowDesign& design) {
+  const auto is_count = [](const DrawnFit& each) {
     const Distribution& family = each.job->problem->distribution;
     return family.is_discrete() && family.has_cdf();
   };
-  if (!std::ranges::all_of(contenders, is_count)) return;
+  if (!std::ranges::all_of(drawn, is_count)) return;
   const bool are_alike = !design.is_regression || design.axis == Regression::Axis::levels;
   if (are_alike && design.levels.size() <= most_tables) {
     for (const auto& [labels, rows] : design.levels)
-      add_table(contenders.front(), labels, rows,
-                design.is_regression ? most_unlike_rows : rows.size());
+      add_table(drawn.front(), labels, rows, design.is_regression ? most_unlike_rows : rows.size());
   } else {
-    add_table(contenders.front(), {}, design.rows, most_unlike_rows);
+    add_table(drawn.front(), {}, design.rows, most_unlike_rows);
   }
 }
 
-void FrequencyView::add_table(const Contender& contender, const LevelLabels& level,
+void FrequencyView::add_table(const DrawnFit& one, const LevelLabels& level,
                               std::span<const std::size_t> rows, std::size_t most_rows) {
-  const Sample& sample = *contender.sample;
+  const Sample& sample = *one.sample;
   std::vector<std::size_t> counted = spread_of(rows, most_rows);
-  Frequencies table{contender.columns().response_text, level, counted.size(), rows.size(),
+  Frequencies table{one.columns().response_text, level, counted.size(), rows.size(),
                     class_edges(sample, counted)};
   table.observed.resize(table.edges.size() - 1);
   if (table.observed.size() < 2) return;
@@ -81,10 +80,10 @@ void FrequencyView::add_table(const Contender& contender, const LevelLabels& lev
   rows_.push_back(std::move(counted));
 }
 
-void FrequencyView::overlay(const Contender& contender, Solver& solver) {
+void FrequencyView::overlay(const DrawnFit& one, Solver& solver) {
   if (tables_.empty()) return;
-  const Problem& problem = *contender.job->problem;
-  const Sample& sample = *contender.sample;
+  const Problem& problem = *one.job->problem;
+  const Sample& sample = *one.sample;
   const Layout& layout = solver.estimation().model().layout();
   const std::vector<double> estimates = usable_estimates(solver);
   Conditional conditional(problem);
@@ -116,7 +115,7 @@ void FrequencyView::overlay(const Contender& contender, Solver& solver) {
         expected[k] +=
             sample.count(row) * (above[k] - above[k + 1]) / (above.front() - above.back());
     }
-    table.expected.push_back({contender.fit, std::move(expected)});
+    table.expected.push_back({one.fit, std::move(expected)});
   }
 }
 

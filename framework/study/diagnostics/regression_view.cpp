@@ -40,15 +40,15 @@ std::vector<Xy> normal_scores(std::vector<Mass> rows) {
 // One fit at the rows of its own sample.
 class RowFit {
  public:
-  RowFit(const Contender& contender, const Design& design, Solver& solver, const Fit& fit,
+  RowFit(const DrawnFit& one, const RowDesign& design, Solver& solver, const Fit& fit,
          const std::optional<Cutoff>& cutoff)
-      : sample_(*contender.sample),
+      : sample_(*one.sample),
         layout_(solver.estimation().model().layout()),
-        trials_(design.has_trials ? contender.trials() : std::nullopt),
+        trials_(design.has_trials ? one.trials() : std::nullopt),
         predictor_(solver, fit, cutoff),
-        conditional_(*contender.job->problem),
+        conditional_(*one.job->problem),
         estimates_(usable_estimates(solver)) {
-    const std::vector<std::string>& names = contender.columns().predictors;
+    const std::vector<std::string>& names = one.columns().predictors;
     if (const auto found = std::ranges::find(names, design.predictor); found != names.end())
       varied_ = static_cast<std::size_t>(found - names.begin());
   }
@@ -106,7 +106,7 @@ bool suits_logarithm(std::span<const Dot> dots, std::span<const double> spreads)
 
 }  // namespace
 
-RegressionView::RegressionView(const Contender& first, const Design& design,
+RegressionView::RegressionView(const DrawnFit& first, const RowDesign& design,
                                const FiguresPlan& figures, std::size_t most_dots)
     : first_(first),
       design_(design),
@@ -206,10 +206,10 @@ std::vector<double> RegressionView::grid_of(std::size_t level) const {
   return grid;
 }
 
-void RegressionView::overlay(const Contender& contender, Solver& solver, const Fit& fit,
+void RegressionView::overlay(const DrawnFit& one, Solver& solver, const Fit& fit,
                              const std::optional<Cutoff>& cutoff) {
-  const Problem& problem = *contender.job->problem;
-  const Sample& sample = *contender.sample;
+  const Problem& problem = *one.job->problem;
+  const Sample& sample = *one.sample;
   const bool is_discrete = problem.distribution.is_discrete();
   std::vector<Mass> masses(sample.size(), {not_a_number, not_a_number, 0});
   std::vector<double> tails(sample.size(), 1);
@@ -219,8 +219,8 @@ void RegressionView::overlay(const Contender& contender, Solver& solver, const F
   }
   if (dotted_.empty()) choose_dots(tails);
 
-  RowFit rows(contender, design_, solver, fit, cutoff);
-  RegressionFit result{contender.fit, !is_discrete && !has_normal_errors(problem)};
+  RowFit rows(one, design_, solver, fit, cutoff);
+  RegressionFit result{one.fit, !is_discrete && !has_normal_errors(problem)};
   std::vector<double> spreads;
   for (const std::size_t row : dotted_) {
     result.fitted.push_back(rows.band(row).fitted);

@@ -10,11 +10,11 @@ namespace nestim {
 class RegressionView {
  public:
   // The first three must outlive it. It keeps about `most_dots` rows, the outliers among them.
-  RegressionView(const Contender& first, const Design& design, const FiguresPlan& figures,
+  RegressionView(const DrawnFit& first, const RowDesign& design, const FiguresPlan& figures,
                  std::size_t most_dots);
 
   // The solver must stand at the fit's estimates.
-  void overlay(const Contender& contender, Solver& solver, const Fit& fit,
+  void overlay(const DrawnFit& one, Solver& solver, const Fit& fit,
                const std::optional<Cutoff>& cutoff);
   // Call after the last overlay.
   Regression finish();
@@ -28,8 +28,8 @@ class RegressionView {
   // Pools the rows into classes of `x`, which has a value for each of them.
   std::vector<Dot> pooled(std::span<const std::size_t> rows, std::span<const double> x) const;
 
-  const Contender& first_;
-  const Design& design_;
+  const DrawnFit& first_;
+  const RowDesign& design_;
   const FiguresPlan& figures_;
   std::size_t most_dots_;
   std::vector<std::size_t> dotted_;

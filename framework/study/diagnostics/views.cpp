@@ -49,10 +49,10 @@ void overlay_distribution(const Problem& problem, Interval window, Conditional& 
   for (const double x : grid) overlay.cdf.push_back({x, (top - conditional.survival(x)) / mass});
 }
 
-View view_of(const Contender& contender, const Design::Level& level) {
-  const Problem& problem = *contender.job->problem;
-  const Sample& sample = *contender.sample;
-  View view{contender.columns().response_text, level.labels, level.rows.size()};
+View view_of(const DrawnFit& one, const RowDesign::Level& level) {
+  const Problem& problem = *one.job->problem;
+  const Sample& sample = *one.sample;
+  View view{one.columns().response_text, level.labels, level.rows.size()};
   view.is_discrete = problem.distribution.is_discrete();
   std::vector<Mass> rows;
   double units = 0;
@@ -76,23 +76,23 @@ View view_of(const Contender& contender, const Design::Level& level) {
 
 }  // namespace
 
-Views::Views(const Contender& first, const Design& design) : design_(design) {
+Views::Views(const DrawnFit& first, const RowDesign& design) : design_(design) {
   for (std::size_t level = 0; level < std::min(design.levels.size(), most_views); ++level)
     views_.emplace_back(view_of(first, design.levels[level])).all_levels = design.levels.size();
 }
 
-void Views::overlay(const Contender& contender, Solver& solver) {
+void Views::overlay(const DrawnFit& one, Solver& solver) {
   const Model& model = solver.estimation().model();
   const std::vector<double> estimates = usable_estimates(solver);
   Conditional conditional(model.problem());
   Covariates covariates;
   for (std::size_t level = 0; level < views_.size(); ++level) {
     const std::size_t row = design_.levels[level].rows.front();
-    contender.sample->copy_covariates(row, covariates);
+    one.sample->copy_covariates(row, covariates);
     conditional.set(estimates, model.layout().cells[model.layout().cell_of(row)], covariates);
-    Overlay overlay{contender.fit};
-    overlay_distribution(model.problem(), window_of(model.problem(), *contender.sample, row),
-                         conditional, views_[level], overlay);
+    Overlay overlay{one.fit};
+    overlay_distribution(model.problem(), window_of(model.problem(), *one.sample, row), conditional,
+                         views_[level], overlay);
     views_[level].overlays.push_back(std::move(overlay));
   }
 }

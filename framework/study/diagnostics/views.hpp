@@ -10,14 +10,14 @@ namespace nestim {
 class Views {
  public:
   // The design must outlive it, and be that of no regression.
-  Views(const Contender& first, const Design& design);
+  Views(const DrawnFit& first, const RowDesign& design);
 
   // The solver must stand at the fit's estimates.
-  void overlay(const Contender& contender, Solver& solver);
+  void overlay(const DrawnFit& one, Solver& solver);
   std::vector<View> finish() { return std::move(views_); }
 
  private:
-  const Design& design_;
+  const RowDesign& design_;
   std::vector<View> views_;
 };
 
