@@ -13,6 +13,10 @@ namespace nestim {
 // Each column, with the label or the number that some rows share in it.
 using LevelLabels = std::vector<std::pair<std::string, std::string>>;
 
+struct ValueRange {
+  double lower = not_a_number, upper = not_a_number;
+};
+
 // A row, or several rows of proportions pooled.
 struct Dot {
   double x;             // on the regression's axis
@@ -21,7 +25,7 @@ struct Dot {
   bool is_outlier = false;  // kept for that, where rows are thinned
   std::size_t level = 0;    // an index into Regression::levels
   // The response's error bar: one `sigma` to each side, or Wilson's interval of a proportion.
-  Interval bar{not_a_number, not_a_number};
+  ValueRange bar{};
   double sigma_x = not_a_number;
 };
 
@@ -42,7 +46,7 @@ struct RegressionFit {
   bool is_median = false;  // the fitted value, where that need not be the mean
   Residuals kind = Residuals::plain;
   std::vector<double> fitted{};       // one for each dot
-  std::vector<Interval> residuals{};  // likewise, of its two ends
+  std::vector<ValueRange> residuals{};  // likewise, of its two ends
   std::vector<Xy> scores{};           // of all rows, against normal quantiles
   std::vector<FittedCurve> curves{};  // one for each level, if there is an axis
   // Of proportions: rows with like fitted values, pooled. Their x is the fitted proportion.

@@ -17,8 +17,8 @@ constexpr std::size_t most_curves_overlaid = 8, most_models_by_dashes = 4;
 // Makes room for curves and bands, unless they would dwarf the data.
 void make_room(Plot& plot) {
   const bool is_logarithmic = plot.y.spacing == Ruler::Spacing::logarithmic;
-  Interval data{infinity, -infinity};
-  Interval all = data;
+  ValueRange data{infinity, -infinity};
+  ValueRange all = data;
   for (const Series& series : plot.series) {
     for (const Xy& point : series.points) {
       if (std::isinf(point.y) || (is_logarithmic && point.y <= 0)) continue;
@@ -307,7 +307,7 @@ Ruler ruler_along(const Regression& regression, const Titles& titles) {
   Ruler ruler{titles.full(regression.predictor)};
   if (!regression.is_logarithmic) return ruler;
   ruler.spacing = Ruler::Spacing::logarithmic;
-  Interval range{infinity, 0};
+  ValueRange range{infinity, 0};
   bool has_zero = false;
   const auto hold = [&](double x) {
     has_zero = has_zero || x == 0;
