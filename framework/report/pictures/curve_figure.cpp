@@ -38,13 +38,14 @@ void share_ranges(std::vector<Plot>& plots) {
   std::vector<double> across;
   std::vector<double> up;
   for (const Plot& plot : plots) {
+    across.insert(across.end(), plot.x.reaches.begin(), plot.x.reaches.end());
     up.insert(up.end(), plot.y.reaches.begin(), plot.y.reaches.end());
     for (const Series& series : plot.series)
       for (const Xy& point : series.points)
         if (series.sets_range) across.push_back(point.x);
   }
   for (Plot& plot : plots) {
-    plot.x.reaches.insert(plot.x.reaches.end(), across.begin(), across.end());
+    plot.x.reaches = across;
     plot.y.reaches = up;
   }
 }
@@ -189,6 +190,8 @@ class CurveFigure {
   }
 
   static void add_line(Plot& plot, const FittedCurve& curve, Pen pen, const std::string& label) {
+    if (curve.grid.empty()) return;
+    plot.x.reaches.insert(plot.x.reaches.end(), {curve.grid.front(), curve.grid.back()});
     for (std::vector<Xy>& piece : pieces_of(curve, &Band::fitted, plot.x))
       plot.series.push_back({Mark::line, pen, std::move(piece), label, false});
   }

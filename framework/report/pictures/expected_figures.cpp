@@ -6,6 +6,7 @@
 
 #include <nestim/report/pictures/dots.hpp>
 #include <nestim/report/pictures/regression_figures.hpp>
+#include <nestim/support/text.hpp>
 
 namespace nestim {
 namespace {
@@ -18,7 +19,21 @@ std::string class_label(const Frequencies& table, std::size_t index) {
   return least == most ? fmt::format("{:.0f}", least) : fmt::format("{:.0f}–{:.0f}", least, most);
 }
 
-Plot frequency_plot(const Frequencies& table, const FigureContext& context) {
+// As many as there is room for in a plot so wide, and always the last.
+void label_classes(const Frequencies& table, double width, Ruler& ruler) {
+  constexpr double margins = 90, letter = 7.5;  // in pixels
+  const std::size_t last = table.observed.size() - 1;
+  const auto letters = std::max<std::size_t>(display_width(class_label(table, last - 1)), 3) + 1;
+  const auto stride = static_cast<std::size_t>(
+      std::ceil(letter * static_cast<double>(letters * (last + 2)) / (width - margins)));
+  for (std::size_t i = 0; i <= last; ++i) {
+    if (i < last && (i % stride != 0 || i + stride > last)) continue;
+    ruler.ticks.push_back(static_cast<double>(i));
+    ruler.labels.push_back(class_label(table, i));
+  }
+}
+
+Plot frequency_plot(const Frequencies& table, double width, const FigureContext& context) {
   constexpr double half_width = 0.4;
   Plot plot{context.titles.levels(table.level),
             {context.titles.full(table.response), Ruler::Spacing::linear, -0.7,
@@ -31,9 +46,8 @@ Plot frequency_plot(const Frequencies& table, const FigureContext& context) {
                                            {x - half_width, table.observed[i]},
                                            {x + half_width, table.observed[i]},
                                            {x + half_width, 0}});
-    plot.x.ticks.push_back(x);
-    plot.x.labels.push_back(class_label(table, i));
   }
+  label_classes(table, width, plot.x);
   plot.series.push_back(std::move(bars));
   for (const auto& [fit, units] : table.expected) {
     const FitKey& key = context.key(fit);
@@ -56,7 +70,7 @@ Figure frequency_figure(std::span<const Frequencies> tables, const FigureContext
       "How often each count was observed, and how often the fit expects it of the same rows. "};
   if (tables.size() == 1) figure = {figure.caption, {}, 1, 520, 340};
   for (const Frequencies& table : tables) {
-    figure.plots.push_back(frequency_plot(table, context));
+    figure.plots.push_back(frequency_plot(table, figure.plot_width, context));
     if (table.rows < table.all_rows)
       figure.caption +=
           fmt::format("Both are of an even spread of {} of {} rows. ", table.rows, table.all_rows);

@@ -119,12 +119,13 @@ std::vector<Tick> Scale::ticks(double pixels, bool side_by_side) const {
   };
   for (auto count = static_cast<std::size_t>(pixels / (side_by_side ? 36 : 22));; --count) {
     std::vector<Tick> chosen = at_most(count);
+    if (count > 2 && std::ranges::adjacent_find(chosen, collide) != chosen.end()) continue;
     if (const double gap = position_of_break(); !std::isnan(gap) && ruler_.ticks.empty()) {
-      // The gap is wider than its mark.
-      std::erase_if(chosen, [&](const Tick& tick) { return tick.position < 1.4 * gap; });
+      constexpr double beyond_break = 0.03;
+      std::erase_if(chosen, [&](const Tick& tick) { return tick.position < gap + beyond_break; });
       chosen.insert(chosen.begin(), {position(0), "0"});
     }
-    if (count <= 2 || std::ranges::adjacent_find(chosen, collide) == chosen.end()) return chosen;
+    return chosen;
   }
 }
 
@@ -132,7 +133,8 @@ std::vector<Tick> Scale::at_most(std::size_t count) const {
   if (!ruler_.ticks.empty() && ruler_.ticks.size() <= count) return inside(ruler_.ticks);
   if (is_probability_paper(ruler_.spacing)) return by_probability(count);
   if (ruler_.spacing == Spacing::logarithmic && upper_ - lower_ > 0.9) return by_powers(count);
-  return evenly(count);
+  constexpr std::size_t most_even_ticks = 11;
+  return evenly(std::min(count, most_even_ticks));
 }
 
 std::vector<Tick> Scale::labelled(std::size_t count) const {

@@ -227,7 +227,8 @@ class Writer {
     std::vector<Tick> across = x.ticks(right - left, true);
     if (!plot.x.labels.empty())
       for (Tick& tick : across)
-        tick.label = cut_to((right - left) / static_cast<double>(across.size()), tick.label);
+        tick.label = cut_to(
+            std::max((right - left) / static_cast<double>(across.size()), 5 * letter), tick.label);
     // A number that the edge has cut short would read as another.
     std::erase_if(across, [&](const Tick& tick) {
       return std::lerp(left, right, tick.position) + width_of(tick.label) / 2 >
@@ -236,8 +237,8 @@ class Writer {
     write_ticks("x", across, "0,0.3");
     write_ticks("y", heights, "0.5,0");
     frame_size_ = {right - left, bottom - top};
-    write_break({std::lerp(left, right, x.position_of_break()), bottom}, {1, 0});
-    write_break({left, std::lerp(bottom, top, y.position_of_break())}, {0, 1});
+    write_break({left + frame_size_.x * x.position_of_break(), bottom}, {1, 0});
+    write_break({left, bottom - frame_size_.y * y.position_of_break()}, {0, 1});
     const Xy middle{(left + right) / 2, (top + bottom) / 2};
     label(plot.title, {middle.x, top - 12}, right - left + 20);
     label(plot.x.title, {middle.x, bottom + 33}, right - left + 30);

@@ -33,10 +33,11 @@ std::vector<double> class_edges(const Sample& sample, std::span<const std::size_
     values.pop_back();
     most = values.back().x;
   }
-  const double width = std::ceil((most - least + 1) / most_classes);
+  double width = 1;  // 1, 2, 5, 10 and so on
+  for (int step = 0; width * most_classes <= most - least; ++step) width *= step % 3 == 1 ? 2.5 : 2;
   std::vector<double> edges{-infinity};
   for (int number = 1; number < most_classes; ++number) {
-    const double edge = least + number * width - 1;
+    const double edge = (std::floor(least / width) + number) * width - 1;
     const auto is_cut = [&](std::size_t row) {
       return sample.response[row] < edge && edge < std::floor(sample.upper_end(row));
     };
