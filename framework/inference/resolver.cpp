@@ -11,6 +11,11 @@
 
 namespace nestim {
 namespace {
+std::string without_spaces(std::string text) {
+  std::erase(text, ' ');
+  return text;
+}
+
 class Resolver {
   using Operand = Derived::Operand;
   using enum Derived::Operand::Kind;
@@ -131,7 +136,9 @@ class Resolver {
       const std::optional<std::size_t> factor = problem_.parameters[index].factor;
       const bool has_level = factor && name.starts_with(names_[index] + "[") && name.ends_with(']');
       if (name != names_[index] && !has_level) continue;
-      if (has_level && name != fmt::format("{}[{}]", names_[index], columns_.factors[*factor]))
+      if (has_level &&
+          without_spaces(name) !=
+              without_spaces(fmt::format("{}[{}]", names_[index], columns_.factors[*factor])))
         return {coefficient};
       read_parameter(index);
       return {parameter, index};

@@ -1,6 +1,8 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <set>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -62,20 +64,56 @@ class BandWriter {
   Bands& bands_;
 };
 
-std::size_t predictor_to_vary(const PreparedPlan& prepared, const Setting& setting) {
-  const std::vector<std::string>& names = prepared.columns().predictors;
-  if (names.size() == 1) return 0;
-  if (names.empty())
+std::size_t predictor_to_vary(const PreparedPlan& prepared, const Setting& point) {
+  const Columns& columns = prepared.columns();
+  std::vector<std::string> names;
+  std::vector<std::size_t> all;
+  std::vector<std::size_t> open;
+  for (std::size_t i = 0; i < columns.predictors.size(); ++i) {
+    if (std::ranges::count(columns.indicators, columns.predictors[i], &Indicator::name) > 0)
+      continue;
+    names.push_back(columns.predictors[i]);
+    all.push_back(i);
+    if (std::isnan(point.predictors[i])) open.push_back(i);
+  }
+  if (all.size() == 1) return all.front();
+  if (all.empty())
     throw Error("", "the model has no covariate for bands to run along",
                 "Save the fitted values at the data's rows instead.");
-  const auto is_open = [](double value) { return std::isnan(value); };
-  if (std::ranges::count_if(setting.predictors, is_open) != 1)
+  if (open.size() != 1)
     throw Error(
         prepared.plan().place("inference.at"),
         fmt::format("bands run along one covariate, but the model has {}", list_in_words(names)),
         "Give all but one of them a value in `at`, under [inference].");
-  return static_cast<std::size_t>(std::ranges::find_if(setting.predictors, is_open) -
-                                  setting.predictors.begin());
+  return open.front();
+}
+
+// The covariates of each curve, with a row that has its levels. A condition that `at` leaves open
+// takes each value that it has in the data.
+std::vector<std::pair<std::size_t, Covariates>> curves_at(std::span<const Setting> points,
+                                                          std::size_t varied, const Model& model) {
+  const Sample& sample = model.sample();
+  std::vector<std::vector<std::size_t>> rows_of_cell(model.layout().cells.size());
+  for (std::size_t row = 0; row < sample.size(); ++row)
+    rows_of_cell[model.layout().cell_of(row)].push_back(row);
+  std::vector<std::size_t> parameters(model.problem().parameters.size());
+  std::iota(parameters.begin(), parameters.end(), 0);
+  std::vector<std::pair<std::size_t, Covariates>> curves;
+  std::set<std::pair<std::size_t, std::vector<double>>> seen;
+  for (const Setting& point : points) {
+    Covariates covariates = point;
+    covariates.predictors[varied] = 0;
+    const std::vector<double> given = covariates.predictors;
+    const bool is_open = std::ranges::any_of(given, [](double x) { return std::isnan(x); });
+    for (const std::size_t cell : cells_within(point, model.problem(), model.layout(), parameters))
+      for (const std::size_t row :
+           std::span(rows_of_cell[cell]).first(is_open ? rows_of_cell[cell].size() : 1)) {
+        for (std::size_t i = 0; i < given.size(); ++i)
+          if (std::isnan(given[i])) covariates.predictors[i] = sample.predictors[i][row];
+        if (seen.emplace(cell, covariates.predictors).second) curves.emplace_back(row, covariates);
+      }
+  }
+  return curves;
 }
 
 }  // namespace
@@ -104,31 +142,26 @@ Bands bands_at_rows(Fitter& fitter) {
 }
 
 Bands bands_on_grid(Fitter& fitter, std::size_t points) {
-  const Setting& setting = fitter.request().setting;
-  const std::size_t varied = predictor_to_vary(fitter.prepared(), setting);
+  const std::vector<Setting> grid =
+      points_of(fitter.request().setting, fitter.prepared().columns());
+  const std::size_t varied = predictor_to_vary(fitter.prepared(), grid.front());
   Bands bands = empty_bands(fitter.prepared());
   if (!has_estimates(fitter.solver())) return bands;
   const Model& model = fitter.solver().estimation().model();
   BandWriter writer(fitter, bands);
 
   // A value that `at` gives the varied predictor is usually one to extrapolate to.
-  Covariates covariates = setting;
-  std::vector<double>& predictors = covariates.predictors;
-  const auto [least, most] = std::ranges::minmax(model.sample().predictors[varied]);
-  const Interval range{std::fmin(least, predictors[varied]), std::fmax(most, predictors[varied])};
-  std::vector<std::size_t> row_of_cell(model.layout().cells.size());
-  for (std::size_t row = 0; row < model.sample().size(); ++row)
-    row_of_cell[writer.cell_of(row)] = row;
-  std::vector<std::size_t> parameters(model.problem().parameters.size());
-  std::iota(parameters.begin(), parameters.end(), 0);
-  for (const std::size_t cell :
-       cells_within(setting, model.problem(), model.layout(), parameters)) {
+  auto [least, most] = std::ranges::minmax(model.sample().predictors[varied]);
+  for (const Setting& point : grid) {
+    least = std::fmin(least, point.predictors[varied]);
+    most = std::fmax(most, point.predictors[varied]);
+  }
+  for (auto& [row, covariates] : curves_at(grid, varied, model))
     for (std::size_t point = 0; point < points; ++point) {
       const double share = static_cast<double>(point) / static_cast<double>(points - 1);
-      predictors[varied] = std::lerp(range.lower, range.upper, share);
-      writer.add(row_of_cell[cell], covariates);
+      covariates.predictors[varied] = std::lerp(least, most, share);
+      writer.add(row, covariates);
     }
-  }
   return bands;
 }
 

@@ -1,6 +1,7 @@
 // Lists in `at`.
 #include <fmt/format.h>
 
+#include <nestim/study/bands.hpp>
 #include <nestim/study/simulate/simulate.hpp>
 
 #include "data.hpp"
@@ -62,6 +63,56 @@ TEST_CASE("levels that no row has together still have a prediction") {
       inference.at = { v = 10, g = ['A', 'B'], line = 'y' })toml",
                           lives());
   CHECK(fit["m[B]"].estimate == near(fit["a[B]"].estimate + 10 * fit["b[y]"].estimate));
+}
+
+TEST_CASE("`at` sets conditions, computed columns and the columns of a combined factor") {
+  const std::string conditions = R"toml(
+      data.compute.high = 'v > 35'
+      model.formula = "t ~ a + b*v + c*(g == 'B') + d*high"
+      inference.derived = { m = 'mean()', step = 'd*high' }
+      inference.at = )toml";
+  const Fit fit = fit_one(conditions + "{ g = ['A', 'B'], v = [10, 50] }", lives());
+  const auto value = [&](const char* name) { return fit[name].estimate; };
+  CHECK(names_of(fit.derived) ==
+        Names{"m[A,10]", "m[A,50]", "m[B,10]", "m[B,50]", "step[10]", "step[50]"});
+  CHECK(value("m[A,10]") == near(value("a") + 10 * value("b")));
+  CHECK(value("m[B,50]") == near(value("a") + 50 * value("b") + value("c") + value("d")));
+  CHECK(fit_one(conditions + "{ g = 'A', v = 10, high = 1 }", lives())["m"].estimate ==
+        near(value("m[A,10]") + value("d")));
+  CHECK(says(mistake_in(conditions + "{ g = 'b', v = 10 }", lives()), "no level 'b'"));
+  CHECK(says(mistake_in(conditions + "{ v = 10 }", lives()), "depends on the column 'g'"));
+
+  const Fit cells = fit_one(R"toml(
+      model.formula = 't ~ a + b[g]*v'
+      parameters.a.per = ['g', 'line']
+      inference.derived = { m = 'mean()', twice = '2*b[g]' }
+      inference.at = { v = 0, line = ['y'] })toml",
+                            lives());
+  CHECK(names_of(cells.derived) == Names{"m[y,A]", "m[y,B]", "twice[A]", "twice[B]"});
+  CHECK(cells["m[y,B]"].estimate == near(cells["a[B,y]"].estimate));
+}
+
+TEST_CASE("under a link, predictions and inverses are on the response's scale") {
+  const Fits fits = fit_all(R"toml(
+      data.event = { column = 'failed', observed = 1 }
+      model = { distribution = ['weibull', 'lognormal', 'loglogistic'], link = 'log', formula = 't ~ a[g] + b*v' }
+      inference.derived = { b10 = 'quantile(0.1)', volts = 'inverse(500)' }
+      inference.at = { v = [10], g = 'B' })toml",
+                            lives());
+  const Column from_survreg{244.2240985, 301.6905651, 273.4356755};
+  for (std::size_t i = 0; i < from_survreg.size(); ++i) {
+    const Fit& fit = fits.fits.at(i);
+    CHECK(fit["b10[10]"].estimate == near(from_survreg[i], 1e-6));
+    CHECK(fit["a[B]"].estimate + fit["b"].estimate * fit["volts"].estimate == near(std::log(500)));
+  }
+}
+
+TEST_CASE("bands reach a list's values, and have a curve for each value of a condition") {
+  Bands bands;
+  fit(plan_of("model.formula = \"t ~ a + b*v + c*(g == 'B')\"\ninference.at.v = [10, 50]"), lives(),
+      {}, [&](std::size_t, Fitter& fitter) { bands = bands_on_grid(fitter, 3); });
+  CHECK(bands.predictors.at(0) == Column{10, 30, 50, 10, 30, 50});
+  CHECK(bands.predictors.at(1) == Column{0, 0, 0, 1, 1, 1});
 }
 
 TEST_CASE("mistakes in `at` are refused") {
