@@ -2,9 +2,13 @@
 // the cheaper one, and is taken if the density's own integral proves that nothing was missed. That
 // of the tail serves otherwise: where an end moves, an atom or a narrow peak stands, or a pole.
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numeric>
 #include <optional>
+#include <span>
+#include <utility>
+#include <vector>
 
 #include <nestim/inference/mean.hpp>
 #include <nestim/inference/quadrature.hpp>
@@ -37,7 +41,9 @@ class UnshiftedFamily {
   }
   // Of the last evaluation: the logarithm, and its slope in parameter k.
   double logarithm(std::size_t row) const { return columns_[row]; }
-  double slope(std::size_t k, std::size_t row) const { return columns_[(1 + k) * block_rows + row]; }
+  double slope(std::size_t k, std::size_t row) const {
+    return columns_[(1 + k) * block_rows + row];
+  }
 
   double quantile(double probability) const {
     double x = not_a_number;
@@ -49,7 +55,7 @@ class UnshiftedFamily {
     if (declared.kind == SupportEnd::Kind::parameter) return *parameters_[declared.parameter];
     if (declared.kind != SupportEnd::Kind::function) return declared.value;
     return distribution.end_rows(side, block({&zero, 1}), 0, columns_.data()) ? columns_[0]
-                                                                             : not_a_number;
+                                                                              : not_a_number;
   }
 
   bool has_moving_end() const {
@@ -57,7 +63,8 @@ class UnshiftedFamily {
       const SupportEnd::Kind kind = distribution.end(side).kind;
       return kind == SupportEnd::Kind::function || kind == SupportEnd::Kind::parameter;
     };
-    return !distribution.is_discrete() && ((moves(Side::lower) && !has_shift) || moves(Side::upper));
+    return !distribution.is_discrete() &&
+           ((moves(Side::lower) && !has_shift) || moves(Side::upper));
   }
 
   double location() const {
@@ -86,8 +93,8 @@ class UnshiftedFamily {
 };
 
 // The way from the centre to one end of the support. Over real numbers its coordinate is u: the
-// distance grows as spread (e^u - 1), and the gap to a finite end shrinks as e^-u, so that any power
-// of either is an exponential. Over whole numbers it is the distance.
+// distance grows as spread (e^u - 1), and the gap to a finite end shrinks as e^-u, so that any
+// power of either is an exponential. Over whole numbers it is the distance.
 struct HalfLine {
   double centre, sign, end, spread = 1;
 
@@ -166,9 +173,10 @@ class HalfLineIntegrator {
     const double grown = line_.spread * std::exp(u);
     const double left = 1 / (1 + (grown - line_.spread) / length);  // as a share of the length
     const double distance = (grown - line_.spread) * left;
-    const double x = left < 0.5 ? line_.end - line_.sign * length * left
-                                : line_.centre + line_.sign * distance;
-    return x == line_.end ? Place{line_.centre, distance, 0} : Place{x, distance, grown * left * left};
+    const double x =
+        left < 0.5 ? line_.end - line_.sign * length * left : line_.centre + line_.sign * distance;
+    return x == line_.end ? Place{line_.centre, distance, 0}
+                          : Place{x, distance, grown * left * left};
   }
 
   bool fill(const PanelValues& nodes, std::span<PanelValues> out) {
@@ -265,7 +273,8 @@ double spread_along(UnshiftedFamily& family, const HalfLine& line) {
   if (!(line.length() > 0)) return 0;
   if (!family.distribution.has_quantiles()) return likeliest_distance(family, line);
   for (const double tail : {0.16, 1e-3, 1e-9, 1e-15})
-    if (const double spread = std::abs(family.quantile(line.sign < 0 ? tail : 1 - tail) - line.centre);
+    if (const double spread =
+            std::abs(family.quantile(line.sign < 0 ? tail : 1 - tail) - line.centre);
         spread != 0)
       return spread;
   return 0;
@@ -313,7 +322,8 @@ std::optional<FamilyMean> integrate_halves(UnshiftedFamily& family,
   }
   if (of_density && !is_all_mass(halves, family)) return std::nullopt;
   // In sums over whole numbers, the two tails at the centre have each counted half.
-  const double centre = lines[0].centre + (family.distribution.is_discrete() && !of_density ? 0.5 : 0);
+  const double centre =
+      lines[0].centre + (family.distribution.is_discrete() && !of_density ? 0.5 : 0);
   mean.value = family.shift + (centre + (above.sums[0] - below.sums[0]));
   for (std::size_t k = 0; k < family.count; ++k)
     mean.gradient[k] = k == 0 && family.has_shift ? 1 : above.sums[1 + k] - below.sums[1 + k];

@@ -1,4 +1,6 @@
+#include <bit>
 #include <cmath>
+#include <limits>
 #include <numbers>
 #include <numeric>
 #include <utility>
@@ -21,9 +23,10 @@ PanelValues clenshaw_curtis_weights(std::size_t stride) {
   for (std::size_t k = 0; k <= steps; ++k) {
     double sum = 1;
     for (std::size_t j = 1; j <= steps / 2; ++j)
-      sum -= (2 * j == steps ? 1 : 2) *
-             std::cos(std::numbers::pi * static_cast<double>(2 * j * k) / static_cast<double>(steps)) /
-             static_cast<double>(4 * j * j - 1);
+      sum -=
+          (2 * j == steps ? 1 : 2) *
+          std::cos(std::numbers::pi * static_cast<double>(2 * j * k) / static_cast<double>(steps)) /
+          static_cast<double>(4 * j * j - 1);
     weights[k * stride] = sum / static_cast<double>(k % steps == 0 ? 2 * steps : steps);
   }
   return weights;
@@ -55,11 +58,20 @@ PanelValues romberg_weights(double length, std::size_t least_stride) {
   return weights;
 }
 
-PanelRule romberg(double length) {
-  PanelRule rule{.fine = romberg_weights(length, 1)};
-  rule.coarse = length == panel_steps ? rule.fine : romberg_weights(length, 2);
-  for (std::size_t k = 0; k < panel_nodes; ++k) rule.nodes[k] = static_cast<double>(k) / panel_steps;
-  return rule;
+const PanelRule& romberg(double length) {
+  static const std::vector<PanelRule> rules = [] {
+    std::vector<PanelRule> made(std::numeric_limits<double>::digits);  // by the power of two
+    for (std::size_t power = std::countr_zero(panel_steps); power < made.size(); ++power) {
+      const double whole = std::ldexp(1.0, static_cast<int>(power));
+      PanelRule& rule = made[power];
+      rule.fine = romberg_weights(whole, 1);
+      rule.coarse = whole == panel_steps ? rule.fine : romberg_weights(whole, 2);
+      for (std::size_t k = 0; k < panel_nodes; ++k)
+        rule.nodes[k] = static_cast<double>(k) / panel_steps;
+    }
+    return made;
+  }();
+  return rules[static_cast<std::size_t>(std::ilogb(length))];
 }
 
 }  // namespace

@@ -12,8 +12,8 @@ inline constexpr std::size_t panel_nodes = 33;
 using PanelValues = std::array<double, panel_nodes>;
 
 // Over real numbers a panel has the Clenshaw-Curtis rule, whose nodes include its ends, so that no
-// step of a monotone function can hide. Over whole numbers its length is a power of two from 32, its
-// ends count half, and Romberg's sums are extrapolated to a step of 1.
+// step of a monotone function can hide. Over whole numbers its length is a power of two from 32 to
+// 2^52, its ends count half, and Romberg's sums are extrapolated to a step of 1.
 class PanelQuadrature {
  public:
   // Fills in each function at the nodes, which rise. False where it cannot.

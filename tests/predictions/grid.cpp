@@ -111,8 +111,8 @@ TEST_CASE("bands reach a list's values, and have a curve for each value of a con
   Bands bands;
   fit(plan_of("model.formula = \"t ~ a + b*v + c*(g == 'B')\"\ninference.at.v = [10, 50]"), lives(),
       {}, [&](std::size_t, Fitter& fitter) { bands = bands_on_grid(fitter, 3); });
-  CHECK(bands.predictors.at(0) == Column{10, 30, 50, 10, 30, 50});
-  CHECK(bands.predictors.at(1) == Column{0, 0, 0, 1, 1, 1});
+  CHECK(bands.predictors.at(1) == Column{10, 30, 50, 10, 30, 50});
+  CHECK(bands.predictors.at(0) == Column{0, 0, 0, 1, 1, 1});
 }
 
 TEST_CASE("mistakes in `at` are refused") {
