@@ -102,6 +102,15 @@ id   n  scale                       loglik
 a   64  101.2 (6.8) [88.4, 115.5]  -331.26
 b   64  101.2 (6.8) [88.4, 115.5]  -331.26
 
+Over the 2 groups, weibull:
+term   groups       mean  95% t interval      sd     median
+scale       2  101.234    [101.234, 101.234]   0  101.234
+shape       2    1.98765  [1.98765, 1.98765]   0    1.98765
+
+Over the 2 groups, exponential:
+term   groups     mean  95% t interval      sd   median
+scale       2  101.234  [101.234, 101.234]   0  101.234
+
 All 4 fits converged.
 )");
 }
