@@ -5,6 +5,7 @@
 
 #include <nestim/inference/grid.hpp>
 #include <nestim/inference/quantity.hpp>
+#include <nestim/support/error.hpp>
 #include <nestim/support/names.hpp>
 
 namespace nestim {
@@ -200,10 +201,25 @@ double Quantity::operand(std::size_t symbol, std::span<const double> estimates,
 
 std::vector<Quantity> lay_out(const DerivedList& derived, const Problem& problem,
                               const Layout& layout) {
-  std::vector<Quantity> quantities;
+  constexpr std::size_t most_terms = 1'000'000;
+  std::vector<std::vector<std::size_t>> cells_of_each;
+  cells_of_each.reserve(derived.size());
+  std::size_t terms = 0;
   for (const auto& one : derived) {
-    const std::vector<std::size_t> cells =
-        cells_within(one->setting, problem, layout, one->parameters);
+    terms +=
+        cells_of_each.emplace_back(cells_within(one->setting, problem, layout, one->parameters))
+            .size();
+    if (terms > most_terms)
+      throw Error(
+          "inference.at",
+          fmt::format("the lists, with the levels left open, make more than {} terms in one fit",
+                      most_terms),
+          "Shorten the lists, or name the levels that you need.");
+  }
+  std::vector<Quantity> quantities;
+  for (std::size_t i = 0; i < derived.size(); ++i) {
+    const Derived* const one = derived[i].get();
+    const std::vector<std::size_t>& cells = cells_of_each[i];
     for (const std::size_t cell : cells)
       quantities.emplace_back(*one, problem, layout, &layout.cells[cell]);
     if (!cells.empty()) continue;
