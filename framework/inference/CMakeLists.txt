@@ -6,5 +6,7 @@ nestim_add_stage(inference
           profile_intervals.cpp quantity.cpp quantity_target.cpp region.cpp seeds.cpp setting.cpp
           surrogates.cpp
           grid.cpp inverse.cpp mean.cpp quadrature.cpp region_ends.cpp resolver.cpp summary.cpp
+          tests/goodness.cpp tests/hypotheses.cpp tests/p_values.cpp tests/restricted_fit.cpp
+          tests/restriction.cpp tests/tester.cpp
   AFTER solve
   USES Boost::headers)

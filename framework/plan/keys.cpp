@@ -37,7 +37,8 @@ const std::vector<Keys>& all_keys() {
        {"name", "estimator", "minimizer", "fallback", "levels", "starts", "raw"}},
       {"in a level of [[strategy]]", {"parameters", "estimator", "minimizer", "fallback"}},
       {"in [inference]",
-       {"intervals", "level", "resamples", "derived", "at", "orthogonal_error", "seed"}},
+       {"intervals", "level", "resamples", "derived", "at", "orthogonal_error", "tests",
+        "bootstrap_tests", "goodness_of_fit", "seed"}},
       {"in [simulate]", {"truth", "n", "replications", "outliers", "seed"}},
       {"in outliers = { ... } of [simulate]", {"add", "rows", "share"}},
       {"in [figures]", {"titles", "units", "scales", "groups", "show"}}};

@@ -17,6 +17,7 @@ inline constexpr std::size_t terms = 10'000;  // of an objective
 inline constexpr std::size_t constraints = 2000;
 inline constexpr std::size_t computed = 256;  // columns
 inline constexpr std::size_t derived = 256;
+inline constexpr std::size_t tests = 256;
 inline constexpr std::size_t predictions = 1000;  // points in the grid of `at`
 inline constexpr std::size_t fits = 10'000'000;   // groups times models times strategies
 inline constexpr std::size_t resamples = 1'000'000;

@@ -64,6 +64,18 @@ Entries<AtPlan> read_at(const Field& at) {
   return entries;
 }
 
+Entries<std::vector<std::string>> read_tests(const Field& tests) {
+  Entries<std::vector<std::string>> entries;
+  for (const Field& entry : tests.entries(R"(tests = { flat = "b = 0" })", plan_limits::tests)) {
+    std::vector<std::string> restrictions;
+    for (const Field& item : entry.items(plan_limits::constraints))
+      restrictions.push_back(item.text());
+    if (restrictions.empty()) entry.fail("is empty", "Give a restriction, or a list of them.");
+    entries.emplace_back(entry.key(), std::move(restrictions));
+  }
+  return entries;
+}
+
 OutliersPlan read_outliers(const Field& outliers) {
   outliers.expect(PlanSection::outliers, "outliers = { add = 50, rows = [3] }");
   constexpr auto either = "Give the rows to move, or the share of all rows.";
@@ -106,6 +118,11 @@ InferencePlan read_inference(const Field& inference) {
   if (const auto at = inference.find("at")) plan.at = read_at(*at);
   if (const auto orthogonal_error = inference.find("orthogonal_error"))
     plan.orthogonal_error = orthogonal_error->boolean();
+  if (const auto tests = inference.find("tests")) plan.tests = read_tests(*tests);
+  if (const auto always = inference.find("bootstrap_tests"))
+    plan.bootstrap_tests = always->boolean();
+  if (const auto goodness = inference.find("goodness_of_fit"))
+    plan.goodness_of_fit = goodness->boolean();
   return plan;
 }
 

@@ -204,6 +204,9 @@ Lines inference_lines(const InferencePlan& inference) {
       .add_changed("resamples", inference.resamples, usual.resamples)
       .written("derived", Lines().add_each(inference.derived).in_braces())
       .written("at", Lines().add_each(inference.at).in_braces())
+      .written("tests", Lines().add_each(inference.tests).in_braces())
+      .written("bootstrap_tests", inference.bootstrap_tests ? "true" : "")
+      .written("goodness_of_fit", inference.goodness_of_fit ? "true" : "")
       .written("orthogonal_error", inference.orthogonal_error ? "true" : "");
 }
 

@@ -1,6 +1,7 @@
 #include <nestim/report/fits.hpp>
 #include <nestim/report/fits_figures.hpp>
 #include <nestim/report/fits_predictions.hpp>
+#include <nestim/report/fits_tests.hpp>
 #include <nestim/report/writers/csv_writer.hpp>
 
 namespace nestim {
@@ -54,6 +55,8 @@ void write_fits_csv(const Fits& fits, const Sink& sink) {
   if (has_explanations) names.emplace_back("explanation");
   const GridCells grid(fits);
   names.insert(names.end(), grid.titles().begin(), grid.titles().end());
+  const TestColumns test_columns(fits);
+  names.insert(names.end(), test_columns.titles().begin(), test_columns.titles().end());
   CsvWriter csv(sink);
   csv.header(fits.by, names);
 
@@ -72,6 +75,7 @@ void write_fits_csv(const Fits& fits, const Sink& sink) {
       if (has_constraints) csv.text(active).number(multiplier);
       if (has_explanations) csv.text(fit.explanation);
       grid.write(fit, term, csv);
+      test_columns.write(fit, csv);
       csv.end_row();
     };
     if (fit.parameters.empty()) write_row({}, "");

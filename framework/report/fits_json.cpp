@@ -1,6 +1,7 @@
 #include <nestim/report/fits.hpp>
 #include <nestim/report/fits_figures.hpp>
 #include <nestim/report/fits_summary.hpp>
+#include <nestim/report/fits_tests.hpp>
 #include <nestim/report/writers/json_writer.hpp>
 
 namespace nestim {
@@ -79,6 +80,7 @@ void write_fit(const Fit& fit, const Fits& fits, JsonWriter& json) {
   json.figures(figures_of(fit, !fits.is_objective));
   json.key("units").begin_object().figures(figures_of(fit.units, !fits.is_objective));
   write_covariance(fit, json.end().key("covariance"));
+  write_tests(fit, json);
   if (!fit.constraints.empty()) write_constraints(fit, json.key("constraints"));
   if (!fit.optima.empty()) write_optima(fit, json);
   if (!fit.explanation.empty()) json.key("explanation").text(fit.explanation);
@@ -96,6 +98,7 @@ void write_fits_json(const Fits& fits, const Sink& sink) {
   json.key("fits").begin_list(on_lines);
   for (const Fit& fit : fits.fits) write_fit(fit, fits, json);
   write_summary(fits, json.end());
+  write_overall_tests(fits, json);
   json.end();
 }
 

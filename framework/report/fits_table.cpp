@@ -10,6 +10,7 @@
 #include <nestim/report/fits_details.hpp>
 #include <nestim/report/fits_predictions.hpp>
 #include <nestim/report/fits_summary.hpp>
+#include <nestim/report/fits_tests.hpp>
 #include <nestim/support/names.hpp>
 #include <nestim/support/text.hpp>
 
@@ -59,6 +60,7 @@ class FitsTable {
       write_constraints(fits_, rows, sink_);
     }
     write_summary(fits_, sink_);
+    write_tests(fits_, notes_, sink_);
     notes_.write(sink_);
     sink_("\n" + status_summary(fits_));
   }
@@ -72,7 +74,7 @@ class FitsTable {
     return fits_.is_objective ? objective_columns(rows) : figure_columns(rows, detail);
   }
 
-  void write_single(FitRows rows) const {
+  void write_single(FitRows rows) {
     const Fit& fit = *rows.front();
     TextTable terms;
     add_term_columns(terms, interval_title(fits_));
@@ -94,6 +96,8 @@ class FitsTable {
     }
     sink_("\n");
     figures.write(sink_);
+    write_tests(fits_, notes_, sink_);
+    notes_.write(sink_);
     sink_(fmt::format("\n{}: {}.\n", name_of(fit.status), meaning_of(fit, fits_)));
     if (!fit.message.empty()) sink_(paragraph(fit.message, "  "));
   }

@@ -1,5 +1,7 @@
 #include <utility>
 
+#include <fmt/core.h>
+
 #include <nestim/report/fits_figures.hpp>
 #include <nestim/report/simulation.hpp>
 #include <nestim/report/writers/json_writer.hpp>
@@ -29,6 +31,21 @@ auto figures_of(const MeanAccuracy& term) {
                                      {"percent_cells", static_cast<double>(term.percent_cells)},
                                      {"coverage", term.coverage.value},
                                      {"coverage_error", term.coverage.error}});
+}
+
+auto figures_of(const Power& test) {
+  return std::to_array<NamedNumber>({{"used", static_cast<double>(test.used)},
+                                     {"bootstrapped", static_cast<double>(test.bootstrapped)},
+                                     {"rejected", test.rejected.value},
+                                     {"rejected_error", test.rejected.error}});
+}
+
+void write_powers(const Simulation& simulation, const SimulatedCell& cell, JsonWriter& json) {
+  if (cell.tests.empty()) return;
+  json.key("tests").begin_object(on_lines);
+  for (std::size_t i = 0; i < cell.tests.size(); ++i)
+    json.key(simulation.tests[i]).begin_object().figures(figures_of(cell.tests[i])).end();
+  json.end();
 }
 
 // `outcome` is a cell or a summary.
@@ -62,6 +79,7 @@ void write_json(const Simulation& simulation, const Sink& sink) {
     json.end().key("n").integer(cell.n).key("strategy").text(cell.strategy);
     json.key("replications").integer(simulation.replications);
     write_outcome(simulation, cell, json);
+    write_powers(simulation, cell, json);
     json.end();
   }
   json.end().key("summary").begin_list(on_lines);
@@ -85,6 +103,11 @@ void write_csv(const Simulation& simulation, const Sink& sink) {
   names.emplace_back("replications");
   names.insert(names.end(), status_names.begin(), status_names.end());
   names.emplace_back("term_kind");
+  std::vector<std::string> of_tests;
+  for (const std::string& test : simulation.tests)
+    for (const NamedNumber& figure : figures_of(Power()))
+      of_tests.push_back(fmt::format("tests.{}.{}", test, figure.name));
+  names.insert(names.end(), of_tests.begin(), of_tests.end());
   CsvWriter csv(sink);
   write_header(simulation, names, csv);
   for (const SimulatedCell& cell : simulation.cells) {
@@ -94,7 +117,9 @@ void write_csv(const Simulation& simulation, const Sink& sink) {
       csv.figures(figures_of(cell.terms[i]));
       csv.number(static_cast<double>(simulation.replications));
       for (const std::uint64_t count : cell.statuses) csv.number(static_cast<double>(count));
-      csv.text(simulation.terms[i].is_derived ? "derived" : "parameter").end_row();
+      csv.text(simulation.terms[i].is_derived ? "derived" : "parameter");
+      for (const Power& test : cell.tests) csv.figures(figures_of(test));
+      csv.end_row();
     }
   }
 }

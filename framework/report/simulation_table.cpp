@@ -26,7 +26,7 @@ void add_measured(TextTable& table, Measured figure, std::string_view unit = {})
   table.add(std::isnan(figure.error) ? "" : "(" + digits(figure.error) + ")");
 }
 
-void add_coverage(TextTable& table, Measured share) {
+void add_share(TextTable& table, Measured share) {
   if (std::isnan(share.value)) return add_measured(table, share);
   table.add(with_decimals(100 * share.value, 1) + "%");
   table.add("(" + with_decimals(100 * share.error, 1) + ")");
@@ -73,13 +73,47 @@ void write_block(const Simulation& simulation, Cells cells, const Sink& sink) {
       table.add(simulation.terms.back().is_derived ? plain_number(term.truth) : "");
       table.add(std::to_string(term.used));
       for (const Measured figure : {term.bias, term.sd, term.rmse}) add_measured(table, figure);
-      if (simulation.has_intervals()) add_coverage(table, term.coverage);
+      if (simulation.has_intervals()) add_share(table, term.coverage);
       table.add(simulation.has_intervals() ? std::to_string(term.intervals) : "");
       if (!simulation.has_intervals()) table.end_row();
     }
   }
   table.write(sink, cell_indent);
   write_statuses(cells, labelled, label, sink);
+}
+
+void write_power_table(const Simulation& simulation, const Sink& sink) {
+  sink("\n" + paragraph(fmt::format("Tests that rejected at {:.10g}%, of those with a p-value",
+                                    100 * simulation.size())));
+  // Only the true values that differ between the cells.
+  std::vector<std::size_t> varied;
+  TextTable table;
+  for (std::size_t k = 0; k < simulation.truth_names.size(); ++k) {
+    const auto differs = [&](const SimulatedCell& cell) {
+      return cell.truth[k] != simulation.cells.front().truth[k];
+    };
+    if (std::ranges::none_of(simulation.cells, differs)) continue;
+    varied.push_back(k);
+    table.add_column(simulation.truth_names[k], Align::point);
+  }
+  table.add_column("n", Align::right);
+  table.add_column("strategy");
+  table.add_column("test");
+  table.add_column("used", Align::right);
+  table.add_column("bootstrapped", Align::right);
+  add_measured_columns(table, "rejected");
+  for (const SimulatedCell& cell : simulation.cells) {
+    for (std::size_t i = 0; i < cell.tests.size(); ++i) {
+      for (const std::size_t k : varied) table.add(plain_number(cell.truth[k]));
+      table.add(std::to_string(cell.n));
+      table.add(cell.strategy);
+      table.add(simulation.tests[i]);
+      table.add(std::to_string(cell.tests[i].used));
+      table.add(std::to_string(cell.tests[i].bootstrapped));
+      add_share(table, cell.tests[i].rejected);
+    }
+  }
+  table.write(sink, cell_indent);
 }
 
 void write_means(const Simulation& simulation, const std::string& heading, const auto& add,
@@ -118,8 +152,7 @@ void write_summary(const Simulation& simulation, const Sink& sink) {
   if (simulation.has_intervals())
     write_means(
         simulation, "Coverage",
-        [](TextTable& table, const MeanAccuracy& term) { add_coverage(table, term.coverage); },
-        sink);
+        [](TextTable& table, const MeanAccuracy& term) { add_share(table, term.coverage); }, sink);
   write_means(
       simulation, "RMSE as a percentage of the truth",
       [](TextTable& table, const MeanAccuracy& term) {
@@ -154,6 +187,7 @@ void write_simulation_table(const Simulation& simulation, const Sink& sink) {
   sink("Monte Carlo errors are in brackets. `used` counts the fits that have an estimate.\n");
   for (const Cells cells : simulation.cells_by_truth()) write_block(simulation, cells, sink);
   write_summary(simulation, sink);
+  if (!simulation.tests.empty()) write_power_table(simulation, sink);
 }
 
 }  // namespace nestim

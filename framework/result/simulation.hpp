@@ -35,12 +35,20 @@ struct Accuracy {
   Measured coverage;            // the share of those that hold the truth
 };
 
+// How often one strategy's test rejected in one cell: its power, or under the hypothesis its size.
+struct Power {
+  std::uint64_t used = 0;          // the fits that have a p-value
+  std::uint64_t bootstrapped = 0;  // of those
+  Measured rejected;               // the share of those whose p is at most Simulation::size()
+};
+
 struct SimulatedCell {
   std::vector<double> truth;  // one for each of Simulation::truth_names
   std::size_t n = 0;
   std::string strategy;
   StatusCounts statuses{};
   std::vector<Accuracy> terms;  // one for each of Simulation::terms
+  std::vector<Power> tests{};   // one for each of Simulation::tests
 };
 
 // Means over the cells. They do not exist if some cell has no estimate.
@@ -71,7 +79,10 @@ struct Simulation {
   std::vector<SimulatedCell> cells;  // by truth, then n, then strategy
   std::vector<StrategySummary> summary;
   std::vector<std::string> notes;  // for standard error
+  std::vector<std::string> tests{};
 
+  // The chance with which a test is meant to reject a true hypothesis.
+  double size() const { return 1 - level; }
   bool has_intervals() const { return intervals != "none"; }
   bool is_complete() const { return finished_cells == planned_cells; }
   // The runs of `cells` that share a truth.

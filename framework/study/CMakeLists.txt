@@ -9,6 +9,7 @@ nestim_add_stage(study
           diagnostics/proportions.cpp diagnostics/regression_view.cpp
           diagnostics/views.cpp simulate/collation.cpp simulate/experiment.cpp
           simulate/replicator.cpp simulate/simulate.cpp simulate/tally.cpp simulate/truth.cpp
+          tests.cpp
   AFTER inference)
 
 # Shared, so that it can find the plugins beside itself, and its users need none of its libraries'

@@ -11,6 +11,7 @@
 #include <nestim/study/fit.hpp>
 #include <nestim/study/fitter.hpp>
 #include <nestim/study/plan_data.hpp>
+#include <nestim/study/tests.hpp>
 #include <nestim/study/trace.hpp>
 #include <nestim/support/error.hpp>
 #include <nestim/support/parallel.hpp>
@@ -123,6 +124,7 @@ Fits fit_source(const Plan& plan, Source& source, const Resources& resources,
   const Dataset dataset(plan, columns, source, resources.registry);
   const std::vector<Job>& jobs = prepared.jobs();
   check_levels(jobs.front().request->setting, plan, columns, dataset.rows().table);
+  check_tests(prepared, dataset);
   check_count_of_fits(plan, dataset.groups().size() * jobs.size());
 
   const std::array drawn{ModelData{&prepared, &dataset}};
@@ -151,9 +153,10 @@ Fits fit_source(const Plan& plan, Source& source, const Resources& resources,
     worker.fitters.resize(jobs.size());
     if (trace) worker.tracer.emplace(*trace);
   }
+  const bool has_resamples = prepared.intervals() == Intervals::bootstrap ||
+                             plan.inference.goodness_of_fit || !plan.inference.tests.empty();
   const Division division =
-      divide(resources, fits.fits.size(), prepared.intervals() == Intervals::bootstrap,
-             visit || insight.trace);
+      divide(resources, fits.fits.size(), has_resamples, visit || insight.trace);
   const Hand hand = division.fits.deal(fits.fits.size());
   const auto fit_one = [&](std::size_t index, Worker& worker) {
     const Dataset::Group& group = dataset.groups()[index / jobs.size()];
@@ -186,6 +189,7 @@ Fits fit_source(const Plan& plan, Source& source, const Resources& resources,
   if (models > 1)
     for (std::size_t first = 0; first < fits.fits.size(); first += jobs.size())
       rank_models(std::span(fits.fits).subspan(first, jobs.size()), jobs.size() / models);
+  fits.overall_tests = overall_tests(fits);
   if (diagnostics) *diagnostics = diagnostics_of(fits, drawn, figures, resources.threads);
   return fits;
 }

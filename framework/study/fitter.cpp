@@ -4,6 +4,7 @@
 
 #include <nestim/inference/covariance.hpp>
 #include <nestim/inference/normalization.hpp>
+#include <nestim/inference/tests/tester.hpp>
 #include <nestim/solve/explanation.hpp>
 #include <nestim/study/fitter.hpp>
 #include <nestim/support/names.hpp>
@@ -22,6 +23,8 @@ Fitter::Fitter(const PreparedPlan& prepared, const Job& job, std::size_t threads
   fit_.model = problem_.name;
   fit_.strategy = strategy_.name;
   if (job.orthogonal_measure) orthogonal_error_.emplace(problem_, *job.orthogonal_measure);
+  if (job.hypotheses)
+    tester_ = std::make_shared<Tester>(problem_, strategy_, *job.hypotheses, threads, team);
 }
 
 const Fit& Fitter::fit(const Sample& sample, std::uint64_t stream) {
@@ -29,6 +32,7 @@ const Fit& Fitter::fit(const Sample& sample, std::uint64_t stream) {
   constexpr int most_rounds = 5;
   solver_.solve(sample);
   for (int round = 1;; ++round) {
+    if (tester_) fit_.tests = tester_->run(solver_, stream);
     write_solution(sample);
     const std::optional<Solution> lower = inference_.complete(solver_, fit_, stream);
     if (!lower) return fit_;

@@ -4,8 +4,10 @@
 
 #include <nestim/inference/derived.hpp>
 #include <nestim/inference/inference.hpp>
+#include <nestim/inference/tests/hypotheses.hpp>
 #include <nestim/study/orthogonal_error.hpp>
 #include <nestim/study/prepared.hpp>
+#include <nestim/study/tests.hpp>
 #include <nestim/support/error.hpp>
 
 namespace nestim {
@@ -57,15 +59,14 @@ PreparedPlan::PreparedPlan(Plan plan, const Source& source, const Registry& regi
       jobs_.push_back({&problem, std::move(strategy), &requests_[model],
                        orthogonal_measure(plan_, problem, registry)});
   }
+  add_hypotheses(plan_, problems_, source, registry, jobs_);
 }
 
 std::vector<std::string> PreparedPlan::notes() const {
   std::vector<std::string> notes = problems_.notes;
   const auto has_prior = [](const auto& entry) { return entry.second.prior.has_value(); };
-  const auto is_likelihood = [](const Job& job) {
-    return !job.strategy.is_mixed() && job.strategy.estimators[0].is(NESTIM_IS_LIKELIHOOD);
-  };
-  if (std::ranges::any_of(plan_.parameters, has_prior) && std::ranges::all_of(jobs_, is_likelihood))
+  if (std::ranges::any_of(plan_.parameters, has_prior) &&
+      std::ranges::all_of(jobs_, maximizes_likelihood, &Job::strategy))
     notes.emplace_back("Maximum likelihood takes no notice of a prior: use the estimator map.");
   for (const Job& job : jobs_)
     if (std::string note = note_on(job); !note.empty() && std::ranges::count(notes, note) == 0)

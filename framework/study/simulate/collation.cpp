@@ -21,6 +21,7 @@ Collation::Collation(const Experiment& experiment, const SimulationWatcher& watc
       simulation_(experiment.outline()),
       statuses_(jobs_.size()),
       tallies_(jobs_.size() * simulation_.terms.size()),
+      tests_(jobs_.size() * simulation_.tests.size()),
       first_failures_(jobs_.size()) {
   for (const Experiment::Cell& cell : experiment.cells())
     work_in_all_ += work_of(simulation_.replications, cell.n);
@@ -44,6 +45,7 @@ void Collation::take(const Experiment::Chunk& chunk, const ChunkResult& result) 
     }
   }
   for (std::size_t i = 0; i < tallies_.size(); ++i) tallies_[i].merge(result.tallies[i]);
+  for (std::size_t i = 0; i < tests_.size(); ++i) tests_[i].merge(result.tests[i]);
   if (chunk.first + chunk.count == simulation_.replications) finish_cell(cell);
   work_done_ += work_of(chunk.count, cell.n);
   if (watcher_.progress) watcher_.progress(work_done_ / work_in_all_);
@@ -51,11 +53,14 @@ void Collation::take(const Experiment::Chunk& chunk, const ChunkResult& result) 
 
 void Collation::finish_cell(const Experiment::Cell& cell) {
   auto tally = tallies_.begin();
+  auto test = tests_.begin();
   for (std::size_t job = 0; job < jobs_.size(); ++job) {
     SimulatedCell finished{cell.truth, cell.n, jobs_[job].strategy.name,
                            std::exchange(statuses_[job], {})};
     for (const double truth : cell.true_terms)
       finished.terms.push_back(std::exchange(*tally++, {}).accuracy(truth));
+    while (finished.tests.size() < simulation_.tests.size())
+      finished.tests.push_back(std::exchange(*test++, {}).power());
     simulation_.cells.push_back(std::move(finished));
   }
   ++simulation_.finished_cells;

@@ -32,8 +32,9 @@ class Collation {
   const SimulationWatcher& watcher_;
   const std::vector<Job>& jobs_;
   Simulation simulation_;
-  std::vector<StatusCounts> statuses_;  // these two are of the cell in hand
+  std::vector<StatusCounts> statuses_;  // these three are of the cell in hand
   std::vector<Tally> tallies_;
+  std::vector<TestTally> tests_;
   std::vector<std::optional<Failure>> first_failures_;  // of each strategy
   double work_done_ = 0, work_in_all_ = 0;
 };

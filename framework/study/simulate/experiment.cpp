@@ -4,12 +4,14 @@
 #include <fmt/core.h>
 
 #include <nestim/inference/quantity.hpp>
+#include <nestim/inference/tests/hypotheses.hpp>
 #include <nestim/model/guess.hpp>
 #include <nestim/model/problem/refusal.hpp>
 #include <nestim/plan/limits.hpp>
 #include <nestim/study/plan_data.hpp>
 #include <nestim/study/simulate/experiment.hpp>
 #include <nestim/study/simulate/truth.hpp>
+#include <nestim/study/tests.hpp>
 #include <nestim/support/error.hpp>
 
 namespace nestim {
@@ -40,6 +42,14 @@ Plan plan_to_draw(Plan plan) {
     for (const auto& entry : plan.simulate->truth)
       if (entry.first == name || entry.first.starts_with(name + "[")) settings.fixed.reset();
   return plan;
+}
+
+std::vector<std::string> names_of_tests(std::span<const Job> jobs) {
+  std::vector<std::string> names;
+  for (const Job& job : jobs)
+    for (std::string& name : job.hypotheses ? job.hypotheses->names() : std::vector<std::string>())
+      if (std::ranges::count(names, name) == 0) names.push_back(std::move(name));
+  return names;
 }
 
 std::uint64_t stream_of(std::span<const double> coefficients, std::size_t n) {
@@ -171,6 +181,8 @@ void Experiment::span_grid(Drawer& drawer) {
     throw Error(
         plan().place("parameters"),
         fmt::format("the model has {} parameters, and the limit is {}", count, most_coefficients));
+  check_tests(prepared_, drawer.layout());
+  outline_.tests = names_of_tests(prepared_.jobs());
   const Truth truth(plan(), fitted, drawer.layout());
   for (const std::vector<std::string>& notes : {truth.notes(), prepared_.notes()})
     outline_.notes.insert(outline_.notes.end(), notes.begin(), notes.end());

@@ -1,3 +1,6 @@
+#include <algorithm>
+
+#include <nestim/inference/tests/tester.hpp>
 #include <nestim/study/simulate/replicator.hpp>
 
 namespace nestim {
@@ -10,6 +13,9 @@ void contaminate(std::span<double> values, const OutliersPlan& outliers, RandomS
     if (random.uniform() < *outliers.share) value += outliers.add;
 }
 
+// 1 - 0.9 is a little less than the 0.1 that a bootstrap's p can be.
+double size_of_tests(const Simulation& simulation) { return simulation.size() + epsilon; }
+
 }  // namespace
 
 Replicator::Replicator(const Experiment& experiment, bool keeps_estimates)
@@ -20,7 +26,8 @@ Replicator::Replicator(const Experiment& experiment, bool keeps_estimates)
       drawer_(experiment.true_problem()),
       terms_(experiment.outline().terms.size()) {
   for (const Job& job : experiment.prepared().jobs())
-    fitters_.emplace_back(experiment.prepared(), job);
+    if (Tester* const tester = fitters_.emplace_back(experiment.prepared(), job).tester())
+      tester->decide_at(size_of_tests(experiment.outline()));
 }
 
 const Sample& Replicator::draw(std::size_t cell, std::size_t replication) {
@@ -36,11 +43,13 @@ const Sample& Replicator::draw(std::size_t cell, std::size_t replication) {
 
 Status Replicator::estimate(Fitter& fitter, const Sample& sample) {
   auto term = terms_.begin();
+  tests_.clear();
   if (!needs_whole_fit_) {
-    const Status status = fitter.solver().solve(sample).status;
+    fitter.solver().solve(sample);
+    if (fitter.tester()) tests_ = fitter.tester()->run(fitter.solver(), resampling_stream_);
     for (const std::size_t i : experiment_.free_parameters())
       *term++ = {fitter.solver().estimates()[i]};
-    return status;
+    return fitter.solver().diagnosis().status;
   }
   const Fit& fit = fitter.fit(sample, resampling_stream_);
   const auto take = [&](const Estimate& from) {
@@ -49,7 +58,15 @@ Status Replicator::estimate(Fitter& fitter, const Sample& sample) {
   for (const std::size_t i : experiment_.free_parameters()) take(fit.parameters[i]);
   for (const Estimate& derived : fit.derived) take(derived);
   std::fill(term, terms_.end(), TermEstimate());
+  tests_ = fit.tests;
   return fit.status;
+}
+
+void Replicator::tally_tests(std::span<TestTally> tallies) const {
+  const std::vector<std::string>& names = experiment_.outline().tests;
+  for (const TestResult& test : tests_)
+    tallies[static_cast<std::size_t>(std::ranges::find(names, test.name) - names.begin())].add(
+        test, size_of_tests(experiment_.outline()));
 }
 
 bool Replicator::run(const Experiment::Chunk& chunk, ChunkResult& result,
@@ -58,12 +75,15 @@ bool Replicator::run(const Experiment::Chunk& chunk, ChunkResult& result,
   result.statuses.clear();
   result.estimates.clear();
   result.tallies.assign(fitters_.size() * terms_.size(), {});
+  const std::size_t tests = experiment_.outline().tests.size();
+  result.tests.assign(fitters_.size() * tests, {});
   for (std::size_t i = 0; i < chunk.count; ++i) {
     const Sample& sample = draw(chunk.cell, chunk.first + i);
     auto tally = result.tallies.begin();
-    for (Fitter& fitter : fitters_) {
+    for (std::size_t job = 0; job < fitters_.size(); ++job) {
       if (stop && *stop) return false;
-      result.statuses.push_back(estimate(fitter, sample));
+      result.statuses.push_back(estimate(fitters_[job], sample));
+      tally_tests(std::span(result.tests).subspan(job * tests, tests));
       for (std::size_t term = 0; term < terms_.size(); ++term)
         (tally++)->add(terms_[term], truth[term]);
       if (keeps_estimates_)
@@ -74,6 +94,7 @@ bool Replicator::run(const Experiment::Chunk& chunk, ChunkResult& result,
 }
 
 std::string Replicator::explain(std::size_t cell, std::size_t replication, std::size_t strategy) {
+  fitters_[strategy].skip_tests();
   return fitters_[strategy].fit(draw(cell, replication)).message;
 }
 

@@ -17,6 +17,7 @@ struct ChunkResult {
   std::vector<Status> statuses;         // by replication, then strategy
   std::vector<Tally> tallies;           // by strategy, then term
   std::vector<TermEstimate> estimates;  // by replication, strategy and term; only if they are kept
+  std::vector<TestTally> tests;         // by strategy, then test
 };
 
 class Replicator {
@@ -32,6 +33,7 @@ class Replicator {
  private:
   const Sample& draw(std::size_t cell, std::size_t replication);
   Status estimate(Fitter& fitter, const Sample& sample);
+  void tally_tests(std::span<TestTally> tallies) const;
 
   const Experiment& experiment_;
   bool keeps_estimates_;
@@ -41,6 +43,7 @@ class Replicator {
   std::uint64_t resampling_stream_ = 0;  // for a bootstrap of the last sample
   std::deque<Fitter> fitters_;
   std::vector<TermEstimate> terms_;
+  std::vector<TestResult> tests_;  // of the last fit
 };
 
 }  // namespace nestim

@@ -7,8 +7,8 @@
 namespace nestim {
 
 static void carry(Wire& wire, ChunkResult& result) {
-  auto& [statuses, tallies, estimates] = result;
-  wire(statuses, tallies, estimates);
+  auto& [statuses, tallies, estimates, tests] = result;
+  wire(statuses, tallies, estimates, tests);
 }
 
 namespace {

@@ -12,6 +12,11 @@ Measured root_of(double square, double its_variance) {
   return {root, root == 0 ? 0 : std::sqrt(std::max(its_variance, 0.0)) / (2 * root)};
 }
 
+Measured share_of(double count, double all) {
+  const double share = count / all;
+  return {share, std::sqrt(share * (1 - share) / all)};
+}
+
 // Cells have samples of their own, so their errors are independent.
 class Mean {
  public:
@@ -82,10 +87,7 @@ Accuracy Tally::accuracy(double truth) const {
   Accuracy result{.truth = truth,
                   .used = static_cast<std::uint64_t>(count_),
                   .intervals = static_cast<std::uint64_t>(intervals_)};
-  if (intervals_ > 0 && !std::isnan(truth)) {
-    const double share = covered_ / intervals_;
-    result.coverage = {share, std::sqrt(share * (1 - share) / intervals_)};
-  }
+  if (intervals_ > 0 && !std::isnan(truth)) result.coverage = share_of(covered_, intervals_);
   if (count_ == 0) return result;
   result.bias.value = mean_;
   result.rmse.value = std::abs(mean_);
@@ -100,6 +102,25 @@ Accuracy Tally::accuracy(double truth) const {
       fourth - second * second + 4 * mean_ * (cubes_ / count_ + mean_ * second);
   result.rmse = root_of(second + mean_ * mean_, spread_of_squares / (count_ - 1));
   return result;
+}
+
+void TestTally::add(const TestResult& test, double size) {
+  if (test.kind == TestKind::none) return;
+  ++used_;
+  bootstrapped_ += test.kind == TestKind::bootstrap ? 1 : 0;
+  rejected_ += test.p <= size ? 1 : 0;
+}
+
+void TestTally::merge(const TestTally& other) {
+  used_ += other.used_;
+  bootstrapped_ += other.bootstrapped_;
+  rejected_ += other.rejected_;
+}
+
+Power TestTally::power() const {
+  if (used_ == 0) return {};
+  return {used_, bootstrapped_,
+          share_of(static_cast<double>(rejected_), static_cast<double>(used_))};
 }
 
 std::vector<StrategySummary> summarise(std::span<const SimulatedCell> cells,

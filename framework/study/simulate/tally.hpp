@@ -4,6 +4,7 @@
 #include <span>
 
 #include <nestim/result/simulation.hpp>
+#include <nestim/result/test.hpp>
 
 namespace nestim {
 
@@ -20,6 +21,16 @@ class Tally {
   double count_ = 0, mean_ = 0;
   double squares_ = 0, cubes_ = 0, fourths_ = 0;  // sums of powers about the mean
   double intervals_ = 0, covered_ = 0;
+};
+
+class TestTally {
+ public:
+  void add(const TestResult& test, double size);
+  void merge(const TestTally& other);
+  Power power() const;
+
+ private:
+  std::uint64_t used_ = 0, bootstrapped_ = 0, rejected_ = 0;
 };
 
 // One for each strategy, of cells that are by truth and n, then strategy.

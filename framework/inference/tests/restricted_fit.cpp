@@ -1,0 +1,302 @@
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <string_view>
+#include <unordered_map>
+
+#include <fmt/core.h>
+
+#include <nestim/inference/tests/restricted_fit.hpp>
+#include <nestim/support/names.hpp>
+
+namespace nestim {
+namespace {
+
+// A domain is open, so a coefficient stands in for its edge at such a share of its usual distance.
+// The first spares a family's derivatives. The second leaves nothing of a mixture's component.
+constexpr double near_edge = 1e-10, on_edge = 1e-100;
+// Of a statistic: the value at an edge or in a limit is known no better.
+constexpr double ratio_tolerance = 1e-3;
+
+double criterion_at(Model& model, const Vector& theta) {
+  nestim_evaluation total{.size = sizeof total};
+  return model.likelihood().add_all(theta.data(), total) ? total.value : not_a_number;
+}
+
+bool is_same_value(double one, double other) {
+  constexpr double rounding = 1e-13;
+  return std::abs(one - other) <= rounding * (1 + std::abs(one));
+}
+
+// For each coefficient of the full model, that of the restricted one, where levels may be merged.
+std::vector<std::size_t> places_in(const Model& restricted, const Model& full) {
+  std::unordered_map<std::string_view, std::size_t> numbers;
+  for (std::size_t i = 0; i < restricted.size(); ++i) numbers.emplace(restricted.name(i), i);
+  std::vector<std::size_t> places;
+  for (std::size_t i = 0; i < full.size(); ++i)
+    places.push_back(
+        numbers.at(numbers.contains(full.name(i)) ? full.name(i) : full.parameter(i).name));
+  return places;
+}
+
+Vector as_full(Solver& restricted, const Model& full) {
+  const Model& model = restricted.estimation().model();
+  Vector theta;
+  for (const std::size_t place : places_in(model, full))
+    theta.push_back(restricted.theta()[place] + (model.origin(place) - full.origin(theta.size())));
+  return theta;
+}
+
+// Merged levels take their mean.
+Vector as_restricted(Solver& full, const Model& restricted) {
+  const Model& model = full.estimation().model();
+  const std::vector<std::size_t> places = places_in(restricted, model);
+  Vector theta(restricted.size());
+  Vector counts(restricted.size());
+  for (std::size_t i = 0; i < places.size(); ++i) {
+    const std::size_t place = places[i];
+    const double value = full.theta()[i] + (model.origin(i) - restricted.origin(place));
+    theta[place] += (value - theta[place]) / ++counts[place];
+    if (const auto fixed = restricted.parameter(place).fixed)
+      theta[place] = *fixed - restricted.origin(place);
+  }
+  return theta;
+}
+
+// Whether moves of every size leave the criterion as it is.
+bool has_no_effect(Model& model, Vector theta, std::size_t i, double value) {
+  const double origin = model.origin(i);
+  const double usual = theta[i] + origin == 0 ? 1 : theta[i] + origin;
+  const Interval domain = model.parameter(i).domain;
+  bool has_moved = false;
+  for (const double factor : {0.5, 2.0, 1e-3, 1e3, 1e-6, 1e6}) {
+    if (!(factor * usual > domain.lower && factor * usual < domain.upper)) continue;
+    theta[i] = factor * usual - origin;
+    const double other = criterion_at(model, theta);
+    if (std::isnan(other)) continue;
+    if (!is_same_value(value, other)) return false;
+    has_moved = true;
+  }
+  return has_moved;
+}
+
+bool is_drawable(const Solver& restricted) {
+  const Status status = restricted.diagnosis().status;
+  return has_least_value(restricted) && (is_optimum(status) || status == Status::not_identified);
+}
+
+}  // namespace
+
+bool has_least_value(const Solver& solver) {
+  const Diagnosis& diagnosis = solver.diagnosis();
+  if (!std::isfinite(diagnosis.value) || diagnosis.has(Finding::Kind::pole)) return false;
+  return diagnosis.status != Status::not_converged && diagnosis.status != Status::refused;
+}
+
+double likelihood_ratio(Solver& full, Solver& restricted) {
+  if (!has_least_value(full) || restricted.diagnosis().status == Status::refused)
+    return not_a_number;
+  const Model& model = restricted.estimation().model();
+  if (is_optimum(full.diagnosis().status) && !model.free().empty())
+    restricted.adopt(as_restricted(full, model));
+  if (!is_drawable(restricted)) return not_a_number;
+  const auto ratio = [&] { return 2 * (restricted.diagnosis().value - full.diagnosis().value); };
+  if (ratio() < -ratio_tolerance) full.adopt(as_full(restricted, full.estimation().model()));
+  return has_least_value(full) && ratio() >= -ratio_tolerance ? std::max(ratio(), 0.0)
+                                                              : not_a_number;
+}
+
+RestrictedFit::RestrictedFit(Restriction restriction, const Toolkit& toolkit, Solver& full)
+    : restriction_(std::move(restriction)),
+      toolkit_(toolkit),
+      full_(full),
+      whole_(full.estimation().model()),
+      nearness_(near_edge) {
+  // A coefficient may have no effect at one point by chance, but not at both.
+  hold_idle({full.theta(), full.guess().theta});
+  solve();
+  const bool has_edge = std::ranges::any_of(
+      restriction_.pins, [&](const Restriction::Pin& pin) { return is_on_domain_edge(pin); });
+  // A component that is far from the others keeps some effect, until they have spread to its rows.
+  for (int round = 0; has_edge && round < 2; ++round) {
+    const Status status = solver_->diagnosis().status;
+    if (status == Status::refused || (is_optimum(status) && reaches_edges())) break;
+    nearness_ = on_edge;
+    hold_idle({as_full(*solver_, whole_)});
+    solve();
+  }
+  if (has_edge && !std::isnan(ratio_) && !reaches_edges()) {
+    ratio_ = not_a_number;
+    failure_ = "The likelihood has no limit on the edge that the restriction names.";
+  } else if (std::isnan(ratio_)) {
+    failure_ = explain_failure();
+  }
+}
+
+void RestrictedFit::solve() {
+  solver_.reset();
+  problem_ = restriction_.problem;
+  const std::vector<Coefficient>& coefficients = whole_.layout().coefficients;
+  std::vector<bool> is_held(coefficients.size());
+  for (const auto* pins : {&restriction_.pins, &idle_}) {
+    for (const Restriction::Pin& pin : *pins) {
+      hold_coefficient(problem_, coefficients[pin.coefficient], stand_in(pin, nearness_));
+      is_held[pin.coefficient] = true;
+    }
+  }
+  const Strategy& planned = full_.estimation().strategy();
+  strategy_ = plain_strategy(problem_, planned);
+  strategy_.toolkit = toolkit_;
+  strategy_.is_relaxed = false;
+  strategy_.starts = planned.starts;
+  std::vector<bool> is_free(problem_.parameters.size());
+  for (const std::size_t i : whole_.free())
+    if (!is_held[i]) is_free[coefficients[i].parameter] = true;
+  if (const auto sd = whole_.concentrated()) is_free[coefficients[*sd].parameter] = true;
+  std::erase_if(strategy_.levels, [&](Strategy::Level& level) {
+    std::erase_if(level.parameters, [&](std::size_t parameter) { return !is_free[parameter]; });
+    return level.parameters.empty();
+  });
+  solver_.emplace(problem_, strategy_).solve(whole_.sample());
+  ratio_ = likelihood_ratio(full_, *solver_);
+}
+
+bool RestrictedFit::is_on_domain_edge(const Restriction::Pin& pin) const {
+  const Interval domain = whole_.parameter(pin.coefficient).domain;
+  return pin.value == domain.lower || pin.value == domain.upper;
+}
+
+double RestrictedFit::stand_in(const Restriction::Pin& pin, double nearness) const {
+  if (!is_on_domain_edge(pin)) return pin.value;
+  const double usual = full_.guess().from_data[pin.coefficient] + whole_.origin(pin.coefficient);
+  if (std::isinf(pin.value)) return std::copysign((usual == 0 ? 1 : usual) / nearness, pin.value);
+  const double value = pin.value + nearness * (usual - pin.value);
+  return value == pin.value ? std::nextafter(value, usual) : value;
+}
+
+Vector RestrictedFit::pinned(Vector theta, double nearness) const {
+  for (const Restriction::Pin& pin : restriction_.pins)
+    theta[pin.coefficient] = stand_in(pin, nearness) - whole_.origin(pin.coefficient);
+  return theta;
+}
+
+// Whether the criterion has levelled off where the stand-ins are.
+bool RestrictedFit::reaches_edges() {
+  constexpr double step_back = 10;
+  const Vector theta = as_full(*solver_, whole_);
+  return std::abs(criterion_at(whole_, pinned(theta, step_back * nearness_)) -
+                  criterion_at(whole_, theta)) < ratio_tolerance;
+}
+
+void RestrictedFit::hold_idle(const std::vector<Vector>& points) {
+  if (restriction_.pins.empty()) return;
+  std::vector<std::size_t> idle = whole_.free();
+  std::erase_if(idle, [&](std::size_t i) {
+    return involves(i) || std::ranges::count(idle_, i, &Restriction::Pin::coefficient) > 0;
+  });
+  const Vector* sound = nullptr;
+  for (const Vector& point : points) {
+    const Vector theta = pinned(point, on_edge);
+    const double value = criterion_at(whole_, theta);
+    if (std::isnan(value)) continue;
+    if (!sound) sound = &point;
+    std::erase_if(idle, [&](std::size_t i) { return !has_no_effect(whole_, theta, i, value); });
+  }
+  // One that a constraint ties to others restricts those.
+  for (const Constraint& constraint : restriction_.problem.constraints)
+    std::erase_if(idle, [&](std::size_t i) {
+      return std::ranges::count(constraint.term.parameters,
+                                whole_.layout().coefficients[i].parameter) > 0;
+    });
+  if (!sound || idle.empty()) return;
+  nearness_ = on_edge;
+  for (const std::size_t i : idle) idle_.push_back({i, (*sound)[i] + whole_.origin(i)});
+}
+
+double RestrictedFit::degrees() {
+  Model& model = solver_->estimation().model();
+  ModelConstraints& constraints = model.constraints();
+  // Equalities that imply each other may do so only where they hold.
+  const std::size_t rank =
+      constraints.equalities() == 0 ? 0 : constraints.rank_at(problem_, solver_->theta().data());
+  const std::size_t left = model.estimated_count() + constraints.rank() + idle_.size();
+  return static_cast<double>(whole_.estimated_count() + rank) - static_cast<double>(left);
+}
+
+// The model is the same to either side, as it is in s of sqrt(1 + s^2).
+bool RestrictedFit::is_fold(const Restriction::Pin& pin) {
+  const std::size_t i = pin.coefficient;
+  return std::ranges::all_of(std::array{full_.theta(), full_.guess().theta}, [&](Vector theta) {
+    const double centre = pin.value - whole_.origin(i);
+    if (theta[i] == centre) theta[i] += 1;
+    const double value = criterion_at(whole_, theta);
+    theta[i] = 2 * centre - theta[i];
+    return i != whole_.concentrated() && is_same_value(value, criterion_at(whole_, theta));
+  });
+}
+
+// The name of a restricted coefficient or of an inequality whose edge the fit stands on.
+std::string RestrictedFit::edge_met() {
+  constexpr double touching = 1e-6;  // as a share of the terms of an inequality
+  for (const Restriction::Pin& pin : restriction_.pins) {
+    const Interval bounds = whole_.parameter(pin.coefficient).bounds;
+    if (is_on_domain_edge(pin) || pin.value == bounds.lower || pin.value == bounds.upper ||
+        is_fold(pin))
+      return "the range of " + whole_.name(pin.coefficient);
+  }
+  const std::vector<std::size_t> places = places_in(solver_->estimation().model(), whole_);
+  for (std::size_t i = 0; i < places.size(); ++i) {
+    const Parameter& parameter = whole_.parameter(i);
+    const bool meets_rows =
+        (parameter.pivot || parameter.moves_support) && full_.diagnosis().concerns(i);
+    const bool is_held =
+        solver_->diagnosis().status == Status::at_bound && solver_->diagnosis().concerns(places[i]);
+    if (involves(i) && (meets_rows || is_held)) return "the range of " + whole_.name(i);
+  }
+  const Vector theta = as_full(*solver_, whole_);
+  ModelConstraints& constraints = whole_.constraints();
+  for (std::size_t j = constraints.equalities(); j < constraints.count(); ++j) {
+    const std::span<const std::size_t> inputs = constraints.inputs(j);
+    Vector slopes(inputs.size());
+    const double excess = constraints.evaluate(j, theta.data(), slopes.data());
+    double size = 0;
+    for (std::size_t k = 0; k < inputs.size(); ++k)
+      size +=
+          std::abs(slopes[k]) * (std::abs(theta[inputs[k]]) + std::abs(full_.theta()[inputs[k]]));
+    if (std::ranges::any_of(inputs, [&](std::size_t i) { return involves(i); }) &&
+        excess >= -touching * size)
+      return fmt::format("the constraint '{}'", constraints.text(j));
+  }
+  return "";
+}
+
+std::string RestrictedFit::irregularity() {
+  std::vector<std::string> names;
+  names.reserve(idle_.size());
+  for (const Restriction::Pin& pin : idle_) names.push_back(whole_.name(pin.coefficient));
+  if (!names.empty())
+    return fmt::format("the restriction leaves {} without effect", list_in_words(names));
+  if (const std::string edge = edge_met(); !edge.empty())
+    return fmt::format("the test is on the edge of {}", edge);
+  if (solver_->diagnosis().status == Status::not_identified)
+    return "the restricted model is not identified";
+  if (!is_optimum(full_.diagnosis().status))
+    return fmt::format("the full fit is {}", name_of(full_.diagnosis().status));
+  return "";
+}
+
+std::string RestrictedFit::explain_failure() {
+  const Diagnosis& diagnosis = solver_->diagnosis();
+  if (is_drawable(*solver_))
+    return fmt::format(
+        "The restricted fit is better than the full one, by {:.3g} in log-likelihood, so that is "
+        "not the best. Give it other starts.",
+        full_.diagnosis().value - diagnosis.value);
+  const std::string cause = diagnosis.status == Status::refused
+                                ? diagnosis.cause
+                                : explain(diagnosis, solver_->estimation().model());
+  return fmt::format("The restricted fit is {}.{}{}", name_of(diagnosis.status),
+                     cause.empty() ? "" : " ", cause);
+}
+
+}  // namespace nestim

@@ -1,0 +1,64 @@
+// The best fit of a sample under a hypothesis, and whether Wilks's theorem covers its comparison
+// with the full fit.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <nestim/inference/tests/restriction.hpp>
+#include <nestim/solve/solver.hpp>
+
+namespace nestim {
+
+// Whether a search has found how low the criterion goes: at an optimum, on a ridge, or in a limit.
+bool has_least_value(const Solver& solver);
+
+// Twice the log-likelihood ratio of two solvers that have solved one sample, once each has also
+// started from the other's point. NaN if either has no least value, or the restricted fit is
+// better.
+double likelihood_ratio(Solver& full, Solver& restricted);
+
+class RestrictedFit {
+ public:
+  // `full` must have a least value, and outlive it. It moves if this fit leads to a better point.
+  RestrictedFit(Restriction restriction, const Toolkit& toolkit, Solver& full);
+
+  const Problem& problem() const { return problem_; }
+  const Strategy& strategy() const { return strategy_; }
+  Solver& solver() { return *solver_; }
+
+  // Why there is no ratio, in whole sentences; empty if there is one.
+  const std::string& failure() const { return failure_; }
+  double ratio() const { return ratio_; }
+  // The rank of the restrictions.
+  double degrees();
+  bool involves(std::size_t coefficient) const { return restriction_.is_involved[coefficient]; }
+  // Why the ratio has no chi-square law, as a clause; empty if it has.
+  std::string irregularity();
+
+ private:
+  void solve();
+  bool is_on_domain_edge(const Restriction::Pin& pin) const;
+  double stand_in(const Restriction::Pin& pin, double nearness) const;
+  Vector pinned(Vector theta, double nearness) const;
+  bool reaches_edges();
+  void hold_idle(const std::vector<Vector>& points);
+  bool is_fold(const Restriction::Pin& pin);
+  std::string edge_met();
+  std::string explain_failure();
+
+  Restriction restriction_;
+  Toolkit toolkit_;
+  Solver& full_;
+  Model& whole_;
+  double nearness_;
+  std::vector<Restriction::Pin> idle_;  // without effect under the hypothesis, and so held
+  Problem problem_;
+  Strategy strategy_;
+  std::optional<Solver> solver_;
+  double ratio_ = not_a_number;
+  std::string failure_;
+};
+
+}  // namespace nestim
