@@ -1,0 +1,78 @@
+// Tests that need a bootstrap. With 19 resamples the least p-value is 0.05.
+#include "samples.hpp"
+
+namespace nestim::test {
+namespace {
+
+const std::string of_two = "model.formula = 'two ~ a*exp(-k*x) + b*exp(-l*x)'\n";
+
+TestResult bootstrapped(const std::string& plan, const std::string& reason) {
+  const TestResult test = last_test(plan);
+  INFO(plan, test.message);
+  CHECK(name_of(test.kind) == "bootstrap");
+  CHECK(test.message.find(reason) != std::string::npos);
+  return test;
+}
+
+double loglik_of(const std::string& plan) { return fits_of(plan).fits.at(0).loglik; }
+
+}  // namespace
+
+TEST_CASE("a restriction that leaves a parameter unidentified is bootstrapped") {
+  const TestResult decay = bootstrapped(of_two + testing("'b = 0'"), "leaves l without effect");
+  CHECK(decay.statistic == doctest::Approx(560.1119586));
+  CHECK(decay.p == 1.0 / static_cast<double>(decay.resamples + 1));
+  CHECK(bootstrapped(of_two + testing("'k = l'"), "not identified").statistic ==
+        doctest::Approx(560.1119586));
+
+  const std::string mixture = of_values("apart", "mixture(normal, normal)");
+  const double ratio = 2 * (loglik_of(mixture) - loglik_of(of_values("apart", "normal")));
+  CHECK(bootstrapped(mixture + testing("'weight_2 = 0'"), "mean_2 and sd_2").statistic ==
+        doctest::Approx(ratio));
+  CHECK(bootstrapped(mixture + testing("'weight_2 = 1'"), "does not hold").statistic ==
+        doctest::Approx(ratio));
+}
+
+TEST_CASE("a restriction on an edge is bootstrapped") {
+  CHECK(bootstrapped(of_values("count", "negative-binomial") + testing("'1/size = 0'"),
+                     "range of size")
+            .statistic == doctest::Approx(104.0936534));
+  const std::string exgaussian = of_values("life", "exgaussian");
+  CHECK(bootstrapped(exgaussian + testing("'tau = 0'"), "range of tau").statistic ==
+        doctest::Approx(2 * (loglik_of(exgaussian) - loglik_of(of_values("life", "normal")))));
+  bootstrapped(of_lines + "parameters.b.lower = 0\n" + testing("'b = 0'"), "range of b");
+  bootstrapped(of_lines + "model.constraints = ['a[b] >= a[a]']\n" + testing("'a[a] = a[b]'"),
+               "constraint");
+  bootstrapped("model.formula = 'line ~ a + b^2*x'\n" + testing("'b = 0'"), "range of b");
+  bootstrapped(of_values("u", "uniform") + testing("'high = 1'"), "range of high");
+
+  // An estimate on the bound is no evidence at all; and a bound elsewhere changes nothing.
+  CHECK(bootstrapped(of_lines + "parameters.b.upper = 0\n" + testing("'b = 0'"), "range").p == 1);
+  CHECK(last_test(of_lines + "parameters.b.lower = -1\n" + testing("'b = 0'")).kind == TestKind::f);
+}
+
+TEST_CASE("a bootstrap agrees with the F law where that holds, on any number of threads") {
+  const Plan plan = parse_plan(of_lines + testing("'equal(a)'") +
+                               "inference.bootstrap_tests = true\ninference.intervals = 'none'");
+  const auto p_on = [&](std::size_t threads) {
+    return fit(plan, simulated_rows(), {shared_registry(), threads}).fits.at(0).tests.at(0).p;
+  };
+  const double p = p_on(1);
+  CHECK(std::abs(p - 0.1845) < 3 * 0.0123);  // the Monte Carlo error of 1000 resamples
+  CHECK(p_on(3) == p);
+}
+
+TEST_CASE("goodness of fit") {
+  const std::string asked = "inference.goodness_of_fit = true\n";
+  const TestResult normal = bootstrapped(of_values("line", "normal") + asked, "");
+  CHECK(normal.statistic == doctest::Approx(0.3722239344).epsilon(1e-4));
+  CHECK(normal.p > 0.1);
+  const TestResult counts = bootstrapped(of_values("count", "poisson") + asked, "");
+  CHECK(counts.statistic == doctest::Approx(18.09102398));
+  CHECK(counts.p == 0.05);
+  CHECK(bootstrapped(of_values("count", "negative-binomial") + asked, "").p > 0.05);
+  CHECK(bootstrapped(of_lives + asked, "").p > 0.05);
+  CHECK(bootstrapped(of_lives + asked + "parameters.shape.fixed = 0.7", "").p == 0.05);
+}
+
+}  // namespace nestim::test
