@@ -34,16 +34,17 @@ TEST_CASE("a test that suits no fit is an error") {
                     "inference.derived.q = 'quantile(0.1)'\ninference.at = { x = 1, g = 'a' }",
                 "no plain formula");
   check_refused(of_decay + "data.sigma = 's'\ninference.tests.fit = 'k = 1'", "another name");
-  check_refused(of_values("life", "weibull") + testing("'shape = 1'") +
-                    "strategy = [{ estimator = 'mps' }]",
-                "another criterion");
+  check_refused(
+      of_values("life", "weibull") + testing("'shape = 1'") + "strategy = [{ estimator = 'mps' }]",
+      "another criterion");
   check_refused("model.log_density = '-(line - m)^2'\ninference.goodness_of_fit = true", "cdf");
 }
 
 TEST_CASE("a test applies to the models and strategies that can have it") {
-  const Fits fits = fits_of("data.response = 'life'\nmodel.distribution = ['weibull', 'normal']\n"
-                            "strategy = [{ name = 'ml' }, { name = 'mps', estimator = 'mps' }]\n" +
-                            testing("'shape = 1'"));
+  const Fits fits = fits_of(
+      "data.response = 'life'\nmodel.distribution = ['weibull', 'normal']\n"
+      "strategy = [{ name = 'ml' }, { name = 'mps', estimator = 'mps' }]\n" +
+      testing("'shape = 1'"));
   CHECK(fits.fits.at(0).tests.at(0).kind == TestKind::likelihood_ratio);
   check_no_p(fits.fits.at(1).tests.at(0), "no likelihood");
   CHECK(fits.fits.at(2).tests.empty());
@@ -65,7 +66,8 @@ TEST_CASE("a restricted fit without an optimum has no p-value") {
 
 TEST_CASE("a restricted fit that beats the full one moves it, or says so") {
   const std::string wave =
-      "model.formula = 'sin(9*x) + u ~ a*sin(w*x) + c'\nparameters.w.start = 1\n" + testing("'w = 9'");
+      "model.formula = 'sin(9*x) + u ~ a*sin(w*x) + c'\nparameters.w.start = 1\n" +
+      testing("'w = 9'");
   const Fit moved = fits_of(wave).fits.at(0);
   CHECK(moved["w"].estimate == doctest::Approx(9).epsilon(0.01));
   CHECK(moved.tests.at(0).kind == TestKind::f);

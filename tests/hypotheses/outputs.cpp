@@ -41,9 +41,9 @@ TEST_CASE("each format has the tests") {
 }
 
 TEST_CASE("simulated power is that of the normal's mean") {
-  const std::string plan = "model.distribution = 'normal'\nparameters.sd.fixed = 1\n" +
-                           testing("'mean = 0'") +
-                           "simulate = { truth = { mean = [0, 0.5] }, n = 16, replications = 1000 }";
+  const std::string plan =
+      "model.distribution = 'normal'\nparameters.sd.fixed = 1\n" + testing("'mean = 0'") +
+      "simulate = { truth = { mean = [0, 0.5] }, n = 16, replications = 1000 }";
   const Simulation simulation = simulated(plan);
   check_share(simulation.cells.at(0).tests.at(0), 0.05);
   check_share(simulation.cells.at(1).tests.at(0), 0.516);  // pnorm(2 - 1.96) + pnorm(-2 - 1.96)

@@ -42,7 +42,8 @@ TEST_CASE("the degrees of freedom are the rank, however the restrictions are wri
   for (const std::string& restrictions :
        {testing("'a[a] = a[b]', 'a[b] = a[c]', 'a[c] = a[a]'"), testing("'a = a[b]'"),
         testing("'a[a] + a[b] = 2*a[c]', 'a[a] = a[b]', 'a[a]/a[c] = 1'"),
-        testing("'equal(a)'") + "parameters.a.reference = 'a'\nmodel.formula = 'line ~ m + a + b*x'",
+        testing("'equal(a)'") +
+            "parameters.a.reference = 'a'\nmodel.formula = 'line ~ m + a + b*x'",
         testing("'equal(a)'") + "model.constraints = ['a[a] <= 100']"}) {
     const bool has_formula = restrictions.find("formula") != std::string::npos;
     check_test((has_formula ? "parameters.a.per = 'g'\n" : of_lines) + restrictions, TestKind::f,
@@ -66,7 +67,8 @@ TEST_CASE("a restriction of the sd is a likelihood-ratio test") {
 
 TEST_CASE("a test does not depend on units, or on the order of the rows") {
   const double statistic = last_test(of_lives + testing("'equal(a)', 'b = 0.2'")).statistic;
-  const Fits reversed = fits_of(of_lives + testing("'equal(a)', 'b = 0.2'"), 1, simulated_rows(true));
+  const Fits reversed =
+      fits_of(of_lives + testing("'equal(a)', 'b = 0.2'"), 1, simulated_rows(true));
   CHECK(reversed.fits.at(0).tests.at(0).statistic == doctest::Approx(statistic));
   CHECK(last_test("model.formula = '1e9*decay ~ a*exp(-k*x/1e6)'\n" + testing("'a*k = 2.5e15'"))
             .statistic == doctest::Approx(6.0132302483));

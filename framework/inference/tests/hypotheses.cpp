@@ -53,8 +53,7 @@ class StatedTest {
       hypothesis.equal_levels.push_back(*index);
     }
     for (const ConstraintFormula& typed : equalities_) {
-      std::vector<std::string> used;
-      const Formula excess = expanded(typed.excess, plan_, used);
+      const Formula excess = with_definitions(typed.excess, problem);
       bool has_free = false;
       for (const Symbol& symbol : excess.symbols) {
         const auto index = parameter_named(problem, symbol.name);

@@ -17,6 +17,20 @@ std::string without_optimum(const Solver& solver) {
   return fmt::format("A fit that is {} has no test.", name_of(solver.diagnosis().status));
 }
 
+Statistic resampled_ratio(const Problem& problem, const Strategy& strategy,
+                          const RestrictedFit& restricted) {
+  return [full = std::make_shared<Solver>(problem, strategy),
+          null = std::make_shared<Solver>(restricted.problem(), restricted.strategy()),
+          has_chi_square = has_known_errors(problem),
+          observed = restricted.ratio()](const Sample& sample) {
+    // The full fit is the dear one, and can gain no more than the restricted one's chi-square.
+    if (is_optimum(null->solve(sample).status) && has_chi_square)
+      if (const double most = chi_square_of(*null); most < observed) return most;
+    full->solve(sample);
+    return likelihood_ratio(*full, *null);
+  };
+}
+
 }  // namespace
 
 Tester::Tester(const Problem& problem, const Strategy& strategy, const Hypotheses& hypotheses,
@@ -122,16 +136,7 @@ void Tester::test_restriction(const Hypothesis& hypothesis, Solver& solver,
   if (!irregularity.empty())
     result.message =
         fmt::format("The {} law does not hold, as {}.", is_f ? "F" : "chi-square", irregularity);
-  const auto make = [&]() -> Statistic {
-    return [full = std::make_shared<Solver>(problem_, strategy_),
-            null = std::make_shared<Solver>(restricted.problem(), restricted.strategy())](
-               const Sample& sample) {
-      full->solve(sample);
-      if (!has_least_value(*full)) return not_a_number;
-      null->solve(sample);
-      return likelihood_ratio(*full, *null);
-    };
-  };
+  const auto make = [&] { return resampled_ratio(problem_, strategy_, restricted); };
   write_bootstrap_p(resampling_, restricted.solver(), restricted.ratio(), make, result);
 }
 
