@@ -48,8 +48,11 @@ std::vector<po::option> parse(const std::vector<std::string>& words, std::span<c
   std::optional<std::string> meant = nearest_name(bare, names);
   for (const std::string& name : names)
     if (!meant && !bare.empty() && name.starts_with(bare)) meant = name;
+  std::string remedy = "See --help for the flags.";
+  if (std::ranges::count(names, "set") > 0)
+    remedy += " A key of the plan that has none takes --set, as in --set inference.level=0.9.";
   throw Error("", fmt::format("unknown flag '{}'", typed),
-              meant ? fmt::format("Did you mean '--{}'?", *meant) : "See --help for the flags.");
+              meant ? fmt::format("Did you mean '--{}'?", *meant) : remedy);
 }
 
 }  // namespace

@@ -39,12 +39,15 @@ Format format_from(const Arguments& arguments) {
   const std::optional<std::string> typed = arguments.value(flags::format);
   const std::string extension =
       std::filesystem::path(arguments.value(flags::output).value_or("")).extension();
-  const std::string name = typed.value_or(extension.substr(extension.empty() ? 0 : 1));
+  std::string name = typed.value_or(extension.substr(extension.empty() ? 0 : 1));
+  if (equal_ignoring_case(name, "md")) name = "markdown";
+  if (equal_ignoring_case(name, "tex")) name = "latex";
   const auto found = std::ranges::find(names, lower_case(name));
   if (found != names.end()) return static_cast<Format>(found - names.begin());
   if (!typed) return Format::table;
   throw Error(flags::format.spelling(), fmt::format("unknown format '{}'", name),
-              suggestion(name, names));
+              equal_ignoring_case(name, "html") ? "A page is written by --report FILE."
+                                                : suggestion(name, names));
 }
 
 OutputFile output_from(const Arguments& arguments, std::span<const std::string> inputs) {

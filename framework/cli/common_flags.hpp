@@ -18,8 +18,8 @@ inline constexpr Flag data{"data", "FILE", "Data in place of the plan's; - is st
 inline constexpr Flag set{"set", "KEY=VALUE", "Change a key of the plan; may be repeated", '\0',
                           true};
 inline constexpr Flag seed{"seed", "N", "Seed of all random numbers (default: the plan's, or 1)"};
-inline constexpr Flag format{"format", "FORMAT",
-                             "table, json or csv (default: by --output's extension, or table)"};
+inline constexpr Flag format{
+    "format", "FORMAT", "table, json, csv, markdown or latex (default: by --output's extension)"};
 inline constexpr Flag output{"output", "FILE", "Write results to FILE, whole or not at all", 'o'};
 inline constexpr Flag report{"report", "FILE", "Write a page of tables and plots, as HTML"};
 inline constexpr Flag plots{"plots", "DIR", "Save the report's plots there, as SVG files"};

@@ -11,6 +11,7 @@
 #include <nestim/report/pictures/pages.hpp>
 #include <nestim/report/writers/progress.hpp>
 #include <nestim/report/writers/text_table.hpp>
+#include <nestim/report/writers/typeset.hpp>
 #include <nestim/study/compare/compare.hpp>
 
 namespace nestim {
@@ -75,7 +76,10 @@ void list_problems(std::span<const SuiteProblem> problems, const Sink& sink) {
 Exit show_problems(std::span<const SuiteProblem> problems, const Arguments& arguments) {
   const bool prints_plan = arguments.has(print_problem_flag);
   const std::string flag = (prints_plan ? print_problem_flag : list_problems_flag).spelling();
-  if (!arguments.operands().empty() || format_from(arguments) != Format::table ||
+  const Format format = format_from(arguments);
+  const bool suits_format =
+      prints_plan ? format == Format::table : format != Format::json && format != Format::csv;
+  if (!arguments.operands().empty() || !suits_format ||
       (prints_plan && arguments.has(list_problems_flag)))
     throw Error(flag, "it shows only the suite's problems, as text",
                 "Give no plan, no other format, and only one of --list and --print-plan.");
@@ -85,7 +89,7 @@ Exit show_problems(std::span<const SuiteProblem> problems, const Arguments& argu
   if (is_follower()) return Exit::done;
   OutputFile output = output_from(arguments);
   if (!prints_plan) {
-    list_problems(problems, output.sink());
+    list_problems(problems, typeset(format, output.sink()));
   } else if (const Overrides overrides = overrides_from(arguments); overrides.empty()) {
     output.write(problems[0].text);
   } else {

@@ -53,7 +53,10 @@ Input::Input(const std::string& path, std::string_view place)
       throw Error(place, fmt::format("'{}' is a directory", path), "Name a data file.");
     file_ = {std::fopen(path.c_str(), "rb"), [](std::FILE* file) { return std::fclose(file); }};
     if (!file_)
-      throw Error(place, fmt::format("cannot open the data file '{}': {}", path, last_error()));
+      throw Error(place, fmt::format("cannot open the data file '{}': {}", path, last_error()),
+                  place.empty() || place.starts_with("--") || std::filesystem::exists(path, error)
+                      ? ""
+                      : "A plan's `file` is found from the plan's own folder.");
     if (const auto size = std::filesystem::file_size(path, error); !error) file_size_ = size;
   }
   read_chunk();

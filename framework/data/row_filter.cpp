@@ -111,8 +111,12 @@ Error RowFilter::fault(const Column& column, const Record& row) const {
   const std::string_view cell = row.cells[column.index];
   return column.numbers.error(
       cell, column.name, place_of(source_, row.line),
-      fmt::format("The filter needs a number here. Correct it, or add to where: and {} != {}",
-                  excerpt(column.name), in_quotes(cell)));
+      column.is_numeric
+          ? fmt::format("The filter needs a number here. Correct it, or add to where: and {} != {}",
+                        excerpt(column.name), in_quotes(cell))
+          : fmt::format("The filter needs a number here, and this column holds labels. Compare it "
+                        "with one in quotes, as in {} == {}.",
+                        excerpt(column.name), in_quotes(cell)));
 }
 
 void RowFilter::finish(Extract& rows) const {

@@ -73,6 +73,8 @@ std::string require_column(std::string_view typed, const Source& source, std::st
   if (const auto nearest = nearest_name(typed, columns); nearest && near.empty()) near = {*nearest};
   std::string remedy = near.empty() ? fmt::format("It has {}.", listed(columns, "and"))
                                     : fmt::format("Did you mean {}?", listed(near, "or"));
+  if (near.empty() && typed.find(',') != std::string_view::npos)
+    remedy += R"( Several columns are a list: ["a", "b"].)";
   if (const std::string hint = source.layout_hint(); !hint.empty()) remedy += " " + hint;
   throw Error(place, fmt::format("there is no column {} in {}", in_quotes(typed), source.name()),
               remedy);

@@ -52,6 +52,15 @@ std::string remedy_for_function(std::string_view name, std::span<const std::stri
   if (is_among(lowered, {"pmin", "pmax"})) return fmt::format("Write {}.", lowered.substr(1));
   if (lowered == "arctan") return "Write atan.";
   if (is_among(lowered, {"pow", "power"})) return "Write a power as x^y.";
+  if (lowered == "surv")
+    return R"(Write the time alone, and in [data] give event = "status == 1".)";
+  if (lowered == "cbind")
+    return "Write the successes alone, and name a column of `trials` in [data].";
+  if (is_among(lowered, {"factor", "as.factor"}))
+    return "For one value per level, write a[column].";
+  if (lowered == "poly") return "Write out the terms, as in a + b*x + c*x^2.";
+  if (lowered == "offset") return "Add the term itself, without a coefficient.";
+  if (lowered == "ifelse") return "A condition is 1 or 0, as in a*(x < 2) + b*(x >= 2).";
   const bool is_short = name.size() <= 2;
   if (!is_short && nearest_name(name, known)) return suggestion(name, known);
   return fmt::format("To multiply, write {}*(...). The functions are {}.", name,

@@ -30,7 +30,7 @@ const std::vector<Keys>& all_keys() {
       {"in truncate = { ... } of [data]", {"lower", "upper"}},
       {"in [model]",
        {"distribution", "formula", "link", "curve", "log_density", "minimize", "residuals",
-        "objective", "constraints", "optimum"}},
+        "objective", "constraints", "optimum", "name", "parameters"}},
       {"in a parameter of [parameters]",
        {"start", "lower", "upper", "fixed", "prior", "per", "reference", "formula"}},
       {"in [[strategy]]",
@@ -45,10 +45,53 @@ const std::vector<Keys>& all_keys() {
   return keys;
 }
 
-std::string remedy_for(std::string_view key, const Keys& here) {
+// The words of other tools, to which no spelling is near.
+std::string_view translation_of(std::string_view key, PlanSection section) {
+  const auto is_among = [&](std::initializer_list<std::string_view> words) {
+    return std::ranges::count(words, key) > 0;
+  };
+  if (section == PlanSection::data) {
+    if (is_among({"weight", "weights"}))
+      return "For each row's known sd, use `sigma`. For how often a row occurs, use `count`.";
+    if (is_among({"censor", "censored", "censoring", "status"}))
+      return R"(Say which rows are not censored, as in event = "status == 1".)";
+    if (is_among({"filter", "subset"})) return "Use `where`.";
+    if (is_among({"group", "groups"})) return "Use `by`.";
+  }
+  if (section == PlanSection::model && is_among({"family", "dist"})) return "Use `distribution`.";
+  if (section == PlanSection::parameter) {
+    if (is_among({"min", "max", "bounds"})) return "Use `lower` and `upper`.";
+    if (is_among({"init", "initial", "value"})) return "Use `start`, or `fixed` to hold it there.";
+    if (is_among({"by", "group"})) return "For one value per level of a column, use `per`.";
+  }
+  return "";
+}
+
+// A table under a name of the user's own.
+std::string_view home_of_table(const Node& table) {
+  const auto are_all_keys_of = [&](PlanSection section) {
+    const Keys& keys = all_keys()[static_cast<std::size_t>(section)];
+    return !table.children.empty() && std::ranges::all_of(table.children, [&](const Node& child) {
+      return keys.has(child.key);
+    });
+  };
+  if (are_all_keys_of(PlanSection::model))
+    return R"(Several models each start with [[model]], and have a key such as name = "a".)";
+  return are_all_keys_of(PlanSection::parameter) ? "A parameter's settings go in [parameters]."
+                                                 : "";
+}
+
+std::string remedy_for(const Node& node, PlanSection section) {
+  const std::string& key = node.key;
+  const Keys& here = all_keys()[static_cast<std::size_t>(section)];
+  if (const std::string_view words = translation_of(key, section); !words.empty())
+    return std::string(words);
   std::vector<std::string> homes;
   for (const Keys& other : all_keys())
     if (other.has(key)) homes.emplace_back(other.where);
+  if (const std::string_view home = home_of_table(node);
+      homes.empty() && !home.empty() && !nearest_name(key, here.names))
+    return std::string(home);
   if (homes.empty()) return suggestion(key, here.names);
   const std::string home = fmt::format("'{}' goes {}.", key, list_in_words(homes, "or"));
   return nearest_name(key, here.names) ? suggestion(key, here.names) + " " + home : home;
@@ -61,7 +104,7 @@ void check_keys(const Node& table, PlanSection section) {
   for (const Node& child : table.children)
     if (!keys.has(child.key))
       throw Error(child.place, fmt::format("unknown key '{}' {}", child.key, keys.where),
-                  remedy_for(child.key, keys));
+                  remedy_for(child, section));
 }
 
 }  // namespace nestim

@@ -6,7 +6,9 @@
 
 #include <nestim/plan/limits.hpp>
 #include <nestim/plan/node.hpp>
+#include <nestim/plan/syntax_remedy.hpp>
 #include <nestim/support/error.hpp>
+#include <nestim/support/text.hpp>
 
 namespace nestim {
 namespace {
@@ -74,13 +76,14 @@ Node convert(const toml::node& from, const Origin& origin, std::size_t depth) {
   return node;
 }
 
-std::string_view syntax_remedy(std::string_view fault) {
-  if (fault.find("redefine") != std::string_view::npos)
-    return "Write each key and [table] once. Several strategies each start with [[strategy]].";
-  if (fault.find("utf-8") != std::string_view::npos) return "Save the plan as UTF-8.";
-  if (fault.find("escape") != std::string_view::npos)
-    return "Put text that has backslashes in single quotes.";
-  return "A plan is TOML: key = value, with text in quotes and each { ... } on one line.";
+std::string_view remedy_at(const toml::source_position& position, std::string_view fault,
+                           std::string_view text) {
+  const std::vector<std::string_view> lines = split(text, '\n');
+  const std::string_view line = position.line - 1 < lines.size() ? lines[position.line - 1] : "";
+  std::size_t offset = 0;
+  for (std::size_t column = 1; column < position.column && offset < line.size(); ++column)
+    offset += first_character(line.substr(offset)).bytes;
+  return syntax_remedy(fault, line, offset);
 }
 
 }  // namespace
@@ -104,7 +107,7 @@ Node parse_document(std::string_view text, const std::string& file) {
   } catch (const toml::parse_error& error) {
     std::string fault(error.description());
     if (fault.starts_with("Error")) fault[0] = 'e';
-    throw Error(origin.place(error.source()), fault, syntax_remedy(fault));
+    throw Error(origin.place(error.source()), fault, remedy_at(error.source().begin, fault, text));
   }
 }
 

@@ -119,7 +119,8 @@ class Editor {
     }
     const bool is_setting = path.size() == 1 || path.front() == "estimator" ||
                             path.front() == "minimizer" || path.front() == "fallback" ||
-                            path.front() == "levels";
+                            path.front() == "levels" ||
+                            (list.key == "model" && path.front() == "parameters");
     if (!is_setting)
       throw Error(change_.place, fmt::format("no {} is named '{}'", list.key, path.front()),
                   suggestion(path.front(), names));

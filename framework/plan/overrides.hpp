@@ -11,7 +11,8 @@
 namespace nestim {
 
 struct Override {
-  // Dotted. A strategy is chosen by its number from 0 or its name; with neither, all of them are.
+  // Dotted. A model or a strategy is chosen by its number from 0 or its name; with neither, all
+  // are.
   std::string key;
   std::optional<Node> value;  // none: remove the key
   std::string place;          // the flag

@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 
 #include <nestim/plan/limits.hpp>
+#include <nestim/plan/models.hpp>
 #include <nestim/plan/read.hpp>
 #include <nestim/plan/sections.hpp>
 #include <nestim/support/error.hpp>
@@ -85,7 +86,7 @@ Plan parse_plan(std::string_view text, const std::string& name, const Overrides&
   const std::filesystem::path path(name);
   Plan plan{.name = (path.extension() == ".toml" ? path.stem() : path.filename()).string()};
   if (const auto data = root.find("data")) plan.data = read_data(*data, path.parent_path());
-  if (const auto model = root.find("model")) plan.model = read_model(*model);
+  if (const auto model = root.find("model")) read_models(*model, plan);
   if (const auto parameters = root.find("parameters"))
     plan.parameters = read_parameters(*parameters);
   if (const auto strategies = root.find("strategy")) plan.strategies = read_strategies(*strategies);
@@ -94,6 +95,7 @@ Plan parse_plan(std::string_view text, const std::string& name, const Overrides&
   if (const auto figures = root.find("figures")) plan.figures = read_figures(*figures);
   plan.seed = read_seed(root).value_or(plan.seed);
   record_places(document, "", plan);
+  if (plan.rivals.empty()) plan = plans_of_models(plan).front();
 
   if (plan.model.is_empty())
     throw Error(plan.place("model"), "the plan has no model",

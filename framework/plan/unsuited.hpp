@@ -17,7 +17,7 @@ class Unsuited : public Error {
       : Error(error), entry_(entry), key_(std::move(key)) {}
 
   Entry entry() const { return entry_; }
-  // As written in its table. Empty for `choice` and `response`.
+  // As written in its table.
   const std::string& key() const { return key_; }
 
  private:

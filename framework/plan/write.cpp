@@ -173,6 +173,7 @@ Lines data_lines(const DataPlan& data) {
 
 Lines model_lines(const ModelPlan& model) {
   return Lines()
+      .add("name", model.name)
       .add_one_or_list("distribution", model.distributions)
       .add("formula", model.formula)
       .add("link", model.link)
@@ -183,6 +184,13 @@ Lines model_lines(const ModelPlan& model) {
       .add_plugin("objective", model.objective)
       .add("constraints", model.constraints)
       .add_one_or_list("optimum", model.optimum);
+}
+
+std::string model_text(const Plan& plan, const ModelPlan& model) {
+  std::string text = model_lines(model).under(plan.rivals.empty() ? "[model]" : "[[model]]");
+  if (const auto* own = find_entry(plan.own_parameters, model.name))
+    text += Lines().add_each(*own).under("[model.parameters]");
+  return text;
 }
 
 Lines strategy_lines(const StrategyPlan& strategy) {
@@ -244,7 +252,8 @@ Lines figures_lines(const FiguresPlan& figures) {
 
 std::string to_toml(const Plan& plan) {
   std::string text = data_lines(plan.data).under("[data]");
-  text += model_lines(plan.model).under("[model]");
+  text += model_text(plan, plan.model);
+  for (const ModelPlan& rival : plan.rivals) text += model_text(plan, rival);
   text += Lines().add_each(plan.parameters).under("[parameters]");
   for (const StrategyPlan& strategy : plan.strategies)
     text += strategy_lines(strategy).under("[[strategy]]");

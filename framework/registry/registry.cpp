@@ -82,15 +82,41 @@ std::string remedy_for(std::string_view typed, std::span<const std::string> vali
   return fmt::format("Did you mean {}?", list_in_words(containing, "or"));
 }
 
-[[noreturn]] void throw_unknown(const Registry& registry, std::uint32_t kind, std::string_view name,
-                                std::string_view place) {
+// The plugins whose summary gives it as their other name, in brackets.
+std::vector<std::string> also_known_as(const Registry& registry, std::uint32_t kind,
+                                       std::string_view typed, std::span<const std::string> valid) {
+  std::vector<std::string> names;
+  for (const std::string& name : registry.installed(kind)) {
+    if (std::ranges::count(valid, name) == 0) continue;
+    const char* const written = registry.library(kind, name).entry->summary;
+    const std::string_view summary = written ? written : "";
+    const std::size_t open = summary.find('(');
+    if (open < summary.find(':') && !bare(typed).empty() &&
+        bare(summary.substr(open, summary.find(')') - open)) == bare(typed))
+      names.push_back(name);
+  }
+  return names;
+}
+
+std::string remedy_for_plugin(const Registry& registry, std::uint32_t kind, std::string_view name) {
+  for (const std::uint32_t other : named_kinds)
+    if (other != kind && std::ranges::count(registry.installed(other), name) > 0)
+      return fmt::format("It is one of the {0}s: name it with --{0}, or as `{0}` in a plan.",
+                         kind_name(other));
   std::vector<std::string> valid = registry.names(kind);
+  if (const auto meant = also_known_as(registry, kind, name, valid); !meant.empty())
+    return fmt::format("Did you mean '{}'?", meant.front());
   if (kind == NESTIM_KIND_DISTRIBUTION)
     std::ranges::copy(registry.combinators(), std::back_inserter(valid));
+  return valid.empty()
+             ? "None is installed: name its folder with --plugin-dir or NESTIM_PLUGIN_PATH."
+             : remedy_for(name, valid);
+}
+
+[[noreturn]] void throw_unknown(const Registry& registry, std::uint32_t kind, std::string_view name,
+                                std::string_view place) {
   throw Error(place, fmt::format("unknown {} '{}'", kind_name(kind), name),
-              valid.empty()
-                  ? "None is installed: name its folder with --plugin-dir or NESTIM_PLUGIN_PATH."
-                  : remedy_for(name, valid));
+              remedy_for_plugin(registry, kind, name));
 }
 
 }  // namespace

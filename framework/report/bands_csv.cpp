@@ -1,13 +1,48 @@
+#include <algorithm>
+
 #include <nestim/report/bands_csv.hpp>
 #include <nestim/report/writers/csv_writer.hpp>
 
 namespace nestim {
 namespace {
 
-void write_point(const Fit& fit, const Bands& bands, std::size_t point, CsvWriter& csv) {
+// The columns that any of the models reads. A model leaves those of the others empty.
+struct BandKeys {
+  std::vector<std::string> factors, predictors;
+};
+
+BandKeys keys_of_bands(std::span<const Bands> all) {
+  BandKeys keys;
+  const auto add = [](const std::vector<std::string>& names, std::vector<std::string>& known) {
+    for (const std::string& name : names)
+      if (std::ranges::count(known, name) == 0) known.push_back(name);
+  };
+  for (const Bands& bands : all) {
+    add(bands.factor_names, keys.factors);
+    add(bands.predictor_names, keys.predictors);
+  }
+  return keys;
+}
+
+// Null if there is no such name.
+template <class Column>
+const Column* band_column(const std::string& name, const std::vector<std::string>& names,
+                          const std::vector<Column>& columns) {
+  const auto index = static_cast<std::size_t>(std::ranges::find(names, name) - names.begin());
+  return index < columns.size() ? &columns[index] : nullptr;
+}
+
+void write_point(const Fit& fit, const Bands& bands, const BandKeys& keys, std::size_t point,
+                 CsvWriter& csv) {
   for (const std::string& label : fit.group) csv.text(label);
-  for (const Factor& factor : bands.factors) csv.text(factor.levels[factor.codes[point]]);
-  for (const std::vector<double>& predictor : bands.predictors) csv.number(predictor[point]);
+  for (const std::string& name : keys.factors) {
+    const Factor* factor = band_column(name, bands.factor_names, bands.factors);
+    csv.text(factor ? factor->levels[factor->codes[point]] : "");
+  }
+  for (const std::string& name : keys.predictors) {
+    const auto* values = band_column(name, bands.predictor_names, bands.predictors);
+    csv.number(values ? (*values)[point] : not_a_number);
+  }
   csv.text(fit.model).text(fit.strategy).text(name_of(fit.status));
   const Band& band = bands.bands[point];
   csv.number(band.fitted).number(band.std_error).number(band.lower).number(band.upper);
@@ -25,9 +60,9 @@ void write_point(const Fit& fit, const Bands& bands, std::size_t point, CsvWrite
 void write_bands_csv(const Fits& fits, std::span<const Bands> bands, bool observed,
                      const Sink& sink) {
   std::vector<std::string> theirs = fits.by;
-  if (!bands.empty())
-    theirs.insert(theirs.end(), bands[0].factor_names.begin(), bands[0].factor_names.end());
-  theirs.insert(theirs.end(), fits.predictors.begin(), fits.predictors.end());
+  const BandKeys keys = keys_of_bands(bands);
+  theirs.insert(theirs.end(), keys.factors.begin(), keys.factors.end());
+  theirs.insert(theirs.end(), keys.predictors.begin(), keys.predictors.end());
   std::vector<std::string_view> ours{"model",  "strategy",         "status",
                                      "fitted", "std_error",        "lower",
                                      "upper",  "prediction_lower", "prediction_upper"};
@@ -38,7 +73,7 @@ void write_bands_csv(const Fits& fits, std::span<const Bands> bands, bool observ
   csv.header(theirs, ours, "data_");
   for (std::size_t index = 0; index < bands.size(); ++index)
     for (std::size_t point = 0; point < bands[index].bands.size(); ++point)
-      write_point(fits.fits[index], bands[index], point, csv);
+      write_point(fits.fits[index], bands[index], keys, point, csv);
 }
 
 }  // namespace nestim

@@ -6,6 +6,7 @@
 #include <nestim/report/fits_figures.hpp>
 #include <nestim/report/writers/csv_writer.hpp>
 #include <nestim/report/writers/json_writer.hpp>
+#include <nestim/report/writers/typeset.hpp>
 #include <nestim/result/comparison_profiles.hpp>
 
 namespace nestim {
@@ -170,7 +171,9 @@ void write_csv(const Comparison& comparison, const Sink& sink) {
 void write_comparison(const Comparison& comparison, Format format, const Sink& sink) {
   switch (format) {
     case Format::table:
-      return write_comparison_table(comparison, sink);
+    case Format::markdown:
+    case Format::latex:
+      return write_comparison_table(comparison, typeset(format, sink));
     case Format::json:
       return write_json(comparison, sink);
     case Format::csv:

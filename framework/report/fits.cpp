@@ -1,11 +1,14 @@
 #include <nestim/report/fits.hpp>
+#include <nestim/report/writers/typeset.hpp>
 
 namespace nestim {
 
 void write_fits(const Fits& fits, Format format, const Sink& sink) {
   switch (format) {
     case Format::table:
-      return write_fits_table(fits, sink);
+    case Format::markdown:
+    case Format::latex:
+      return write_fits_table(fits, typeset(format, sink));
     case Format::json:
       return write_fits_json(fits, sink);
     case Format::csv:

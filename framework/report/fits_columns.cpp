@@ -47,6 +47,11 @@ class Figures {
 
 }  // namespace
 
+FitColumns operator+(FitColumns left, const FitColumns& right) {
+  left.insert(left.end(), right.begin(), right.end());
+  return left;
+}
+
 void add_columns(TextTable& table, const FitColumns& columns) {
   for (const FitColumn& column : columns) table.add_column(column.title, column.align);
 }
@@ -105,6 +110,7 @@ FitColumns ranking_columns(FitRows rows) {
   figures.columns.push_back({"model", Align::left, &Fit::model});
   figures.add("loglik", &Fit::loglik, 2);
   figures.add("AIC", &Fit::aic, 2);
+  if (std::ranges::any_of(rows, has_jacobian)) figures.add("log-Jacobian", &Fit::log_jacobian, 2);
   figures.add("delta AIC", &Fit::delta_aic, 2);
   figures.add("KS distance", &Fit::ks_distance, 3);
   return figures.columns;

@@ -19,6 +19,8 @@ struct FitColumn {
 
 using FitColumns = std::vector<FitColumn>;
 
+FitColumns operator+(FitColumns left, const FitColumns& right);
+
 void add_columns(TextTable& table, const FitColumns& columns);
 // Empty cells where `fit` is null.
 void add_cells(TextTable& table, const FitColumns& columns, const Fit* fit);
@@ -34,6 +36,7 @@ enum class Detail { brief, full };
 FitColumns figure_columns(FitRows rows, Detail detail);
 // In place of both, for an objective without data.
 FitColumns objective_columns(FitRows rows);
+inline bool has_jacobian(const Fit* fit) { return fit->rank > 0 && fit->log_jacobian != 0; }
 FitColumns ranking_columns(FitRows rows);
 // The status and the number of its note.
 FitColumns status_columns(FitRows rows, Notes& notes);

@@ -57,6 +57,9 @@ void write_fits_csv(const Fits& fits, const Sink& sink) {
   names.insert(names.end(), grid.titles().begin(), grid.titles().end());
   const TestColumns test_columns(fits);
   names.insert(names.end(), test_columns.titles().begin(), test_columns.titles().end());
+  const bool has_jacobians =
+      std::ranges::any_of(fits.fits, [](const Fit& fit) { return fit.log_jacobian != 0; });
+  if (has_jacobians) names.emplace_back("log_jacobian");
   CsvWriter csv(sink);
   csv.header(fits.by, names);
 
@@ -76,6 +79,7 @@ void write_fits_csv(const Fits& fits, const Sink& sink) {
       if (has_explanations) csv.text(fit.explanation);
       grid.write(fit, term, csv);
       test_columns.write(fit, csv);
+      if (has_jacobians) csv.number(fit.log_jacobian);
       csv.end_row();
     };
     if (fit.parameters.empty()) write_row({}, "");

@@ -1,8 +1,10 @@
 #include <nestim/report/fits.hpp>
 #include <nestim/report/fits_figures.hpp>
+#include <nestim/report/fits_ranking.hpp>
 #include <nestim/report/fits_summary.hpp>
 #include <nestim/report/fits_tests.hpp>
 #include <nestim/report/writers/json_writer.hpp>
+#include <nestim/result/outline.hpp>
 
 namespace nestim {
 namespace {
@@ -78,12 +80,29 @@ void write_fit(const Fit& fit, const Fits& fits, JsonWriter& json) {
   write_terms(fit.parameters, json.key("parameters"));
   write_terms(fit.derived, json.key("derived"), fit.predictions);
   json.figures(figures_of(fit, !fits.is_objective));
+  if (fit.log_jacobian != 0) json.key("log_jacobian").number(fit.log_jacobian);
   json.key("units").begin_object().figures(figures_of(fit.units, !fits.is_objective));
   write_covariance(fit, json.end().key("covariance"));
   write_tests(fit, json);
   if (!fit.constraints.empty()) write_constraints(fit, json.key("constraints"));
   if (!fit.optima.empty()) write_optima(fit, json);
   if (!fit.explanation.empty()) json.key("explanation").text(fit.explanation);
+  json.end();
+}
+
+void write_models(const Outline& outline, JsonWriter& json) {
+  const auto text_or_null = [&](std::string_view key, const std::string& value) {
+    value.empty() ? json.key(key).null() : json.key(key).text(value);
+  };
+  json.begin_list(on_lines);
+  for (const ModelOutline& model : outline.models) {
+    json.begin_object().key("model").text(model.name);
+    text_or_null("distribution", model.family);
+    text_or_null("formula", model.formula);
+    text_or_null("link", model.link);
+    text_or_null("response", model.response);
+    json.key("likelihood_of").text(model.subject).end();
+  }
   json.end();
 }
 
@@ -99,6 +118,8 @@ void write_fits_json(const Fits& fits, const Sink& sink) {
   for (const Fit& fit : fits.fits) write_fit(fit, fits, json);
   write_summary(fits, json.end());
   write_overall_tests(fits, json);
+  if (fits.outline && !fits.is_objective) write_models(*fits.outline, json.key("models"));
+  if (fits.outline && fits.outline->models.size() > 1) write_totals_json(fits, json.key("totals"));
   json.end();
 }
 

@@ -17,8 +17,6 @@ std::string_view meaning_of(const Fit& fit, const Fits& fits);
 // "95% profile interval".
 std::string interval_title(const Fits& fits);
 
-// What was fitted to what, and what became of the rows.
-std::string introduction(const Fits& fits, std::size_t models);
 // How many fits have each status, and what those mean.
 std::string status_summary(const Fits& fits);
 

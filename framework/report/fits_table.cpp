@@ -8,10 +8,11 @@
 #include <nestim/report/fits.hpp>
 #include <nestim/report/fits_columns.hpp>
 #include <nestim/report/fits_details.hpp>
+#include <nestim/report/fits_heading.hpp>
 #include <nestim/report/fits_predictions.hpp>
+#include <nestim/report/fits_ranking.hpp>
 #include <nestim/report/fits_summary.hpp>
 #include <nestim/report/fits_tests.hpp>
-#include <nestim/support/names.hpp>
 #include <nestim/support/text.hpp>
 
 namespace nestim {
@@ -34,11 +35,6 @@ std::vector<Rows> split_by(FitRows rows, std::string Fit::*name) {
   return parts;
 }
 
-FitColumns operator+(FitColumns left, const FitColumns& right) {
-  left.insert(left.end(), right.begin(), right.end());
-  return left;
-}
-
 class FitsTable {
  public:
   FitsTable(const Fits& fits, const Sink& sink) : fits_(fits), sink_(sink) {}
@@ -47,12 +43,10 @@ class FitsTable {
     Rows all;
     for (const Fit& fit : fits_.fits) all.push_back(&fit);
     const std::vector<Rows> models = split_by(all, &Fit::model);
-    sink_(introduction(fits_, models.size()));
+    write_heading(fits_, models.size(), sink_);
     if (all.size() == 1) return write_single(all);
 
-    if (models.size() > 1)
-      for (const Rows& rows : split_by(all, &Fit::strategy))
-        write_ranking(rows, rows.size() < all.size());
+    if (models.size() > 1) write_rankings(fits_, notes_, sink_);
     for (const Rows& rows : models) {
       sink_(models.size() > 1 ? "\n" + paragraph(rows.front()->model) : "\n");
       write_estimates(rows);
@@ -149,40 +143,6 @@ class FitsTable {
       }
     }
     return table;
-  }
-
-  void write_ranking(Rows rows, bool names_strategy) {
-    const FitColumns keys = key_columns(fits_, rows);
-    const FitColumns figures = ranking_columns(rows) + status_columns(rows, notes_);
-    TextTable table;
-    add_columns(table, keys + figures);
-    std::size_t groups = 0;
-    for (auto first = rows.begin(); first != rows.end(); ++groups) {
-      const auto last =
-          std::find_if(first, rows.end(), [&](auto* fit) { return fit->group != (*first)->group; });
-      std::ranges::stable_sort(first, last, {},
-                               [](const Fit* fit) { return std::pair(fit->rank == 0, fit->rank); });
-      for (auto row = first; row != last; ++row) {
-        add_cells(table, keys, row == first ? *row : nullptr);
-        add_cells(table, figures, *row);
-      }
-      first = last;
-    }
-    sink_(names_strategy ? "\n" + paragraph("Strategy " + rows.front()->strategy) : "\n");
-    table.write(sink_);
-    if (groups > 1 && std::ranges::any_of(rows, &Fit::rank)) write_wins(rows, groups);
-  }
-
-  void write_wins(FitRows rows, std::size_t groups) const {
-    std::vector<std::pair<std::ptrdiff_t, std::string_view>> wins;
-    for (const Rows& model : split_by(rows, &Fit::model))
-      wins.emplace_back(std::ranges::count(model, 1U, &Fit::rank), model.front()->model);
-    std::ranges::stable_sort(wins, std::greater(), [](const auto& entry) { return entry.first; });
-    std::vector<std::string> parts;
-    parts.reserve(wins.size());
-    for (const auto& [count, model] : wins) parts.push_back(fmt::format("{} in {}", model, count));
-    sink_("\n" +
-          paragraph(fmt::format("Best by AIC, of {} groups: {}.", groups, list_in_words(parts))));
   }
 
   const Fits& fits_;

@@ -7,6 +7,7 @@
 #include <nestim/report/writers/csv_writer.hpp>
 #include <nestim/report/writers/json_writer.hpp>
 #include <nestim/report/writers/text_table.hpp>
+#include <nestim/report/writers/typeset.hpp>
 #include <nestim/support/text.hpp>
 
 namespace nestim {
@@ -99,9 +100,9 @@ void write_csv(std::span<const PluginRow> rows, const Sink& sink) {
 }  // namespace
 
 void write_plugins(std::span<const PluginRow> rows, Format format, const Sink& sink) {
-  if (format == Format::table) write_table(rows, sink);
-  if (format == Format::json) write_json(rows, sink);
-  if (format == Format::csv) write_csv(rows, sink);
+  if (format == Format::json) return write_json(rows, sink);
+  if (format == Format::csv) return write_csv(rows, sink);
+  write_table(rows, typeset(format, sink));
 }
 
 }  // namespace nestim

@@ -5,6 +5,7 @@
 #include <nestim/report/fits_figures.hpp>
 #include <nestim/report/simulation.hpp>
 #include <nestim/report/writers/json_writer.hpp>
+#include <nestim/report/writers/typeset.hpp>
 
 namespace nestim {
 namespace {
@@ -129,7 +130,9 @@ void write_csv(const Simulation& simulation, const Sink& sink) {
 void write_simulation(const Simulation& simulation, Format format, const Sink& sink) {
   switch (format) {
     case Format::table:
-      return write_simulation_table(simulation, sink);
+    case Format::markdown:
+    case Format::latex:
+      return write_simulation_table(simulation, typeset(format, sink));
     case Format::json:
       return write_json(simulation, sink);
     case Format::csv:

@@ -27,8 +27,8 @@ struct Observed {
 
 // Every list has one entry for each point, or none.
 struct Bands {
-  std::vector<std::vector<double>> predictors;  // as in Fits::predictors
-  std::vector<std::string> factor_names;
+  std::vector<std::string> predictor_names, factor_names;
+  std::vector<std::vector<double>> predictors;
   std::vector<Factor> factors;
   std::vector<Observed> observed;  // empty on a grid
   std::vector<Band> bands;

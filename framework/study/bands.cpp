@@ -29,8 +29,9 @@ Bands empty_bands(const PreparedPlan& prepared) {
     throw Error(prepared.plan().place("model.log_density"),
                 "a typed density has no response, and so no fitted values or bands",
                 "Ask for what you need under `derived` in [inference].");
-  return {.predictors = std::vector<std::vector<double>>(columns.predictors.size()),
+  return {.predictor_names = columns.predictors,
           .factor_names = columns.factors,
+          .predictors = std::vector<std::vector<double>>(columns.predictors.size()),
           .factors = std::vector<Factor>(columns.factors.size())};
 }
 
@@ -78,8 +79,8 @@ std::size_t predictor_to_vary(const PreparedPlan& prepared, const Setting& point
   }
   if (all.size() == 1) return all.front();
   if (all.empty())
-    throw Error("", "the model has no covariate for bands to run along",
-                "Save the fitted values at the data's rows instead.");
+    throw Error(prepared.plan().place("model"), "the model has no covariate for bands to run along",
+                "Save the fitted values at the data's rows instead, with --fitted.");
   if (open.size() != 1)
     throw Error(
         prepared.plan().place("inference.at"),

@@ -5,11 +5,11 @@
 #include <fmt/core.h>
 
 #include <nestim/inference/distance.hpp>
-#include <nestim/model/problem/dataset.hpp>
 #include <nestim/plan/limits.hpp>
 #include <nestim/study/diagnostics/choice.hpp>
 #include <nestim/study/fit.hpp>
 #include <nestim/study/fitter.hpp>
+#include <nestim/study/outline.hpp>
 #include <nestim/study/plan_data.hpp>
 #include <nestim/study/tests.hpp>
 #include <nestim/study/trace.hpp>
@@ -72,26 +72,6 @@ struct Worker {
   std::vector<std::unique_ptr<Fitter>> fitters;  // one for each job, made when first needed
 };
 
-std::vector<std::string> notes_on(const Dataset& dataset, const PreparedPlan& prepared) {
-  std::vector<std::string> notes = dataset.rows().notes;
-  std::ranges::copy(prepared.notes(), std::back_inserter(notes));
-  return notes;
-}
-
-// One group's fits, by model and then strategy. Only an optimum has an AIC.
-void rank_models(std::span<Fit> fits, std::size_t strategies) {
-  for (std::size_t strategy = 0; strategy < strategies; ++strategy) {
-    std::vector<Fit*> ranked;
-    for (std::size_t index = strategy; index < fits.size(); index += strategies)
-      if (std::isfinite(fits[index].aic)) ranked.push_back(&fits[index]);
-    std::ranges::stable_sort(ranked, {}, &Fit::aic);
-    for (std::size_t place = 0; place < ranked.size(); ++place) {
-      ranked[place]->rank = place + 1;
-      ranked[place]->delta_aic = ranked[place]->aic - ranked.front()->aic;
-    }
-  }
-}
-
 // Which of the two kinds of work a team shares.
 struct Division {
   Team& fits;
@@ -119,15 +99,18 @@ void check_count_of_fits(const Plan& plan, std::size_t count) {
 
 Fits fit_source(const Plan& plan, Source& source, const Resources& resources,
                 const FitVisitor& visit, Diagnostics* diagnostics, const Insight& insight) {
-  const PreparedPlan prepared(plan, source, resources.registry);
+  const Rivals rivals(plan, source, resources.registry);
+  const Ranking ranking(rivals);
+  // The models agree in their groups and in the kind of interval.
+  const PreparedPlan& prepared = rivals.all().front().prepared;
+  const Dataset& dataset = rivals.all().front().dataset;
   const Columns& columns = prepared.columns();
-  const Dataset dataset(plan, columns, source, resources.registry);
-  const std::vector<Job>& jobs = prepared.jobs();
-  check_levels(jobs.front().request->setting, plan, columns, dataset.rows().table);
-  check_tests(prepared, dataset);
-  check_count_of_fits(plan, dataset.groups().size() * jobs.size());
+  const std::size_t jobs = rivals.jobs();
+  check_count_of_fits(plan, rivals.groups() * jobs);
 
-  const std::array drawn{ModelData{&prepared, &dataset}};
+  std::vector<ModelData> drawn;
+  drawn.reserve(rivals.all().size());
+  for (const Rival& rival : rivals.all()) drawn.push_back({&rival.prepared, &rival.dataset});
   const FiguresPlan figures =
       diagnostics ? resolved_figures(drawn, source.columns()) : FiguresPlan();
 
@@ -139,18 +122,19 @@ Fits fit_source(const Plan& plan, Source& source, const Resources& resources,
             .ungrouped = dataset.ungrouped(),
             .intervals = std::string(name_of(prepared.intervals())),
             .level = plan.inference.level,
-            .fits = std::vector<Fit>(dataset.groups().size() * jobs.size()),
-            .notes = notes_on(dataset, prepared),
-            .is_objective = plan.model.is_objective()};
-  const std::size_t models = std::max<std::size_t>(1, plan.model.distributions.size());
+            .fits = std::vector<Fit>(rivals.groups() * jobs),
+            .notes = rivals.notes(),
+            .is_objective = plan.model.is_objective(),
+            .outline = std::make_shared<Outline>(outline_of(plan, rivals, ranking))};
+  const std::size_t models = fits.outline->models.size();
   // The Kolmogorov-Smirnov distance costs more than a bare fit, so only dearer jobs get it.
   const bool measures_distance = models > 1 || prepared.intervals() == Intervals::profile ||
                                  prepared.intervals() == Intervals::bootstrap;
   std::optional<TraceQueue> trace;
-  if (insight.trace) trace.emplace(*insight.trace, prepared, dataset);
+  if (insight.trace) trace.emplace(*insight.trace, rivals);
   std::vector<Worker> workers(worker_count(resources.threads));
   for (Worker& worker : workers) {
-    worker.fitters.resize(jobs.size());
+    worker.fitters.resize(jobs);
     if (trace) worker.tracer.emplace(*trace);
   }
   const bool has_resamples = prepared.intervals() == Intervals::bootstrap ||
@@ -159,21 +143,22 @@ Fits fit_source(const Plan& plan, Source& source, const Resources& resources,
       divide(resources, fits.fits.size(), has_resamples, visit || insight.trace);
   const Hand hand = division.fits.deal(fits.fits.size());
   const auto fit_one = [&](std::size_t index, Worker& worker) {
-    const Dataset::Group& group = dataset.groups()[index / jobs.size()];
-    const Job& job = jobs[index % jobs.size()];
-    std::unique_ptr<Fitter>& fitter = worker.fitters[index % jobs.size()];
+    const Rival& rival = rivals.owner(index % jobs);
+    const Dataset::Group& group = rival.dataset.groups()[index / jobs];
+    const Job& job = rivals.job(index % jobs);
+    std::unique_ptr<Fitter>& fitter = worker.fitters[index % jobs];
     if (!fitter)
-      fitter = std::make_unique<Fitter>(prepared, job, resources.threads, division.resamples,
+      fitter = std::make_unique<Fitter>(rival.prepared, job, resources.threads, division.resamples,
                                         worker.audience(insight));
     if (trace) worker.tracer->begin(index, {group.labels, job.problem->name, job.strategy.name});
-    Fit& fit = fits.fits[index] = fitter->fit(dataset.sample(group, worker.storage), index);
+    Fit& fit = fits.fits[index] = fitter->fit(rival.dataset.sample(group, worker.storage), index);
     if (trace) worker.tracer->end();
     fit.group = group.labels;
     fit.dropped = group.dropped;
     if (measures_distance && !fits.is_objective && is_optimum(fit.status))
       fit.ks_distance = ks_distance(fitter->solver());
     if (visit) visit(index, *fitter);
-    if (jobs.size() > 1 && group.count > most_rows_kept) fitter.reset();
+    if (jobs > 1 && group.count > most_rows_kept) fitter.reset();
   };
   parallel_for(hand.size(), division.threads_for_fits, [&](std::size_t turn, std::size_t worker) {
     try {
@@ -186,9 +171,8 @@ Fits fit_source(const Plan& plan, Source& source, const Resources& resources,
   division.fits.pool(fits.fits.size(), Team::Audience::leader,
                      [&](std::size_t index, Wire& wire) { wire(fits.fits[index]); });
   if (!resources.team->leads()) return {};
-  if (models > 1)
-    for (std::size_t first = 0; first < fits.fits.size(); first += jobs.size())
-      rank_models(std::span(fits.fits).subspan(first, jobs.size()), jobs.size() / models);
+  for (std::size_t group = 0; models > 1 && group < rivals.groups(); ++group)
+    ranking.rank(group, std::span(fits.fits).subspan(group * jobs, jobs));
   fits.overall_tests = overall_tests(fits);
   if (diagnostics) *diagnostics = diagnostics_of(fits, drawn, figures, resources.threads);
   return fits;

@@ -10,7 +10,9 @@ std::unique_ptr<Source> open_data(const Plan& plan) {
   if (plan.model.is_objective()) return open_table(Table());
   if (plan.data.file.empty())
     throw Error(plan.place("data"), "the plan names no data file",
-                "Give `file` in [data], or --data FILE.");
+                plan.simulate ? "Give `file` in [data], or --data FILE. To draw samples instead, "
+                                "run 'nestim simulate'."
+                              : "Give `file` in [data], or --data FILE.");
   return open_file(plan.data.file, plan.data.format, plan.place("data.file"));
 }
 

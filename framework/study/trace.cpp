@@ -33,17 +33,16 @@ std::size_t TraceBatch::bytes() const {
          (columns.size() + points.size()) * sizeof(double);
 }
 
-TraceQueue::TraceQueue(TraceSink& sink, const PreparedPlan& prepared, const Dataset& dataset)
-    : sink_(sink) {
+TraceQueue::TraceQueue(TraceSink& sink, const Rivals& rivals) : sink_(sink) {
   SampleStorage storage;
-  const Problem* last = nullptr;
-  for (const Job& job : prepared.jobs()) {
-    if (std::exchange(last, job.problem) == job.problem) continue;
+  for (std::size_t number = 0; number < rivals.jobs(); number += rivals.strategies()) {
+    const Job& job = rivals.job(number);
+    const Rival& rival = rivals.owner(number);
     if (!job.problem->has_factors()) add_names(*job.problem, {}, columns_);
-    for (std::size_t k = 0; job.problem->has_factors() && k < dataset.groups().size(); ++k) {
-      add_names(*job.problem, dataset.sample(dataset.groups()[k], storage), columns_);
+    for (std::size_t k = 0; job.problem->has_factors() && k < rivals.groups(); ++k) {
+      add_names(*job.problem, rival.sample(k, storage), columns_);
       if (columns_.size() > most_traced_parameters)
-        throw Error(prepared.plan().place("data.by"),
+        throw Error(rival.prepared.plan().place("data.by"),
                     fmt::format("a trace has a column for each parameter, and the limit is {}",
                                 most_traced_parameters),
                     "Trace fewer groups or levels, with `where`.");
@@ -51,7 +50,7 @@ TraceQueue::TraceQueue(TraceSink& sink, const PreparedPlan& prepared, const Data
   }
   std::vector<std::string> names(columns_.size());
   for (const auto& [name, column] : columns_) names[column] = name;
-  sink_.begin(prepared.columns().by, names);
+  sink_.begin(rivals.owner(0).prepared.columns().by, names);
 }
 
 void TraceQueue::push(TraceBatch batch) {

@@ -5,10 +5,9 @@
 #include <map>
 #include <mutex>
 
-#include <nestim/model/problem/dataset.hpp>
 #include <nestim/result/trace.hpp>
 #include <nestim/solve/audience.hpp>
-#include <nestim/study/prepared.hpp>
+#include <nestim/study/rivals.hpp>
 
 namespace nestim {
 
@@ -26,7 +25,7 @@ struct TraceBatch {
 
 class TraceQueue {
  public:
-  TraceQueue(TraceSink& sink, const PreparedPlan& prepared, const Dataset& dataset);
+  TraceQueue(TraceSink& sink, const Rivals& rivals);
 
   std::size_t column_of(const std::string& coefficient) const { return columns_.at(coefficient); }
   // A fit that is far ahead of its turn waits here, so fits must have been started in order.

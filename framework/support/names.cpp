@@ -52,6 +52,7 @@ std::optional<std::string> nearest_name(std::string_view typed,
                                         std::span<const std::string> valid) {
   std::optional<std::string> nearest;
   std::size_t least = std::max<std::size_t>(1, typed.size() / 3) + 1;
+  if (typed.size() == 1) least = 1;  // any letter is one step from any other
   for (const std::string& name : valid) {
     const std::size_t distance = edit_distance(typed, name);
     if (distance < least) {

@@ -18,6 +18,9 @@ namespace {
 std::string columns_to_offer(const Formula& formula, const Source& source) {
   std::string remedy =
       fmt::format("The columns of {} are {}.", source.name(), list_in_words(source.columns()));
+  if (formula.symbols.empty()) return "To hold a parameter at a number, give it `fixed` instead.";
+  if (formula.nodes.size() == 1 && !nearest_name(formula.symbols[0].name, source.columns()))
+    return "For one value in all rows, name a `distribution` and give no formula. " + remedy;
   for (const Symbol& symbol : formula.symbols)
     if (const auto column = nearest_name(symbol.name, source.columns());
         column && symbol.name.size() > 1)

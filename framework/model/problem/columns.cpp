@@ -5,7 +5,7 @@
 #include <nestim/model/problem/columns.hpp>
 #include <nestim/model/problem/computed.hpp>
 #include <nestim/model/problem/made_columns.hpp>
-#include <nestim/support/error.hpp>
+#include <nestim/plan/unsuited.hpp>
 #include <nestim/support/names.hpp>
 
 namespace nestim {
@@ -113,8 +113,10 @@ void choose_predictor_sigmas(Columns& columns, const Plan& plan, const Source& s
   for (const auto& [typed, sigma] : plan.data.sigma_x) {
     const auto predictor = find_column(typed, columns.predictors);
     if (!predictor)
-      throw Error(place, fmt::format("sigma_x names '{}', which is not a predictor", typed),
-                  suggestion(typed, columns.predictors));
+      throw Unsuited(
+          Unsuited::Entry::sigma_x, typed,
+          Error(place, fmt::format("sigma_x names '{}', which is not a predictor", typed),
+                suggestion(typed, columns.predictors)));
     columns.predictor_sigmas[columns.use_predictor(*predictor)] =
         require_column(sigma, source, place);
   }
@@ -147,10 +149,11 @@ void choose_response(Columns& columns, const Plan& plan, const Source& source,
                 "Write the response there, as in y ~ a + b*x.");
   for (Symbol& symbol : symbols) symbol.name = require_column(symbol.name, source, formula_place);
   if (!named.empty() && std::ranges::find(symbols, named, &Symbol::name) == symbols.end())
-    throw Error(plan.place("data.response"),
-                fmt::format("the response is '{}', but the formula describes '{}'", named,
-                            symbols.front().name),
-                "Leave `response` out: the formula names it.");
+    throw Unsuited(Unsuited::Entry::response, "",
+                   Error(plan.place("data.response"),
+                         fmt::format("the response is '{}', but the formula describes '{}'", named,
+                                     symbols.front().name),
+                         "Leave `response` out: the formula names it."));
   const std::string text = plan.model.formula.substr(0, plan.model.formula.find('~'));
   columns.response_text = text.substr(0, text.find_last_not_of(' ') + 1);
 }

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <map>
 #include <numeric>
@@ -11,30 +12,44 @@
 #include <nestim/model/problem/inputs.hpp>
 #include <nestim/model/problem/levels.hpp>
 #include <nestim/model/problem/link.hpp>
+#include <nestim/model/problem/measure.hpp>
 #include <nestim/model/problem/monotone.hpp>
 #include <nestim/model/problem/objective.hpp>
 #include <nestim/model/problem/typed_density.hpp>
-#include <nestim/support/error.hpp>
+#include <nestim/plan/unsuited.hpp>
 #include <nestim/support/names.hpp>
 
 namespace nestim {
 namespace {
 
+std::string remedy_for_parameter(const std::string& name, const Plan& plan, const Problem& problem,
+                                 const std::vector<std::string>& known) {
+  const std::span declared = problem.distribution.parameters();
+  for (std::size_t k = 0; k < declared.size(); ++k) {
+    if (declared[k].name != name) continue;
+    if (problem.arguments[k].is_known_sigma)
+      return "`sigma` in [data] gives it for each row. Remove one of the two.";
+    if (!plan.model.formula.empty() || !plan.model.curve.empty())
+      return fmt::format("The formula stands for it. The parameters are {}.", list_in_words(known));
+  }
+  return nearest_name(name, known) ? suggestion(name, known)
+                                   : fmt::format("It has {}.", list_in_words(known));
+}
+
 // With a list of distributions, an entry of [parameters] need only suit one of them.
-void check_parameters_exist(const Plan& plan, const Source& source,
+void check_parameters_exist(const Plan& plan, const Source& source, const Problems& problems,
                             const std::vector<std::string>& known) {
   for (const auto& entry : plan.parameters) {
     const std::string& name = entry.first;
     if (std::ranges::count(known, name) > 0) continue;
     const std::string place = plan.place("parameters." + name);
-    if (std::ranges::count(source.columns(), name) > 0)
+    if (std::ranges::count(problems.columns.predictors, name) > 0)
       throw Error(place,
                   fmt::format("'{}' is a column of {}, not a parameter", name, source.name()),
                   "Give the parameter another name.");
-    const auto nearest = nearest_name(name, known);
-    throw Error(
-        place, fmt::format("the model has no parameter '{}'", name),
-        nearest ? suggestion(name, known) : fmt::format("It has {}.", list_in_words(known)));
+    throw Unsuited(Unsuited::Entry::parameter, name,
+                   Error(place, fmt::format("the model has no parameter '{}'", name),
+                         remedy_for_parameter(name, plan, problems.models.front(), known)));
   }
 }
 
@@ -84,10 +99,12 @@ void check_discrete_limits(const Plan& plan, const Problem& problem,
 
 // Likelihoods can be compared only if they are of the same thing.
 void check_comparable(const Plan& plan, const Problem& first, const Problem& other) {
-  const auto subject = [&](const Distribution& distribution) -> std::string_view {
-    if (distribution.choice_count() > 0) return "a response together with its choice";
-    if (distribution.is_discrete() || plan.data.resolution) return "probabilities";
-    return distribution.end(Side::lower).is_atom ? "a probability at its end" : "a density";
+  const auto subject = [&](const Distribution& distribution) {
+    // In the order of Measure.
+    constexpr std::array<std::string_view, 4> words{"a density", "probabilities",
+                                                    "a probability at its end",
+                                                    "a response together with its choice"};
+    return words[static_cast<std::size_t>(measure_of(distribution, plan.data))];
   };
   if (subject(first.distribution) == subject(other.distribution)) return;
   throw Error(plan.place("model.distribution"),
@@ -97,7 +114,7 @@ void check_comparable(const Plan& plan, const Problem& first, const Problem& oth
               first.distribution.choice_count() == other.distribution.choice_count()
                   ? "Give `resolution` in [data] (1 for counts), so that both give the probability "
                     "of each recorded value."
-                  : "Fit them in separate plans.");
+                  : "Give each a [[model]] of its own: both are then fitted, without a rank.");
 }
 
 Description description_of(const Plan& plan, const Registry& registry) {
@@ -110,6 +127,18 @@ Description description_of(const Plan& plan, const Registry& registry) {
   if (!model.log_density.empty())
     description.log_density = parse_formula(model.log_density, plan.place("model.log_density"));
   return description;
+}
+
+std::string name_of_model(const ModelPlan& model, const Description& description,
+                          const Problem& problem) {
+  const std::string& family = problem.distribution.name;
+  const bool is_listed = model.distributions.size() > 1;
+  if (!model.name.empty())
+    return is_listed ? fmt::format("{} ({})", model.name, family) : model.name;
+  if (problem.is_typed) return model.log_density;
+  if (is_listed) return family;
+  if (description.curve) return description.curve->name;
+  return description.formula ? model.formula : family;
 }
 
 // The response as the model sees it, where that is not a column as it stands.
@@ -160,7 +189,9 @@ void transform_limits(const Plan& plan, const Formula& transformation, Response 
 Problems compile_problems(const Plan& plan, const Source& file, const Registry& registry,
                           Response response) {
   const ModelPlan& model = plan.model;
-  const bool regression = !model.formula.empty() || !model.curve.empty();
+  if (!plan.rivals.empty())
+    throw Error(plan.place("model"), "one model is needed here, and the plan has several",
+                "Give each a plan of its own.");
   if (model.is_empty())
     throw Error(plan.place("model"), "the plan has no model",
                 "Give a distribution, a formula, a curve or a log_density.");
@@ -193,20 +224,14 @@ Problems compile_problems(const Plan& plan, const Source& file, const Registry& 
     if (!problems.models.empty()) check_comparable(plan, problems.models.front(), problem);
     for (const std::string& parameter : builder.names())
       models_with[parameter].push_back(problem.distribution.name);
-    if (problem.is_typed) {
-      problem.name = model.log_density;
-    } else if (!regression || model.distributions.size() > 1) {
-      problem.name = problem.distribution.name;
-    } else {
-      problem.name = description.curve ? description.curve->name : model.formula;
-    }
+    problem.name = name_of_model(model, description, problem);
     for (const std::string& parameter : builder.names())
       if (std::ranges::count(known, parameter) == 0) known.push_back(parameter);
     problems.models.push_back(std::move(problem));
   }
   check_meanings(plan, problems.models);
   check_levels_are_used(plan, problems.models);
-  check_parameters_exist(plan, source, known);
+  check_parameters_exist(plan, source, problems, known);
   check_inputs_are_read(plan, problems);
   std::ranges::copy(add_constraints(plan, problems.models, source.columns()),
                     std::back_inserter(problems.notes));

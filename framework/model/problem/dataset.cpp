@@ -46,8 +46,11 @@ Extract read_rows(const Plan& plan, const Columns& columns, Source& source) {
 
 }  // namespace
 
-Dataset::Dataset(const Plan& plan, const Columns& columns, Source& source, const Registry& registry)
-    : rows_(read_rows(plan, columns, source)), response_(plan, columns, rows_.table, registry) {
+Dataset::Dataset(const Plan& plan, const Columns& columns, Source& source, const Registry& registry,
+                 UnusableRows unusable)
+    : rows_(read_rows(plan, columns, source)),
+      response_(plan, columns, rows_.table, registry),
+      unusable_(std::move(unusable)) {
   const Table& table = rows_.table;
   if (table.rows() >= Factor::missing)
     throw Error(table.source(), "it has more than 4 billion rows", "Split the file.");
@@ -75,15 +78,16 @@ Dataset::Dataset(const Plan& plan, const Columns& columns, Source& source, const
     else
       whole_.inputs.push_back(table.numbers(input.column));
   }
-  split(columns, incomplete_rows(columns));
+  unusable_.incomplete = incomplete_rows(columns, std::move(unusable_.incomplete));
+  split(columns, unusable_.incomplete);
 }
 
-std::vector<bool> Dataset::incomplete_rows(const Columns& columns) const {
+std::vector<bool> Dataset::incomplete_rows(const Columns& columns,
+                                           std::vector<bool> incomplete) const {
   const Table& table = rows_.table;
   Selection selection = columns.used();
   for (const std::string& limit : {columns.window_lower, columns.window_upper})
     if (!limit.empty()) selection.numbers.push_back(limit);
-  std::vector<bool> incomplete;
   const auto mark = [&, rows = table.rows()](auto is_missing) {
     for (std::size_t row = 0; row < rows; ++row) {
       if (!is_missing(row)) [[likely]]
@@ -118,6 +122,11 @@ void Dataset::leave_out_uncounted(const Columns& columns, std::vector<std::uint3
   const Table& table = rows_.table;
   std::vector<std::string> names;
   std::size_t left_out = 0;
+  const auto leave_out_row = [&](std::size_t row) {
+    --groups_[std::exchange(group_of[row], Factor::missing)].count;
+    unusable_.uncounted.resize(table.rows());
+    unusable_.uncounted[row] = true;
+  };
   const auto leave_out = [&](const std::string& column) {
     std::vector<std::uint32_t> part_of = group_of;
     if (!column.empty()) refine(part_of, table.factor(column).codes);
@@ -130,7 +139,7 @@ void Dataset::leave_out_uncounted(const Columns& columns, std::vector<std::uint3
     if (std::ranges::count(is_counted, true) == 0) return;
     for (std::size_t row = 0; row < part_of.size(); ++row) {
       if (part_of[row] == Factor::missing || is_counted[part_of[row]]) continue;
-      --groups_[std::exchange(group_of[row], Factor::missing)].count;
+      leave_out_row(row);
       ++left_out;
       if (is_named[part_of[row]]) continue;
       is_named[part_of[row]] = true;
@@ -139,6 +148,8 @@ void Dataset::leave_out_uncounted(const Columns& columns, std::vector<std::uint3
   };
   leave_out("");
   for (const std::string& column : columns.factors) leave_out(column);
+  for (std::size_t row = 0; row < unusable_.uncounted.size(); ++row)
+    if (unusable_.uncounted[row] && group_of[row] != Factor::missing) leave_out_row(row);
   if (left_out > 0)
     rows_.notes.push_back(fmt::format("{}: {} left out, as every count is 0 for {}", table.source(),
                                       count_of(left_out, "row"), list_in_words(names)));
@@ -146,8 +157,9 @@ void Dataset::leave_out_uncounted(const Columns& columns, std::vector<std::uint3
 
 void Dataset::split(const Columns& columns, const std::vector<bool>& incomplete) {
   const Table& table = rows_.table;
-  const bool may_be_uncounted = (!columns.by.empty() || !columns.factors.empty()) &&
-                                std::ranges::count(whole_.counts, 0.0) > 0;
+  const bool may_be_uncounted =
+      (!columns.by.empty() || !columns.factors.empty() || !unusable_.uncounted.empty()) &&
+      std::ranges::count(whole_.counts, 0.0) > 0;
   if (columns.by.empty() && incomplete.empty() && !may_be_uncounted) {
     groups_.push_back({.count = table.rows()});
     return;

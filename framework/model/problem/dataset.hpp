@@ -11,6 +11,14 @@
 
 namespace nestim {
 
+// Marks on the rows of a table. A list is empty if it has none.
+struct UnusableRows {
+  std::vector<bool> incomplete;  // for a missing value
+  std::vector<bool> uncounted;   // of a group or a level whose counts are all zero
+
+  bool operator==(const UnusableRows&) const = default;
+};
+
 class Dataset {
  public:
   struct Group {
@@ -20,7 +28,9 @@ class Dataset {
   };
 
   // Without a response in `columns`, samples hold the design alone and a response of zeros.
-  Dataset(const Plan& plan, const Columns& columns, Source& source, const Registry& registry);
+  // It leaves out the rows of `unusable` as it does those that it finds so itself.
+  Dataset(const Plan& plan, const Columns& columns, Source& source, const Registry& registry,
+          UnusableRows unusable = {});
   Dataset(const Dataset&) = delete;
   Dataset& operator=(const Dataset&) = delete;
 
@@ -30,12 +40,13 @@ class Dataset {
   const Sample& sample(const Group& group, SampleStorage& storage) const;
 
   const Extract& rows() const { return rows_; }
+  const UnusableRows& unusable() const { return unusable_; }
   // Rows that belong to no group, for want of a label.
   std::size_t ungrouped() const { return ungrouped_; }
 
  private:
-  // Empty if there is none.
-  std::vector<bool> incomplete_rows(const Columns& columns) const;
+  // Adds to those that are marked already.
+  std::vector<bool> incomplete_rows(const Columns& columns, std::vector<bool> incomplete) const;
   // Takes the rows of each group or level whose counts are all zero out of `group_of`.
   void leave_out_uncounted(const Columns& columns, std::vector<std::uint32_t>& group_of);
   void split(const Columns& columns, const std::vector<bool>& incomplete);
@@ -44,6 +55,7 @@ class Dataset {
   ResponseEnds response_;
   std::vector<std::vector<double>> inputs_;  // those that are no column of numbers
   Sample whole_;
+  UnusableRows unusable_;
   std::vector<std::uint32_t> order_;  // empty if there is one group with every row
   std::vector<Group> groups_;
   std::size_t ungrouped_ = 0;

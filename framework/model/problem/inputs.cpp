@@ -4,7 +4,7 @@
 #include <fmt/core.h>
 
 #include <nestim/model/problem/inputs.hpp>
-#include <nestim/support/error.hpp>
+#include <nestim/plan/unsuited.hpp>
 #include <nestim/support/labels.hpp>
 #include <nestim/support/names.hpp>
 
@@ -58,17 +58,19 @@ std::vector<std::size_t> choose_inputs(const Distribution& distribution, const P
 void check_inputs_are_read(const Plan& plan, const Problems& problems) {
   std::vector<std::string> read;
   for (const FamilyInput& input : problems.columns.inputs) read.push_back(input.name);
-  const auto refuse = [&](const std::string& name, const std::string& place) {
-    throw Error(place, fmt::format("the model reads no '{}'", name),
-                read.empty() ? "Remove it, or name a distribution that does in [model]."
-                             : suggestion(name, read));
+  const auto refuse = [&](Unsuited::Entry entry, const std::string& name,
+                          const std::string& place) {
+    throw Unsuited(entry, name,
+                   Error(place, fmt::format("the model reads no '{}'", name),
+                         read.empty() ? "Remove it, or name a distribution that does in [model]."
+                                      : suggestion(name, read)));
   };
   for (const auto& entry : plan.data.inputs)
     if (std::ranges::count(read, entry.first) == 0)
-      refuse(entry.first, place_of_input(plan, entry.first));
+      refuse(Unsuited::Entry::input, entry.first, place_of_input(plan, entry.first));
   const auto has_two = [](const Problem& each) { return each.distribution.choice_count() == 2; };
   if (plan.data.choice && std::ranges::none_of(problems.models, has_two))
-    refuse("choice", plan.place("data.choice"));
+    refuse(Unsuited::Entry::choice, "choice", plan.place("data.choice"));
 }
 
 std::vector<double> choices_of(const Factor& labels, std::span<const double> upper_ends,

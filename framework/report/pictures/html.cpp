@@ -4,6 +4,7 @@
 
 #include <nestim/report/pictures/html.hpp>
 #include <nestim/report/writers/text_table.hpp>
+#include <nestim/report/writers/typeset.hpp>
 #include <nestim/support/text.hpp>
 
 namespace nestim {
@@ -42,26 +43,6 @@ std::string table_of(const TextTable& table) {
                                                        table.rows(), where_the_rest_is));
 }
 
-// The lines of a paragraph are joined again, for the browser to break.
-std::string prose_of(std::string_view text) {
-  std::string html;
-  std::string joined;
-  while (!text.empty()) {
-    const std::string_view line = text.substr(0, text.find('\n'));
-    text.remove_prefix(std::min(text.size(), line.size() + 1));
-    joined.append(line) += ' ';
-    const std::size_t word = std::min(text.find_first_not_of(' '), text.size());
-    const std::string_view next = text.substr(word, text.find_first_of(" \n", word) - word);
-    const bool ends_sentence = line.ends_with('.') && (word == 0 || next.ends_with(':'));
-    const bool was_broken = !next.empty() && !ends_sentence &&
-                            display_width(line) + 1 + display_width(next) > prose_width;
-    if (was_broken) continue;
-    if (!line.empty()) html += element("p", joined);
-    joined.clear();
-  }
-  return html;
-}
-
 }  // namespace
 
 std::string escaped(std::string_view text) {
@@ -85,7 +66,8 @@ std::string tables_as_html(const std::function<void(const Sink&)>& write) {
   bool is_cut = false;
   const auto has_room = [&] { return !(is_cut = html.size() > largest_total); };
   Sink sink([&](std::string_view text) {
-    if (has_room()) html += prose_of(text);
+    if (!has_room()) return;
+    for (const std::string& each : paragraphs_in(text)) html += element("p", each);
   });
   sink.take_table = [&](const TextTable& table) {
     if (has_room()) html += table_of(table);

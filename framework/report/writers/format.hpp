@@ -6,9 +6,10 @@
 
 namespace nestim {
 
-enum class Format { table, json, csv };
+enum class Format { table, json, csv, markdown, latex };
 
-inline constexpr std::array<std::string_view, 3> format_names{"table", "json", "csv"};
+inline constexpr std::array<std::string_view, 5> format_names{"table", "json", "csv", "markdown",
+                                                              "latex"};
 
 struct NamedNumber {
   std::string_view name;

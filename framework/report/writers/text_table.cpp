@@ -47,7 +47,8 @@ std::size_t TextTable::width() const {
 std::vector<TextTable::Cell> TextTable::titles() const {
   std::vector<Cell> cells;
   for (const Column& column : columns_)
-    if (column.used()) cells.push_back({column.title, column.align, 0});
+    if (column.used())
+      cells.push_back({column.title, column.align, 0, column.gap == 1 && !cells.empty()});
   return cells;
 }
 
@@ -58,7 +59,8 @@ std::vector<TextTable::Cell> TextTable::row(std::size_t index) const {
     const Column& column = columns_[i];
     const std::string& text = cells_[index * columns_.size() + i];
     if (column.used())
-      cells.push_back({text, column.align, column.tail - tail_of(text, column.align)});
+      cells.push_back({text, column.align, column.tail - tail_of(text, column.align),
+                       column.gap == 1 && !cells.empty()});
   }
   return cells;
 }
@@ -69,7 +71,7 @@ std::string TextTable::line(std::size_t indent, const std::vector<Cell>& cells) 
   for (const Column& column : columns_) {
     if (!column.used()) continue;
     const std::size_t gap = cell == cells.begin() ? 0 : column.gap;
-    const auto [content, align, padding] = *cell++;
+    const auto [content, align, padding, continues] = *cell++;
     const std::size_t width = column.width();
     const std::size_t spare = width - std::min(width, display_width(content));
     const std::size_t after = align == Align::left ? spare : std::min(padding, spare);

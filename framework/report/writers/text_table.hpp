@@ -31,6 +31,7 @@ class TextTable {
     std::string_view text;
     Align align;
     std::size_t padding;  // on its right, which lines up the decimal points
+    bool continues;       // the cell before it, as an error does its estimate
   };
   std::vector<Cell> titles() const;
   std::size_t rows() const { return cells_.empty() ? 0 : cells_.size() / columns_.size(); }

@@ -3,6 +3,8 @@
 
 #include <fmt/core.h>
 
+#include <nestim/model/problem/shared_rows.hpp>
+#include <nestim/plan/models.hpp>
 #include <nestim/study/compare/benchmark.hpp>
 #include <nestim/study/compare/selection.hpp>
 #include <nestim/study/compare/sweep.hpp>
@@ -60,13 +62,14 @@ void number_repeated_labels(std::vector<ComparedProblem>& problems) {
 
 }  // namespace
 
-Benchmark::Benchmark(std::vector<Plan> plans, CompareSettings settings, const Registry& registry)
-    : settings_(std::move(settings)), plans_(std::move(plans)) {
+Benchmark::Benchmark(const std::vector<Plan>& plans, CompareSettings settings,
+                     const Registry& registry)
+    : settings_(std::move(settings)) {
   outline_.starts = settings_.starts;
   outline_.budget = settings_.budget;
-  if (!plans_.empty()) outline_.seed = plans_.front().seed;
+  if (!plans.empty()) outline_.seed = plans.front().seed;
   minimizers_ = select_minimizers(settings_.minimizers, registry, outline_.notes);
-  for (const Plan& plan : plans_) add_plan(plan, registry);
+  for (const Plan& plan : plans) add_plan(plan, {plans.size() > 1, !plan.rivals.empty()}, registry);
   number_repeated_labels(outline_.problems);
   label_contenders();
   if (settings_.raw && std::ranges::none_of(outline_.contenders, &Contender::is_raw))
@@ -74,13 +77,25 @@ Benchmark::Benchmark(std::vector<Plan> plans, CompareSettings settings, const Re
                 "Name one with --minimizers. The default search always scales the problem.");
 }
 
-void Benchmark::add_plan(const Plan& plan, const Registry& registry) {
-  const std::unique_ptr<Source> source = open_data(plan);
-  const Problems& problems = problems_.emplace_back(compile_problems(plan, *source, registry));
+void Benchmark::add_plan(const Plan& whole, Naming names, const Registry& registry) {
+  const std::unique_ptr<Source> source = open_data(whole);
+  std::vector<DataUse> uses;
+  std::vector<const Problems*> compiled;
+  compile_models(whole, [&](const Plan& plan) {
+    compiled.push_back(&problems_.emplace_back(compile_problems(plan, *source, registry)));
+    uses.push_back({&plans_.emplace_back(plan), &compiled.back()->columns});
+  });
+  const std::deque<Dataset>& datasets =
+      datasets_.emplace_back(read_shared_rows(uses, *source, registry));
+  std::ranges::copy(notes_on_rows(datasets.front()), std::back_inserter(outline_.notes));
+  for (std::size_t i = 0; i < uses.size(); ++i)
+    add_model(*uses[i].plan, *compiled[i], datasets[i], names, registry);
+}
+
+void Benchmark::add_model(const Plan& plan, const Problems& problems, const Dataset& dataset,
+                          Naming names, const Registry& registry) {
   const std::size_t first_setup = setups_.size();
   for (const Problem& model : problems.models) setups_.push_back(set_up(plan, model, registry));
-  const Dataset& dataset = datasets_.emplace_back(plan, problems.columns, *source, registry);
-  std::ranges::copy(notes_on_rows(dataset), std::back_inserter(outline_.notes));
   if (!plan.model.optimum.empty() && (dataset.groups().size() > 1 || problems.models.size() > 1 ||
                                       setups_.back().references.size() > 1))
     throw Error(plan.place("model.optimum"),
@@ -101,7 +116,7 @@ void Benchmark::add_plan(const Plan& plan, const Registry& registry) {
       problem.by = problems.columns.by;
       problem.group = dataset.groups()[group].labels;
       problem.model = problems.models[model].name;
-      problem.label = label_of(problem, plans_.size() > 1, problems.models.size() > 1);
+      problem.label = label_of(problem, names.plan, names.model || problems.models.size() > 1);
     }
   }
 }

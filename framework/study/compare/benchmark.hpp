@@ -3,6 +3,7 @@
 #pragma once
 
 #include <deque>
+#include <list>
 #include <optional>
 
 #include <nestim/model/problem/compile.hpp>
@@ -34,7 +35,7 @@ struct RunSpec {
 
 class Benchmark {
  public:
-  Benchmark(std::vector<Plan> plans, CompareSettings settings, const Registry& registry);
+  Benchmark(const std::vector<Plan>& plans, CompareSettings settings, const Registry& registry);
 
   const CompareSettings& settings() const { return settings_; }
   // The result as far as it is known before any run.
@@ -52,17 +53,24 @@ class Benchmark {
     std::vector<std::size_t> criteria;  // of each configuration, as an index into `references`
   };
 
-  void add_plan(const Plan& plan, const Registry& registry);
+  // What a problem's label needs, to tell it from the others.
+  struct Naming {
+    bool plan, model;
+  };
+
+  void add_plan(const Plan& whole, Naming names, const Registry& registry);
+  void add_model(const Plan& plan, const Problems& problems, const Dataset& dataset, Naming names,
+                 const Registry& registry);
   ModelSetup set_up(const Plan& plan, const Problem& model, const Registry& registry);
   void add_problem(const ModelSetup& setup, RunSpec spec);
   std::size_t contender_for(const StrategyPlan& strategy, const std::string& minimizer);
   void label_contenders();
 
   CompareSettings settings_;
-  std::vector<Plan> plans_;
+  std::deque<Plan> plans_;  // one for each model
   std::vector<PluginPlan> minimizers_;
   std::deque<Problems> problems_;
-  std::deque<Dataset> datasets_;
+  std::list<std::deque<Dataset>> datasets_;
   std::deque<ModelSetup> setups_;
   Comparison outline_;
   std::vector<RunSpec> references_, runs_;

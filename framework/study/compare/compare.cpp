@@ -64,9 +64,9 @@ std::vector<Attempt> attempt_all(const Benchmark& benchmark, const std::vector<R
 
 }  // namespace
 
-Comparison compare(std::vector<Plan> plans, const CompareSettings& settings,
+Comparison compare(const std::vector<Plan>& plans, const CompareSettings& settings,
                    const Resources& resources, const std::function<void(double)>& progress) {
-  const Benchmark benchmark(std::move(plans), settings, resources.registry);
+  const Benchmark benchmark(plans, settings, resources.registry);
   const auto total = static_cast<double>(benchmark.references().size() + benchmark.runs().size());
   double done = 0;
   const auto count_one = [&] {

@@ -24,7 +24,7 @@ struct CompareSettings {
 // A mistake in a plan, its data or a name throws an Error before anything is run. Runs take place
 // in child processes, so whatever a minimizer then does is only a row of the result.
 // `progress`, which may be empty, is told the share that is done.
-Comparison compare(std::vector<Plan> plans, const CompareSettings& settings = {},
+Comparison compare(const std::vector<Plan>& plans, const CompareSettings& settings = {},
                    const Resources& resources = {},
                    const std::function<void(double)>& progress = {});
 

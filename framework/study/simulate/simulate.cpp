@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include <nestim/study/plan_data.hpp>
 #include <nestim/study/simulate/collation.hpp>
 #include <nestim/study/simulate/in_order.hpp>
@@ -42,6 +44,12 @@ Simulation simulate(const Plan& plan, const Resources& resources,
   if (plan.model.is_objective())
     throw Error(plan.place("model"), "an objective has no data to simulate",
                 "Minimize it with 'nestim fit', or rank minimizers on it with 'nestim compare'.");
+  if (!plan.rivals.empty())
+    throw Error(
+        plan.place("model"), "samples are drawn from one model, but the plan has several",
+        fmt::format(
+            "Simulate each in turn, with its own truth: --set 'model.{}=' removes that one.",
+            plan.rivals.front().name));
   if (!plan.simulate)
     throw Error(plan.place(""), "the plan has no [simulate] table",
                 "Add one, with the true value of each parameter in `truth`, and `n`.");
