@@ -107,6 +107,21 @@ TEST_CASE("under a link, predictions and inverses are on the response's scale") 
   }
 }
 
+TEST_CASE("each of several models takes the lists and the quantities that it can use") {
+  const Fits fits = fit_all(R"toml(
+      inference.derived = { m = 'mean()', volts = 'inverse(life)' }
+      inference.at = { v = [10, 50], g = ['B'], life = [100] }
+      [[model]]
+      name = 'sloped'
+      formula = 't ~ a + b*v'
+      [[model]]
+      name = 'levels'
+      formula = "t ~ a + c*(g == 'B')")toml",
+                            lives());
+  CHECK(names_of(fits.fits.at(0).derived) == Names{"m[10]", "m[50]", "volts[100]"});
+  CHECK(names_of(fits.fits.at(1).derived) == Names{"m[B]"});
+}
+
 TEST_CASE("bands reach a list's values, and have a curve for each value of a condition") {
   Bands bands;
   fit(plan_of("model.formula = \"t ~ a + b*v + c*(g == 'B')\"\ninference.at.v = [10, 50]"), lives(),
