@@ -75,6 +75,30 @@ TEST_CASE("a second predictor with few values gives a curve for each, and a 0 ke
   CHECK(even.at(51) - even.at(50) == near(even[1]));
 }
 
+TEST_CASE("models that share a response are drawn for the levels of all of them") {
+  const Column x = generate(24, [](std::size_t row) { return static_cast<double>(row); });
+  std::vector<std::string> kinds(24, "old");
+  std::fill_n(kinds.begin(), 12, "new");
+  const Seen rivals = seen(R"(
+    [[model]]
+    name = "common"
+    formula = "y ~ b*x"
+    [[model]]
+    name = "apart"
+    formula = "y ~ b*x + c*(kind == 'old')" [[model]] name = "logs" formula =
+                               "log(y) ~ a + b*x") ", table_of(x).add(" kind
+                                                   ", kinds).add("y
+                                                   ", with_noise(Column(24, 9), {1})));
+      REQUIRE(rivals.group.regressions.size() == 2);
+  CHECK(rivals.group.regressions[1].fits.at(0).fit == 2);
+  CHECK(rivals.regression().levels ==
+        std::vector<LevelLabels>{{{"kind", "new"}}, {{"kind", "old"}}});
+  const Fit& apart = rivals.fits.fits.at(1);
+  CHECK(rivals.first().curves.at(1).bands.back().fitted == near(23 * rivals.estimate("b")));
+  CHECK(rivals.regression().fits.at(1).curves.at(1).bands.back().fitted ==
+        near(23 * apart["b"].estimate + apart["c"].estimate));
+}
+
 TEST_CASE("a known sigma gives error bars, and standardized residuals however large") {
   const Column x = generate(30, [](std::size_t row) { return static_cast<double>(row); });
   const Column sigma =

@@ -14,8 +14,10 @@ void add_dots(Plot& plot, std::span<const Dot> dots, Pen pen, const std::string&
   Series outliers{Mark::crosses, pen, {}, "most outlying"};
   pen = pen_for_dots(pen, dots.size());
   Series exact{Mark::dots, pen, {}, label};
-  Series above{Mark::rising, pen, {}, "at least this"};
-  Series below{Mark::falling, pen, {}, "at most this"};
+  Pen of_triangles = pen;
+  of_triangles.weight *= 1.5;  // to look as large as a dot
+  Series above{Mark::rising, of_triangles, {}, "at least this"};
+  Series below{Mark::falling, of_triangles, {}, "at most this"};
   Series middles{Mark::rings, pen, {}, "middle of a range"};
   Series strokes{Mark::line, {pen.colour, 0, 0.6, pen.opacity / 2}};
   Series bars{Mark::error_bars, {pen.colour, 0, 0.55, pen.opacity}};

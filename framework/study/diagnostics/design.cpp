@@ -39,6 +39,7 @@ struct DesignColumn {
   std::span<const double> values, sigmas;
   std::vector<double> distinct;
   const Indicator* indicator;
+  const Sample* sample;
 };
 
 // Those that differ between rows, with the one that has most values first.
@@ -55,7 +56,7 @@ std::vector<DesignColumn> varying_predictors(std::span<const DrawnFit> drawn) {
                        i < sample.predictor_sigmas.size() ? sample.predictor_sigmas[i]
                                                           : std::span<const double>(),
                        distinct_among(sample.predictors[i]),
-                       indicator == columns.indicators.end() ? nullptr : &*indicator});
+                       indicator == columns.indicators.end() ? nullptr : &*indicator, &sample});
     }
   }
   std::erase_if(found, [](const DesignColumn& column) { return column.distinct.size() < 2; });
@@ -81,41 +82,35 @@ void add_label(LevelLabels& labels, const std::string& column, const std::string
     labels.emplace_back(column, label);
 }
 
-void add_factor_labels(const DrawnFit& one, std::size_t row, LevelLabels& labels) {
-  const Sample& sample = *one.sample;
-  for (std::size_t i = 0; i < sample.factors.size(); ++i) {
-    const std::vector<std::string>& parts = one.columns().factor_columns[i];
-    if (parts.size() == 1 || !sample.table) {
-      add_label(labels, one.columns().factors[i],
-                (*sample.factors[i].levels)[sample.factors[i].codes[row]]);
-      continue;
-    }
-    for (const std::string& part : parts) {
-      const Factor& factor = sample.table->factor(part);
-      add_label(labels, part,
-                factor.levels[factor.codes[sample.rows.empty() ? row : sample.rows[row]]]);
-    }
-  }
+// The rows that no condition on a column picks may have several of its labels.
+std::string shared_label(const Sample& sample, const std::string& column,
+                         std::span<const std::size_t> rows) {
+  const Factor& factor = sample.table->factor(column);
+  const auto code_of = [&](std::size_t row) {
+    return factor.codes[sample.rows.empty() ? row : sample.rows[row]];
+  };
+  const std::uint32_t code = code_of(rows.front());
+  const bool is_shared = std::ranges::count(rows, code, code_of) == std::ssize(rows);
+  return is_shared && code != Factor::missing ? factor.levels[code] : "other";
 }
 
-LevelLabels labels_of_row(std::span<const DrawnFit> drawn, std::span<const DesignColumn> predictors,
-                          std::size_t row) {
+LevelLabels labels_of_level(std::span<const DrawnFit> drawn,
+                            std::span<const DesignColumn> predictors,
+                            std::span<const std::size_t> rows) {
   LevelLabels labels;
-  for (const DrawnFit& one : drawn) add_factor_labels(one, row, labels);
-  for (const DesignColumn& column : predictors)
-    if (column.indicator && column.values[row] != 0)
-      add_label(labels, column.indicator->column, column.indicator->label);
+  for (const DrawnFit& one : drawn) {
+    const Sample& sample = *one.sample;
+    for (const std::vector<std::string>& columns : one.columns().factor_columns)
+      for (const std::string& column : columns)
+        add_label(labels, column, shared_label(sample, column, rows.first(1)));
+  }
   for (const DesignColumn& column : predictors) {
-    if (!column.indicator) {
-      add_label(labels, column.name, fmt::format("{:.10g}", column.values[row]));
-      continue;
+    if (column.indicator) {
+      add_label(labels, column.indicator->column,
+                shared_label(*column.sample, column.indicator->column, rows));
+    } else {
+      add_label(labels, column.name, fmt::format("{:.10g}", column.values[rows.front()]));
     }
-    const bool is_alone =
-        std::ranges::count_if(predictors, [&](const DesignColumn& other) {
-          return other.indicator && other.indicator->column == column.indicator->column;
-        }) == 1;
-    add_label(labels, column.indicator->column,
-              is_alone ? "not " + column.indicator->label : "other");
   }
   return labels;
 }
@@ -154,7 +149,7 @@ void split_into_levels(std::span<const DrawnFit> drawn, std::span<const DesignCo
   for (const std::size_t row : design.rows) design.levels[parts[row]].rows.push_back(row);
   std::erase_if(design.levels, [](const RowDesign::Level& level) { return level.rows.empty(); });
   for (RowDesign::Level& level : design.levels)
-    level.labels = labels_of_row(drawn, predictors, level.rows.front());
+    level.labels = labels_of_level(drawn, predictors, level.rows);
   sort_levels(design.levels);
   for (std::uint32_t level = 0; level < design.levels.size(); ++level)
     for (const std::size_t row : design.levels[level].rows) parts[row] = level;

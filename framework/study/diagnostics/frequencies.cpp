@@ -10,7 +10,9 @@ namespace nestim {
 namespace {
 
 constexpr std::size_t most_tables = 9;
-constexpr double most_classes = 30;
+// With fewer units than this, a table or a class shows only noise.
+constexpr double units_for_a_table = 30, units_for_a_class = 4;
+constexpr double fewest_classes = 12, most_classes = 30;
 constexpr std::size_t most_unlike_rows = 20'000;  // each costs a probability for every class
 constexpr double far_tail =
     0.005;  // the share of the units that the last class may take, to spare classes
@@ -26,17 +28,19 @@ std::vector<double> class_edges(const Sample& sample, std::span<const std::size_
     units += sample.count(row);
   }
   std::ranges::sort(values, {}, &Xy::x);
+  const double classes =
+      std::clamp(std::floor(units / units_for_a_class), fewest_classes, most_classes);
   const double least = values.front().x;
   double most = values.back().x;
   for (double beyond = 0;
-       most - least >= most_classes && (beyond += values.back().y) < far_tail * units;) {
+       most - least >= classes && (beyond += values.back().y) < far_tail * units;) {
     values.pop_back();
     most = values.back().x;
   }
   double width = 1;  // 1, 2, 5, 10 and so on
-  for (int step = 0; width * most_classes <= most - least; ++step) width *= step % 3 == 1 ? 2.5 : 2;
+  for (int step = 0; width * classes <= most - least; ++step) width *= step % 3 == 1 ? 2.5 : 2;
   std::vector<double> edges{-infinity};
-  for (int number = 1; number < most_classes; ++number) {
+  for (int number = 1; number < classes; ++number) {
     const double edge = (std::floor(least / width) + number) * width - 1;
     const auto is_cut = [&](std::size_t row) {
       return sample.response[row] < edge && edge < std::floor(sample.upper_end(row));
@@ -57,7 +61,11 @@ FrequencyView::FrequencyView(std::span<const DrawnFit> drawn, const RowDesign& d
   };
   if (!std::ranges::all_of(drawn, is_count)) return;
   const bool are_alike = !design.is_regression || design.axis == Regression::Axis::levels;
-  if (are_alike && design.levels.size() <= most_tables) {
+  double units = 0;
+  for (const std::size_t row : design.rows) units += drawn.front().sample->count(row);
+  const std::size_t levels = design.levels.size();
+  if (are_alike && levels <= most_tables &&
+      (levels == 1 || units >= units_for_a_table * static_cast<double>(levels))) {
     for (const auto& [labels, rows] : design.levels)
       add_table(drawn.front(), labels, rows, design.is_regression ? most_unlike_rows : rows.size());
   } else {
