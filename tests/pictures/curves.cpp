@@ -77,8 +77,8 @@ TEST_CASE("a second predictor with few values gives a curve for each, and a 0 ke
 
 TEST_CASE("models that share a response are drawn for the levels of all of them") {
   const Column x = generate(24, [](std::size_t row) { return static_cast<double>(row); });
-  std::vector<std::string> kinds(24, "old");
-  std::fill_n(kinds.begin(), 12, "new");
+  Factor kinds{{"new", "old"}, std::vector<std::uint32_t>(24, 1)};
+  std::fill_n(kinds.codes.begin(), 12, 0);
   const Seen rivals = seen(R"(
     [[model]]
     name = "common"
