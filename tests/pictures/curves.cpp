@@ -79,17 +79,13 @@ TEST_CASE("models that share a response are drawn for the levels of all of them"
   const Column x = generate(24, [](std::size_t row) { return static_cast<double>(row); });
   Factor kinds{{"new", "old"}, std::vector<std::uint32_t>(24, 1)};
   std::fill_n(kinds.codes.begin(), 12, 0);
-  const Seen rivals = seen(R"(
-    [[model]]
-    name = "common"
-    formula = "y ~ b*x"
-    [[model]]
-    name = "apart"
-    formula = "y ~ b*x + c*(kind == 'old')" [[model]] name = "logs" formula =
-                               "log(y) ~ a + b*x") ", table_of(x).add(" kind
-                                                   ", kinds).add("y
-                                                   ", with_noise(Column(24, 9), {1})));
-      REQUIRE(rivals.group.regressions.size() == 2);
+  const std::string plan = R"plan(model = [
+    { name = "common", formula = "y ~ b*x" },
+    { name = "apart", formula = "y ~ b*x + c*(kind == 'old')" },
+    { name = "logs", formula = "log(y) ~ a + b*x" }])plan";
+  const Seen rivals =
+      seen(plan, table_of(x).add("kind", kinds).add("y", with_noise(Column(24, 9), {1})));
+  REQUIRE(rivals.group.regressions.size() == 2);
   CHECK(rivals.group.regressions[1].fits.at(0).fit == 2);
   CHECK(rivals.regression().levels ==
         std::vector<LevelLabels>{{{"kind", "new"}}, {{"kind", "old"}}});
