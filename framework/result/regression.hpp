@@ -44,11 +44,12 @@ struct RegressionFit {
 
   std::size_t fit = 0;     // an index into Fits::fits
   bool is_median = false;  // the fitted value, where that need not be the mean
+  bool is_common = false;  // all levels have one curve
   Residuals kind = Residuals::plain;
-  std::vector<double> fitted{};       // one for each dot
+  std::vector<double> fitted{};         // one for each dot
   std::vector<ValueRange> residuals{};  // likewise, of its two ends
-  std::vector<Xy> scores{};           // of all rows, against normal quantiles
-  std::vector<FittedCurve> curves{};  // one for each level, if there is an axis
+  std::vector<Xy> scores{};             // of all rows, against normal quantiles
+  std::vector<FittedCurve> curves{};    // one for each level, if there is an axis
   // Of proportions: rows with like fitted values, pooled. Their x is the fitted proportion.
   std::vector<Dot> calibration{};
 };

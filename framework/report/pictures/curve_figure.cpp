@@ -139,6 +139,12 @@ class CurveFigure {
         fits_, {}, [&](const RegressionFit& fit) { return context_.fits.fits[fit.fit].rank - 1; });
   }
 
+  // The best is solid.
+  std::size_t dashes_of(const RegressionFit& fit) const {
+    const auto place = static_cast<std::size_t>(&fit - fits_.data());
+    return &fit == &best() ? 0 : place + (&fit < &best() ? 1 : 0);
+  }
+
   Ruler response_ruler() const {
     Ruler ruler{context_.titles.full(regression_.response), regression_.is_logarithmic_response
                                                                 ? Ruler::Spacing::logarithmic
@@ -226,14 +232,16 @@ class CurveFigure {
       add_band(plot, best().curves[level], &Band::lower, &Band::upper,
                {.colour = pen_of_level(level).colour, .opacity = 0.2}, label(level));
     for (std::size_t level = 0; level < regression_.levels.size(); ++level) {
-      for (std::size_t i = 0; i < fits_.size(); ++i)
-        add_line(plot, fits_[i].curves[level], pen_of_level(level, i),
-                 fits_.size() > 1 ? "" : label(level));
+      for (const RegressionFit& fit : fits_) {
+        Pen pen = pen_of_level(level, dashes_of(fit));
+        if (fit.is_common) pen.colour = data_pen.colour;
+        add_line(plot, fit.curves[level], pen, fits_.size() > 1 ? "" : label(level));
+      }
       add_data(plot, level, pen_of_level(level), label(level));
     }
     for (std::size_t i = 0; fits_.size() > 1 && i < fits_.size(); ++i)
       plot.series.push_back({Mark::line,
-                             {data_pen.colour, static_cast<int>(i)},
+                             {data_pen.colour, static_cast<int>(dashes_of(fits_[i]))},
                              {{}},
                              context_.key(fits_[i].fit).label});
     make_room(plot);

@@ -16,6 +16,7 @@ Plot residual_plot(const Regression& regression, const RegressionFit& fit,
   Plot plot{.title = "Residuals",
             .y = {titles.in_unit_of(regression.response, "observed − fitted")},
             .baseline = 0};
+  if (context.keys.size() > 1) plot.title += ": " + context.key(fit.fit).label;
   if (fit.kind != Residuals::plain) {
     plot.y.title =
         fit.kind == Residuals::standardized ? "standardized residual" : "quantile residual";

@@ -221,6 +221,8 @@ void RegressionView::overlay(const DrawnFit& one, Solver& solver, const Fit& fit
 
   RowFit rows(one, design_, solver, fit, cutoff);
   RegressionFit result{one.fit, !is_discrete && !has_normal_errors(problem)};
+  result.is_common =
+      !problem.has_factors() && one.columns().predictors == std::vector{design_.predictor};
   std::vector<double> spreads;
   for (const std::size_t row : dotted_) {
     result.fitted.push_back(rows.band(row).fitted);
