@@ -24,7 +24,8 @@ std::vector<double> class_edges(const Sample& sample, std::span<const std::size_
   for (const std::size_t row : rows) {
     const double upper = std::floor(sample.upper_end(row));
     values.push_back(
-        {std::isfinite(upper) ? upper : std::floor(sample.response[row]) + 1, sample.count(row)});
+        {std::isfinite(upper) ? upper : std::max(std::floor(sample.response[row]) + 1, 0.0),
+         sample.count(row)});
     units += sample.count(row);
   }
   std::ranges::sort(values, {}, &Xy::x);
