@@ -33,7 +33,7 @@ TEST_CASE("a mistake is reported at its line, with its cause") {
       {"data.response = ''", "is empty"},
       {"data.by = ['id', 'id']", "'id' twice"},
       {"data.event = { column = 's' }", "needs the key 'observed'"},
-      {"data.event = 'status'", "observed = 1"},
+      {"data.event = 1", "observed = 1"},
       {"data.interval = ['a']", "two columns"},
       {"data = { interval = ['a', 'b'], response = 'y' }", "cannot go with 'response'"},
       {"data = { interval = ['a', 'b'], resolution = 1 }", "cannot go with 'resolution'"},

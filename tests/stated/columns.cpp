@@ -94,6 +94,7 @@ TEST_CASE("an event column with three values is told to censor the others") {
                 {R"(event = "outcome == 'died'")", "bias"});
   check_refused(plan + "{ column = 'outcome', observed = 'dead' }", {"no such value"});
   check_refused(plan + "'hit'", {"hit == 1"});
+  check_refused(plan + "'outcome == died'", {"in quotes: 'died'"});
   check_refused(plan + "'hit + 1'", {"where a condition is needed"});
   check_refused(plan + "\"outcome == 'Died'\"", {"no row has 'Died'", "'died'?"});
 }

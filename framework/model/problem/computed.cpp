@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <nestim/data/cell.hpp>
 #include <nestim/formula/conditions.hpp>
 #include <nestim/formula/lexer.hpp>
 #include <nestim/formula/parser.hpp>
@@ -44,7 +45,13 @@ class ColumnWriter {
     Formula formula = parse_formula("(" + text + ")", place);
     for (Symbol& symbol : formula.symbols) {
       std::string& column = symbol.is_indicator() ? symbol.column : symbol.name;
-      column = require_column(column, source_, place);
+      try {
+        column = require_column(column, source_, place);
+      } catch (const Error& error) {
+        if (symbol.is_indicator() || !has_condition(formula)) throw;
+        throw Error("", error.what(),
+                    fmt::format("If it is a label, put it in quotes: {}.", in_quotes(column)));
+      }
       if (symbol.is_indicator()) symbol.name = indicator_name(symbol.column, symbol.label);
     }
     computed_.push_back({name, text, std::move(formula), place});
