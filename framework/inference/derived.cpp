@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include <nestim/formula/conditions.hpp>
 #include <nestim/inference/derived.hpp>
 #include <nestim/inference/grid.hpp>
 #include <nestim/inference/resolver.hpp>
@@ -20,6 +21,12 @@ constexpr std::size_t most_derived_terms = 10 * plan_limits::predictions;
 
 bool is_among(const std::vector<std::string>& names, std::string_view name) {
   return std::ranges::find(names, name) != names.end();
+}
+
+bool is_estimated(const Derived::Operand& operand, const Problem& problem) {
+  if (operand.kind == Derived::Operand::Kind::parameter)
+    return !problem.parameters[operand.index].fixed;
+  return operand.kind != Derived::Operand::Kind::given;
 }
 
 class DerivedCompiler {
@@ -131,6 +138,12 @@ class DerivedCompiler {
     std::vector<std::string> read;
     const Formula formula = with_definitions(parse(name, point, read), problem);
     Derived derived = resolve_derived(name, formula, problem, columns_, point, place_of(name));
+    for (std::size_t i = 0; i < derived.operands.size(); ++i)
+      if (is_estimated(derived.operands[i], problem) && jumps_with(derived.formula, i))
+        throw Error(place_of(name),
+                    fmt::format("a condition makes '{}' jump as {} changes, so it has no interval",
+                                name, derived.formula.symbols[i].name),
+                    "Derive the difference between the two sides instead.");
     derived.columns.insert(derived.columns.end(), read.begin(), read.end());
     return derived;
   }

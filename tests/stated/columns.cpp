@@ -26,6 +26,7 @@ TEST_CASE("a condition may hold a parameter only where the pieces meet") {
   CHECK(pieces.status == Status::converged);
   CHECK(pieces.rss == near(knot.rss));
   check_refused("model.formula = 'y ~ a + b*(x > k)'", {"jump", "'k'"});
+  check_refused(deaths("a + b*x") + "inference.derived.d = '(a > b)'", {"'d' jump"});
   check_refused(deaths("a + b*(trt == second)"), {"put it in quotes"});
   CHECK(fit_one("model.formula = 'y ~ a + b*(x > k)'\nparameters.k.fixed = 2", trial()).status ==
         Status::converged);
@@ -61,6 +62,14 @@ TEST_CASE("a computed column serves wherever one of the file does") {
     CHECK(made.fits.back().group == read.fits.back().group);
     CHECK(made.fits.back().loglik == near(read.fits.back().loglik, 1e-12));
   }
+}
+
+TEST_CASE("at gives a condition its label, and a computed column its own value or its source's") {
+  const std::string plan = deaths("a + b*(cell == 'large') + c*far") +
+                           "data.compute.far = 'x >= 2'\ninference.derived.s = 'log(scale)'\n";
+  for (const std::string at : {"{ cell = 'large', far = 1 }", "{ cell = 'large', x = 3 }"})
+    CHECK(fit_one(plan + ("inference.at = " + at), trial())["s"].estimate ==
+          near(2.6605138335 + 0.0049927451 + 0.3145178110, 1e-6));
 }
 
 TEST_CASE("a missing value drops the row, unless the condition is settled without it") {
