@@ -41,6 +41,8 @@ bool jumps_at(const Formula& formula, std::size_t comparison, std::size_t symbol
   constexpr double rounding = 1e-6;  // of the formula's size, which may be what is left of a sum
   Formula condition = formula;
   condition.nodes.resize(comparison + 1);
+  Formula gap = condition;
+  gap.nodes.back().code = NESTIM_OP_SUBTRACT;
   RandomStream random(1);
   const auto draw = [&] { return std::exp(powers * (random.uniform() - 0.5)); };
   bool meets = false;
@@ -51,6 +53,10 @@ bool jumps_at(const Formula& formula, std::size_t comparison, std::size_t symbol
     const double other = (point % 2 == 0 ? 1 : -1) * draw();
     const auto change = change_of(condition, values, symbol, other);
     if (!change) continue;
+    // A side that passes through infinity, as 1/c does, meets the other nowhere.
+    const double first_gap = std::abs(gap.evaluate(values));
+    values[symbol] = change->first;
+    if (!(std::abs(gap.evaluate(values)) < first_gap)) continue;
     // Clear of the tie, at which both x < c and x > c are false.
     const double step = change->second - change->first;
     const auto beside = [&](double steps) {

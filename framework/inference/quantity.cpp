@@ -5,6 +5,7 @@
 
 #include <nestim/inference/grid.hpp>
 #include <nestim/inference/quantity.hpp>
+#include <nestim/model/naming.hpp>
 #include <nestim/support/error.hpp>
 #include <nestim/support/names.hpp>
 
@@ -81,14 +82,12 @@ Quantity::Quantity(const Derived& derived, const Problem& problem, const Layout&
     input_of_parameter_[parameter] = input_for(places_[parameter]);
   for (std::size_t symbol = 0; symbol < values_.size(); ++symbol) {
     if (derived.operands[symbol].kind != OperandKind::coefficient) continue;
-    const auto found = std::ranges::find(layout.coefficients, derived.formula.symbols[symbol].name,
-                                         &Coefficient::name);
-    if (found == layout.coefficients.end()) {
+    const std::size_t found = coefficient_named(layout, derived.formula.symbols[symbol].name);
+    if (found == layout.coefficients.size()) {
       exists_ = false;
       objection_ = fmt::format("no row has the level of {}", derived.formula.symbols[symbol].name);
     } else {
-      input_of_symbol_[symbol] =
-          input_for(static_cast<std::size_t>(found - layout.coefficients.begin()));
+      input_of_symbol_[symbol] = input_for(found);
     }
   }
   gradient_.resize(inputs_.size());

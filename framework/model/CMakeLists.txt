@@ -3,6 +3,6 @@ add_subdirectory(problem)
 
 nestim_add_stage(model
   SOURCES arguments.cpp boundary.cpp constraints.cpp density.cpp draw.cpp estimator_view.cpp guess.cpp
-          layout.cpp least_squares.cpp model.cpp objective.cpp observations.cpp priors.cpp
-          recorder.cpp scales.cpp
+          layout.cpp least_squares.cpp model.cpp naming.cpp objective.cpp observations.cpp
+          priors.cpp recorder.cpp scales.cpp
   AFTER problem)

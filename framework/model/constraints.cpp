@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include <nestim/model/constraints.hpp>
+#include <nestim/model/naming.hpp>
 #include <nestim/support/names.hpp>
 #include <nestim/support/random.hpp>
 #include <nestim/support/text.hpp>
@@ -26,7 +27,7 @@ std::vector<std::vector<std::size_t>> uses_of(const Expression& term, const Layo
   // Past the last coefficient for a symbol that stands for each level.
   std::vector<std::size_t> named;
   for (const std::string& name : term.names) {
-    named.push_back(std::ranges::find(all, name, &Coefficient::name) - all.begin());
+    named.push_back(coefficient_named(layout, name));
     if (named.back() < all.size() || !name.ends_with(']')) continue;
     std::vector<std::string> names;
     for (const Coefficient& each : all)

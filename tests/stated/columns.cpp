@@ -25,6 +25,11 @@ TEST_CASE("a condition may hold a parameter only where the pieces meet") {
   const Fit pieces = fit_one("model.formula = 'y ~ a + b*((x < k)*x + (x >= k)*k)'", trial());
   CHECK(pieces.status == Status::converged);
   CHECK(pieces.rss == near(knot.rss));
+  const Fit plateau = fit_one("model.formula = 'y ~ a + q*max(k - x, 0)^2'", trial());
+  const Fit vertex =
+      fit_one("model.formula = 'y ~ a + (x < -b/(2*q))*(b*x + q*x^2) - (x >= -b/(2*q))*b^2/(4*q)'",
+              trial());
+  CHECK(vertex.rss == near(plateau.rss));
   check_refused("model.formula = 'y ~ a + b*(x > k)'", {"jump", "'k'"});
   check_refused(deaths("a + b*x") + "inference.derived.d = '(a > b)'", {"'d' jump"});
   check_refused(deaths("a + b*(trt == second)"), {"put it in quotes"});

@@ -65,6 +65,16 @@ TEST_CASE("several columns give a value for each combination") {
   CHECK(cells["a[adeno,1]"].estimate == near(0.3444430415, 1e-5));
 }
 
+TEST_CASE("a level of several columns may be typed with a space") {
+  const Fit fit = fit_one(deaths("a[cell, trt]") + R"(
+    model.constraints = 'a[adeno, 1] = a[adeno,2]'
+    parameters.'a[large, 1]'.fixed = 3
+    inference.derived.d = 'a[large, 2] - a[large, 1]')",
+                          trial());
+  CHECK(fit["a[adeno,1]"].estimate == near(fit["a[adeno,2]"].estimate));
+  CHECK(fit["d"].estimate == near(fit["a[large,2]"].estimate - 3));
+}
+
 TEST_CASE("an interaction beside its margins has treatment contrasts") {
   const Fit fit = fit_one(deaths("a[cell] + t[trt] + i[cell, trt]") +
                               "parameters = { t.reference = 1, i.reference = ['adeno', 1] }",
