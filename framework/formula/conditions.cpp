@@ -50,6 +50,7 @@ bool jumps_at(const Formula& formula, std::size_t comparison, std::size_t symbol
   for (int point = 0; point < points; ++point) {
     const double size = draw();
     for (double& value : values) value = size * (0.5 + random.uniform());
+    if (point % 4 < 2) values[symbol] *= -1;
     const double other = (point % 2 == 0 ? 1 : -1) * draw();
     const auto change = change_of(condition, values, symbol, other);
     if (!change) continue;
