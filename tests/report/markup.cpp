@@ -35,7 +35,7 @@ TEST_CASE("LaTeX has the same") {
   CHECK("\n" + written(fits_with_label("b"), Format::latex) == R"(
 \noindent weibull fitted to rt in trials.csv, by id
 
-\begin{flushleft}\footnotesize\setlength{\tabcolsep}{4pt}
+\begin{flushleft}\footnotesize\setlength{\tabcolsep}{3pt}
 \begin{tabular}{lrr@{\ }lr@{\ }lr}
 \hline
 id & n & scale &  & shape &  & loglik \\

@@ -106,13 +106,15 @@ std::string latex_row(const std::vector<TextTable::Cell>& cells) {
   return line + " \\\\\n";
 }
 
-// So that the table stays on an A4 or letter page.
-std::string_view size_for(std::size_t characters) {
-  constexpr std::size_t most_in_normal_size = 70;
-  constexpr std::size_t most_in_footnote_size = 95;
+// The characters of a terminal's table that fit the line of an article, in each size of type.
+std::string size_for(std::size_t characters) {
+  constexpr std::size_t most_in_normal_size = 60;
+  constexpr std::size_t most_in_footnote_size = 82;
+  constexpr std::size_t most_in_script_size = 100;
   if (characters <= most_in_normal_size) return "";
-  return characters <= most_in_footnote_size ? "\\footnotesize\\setlength{\\tabcolsep}{4pt}"
-                                             : "\\scriptsize\\setlength{\\tabcolsep}{3pt}";
+  const std::string size = characters <= most_in_script_size ? "\\scriptsize" : "\\tiny";
+  return (characters <= most_in_footnote_size ? "\\footnotesize" : size) +
+         "\\setlength{\\tabcolsep}{3pt}";
 }
 
 }  // namespace
