@@ -46,7 +46,7 @@ Collector::Collector(const Source& source, const FileLayout& layout, const Selec
   for (RowFilter::Column& column : filter_.emplace(selection, source).columns()) {
     column.index = index_of(column.name);
     column.numbers = layout.columns[column.index].numbers;
-    column.is_numeric = layout.columns[column.index].is_numeric;
+    column.is_text = layout.columns[column.index].is_text;
     const auto kept = std::ranges::find(numbers_, column.index, &NumberColumn::index);
     if (kept != numbers_.end()) column.already_read = &kept->latest;
   }
@@ -172,7 +172,7 @@ Error Collector::unreadable(const NumberColumn& column, const Record& row) const
     return {place, "the header is repeated here",
             fmt::format("Delete this line, or in [data] set where = \"{} != {}\".", excerpt(name),
                         in_quotes(cell))};
-  if (!layout_.columns[column.index].is_numeric && layout_.header_line > 0 &&
+  if (layout_.columns[column.index].is_text && layout_.header_line > 0 &&
       cell.find_first_of("0123456789") != 0)
     return column.reader.error(
         cell, name, place,

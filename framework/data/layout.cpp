@@ -174,7 +174,8 @@ std::vector<FileColumn> describe_columns(const std::vector<std::string>& names,
   for (std::size_t j = 0; j < names.size(); ++j)
     columns.push_back(
         {names[j], has_number[j] && !has_text[j],
-         decimal ? NumberReader(*decimal) : NumberReader(evidence[j], file, separator)});
+         decimal ? NumberReader(*decimal) : NumberReader(evidence[j], file, separator),
+         has_text[j] && !has_number[j]});
   return columns;
 }
 

@@ -16,6 +16,7 @@ struct FileColumn {
   std::string name;  // empty if the header gives none; with escapes if it is not text
   bool is_numeric = false;
   NumberReader numbers;
+  bool is_text = false;  // its first rows hold labels, and no number
 };
 
 struct FileLayout {

@@ -111,7 +111,7 @@ Error RowFilter::fault(const Column& column, const Record& row) const {
   const std::string_view cell = row.cells[column.index];
   return column.numbers.error(
       cell, column.name, place_of(source_, row.line),
-      column.is_numeric
+      !column.is_text
           ? fmt::format("The filter needs a number here. Correct it, or add to where: and {} != {}",
                         excerpt(column.name), in_quotes(cell))
           : fmt::format("The filter needs a number here, and this column holds labels. Compare it "

@@ -23,7 +23,7 @@ class RowFilter {
     std::size_t index;  // among the cells of a record
     NumberReader numbers{'.'};
     bool holds_labels = false;                    // it is compared with quoted text
-    bool is_numeric = true;                       // in the first rows
+    bool is_text = false;                         // as in FileColumn
     const Batch<double>* already_read = nullptr;  // NaN where only the cell can tell
   };
 

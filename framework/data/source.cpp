@@ -1,10 +1,12 @@
 #include <algorithm>
+#include <cmath>
 
 #include <fmt/core.h>
 
 #include <nestim/data/cell.hpp>
 #include <nestim/data/source.hpp>
 #include <nestim/support/error.hpp>
+#include <nestim/support/labels.hpp>
 #include <nestim/support/names.hpp>
 #include <nestim/support/unicode.hpp>
 
@@ -75,6 +77,7 @@ std::string require_column(std::string_view typed, const Source& source, std::st
                                     : fmt::format("Did you mean {}?", listed(near, "or"));
   if (near.empty() && typed.find(',') != std::string_view::npos)
     remedy += R"( Several columns are a list: ["a", "b"].)";
+  if (!std::isnan(number_in(typed))) remedy += " A column's name is needed here, not a number.";
   if (const std::string hint = source.layout_hint(); !hint.empty()) remedy += " " + hint;
   throw Error(place, fmt::format("there is no column {} in {}", in_quotes(typed), source.name()),
               remedy);

@@ -34,6 +34,8 @@ std::string_view remedy_for_sign(std::string_view sign, Dialect dialect, bool is
   if (sign == ",") return "Decimals take a point, and only min and max take several arguments.";
   if (sign == ")") return "Check that the brackets pair up, with a value inside each pair.";
   if (dialect == Dialect::condition) return remedy_in_condition(sign);
+  if (sign == "|" && dialect == Dialect::model)
+    return "Join conditions with 'or'. In place of (1|id), a[id] gives each level its own value.";
   if (is_in_brackets && !remedy_in_condition(sign).empty()) return remedy_in_condition(sign);
   if (is_among(sign, {"=", "~"})) {
     return dialect == Dialect::model ? "A model has one ~ after its response, as in y ~ a + b*x."
@@ -58,6 +60,8 @@ std::string remedy_for_function(std::string_view name, std::span<const std::stri
     return "Write the successes alone, and name a column of `trials` in [data].";
   if (is_among(lowered, {"factor", "as.factor"}))
     return "For one value per level, write a[column].";
+  if (lowered == "median" && std::ranges::count(known, "quantile") > 0)
+    return "Write quantile(0.5).";
   if (lowered == "poly") return "Write out the terms, as in a + b*x + c*x^2.";
   if (lowered == "offset") return "Add the term itself, without a coefficient.";
   if (lowered == "ifelse") return "A condition is 1 or 0, as in a*(x < 2) + b*(x >= 2).";

@@ -89,7 +89,10 @@ a      1  exponential  -331.26  666.51       0.00        0.081
 b      1  exponential  -331.26  666.51       0.00        0.081
        2  weibull      -331.26  666.51       3.50        0.081
 
-Best by AIC, of 2 groups: exponential in 2 and weibull in 0.
+Totals over the 2 groups
+rank  model            AIC  delta AIC  best in
+   1  exponential  1333.02       0.00   2 of 2
+   2  weibull      1333.02       7.00   0 of 2
 
 weibull
 id   n  scale                      shape                       loglik

@@ -21,6 +21,10 @@ TEST_CASE_FIXTURE(Lives, "the hints for mistaken flags") {
       {"--formula 't ~ a*x' --set parameters.a.by=lot", "use `per`"},
       {"--formula 't ~ a*x' --set a.start=1", "go in [parameters]"},
       {"--formula 't ~ a*x' --minimizer ml", "--estimator"},
+      {"--formula 't ~ a*x + (1|lot)'", "a[id] gives"},
+      {"--formula 't ~ a*x' --set data.sigma=0.3", "not a number"},
+      {"--formula 't ~ a*x' --set 'inference.derived.m=median()'", "quantile(0.5)"},
+      {"--formula 't ~ a*x' --set 'inference.tests.t=a > 0'", "a test takes equalities"},
       {"--formula 't ~ a*x' --format html", "--report"},
       {"--distribution gaussian", "Did you mean 'normal'?"},
       {"--distribution inverse-gaussian", "Did you mean 'wald'?"}};

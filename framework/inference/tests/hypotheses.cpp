@@ -78,10 +78,15 @@ class StatedTest {
       equal_.push_back(name->substr(0, name->find('[')));
       return;
     }
+    const auto refuse_inequality = [&] {
+      throw Error(place_, fmt::format("'{}' is an inequality, and a test takes equalities", text),
+                  "For a one-sided test, bound or constrain the model, and test the equality.");
+    };
+    // For a strict one, the parser would ask for <= or >=.
+    if (text.find('=') == std::string::npos && text.find_first_of("<>") != std::string::npos)
+      refuse_inequality();
     for (ConstraintFormula& typed : parse_constraints(text, place_)) {
-      if (!typed.is_equality)
-        throw Error(place_, fmt::format("'{}' is an inequality, and a test takes equalities", text),
-                    "For a one-sided test, bound or constrain the model, and test the equality.");
+      if (!typed.is_equality) refuse_inequality();
       typed.excess = with_derived(std::move(typed.excess));
       equalities_.push_back(std::move(typed));
     }
