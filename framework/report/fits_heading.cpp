@@ -172,23 +172,27 @@ std::string at_in_words(const Entries<AtPlan>& at) {
 }
 
 // Nothing for empty words.
-std::string labelled(std::string_view label, const std::string& words) {
+std::string line_on(std::string_view label, const std::string& words) {
   return words.empty() ? "" : paragraph(fmt::format("{}: {}.", label, words));
 }
 
 std::string recording_in_words(const DataPlan& data) {
-  std::string text = labelled("Censoring", censoring_in_words(data)) +
-                     labelled("Truncation", truncation_in_words(data)) +
-                     labelled("Known sd", data.sigma);
-  if (data.resolution)
-    text += labelled("Rounding", fmt::format("to steps of {}", *data.resolution));
+  std::string text = line_on("Censoring", censoring_in_words(data)) +
+                     line_on("Truncation", truncation_in_words(data)) +
+                     line_on("Known sd", data.sigma);
+  if (data.resolution) text += line_on("Rounding", fmt::format("to steps of {}", *data.resolution));
   if (data.choice)
-    text += labelled("Choice",
-                     fmt::format("upper where {} is {}", data.choice->column, data.choice->upper));
+    text += line_on("Choice",
+                    fmt::format("upper where {} is {}", data.choice->column, data.choice->upper));
   return text;
 }
 
 }  // namespace
+
+std::string outline_in_words(const Outline& outline) {
+  return model_in_words(outline.models.front()) + recording_in_words(outline.data) +
+         line_on("At", at_in_words(outline.at));
+}
 
 void write_heading(const Fits& fits, std::size_t models, const Sink& sink) {
   if (fits.is_objective) return sink(paragraph(title_of_objective(fits)));
@@ -199,7 +203,7 @@ void write_heading(const Fits& fits, std::size_t models, const Sink& sink) {
   if (outline.models.size() == 1) sink(model_in_words(outline.models.front()));
   sink(roles_of_names(fits, outline) + recording_in_words(outline.data) +
        kinds_of_units(counts.units) + rows_left_out(fits, counts.dropped) +
-       labelled("At", at_in_words(outline.at)));
+       line_on("At", at_in_words(outline.at)));
   if (outline.models.size() > 1) write_table_of_models(outline.models, sink);
 }
 

@@ -59,7 +59,7 @@ std::size_t write_ranks(const Fits& fits, std::vector<const Fit*> rows, Notes& n
   return groups;
 }
 
-std::string title_of_totals(const Totals& totals, std::size_t groups) {
+std::string title_of_totals(const ContestTotals& totals, std::size_t groups) {
   if (totals.groups == groups) return fmt::format("Totals over the {} groups", groups);
   if (totals.groups == 0) return "No group has an optimum of every model, so AIC has no totals";
   const bool are_all_ranked = std::ranges::all_of(totals.models, &ModelTotal::rank);
@@ -67,7 +67,7 @@ std::string title_of_totals(const Totals& totals, std::size_t groups) {
                      totals.groups, groups, are_all_ranked ? "" : "ranked ");
 }
 
-void write_totals(const Totals& totals, std::size_t groups, const Sink& sink) {
+void write_totals(const ContestTotals& totals, std::size_t groups, const Sink& sink) {
   const bool has_jacobians = std::ranges::any_of(
       totals.models, [](const ModelTotal& total) { return std::abs(total.log_jacobian) > 0; });
   TextTable table;
@@ -101,7 +101,7 @@ void write_rankings(const Fits& fits, Notes& notes, const Sink& sink) {
                                       fmt::join(subjects, "; "))));
   const bool names_strategy = fits.fits.front().strategy != fits.fits.back().strategy;
   for (const std::vector<const Fit*>& contest : contests_of(fits)) {
-    const Totals totals = totals_of(contest, fits);
+    const ContestTotals totals = totals_of(contest, fits);
     sink("\n");
     if (subjects.size() > 1) sink(paragraph("Models of " + totals.subject));
     if (names_strategy) sink(paragraph("Strategy " + totals.strategy));
@@ -113,7 +113,7 @@ void write_rankings(const Fits& fits, Notes& notes, const Sink& sink) {
 void write_totals_json(const Fits& fits, JsonWriter& json) {
   json.begin_list(on_lines);
   for (const std::vector<const Fit*>& contest : contests_of(fits)) {
-    const Totals totals = totals_of(contest, fits);
+    const ContestTotals totals = totals_of(contest, fits);
     for (const auto& [model, rank, aic, log_jacobian, delta_aic, best] : totals.models) {
       json.begin_object().key("model").text(model).key("strategy").text(totals.strategy);
       json.key("groups").integer(rank > 0 ? totals.groups : 0).key("aic").number(aic);

@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include <nestim/report/fits_heading.hpp>
 #include <nestim/report/simulation.hpp>
 #include <nestim/report/writers/numbers.hpp>
 #include <nestim/report/writers/text_table.hpp>
@@ -183,6 +184,7 @@ void write_simulation_table(const Simulation& simulation, const Sink& sink) {
     heading += fmt::format("; stopped with {} to go",
                            simulation.planned_cells - simulation.finished_cells);
   sink(paragraph(heading));
+  if (simulation.outline) sink(outline_in_words(*simulation.outline));
   if (simulation.cells.empty()) return;
   sink("Monte Carlo errors are in brackets. `used` counts the fits that have an estimate.\n");
   for (const Cells cells : simulation.cells_by_truth()) write_block(simulation, cells, sink);

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
@@ -65,6 +66,8 @@ struct StrategySummary {
   std::vector<MeanAccuracy> terms;
 };
 
+struct Outline;
+
 struct Simulation {
   std::string model;
   std::uint64_t seed = 0;
@@ -80,6 +83,7 @@ struct Simulation {
   std::vector<StrategySummary> summary;
   std::vector<std::string> notes;  // for standard error
   std::vector<std::string> tests{};
+  std::shared_ptr<const Outline> outline{};
 
   // The chance with which a test is meant to reject a true hypothesis.
   double size() const { return 1 - level; }

@@ -37,10 +37,10 @@ std::vector<std::vector<const Fit*>> contests_of(const Fits& fits) {
   return contests;
 }
 
-Totals totals_of(const std::vector<const Fit*>& contest, const Fits& fits) {
+ContestTotals totals_of(const std::vector<const Fit*>& contest, const Fits& fits) {
   const std::size_t count = fits_in_first_group(contest);
-  Totals totals{subject_of(*contest.front(), fits), contest.front()->strategy, 0,
-                std::vector<ModelTotal>(count)};
+  ContestTotals totals{subject_of(*contest.front(), fits), contest.front()->strategy, 0,
+                       std::vector<ModelTotal>(count)};
   std::vector<std::size_t> entrants;
   for (std::size_t model = 0; model < count; ++model) {
     totals.models[model].model = contest[model]->model;

@@ -17,7 +17,7 @@ struct ModelTotal {
 };
 
 // Of the models that are ranked together, under one strategy.
-struct Totals {
+struct ContestTotals {
   std::string subject, strategy;
   // The sums are over the groups in which every model is ranked, save those that never are.
   std::size_t groups = 0;
@@ -28,6 +28,6 @@ struct Totals {
 std::vector<std::vector<const Fit*>> contests_of(const Fits& fits);
 // Empty for a model of which nothing is known.
 std::string subject_of(const Fit& fit, const Fits& fits);
-Totals totals_of(const std::vector<const Fit*>& contest, const Fits& fits);
+ContestTotals totals_of(const std::vector<const Fit*>& contest, const Fits& fits);
 
 }  // namespace nestim

@@ -44,6 +44,12 @@ ModelOutline outline_of_model(const Problem& problem, const PreparedPlan& prepar
 
 }  // namespace
 
+Outline outline_of(const PreparedPlan& prepared) {
+  return {{outline_of_model(*prepared.jobs().front().problem, prepared)},
+          prepared.plan().data,
+          prepared.plan().inference.at};
+}
+
 Outline outline_of(const Plan& plan, const Rivals& rivals, const Ranking& ranking) {
   Outline outline{.data = plan.data, .at = plan.inference.at};
   for (std::size_t job = 0; job < rivals.jobs(); job += rivals.strategies()) {

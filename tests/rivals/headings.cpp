@@ -18,6 +18,15 @@ TEST_CASE_FIXTURE(Lives, "the heading says what was done") {
   check_says(run(plan, "--distribution weibull,lognormal").out, "log   meanlog\n");
 }
 
+TEST_CASE_FIXTURE(Lives, "so does that of a simulation") {
+  const std::string plan =
+      "truncate.upper = 50\n[model]\nformula = 't ~ a*x'\n[simulate]\ntruth = { a = 1, sd = 1 "
+      "}\nreplications = 2\n";
+  check_says(run(plan, "", "simulate").out,
+             "Family: normal. The formula gives mean.\nTruncation: no value could be recorded "
+             "above 50.\n");
+}
+
 TEST_CASE_FIXTURE(Lives, "every command that prints tables writes Markdown and LaTeX") {
   const std::string plan =
       "response = 't'\n[model]\ndistribution = 'gamma'\n"

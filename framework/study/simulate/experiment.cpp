@@ -8,6 +8,7 @@
 #include <nestim/model/guess.hpp>
 #include <nestim/model/problem/refusal.hpp>
 #include <nestim/plan/limits.hpp>
+#include <nestim/study/outline.hpp>
 #include <nestim/study/plan_data.hpp>
 #include <nestim/study/simulate/experiment.hpp>
 #include <nestim/study/simulate/truth.hpp>
@@ -102,6 +103,7 @@ Experiment::Experiment(const Plan& plan, Source& source, const Registry& registr
                .replications = plan.simulate->replications,
                .intervals = std::string(name_of(*prepared_.plan().inference.intervals)),
                .level = plan.inference.level} {
+  outline_.outline = std::make_shared<Outline>(outline_of(prepared_));
   Drawer drawer(true_problem_, plan.place("model.distribution"));
   if (needs_design(plan)) {
     read_design(source, registry);
