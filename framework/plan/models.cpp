@@ -155,7 +155,7 @@ std::vector<Plan> plans_of_models(const Plan& plan) {
 std::vector<std::string> compile_models(const Plan& plan,
                                         const std::function<void(const Plan&)>& compile) {
   if (plan.rivals.empty()) {
-    compile(plan_of_model(plan, plan.model, 0));
+    plan.own_parameters.empty() ? compile(plan) : compile(plan_of_model(plan, plan.model, 0));
     return {};
   }
   ModelCompiler compiler(plan);

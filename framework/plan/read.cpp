@@ -95,7 +95,9 @@ Plan parse_plan(std::string_view text, const std::string& name, const Overrides&
   if (const auto figures = root.find("figures")) plan.figures = read_figures(*figures);
   plan.seed = read_seed(root).value_or(plan.seed);
   record_places(document, "", plan);
-  if (plan.rivals.empty()) plan = plans_of_models(plan).front();
+  // A lone model needs no table of its own for its settings, and no number in its places.
+  if (plan.rivals.empty() && (!plan.own_parameters.empty() || plan.places.contains("model.0")))
+    plan = plans_of_models(plan).front();
 
   if (plan.model.is_empty())
     throw Error(plan.place("model"), "the plan has no model",
