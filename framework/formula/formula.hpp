@@ -2,6 +2,8 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -16,7 +18,14 @@ struct Symbol {
   std::string name;
   bool is_call = false;
   double argument = 0;  // of a call: a constant expression
+  // Of a comparison with text, which is 1 or 0. The name is then that of indicator_name().
+  std::string column, label;
+
+  bool is_indicator() const { return !column.empty(); }
 };
+
+// "sex == 'male'"
+std::string indicator_name(std::string_view column, std::string_view label);
 
 // Arithmetic over symbols, as a graph in which operands come before their uses and equal
 // subexpressions are one node. NESTIM_OP_PARAMETER stands for any symbol, `left` being its index.
@@ -49,10 +58,13 @@ struct ConstraintFormula {
   bool is_reversed;  // the excess is the right side less the left
 };
 
+// The number that a name stands for, if any.
+using Constants = std::function<std::optional<double>(std::string_view)>;
+
 // Mistakes throw an Error at `place` that shows the text with a caret under the fault.
-// `calls` are the extra functions that this formula may use.
+// `calls` are the extra functions that this formula may use; one listed as "mean()" takes nothing.
 Formula parse_formula(std::string_view text, std::string_view place,
-                      std::span<const std::string> calls = {});
+                      std::span<const std::string> calls = {}, const Constants& constants = {});
 ModelFormula parse_model_formula(std::string_view text, std::string_view place);
 // One such as 0 <= x <= 1 gives two.
 std::vector<ConstraintFormula> parse_constraints(std::string_view text, std::string_view place);

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include <nestim/model/constraints.hpp>
+#include <nestim/model/naming.hpp>
 #include <nestim/support/names.hpp>
 #include <nestim/support/random.hpp>
 #include <nestim/support/text.hpp>
@@ -20,30 +21,37 @@ ModelConstraints::ModelConstraints(const Problem& problem, const Observations& o
   rank_ = find_rank(problem);
 }
 
-void ModelConstraints::lay_out(const Constraint& typed) {
-  const std::vector<Coefficient>& all = observations_.layout().coefficients;
-  const Expression& term = typed.term;
+std::vector<std::vector<std::size_t>> uses_of(const Expression& term, const Layout& layout,
+                                              std::string& absent) {
+  const std::vector<Coefficient>& all = layout.coefficients;
   // Past the last coefficient for a symbol that stands for each level.
   std::vector<std::size_t> named;
   for (const std::string& name : term.names) {
-    named.push_back(std::ranges::find(all, name, &Coefficient::name) - all.begin());
+    named.push_back(coefficient_named(layout, name));
     if (named.back() < all.size() || !name.ends_with(']')) continue;
     std::vector<std::string> names;
     for (const Coefficient& each : all)
       if (each.parameter == term.parameters[named.size() - 1]) names.push_back(each.name);
-    objection_ = fmt::format("The constraint '{}' names {}, which these rows do not have. {}",
-                             typed.text, name, suggestion(name, names));
-    return;
+    absent =
+        fmt::format("names {}, which these rows do not have. {}", name, suggestion(name, names));
+    return {};
   }
   std::set<std::vector<std::size_t>> uses;
-  for (const std::vector<std::size_t>& cell : observations_.layout().cells) {
+  for (const std::vector<std::size_t>& cell : layout.cells) {
     std::vector<std::size_t> use = named;
     for (std::size_t k = 0; k < use.size(); ++k)
       if (use[k] == all.size()) use[k] = cell[term.parameters[k]];
     uses.insert(std::move(use));
   }
+  return {uses.begin(), uses.end()};
+}
+
+void ModelConstraints::lay_out(const Constraint& typed) {
+  std::string absent;
+  const auto uses = uses_of(typed.term, observations_.layout(), absent);
+  if (uses.empty()) objection_ = fmt::format("The constraint '{}' {}", typed.text, absent);
   for (const std::vector<std::size_t>& use : uses) {
-    Bound& bound = bound_.emplace_back(Bound{&typed, term.tape, {}, {}, uses.size() > 1});
+    Bound& bound = bound_.emplace_back(Bound{&typed, typed.term.tape, {}, {}, uses.size() > 1});
     for (const std::size_t i : use) {
       bound.places.push_back(std::ranges::find(bound.inputs, i) - bound.inputs.begin());
       if (bound.places.back() == bound.inputs.size()) bound.inputs.push_back(i);
@@ -57,14 +65,19 @@ std::size_t ModelConstraints::find_rank(const Problem& problem) {
   if (equalities_ == 0) return 0;
   std::vector<double> theta(all.size());
   RandomStream(1).fill(theta);
+  return rank_at(problem, theta.data());
+}
+
+std::size_t ModelConstraints::rank_at(const Problem& problem, const double* theta) {
+  const std::vector<Coefficient>& all = observations_.layout().coefficients;
   std::vector<double> entries(equalities_ * (equalities_ + 1));
   const MatrixView root{entries.data(), equalities_ + 1};
   std::vector<double> columns(all.size() * root.stride);
   for (std::size_t j = 0; j < equalities_; ++j) {
     Vector slopes(inputs(j).size());
-    if (!std::isfinite(evaluate(j, theta.data(), slopes.data()))) return equalities_;
+    if (!std::isfinite(evaluate(j, theta, slopes.data()))) return equalities_;
     for (std::size_t k = 0; k < slopes.size(); ++k)
-      if (!problem.parameters[all[inputs(j)[k]].parameter].fixed)
+      if (!settled_parameter(problem, all[inputs(j)[k]]).fixed)
         columns[inputs(j)[k] * root.stride + j] = slopes[k];
   }
   for (std::size_t i = 0; i < all.size(); ++i)

@@ -1,7 +1,9 @@
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include <nestim/model/layout.hpp>
+#include <nestim/model/problem/levels.hpp>
 #include <nestim/model/problem/partition.hpp>
 #include <nestim/sdk/arrow.hpp>
 
@@ -46,6 +48,18 @@ nestim_pattern Layout::pattern() const {
   return pattern;
 }
 
+Parameter settled_parameter(const Problem& problem, const Coefficient& coefficient) {
+  Parameter parameter = problem.parameters[coefficient.parameter];
+  const std::vector<LevelSettings> levels = std::exchange(parameter.levels, {});
+  if (!coefficient.settings) return parameter;
+  const LevelSettings& own = levels[*coefficient.settings];
+  parameter.bounds = own.bounds;
+  parameter.start = own.start;
+  parameter.fixed = own.fixed;
+  parameter.prior = own.prior;
+  return parameter;
+}
+
 Layout lay_out(const Problem& problem, const Sample& sample) {
   Layout layout;
   std::vector<std::size_t> first_rows{0};
@@ -87,6 +101,12 @@ Layout lay_out(const Problem& problem, const Sample& sample) {
     present.erase(std::unique(present.begin(), present.end()), present.end());
     for (const std::uint32_t code : present)
       layout.coefficients.push_back({index, parameter.name + "[" + (*labels.levels)[code] + "]"});
+    // The first that suits a level counts.
+    for (std::size_t k = parameter.levels.size(); k-- > 0;)
+      for (const std::uint32_t code : levels_named(parameter.levels[k].labels, *labels.levels))
+        if (const auto at = std::ranges::lower_bound(present, code);
+            at != present.end() && *at == code)
+          layout.coefficients[first + static_cast<std::size_t>(at - present.begin())].settings = k;
     for (std::size_t cell = 0; cell < first_rows.size(); ++cell) {
       const auto level = std::ranges::lower_bound(present, labels.codes[first_rows[cell]]);
       layout.cells[cell][index] = first + static_cast<std::size_t>(level - present.begin());

@@ -29,7 +29,8 @@ const Value* find_entry(const Entries<Value>& entries, std::string_view key) {
 
 struct EventPlan {
   std::string column;
-  std::string observed;  // the label as text: 1 is "1", true is "true"
+  std::string observed;   // the label as text: 1 is "1", true is "true"
+  std::string condition;  // instead of those two
 };
 
 struct ChoicePlan {
@@ -54,6 +55,7 @@ struct DataPlan {
   // What a family reads beside the response, such as trials: one number for all rows, or a column.
   Entries<std::variant<double, std::string>> inputs;
   std::optional<ChoicePlan> choice;
+  Entries<std::string> compute;  // new columns, and their formulas
 
   bool truncates_by_row() const {
     return !truncate_lower_column.empty() || !truncate_upper_column.empty();
@@ -69,10 +71,14 @@ struct PluginPlan {
   Entries<std::variant<double, std::string>> options;
 };
 
+// In the order of LinkFunction.
+inline constexpr std::array<std::string_view, 4> link_names{"identity", "log", "logit", "probit"};
+
 struct ModelPlan {
   std::vector<std::string> distributions;  // empty: usual_noise, with a formula or a curve
   std::string formula;
   std::string curve;
+  std::string link;         // one of link_names, or empty
   std::string log_density;  // instead of all those
 
   // An objective without data is one of these three instead.
@@ -82,6 +88,7 @@ struct ModelPlan {
 
   std::vector<std::string> constraints;
   std::vector<double> optimum;  // the known values that count as solved
+  std::string name;             // needed where a plan has several models
 
   bool is_objective() const {
     return !minimize.empty() || !residuals.empty() || !objective.name.empty();
@@ -100,8 +107,9 @@ struct PriorPlan {
 struct ParameterPlan {
   std::optional<double> start, lower, upper, fixed;
   std::optional<PriorPlan> prior;
-  std::string per;
+  std::vector<std::string> per;
   std::string formula;
+  std::vector<std::string> reference;  // a label for each column of its factor
 };
 
 // Among minimizers, the name of the default search.
@@ -132,13 +140,22 @@ constexpr std::string_view name_of(Intervals intervals) {
   return intervals_names[static_cast<std::size_t>(intervals)];
 }
 
+// What `at` gives one name: a covariate's values, or a column's levels.
+struct AtPlan {
+  std::vector<std::variant<double, std::string>> values;
+  bool is_list = false;  // even of one value, which then appears in names
+};
+
 struct InferencePlan {
   std::optional<Intervals> intervals;  // if unset, profile for fit and none for simulate
   double level = 0.95;
   std::size_t resamples = 1000;
   Entries<std::string> derived;
-  Entries<std::variant<double, std::string>> at;  // covariates' values and columns' levels
+  Entries<AtPlan> at;
   bool orthogonal_error = false;
+  Entries<std::vector<std::string>> tests;  // the restrictions of each
+  bool bootstrap_tests = false;             // even where the usual p-value holds
+  bool goodness_of_fit = false;
 };
 
 // Some drawn values are moved before they are recorded.
@@ -155,6 +172,17 @@ struct SimulatePlan {
   std::optional<OutliersPlan> outliers;
 };
 
+struct FiguresPlan {
+  // By the name of a column or a parameter.
+  Entries<std::string> titles, units;
+  Entries<bool> is_logarithmic;
+  // The labels to draw, for some columns of `by`. An empty key stands for the first column.
+  Entries<std::vector<std::string>> groups;
+  std::vector<std::string> show;  // of figure_kinds; empty: those that suit the model
+
+  bool shows(std::string_view kind, bool suits_model = true) const;
+};
+
 struct Plan {
   std::string name;  // the file's name without .toml
   DataPlan data;
@@ -163,7 +191,12 @@ struct Plan {
   std::vector<StrategyPlan> strategies;  // empty: one default strategy
   InferencePlan inference;
   std::optional<SimulatePlan> simulate;
+  FiguresPlan figures;
   std::uint64_t seed = 1;  // simulate.seed, inference.seed or --seed
+
+  std::vector<ModelPlan> rivals;  // the models after the first
+  // By a model's name: settings that take the place of those in `parameters`, for it alone.
+  Entries<Entries<ParameterPlan>> own_parameters;
 
   // Where each key was written ("plan.toml:12", or a flag), by its path, such as
   // "parameters.shape.start" or "strategy.0.levels.1.minimizer". The empty path names the plan.

@@ -43,6 +43,10 @@ std::string value_of(const std::vector<Item>& list) {
   return fmt::format("[{}]", fmt::join(items, ", "));
 }
 
+std::string value_of(const AtPlan& at) {
+  return at.is_list ? value_of(at.values) : value_of(at.values.front());
+}
+
 // Collects the lines "key = value" of one table, leaving out what is empty.
 class Lines {
  public:
@@ -118,7 +122,8 @@ std::string value_of(const ParameterPlan& parameter) {
                                    .add("upper", parameter.upper)
                                    .add("fixed", parameter.fixed)
                                    .add("prior", parameter.prior)
-                                   .add("per", parameter.per)
+                                   .add_one_or_list("per", parameter.per)
+                                   .add_one_or_list("reference", parameter.reference)
                                    .add("formula", parameter.formula)
                                    .in_braces();
   // Merely listing a name makes it a parameter of a formula.
@@ -139,12 +144,14 @@ Lines data_lines(const DataPlan& data) {
       .add("decimal", data.format.decimal)
       .add("response", data.response)
       .add("by", data.by)
-      .add("where", data.where);
+      .add("where", data.where)
+      .written("compute", Lines().add_each(data.compute).in_braces());
   if (data.event)
-    lines.written("event", Lines()
-                               .add("column", data.event->column)
-                               .add("observed", data.event->observed)
-                               .in_braces());
+    lines.add("event", data.event->condition)
+        .written("event", Lines()
+                              .add("column", data.event->column)
+                              .add("observed", data.event->observed)
+                              .in_braces());
   if (data.choice)
     lines.written(
         "choice",
@@ -166,8 +173,10 @@ Lines data_lines(const DataPlan& data) {
 
 Lines model_lines(const ModelPlan& model) {
   return Lines()
+      .add("name", model.name)
       .add_one_or_list("distribution", model.distributions)
       .add("formula", model.formula)
+      .add("link", model.link)
       .add("curve", model.curve)
       .add("log_density", model.log_density)
       .add_one_or_list("minimize", model.minimize)
@@ -175,6 +184,13 @@ Lines model_lines(const ModelPlan& model) {
       .add_plugin("objective", model.objective)
       .add("constraints", model.constraints)
       .add_one_or_list("optimum", model.optimum);
+}
+
+std::string model_text(const Plan& plan, const ModelPlan& model) {
+  std::string text = model_lines(model).under(plan.rivals.empty() ? "[model]" : "[[model]]");
+  if (const auto* own = find_entry(plan.own_parameters, model.name))
+    text += Lines().add_each(*own).under("[model.parameters]");
+  return text;
 }
 
 Lines strategy_lines(const StrategyPlan& strategy) {
@@ -196,6 +212,9 @@ Lines inference_lines(const InferencePlan& inference) {
       .add_changed("resamples", inference.resamples, usual.resamples)
       .written("derived", Lines().add_each(inference.derived).in_braces())
       .written("at", Lines().add_each(inference.at).in_braces())
+      .written("tests", Lines().add_each(inference.tests).in_braces())
+      .written("bootstrap_tests", inference.bootstrap_tests ? "true" : "")
+      .written("goodness_of_fit", inference.goodness_of_fit ? "true" : "")
       .written("orthogonal_error", inference.orthogonal_error ? "true" : "");
 }
 
@@ -215,11 +234,26 @@ Lines simulate_lines(const SimulatePlan& simulate) {
       .written("outliers", simulate.outliers ? outliers_text(*simulate.outliers) : "");
 }
 
+Lines figures_lines(const FiguresPlan& figures) {
+  Lines scales;
+  for (const auto& [name, is_logarithmic] : figures.is_logarithmic)
+    scales.add(name, std::string(is_logarithmic ? "log" : "linear"));
+  const auto* of_first_column = find_entry(figures.groups, "");
+  return Lines()
+      .written("titles", Lines().add_each(figures.titles).in_braces())
+      .written("units", Lines().add_each(figures.units).in_braces())
+      .written("scales", scales.in_braces())
+      .written("groups", of_first_column ? value_of(*of_first_column)
+                                         : Lines().add_each(figures.groups).in_braces())
+      .add("show", figures.show);
+}
+
 }  // namespace
 
 std::string to_toml(const Plan& plan) {
   std::string text = data_lines(plan.data).under("[data]");
-  text += model_lines(plan.model).under("[model]");
+  text += model_text(plan, plan.model);
+  for (const ModelPlan& rival : plan.rivals) text += model_text(plan, rival);
   text += Lines().add_each(plan.parameters).under("[parameters]");
   for (const StrategyPlan& strategy : plan.strategies)
     text += strategy_lines(strategy).under("[[strategy]]");
@@ -227,6 +261,7 @@ std::string to_toml(const Plan& plan) {
   Lines simulate = plan.simulate ? simulate_lines(*plan.simulate) : Lines();
   (plan.simulate ? simulate : inference).add_changed<std::size_t>("seed", plan.seed, Plan().seed);
   text += inference.under("[inference]") + simulate.under("[simulate]");
+  text += figures_lines(plan.figures).under("[figures]");
   return text.erase(0, 1);
 }
 

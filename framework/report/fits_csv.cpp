@@ -1,8 +1,43 @@
 #include <nestim/report/fits.hpp>
 #include <nestim/report/fits_figures.hpp>
+#include <nestim/report/fits_predictions.hpp>
+#include <nestim/report/fits_tests.hpp>
 #include <nestim/report/writers/csv_writer.hpp>
 
 namespace nestim {
+
+namespace {
+
+// The columns that say where in the grid of `at` a term stands; none without lists.
+class GridCells {
+ public:
+  explicit GridCells(const Fits& fits) {
+    std::vector<const Fit*> rows;
+    for (const Fit& fit : fits.fits)
+      if (!fit.predictions.empty()) rows.push_back(&fit);
+    columns_ = grid_columns(rows);
+    if (!rows.empty()) titles_.emplace_back("quantity");
+    for (const std::string& column : columns_) titles_.push_back("at_" + column);
+  }
+
+  const std::vector<std::string>& titles() const { return titles_; }
+
+  void write(const Fit& fit, const Estimate& term, CsvWriter& csv) const {
+    if (titles_.empty()) return;
+    const auto index = static_cast<std::size_t>(
+        std::ranges::find(fit.derived, &term, [](const Estimate& each) { return &each; }) -
+        fit.derived.begin());
+    const Prediction none;
+    const Prediction& place = index < fit.predictions.size() ? fit.predictions[index] : none;
+    csv.text(place.quantity);
+    for (const std::string& column : columns_) csv.text(value_in(place, column));
+  }
+
+ private:
+  std::vector<std::string> columns_, titles_;
+};
+
+}  // namespace
 
 void write_fits_csv(const Fits& fits, const Sink& sink) {
   std::vector<std::string_view> names{"model", "strategy", "status", "term"};
@@ -18,6 +53,13 @@ void write_fits_csv(const Fits& fits, const Sink& sink) {
   const bool has_explanations = !fits.fits.empty() && !fits.fits.front().explanation.empty();
   if (has_constraints) names.insert(names.end(), {"active", "multiplier"});
   if (has_explanations) names.emplace_back("explanation");
+  const GridCells grid(fits);
+  names.insert(names.end(), grid.titles().begin(), grid.titles().end());
+  const TestColumns test_columns(fits);
+  names.insert(names.end(), test_columns.titles().begin(), test_columns.titles().end());
+  const bool has_jacobians =
+      std::ranges::any_of(fits.fits, [](const Fit& fit) { return fit.log_jacobian != 0; });
+  if (has_jacobians) names.emplace_back("log_jacobian");
   CsvWriter csv(sink);
   csv.header(fits.by, names);
 
@@ -35,6 +77,9 @@ void write_fits_csv(const Fits& fits, const Sink& sink) {
       csv.cells_of(after).text(kind).text(fit.message).text(ends_not_found(term));
       if (has_constraints) csv.text(active).number(multiplier);
       if (has_explanations) csv.text(fit.explanation);
+      grid.write(fit, term, csv);
+      test_columns.write(fit, csv);
+      if (has_jacobians) csv.number(fit.log_jacobian);
       csv.end_row();
     };
     if (fit.parameters.empty()) write_row({}, "");

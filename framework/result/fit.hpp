@@ -2,10 +2,12 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <vector>
 
 #include <nestim/result/status.hpp>
+#include <nestim/result/test.hpp>
 #include <nestim/sdk/plugin.hpp>
 
 namespace nestim {
@@ -20,6 +22,13 @@ struct Estimate {
   // An end that is absent is the edge of the domain, which may be infinite. In an interval that was
   // sought, an end that is NaN was not found.
   bool has_interval = false;
+};
+
+// Where a derived term stands in the grid that the lists of `at` span.
+struct Prediction {
+  std::string quantity;              // its name without the brackets
+  std::vector<std::string> columns;  // the lists that it depends on, then the levels left open
+  std::vector<std::string> values;   // one for each of those
 };
 
 // How many units of each kind a fit used.
@@ -60,7 +69,8 @@ struct Fit {
   std::size_t dropped = 0;  // rows left out for a missing value
 
   std::vector<Estimate> parameters, derived;
-  std::vector<double> covariance;  // of `parameters`, by rows; empty if there is none
+  std::vector<Prediction> predictions;  // one for each of `derived`, or none without lists in `at`
+  std::vector<double> covariance;       // of `parameters`, by rows; empty if there is none
   // Only where that is all but singular, as beside a timestamp: the rows of a matrix L for which it
   // is L'L. The variance of a sum of parameters then keeps its digits only if it is taken from L.
   std::vector<double> covariance_root;
@@ -70,11 +80,13 @@ struct Fit {
   std::uint64_t evaluations = 0;
   double rss = not_a_number, residual_sd = not_a_number, orthogonal_error = not_a_number;
 
-  // Among the models of a list, for the same group and strategy. 0: not ranked.
+  // Among the models of one response, for the same group and strategy. 0: not ranked.
   std::size_t rank = 0;
   double delta_aic = not_a_number;
+  double log_jacobian = 0;            // added to `loglik` to rank a transformed response
   double ks_distance = not_a_number;  // largest gap between the fitted and the empirical cdf
 
+  std::vector<TestResult> tests;
   std::vector<ConstraintState> constraints;
   std::vector<LocalOptimum> optima;  // the best first; empty with one start
   std::string explanation;           // of the search, if it is asked for
@@ -82,6 +94,8 @@ struct Fit {
   // Throws std::out_of_range for a name that is neither a parameter nor derived.
   const Estimate& operator[](std::string_view name) const;
 };
+
+struct Outline;
 
 // Every fit of a plan: by group, then model, then strategy.
 struct Fits {
@@ -96,6 +110,10 @@ struct Fits {
   std::vector<Fit> fits;
   std::vector<std::string> notes;  // for standard error
   bool is_objective = false;       // without data, and so without any statistical figure
+  // What was fitted, and how the data were read. With several models, `response` and `predictors`
+  // are those of the first.
+  std::shared_ptr<const Outline> outline;
+  std::vector<OverallTest> overall_tests{};  // only with several groups
 };
 
 }  // namespace nestim

@@ -1,12 +1,16 @@
 nestim_add_stage(study
   SOURCES bands.cpp fit.cpp fitter.cpp labels.cpp orthogonal_error.cpp plan_data.cpp prepared.cpp
+          outline.cpp ranking.cpp rivals.cpp
           refitter.cpp trace.cpp diagnostics/landscape.cpp
           compare/attempt.cpp compare/benchmark.cpp compare/compare.cpp
           compare/progress.cpp compare/run_observer.cpp compare/scoring.cpp compare/selection.cpp
           compare/standard.cpp compare/sweep.cpp diagnostics/diagnostics.cpp
           diagnostics/empirical.cpp diagnostics/profile_curves.cpp diagnostics/surface.cpp
+          diagnostics/choice.cpp diagnostics/design.cpp diagnostics/frequencies.cpp
+          diagnostics/proportions.cpp diagnostics/regression_view.cpp
           diagnostics/views.cpp simulate/collation.cpp simulate/experiment.cpp
           simulate/replicator.cpp simulate/simulate.cpp simulate/tally.cpp simulate/truth.cpp
+          tests.cpp
   AFTER inference)
 
 # Shared, so that it can find the plugins beside itself, and its users need none of its libraries'

@@ -89,7 +89,10 @@ a      1  exponential  -331.26  666.51       0.00        0.081
 b      1  exponential  -331.26  666.51       0.00        0.081
        2  weibull      -331.26  666.51       3.50        0.081
 
-Best by AIC, of 2 groups: exponential in 2 and weibull in 0.
+Totals over the 2 groups
+rank  model            AIC  delta AIC  best in
+   1  exponential  1333.02       0.00   2 of 2
+   2  weibull      1333.02       7.00   0 of 2
 
 weibull
 id   n  scale                      shape                       loglik
@@ -101,6 +104,15 @@ exponential
 id   n  scale                       loglik
 a   64  101.2 (6.8) [88.4, 115.5]  -331.26
 b   64  101.2 (6.8) [88.4, 115.5]  -331.26
+
+Over the 2 groups, weibull:
+term   groups       mean  95% t interval      sd     median
+scale       2  101.234    [101.234, 101.234]   0  101.234
+shape       2    1.98765  [1.98765, 1.98765]   0    1.98765
+
+Over the 2 groups, exponential:
+term   groups     mean  95% t interval      sd   median
+scale       2  101.234  [101.234, 101.234]   0  101.234
 
 All 4 fits converged.
 )");

@@ -1,9 +1,11 @@
 #include <algorithm>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nestim/model/problem/columns.hpp>
-#include <nestim/support/error.hpp>
+#include <nestim/model/problem/computed.hpp>
+#include <nestim/model/problem/made_columns.hpp>
+#include <nestim/plan/unsuited.hpp>
 #include <nestim/support/names.hpp>
 
 namespace nestim {
@@ -40,12 +42,30 @@ Formula formula_of_column(const std::string& column, bool logarithm) {
 }
 
 std::size_t Columns::use_predictor(const std::string& column) { return use(predictors, column); }
-std::size_t Columns::use_factor(const std::string& column) { return use(factors, column); }
+
+std::size_t Columns::use_factor(const std::vector<std::string>& columns) {
+  const std::size_t index = use(factor_columns, columns);
+  if (index == factors.size()) factors.push_back(fmt::format("{}", fmt::join(columns, ", ")));
+  return index;
+}
+
+std::size_t Columns::use_indicator(const Indicator& indicator) {
+  if (std::ranges::count(indicators, indicator.name, &Indicator::name) == 0)
+    indicators.push_back(indicator);
+  return use_predictor(indicator.name);
+}
 
 std::size_t Columns::use_input(const FamilyInput& input) { return use(inputs, input); }
 
 Selection Columns::selection(const Plan& plan) const {
-  Selection selection{.where = plan.data.where, .where_place = plan.place("data.where")};
+  Selection selection = ingredients_of(*this);
+  selection.where = where;
+  selection.where_place = plan.place("data.where");
+  return selection;
+}
+
+Selection Columns::used() const {
+  Selection selection;
   const auto add = [](std::vector<std::string>& list, const std::vector<std::string>& names) {
     for (const std::string& name : names)
       if (!name.empty()) use(list, name);
@@ -71,7 +91,11 @@ Columns named_columns(const Plan& plan, const Source& source) {
   };
   Columns columns;
   for (const std::string& typed : data.by) use(columns.by, column(typed, "data.by"));
-  if (data.event) columns.event = column(data.event->column, "data.event");
+  if (data.event) {
+    const auto& [typed, observed, condition] = *data.event;
+    columns.event = condition.empty() ? column(typed, "data.event") : condition;
+  }
+  compile_computed(columns, plan, source);
   if (data.interval) {
     columns.lower = column(data.interval->first, "data.interval");
     columns.upper = column(data.interval->second, "data.interval");
@@ -89,8 +113,10 @@ void choose_predictor_sigmas(Columns& columns, const Plan& plan, const Source& s
   for (const auto& [typed, sigma] : plan.data.sigma_x) {
     const auto predictor = find_column(typed, columns.predictors);
     if (!predictor)
-      throw Error(place, fmt::format("sigma_x names '{}', which is not a predictor", typed),
-                  suggestion(typed, columns.predictors));
+      throw Unsuited(
+          Unsuited::Entry::sigma_x, typed,
+          Error(place, fmt::format("sigma_x names '{}', which is not a predictor", typed),
+                suggestion(typed, columns.predictors)));
     columns.predictor_sigmas[columns.use_predictor(*predictor)] =
         require_column(sigma, source, place);
   }
@@ -123,10 +149,11 @@ void choose_response(Columns& columns, const Plan& plan, const Source& source,
                 "Write the response there, as in y ~ a + b*x.");
   for (Symbol& symbol : symbols) symbol.name = require_column(symbol.name, source, formula_place);
   if (!named.empty() && std::ranges::find(symbols, named, &Symbol::name) == symbols.end())
-    throw Error(plan.place("data.response"),
-                fmt::format("the response is '{}', but the formula describes '{}'", named,
-                            symbols.front().name),
-                "Leave `response` out: the formula names it.");
+    throw Unsuited(Unsuited::Entry::response, "",
+                   Error(plan.place("data.response"),
+                         fmt::format("the response is '{}', but the formula describes '{}'", named,
+                                     symbols.front().name),
+                         "Leave `response` out: the formula names it."));
   const std::string text = plan.model.formula.substr(0, plan.model.formula.find('~'));
   columns.response_text = text.substr(0, text.find_last_not_of(' ') + 1);
 }

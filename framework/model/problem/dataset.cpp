@@ -7,6 +7,8 @@
 #include <nestim/data/cell.hpp>
 #include <nestim/model/problem/dataset.hpp>
 #include <nestim/model/problem/inputs.hpp>
+#include <nestim/model/problem/levels.hpp>
+#include <nestim/model/problem/made_columns.hpp>
 #include <nestim/model/problem/partition.hpp>
 #include <nestim/sdk/plugin.hpp>
 #include <nestim/support/error.hpp>
@@ -29,21 +31,26 @@ std::string labels_of_row(const Table& table, std::size_t row, std::vector<std::
   return text;
 }
 
-// A design may be no more than its number of rows, which takes some column to count.
-Selection with_some_column(Selection selection, const Source& source) {
+Extract read_rows(const Plan& plan, const Columns& columns, Source& source) {
+  if (plan.model.is_objective()) return {.table = Table()};
+  Selection selection = columns.selection(plan);
+  // A design may be no more than its number of rows, which takes some column to count.
   if (selection.numbers.empty() && selection.open_ends.empty() && selection.labels.empty() &&
       !source.columns().empty())
     selection.labels.push_back(source.columns().front());
-  return selection;
+  Extract rows = source.read(selection);
+  add_made_columns(rows, columns);
+  check_named_levels(columns, rows.table);
+  return rows;
 }
 
 }  // namespace
 
-Dataset::Dataset(const Plan& plan, const Columns& columns, Source& source, const Registry& registry)
-    : rows_(plan.model.is_objective()
-                ? Extract()
-                : source.read(with_some_column(columns.selection(plan), source))),
-      response_(plan, columns, rows_.table, registry) {
+Dataset::Dataset(const Plan& plan, const Columns& columns, Source& source, const Registry& registry,
+                 UnusableRows unusable)
+    : rows_(read_rows(plan, columns, source)),
+      response_(plan, columns, rows_.table, registry),
+      unusable_(std::move(unusable)) {
   const Table& table = rows_.table;
   if (table.rows() >= Factor::missing)
     throw Error(table.source(), "it has more than 4 billion rows", "Split the file.");
@@ -71,15 +78,16 @@ Dataset::Dataset(const Plan& plan, const Columns& columns, Source& source, const
     else
       whole_.inputs.push_back(table.numbers(input.column));
   }
-  split(columns, incomplete_rows(plan, columns));
+  unusable_.incomplete = incomplete_rows(columns, std::move(unusable_.incomplete));
+  split(columns, unusable_.incomplete);
 }
 
-std::vector<bool> Dataset::incomplete_rows(const Plan& plan, const Columns& columns) const {
+std::vector<bool> Dataset::incomplete_rows(const Columns& columns,
+                                           std::vector<bool> incomplete) const {
   const Table& table = rows_.table;
-  Selection selection = columns.selection(plan);
+  Selection selection = columns.used();
   for (const std::string& limit : {columns.window_lower, columns.window_upper})
     if (!limit.empty()) selection.numbers.push_back(limit);
-  std::vector<bool> incomplete;
   const auto mark = [&, rows = table.rows()](auto is_missing) {
     for (std::size_t row = 0; row < rows; ++row) {
       if (!is_missing(row)) [[likely]]
@@ -114,6 +122,11 @@ void Dataset::leave_out_uncounted(const Columns& columns, std::vector<std::uint3
   const Table& table = rows_.table;
   std::vector<std::string> names;
   std::size_t left_out = 0;
+  const auto leave_out_row = [&](std::size_t row) {
+    --groups_[std::exchange(group_of[row], Factor::missing)].count;
+    unusable_.uncounted.resize(table.rows());
+    unusable_.uncounted[row] = true;
+  };
   const auto leave_out = [&](const std::string& column) {
     std::vector<std::uint32_t> part_of = group_of;
     if (!column.empty()) refine(part_of, table.factor(column).codes);
@@ -126,7 +139,7 @@ void Dataset::leave_out_uncounted(const Columns& columns, std::vector<std::uint3
     if (std::ranges::count(is_counted, true) == 0) return;
     for (std::size_t row = 0; row < part_of.size(); ++row) {
       if (part_of[row] == Factor::missing || is_counted[part_of[row]]) continue;
-      --groups_[std::exchange(group_of[row], Factor::missing)].count;
+      leave_out_row(row);
       ++left_out;
       if (is_named[part_of[row]]) continue;
       is_named[part_of[row]] = true;
@@ -135,6 +148,8 @@ void Dataset::leave_out_uncounted(const Columns& columns, std::vector<std::uint3
   };
   leave_out("");
   for (const std::string& column : columns.factors) leave_out(column);
+  for (std::size_t row = 0; row < unusable_.uncounted.size(); ++row)
+    if (unusable_.uncounted[row] && group_of[row] != Factor::missing) leave_out_row(row);
   if (left_out > 0)
     rows_.notes.push_back(fmt::format("{}: {} left out, as every count is 0 for {}", table.source(),
                                       count_of(left_out, "row"), list_in_words(names)));
@@ -142,8 +157,9 @@ void Dataset::leave_out_uncounted(const Columns& columns, std::vector<std::uint3
 
 void Dataset::split(const Columns& columns, const std::vector<bool>& incomplete) {
   const Table& table = rows_.table;
-  const bool may_be_uncounted = (!columns.by.empty() || !columns.factors.empty()) &&
-                                std::ranges::count(whole_.counts, 0.0) > 0;
+  const bool may_be_uncounted =
+      (!columns.by.empty() || !columns.factors.empty() || !unusable_.uncounted.empty()) &&
+      std::ranges::count(whole_.counts, 0.0) > 0;
   if (columns.by.empty() && incomplete.empty() && !may_be_uncounted) {
     groups_.push_back({.count = table.rows()});
     return;

@@ -4,12 +4,15 @@
 #include <fmt/core.h>
 
 #include <nestim/inference/quantity.hpp>
+#include <nestim/inference/tests/hypotheses.hpp>
 #include <nestim/model/guess.hpp>
 #include <nestim/model/problem/refusal.hpp>
 #include <nestim/plan/limits.hpp>
+#include <nestim/study/outline.hpp>
 #include <nestim/study/plan_data.hpp>
 #include <nestim/study/simulate/experiment.hpp>
 #include <nestim/study/simulate/truth.hpp>
+#include <nestim/study/tests.hpp>
 #include <nestim/support/error.hpp>
 
 namespace nestim {
@@ -40,6 +43,14 @@ Plan plan_to_draw(Plan plan) {
     for (const auto& entry : plan.simulate->truth)
       if (entry.first == name || entry.first.starts_with(name + "[")) settings.fixed.reset();
   return plan;
+}
+
+std::vector<std::string> names_of_tests(std::span<const Job> jobs) {
+  std::vector<std::string> names;
+  for (const Job& job : jobs)
+    for (std::string& name : job.hypotheses ? job.hypotheses->names() : std::vector<std::string>())
+      if (std::ranges::count(names, name) == 0) names.push_back(std::move(name));
+  return names;
 }
 
 std::uint64_t stream_of(std::span<const double> coefficients, std::size_t n) {
@@ -92,6 +103,7 @@ Experiment::Experiment(const Plan& plan, Source& source, const Registry& registr
                .replications = plan.simulate->replications,
                .intervals = std::string(name_of(*prepared_.plan().inference.intervals)),
                .level = plan.inference.level} {
+  outline_.outline = std::make_shared<Outline>(outline_of(prepared_));
   Drawer drawer(true_problem_, plan.place("model.distribution"));
   if (needs_design(plan)) {
     read_design(source, registry);
@@ -171,6 +183,8 @@ void Experiment::span_grid(Drawer& drawer) {
     throw Error(
         plan().place("parameters"),
         fmt::format("the model has {} parameters, and the limit is {}", count, most_coefficients));
+  check_tests(prepared_, drawer.layout());
+  outline_.tests = names_of_tests(prepared_.jobs());
   const Truth truth(plan(), fitted, drawer.layout());
   for (const std::vector<std::string>& notes : {truth.notes(), prepared_.notes()})
     outline_.notes.insert(outline_.notes.end(), notes.begin(), notes.end());
@@ -182,8 +196,7 @@ void Experiment::span_grid(Drawer& drawer) {
     outline_.terms.push_back({parameters[i].name});
   }
   const Request& request = *prepared_.jobs().front().request;
-  std::vector<Quantity> quantities =
-      lay_out(request.derived, fitted, request.setting, drawer.layout());
+  std::vector<Quantity> quantities = lay_out(request.derived, fitted, drawer.layout());
   for (const Quantity& quantity : quantities) outline_.terms.push_back({quantity.name(), true});
   if (outline_.terms.empty())
     throw Error(plan().place("parameters"),
@@ -202,8 +215,14 @@ void Experiment::span_grid(Drawer& drawer) {
                   fmt::format("the components are out of order at {}", outline_.in_words(point)),
                   "Fits number those of one family by rising median. Exchange their true values.");
     for (const std::size_t i : free_parameters_) cell.true_terms.push_back(cell.coefficients[i]);
-    for (Quantity& quantity : quantities)
-      cell.true_terms.push_back(quantity.evaluate(cell.coefficients, conditional));
+    for (Quantity& quantity : quantities) {
+      cell.true_terms.push_back(
+          quantity.estimate(cell.coefficients, design_ ? *design_ : Sample(), conditional));
+      if (!std::isfinite(cell.true_terms.back()) && !quantity.objection().empty())
+        throw Error(plan().place("simulate.truth"),
+                    fmt::format("{} has no finite true value at {}: {}", quantity.name(),
+                                outline_.in_words(point), quantity.objection()));
+    }
     for (const std::size_t n : sizes) {
       cell.n = n;
       cell.stream = stream_of(cell.coefficients, n);
