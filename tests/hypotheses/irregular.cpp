@@ -21,14 +21,19 @@ double loglik_of(const std::string& plan) { return fits_of(plan).fits.at(0).logl
 TEST_CASE("a restriction that leaves a parameter unidentified is bootstrapped") {
   const TestResult decay = bootstrapped(of_two + testing("'b = 0'"), "leaves l without effect");
   CHECK(decay.statistic == doctest::Approx(560.1119586));
-  CHECK(decay.p == 1.0 / static_cast<double>(decay.resamples + 1));
+  CHECK(decay.p == 0.05);
   CHECK(bootstrapped(of_two + testing("'k = l'"), "not identified").statistic ==
         doctest::Approx(560.1119586));
+
+  bootstrapped(of_two + testing("'b = 0', 'l = 1'") + "data.sigma = 's'",
+               "leaves l without effect");
 
   const std::string mixture = of_values("apart", "mixture(normal, normal)");
   const double ratio = 2 * (loglik_of(mixture) - loglik_of(of_values("apart", "normal")));
   CHECK(bootstrapped(mixture + testing("'weight_2 = 0'"), "mean_2 and sd_2").statistic ==
         doctest::Approx(ratio));
+  CHECK(bootstrapped(mixture + testing("'mean_1 = mean_2', 'sd_1 = sd_2'"), "leaves weight_2")
+            .statistic == doctest::Approx(ratio));
   CHECK(bootstrapped(mixture + testing("'weight_2 = 1'"), "does not hold").statistic ==
         doctest::Approx(ratio));
 }

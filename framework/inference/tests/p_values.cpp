@@ -26,6 +26,40 @@ struct Resampler {
   Statistic statistic;
 };
 
+struct Ranking {
+  std::size_t drawn = 0, used = 0, as_large = 0;
+};
+
+// The sample has a statistic, so it is ranked among resamples that have one too: any other is
+// replaced. `resample` takes an index and a worker.
+Ranking rank_among(const Resampling& resampling, double observed,
+                   const std::function<double(std::size_t, std::size_t)>& resample) {
+  // Statistics that differ by less are tied: many are 0 at an edge, or alike for counts.
+  constexpr double tie = 1e-5;
+  const std::size_t most_drawn = 2 * resampling.count;
+  const bool stops_early = resampling.decisive > 0;
+  const double enough = resampling.decisive * static_cast<double>(resampling.count + 1);
+  Ranking ranking;
+  std::vector<double> batch;
+  while (ranking.used < resampling.count && ranking.drawn < most_drawn) {
+    batch.resize(
+        stops_early ? 1 : std::min(resampling.count - ranking.used, most_drawn - ranking.drawn));
+    const Hand hand = resampling.team->deal(batch.size());
+    parallel_for(hand.size(), resampling.threads, [&](std::size_t turn, std::size_t worker) {
+      batch[hand[turn]] = resample(ranking.drawn + hand[turn], worker);
+    });
+    resampling.team->pool(batch.size(), Team::Audience::everyone,
+                          [&](std::size_t index, Wire& wire) { wire(batch[index]); });
+    for (const double statistic : batch) {
+      ++ranking.drawn;
+      ranking.used += std::isnan(statistic) ? 0 : 1;
+      ranking.as_large += statistic >= observed - tie ? 1 : 0;
+    }
+    if (stops_early && static_cast<double>(1 + ranking.as_large) > enough) break;
+  }
+  return ranking;
+}
+
 void add_sentence(TestResult& result, const std::string& sentence) {
   result.message += (result.message.empty() ? "" : " ") + sentence;
 }
@@ -45,8 +79,6 @@ double f_tail(double statistic, double df, double residual_df) {
 
 void write_bootstrap_p(const Resampling& resampling, Solver& truth, double observed,
                        const std::function<Statistic()>& make, TestResult& result) {
-  // Statistics that differ by less are tied: many are 0 at an edge, or alike for counts.
-  constexpr double tie = 1e-5;
   const Model& model = truth.estimation().model();
   if (model.problem().is_typed)
     return add_sentence(result, "No samples can be drawn from a typed density for a bootstrap.");
@@ -64,37 +96,19 @@ void write_bootstrap_p(const Resampling& resampling, Solver& truth, double obser
   if (const auto why = prepare(workers.front()))
     return add_sentence(result, "The bootstrap has nothing to draw: " + *why);
 
-  std::vector<double> statistics(resampling.count, not_a_number);
   const auto resample = [&](std::size_t index, std::size_t worker) {
     if (!workers[worker]) prepare(workers[worker]);
     RandomStream random(resampling.seed, ~resampling.stream, index);
-    statistics[index] = workers[worker]->statistic(workers[worker]->drawer.draw(random));
+    return workers[worker]->statistic(workers[worker]->drawer.draw(random));
   };
-  const auto is_as_large = [&](double statistic) { return statistic >= observed - tie; };
-  if (resampling.decisive > 0) {
-    const double enough = resampling.decisive * static_cast<double>(resampling.count + 1);
-    double as_large = 1;
-    for (std::size_t index = 0; index < resampling.count && as_large <= enough; ++index) {
-      resample(index, 0);
-      as_large += is_as_large(statistics[index]) ? 1 : 0;
-    }
-  } else {
-    const Hand hand = resampling.team->deal(resampling.count);
-    parallel_for(hand.size(), resampling.threads,
-                 [&](std::size_t turn, std::size_t worker) { resample(hand[turn], worker); });
-    resampling.team->pool(resampling.count, Team::Audience::everyone,
-                          [&](std::size_t index, Wire& wire) { wire(statistics[index]); });
-  }
-
-  // The sample has a statistic, so it is ranked among the resamples that have one too.
-  if (const std::size_t lost = std::erase_if(statistics, [](double x) { return std::isnan(x); }))
-    add_sentence(result, fmt::format("{} of the {} resamples had no statistic, and were left out.",
-                                     lost, resampling.count));
-  if (statistics.empty()) return;
+  const Ranking ranking = rank_among(resampling, observed, resample);
+  if (ranking.drawn > ranking.used)
+    add_sentence(result, fmt::format("Of {} resamples drawn, {} had no statistic.", ranking.drawn,
+                                     ranking.drawn - ranking.used));
+  if (ranking.used == 0) return;
   result.kind = TestKind::bootstrap;
-  result.resamples = statistics.size();
-  result.p = static_cast<double>(1 + std::ranges::count_if(statistics, is_as_large)) /
-             static_cast<double>(1 + statistics.size());
+  result.resamples = ranking.used;
+  result.p = static_cast<double>(1 + ranking.as_large) / static_cast<double>(1 + ranking.used);
 }
 
 }  // namespace nestim

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <string_view>
 #include <unordered_map>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -25,7 +26,8 @@ double criterion_at(Model& model, const Vector& theta) {
 
 bool is_same_value(double one, double other) {
   constexpr double rounding = 1e-13;
-  return std::abs(one - other) <= rounding * (1 + std::abs(one));
+  constexpr double slack = 1e-7;  // that a constraint leaves
+  return std::abs(one - other) <= slack + rounding * std::abs(one);
 }
 
 // For each coefficient of the full model, that of the restricted one, where levels may be merged.
@@ -113,8 +115,19 @@ RestrictedFit::RestrictedFit(Restriction restriction, const Toolkit& toolkit, So
       whole_(full.estimation().model()),
       nearness_(near_edge) {
   // A coefficient may have no effect at one point by chance, but not at both.
-  hold_idle({full.theta(), full.guess().theta});
+  std::vector<Vector> points{full.theta(), full.guess().theta};
+  if (!restriction_.pins.empty()) hold_idle(points);
   solve();
+  // Where the other restrictions hold is known only now.
+  if (std::cmp_greater(std::ranges::count(restriction_.is_involved, true),
+                       restriction_.pins.size()) &&
+      solver_->diagnosis().status != Status::refused && std::isfinite(solver_->diagnosis().value)) {
+    const Vector restricted = as_full(*solver_, whole_);
+    for (Vector& point : points)
+      for (std::size_t i = 0; i < point.size(); ++i)
+        if (involves(i)) point[i] = restricted[i];
+    if (hold_idle(points)) solve();
+  }
   const bool has_edge = std::ranges::any_of(
       restriction_.pins, [&](const Restriction::Pin& pin) { return is_on_domain_edge(pin); });
   // A component that is far from the others keeps some effect, until they have spread to its rows.
@@ -188,8 +201,8 @@ bool RestrictedFit::reaches_edges() {
                   criterion_at(whole_, theta)) < ratio_tolerance;
 }
 
-void RestrictedFit::hold_idle(const std::vector<Vector>& points) {
-  if (restriction_.pins.empty()) return;
+// False if it finds none beyond those that are held already.
+bool RestrictedFit::hold_idle(const std::vector<Vector>& points) {
   std::vector<std::size_t> idle = whole_.free();
   std::erase_if(idle, [&](std::size_t i) {
     return involves(i) || std::ranges::count(idle_, i, &Restriction::Pin::coefficient) > 0;
@@ -208,9 +221,10 @@ void RestrictedFit::hold_idle(const std::vector<Vector>& points) {
       return std::ranges::count(constraint.term.parameters,
                                 whole_.layout().coefficients[i].parameter) > 0;
     });
-  if (!sound || idle.empty()) return;
+  if (!sound || idle.empty()) return false;
   nearness_ = on_edge;
   for (const std::size_t i : idle) idle_.push_back({i, (*sound)[i] + whole_.origin(i)});
+  return true;
 }
 
 double RestrictedFit::degrees() {
@@ -278,6 +292,11 @@ std::string RestrictedFit::irregularity() {
     return fmt::format("the restriction leaves {} without effect", list_in_words(names));
   if (const std::string edge = edge_met(); !edge.empty())
     return fmt::format("the test is on the edge of {}", edge);
+  const Vector theta = as_full(*solver_, whole_);
+  const double value = criterion_at(whole_, theta);
+  for (const std::size_t i : whole_.free())
+    if (involves(i) && has_no_effect(whole_, theta, i, value))
+      return fmt::format("the restriction leaves {} without effect", whole_.name(i));
   if (solver_->diagnosis().status == Status::not_identified)
     return "the restricted model is not identified";
   if (!is_optimum(full_.diagnosis().status))

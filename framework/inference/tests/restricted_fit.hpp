@@ -43,7 +43,7 @@ class RestrictedFit {
   double stand_in(const Restriction::Pin& pin, double nearness) const;
   Vector pinned(Vector theta, double nearness) const;
   bool reaches_edges();
-  void hold_idle(const std::vector<Vector>& points);
+  bool hold_idle(const std::vector<Vector>& points);
   bool is_fold(const Restriction::Pin& pin);
   std::string edge_met();
   std::string explain_failure();
