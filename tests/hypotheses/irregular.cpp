@@ -7,7 +7,7 @@ namespace {
 const std::string of_two = "model.formula = 'two ~ a*exp(-k*x) + b*exp(-l*x)'\n";
 
 TestResult bootstrapped(const std::string& plan, const std::string& reason) {
-  const TestResult test = last_test(plan);
+  TestResult test = last_test(plan);
   INFO(plan, test.message);
   CHECK(name_of(test.kind) == "bootstrap");
   CHECK(test.message.find(reason) != std::string::npos);

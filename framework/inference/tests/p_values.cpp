@@ -83,6 +83,7 @@ void write_bootstrap_p(const Resampling& resampling, Solver& truth, double obser
   if (model.problem().is_typed)
     return add_sentence(result, "No samples can be drawn from a typed density for a bootstrap.");
   std::vector<double> coefficients;
+  coefficients.reserve(model.size());
   for (std::size_t i = 0; i < model.size(); ++i)
     coefficients.push_back(model.parameter(i).fixed.value_or(truth.theta()[i] + model.origin(i)));
 

@@ -35,6 +35,7 @@ std::vector<std::size_t> places_in(const Model& restricted, const Model& full) {
   std::unordered_map<std::string_view, std::size_t> numbers;
   for (std::size_t i = 0; i < restricted.size(); ++i) numbers.emplace(restricted.name(i), i);
   std::vector<std::size_t> places;
+  places.reserve(full.size());
   for (std::size_t i = 0; i < full.size(); ++i)
     places.push_back(
         numbers.at(numbers.contains(full.name(i)) ? full.name(i) : full.parameter(i).name));
@@ -108,9 +109,9 @@ double likelihood_ratio(Solver& full, Solver& restricted) {
                                                               : not_a_number;
 }
 
-RestrictedFit::RestrictedFit(Restriction restriction, const Toolkit& toolkit, Solver& full)
+RestrictedFit::RestrictedFit(Restriction restriction, Toolkit toolkit, Solver& full)
     : restriction_(std::move(restriction)),
-      toolkit_(toolkit),
+      toolkit_(std::move(toolkit)),
       full_(full),
       whole_(full.estimation().model()),
       nearness_(near_edge) {

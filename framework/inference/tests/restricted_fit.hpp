@@ -22,7 +22,7 @@ double likelihood_ratio(Solver& full, Solver& restricted);
 class RestrictedFit {
  public:
   // `full` must have a least value, and outlive it. It moves if this fit leads to a better point.
-  RestrictedFit(Restriction restriction, const Toolkit& toolkit, Solver& full);
+  RestrictedFit(Restriction restriction, Toolkit toolkit, Solver& full);
 
   const Problem& problem() const { return problem_; }
   const Strategy& strategy() const { return strategy_; }

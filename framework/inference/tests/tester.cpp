@@ -1,5 +1,8 @@
 #include <cmath>
 #include <memory>
+#include <optional>
+#include <string>
+#include <utility>
 
 #include <fmt/core.h>
 
