@@ -26,38 +26,38 @@ struct Resampler {
   Statistic statistic;
 };
 
-struct Ranking {
+struct Exceedances {
   std::size_t drawn = 0, used = 0, as_large = 0;
 };
 
 // The sample has a statistic, so it is ranked among resamples that have one too: any other is
 // replaced. `resample` takes an index and a worker.
-Ranking rank_among(const Resampling& resampling, double observed,
-                   const std::function<double(std::size_t, std::size_t)>& resample) {
+Exceedances rank_among(const Resampling& resampling, double observed,
+                       const std::function<double(std::size_t, std::size_t)>& resample) {
   // Statistics that differ by less are tied: many are 0 at an edge, or alike for counts.
   constexpr double tie = 1e-5;
   const std::size_t most_drawn = 2 * resampling.count;
   const bool stops_early = resampling.decisive > 0;
   const double enough = resampling.decisive * static_cast<double>(resampling.count + 1);
-  Ranking ranking;
+  Exceedances counts;
   std::vector<double> batch;
-  while (ranking.used < resampling.count && ranking.drawn < most_drawn) {
-    batch.resize(
-        stops_early ? 1 : std::min(resampling.count - ranking.used, most_drawn - ranking.drawn));
+  while (counts.used < resampling.count && counts.drawn < most_drawn) {
+    batch.resize(stops_early ? 1
+                             : std::min(resampling.count - counts.used, most_drawn - counts.drawn));
     const Hand hand = resampling.team->deal(batch.size());
     parallel_for(hand.size(), resampling.threads, [&](std::size_t turn, std::size_t worker) {
-      batch[hand[turn]] = resample(ranking.drawn + hand[turn], worker);
+      batch[hand[turn]] = resample(counts.drawn + hand[turn], worker);
     });
     resampling.team->pool(batch.size(), Team::Audience::everyone,
                           [&](std::size_t index, Wire& wire) { wire(batch[index]); });
     for (const double statistic : batch) {
-      ++ranking.drawn;
-      ranking.used += std::isnan(statistic) ? 0 : 1;
-      ranking.as_large += statistic >= observed - tie ? 1 : 0;
+      ++counts.drawn;
+      counts.used += std::isnan(statistic) ? 0 : 1;
+      counts.as_large += statistic >= observed - tie ? 1 : 0;
     }
-    if (stops_early && static_cast<double>(1 + ranking.as_large) > enough) break;
+    if (stops_early && static_cast<double>(1 + counts.as_large) > enough) break;
   }
-  return ranking;
+  return counts;
 }
 
 void add_sentence(TestResult& result, const std::string& sentence) {
@@ -102,14 +102,14 @@ void write_bootstrap_p(const Resampling& resampling, Solver& truth, double obser
     RandomStream random(resampling.seed, ~resampling.stream, index);
     return workers[worker]->statistic(workers[worker]->drawer.draw(random));
   };
-  const Ranking ranking = rank_among(resampling, observed, resample);
-  if (ranking.drawn > ranking.used)
-    add_sentence(result, fmt::format("Of {} resamples drawn, {} had no statistic.", ranking.drawn,
-                                     ranking.drawn - ranking.used));
-  if (ranking.used == 0) return;
+  const Exceedances counts = rank_among(resampling, observed, resample);
+  if (counts.drawn > counts.used)
+    add_sentence(result, fmt::format("Of {} resamples drawn, {} had no statistic.", counts.drawn,
+                                     counts.drawn - counts.used));
+  if (counts.used == 0) return;
   result.kind = TestKind::bootstrap;
-  result.resamples = ranking.used;
-  result.p = static_cast<double>(1 + ranking.as_large) / static_cast<double>(1 + ranking.used);
+  result.resamples = counts.used;
+  result.p = static_cast<double>(1 + counts.as_large) / static_cast<double>(1 + counts.used);
 }
 
 }  // namespace nestim

@@ -16,7 +16,7 @@ namespace {
 
 constexpr const char* nothing_spare = "There are no more values than parameters.";
 
-std::string without_optimum(const Solver& solver) {
+std::string why_untested(const Solver& solver) {
   return fmt::format("A fit that is {} has no test.", name_of(solver.diagnosis().status));
 }
 
@@ -68,7 +68,7 @@ std::vector<TestResult> Tester::run(Solver& solver, std::uint64_t stream) {
 
 void Tester::test_chi_square(Solver& solver, TestResult& result) const {
   if (!is_optimum(solver.diagnosis().status)) {
-    result.message = without_optimum(solver);
+    result.message = why_untested(solver);
     return;
   }
   // Any other criterion that has this test is the sum of squares itself.
@@ -86,7 +86,7 @@ void Tester::test_chi_square(Solver& solver, TestResult& result) const {
 
 void Tester::test_goodness(Solver& solver, TestResult& result) const {
   if (!is_optimum(solver.diagnosis().status)) {
-    result.message = without_optimum(solver);
+    result.message = why_untested(solver);
     return;
   }
   result.statistic = anderson_darling(solver);
@@ -107,7 +107,7 @@ void Tester::test_restriction(const Hypothesis& hypothesis, Solver& solver,
   const auto fail = [&](std::string why) { result.message = std::move(why); };
   if (!maximizes_likelihood(strategy_))
     return fail("The strategy's criterion is no likelihood, so it has no likelihood ratio.");
-  if (!has_least_value(solver)) return fail(without_optimum(solver));
+  if (!has_least_value(solver)) return fail(why_untested(solver));
   const Model& model = solver.estimation().model();
   Restriction restriction = restriction_of(hypothesis, problem_, model.layout());
   if (!restriction.objection.empty())
