@@ -22,7 +22,7 @@ double likelihood_ratio(Solver& full, Solver& restricted);
 class RestrictedFit {
  public:
   // `full` must have a least value, and outlive it. It moves if this fit leads to a better point.
-  RestrictedFit(Restriction restriction, const Toolkit& toolkit, Solver& full);
+  RestrictedFit(Restriction restriction, Toolkit toolkit, Solver& full);
 
   const Problem& problem() const { return problem_; }
   const Strategy& strategy() const { return strategy_; }
@@ -43,7 +43,7 @@ class RestrictedFit {
   double stand_in(const Restriction::Pin& pin, double nearness) const;
   Vector pinned(Vector theta, double nearness) const;
   bool reaches_edges();
-  void hold_idle(const std::vector<Vector>& points);
+  bool hold_idle(const std::vector<Vector>& points);
   bool is_fold(const Restriction::Pin& pin);
   std::string edge_met();
   std::string explain_failure();
