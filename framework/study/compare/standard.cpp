@@ -25,9 +25,9 @@ Goal goal_at(double value, const Attempt& reference) {
 
 // One that is given with more digits is trusted with all but the last.
 double doubt_of_stated(double value) {
-  constexpr int most_digits = 15;
+  constexpr int digits_of_double = 15;
   int digits = 1;
-  while (digits < most_digits && number_in(fmt::format("{:.{}g}", value, digits)) != value)
+  while (digits < digits_of_double && number_in(fmt::format("{:.{}g}", value, digits)) != value)
     ++digits;
   return std::min(stated_share, std::pow(10.0, 2 - digits)) * std::abs(value);
 }
