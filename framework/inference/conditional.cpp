@@ -171,6 +171,13 @@ double Conditional::inverse(std::size_t predictor, double level, const CurveBran
   return inverse_curve(predictor, level).follow(branch, gradient_);
 }
 
+std::vector<double> Conditional::shares(double x) {
+  std::vector<double> shares(problem_.distribution.components().size(), not_a_number);
+  if (has_value_ && problem_.distribution.shares(arguments_.block(&x, 1), columns_.data()))
+    for (std::size_t k = 0; k < shares.size(); ++k) shares[k] = columns_[2 * k * block_rows];
+  return shares;
+}
+
 double Conditional::exponential(std::uint32_t function, double x) {
   const double value = std::exp(logarithm(function, x, 1));
   take_gradient(value);

@@ -38,6 +38,11 @@ class Conditional {
   double survival(double x) { return exponential(NESTIM_LOG_SF, x); }
   double density(double x) { return exponential(NESTIM_LOG_PDF, x); }
 
+  // Until the next set(), survival and density are those of x together with the covariates' choice.
+  void keep_choice() { arguments_.seek(0); }
+  // For each component, the probability that it gave this value. They have no gradient.
+  std::vector<double> shares(double x);
+
   // In each of the problem's parameters.
   std::span<const double> gradient() const { return gradient_; }
 

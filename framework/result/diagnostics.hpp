@@ -7,6 +7,7 @@
 #include <vector>
 
 #include <nestim/plan/plan.hpp>
+#include <nestim/result/chart.hpp>
 #include <nestim/result/fit.hpp>
 #include <nestim/result/regression.hpp>
 #include <nestim/result/xy.hpp>
@@ -86,6 +87,7 @@ struct GroupDiagnostics {
   std::size_t first_fit = 0;  // the group's fits follow it
   // Cleared where the figures of a special kind of data replace "curve" and "distribution".
   bool suits_general = true;
+  std::vector<Chart> charts{};
   std::vector<View> views{};
   std::vector<Regression> regressions{};  // one for each response
   std::vector<Frequencies> frequencies{};
@@ -97,6 +99,7 @@ struct Diagnostics {
   std::size_t drawn_per_group = 0;
   std::vector<GroupDiagnostics> chosen{};  // those that need attention first
   FiguresPlan figures{};
+  std::vector<Chart> charts{};  // over all groups
 };
 
 }  // namespace nestim

@@ -8,6 +8,11 @@ nestim_add_stage(study
           diagnostics/empirical.cpp diagnostics/profile_curves.cpp diagnostics/surface.cpp
           diagnostics/choice.cpp diagnostics/design.cpp diagnostics/frequencies.cpp
           diagnostics/proportions.cpp diagnostics/regression_view.cpp
+          diagnostics/charts/charts.cpp diagnostics/charts/covariate.cpp
+          diagnostics/charts/densities.cpp diagnostics/charts/life_table.cpp
+          diagnostics/charts/paper.cpp diagnostics/charts/pool.cpp diagnostics/charts/population.cpp
+          diagnostics/charts/quantiles.cpp diagnostics/charts/scene.cpp
+          diagnostics/charts/strata.cpp diagnostics/charts/suits.cpp diagnostics/charts/survival.cpp
           diagnostics/views.cpp simulate/collation.cpp simulate/experiment.cpp
           simulate/replicator.cpp simulate/simulate.cpp simulate/tally.cpp simulate/truth.cpp
           tests.cpp

@@ -1,4 +1,4 @@
-nestim_add_test(pictures SOURCES curves.cpp figures.cpp
+nestim_add_test(pictures SOURCES charts.cpp curves.cpp figures.cpp life_table.cpp
   diagnostics.cpp drawing.cpp empirical.cpp pages.cpp studies.cpp
   USES nestim_picture nestim_study NEEDS nestim_program nestim_plugins)
 

@@ -60,6 +60,36 @@ TEST_CASE("names stay text in the page and in the plots, and never reach a shell
   }
 }
 
+TEST_CASE("every chart is drawn, and its levels and choices stay text") {
+  const Terminal terminal;
+  std::string rows = "t,x,failed,level,side\n";
+  for (int row = 0; row < 72; ++row)
+    rows += std::to_string((row % 5 == 0 ? 3 : 1) + (row * 37 % 73) / 73.0) + "," +
+            std::to_string(1 + row % 3) + (row % 11 == 0 ? ",0" : ",1") +
+            (row % 2 == 0 ? ",<img>" : ",'`a`") + (row % 4 < 2 ? ",<img>\n" : ",b\n");
+  terminal.write("rows.csv", rows);
+  const auto draws = [&](const std::string& plan, const std::vector<std::string>& kinds) {
+    std::string show;
+    for (const std::string& kind : kinds) show += "'" + kind + "',";
+    terminal.write("plan.toml", "figures.show = [" + show + "]\ndata.file = 'rows.csv'\n" +
+                                    "data.response = 't'\n" + plan);
+    const Outcome outcome = terminal.nestim("fit plan.toml --report page.html --plots plots");
+    REQUIRE_MESSAGE(outcome.exit < 2, outcome.err);
+    for (const std::string& kind : kinds)
+      CHECK_MESSAGE(holds(terminal.read("plots/captions.txt"), ": " + kind + "\n"), kind);
+    CHECK(holds(terminal.read("plots/figure-1.svg"), "&#60;img&#62;"));
+    CHECK_FALSE(holds(terminal.read("page.html"), "<img"));
+  };
+  draws(
+      "data.event = { column = 'failed', observed = 1 }\nmodel.distribution = 'weibull'\n"
+      "parameters.scale.formula = 'exp(a[level] + b*x)'",
+      {"paper", "life-stress", "survival", "hazard", "return-levels", "conditions", "quantiles"});
+  draws("data.choice = { column = 'side', upper = '<img>' }\nmodel.distribution = 'wiener'",
+        {"choices", "quantiles"});
+  draws("model.distribution = 'mixture(normal, normal)'\nparameters.mean_1.per = 'level'",
+        {"components"});
+}
+
 TEST_CASE("--plots saves each figure and each of its plots") {
   const Terminal terminal;
   CHECK(terminal.nestim(fit_weibull + "--plots new/plots").exit == 0);

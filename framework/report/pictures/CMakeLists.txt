@@ -3,5 +3,7 @@ nestim_add_stage(picture
           fit_page.cpp gnuplot.cpp groups_figure.cpp html.cpp objective_figures.cpp page.cpp
           scale.cpp script.cpp simulation_page.cpp titles.cpp
           curve_figure.cpp dots.cpp expected_figures.cpp residual_figure.cpp
+          charts/covariate_figures.cpp charts/density_figures.cpp charts/panels.cpp
+          charts/paper_figures.cpp charts/quantile_figure.cpp charts/survival_figures.cpp
   AFTER report)
 nestim_optimize_lightly(nestim_picture)

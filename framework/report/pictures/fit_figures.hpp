@@ -29,6 +29,8 @@ struct FigureContext {
 // A figure with no plots has nothing to show.
 Figure distribution_figure(const View& view, const FigureContext& context);
 
+Figure chart_figure(const Chart& chart, const FigureContext& context);
+
 Figure profile_figure(const ProfileCurves& curves, const Fits& fits, const FitKey& key);
 Figure surface_figure(const ProfileCurves& curves, const FitKey& key);
 // The same two for an objective without data.

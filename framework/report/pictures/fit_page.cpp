@@ -111,6 +111,7 @@ Section section_of(const GroupDiagnostics& group, const FigureContext& context,
         {fmt::format("{}{}:", keys.size() > 1 ? keys[i].label + ", " : "", name_of(fit.status)),
          fmt::format("{}. {}", meaning_of(fit, fits), fit.message), !is_optimum(fit.status)});
   }
+  for (const Chart& chart : group.charts) section.add(chart_figure(chart, context));
   add_data_figures(group, context, figures, section);
   add_criterion_figures(group, context, figures, section);
   return section;
@@ -141,6 +142,7 @@ Page page_of(const Fits& fits, const Diagnostics& diagnostics) {
   const std::vector<FitKey> keys = keys_of(std::span(fits.fits).first(diagnostics.fits_per_group));
   const FigureContext context{fits, keys, Titles(figures)};
   Section overview{"All groups"};
+  for (const Chart& chart : diagnostics.charts) overview.add(chart_figure(chart, context));
   for (std::size_t place = 0; figures.shows("groups") && place < diagnostics.drawn_per_group;
        ++place)
     add_as("groups", retitled(groups_figure(fits, keys.size(), place, keys[place]), context.titles),

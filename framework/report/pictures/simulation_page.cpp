@@ -20,7 +20,7 @@ using Cells = std::span<const SimulatedCell>;
 // A point, and how far its bar reaches to either side.
 using Reading = Measured (*)(const Accuracy&);
 
-struct Chart {
+struct MeasurePlot {
   std::string heading, quantity, caption;
   Reading read;
   Ruler ruler{};
@@ -38,7 +38,8 @@ std::string title_of(const Simulation& simulation, const std::vector<double>& tr
   return title;
 }
 
-Plot plot_of(const Simulation& simulation, Cells cells, std::size_t term, const Chart& chart) {
+Plot plot_of(const Simulation& simulation, Cells cells, std::size_t term,
+             const MeasurePlot& chart) {
   std::set<double> sizes;
   for (const SimulatedCell& cell : cells) sizes.insert(static_cast<double>(cell.n));
   const double ratio = std::max(*sizes.rbegin() / *sizes.begin(), 2.0);
@@ -91,7 +92,7 @@ void share_heights(std::span<Plot> plots) {
 
 // A row for each term and a column for each truth, or one row if there is one truth.
 Section section_of(const Simulation& simulation, std::span<const Cells> truths,
-                   const Chart& chart) {
+                   const MeasurePlot& chart) {
   Section section{chart.heading};
   for (std::size_t first = 0; first < truths.size(); first += truths_in_a_figure) {
     const auto columns = truths.subspan(first, std::min(truths_in_a_figure, truths.size() - first));
@@ -120,7 +121,7 @@ Page page_of(const Simulation& simulation) {
   page.note_first(most_strategies, simulation.summary.size(), "strategies");
   truths.resize(std::min(truths.size(), most_truths));
 
-  std::vector<Chart> charts{
+  std::vector<MeasurePlot> charts{
       {.heading = "Bias and spread",
        .quantity = "bias",
        .caption = "The mean estimate less the truth. Bars reach one standard deviation of the "
@@ -144,7 +145,8 @@ Page page_of(const Simulation& simulation) {
          .read = [](const Accuracy& term) { return with_two_errors(term.coverage); },
          .ruler = {.spacing = Ruler::Spacing::share, .upper = 1},
          .baseline = simulation.level});
-  for (const Chart& chart : charts) page.sections.push_back(section_of(simulation, truths, chart));
+  for (const MeasurePlot& chart : charts)
+    page.sections.push_back(section_of(simulation, truths, chart));
 
   page.sections.push_back({.heading = "Tables", .html = tables_as_html([&](const Sink& sink) {
                                                   write_simulation_table(simulation, sink);

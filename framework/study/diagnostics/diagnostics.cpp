@@ -2,6 +2,7 @@
 #include <iterator>
 
 #include <nestim/inference/inference.hpp>
+#include <nestim/study/diagnostics/charts/charts.hpp>
 #include <nestim/study/diagnostics/choice.hpp>
 #include <nestim/study/diagnostics/diagnostics.hpp>
 #include <nestim/study/diagnostics/frequencies.hpp>
@@ -81,14 +82,17 @@ void view_data(std::span<const DrawnFit> rivals, const Fits& fits, const Figures
   }
   if (figures.shows("expected") && !design.compares_proportions())
     frequencies.emplace(rivals, design);
+  Charts charts(rivals, figures);
   for (const DrawnFit& one : rivals) {
     with_solved(one, [&](Solver& solver, const std::optional<Cutoff>& cutoff) {
       if (!solver.diagnosis().has_estimates) return;
       if (regression) regression->overlay(one, solver, fits.fits[one.fit], cutoff);
       if (views) views->overlay(one, solver);
       if (frequencies) frequencies->overlay(one, solver);
+      charts.overlay(one, solver, fits.fits[one.fit], cutoff);
     });
   }
+  charts.finish(group);
   if (regression) group.regressions.push_back(regression->finish());
   if (views) std::ranges::move(views->finish(), std::back_inserter(group.views));
   if (frequencies) std::ranges::move(frequencies->finish(), std::back_inserter(group.frequencies));
@@ -133,6 +137,10 @@ Diagnostics diagnostics_of(const Fits& fits, std::span<const ModelData> models,
   for (std::size_t i = 0; i < fit_curves.size(); ++i)
     if (fit_curves[i])
       diagnostics.chosen[i / drawn].fit_curves.push_back(std::move(*fit_curves[i]));
+  diagnostics.charts = charts_over_groups(fits, diagnostics, [&](std::size_t group, auto& use) {
+    const DrawnFits rivals(models, group, group * per_group);
+    for (const std::vector<DrawnFit>& set : rivals.by_response()) use(set);
+  });
   return diagnostics;
 }
 

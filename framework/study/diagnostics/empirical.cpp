@@ -181,15 +181,22 @@ Histogram histogram_of(std::span<const Mass> masses, double units) {
     histogram.width = grain * std::max(1.0, std::round(histogram.width / grain));
     if (lowest->lower == lowest->upper) histogram.first -= grain / 2;
   }
-  const auto in_bars = [&](double x) { return (x - histogram.first) / histogram.width; };
-  const double bars = std::ceil(in_bars(end[-1].upper) - 1e-9);
+  const double bars = std::ceil((end[-1].upper - histogram.first) / histogram.width - 1e-9);
   histogram.densities.resize(static_cast<std::size_t>(bars));
+  fill_bars({lowest, end}, histogram);
+  return histogram;
+}
+
+void fill_bars(std::span<const Mass> masses, Histogram& histogram) {
+  const auto bars = static_cast<double>(histogram.densities.size());
+  std::ranges::fill(histogram.densities, 0);
   histogram.beyond = 1;
-  for (const auto& [lower, upper, amount] : std::span(lowest, end)) {
+  for (const auto& [lower, upper, amount] : masses) {
+    const double from = (lower - histogram.first) / histogram.width;
+    const double to = (upper - histogram.first) / histogram.width;
+    if (!(from > -1e-9 && to < bars + 2e-9)) continue;
     histogram.beyond -= amount;
-    const double from = in_bars(lower);
-    const double to = in_bars(upper);
-    const auto first = static_cast<std::size_t>(std::min(from, bars - 1));
+    const auto first = static_cast<std::size_t>(std::clamp(from, 0.0, bars - 1));
     for (std::size_t bar = first; bar == first || static_cast<double>(bar) < std::min(to, bars);
          ++bar) {
       const auto edge = static_cast<double>(bar);
@@ -198,7 +205,6 @@ Histogram histogram_of(std::span<const Mass> masses, double units) {
       histogram.densities[bar] += amount * share / histogram.width;
     }
   }
-  return histogram;
 }
 
 }  // namespace nestim

@@ -25,5 +25,7 @@ std::vector<Xy> plotting_positions(std::span<const Mass> masses);
 std::vector<Xy> thin_positions(std::span<const Xy> positions, std::size_t most);
 
 Histogram histogram_of(std::span<const Mass> masses, double units);
+// Gives its bars the heights of these masses instead.
+void fill_bars(std::span<const Mass> masses, Histogram& histogram);
 
 }  // namespace nestim
