@@ -14,7 +14,7 @@ constexpr std::size_t most_tables = 9;
 constexpr double units_for_a_table = 30, units_for_a_class = 4;
 constexpr double fewest_classes = 12, most_classes = 30;
 constexpr std::size_t most_unlike_rows = 20'000;  // each costs a probability for every class
-constexpr double far_tail =
+constexpr double rare_counts =
     0.005;  // the share of the units that the last class may take, to spare classes
 
 // Classes of equal width, but for the first and the last. None cuts a censored row's range.
@@ -34,7 +34,7 @@ std::vector<double> class_edges(const Sample& sample, std::span<const std::size_
   const double least = values.front().x;
   double most = values.back().x;
   for (double beyond = 0;
-       most - least >= classes && (beyond += values.back().y) < far_tail * units;) {
+       most - least >= classes && (beyond += values.back().y) < rare_counts * units;) {
     values.pop_back();
     most = values.back().x;
   }
