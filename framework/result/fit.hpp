@@ -57,6 +57,27 @@ struct LocalOptimum {
   std::vector<double> estimates;  // one for each of Fit::parameters
 };
 
+// One level's own value of a random parameter, at the mode of its deviations.
+struct Effect {
+  double estimate = not_a_number, std_error = not_a_number;
+  double lower = not_a_number, upper = not_a_number;
+  // From the population, on the scale on which deviations are normal.
+  double deviation = not_a_number, deviation_std_error = not_a_number;
+};
+
+// Those of one column that some parameters are random over.
+struct ColumnEffects {
+  std::string column;
+  std::vector<std::string> levels, parameters;
+  std::vector<Effect> effects;  // by level, then parameter
+};
+
+// How the likelihood was integrated over random effects.
+struct Integration {
+  std::string method;     // "exact", "laplace" or "quadrature"; empty without random effects
+  std::size_t nodes = 0;  // for each effect
+};
+
 // One model fitted to one group by one strategy.
 struct Fit {
   std::vector<std::string> group;  // one label for each of Fits::by
@@ -90,6 +111,8 @@ struct Fit {
   std::vector<ConstraintState> constraints;
   std::vector<LocalOptimum> optima;  // the best first; empty with one start
   std::string explanation;           // of the search, if it is asked for
+  std::vector<ColumnEffects> effects{};
+  Integration integration{};
 
   // Throws std::out_of_range for a name that is neither a parameter nor derived.
   const Estimate& operator[](std::string_view name) const;

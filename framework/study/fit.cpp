@@ -45,15 +45,25 @@ static void carry(Wire& wire, LocalOptimum& whole) {
   wire(status, objective, starts, estimates);
 }
 
+static void carry(Wire& wire, ColumnEffects& whole) {
+  auto& [column, levels, parameters, effects] = whole;
+  wire(column, levels, parameters, effects);
+}
+
+static void carry(Wire& wire, Integration& whole) {
+  auto& [method, nodes] = whole;
+  wire(method, nodes);
+}
+
 static void carry(Wire& wire, Fit& fit) {
   auto& [group, model, strategy, status, message, units, dropped, parameters, derived, predictions,
          covariance, covariance_root, objective, loglik, aic, bic, evaluations, rss, residual_sd,
          orthogonal_error, rank, delta_aic, log_jacobian, ks_distance, tests, constraints, optima,
-         explanation] = fit;
+         explanation, effects, integration] = fit;
   wire(group, model, strategy, status, message, units, dropped, parameters, derived, predictions,
        covariance, covariance_root, objective, loglik, aic, bic, evaluations, rss, residual_sd,
        orthogonal_error, rank, delta_aic, log_jacobian, ks_distance, tests, constraints, optima,
-       explanation);
+       explanation, effects, integration);
 }
 
 namespace {
