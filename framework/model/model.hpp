@@ -12,6 +12,8 @@
 
 namespace nestim {
 
+class MarginalLikelihood;
+
 class Model {
  public:
   // The problem must outlive it. Where the criterion counts the priors, they can stand in for rows.
@@ -31,8 +33,10 @@ class Model {
 
   // The form that searches use: least squares where the problem offers it.
   Likelihood& likelihood() { return *likelihood_; }
-  // The form that every problem has, in all its coefficients.
+  // The form that every problem has, in all its coefficients. Random effects are 0 in it.
   Density& density();
+  // The likelihood of a problem with random effects; null for any other.
+  MarginalLikelihood* marginal() const { return marginal_.get(); }
   ModelConstraints& constraints() { return constraints_; }
   const ModelConstraints& constraints() const { return constraints_; }
 
@@ -74,6 +78,7 @@ class Model {
   std::optional<ObjectiveSum> objective_;
   std::optional<LeastSquares> least_squares_;
   std::optional<Density> density_;  // beside least squares, only once it is asked for
+  std::shared_ptr<MarginalLikelihood> marginal_;
   Likelihood* likelihood_;
   bool is_density_bound_ = false;
 };

@@ -90,6 +90,8 @@ struct ModelPlan {
   std::vector<double> optimum;  // the known values that count as solved
   std::string name;             // needed where a plan has several models
 
+  std::vector<std::string> correlated;  // random parameters
+
   bool is_objective() const {
     return !minimize.empty() || !residuals.empty() || !objective.name.empty();
   }
@@ -110,6 +112,7 @@ struct ParameterPlan {
   std::vector<std::string> per;
   std::string formula;
   std::vector<std::string> reference;  // a label for each column of its factor
+  std::vector<std::string> random;     // columns
 };
 
 // Among minimizers, the name of the default search.
@@ -128,7 +131,8 @@ struct StrategyPlan {
   std::vector<LevelPlan> levels;           // outermost first; empty for flat
   std::vector<PluginPlan> then, fallback;  // as in a level
   std::size_t starts = 1;
-  bool raw = false;  // a minimizer gets the problem in its own units, and runs once
+  bool raw = false;       // a minimizer gets the problem in its own units, and runs once
+  std::size_t nodes = 0;  // for each random effect; 0: as many as the estimates need
 };
 
 enum class Intervals { none, wald, profile, bootstrap };

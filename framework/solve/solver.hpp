@@ -17,6 +17,9 @@ class Solver {
          const Audience& audience = {});
   ~Solver();
 
+  // For the levels of random effects.
+  void use_threads(std::size_t threads) { threads_ = threads; }
+
   // The sample must stay valid for as long as the results are read.
   const Diagnosis& solve(const Sample& sample);
 
@@ -97,6 +100,7 @@ class Solver {
   std::vector<double> estimates_;
   std::uint64_t uncounted_ = 0, evaluations_ = 0;
   bool claimed_success_ = false;
+  std::size_t threads_ = 1;
 };
 
 }  // namespace nestim

@@ -7,6 +7,7 @@
 namespace nestim {
 
 class CurveStart;
+class RandomStart;
 class Solver;
 class TypedStarts;
 
@@ -32,6 +33,8 @@ class Guesser {
 
   // What started a typed density.
   TypedStarts* typed_starts() { return typed_starts_.get(); }
+  // What started a model with random effects.
+  RandomStart* random_start() { return random_start_.get(); }
 
  private:
   Vector guess_distribution();
@@ -42,6 +45,7 @@ class Guesser {
   Model& model_;
   std::unique_ptr<CurveStart> curve_start_;
   std::unique_ptr<TypedStarts> typed_starts_;
+  std::shared_ptr<RandomStart> random_start_;
   Strategy pilot_strategy_;
   std::unique_ptr<Solver> pilot_;
 };

@@ -30,6 +30,7 @@ struct Strategy {
   bool is_relaxed = false;  // it leaves out the constraints, to find starts for one that has them
   std::size_t starts = 1;
   bool is_raw = false;
+  std::size_t nodes = 0;  // as in StrategyPlan
 
   bool is_mixed() const { return estimators.size() > 1; }
   bool names_a_minimizer() const;

@@ -234,10 +234,10 @@ void ProblemBuilder::write_programs(Curve& curve, const Formula& formula,
                                     std::span<const std::size_t> predictors) {
   curve.plugin = registry_.formula_evaluator();
   curve.program = std::make_shared<Program>(formula, parameters, predictors, false);
-  curve.compile_in_predictors = [formula,
-                                 coefficients = std::vector(parameters.begin(), parameters.end()),
-                                 columns = std::vector(predictors.begin(), predictors.end())] {
-    return Program(formula, coefficients, columns, true);
+  curve.typed = std::make_shared<TypedCurve>(TypedCurve{
+      formula, {parameters.begin(), parameters.end()}, {predictors.begin(), predictors.end()}});
+  curve.compile_in_predictors = [typed = curve.typed] {
+    return Program(typed->formula, typed->parameters, typed->predictors, true);
   };
 }
 

@@ -58,14 +58,21 @@ struct Parameter {
   }
 };
 
+// A curve's formula, and which of its symbols each of the curve's parameters and predictors is.
+struct TypedCurve {
+  Formula formula;
+  std::vector<std::size_t> parameters, predictors;
+};
+
 // A typed formula or a compiled curve.
 struct Curve {
   CurvePlugin plugin;
   std::vector<std::size_t> parameters;  // indices into Problem::parameters
   std::vector<std::size_t> predictors;  // indices into Columns::predictors
-  // Both are empty for a compiled curve. Few fits need derivatives in the predictors too.
+  // These are empty for a compiled curve. Few fits need derivatives in the predictors too.
   std::shared_ptr<const Program> program;
   std::function<Program()> compile_in_predictors;
+  std::shared_ptr<const TypedCurve> typed;
 };
 
 // Where one parameter of the distribution comes from: a Parameter as it stands, a curve, or the
@@ -110,6 +117,8 @@ struct PlainObjective {
   }
 };
 
+struct RandomEffects;
+
 struct Problem {
   std::string name;
   Distribution distribution;
@@ -124,6 +133,7 @@ struct Problem {
   std::vector<std::pair<std::string, Formula>> definitions;
   // If there is one, the problem has no arguments and no rows.
   std::shared_ptr<const PlainObjective> objective;
+  std::shared_ptr<const RandomEffects> random;  // null if no parameter is random
 
   // A regression with normal errors offers least squares. Unless each row's sigma is known, its sd
   // is then the last parameter.
@@ -152,7 +162,7 @@ struct Problem {
     return inputs.size() > (distribution.choice_count() > 0 ? 1 : 0);
   }
   // Every row has the same parameters, which are the coefficients.
-  bool is_iid() const { return !has_curves() && !has_factors(); }
+  bool is_iid() const { return !has_curves() && !has_factors() && !random; }
   // Without settings or differences between rows, every exchange of components is a symmetry.
   bool may_tell_components_apart() const {
     return !is_iid() || std::ranges::any_of(parameters, [](const Parameter& each) {

@@ -1,0 +1,48 @@
+// The random effects of a problem. Their sds and correlations are the last of its parameters.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include <nestim/model/problem/problem.hpp>
+
+namespace nestim {
+
+// The parameters that deviate from level to level of one column.
+struct RandomTerm {
+  std::string column;
+  std::size_t factor = 0;               // an index into Columns::factors
+  std::vector<std::size_t> parameters;  // its effects, as indices into Problem::parameters
+  std::size_t correlated = 0;           // so many of them, which come first; never 1
+  std::size_t first = 0;                // of its sds, which its correlations follow
+
+  std::size_t size() const { return parameters.size(); }
+  // These two give indices into Problem::parameters. A correlation needs j < i < correlated.
+  std::size_t sd(std::size_t i) const { return first + i; }
+  std::size_t cor(std::size_t i, std::size_t j) const {
+    return first + size() + i * (i - 1) / 2 + j;
+  }
+};
+
+struct RandomEffects {
+  std::vector<RandomTerm> terms;
+  std::vector<std::size_t> parameters;  // those that any term has, each once, ascending
+  // The same model without deviations. Its parameters are the leading ones of the whole.
+  Problem pooled;
+};
+
+// The scale on which a parameter's deviations are normal: the logarithm of its distance from one
+// finite edge of its domain, the logit between two, and otherwise its own.
+struct WorkingScale {
+  Interval domain;
+
+  struct Value {
+    double value, slope, curvature;
+  };
+
+  bool is_identity() const { return domain.is_everything(); }
+  Value to_working(double value) const;
+  Value from_working(double working) const;
+};
+
+}  // namespace nestim
