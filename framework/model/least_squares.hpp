@@ -19,6 +19,9 @@ class LeastSquares final : public Likelihood {
   LeastSquares* least_squares() override { return this; }
   bool is_sum_of_squares() const override { return true; }
 
+  // How it is best asked for derivatives: in blocks, where levels are many.
+  const nestim_pattern& pattern() const { return pattern_; }
+
   // As nestim_model.add_loss and .residuals.
   bool add_loss(const double* theta, nestim_loss loss, void* context, nestim_evaluation& total);
   bool residuals(const double* theta, double* residuals, double* jacobian);
@@ -35,11 +38,15 @@ class LeastSquares final : public Likelihood {
   bool sum_segment(const Segment& segment, unsigned order, double* root);
   void merge_segment(const Segment& segment, unsigned order);
   void add_derivatives(nestim_evaluation& total, double variance, std::size_t size);
+  void merge_blocks(const Segment& segment, unsigned order);
+  void add_blocks(nestim_evaluation& total, double variance);
+  double flattening(double explained) const;
   double noise_of_residuals(const double* theta, bool root_is_current);
   double noise_within_formula(const double* theta);
 
   const Layout& layout_;
-  std::size_t variables_;  // the coefficients in one cell
+  nestim_pattern pattern_{};  // of `root_` and `remainder_`
+  std::size_t variables_;     // the coefficients in one cell
 
   std::vector<double> row_scales_;  // sqrt(count) / sigma; empty for ones
   double log_sigmas_ = 0, response_norm_ = 0, terms_norm_ = 0;

@@ -145,6 +145,7 @@ class Nesting {
   bool run_chain(State& state, const Minimizer& first);
   static void tally(const State& state);
   bool run_one(State& state, const Minimizer& minimizer);
+  bool run_on_blocks(State& state);
   bool solve_inner(State& inner);
   void warm_start(const State& inner, bool extrapolate);
   void note_value(State& state, bool has_slope);

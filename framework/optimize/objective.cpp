@@ -5,6 +5,18 @@
 
 namespace nestim {
 
+double column_norm(const ArrowView& root, std::size_t column) {
+  const std::size_t first =
+      column < root.banded ? column + 1 - std::min(column + 1, root.width) : 0;
+  double sum = 0;
+  for (std::size_t i = first; i <= column; ++i) sum += root(i, column) * root(i, column);
+  if (is_sound(sum)) return std::sqrt(sum);
+  double length = 0;
+  for (std::size_t i = first; i <= column; ++i)
+    if (root(i, column) != 0) length = std::hypot(length, root(i, column));
+  return length;
+}
+
 const Quadratic* ObjectiveFunction::evaluate(const Vector& theta, unsigned wanted) {
   if (is_known_ && std::equal(last_theta_.begin(), last_theta_.end(), theta.data()) &&
       (is_finite_ ? last_.covers(wanted) : wanted == last_.filled))

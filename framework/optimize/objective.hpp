@@ -13,8 +13,8 @@ class Constraints;
 // A function to minimize, of the first size() entries of a vector theta. It has no current point.
 class ObjectiveFunction {
  public:
-  // A least-squares function can give its curvature as the QR root of its Jacobian. Any other may
-  // have a block-arrow Hessian, whose places must outlive it.
+  // A least-squares function can give its curvature as the QR root of its Jacobian. Both that and
+  // the Hessian may have a block-arrow pattern, whose places must outlive it.
   ObjectiveFunction(std::size_t size, bool is_least_squares,
                     std::optional<nestim_pattern> pattern = {})
       : size_(size),
@@ -58,6 +58,8 @@ class ObjectiveFunction {
  protected:
   // Call when the function itself has changed.
   void forget() { is_known_ = false; }
+  // Only before the first evaluation.
+  void set_pattern(const nestim_pattern& pattern) { pattern_ = pattern; }
 
  private:
   std::size_t size_;

@@ -14,6 +14,9 @@ inline constexpr unsigned with_root = NESTIM_GRADIENT | NESTIM_ROOT;
 // A pivot that is a smaller share of its diagonal entry has lost half of its digits in a Hessian.
 inline constexpr double lost_pivot = 1e-8;
 
+// As for a dense root. The column is given by its place.
+double column_norm(const ArrowView& root, std::size_t column);
+
 // The quadratic model of a function about one point: nestim_evaluation with memory of its own.
 struct Quadratic {
   Quadratic() = default;
@@ -21,14 +24,13 @@ struct Quadratic {
     resize(dense_pattern(variables), may_have_root);
   }
 
-  // Beside a root the pattern must be dense.
   void resize(const nestim_pattern& packing, bool may_have_root) {
     pattern = packing;
     size = pattern.banded + pattern.border;
     filled = 0;
     gradient.resize(size);
     hessian.resize(packed_length(pattern));
-    root.resize(may_have_root ? size * (size + 1) : 0);
+    root.resize(may_have_root ? packed_length(pattern, 1) : 0);
   }
 
   // Zeros in this memory, for a function to add to.
@@ -53,7 +55,10 @@ struct Quadratic {
 
   // The diagonal of the Hessian, or with a root of R'R.
   double curvature(std::size_t variable) const {
-    if (has_root()) return std::pow(column_norm(root_matrix(), variable), 2);
+    if (has_root())
+      return std::pow(pattern.banded == 0 ? column_norm(root_matrix(), variable)
+                                          : column_norm(packed_root(), place_in(pattern, variable)),
+                      2);
     return pattern.banded == 0 ? hessian[variable * (size + 1)]
                                : hessian_matrix()(variable, variable);
   }
@@ -62,10 +67,12 @@ struct Quadratic {
     return {const_cast<double*>(hessian.data()), packing};
   }
   HessianView hessian_matrix() const { return hessian_matrix(pattern); }
+  // A root is triangular in the order of the places. The first view serves only a dense pattern.
   MatrixView root_matrix() const { return {const_cast<double*>(root.data()), size + 1}; }
+  ArrowView packed_root() const { return {const_cast<double*>(root.data()), pattern, 1}; }
 
   std::size_t size = 0;
-  nestim_pattern pattern = dense_pattern(0);  // of `hessian`
+  nestim_pattern pattern = dense_pattern(0);  // of `hessian` and `root`
   unsigned filled = 0;                        // which derivatives
   double value = 0, rounding = 0;
   std::vector<double> gradient, hessian, root;

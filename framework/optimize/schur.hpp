@@ -5,7 +5,7 @@
 //   [R W z]   R'R = F_vv,  R'W = F_vu,  R'z = F_v
 //
 // It is a partial Cholesky factor of the Hessian, or the leading rows of a least-squares root. Of
-// a block-arrow Hessian it keeps the band, as far as the inner variables come in its order.
+// a block-arrow one it keeps the band, as far as the inner variables come in its order.
 #pragma once
 
 #include <span>
@@ -47,6 +47,14 @@ class SchurComplement {
   // The inverse of R or of F_vv, by rows.
   Vector inverse_of_root() const;
   Vector inverse() const;
+  // The diagonal of the latter, without the rest.
+  Vector variances() const;
+  // [R W z], by the positions in kept().
+  ArrowView matrix() const {
+    ArrowView view = shape_;
+    view.data = const_cast<double*>(matrix_.data());
+    return view;
+  }
 
   // `variable`, and those of `inner` that follow it along the direction of least curvature. This
   // replaces the factorisation.
@@ -63,13 +71,11 @@ class SchurComplement {
   ArrowView lay_out(const nestim_pattern& pattern);
   double exact_step(const Quadratic& model, std::size_t size, double* result);
   void drop(std::size_t position);
+  // In schur_blocks.cpp.
+  bool factor_blocks(const Quadratic& model);
+  double exact_step_on_blocks(const Quadratic& model, double* result);
   void solve_against(std::size_t column, double* result) const;
-  ArrowView matrix() const {
-    ArrowView view = shape_;
-    view.data = const_cast<double*>(matrix_.data());
-    return view;
-  }
-  // The same as it is stored, with z last in each row. A root has no band.
+  // The same as it is stored, with z last in each row.
   MatrixView dense() const { return {matrix().data, matrix().stride}; }
 
   Indices order_, dependent_;

@@ -146,24 +146,38 @@ bool ReducedFunction::add(const double* theta, nestim_evaluation& total) {
           (i < own->size ? own->gradient[i] : 0) + own->gradient[basic] * follows[i];
   if (!(total.wanted & NESTIM_HESSIAN)) return true;
 
-  const HessianView own_hessian = own->hessian_matrix();
-  const auto curvature = [&](std::size_t i, std::size_t j) {
-    return std::max(i, j) < own->size ? own_hessian(i, j) : 0;
-  };
-  const MatrixView hessian{total.hessian, size()};
-  for (std::size_t i = 0; i < size(); ++i)
-    for (std::size_t j = 0; i != basic && j < size(); ++j)
-      if (j != basic)
-        hessian(i, j) += curvature(i, j) + follows[i] * curvature(basic, j) +
-                         follows[j] * (curvature(i, basic) + follows[i] * curvature(basic, basic));
+  add_hessian(*own, follows, total);
   // Among collinear variables differences would be noise, and the search does without.
-  if (!extended_.is_collinear) add_bend(point, follows, -multiplier, hessian);
+  if (!extended_.is_collinear) add_bend(point, follows, -multiplier, {total, size()});
   return true;
+}
+
+// Adds P' f'' P.
+void ReducedFunction::add_hessian(const Quadratic& own, const Vector& follows,
+                                  nestim_evaluation& total) const {
+  const std::size_t basic = target_.inputs()[basic_];
+  const HessianView own_hessian = own.hessian_matrix();
+  const auto curvature = [&](std::size_t i, std::size_t j) {
+    return std::max(i, j) < own.size ? own_hessian(i, j) : 0;
+  };
+  const nestim_pattern packing = pattern_of(total, size());
+  Indices variable_at(size());
+  for (std::size_t i = 0; i < size(); ++i) variable_at[place_in(packing, i)] = i;
+  const ArrowView hessian(total.hessian, packing);
+  for (std::size_t row = 0; row < size(); ++row) {
+    const std::size_t i = variable_at[row];
+    each_column(hessian, row, std::min(row, hessian.banded), size(), [&](std::size_t column) {
+      if (const std::size_t j = variable_at[column]; i != basic && j != basic)
+        hessian(row, column) +=
+            curvature(i, j) + follows[i] * curvature(basic, j) +
+            follows[j] * (curvature(i, basic) + follows[i] * curvature(basic, basic));
+    });
+  }
 }
 
 // Adds a multiple of P' z'' P.
 void ReducedFunction::add_bend(const Vector& theta, const Vector& follows, double factor,
-                               MatrixView hessian) {
+                               const HessianView& hessian) {
   const Indices& inputs = target_.inputs();
   // The basic variable's place stands for t.
   const auto variable = [&](std::size_t k) { return k == basic_ ? size() - 1 : inputs[k]; };
@@ -176,8 +190,7 @@ void ReducedFunction::add_bend(const Vector& theta, const Vector& follows, doubl
     for (std::size_t j = 0; j < inputs.size(); ++j) {
       const double half =
           factor * ((j == basic_ ? 0 : bend[j]) + follows[variable(j)] * bend[basic_]) / 2;
-      hessian(variable(k), variable(j)) += half;
-      hessian(variable(j), variable(k)) += half;
+      hessian.add(variable(k), variable(j), j == k ? 2 * half : half);
     }
   }
 }

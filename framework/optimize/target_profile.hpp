@@ -47,10 +47,14 @@ class ReducedFunction : public AugmentedFunction {
 
   Space extended_;  // by t
   Target& target_;
+  std::vector<std::uint32_t> places_;  // of its pattern
   LocalSearch search_;
 
  private:
-  void add_bend(const Vector& theta, const Vector& follows, double factor, MatrixView hessian);
+  std::vector<std::uint32_t> lay_out_pattern();
+  void add_hessian(const Quadratic& own, const Vector& follows, nestim_evaluation& total) const;
+  void add_bend(const Vector& theta, const Vector& follows, double factor,
+                const HessianView& hessian);
 
   std::size_t basic_ = 0;
 };

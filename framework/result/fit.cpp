@@ -1,8 +1,18 @@
+#include <cmath>
 #include <stdexcept>
 
 #include <nestim/result/fit.hpp>
 
 namespace nestim {
+
+double CovarianceFactors::between(std::size_t i, std::size_t j) const {
+  const std::size_t width = shared + own;
+  const std::size_t terms = blocks.at(i) == blocks.at(j) ? width : shared;
+  if (std::isnan(loadings[i * width] + loadings[j * width])) return not_a_number;
+  double sum = 0;
+  for (std::size_t k = 0; k < terms; ++k) sum += loadings[i * width + k] * loadings[j * width + k];
+  return sum;
+}
 
 const Estimate& Fit::operator[](std::string_view name) const {
   for (const auto* estimates : {&parameters, &derived})

@@ -31,6 +31,21 @@ struct Prediction {
   std::vector<std::string> values;   // one for each of those
 };
 
+// A covariance that is too large to hold. Each parameter's error is a sum of independent terms of
+// unit variance: some that all parameters share, and some that only those of its block do.
+struct CovarianceFactors {
+  std::size_t shared = 0, own = 0;  // how many terms of each kind
+  // For each parameter: its block, which is its level's number, or -1 for none.
+  std::vector<std::int64_t> blocks;
+  // For each parameter: its loading on each shared term, then on each own one. NaN if it has no
+  // standard error.
+  std::vector<double> loadings;
+
+  bool empty() const { return blocks.empty(); }
+  // Of two parameters, by their indices.
+  double between(std::size_t i, std::size_t j) const;
+};
+
 // How many units of each kind a fit used.
 struct Units {
   double exact = 0, right_censored = 0, left_censored = 0, interval_censored = 0;
@@ -95,6 +110,7 @@ struct Fit {
   // Only where that is all but singular, as beside a timestamp: the rows of a matrix L for which it
   // is L'L. The variance of a sum of parameters then keeps its digits only if it is taken from L.
   std::vector<double> covariance_root;
+  CovarianceFactors covariance_factors;  // in the place of both, beyond 2000 parameters
 
   double objective = not_a_number;
   double loglik = not_a_number, aic = not_a_number, bic = not_a_number;

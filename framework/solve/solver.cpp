@@ -66,11 +66,11 @@ std::optional<std::string> Solver::bind(const Sample& sample) {
   if (!parts_ || problem_.has_factors()) {
     Layout layout = lay_out(problem_, sample);
     const std::size_t count = layout.coefficients.size() - (problem_.residual_sd ? 1 : 0);
-    if (count > most_coefficients) {
+    if (count > most_dense_coefficients) {
       parts_.reset();
       return fmt::format(
           "The model has {} parameters, and the limit is {}. Fit the levels apart with `by`.",
-          count, most_coefficients);
+          count, most_dense_coefficients);
     }
     if (!parts_ || layout != estimation().model().layout())
       parts_ = std::make_unique<Parts>(problem_, strategy_, std::move(layout), audience_);

@@ -77,10 +77,10 @@ class ObjectiveCompiler {
   }
 
   void check_count(std::size_t count) const {
-    if (count > most_coefficients)
-      throw Error(
-          plan_.place("model"),
-          fmt::format("the objective has more than the limit of {} parameters", most_coefficients));
+    if (count > most_dense_coefficients)
+      throw Error(plan_.place("model"),
+                  fmt::format("the objective has more than the limit of {} parameters",
+                              most_dense_coefficients));
   }
 
   // In the order of [parameters], and then of their first use.

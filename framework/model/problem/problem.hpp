@@ -19,7 +19,9 @@
 
 namespace nestim {
 
-inline constexpr std::size_t most_coefficients = 2000;
+// Of one fit; and wherever a matrix has an entry for every pair of them.
+inline constexpr std::size_t most_coefficients = 250'000;
+inline constexpr std::size_t most_dense_coefficients = 2000;
 
 // A density over one parameter.
 struct Prior {
