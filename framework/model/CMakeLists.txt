@@ -2,7 +2,7 @@ add_subdirectory(columns)
 add_subdirectory(problem)
 
 nestim_add_stage(model
-  SOURCES arguments.cpp boundary.cpp constraints.cpp density.cpp draw.cpp estimator_view.cpp guess.cpp
+  SOURCES arguments.cpp boundary.cpp censoring.cpp constraints.cpp density.cpp draw.cpp estimator_view.cpp guess.cpp
           layout.cpp least_squares.cpp model.cpp naming.cpp objective.cpp observations.cpp
           priors.cpp recorder.cpp scales.cpp
   AFTER problem)

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include <nestim/model/censoring.hpp>
 #include <nestim/model/density.hpp>
 
 namespace nestim {
@@ -116,45 +117,11 @@ bool Density::segment_rows(const Segment& segment, std::size_t first, std::size_
                            unsigned order) {
   const double* const x = segment.x + first;
   if (segment.is_window || segment.known == Known::above) arguments_.leave_choice_open();
-  switch (segment.known) {
-    case Known::exactly:
-      return rows(NESTIM_LOG_PDF, x, count, order, columns_.data());
-    case Known::above:
-      return rows(NESTIM_LOG_SF, x, count, order, columns_.data());
-    case Known::below:
-      return rows(NESTIM_LOG_CDF, x, count, order, columns_.data());
-    default:
-      return interval_rows(x, segment.upper + first, count, order);
-  }
-}
-
-// The logarithm of the survival function is accurate in both tails, until the cdf underflows.
-// Only rows that far out take the difference of the cdf instead.
-bool Density::interval_rows(const double* lower, const double* upper, std::size_t count,
-                            unsigned order) {
-  const auto difference = [&](std::uint32_t function, const double* more, const double* less,
-                              double* result) {
-    if (!rows(function, more, count, order, result) ||
-        !rows(function, less, count, order, other_columns_.data()))
-      return false;
-    if (const double lost = other_columns_[0] / (other_columns_[0] - result[0]);
-        std::isfinite(lost))
-      cancellation_ = lost;
-    problem_.kernels->log_difference(result, other_columns_.data(), problem_.arguments.size(),
-                                     order, count);
-    return true;
-  };
-  constexpr double underflow = -600;  // a double ends at e^-708, and a difference needs room
-  cancellation_ = 1;
-  if (!difference(NESTIM_LOG_SF, lower, upper, columns_.data())) return false;
-  if (problem_.kernels->all_between(columns_.data(), count, underflow, infinity)) return true;
-  if (!difference(NESTIM_LOG_CDF, upper, lower, spare_columns_.data())) return false;
-  for (std::size_t row = 0; row < count; ++row) {
-    if (columns_[row] > underflow || !std::isfinite(spare_columns_[row])) continue;
-    for (std::size_t at = row; at < columns_at(order) * block_rows; at += block_rows)
-      columns_[at] = spare_columns_[at];
-  }
-  return true;
+  KnownRows known{problem_, columns_.data(), other_columns_.data(), spare_columns_.data()};
+  const bool exists = known.evaluate(segment.known, arguments_.block(x, count),
+                                     segment.upper ? segment.upper + first : nullptr, order);
+  cancellation_ = known.cancellation;
+  return exists;
 }
 
 bool Density::rows(std::uint32_t function, const double* x, std::size_t count, unsigned order,

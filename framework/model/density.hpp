@@ -47,7 +47,6 @@ class Density final : public Likelihood {
   void allocate_columns();
   bool sum_segment(const Segment& segment, unsigned order);
   bool segment_rows(const Segment& segment, std::size_t first, std::size_t count, unsigned order);
-  bool interval_rows(const double* lower, const double* upper, std::size_t count, unsigned order);
   bool mend_narrow_cells(std::span<const double> cuts, std::size_t first, std::size_t count,
                          unsigned order);
   bool finish(nestim_evaluation& total) const;

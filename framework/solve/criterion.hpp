@@ -61,6 +61,8 @@ class Criterion final : public ModelFunction {
     likelihood_.set_unit(unit);
     forget();
   }
+  // After the likelihood has changed its rule.
+  using ObjectiveFunction::forget;
   // Since it was made.
   std::uint64_t evaluations() const { return evaluations_; }
   void report_to(Observer* observer) { observer_ = observer; }

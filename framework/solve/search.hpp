@@ -9,6 +9,7 @@ namespace nestim {
 
 class ComponentSearch;
 class ConstrainedSearch;
+class RandomSearch;
 
 class Search {
  public:
@@ -28,11 +29,14 @@ class Search {
   ConstrainedSearch* constrained() { return constrained_.get(); }
   // Null unless the distribution has several.
   ComponentSearch* components() { return components_.get(); }
+  // Null without random effects.
+  RandomSearch* random() { return random_.get(); }
 
  private:
   const char* route() const;
   void feed_descents(const Guess& guess, std::vector<Vector>& others);
   void feed_gaps();
+  void run_random(const Guess& guess, Conclusion& best, std::vector<Vector>& others);
   void run_constrained(Guess guess, Conclusion& best, std::vector<Vector>& others);
   void keep_rivals(std::vector<Vector>& others) const;
   void look_below_limit(const Guess& guess, Conclusion& best);
@@ -45,6 +49,7 @@ class Search {
   std::optional<CurveSearch> curves_;
   std::unique_ptr<ComponentSearch> components_;
   std::unique_ptr<ConstrainedSearch> constrained_;
+  std::shared_ptr<RandomSearch> random_;
   Indices on_boundary_;
 };
 

@@ -31,6 +31,11 @@ struct RandomEffects {
   Problem pooled;
 };
 
+// Whether a parameter is the sd or a correlation of a random term.
+inline bool is_spread(const Problem& problem, std::size_t parameter) {
+  return problem.random && parameter >= problem.random->pooled.parameters.size();
+}
+
 // The scale on which a parameter's deviations are normal: the logarithm of its distance from one
 // finite edge of its domain, the logit between two, and otherwise its own.
 struct WorkingScale {
