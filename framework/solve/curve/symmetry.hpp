@@ -35,6 +35,8 @@ class CurveSymmetry {
   static Vector flipped(Vector theta, const Cell& cell, ParameterSet parameters);
   static Vector swapped(Vector theta, const Cell& cell, const Swap& swap);
   std::optional<double> home(std::size_t coefficient) const;
+  void align_together();
+  void turn_together(std::size_t phase);
   void flip(const Cell& cell, ParameterSet parameters);
   void turn(const Cell& cell, std::size_t phase);
   bool exchange(const Cell& cell, const Swap& swap);
