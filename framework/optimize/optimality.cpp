@@ -8,6 +8,16 @@ constexpr double noisy_remainder = 0.01;
 constexpr double noisy_root = 1;
 constexpr double excess_of_noisy_root = 1e15;
 
+// A large change. Hard by an edge of the domain, terms that cancel can leave a curvature of pure
+// noise, so there only that over the way to the edge counts.
+static double room_at(const Transform& transform, double u) {
+  constexpr double hard_by = 1e-6;
+  const double size = transform.size_at(u);
+  const double way = std::min(u - transform.lower.u + transform.lower.margin,
+                              transform.upper.u - u + transform.upper.margin);
+  return way < hard_by * size ? way : size;
+}
+
 Optimality OptimalityTest::operator()(const Space& space, const Vector& theta) {
   Optimality result;
   result.theta = theta;
@@ -146,7 +156,7 @@ void OptimalityTest::weigh_pivots(const Space& space, Optimality& result) {
     }
     if (is_squares && stages_.objective().is_linear(variable)) continue;
     // On an exponential tail the step is short, but the curvature is next to nothing.
-    const double size = space[variable].size_at(u_[variable]);
+    const double size = room_at(space[variable], u_[variable]);
     if (const double bend = pivot * size * size / unit; bend < result.least_bend) {
       result.least_bend = bend;
       result.flattest = variable;

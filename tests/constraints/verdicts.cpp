@@ -53,6 +53,15 @@ TEST_CASE("a ridge that ends on an inequality is still a ridge") {
             .status == Status::not_identified);
 }
 
+TEST_CASE("components that constraints make equal leave their weight open") {
+  for (std::uint64_t seed = 1; seed <= 10; ++seed) {
+    const Fit fit = fitted("model.distribution = 'mixture(normal, normal)'\ndata.response = 'y'\n" +
+                               under("'mean_1 = mean_2', 'sd_1 = sd_2'"),
+                           rows_of(plane, seed));
+    CHECK(fit.status == Status::not_identified);
+  }
+}
+
 TEST_CASE("an offset of the response leaves a constraint its force") {
   const auto at = [](double offset) {
     const Table data = rows_of(
