@@ -78,11 +78,16 @@ class TrustRegion {
       const bool steep = Quadratic::stretches && !damped && ratio > 1.2 && gain > here_.rounding;
       steep_steps = steep && fraction >= stretch ? steep_steps + 1 : 0;
 
-      if (ratio > 0.75) radius_ = std::max(radius_, 2 * length);
-      if (!(ratio > 0.2) && stretch == 1) radius_ = (ratio > 0 ? 0.5 : 0.25) * length;
+      if (ratio > 0.2 || stretch == 1) resize(ratio, length);
       if (ratio > 1e-4) std::swap(here_, there_);
     }
     return budget_spent;
+  }
+
+  // By the ratio of a step's gain to its prediction.
+  void resize(double ratio, double length) {
+    if (ratio > 0.75) radius_ = std::max(radius_, 2 * length);
+    if (!(ratio > 0.2)) radius_ = (ratio > 0 ? 0.5 : 0.25) * length;
   }
 
   // Sets the step, over the variables that no bound holds. True if it had to be damped.

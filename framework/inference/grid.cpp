@@ -64,6 +64,24 @@ std::vector<std::string> sources_of(const std::string& column, const Setting& se
   return sources.empty() ? std::vector{column} : sources;
 }
 
+std::optional<std::string> column_tied_to(const std::string& column, const Columns& columns) {
+  const std::vector<std::string> own = sources_of(column, {}, columns);
+  std::vector<std::string> others = columns.predictors;
+  for (const std::vector<std::string>& names : columns.factor_columns)
+    others.insert(others.end(), names.begin(), names.end());
+  for (const std::string& other : others)
+    if (own.size() == 1 && other != column && sources_of(other, {}, columns) == own) return other;
+  return std::nullopt;
+}
+
+bool is_given_twice(const std::string& column, const Setting& setting, const Columns& columns) {
+  const auto is_given = [&](const std::string& name) {
+    return find_entry(setting.values, name) || find_entry(setting.lists, name);
+  };
+  const std::vector<std::string> ingredients = ingredients_of(column, columns);
+  return is_given(column) && !ingredients.empty() && std::ranges::all_of(ingredients, is_given);
+}
+
 double has_label_at(const std::string& column, std::string_view label, const Setting& setting) {
   const Setting::Level* const level = find_entry(setting.values, column);
   return level ? static_cast<double>(is_level(*level, label)) : not_a_number;
@@ -91,7 +109,9 @@ std::string text_of(const Setting::Level& level) {
 // A label may have commas of its own, so each way of cutting the level is tried.
 std::optional<std::vector<std::string>> labels_within(
     std::string_view level, std::span<const std::optional<Setting::Level>> given) {
-  const auto agrees = [&](std::string_view label) { return !given[0] || is_level(*given[0], label); };
+  const auto agrees = [&](std::string_view label) {
+    return !given[0] || is_level(*given[0], label);
+  };
   if (given.size() == 1)
     return agrees(level) ? std::optional(std::vector{std::string(level)}) : std::nullopt;
   for (auto cut = level.find(','); cut != std::string_view::npos; cut = level.find(',', cut + 1)) {

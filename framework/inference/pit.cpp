@@ -5,6 +5,12 @@ namespace {
 
 using Column = std::array<double, block_rows>;
 
+// From the log-survivals at a value, and at the ends of its window.
+double cdf_within(double logarithm, double top, double bottom) {
+  const double recorded = bottom == -infinity ? -1 : std::expm1(bottom - top);
+  return std::expm1(logarithm - top) / recorded;
+}
+
 }  // namespace
 
 bool pit_of_blocks(Solver& solver, const std::function<void(std::span<const PitRow>)>& take) {
@@ -53,10 +59,7 @@ bool pit_of_blocks(Solver& solver, const std::function<void(std::span<const PitR
     at_ends(top, count, top);
     at_ends(bottom, count, bottom);
     for (std::size_t i = 0; i < count; ++i) {
-      const auto cdf = [&](double logarithm) {
-        const double recorded = bottom[i] == -infinity ? -1 : std::expm1(bottom[i] - top[i]);
-        return std::expm1(logarithm - top[i]) / recorded;
-      };
+      const auto cdf = [&](double logarithm) { return cdf_within(logarithm, top[i], bottom[i]); };
       const double here = cdf(at_x[i]);
       rows[i] = {segment.known == Known::below ? 0 : here, has_upper ? cdf(at_upper[i]) : here,
                  segment.weights ? segment.weights[offset + i] : 1, segment.known == Known::above,

@@ -113,22 +113,25 @@ void ProfileIntervals::write(const Indices& coefficients, std::span<Estimate> pa
   for (int round = 0; round < 2; ++round)
     for (Traced& each : all) each.search.try_other_branches();
 
-  for (auto& [i, search] : all) {
+  const auto write_end_of = [&](std::size_t i, IntervalSearch& search, double sign) {
     const Transform& axis = region_.space[i];
-    for (const double sign : both_directions) {
-      const std::optional<End>& end = search.towards(axis.direction_of(sign));
-
-      const bool is_constrained =
-          end && end->kind == End::Kind::bound && end->t != axis.limit(axis.direction_of(sign)).u;
-      const bool is_fixed = is_constrained && std::abs(end->t - search.origin()) <
-                                                  feasibility_tolerance * axis.size_at(end->t);
-      const double reached =
-          end && !is_fixed ? axis.theta_at(end->t) + model_.origin(i) : parameters[i].estimate;
-      write_end(end ? end->kind : End::Kind::unknown,
-                {sign, reached, is_constrained ? reached : region_.edge_of(model_, i, sign), i},
-                parameters[i]);
-    }
-  }
+    const std::optional<End>& end = search.towards(axis.direction_of(sign));
+    if (!end)
+      return write_end(End::Kind::unknown,
+                       {sign, parameters[i].estimate, region_.edge_of(model_, i, sign), i},
+                       parameters[i]);
+    const bool is_constrained =
+        end->kind == End::Kind::bound && end->t != axis.limit(axis.direction_of(sign)).u;
+    const bool is_fixed = is_constrained && std::abs(end->t - search.origin()) <
+                                                feasibility_tolerance * axis.size_at(end->t);
+    const double reached =
+        is_fixed ? parameters[i].estimate : axis.theta_at(end->t) + model_.origin(i);
+    write_end(end->kind,
+              {sign, reached, is_constrained ? reached : region_.edge_of(model_, i, sign), i},
+              parameters[i]);
+  };
+  for (auto& [i, search] : all)
+    for (const double sign : both_directions) write_end_of(i, search, sign);
 }
 
 // A few quantities take little time to trace, unless each value is an integral.

@@ -91,11 +91,21 @@ class Resolver {
     const std::size_t k = curve_argument(problem_);
     const std::optional<Curve>& curve = problem_.arguments[k].curve;
     const std::size_t open = open_predictor(curve ? curve->predictors : std::vector<std::size_t>());
+    if (const auto tied = column_tied_to(columns_.predictors[open], columns_))
+      throw Error(place_,
+                  fmt::format("inverse() cannot vary '{}' while '{}' stays put",
+                              columns_.predictors[open], *tied),
+                  "Write the computed column out in the formula.");
     for (const std::size_t index : curve->parameters) read_parameter(index);
     for (const std::size_t index : curve->predictors)
       if (index != open) require(columns_.predictors[index]);
 
     const nestim_parameter& declared = problem_.distribution.parameters()[k];
+    if (problem_.link == "log" && declared.role == NESTIM_RATE)
+      refuse(fmt::format(
+                 "inverse() needs a curve in the units of the response, and that of {} is a rate",
+                 problem_.name),
+             "Type the quantity as a formula of the parameters.");
     const bool is_logarithm = problem_.link == "log" && declared.role == NESTIM_LOG_SCALE;
     const double value = is_logarithm ? std::log(y) : y;
     const double level = exact_predictor(problem_.arguments[k].link, value);

@@ -61,6 +61,11 @@ Setting compile_setting(const Plan& plan, const Columns& columns) {
     else
       setting.values.emplace_back(name, at.values.front());
   }
+  for (const ComputedColumn& computed : columns.computed)
+    if (is_given_twice(computed.name, setting, columns))
+      throw Error(plan.place("inference.at." + computed.name),
+                  fmt::format("`at` gives both '{}' and what it is computed from", computed.name),
+                  "Leave out one of the two.");
   apply_values(setting, columns);
   return setting;
 }
@@ -85,9 +90,8 @@ std::vector<Setting> points_of(const Setting& setting, const Columns& columns) {
 void check_levels(const Setting& setting, const Plan& plan, const Columns& columns,
                   const Table& table) {
   const auto check = [&](const std::string& column, const std::optional<Setting::Level>& level) {
-    const bool is_label =
-        std::ranges::count(columns.predictors, column) == 0 ||
-        std::ranges::count(columns.factor_columns, std::vector{column}) > 0;
+    const bool is_label = std::ranges::count(columns.predictors, column) == 0 ||
+                          std::ranges::count(columns.factor_columns, std::vector{column}) > 0;
     if (!is_label || !table.has_factor(column)) return;
     const std::vector<std::string>& labels = table.factor(column).levels;
     const auto is_meant = [&](const std::string& label) {

@@ -81,6 +81,25 @@ bool Boundary::has_pivots(Side side) const {
   return end.kind == EndKind::parameter && problem_.arguments[end.parameter].is_plain();
 }
 
+// `nearest` is the value next to it, with the sign of the way inward.
+static std::optional<std::string> fault_of_pivot(const SupportEnd& end, Side side,
+                                                 const Sample& sample, const Parameter& pivot,
+                                                 double nearest, const std::string* level) {
+  const double sign = inward(side);
+  const double farthest =
+      pivot.fixed.value_or(side == Side::lower ? pivot.bounds.lower : pivot.bounds.upper);
+  // A free end is searched in the logarithm of its gap, and so needs one.
+  const bool may_touch = end.is_closed && pivot.fixed;
+  if (nearest > sign * farthest || (may_touch && nearest == sign * farthest)) return std::nullopt;
+  const char* const bound = side == Side::lower ? "lower bound" : "upper bound";
+  return fmt::format(
+      "A value is {} {}, the {} of {}, {}and so is outside the support. Move that limit, or "
+      "leave such rows out with `where`.",
+      beyond(side, may_touch), farthest, pivot.fixed ? "fixed value" : bound,
+      level ? *level : pivot.name,
+      level ? "" : rows_outside(sample, side, farthest, may_touch) + ", ");
+}
+
 std::optional<std::string> Boundary::bind_end(const Sample& sample, Side side) {
   const SupportEnd& end = problem_.distribution.end(side);
   const bool is_pivot = has_pivots(side);
@@ -108,29 +127,13 @@ std::optional<std::string> Boundary::bind_end(const Sample& sample, Side side) {
       return std::nullopt;
     return outside_constant_end(problem_, sample, side);
   }
-  const auto fault_of = [&](const Parameter& pivot, double own_nearest,
-                            const std::string* level) -> std::optional<std::string> {
-    const double farthest =
-        pivot.fixed.value_or(side == Side::lower ? pivot.bounds.lower : pivot.bounds.upper);
-    // A free end is searched in the logarithm of its gap, and so needs one.
-    const bool may_touch = end.is_closed && pivot.fixed;
-    if (own_nearest > sign * farthest || (may_touch && own_nearest == sign * farthest))
-      return std::nullopt;
-    const char* const bound = side == Side::lower ? "lower bound" : "upper bound";
-    return fmt::format(
-        "A value is {} {}, the {} of {}, {}and so is outside the support. Move that limit, or "
-        "leave such rows out with `where`.",
-        beyond(side, may_touch), farthest, pivot.fixed ? "fixed value" : bound,
-        level ? *level : pivot.name,
-        level ? "" : rows_outside(sample, side, farthest, may_touch) + ", ");
-  };
   if (problem_.parameters[index].levels.empty())
-    return fault_of(problem_.parameters[index], nearest, nullptr);
+    return fault_of_pivot(end, side, sample, problem_.parameters[index], nearest, nullptr);
   for (const auto& cell : observations_.layout().cells) {
     const std::size_t i = cell[index];
     const Coefficient& level = observations_.layout().coefficients[i];
-    if (auto fault = fault_of(settled_parameter(problem_, level),
-                              sign * (limits_[i] + observations_.origin(i)), &level.name))
+    if (auto fault = fault_of_pivot(end, side, sample, settled_parameter(problem_, level),
+                                    sign * (limits_[i] + observations_.origin(i)), &level.name))
       return fault;
   }
   return std::nullopt;

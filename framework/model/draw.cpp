@@ -230,8 +230,10 @@ void Drawer::draw_choices(RandomStream& random) {
   for (std::size_t choice = 0; choice + 1 < problem_.distribution.choice_count(); ++choice) {
     std::ranges::fill(choices_, static_cast<double>(choice));
     const std::vector<double> joint = logarithms_at(NESTIM_LOG_PDF, values_);
-    for (std::size_t row = 0; row < rows(); ++row)
-      if ((probabilities_[row] -= std::exp(joint[row] - of_any[row])) > 0) ++chosen[row];
+    for (std::size_t row = 0; row < rows(); ++row) {
+      probabilities_[row] -= std::exp(joint[row] - of_any[row]);
+      if (probabilities_[row] > 0) ++chosen[row];
+    }
   }
   std::ranges::copy(chosen, choices_.begin());
 }

@@ -60,6 +60,16 @@ Parameter settled_parameter(const Problem& problem, const Coefficient& coefficie
   return parameter;
 }
 
+// The first that suits a level counts.
+static void assign_settings(const Parameter& parameter, const Labels& labels,
+                            std::span<const std::uint32_t> present, std::span<Coefficient> levels) {
+  for (std::size_t k = parameter.levels.size(); k-- > 0;)
+    for (const std::uint32_t code : levels_named(parameter.levels[k].labels, *labels.levels))
+      if (const auto at = std::ranges::lower_bound(present, code);
+          at != present.end() && *at == code)
+        levels[static_cast<std::size_t>(at - present.begin())].settings = k;
+}
+
 Layout lay_out(const Problem& problem, const Sample& sample) {
   Layout layout;
   std::vector<std::size_t> first_rows{0};
@@ -101,12 +111,7 @@ Layout lay_out(const Problem& problem, const Sample& sample) {
     present.erase(std::unique(present.begin(), present.end()), present.end());
     for (const std::uint32_t code : present)
       layout.coefficients.push_back({index, parameter.name + "[" + (*labels.levels)[code] + "]"});
-    // The first that suits a level counts.
-    for (std::size_t k = parameter.levels.size(); k-- > 0;)
-      for (const std::uint32_t code : levels_named(parameter.levels[k].labels, *labels.levels))
-        if (const auto at = std::ranges::lower_bound(present, code);
-            at != present.end() && *at == code)
-          layout.coefficients[first + static_cast<std::size_t>(at - present.begin())].settings = k;
+    assign_settings(parameter, labels, present, std::span(layout.coefficients).subspan(first));
     for (std::size_t cell = 0; cell < first_rows.size(); ++cell) {
       const auto level = std::ranges::lower_bound(present, labels.codes[first_rows[cell]]);
       layout.cells[cell][index] = first + static_cast<std::size_t>(level - present.begin());

@@ -123,20 +123,21 @@ bool ObjectiveSum::add_terms(const double* theta, nestim_evaluation& total) {
                                 {total.hessian, size_});
   if (!(total.wanted & NESTIM_ROOT) || factor_products(products, size_, total.gradient, slopes))
     return true;
-  std::fill_n(total.root, size_ * (size_ + 1), 0.0);
-  for (std::size_t index = 0; index < tapes_.size(); ++index)
-    add_square(definition_.terms[index], tapes_[index], total);
+  rotate_into_root(total);
   return true;
 }
 
-// To the root, by rotations.
-void ObjectiveSum::add_square(const Expression& term, Tape& tape, nestim_evaluation& total) {
+void ObjectiveSum::rotate_into_root(nestim_evaluation& total) {
+  std::fill_n(total.root, size_ * (size_ + 1), 0.0);
   const double weight = std::sqrt(2 / unit_);
-  std::ranges::fill(row_, 0);
-  for (std::size_t k = 0; k < term.parameters.size(); ++k)
-    row_[term.parameters[k]] = weight * tape.slope(k);
-  row_[size_] = weight * tape.value();
-  fold_row({total.root, size_ + 1}, size_, row_.data());
+  for (std::size_t index = 0; index < tapes_.size(); ++index) {
+    const std::vector<std::size_t>& inputs = definition_.terms[index].parameters;
+    std::ranges::fill(row_, 0);
+    for (std::size_t k = 0; k < inputs.size(); ++k)
+      row_[inputs[k]] = weight * tapes_[index].slope(k);
+    row_[size_] = weight * tapes_[index].value();
+    fold_row({total.root, size_ + 1}, size_, row_.data());
+  }
 }
 
 bool ObjectiveSum::is_exact(const double* theta) {

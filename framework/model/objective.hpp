@@ -17,7 +17,7 @@ class ObjectiveSum final : public Likelihood {
 
  private:
   bool add_terms(const double* theta, nestim_evaluation& total);
-  void add_square(const Expression& term, Tape& tape, nestim_evaluation& total);
+  void rotate_into_root(nestim_evaluation& total);
   bool add_compiled(const double* theta, nestim_evaluation& total);
 
   const PlainObjective& definition_;

@@ -94,9 +94,24 @@ double ActiveSet::least_force(const Quadratic& model, double steepest) const {
   return share_of_gradient * steepest + std::min(negligible_gain, multiple_of_rest * rest);
 }
 
+// Among the rows from this one on; past the last row if none is fit for a pivot.
+std::pair<std::size_t, std::size_t> ActiveSet::greatest_entry(std::size_t first) const {
+  constexpr double least_pivot = 1e-9;  // of a constraint's size
+  double greatest = least_pivot;
+  std::pair<std::size_t, std::size_t> place{members_.size(), 0};
+  for (std::size_t k = first; k < members_.size(); ++k) {
+    for (std::size_t i = 0; i < own_; ++i) {
+      const double entry = std::abs(follows(k)[i]) * sizes_[i];
+      if (limits_[i] != 0 || !(entry > greatest)) continue;
+      greatest = entry;
+      place = {k, i};
+    }
+  }
+  return place;
+}
+
 // Gauss-Jordan elimination with complete pivoting. A member that the others imply is dropped.
 void ActiveSet::choose_basis(const Linearization& constraints) {
-  constexpr double least_pivot = 1e-9;  // of a constraint's size
   const std::size_t count = members_.size();
   stride_ = size_ + 1 + count;
   tableau_.assign(count * stride_, 0);
@@ -111,17 +126,7 @@ void ActiveSet::choose_basis(const Linearization& constraints) {
 
   basic_.clear();
   for (std::size_t done = 0; done < count; ++done) {
-    double greatest = least_pivot;
-    std::size_t row = count;
-    std::size_t column = 0;
-    for (std::size_t k = done; k < count; ++k) {
-      for (std::size_t i = 0; i < own_; ++i) {
-        if (limits_[i] != 0 || !(std::abs(table(k, i)) * sizes_[i] > greatest)) continue;
-        greatest = std::abs(table(k, i)) * sizes_[i];
-        row = k;
-        column = i;
-      }
-    }
+    const auto [row, column] = greatest_entry(done);
     if (row == count) break;
     if (row != done) std::swap_ranges(table.row(row), table.row(row) + stride_, table.row(done));
     const double pivot = -table(done, column);

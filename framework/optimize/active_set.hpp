@@ -37,6 +37,7 @@ class ActiveSet {
   void find_members(const Quadratic& model, const Linearization& constraints, const Space& space,
                     std::span<const std::size_t> variables, const double* u);
   double least_force(const Quadratic& model, double steepest) const;
+  std::pair<std::size_t, std::size_t> greatest_entry(std::size_t first) const;
   void choose_basis(const Linearization& constraints);
   void reduce(const Quadratic& model, Linearization& constraints);
   void project(double* row, std::size_t step) const;

@@ -63,7 +63,7 @@ std::string what_minimizers_see(const Comparison& comparison) {
 
 std::string meaning_of_solved(const Comparison& comparison) {
   const auto is_stated = [](const ComparedProblem& problem) { return !problem.stated.empty(); };
-  const std::string stated = "Solved is a feasible point with the value of a stated optimum";
+  std::string stated = "Solved is a feasible point with the value of a stated optimum";
   if (std::ranges::all_of(comparison.problems, is_stated)) return stated;
   return std::ranges::any_of(comparison.problems, is_stated)
              ? stated + " or, where none is stated, as good as the best certified one"

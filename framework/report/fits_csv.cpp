@@ -86,7 +86,7 @@ void write_fits_csv(const Fits& fits, const Sink& sink) {
     for (const Estimate& term : fit.parameters) write_row(term, term.fixed ? "fixed" : "parameter");
     for (const Estimate& term : fit.derived) write_row(term, "derived");
     for (const auto& [text, value, active, multiplier] : fit.constraints)
-      write_row({text, value}, "constraint", active ? "true" : "false", multiplier);
+      write_row({text, value}, "constraint", fmt::to_string(active), multiplier);
     before.drop_row();
     after.drop_row();
   }

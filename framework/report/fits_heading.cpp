@@ -164,6 +164,7 @@ std::string at_in_words(const Entries<AtPlan>& at) {
   std::vector<std::string> settings;
   for (const auto& [name, given] : at) {
     std::vector<std::string> values;
+    values.reserve(given.values.size());
     for (const auto& value : given.values)
       values.push_back(std::visit([](const auto& held) { return fmt::format("{}", held); }, value));
     settings.push_back(fmt::format("{} = {}", name, list_in_words(values)));

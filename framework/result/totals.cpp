@@ -66,7 +66,7 @@ ContestTotals totals_of(const std::vector<const Fit*>& contest, const Fits& fits
   }
 
   std::ranges::stable_sort(totals.models, {}, [](const ModelTotal& total) {
-    return std::isnan(total.delta_aic) ? infinity : total.delta_aic;
+    return std::isnan(total.delta_aic) ? +infinity : total.delta_aic;
   });
   const double least = totals.models.front().delta_aic;
   for (std::size_t place = 0; totals.groups > 0 && place < entrants.size(); ++place) {

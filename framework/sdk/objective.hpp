@@ -24,6 +24,7 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <string>
 #include <type_traits>
@@ -138,7 +139,7 @@ class ObjectiveInstance {
 
   static nestim_status create(const double* options, void** instance) noexcept {
     return guarded([&] {
-      *instance = new ObjectiveInstance(options);
+      *instance = std::make_unique<ObjectiveInstance>(options).release();
       return NESTIM_OK;
     });
   }

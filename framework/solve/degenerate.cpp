@@ -98,28 +98,34 @@ class Probe {
       const double rise = there.exists() ? rise_over(there, at_) : 0;
       // Derivatives that promise a level point do not describe a slope, so it is still too far.
       bool goes_on = share > near_enough;
-      if (rise < -slight_fall()) {
-        if (leads_lower(there)) return lower;
-      } else if (rise > flat_) {
-        if (!there.has_converged()) return unknown;
+      const bool falls = rise < -slight_fall();
+      if (falls && leads_lower(there)) return lower;
+      if (rise > flat_ && !there.has_converged()) return unknown;
+      if (rise > flat_) {
         if (kind == unknown) kind = minimum;
-        goes_on = (goes_on || (at_.is_level() && rise > of_parabola * last_rise)) &&
-                  !is_least_possible(of_eighth_power * rise);
+        goes_on |= at_.is_level() && rise > of_parabola * last_rise;
+        goes_on &= !is_least_possible(of_eighth_power * rise);
         last_rise = rise;
+      } else if (falls) {
+        // It was lower only by the tolerance of the constraints.
       } else if (!there.exists() || is_blurred(there)) {
-        // A constraint may end the way, but an overflow shows nothing.
-        if (std::isinf(last_rise))
-          kind = !there.exists() && local_.objective().evaluate(theta, 0) ? minimum : unknown;
+        if (std::isinf(last_rise)) kind = kind_at_wall(there, theta);
       } else if (is_plain(of_eighth_power * last_rise, there)) {
         note_moves(there.theta, share);
         kind = level;
-        goes_on = goes_on && share < first_share;
+        goes_on &= share < first_share;
       } else {
         break;
       }
       if (!goes_on) break;
     }
     return kind;
+  }
+
+  // A constraint may end the way, but an overflow shows nothing.
+  Neighbourhood::Kind kind_at_wall(const Solution& there, const Vector& theta) {
+    using enum Neighbourhood::Kind;
+    return !there.exists() && local_.objective().evaluate(theta, 0) ? minimum : unknown;
   }
 
   // No sum of squares falls below 0.

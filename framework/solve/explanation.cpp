@@ -68,6 +68,7 @@ class Explainer {
   void tell_of_default_search() {
     if (strategy_.levels.size() > estimation_.stages().size()) {
       std::vector<std::string> levels;
+      levels.reserve(strategy_.levels.size());
       for (const Strategy::Level& level : strategy_.levels) levels.push_back(parameters(level));
       say("The plan's levels ran first: {}. The default search then took over.",
           fmt::join(levels, ", outside "));

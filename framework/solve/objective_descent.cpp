@@ -177,6 +177,26 @@ void test_on_exact_hessian(Estimation& estimation, const Space& space, const Vec
   certify(newton, space, start, at);
 }
 
+void decide_certificate(Estimation& estimation, const Space& space, const Vector& start,
+                        Optimality& at) {
+  LocalSearch& local = estimation.local();
+  if (has_lost_rank(local, at) || (local.stages().is_least_squares() && !at.is_stationary())) {
+    test_on_exact_hessian(estimation, space, start, at);
+  } else {
+    certify(local, space, start, at);
+  }
+}
+
+// After the first descent, residuals that have not vanished are for Newton's method.
+Optimality descend_again(LocalSearch& local, const Space& space, const Optimality& at,
+                         bool is_second) {
+  const bool has_residuals = local.stages().is_least_squares() && at.value > 2 * at.gain;
+  const Solution next = is_second && (has_residuals || has_lost_rank(local, at))
+                            ? local.stages().minimize(space, at.theta, close_effort)
+                            : minimize_within(local, space, at.theta, close_effort.tolerance, true);
+  return local.test(space, next.exists() ? next.theta : at.theta);
+}
+
 // From the unit of a large change to one that suits most optima, which then need no second descent.
 Vector first_descent(Estimation& estimation, const Space& space, const Vector& start) {
   // Of a large change.
@@ -249,26 +269,16 @@ Optimality descend_objective(Estimation& estimation, const Space& space, const V
   for (int units = 1; at.exists(); ++units) {
     const bool is_new = take_unit_from(estimation, at);
     if (is_new && !at.is_certified) at = local.test(space, Vector(at.theta));
-    const bool has_residuals = local.stages().is_least_squares() && at.value > 2 * at.gain;
-    if (at.exists() && longest_relative_step(space, at) < short_step) {
-      if (is_plain && units == 1 && at.is_minimum()) return at;
-      if (at.is_minimum() || has_lost_rank(local, at)) break;
-    }
+    const bool is_close = at.exists() && longest_relative_step(space, at) < short_step;
+    if (is_close && is_plain && units == 1 && at.is_minimum()) return at;
+    if (is_close && (at.is_minimum() || has_lost_rank(local, at))) break;
     if ((!is_new && units > 1) || units == most_units) break;
     if (at.exists() && finish_in_one_step(local, space, at)) return at;
     const Vector before = at.theta;
-    const Solution next = units == 1 && (has_residuals || has_lost_rank(local, at))
-                              ? local.stages().minimize(space, before, close_effort)
-                              : minimize_within(local, space, before, close_effort.tolerance, true);
-    at = local.test(space, next.exists() ? next.theta : before);
+    at = descend_again(local, space, at, units == 1);
     if (units > 1 && is_same_point(space, at.theta, before)) break;
   }
-  if (!at.exists()) return at;
-  if (has_lost_rank(local, at) || (local.stages().is_least_squares() && !at.is_stationary())) {
-    test_on_exact_hessian(estimation, space, start, at);
-  } else {
-    certify(local, space, start, at);
-  }
+  if (at.exists()) decide_certificate(estimation, space, start, at);
   return at;
 }
 

@@ -82,8 +82,8 @@ std::vector<std::size_t> surplus_in(const Model& model, std::vector<std::size_t>
   std::ranges::stable_sort(group, {}, columns_of);
   std::vector<std::size_t> surplus;
   for (const std::size_t parameter : std::span(group).subspan(1)) {
-    const auto overlaps = [&](std::size_t other) {
-      return is_nested(model, parameter, other) || is_nested(model, other, parameter);
+    const auto overlaps = [&](std::size_t k) {
+      return is_nested(model, parameter, k) || is_nested(model, k, parameter);
     };
     if (columns_of(parameter) == 0 || std::ranges::any_of(group, overlaps)) return {};
     surplus.push_back(parameter);
@@ -126,7 +126,7 @@ std::string remedy_for_factors(const Diagnosis& diagnosis, const Model& model) {
     return fmt::format("These rows lack the reference level of {}: choose one that they have.",
                        list_in_words(advice.absent));
   if (advice.references.empty()) return "";
-  const std::string text =
+  std::string text =
       fmt::format("The factors are redundant. Hold a level at 0, in [parameters]: {}.",
                   list_in_words(advice.references));
   if (advice.multipliers.empty()) return text;

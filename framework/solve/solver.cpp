@@ -184,9 +184,17 @@ bool Solver::move_to_better(const Vector& theta) {
   return true;
 }
 
-void Solver::align(std::span<const double> like) {
-  if (!is_optimum(diagnosis().status)) return;
-  Vector aligned = conclusion_.at.theta;
+void Solver::move_to(const Vector& theta) {
+  const Start start = start_anew(estimation(), theta, conclusion_.space);
+  conclusion_ = conclude(estimation(), start.space, start.theta);
+  write_estimates();
+}
+
+Vector Solver::labelled_alike(const Vector& theta) {
+  return equivalent_of({theta, estimation().local().value(conclusion_.space, theta)}, estimates_);
+}
+
+Vector Solver::equivalent_of(const Solution& point, std::span<const double> like) {
   if (components()) {
     // Curves may cross, and then their order says less than their likeness.
     const bool is_matched = !like.empty() && problem_.has_curves();
@@ -194,13 +202,19 @@ void Solver::align(std::span<const double> like) {
         is_matched ? Vector(like.begin(), like.end()) : components()->example_in(guess_);
     for (std::size_t i = 0; is_matched && i < example.size(); ++i)
       example[i] -= estimation().model().origin(i);
-    aligned = components()->numbering().ordered(conclusion_.space, aligned, example);
-    if (diagnosis().has(Finding::Kind::meets_rows)) return;
-  } else if (CurveSearch* const curves = parts_->search.curves()) {
-    aligned = curves->symmetry().align(conclusion_.space, conclusion_.at, like);
-  } else if (CurveSquares* const leader = parts_->leader()) {
-    aligned = leader->align(aligned, parts_->guesser.curve_start()->suggestions(), like);
+    return components()->numbering().ordered(conclusion_.space, point.theta, example);
   }
+  if (CurveSearch* const curves = parts_->search.curves())
+    return curves->symmetry().align(conclusion_.space, point, like);
+  if (CurveSquares* const leader = parts_->leader())
+    return leader->align(point.theta, parts_->guesser.curve_start()->suggestions(), like);
+  return point.theta;
+}
+
+void Solver::align(std::span<const double> like) {
+  if (!is_optimum(diagnosis().status)) return;
+  if (components() && diagnosis().has(Finding::Kind::meets_rows)) return;
+  const Vector aligned = equivalent_of(conclusion_.at, like);
   if (aligned == conclusion_.at.theta) return;
   Conclusion other = conclude(estimation(), conclusion_.space, aligned);
   if (!is_better(diagnosis(), other.diagnosis)) conclusion_ = std::move(other);

@@ -24,7 +24,12 @@ class Solver {
   // stays as it was, as it does for a minimizer that the plan names.
   bool adopt(const Vector& theta);
 
-  // Of the last sample's optimum: see CurveSymmetry. The first changes the estimates.
+  // Takes the end of one descent from this point, however much worse that is.
+  void move_to(const Vector& theta);
+
+  // The equivalent of any point that is labelled as the last sample's optimum is.
+  Vector labelled_alike(const Vector& theta);
+  // Of that optimum: see CurveSymmetry. The first changes the estimates.
   void align_with(std::span<const double> estimates);
   Labelling labelling(const Vector& errors);
 
@@ -64,6 +69,7 @@ class Solver {
   bool is_degenerate(const Conclusion& end, const Space& space, const Vector& clear);
   bool move_to_better(const Vector& theta);
   void look_back();
+  Vector equivalent_of(const Solution& point, std::span<const double> like);
   void align(std::span<const double> like);
   void settle_components();
 

@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include <nestim/inference/grid.hpp>
 #include <nestim/inference/pit.hpp>
 #include <nestim/inference/predictor.hpp>
 #include <nestim/study/bands.hpp>
@@ -15,6 +16,8 @@
 
 namespace nestim {
 namespace {
+
+constexpr const char* write_it_out = "Write the computed column out in the formula.";
 
 bool has_estimates(Solver& solver) {
   return solver.has_estimation() && solver.diagnosis().has_estimates;
@@ -83,9 +86,12 @@ std::size_t predictor_to_vary(const PreparedPlan& prepared, const Setting& point
                 "Save the fitted values at the data's rows instead, with --fitted.");
   if (open.size() != 1)
     throw Error(
-        prepared.plan().place("inference.at"),
+        prepared.plan().place(prepared.plan().inference.at.empty() ? "model" : "inference.at"),
         fmt::format("bands run along one covariate, but the model has {}", list_in_words(names)),
-        "Give all but one of them a value in `at`, under [inference].");
+        std::ranges::any_of(
+            names, [&](const auto& name) { return column_tied_to(name, columns).has_value(); })
+            ? write_it_out
+            : "Give all but one of them a value in `at`, under [inference].");
   return open.front();
 }
 
@@ -146,6 +152,11 @@ Bands bands_on_grid(Fitter& fitter, std::size_t points) {
   const std::vector<Setting> grid =
       points_of(fitter.request().setting, fitter.prepared().columns());
   const std::size_t varied = predictor_to_vary(fitter.prepared(), grid.front());
+  const std::string& name = fitter.prepared().columns().predictors[varied];
+  if (const auto tied = column_tied_to(name, fitter.prepared().columns()))
+    throw Error(fitter.prepared().plan().place("model"),
+                fmt::format("bands cannot run along '{}' while '{}' stays put", name, *tied),
+                write_it_out);
   Bands bands = empty_bands(fitter.prepared());
   if (!has_estimates(fitter.solver())) return bands;
   const Model& model = fitter.solver().estimation().model();

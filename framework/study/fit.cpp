@@ -97,6 +97,15 @@ void check_count_of_fits(const Plan& plan, std::size_t count) {
         "Split the groups among several runs, with `where`.");
 }
 
+bool may_resample(const PreparedPlan& prepared, const InferencePlan& inference) {
+  return prepared.intervals() == Intervals::bootstrap || inference.goodness_of_fit ||
+         !inference.tests.empty();
+}
+
+bool has_dear_intervals(const PreparedPlan& prepared) {
+  return prepared.intervals() == Intervals::profile || prepared.intervals() == Intervals::bootstrap;
+}
+
 Fits fit_source(const Plan& plan, Source& source, const Resources& resources,
                 const FitVisitor& visit, Diagnostics* diagnostics, const Insight& insight) {
   const Rivals rivals(plan, source, resources.registry);
@@ -128,8 +137,7 @@ Fits fit_source(const Plan& plan, Source& source, const Resources& resources,
             .outline = std::make_shared<Outline>(outline_of(plan, rivals, ranking))};
   const std::size_t models = fits.outline->models.size();
   // The Kolmogorov-Smirnov distance costs more than a bare fit, so only dearer jobs get it.
-  const bool measures_distance = models > 1 || prepared.intervals() == Intervals::profile ||
-                                 prepared.intervals() == Intervals::bootstrap;
+  const bool measures_distance = models > 1 || has_dear_intervals(prepared);
   std::optional<TraceQueue> trace;
   if (insight.trace) trace.emplace(*insight.trace, rivals);
   std::vector<Worker> workers(worker_count(resources.threads));
@@ -137,10 +145,8 @@ Fits fit_source(const Plan& plan, Source& source, const Resources& resources,
     worker.fitters.resize(jobs);
     if (trace) worker.tracer.emplace(*trace);
   }
-  const bool has_resamples = prepared.intervals() == Intervals::bootstrap ||
-                             plan.inference.goodness_of_fit || !plan.inference.tests.empty();
-  const Division division =
-      divide(resources, fits.fits.size(), has_resamples, visit || insight.trace);
+  const Division division = divide(resources, fits.fits.size(),
+                                   may_resample(prepared, plan.inference), visit || insight.trace);
   const Hand hand = division.fits.deal(fits.fits.size());
   const auto fit_one = [&](std::size_t index, Worker& worker) {
     const Rival& rival = rivals.owner(index % jobs);

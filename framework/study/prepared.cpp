@@ -68,6 +68,13 @@ std::vector<std::string> PreparedPlan::notes() const {
   if (std::ranges::any_of(plan_.parameters, has_prior) &&
       std::ranges::all_of(jobs_, maximizes_likelihood, &Job::strategy))
     notes.emplace_back("Maximum likelihood takes no notice of a prior: use the estimator map.");
+  const InferencePlan& inference = plan_.inference;
+  if (const double least_p = 1 / static_cast<double>(inference.resamples + 1);
+      (!inference.tests.empty() || inference.goodness_of_fit) &&
+      least_p + inference.level > 1 + epsilon)
+    notes.push_back(fmt::format(
+        "With {} resamples no bootstrap p-value is below {:.2g}, so none can reject at this level.",
+        inference.resamples, least_p));
   for (const Job& job : jobs_)
     if (std::string note = note_on(job); !note.empty() && std::ranges::count(notes, note) == 0)
       notes.push_back(std::move(note));

@@ -18,6 +18,37 @@ double loglik_of(const std::string& plan) { return fits_of(plan).fits.at(0).logl
 
 }  // namespace
 
+TEST_CASE("an equality that only touches 0 is bootstrapped") {
+  const std::string waves = "model.formula = 'line ~ m + a*cos(7*x) + b*sin(7*x)'\n";
+  bootstrapped(waves + testing("'a^2 + b^2 = 0'"), "cannot pass");
+  CHECK(last_test(waves + testing("'a^2 + b^2 = 0.04'")).kind == TestKind::f);
+  CHECK(last_test(of_lines + testing("'a[a]*b = 0'")).kind == TestKind::f);
+}
+
+TEST_CASE("a hypothesis speaks of the components as the full fit numbers them") {
+  const std::string mixture = of_values("apart", "mixture(normal, normal)");
+  // The components are so far apart that their shares are a binomial's: 20 of 60 are in the second.
+  const double ratio = 2 * (20 * std::log((1 / 3.0) / 0.7) + 40 * std::log((2 / 3.0) / 0.3));
+  CHECK(last_test(mixture + testing("'weight_2 = 0.7'")).statistic == doctest::Approx(ratio));
+  CHECK_FALSE(last_test(mixture + testing("'mean_1 = 200'")).p > 1e-6);
+  CHECK_FALSE(last_test(of_two + testing("'k = 3'")).p * last_test(of_two + testing("'l = 3'")).p >
+              1e-6);
+}
+
+TEST_CASE("a test on a ridge has no degrees of freedom") {
+  const TestResult test = last_test("model.formula = 'line ~ c + m[g]'\n" + testing("'equal(m)'"));
+  CHECK(test.kind == TestKind::bootstrap);
+  CHECK(std::isnan(test.df));
+}
+
+TEST_CASE("a test reads the single values of at") {
+  const std::string plan = of_decay + "inference.derived.y = 'a*exp(-k*t)'\n";
+  CHECK(last_test(plan + "inference.at.t = 1\n" + testing("'y = 1.3'")).p ==
+        last_test(of_decay + testing("'a*exp(-k*1) = 1.3'")).p);
+  CHECK_THROWS_WITH(fits_of(plan + "inference.at.t = [1, 2]\n" + testing("'y = 1.3'")),
+                    doctest::Contains("several values"));
+}
+
 TEST_CASE("a restriction that leaves a parameter unidentified is bootstrapped") {
   const TestResult decay = bootstrapped(of_two + testing("'b = 0'"), "leaves l without effect");
   CHECK(decay.statistic == doctest::Approx(560.1119586));

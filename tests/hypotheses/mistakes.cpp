@@ -18,6 +18,20 @@ void check_no_p(const TestResult& test, const char* words) {
 
 }  // namespace
 
+TEST_CASE("what would be no likelihood, or no point of the design, is refused") {
+  check_refused(of_decay + "parameters.sd.formula = 'c*decay^p'", "holds the response 'decay'");
+  const std::string squares = "data.compute.xx = 'x^2'\nmodel.formula = 'line ~ a + b*x + c*xx'\n";
+  const std::string inverse = "inference.derived.i = 'inverse(2)'\n";
+  check_refused(squares + inverse + "inference.at.xx = 4", "cannot vary 'x' while 'xx' stays put");
+  check_refused("data.compute.far = 'x > 2'\nmodel.formula = 'line ~ a[far] + b*x'\n" + inverse,
+                "while 'far' stays put");
+  check_refused(squares + "inference.derived.m = 'mean()'\ninference.at = { x = 1, xx = 4 }",
+                "gives both 'xx'");
+  check_refused(
+      "model = { distribution = 'gompertz', link = 'log', formula = 'life ~ a + b*x' }\n" + inverse,
+      "is a rate");
+}
+
 TEST_CASE("a test that suits no fit is an error") {
   check_refused(of_lines + testing(""), "is empty");
   check_refused(of_lines + testing("'c = 0'"), "no parameter 'c'");

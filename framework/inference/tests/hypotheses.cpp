@@ -92,11 +92,20 @@ class StatedTest {
     }
   }
 
+  Formula with_given_numbers(Formula formula) const {
+    for (const auto& [name, at] : plan_.inference.at)
+      if (const double* const number = std::get_if<double>(at.values.data());
+          number && at.values.size() == 1 &&
+          std::ranges::count(formula.symbols, name, &Symbol::name) > 0)
+        formula = formula.substituted(name, parse_formula(fmt::format("{}", *number), place_));
+    return formula;
+  }
+
   Formula with_derived(Formula formula) const {
     for (const auto& [name, text] : plan_.inference.derived | std::views::reverse) {
       if (std::ranges::count(formula.symbols, name, &Symbol::name) == 0) continue;
       try {
-        formula = formula.substituted(name, parse_formula(text, place_));
+        formula = formula.substituted(name, with_given_numbers(parse_formula(text, place_)));
       } catch (const Error&) {
         throw Error(place_, fmt::format("'{}' is no plain formula of the parameters", name),
                     "Restrict the parameters, or see whether its interval holds the value.");
@@ -106,6 +115,10 @@ class StatedTest {
   }
 
   Error unknown(const std::string& name, const Problem& problem) const {
+    if (const AtPlan* const at = find_entry(plan_.inference.at, name); at && at->values.size() > 1)
+      return {place_,
+              fmt::format("the test depends on '{}', of which `at` gives several values", name),
+              "Write the value itself into the restriction."};
     if (std::ranges::count(columns_, name) > 0)
       return {place_, fmt::format("'{}' is a column, and a test holds only parameters", name),
               "Restrict its coefficient, as in b = 0 or equal(a)."};

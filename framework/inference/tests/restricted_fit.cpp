@@ -67,9 +67,11 @@ Vector as_restricted(Solver& full, const Model& restricted) {
 }
 
 // Whether moves of every size leave the criterion as it is.
-bool has_no_effect(Model& model, Vector theta, std::size_t i, double value) {
+bool has_no_effect(Model& model, Vector theta, std::size_t i, double value, double in_full_fit) {
   const double origin = model.origin(i);
-  const double usual = theta[i] + origin == 0 ? 1 : theta[i] + origin;
+  const double larger = std::max(theta[i] + origin, in_full_fit + origin,
+                                 [](double a, double b) { return std::abs(a) < std::abs(b); });
+  const double usual = larger == 0 ? 1 : larger;
   const Interval domain = model.parameter(i).domain;
   bool has_moved = false;
   for (const double factor : {0.5, 2.0, 1e-3, 1e3, 1e-6, 1e6}) {
@@ -144,7 +146,33 @@ RestrictedFit::RestrictedFit(Restriction restriction, Toolkit toolkit, Solver& f
     failure_ = "The likelihood has no limit on the edge that the restriction names.";
   } else if (std::isnan(ratio_)) {
     failure_ = explain_failure();
+  } else if (!has_edge && idle_.empty() && is_optimum(full_.diagnosis().status)) {
+    keep_labelling();
   }
+}
+
+// Whether the restricted fit meets the hypothesis only by giving its terms each other's names.
+bool RestrictedFit::is_relabelled() {
+  constexpr double same_share = 1e-6;
+  const Vector theta = as_full(*solver_, whole_);
+  const Vector alike = full_.labelled_alike(theta);
+  return std::ranges::any_of(whole_.free(), [&](std::size_t i) {
+    return involves(i) && std::abs(alike[i] - theta[i]) >
+                              same_share * std::max(std::abs(theta[i]), std::abs(full_.theta()[i]));
+  });
+}
+
+// A hypothesis speaks of the terms as the full fit names them, as its intervals do.
+void RestrictedFit::keep_labelling() {
+  const Model& model = solver_->estimation().model();
+  if (model.free().empty() || !is_relabelled()) return;
+  solver_->move_to(as_restricted(full_, model));
+  ratio_ = likelihood_ratio(full_, *solver_);
+  if (!std::isnan(ratio_) && !is_relabelled()) return;
+  ratio_ = not_a_number;
+  failure_ =
+      "The restriction is met only with terms in another order, or of another sign, than in the "
+      "full fit. To test it as they stand, keep them so by a constraint or a bound.";
 }
 
 void RestrictedFit::solve() {
@@ -214,7 +242,9 @@ bool RestrictedFit::hold_idle(const std::vector<Vector>& points) {
     const double value = criterion_at(whole_, theta);
     if (std::isnan(value)) continue;
     if (!sound) sound = &point;
-    std::erase_if(idle, [&](std::size_t i) { return !has_no_effect(whole_, theta, i, value); });
+    std::erase_if(idle, [&](std::size_t i) {
+      return !has_no_effect(whole_, theta, i, value, full_.theta()[i]);
+    });
   }
   // One that a constraint ties to others restricts those.
   for (const Constraint& constraint : restriction_.problem.constraints)
@@ -285,6 +315,28 @@ std::string RestrictedFit::edge_met() {
   return "";
 }
 
+// An equality that only touches 0, as a^2 + b^2 does, restricts more than its rank says.
+std::string RestrictedFit::constraint_without_slope() {
+  constexpr double share = 0.1;  // of the way to the full fit
+  constexpr double clear = 10;
+  Model& model = solver_->estimation().model();
+  ModelConstraints& constraints = model.constraints();
+  const Vector full = as_restricted(full_, model);
+  for (std::size_t j = 0; j < constraints.equalities(); ++j) {
+    const auto excess_at = [&](double way) {
+      Vector theta = solver_->theta();
+      for (std::size_t i = 0; i < theta.size(); ++i) theta[i] += way * (full[i] - theta[i]);
+      return constraints.evaluate(j, theta.data(), nullptr);
+    };
+    const double noise = clear * (std::abs(excess_at(0)) + constraints.rounding(j, full.data()));
+    const double ahead = excess_at(share);
+    const double behind = excess_at(-share);
+    if (ahead * behind > 0 && std::min(std::abs(ahead), std::abs(behind)) > noise)
+      return constraints.text(j);
+  }
+  return "";
+}
+
 std::string RestrictedFit::irregularity() {
   std::vector<std::string> names;
   names.reserve(idle_.size());
@@ -293,10 +345,12 @@ std::string RestrictedFit::irregularity() {
     return fmt::format("the restriction leaves {} without effect", list_in_words(names));
   if (const std::string edge = edge_met(); !edge.empty())
     return fmt::format("the test is on the edge of {}", edge);
+  if (const std::string text = constraint_without_slope(); !text.empty())
+    return fmt::format("the left side of '{}' cannot pass the right", text);
   const Vector theta = as_full(*solver_, whole_);
   const double value = criterion_at(whole_, theta);
   for (const std::size_t i : whole_.free())
-    if (involves(i) && has_no_effect(whole_, theta, i, value))
+    if (involves(i) && has_no_effect(whole_, theta, i, value, full_.theta()[i]))
       return fmt::format("the restriction leaves {} without effect", whole_.name(i));
   if (solver_->diagnosis().status == Status::not_identified)
     return "the restricted model is not identified";

@@ -44,6 +44,9 @@ class RestrictedFit {
   Vector pinned(Vector theta, double nearness) const;
   bool reaches_edges();
   bool hold_idle(const std::vector<Vector>& points);
+  bool is_relabelled();
+  void keep_labelling();
+  std::string constraint_without_slope();
   bool is_fold(const Restriction::Pin& pin);
   std::string edge_met();
   std::string explain_failure();

@@ -117,10 +117,12 @@ void Tester::test_restriction(const Hypothesis& hypothesis, Solver& solver,
   const double df = restricted.degrees();
   if (df < 1) return fail("The model meets the restriction already.");
 
-  result.df = df;
+  // On a ridge, the count of parameters is not that of the degrees of freedom.
+  const bool is_ridge = solver.diagnosis().status == Status::not_identified;
+  result.df = is_ridge ? not_a_number : df;
   result.statistic = restricted.ratio();
   const std::optional<std::size_t> sd = regression_sd(model);
-  const bool is_f = sd && !restricted.involves(*sd);
+  const bool is_f = sd && !is_ridge && !restricted.involves(*sd);
   if (is_f) {
     result.residual_df = degrees_of_freedom(model);
     if (!(result.residual_df > 0)) return fail(nothing_spare);

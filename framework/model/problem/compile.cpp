@@ -117,6 +117,33 @@ void check_comparable(const Plan& plan, const Problem& first, const Problem& oth
                   : "Give each a [[model]] of its own: both are then fitted, without a rank.");
 }
 
+// A distribution whose parameters follow the value that is drawn from it has no likelihood.
+void check_response_is_no_covariate(const Plan& plan, Problems& problems) {
+  const Columns& columns = problems.columns;
+  if (!columns.response || columns.response->symbols.size() != 1) return;
+  const std::string& name = columns.response->symbols[0].name;
+  const auto index = static_cast<std::size_t>(std::ranges::find(columns.predictors, name) -
+                                              columns.predictors.begin());
+  for (Problem& problem : problems.models)
+    for (std::size_t k = 0; k < problem.arguments.size(); ++k) {
+      const std::optional<Curve>& curve = problem.arguments[k].curve;
+      if (!curve || std::ranges::count(curve->predictors, index) == 0) continue;
+      const std::string parameter = problem.distribution.parameters()[k].name;
+      if (k != problem.described_argument())
+        throw Error(
+            plan.place("parameters." + parameter),
+            fmt::format("the formula of {} holds the response '{}' itself, which biases the fit",
+                        parameter, name),
+            fmt::format("For the fitted value, write '{}'. Errors that are known go in `sigma`, "
+                        "under [data].",
+                        problem.distribution.parameters()[problem.described_argument()].name));
+      problem.caution += fmt::format(
+          "{}The response is on both sides of the formula, so its likelihood, AIC and intervals "
+          "have no meaning.",
+          problem.caution.empty() ? "" : " ");
+    }
+}
+
 Description description_of(const Plan& plan, const Registry& registry) {
   const ModelPlan& model = plan.model;
   Description description;
@@ -249,6 +276,11 @@ Problems compile_problems(const Plan& plan, const Source& file, const Registry& 
         problems.columns, plan, source,
         description.formula ? std::optional(description.formula->response) : std::nullopt,
         logarithm);
+    check_response_is_no_covariate(plan, problems);
+    if (transformation && !problems.columns.sigma.empty())
+      problems.notes.push_back(
+          fmt::format("'{}' is taken as the sd of {}, and not of the column as it stands.",
+                      problems.columns.sigma, problems.columns.response_text));
   }
   return problems;
 }

@@ -20,7 +20,7 @@ struct Problems {
 enum class Response { observed, simulated };
 
 // Mistakes throw an Error with their place in the plan.
-Problems compile_problems(const Plan& plan, const Source& source, const Registry& registry,
+Problems compile_problems(const Plan& plan, const Source& file, const Registry& registry,
                           Response response = Response::observed);
 
 // The least-squares fit of one argument's curve alone, from which other regressions start.

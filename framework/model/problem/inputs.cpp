@@ -57,6 +57,7 @@ std::vector<std::size_t> choose_inputs(const Distribution& distribution, const P
 
 void check_inputs_are_read(const Plan& plan, const Problems& problems) {
   std::vector<std::string> read;
+  read.reserve(problems.columns.inputs.size());
   for (const FamilyInput& input : problems.columns.inputs) read.push_back(input.name);
   const auto refuse = [&](Unsuited::Entry entry, const std::string& name,
                           const std::string& place) {

@@ -224,6 +224,7 @@ void check_named_levels(const Columns& columns, const Table& table) {
     const std::vector<std::string>& levels = table.factor(columns.factors[factor]).levels;
     if (!levels_named(labels, levels).empty()) continue;
     std::vector<std::string> parts;
+    parts.reserve(labels.size());
     for (const std::optional<std::string>& label : labels) parts.push_back(label.value_or("*"));
     const std::string typed = fmt::format("{}", fmt::join(parts, ","));
     throw Error(place,

@@ -95,6 +95,13 @@ struct Habits {
                   column, name));
 }
 
+Habits habits_of_response(const KnownNames& known, const Source& source) {
+  Habits habits;
+  for (const std::string& typed : known.response)
+    if (const auto column = find_column(typed, source.columns())) habits.add(typed, *column);
+  return habits;
+}
+
 }  // namespace
 
 SymbolColumns columns_of_symbols(const Formula& formula, const KnownNames& known,
@@ -103,9 +110,7 @@ SymbolColumns columns_of_symbols(const Formula& formula, const KnownNames& known
   const auto is_among = [](const auto& names, const std::string& name) {
     return std::ranges::count(names, name) > 0;
   };
-  Habits habits;
-  for (const std::string& typed : known.response)
-    if (const auto column = find_column(typed, source.columns())) habits.add(typed, *column);
+  Habits habits = habits_of_response(known, source);
 
   SymbolColumns columns;
   std::vector<std::size_t> doubtful;

@@ -330,7 +330,8 @@ Ruler ruler_along(const Regression& regression, const Titles& titles) {
       std::ranges::for_each(curve.grid, hold);
   if (!has_zero || range.upper == 0) return ruler;
   // As shares of the rest of the axis: the gap to the 0, and half the width of the curve there.
-  constexpr double gap = 0.13, half_width = 0.02;
+  constexpr double gap = 0.13;
+  constexpr double half_width = 0.02;
   const double ratio = std::max(range.upper / range.lower, 2.0);
   ruler.zero_at = range.lower / std::pow(ratio, gap);
   ruler.reaches = {ruler.zero_at / std::pow(ratio, half_width),

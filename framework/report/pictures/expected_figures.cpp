@@ -21,7 +21,9 @@ std::string class_label(const Frequencies& table, std::size_t index) {
 
 // As many as there is room for in a plot so wide, and always the last.
 void label_classes(const Frequencies& table, double width, Ruler& ruler) {
-  constexpr double margins = 90, letter = 7.5;  // in pixels
+  // in pixels
+  constexpr double margins = 90;
+  constexpr double letter = 7.5;
   const std::size_t last = table.observed.size() - 1;
   const auto letters = std::max<std::size_t>(display_width(class_label(table, last - 1)), 3) + 1;
   const auto stride = static_cast<std::size_t>(

@@ -65,7 +65,7 @@ std::string character_as_latex(char32_t code, std::string_view bytes) {
   if (code >= U'α' && code <= U'ω') return fmt::format("${}$", greek_small[code - U'α']);
   if (is_known_to_latex(code)) return std::string(bytes);
   // XeLaTeX and LuaLaTeX take any character. pdfLaTeX would stop, and so gets its number.
-  return fmt::format("\\ifdefined\\Umathchar{{}}{}\\else{{}}[U+{:04X}]\\fi{{}}", bytes,
+  return fmt::format(R"(\ifdefined\Umathchar{{}}{}\else{{}}[U+{:04X}]\fi{{}})", bytes,
                      static_cast<std::uint32_t>(code));
 }
 

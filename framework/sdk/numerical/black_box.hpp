@@ -96,7 +96,7 @@ class BlackBox {
   void set_box() {
     for (std::size_t k = 0; k < size_; ++k) {
       function_.lower[k] = x_[k] >= variables_[k].lower ? variables_[k].lower : -infinity;
-      function_.upper[k] = x_[k] <= variables_[k].upper ? variables_[k].upper : infinity;
+      function_.upper[k] = x_[k] <= variables_[k].upper ? variables_[k].upper : +infinity;
     }
   }
 

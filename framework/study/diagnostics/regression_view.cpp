@@ -97,7 +97,8 @@ ResidualKind residuals_for(const Problem& problem, const Sample& sample,
 
 // It suits values over two decades or more, if their errors grow with them.
 bool suits_logarithm(std::span<const Dot> dots, std::span<const double> spreads) {
-  constexpr double least_ratio = 100, least_ratio_of_errors = 5;
+  constexpr double least_ratio = 100;
+  constexpr double least_ratio_of_errors = 5;
   const auto [lowest, highest] = std::ranges::minmax_element(dots, {}, &Dot::lower);
   return lowest->lower > 0 && highest->lower >= least_ratio * lowest->lower &&
          spreads[static_cast<std::size_t>(highest - dots.begin())] >=

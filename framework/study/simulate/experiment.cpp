@@ -64,6 +64,7 @@ std::uint64_t stream_of(std::span<const double> coefficients, std::size_t n) {
 bool is_misnumbered(const Problem& problem, const Setting& setting, std::span<const double> truth) {
   if (problem.may_tell_components_apart()) return false;
   std::vector<double> given;
+  given.reserve(problem.inputs.size());
   for (const std::size_t input : problem.inputs) given.push_back(setting.inputs[input]);
   if (std::ranges::any_of(given, [](double value) { return std::isnan(value); })) return false;
   const auto parameters = as_one_row(truth);

@@ -28,7 +28,7 @@ void thin_steps(std::vector<ChartPoint>& points, std::size_t most, Chart& chart)
 Interval times_of(const Scene& scene, const StratumRows& stratum, bool is_logarithmic) {
   Interval times = scene.range_of(stratum, is_logarithmic);
   const double start =
-      std::max(stratum.window.lower, scene.problem().is_positive() ? 0 : -infinity);
+      std::max(stratum.window.lower, scene.problem().is_positive() ? 0.0 : -infinity);
   if (is_logarithmic ? start > 0 : std::isfinite(start)) times.lower = start;
   return times;
 }
@@ -39,7 +39,8 @@ bool is_time_logarithmic(const Scene& scene, const Chart& chart) {
 
 void add_observed_survival(const LifeTable& table, double start, double critical, std::size_t index,
                            Chart& chart) {
-  constexpr std::size_t most_steps = 300, most_marks = 60;
+  constexpr std::size_t most_steps = 300;
+  constexpr std::size_t most_marks = 60;
   ChartSeries steps{ChartSeries::Role::observed, index, {}, {{start, 1, 1, 1, 0}}};
   for (const LifeTable::Step& step : table.steps)
     steps.points.push_back(with_interval(step, critical));
