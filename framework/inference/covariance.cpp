@@ -80,7 +80,8 @@ Indices irregular_coefficients(LocalSearch& local, const Model& model, const Con
 
 std::optional<std::size_t> regression_sd(const Model& model) {
   const Problem& problem = model.problem();
-  if (!problem.distribution.is_gaussian() || problem.has_curves()) return model.concentrated();
+  if (!problem.distribution.is_gaussian() || problem.has_curves() || problem.random)
+    return model.concentrated();
   const Parameter& sd = problem.parameters[problem.arguments[1].parameter];
   if (!problem.parameters[problem.arguments[0].parameter].factor || problem.censored ||
       problem.is_truncated() || sd.factor || sd.fixed || sd.prior || sd.bounds.lower > 0 ||

@@ -117,7 +117,9 @@ Layout lay_out(const Problem& problem, const Sample& sample) {
       layout.cells[cell][index] = first + static_cast<std::size_t>(level - present.begin());
     }
   }
-  if (problem.has_factors()) place_blocks(problem, sample.factors.size(), layout);
+  // Rows that share a deviation tie their levels together.
+  if (problem.has_factors() && !problem.random)
+    place_blocks(problem, sample.factors.size(), layout);
   return layout;
 }
 

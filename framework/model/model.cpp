@@ -5,6 +5,7 @@
 
 #include <nestim/model/model.hpp>
 #include <nestim/model/problem/refusal.hpp>
+#include <nestim/model/random/marginal.hpp>
 
 namespace nestim {
 namespace {
@@ -46,6 +47,9 @@ Model::Model(const Problem& problem, Layout layout, bool counts_priors)
       constraints_(problem, observations_) {
   if (problem.objective) {
     likelihood_ = &objective_.emplace(problem, observations_);
+  } else if (problem.random) {
+    marginal_ = marginal_likelihood(problem, observations_);
+    likelihood_ = marginal_.get();
   } else if (problem.is_least_squares) {
     likelihood_ = &least_squares_.emplace(problem, observations_);
   } else {
@@ -81,11 +85,12 @@ std::optional<std::string> Model::bind(const Sample& sample, std::size_t known) 
   if (!std::isfinite(observations_.summary().sd + observations_.summary().mean))
     return fault_in_rows(problem_, sample).value_or("The values are too large to compute with.");
   if (auto fault = boundary_.bind(sample)) return fault;
+  if (auto fault = marginal_ ? marginal_->find_levels(sample) : std::nullopt) return fault;
   if (auto fault = too_little_information(estimated_count() - std::min(known, estimated_count())))
     return fault;
   likelihood().bind();
-  is_density_bound_ = !least_squares_;
-  return std::nullopt;
+  is_density_bound_ = !least_squares_ && !marginal_;
+  return marginal_ ? marginal_->objection() : std::nullopt;
 }
 
 Density& Model::density() {

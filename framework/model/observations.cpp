@@ -253,8 +253,8 @@ void Observations::take_covariates(const Sample& sample) {
 // Each unit's probability is divided by that of its window. Where that is the same for a whole
 // segment, one row stands for it.
 void Observations::add_truncation(const Sample& sample) {
-  const bool by_row =
-      problem_.has_curves() || problem_.has_row_windows || problem_.has_given_inputs();
+  const bool by_row = problem_.has_curves() || problem_.has_row_windows ||
+                      problem_.has_given_inputs() || problem_.random;
   for (auto* column : {&window_x_, &window_upper_, &window_weights_})
     column->assign(by_row ? rows() : observed_, 0);
   for (std::size_t index = 0; index < observed_; ++index) {

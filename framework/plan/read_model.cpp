@@ -36,7 +36,7 @@ ParameterPlan read_parameter(const Field& parameter) {
                                parameter.key(), written.empty() ? "1" : written));
   parameter.exclude("fixed", {"start", "prior", "formula", "per", "reference"},
                     "A fixed parameter is not estimated. Remove one of the two.");
-  parameter.exclude("formula", {"per", "start", "lower", "upper", "prior", "reference"},
+  parameter.exclude("formula", {"per", "random", "start", "lower", "upper", "prior", "reference"},
                     "The formula's own parameters are estimated instead: set those.");
   const Bounds bounds = read_bounds(parameter);
   ParameterPlan plan{.start = read_within(parameter.find("start"), bounds),
@@ -46,6 +46,10 @@ ParameterPlan read_parameter(const Field& parameter) {
 
                      .formula = parameter.text("formula")};
   if (const auto per = parameter.find("per")) plan.per = per->names();
+  if (const auto random = parameter.find("random")) {
+    plan.random = random->names();
+    if (plan.random.empty()) random->fail("is empty", "Name the column that has the groups.");
+  }
   if (const auto reference = parameter.find("reference")) {
     for (const Field& label : reference->items()) plan.reference.push_back(label.label());
     if (plan.reference.empty()) reference->fail("is empty", "Name the level to hold at 0.");
@@ -96,6 +100,7 @@ ModelPlan read_model(const Field& model) {
   plan.residuals = read_formulas(model.find("residuals"), plan_limits::terms);
   plan.objective = read_plugin(model.find("objective"));
   plan.constraints = read_formulas(model.find("constraints"), plan_limits::constraints);
+  if (const auto correlated = model.find("correlated")) plan.correlated = correlated->names();
   if (const auto optimum = model.find("optimum"))
     for (const Field& value : optimum->items()) plan.optimum.push_back(value.number());
   return plan;

@@ -51,6 +51,7 @@ std::string name_from_settings(const StrategyPlan& plan) {
   for (const std::string& part : {plan.estimator.name, plan.minimizer.name})
     if (!part.empty()) name += (name.empty() ? "" : "+") + part;
   for (const PluginPlan& link : plan.then) name += "+" + link.name;
+  if (plan.nodes > 0) name += fmt::format("{}nodes={}", name.empty() ? "" : "+", plan.nodes);
   return name.empty() ? plan.name : name;
 }
 
@@ -74,6 +75,7 @@ std::vector<StrategyPlan> read_strategies(const Field& strategies) {
     read_minimizers(strategy, plan);
     if (const auto starts = strategy.find("starts"))
       plan.starts = starts->count(1, plan_limits::starts);
+    if (const auto nodes = strategy.find("nodes")) plan.nodes = nodes->count(1, plan_limits::nodes);
     if (const auto raw = strategy.find("raw")) plan.raw = raw->boolean();
     if (const auto levels = strategy.find("levels")) plan.levels = read_levels(*levels);
     const auto name = strategy.find("name");

@@ -123,6 +123,7 @@ std::string value_of(const ParameterPlan& parameter) {
                                    .add("fixed", parameter.fixed)
                                    .add("prior", parameter.prior)
                                    .add_one_or_list("per", parameter.per)
+                                   .add_one_or_list("random", parameter.random)
                                    .add_one_or_list("reference", parameter.reference)
                                    .add("formula", parameter.formula)
                                    .in_braces();
@@ -183,6 +184,7 @@ Lines model_lines(const ModelPlan& model) {
       .add("residuals", model.residuals)
       .add_plugin("objective", model.objective)
       .add("constraints", model.constraints)
+      .add("correlated", model.correlated)
       .add_one_or_list("optimum", model.optimum);
 }
 
@@ -200,6 +202,7 @@ Lines strategy_lines(const StrategyPlan& strategy) {
       .add("name", strategy.name)
       .add_plugins(strategy)
       .add_changed("starts", strategy.starts, StrategyPlan().starts)
+      .add_changed("nodes", strategy.nodes, StrategyPlan().nodes)
       .written("raw", strategy.raw ? "true" : "")
       .written("levels", levels.empty() ? "" : fmt::format("[\n{}]", levels));
 }

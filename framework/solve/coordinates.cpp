@@ -1,4 +1,5 @@
 #include <nestim/model/guess.hpp>
+#include <nestim/model/problem/random.hpp>
 #include <nestim/model/scales.hpp>
 #include <nestim/solve/coordinates.hpp>
 #include <nestim/solve/objective_search.hpp>
@@ -36,6 +37,19 @@ double large_change(std::uint32_t role, double spread) {
   return role == NESTIM_RATE ? 1 / spread : spread;
 }
 
+// An sd is its own measure. At 0, that of its parameter serves.
+void scale_spreads(const Model& model, const Vector& theta, Vector& scales) {
+  const std::vector<std::size_t>& cell = model.layout().cells[0];
+  for (const RandomTerm& term : model.problem().random->terms) {
+    for (std::size_t i = 0; i < term.size(); ++i) {
+      const std::size_t own = cell[term.parameters[i]];
+      const double usual = model.parameter(own).domain.is_everything() ? scales[own] : 1;
+      scales[cell[term.sd(i)]] = theta[cell[term.sd(i)]] > 0 ? theta[cell[term.sd(i)]] : usual;
+      for (std::size_t j = 0; i < term.correlated && j < i; ++j) scales[cell[term.cor(i, j)]] = 1;
+    }
+  }
+}
+
 Vector sizes_of_arguments(const Model& model) {
   const Problem& problem = model.problem();
   const double spread = spread_of(model.observations().summary());
@@ -57,6 +71,7 @@ Vector scales_at(Estimation& estimation, const Vector& theta) {
   Vector scales(theta.size());
   for (std::size_t i = 0; i < theta.size(); ++i)
     scales[i] = large_change(model.parameter(i).role, spread);
+  if (problem.random) scale_spreads(model, theta, scales);
   if (!problem.has_curves()) return scales;
 
   // Levenberg-Marquardt finds its own scales, and needs only one that is not 0.
@@ -72,6 +87,7 @@ Vector scales_at(Estimation& estimation, const Vector& theta) {
         parameter.linear ? estimation.is_least_squares() : problem.is_least_squares;
     scales[i] = std::max(std::abs(theta[i]), is_own_measure ? 0 : scales[i]);
   }
+  if (problem.random) scale_spreads(model, theta, scales);
   return scales;
 }
 

@@ -198,7 +198,7 @@ bool Diagnosis::concerns(std::size_t coefficient) const {
 std::string explain(const Diagnosis& diagnosis, Model& model) {
   switch (diagnosis.status) {
     case Status::converged:
-      return "";
+      return diagnosis.cause;
     case Status::unbounded:
       if (diagnosis.findings.empty()) return diagnosis.cause;
       return diagnosis.has(Kind::runs_away) || diagnosis.has(Kind::recedes)
@@ -222,6 +222,7 @@ std::string explain(const Diagnosis& diagnosis, Model& model) {
   if (!diagnosis.constraints.empty())
     text += fmt::format("{}The optimum is held by {}.", text.empty() ? "" : " ",
                         constraints_in_words(diagnosis, model));
+  if (!diagnosis.cause.empty()) text += (text.empty() ? "" : " ") + diagnosis.cause;
   return text;
 }
 

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <nestim/model/random/marginal.hpp>
 #include <nestim/solve/estimation.hpp>
 
 namespace nestim {
@@ -10,7 +11,9 @@ Estimation::Estimation(const Problem& problem, const Strategy& strategy, Layout 
       audience_(audience),
       model_(problem, std::move(layout), strategy.counts_priors),
       stages_(lay_out_stages()),
-      local_(stages_, strategy.toolkit, strategy.seed) {}
+      local_(stages_, strategy.toolkit, strategy.seed) {
+  if (model_.marginal() && strategy.nodes > 0) model_.marginal()->set_nodes(strategy.nodes);
+}
 
 std::vector<Level> Estimation::lay_out_stages() {
   for (const Estimator& estimator : strategy_.estimators)
@@ -49,6 +52,7 @@ std::unique_ptr<Estimation> Estimation::on(const Sample& sample, std::size_t kno
   auto other = std::make_unique<Estimation>(model_.problem(), strategy_, std::move(layout),
                                             audience_.of(Phase::some_rows));
   if (other->model().bind(sample, known)) return nullptr;
+  if (model_.marginal()) other->model().marginal()->set_nodes(model_.marginal()->nodes());
   other->bind_criteria(pilot_);
   return other;
 }

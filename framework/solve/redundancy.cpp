@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include <nestim/model/problem/random.hpp>
 #include <nestim/optimize/schur.hpp>
 #include <nestim/solve/redundancy.hpp>
 
@@ -57,7 +58,9 @@ Quadratic root_of_arguments(Model& model, const Vector& theta, bool priors_count
       });
   for (const std::size_t coefficient : model.free()) {
     const Parameter& parameter = model.parameter(coefficient);
-    if (!parameter.argument && !(priors_count && parameter.prior)) continue;
+    if (!parameter.argument && !(priors_count && parameter.prior) &&
+        !is_spread(problem, model.layout().coefficients[coefficient].parameter))
+      continue;
     std::ranges::fill(row, 0);
     const double length = column_norm(local.root_matrix(), coefficient);
     row[coefficient] = length > 0 ? length : 1;

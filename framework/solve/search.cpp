@@ -4,12 +4,22 @@
 #include <nestim/solve/curve_restarts.hpp>
 #include <nestim/solve/gaps.hpp>
 #include <nestim/solve/objective_search.hpp>
+#include <nestim/solve/random/search.hpp>
 #include <nestim/solve/restarts.hpp>
 #include <nestim/solve/search.hpp>
 #include <nestim/solve/subsets.hpp>
 #include <nestim/solve/typed_starts.hpp>
 
 namespace nestim {
+namespace {
+
+bool has_typed_constraints(const Problem& problem) {
+  return !problem.random ||
+         std::ssize(problem.constraints) >
+             std::ranges::count_if(problem.random->terms, &RandomTerm::needs_constraint);
+}
+
+}  // namespace
 
 Search::Search(Estimation& estimation, Guesser& guesser)
     : estimation_(estimation),
@@ -17,12 +27,14 @@ Search::Search(Estimation& estimation, Guesser& guesser)
       multistart_(estimation.local()),
       on_boundary_(coefficients_of_boundary(estimation)) {
   if (estimation.model().problem().objective) return;
-  if (estimation.criterion().constraints()) {
+  if (estimation.criterion().constraints() && has_typed_constraints(estimation.model().problem())) {
     constrained_ = std::make_unique<ConstrainedSearch>(estimation);
   } else if (estimation.is_least_squares()) {
     curves_.emplace(estimation);
   }
-  if (ComponentSearch::suits(estimation.model().problem()))
+  if (RandomStart* const start = guesser.random_start())
+    random_ = std::make_shared<RandomSearch>(estimation, *start);
+  else if (ComponentSearch::suits(estimation.model().problem()))
     components_ = std::make_unique<ComponentSearch>(estimation);
 }
 
@@ -33,6 +45,9 @@ const char* Search::route() const {
     return "For an objective, it follows the start down to a minimum.";
   if (constrained_)
     return "Under constraints, it first fits without them, and starts from that fit.";
+  if (random_)
+    return "For random effects, it descends from the fit that pools the groups and from fits of "
+           "the groups apart, and then settles the nodes.";
   if (components_)
     return "For several components, it descends from many starts and keeps the best maximum that "
            "is no spike.";
@@ -52,6 +67,7 @@ void Search::run(const Guess& guess, Conclusion& best, std::vector<Vector>& othe
     best = search_objective(estimation_, guess);
     return;
   }
+  if (random_) return run_random(guess, best, others);
   if (constrained_) return run_constrained(guess, best, others);
   if (components_) return components_->run(guess, best, others);
   multistart_.clear();
@@ -69,6 +85,23 @@ void Search::run(const Guess& guess, Conclusion& best, std::vector<Vector>& othe
   feed_gaps();
   keep_rivals(others);
   choose(guess, best);
+}
+
+void Search::run_random(const Guess& guess, Conclusion& best, std::vector<Vector>& others) {
+  random_->begin();
+  if (constrained_) {
+    run_constrained(guess, best, others);
+    // The fit without the constraints may have had other nodes.
+    best = random_->finish({best.space, estimation_.local().descend(best.space, best.at.theta)});
+    return;
+  }
+  multistart_.clear();
+  random_->feed(guess, multistart_);
+  feed_gaps();
+  keep_rivals(others);
+  const std::vector<Minimum>& minima = multistart_.minima();
+  best = random_->finish(minima.empty() ? Minimum(guess.space, {{.theta = guess.theta}})
+                                        : minima.front());
 }
 
 void Search::run_constrained(Guess guess, Conclusion& best, std::vector<Vector>& others) {

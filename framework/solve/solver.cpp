@@ -8,6 +8,7 @@
 #include <nestim/solve/constrained_search.hpp>
 #include <nestim/solve/coordinates.hpp>
 #include <nestim/solve/observer.hpp>
+#include <nestim/solve/random/search.hpp>
 #include <nestim/solve/redundancy.hpp>
 #include <nestim/solve/separation.hpp>
 #include <nestim/solve/solver_parts.hpp>
@@ -76,6 +77,8 @@ std::optional<std::string> Solver::bind(const Sample& sample) {
       parts_ = std::make_unique<Parts>(problem_, strategy_, std::move(layout), audience_);
   }
   if (auto refusal = estimation().model().bind(sample)) return refusal;
+  if (MarginalLikelihood* const marginal = estimation().model().marginal())
+    marginal->set_threads(threads_);
   return parts_->objection;
 }
 
@@ -100,6 +103,7 @@ const Diagnosis& Solver::solve(const Sample& sample) {
   estimation().bind_criteria(guess_.pilot);
   if (components()) components()->bind();
   if (strategy_.levels.empty()) {
+    if (RandomSearch* const random = parts_->search.random()) random->choose_nodes_at(guess_);
     uncounted_ = estimation().evaluations();
     audience_.listen(true);
     conclusion_ = conclude(estimation(),
@@ -174,7 +178,10 @@ bool Solver::is_degenerate(const Conclusion& end, const Space& space, const Vect
 
 bool Solver::move_to_better(const Vector& theta) {
   const Start start = start_anew(estimation(), theta, conclusion_.space);
-  Conclusion next = conclude(estimation(), start.space, start.theta);
+  RandomSearch* const random = parts_->search.random();
+  Conclusion next =
+      random ? random->finish({start.space, estimation().local().descend(start.space, start.theta)})
+             : conclude(estimation(), start.space, start.theta);
   if (!(estimation().is_least_squares() || is_optimum(next.diagnosis.status)) ||
       is_degenerate(next, conclusion_.space, conclusion_.at.theta) ||
       !is_better(next.diagnosis, diagnosis()) || !(next.diagnosis.value < diagnosis().value))

@@ -34,6 +34,9 @@ Effort planned_effort(const Estimation& estimation) {
 
 void Solver::run_planned() {
   parts_->search.complete(guess_);
+  // Only the default search can tell how many nodes the optimum needs.
+  if (problem_.random && strategy_.names_a_minimizer())
+    parts_->search.run(guess_, parts_->reference.emplace(), others_);
   if (problem_.objective) take_unit_from_start(estimation(), guess_);
   begin_count();
   if (strategy_.names_a_minimizer()) return run_named(guess_.theta);

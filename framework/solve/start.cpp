@@ -2,6 +2,7 @@
 #include <nestim/solve/coordinates.hpp>
 #include <nestim/solve/curve_start.hpp>
 #include <nestim/solve/objective_search.hpp>
+#include <nestim/solve/random/start.hpp>
 #include <nestim/solve/solver.hpp>
 #include <nestim/solve/start.hpp>
 #include <nestim/solve/typed_starts.hpp>
@@ -97,7 +98,9 @@ void clear_of_rows(Model& model, Start& start) {
 
 Guesser::Guesser(Estimation& estimation) : estimation_(estimation), model_(estimation.model()) {
   const Problem& problem = model_.problem();
-  if (problem.is_typed) {
+  if (problem.random) {
+    random_start_ = std::make_shared<RandomStart>(estimation);
+  } else if (problem.is_typed) {
     typed_starts_ = std::make_unique<TypedStarts>(estimation);
   } else if (!problem.is_least_squares) {
     if (problem.has_curves())
@@ -117,6 +120,8 @@ void Guesser::guess(Guess& guess) {
     guess.theta = guess.pilot.theta;
   } else if (model_.problem().objective) {
     guess.theta = objective_start(model_);
+  } else if (random_start_) {
+    guess.theta = random_start_->first();
   } else if (typed_starts_) {
     guess.theta = typed_starts_->first();
   } else {
@@ -175,6 +180,7 @@ Pilot Guesser::fit_pilot() {
 void move_to_planned_starts(const Model& model, Vector& theta) {
   for (std::size_t i = 0; i < theta.size(); ++i) {
     const Parameter& parameter = model.parameter(i);
+
     if (parameter.start && !parameter.argument) theta[i] = *parameter.start;
     if (parameter.fixed) theta[i] = *parameter.fixed - model.origin(i);
   }

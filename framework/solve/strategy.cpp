@@ -1,8 +1,11 @@
 #include <algorithm>
+#include <cmath>
 
 #include <fmt/core.h>
 
 #include <nestim/model/estimator_view.hpp>
+#include <nestim/model/problem/random.hpp>
+#include <nestim/plan/limits.hpp>
 #include <nestim/solve/strategy.hpp>
 #include <nestim/support/error.hpp>
 #include <nestim/support/names.hpp>
@@ -48,7 +51,9 @@ class StrategyCompiler {
                  .toolkit = load_toolkit(problem_, registry_),
                  .seed = plan_.seed,
                  .starts = written_.starts,
-                 .is_raw = written_.raw};
+                 .is_raw = written_.raw,
+                 .nodes = written_.nodes};
+    check_nodes();
     std::vector<std::size_t> unplaced = free_parameters(problem_);
     if (written_.levels.empty()) {
       add_level(std::exchange(unplaced, {}), {}, path_);
@@ -139,6 +144,20 @@ class StrategyCompiler {
     const auto first = std::make_shared<Minimizer>(link_of(links.front(), place));
     first->next = chain_of(links.subspan(1), place);
     return first;
+  }
+
+  void check_nodes() const {
+    if (written_.nodes < 2 || !problem_.random) return;
+    const std::vector<RandomTerm>& terms = problem_.random->terms;
+    const std::string place = plan_.place(path_ + ".nodes");
+    if (terms.size() > 1)
+      throw Error(place, "quadrature integrates the effects of one column, and there are several",
+                  "Remove `nodes`: Laplace's method serves nested and crossed columns.");
+    if (std::pow(written_.nodes, terms[0].size()) > plan_limits::points)
+      throw Error(place,
+                  fmt::format("{} nodes for each of {} effects are more than {} points",
+                              written_.nodes, terms[0].size(), plan_limits::points),
+                  "Give fewer nodes.");
   }
 
   // A constraint belongs to the innermost level that has one of its parameters.
@@ -306,7 +325,8 @@ Strategy plain_strategy(const Problem& problem, const Strategy& other) {
                     .toolkit = other.toolkit,
                     .seed = other.seed,
                     .counts_priors = other.counts_priors,
-                    .is_relaxed = true};
+                    .is_relaxed = true,
+                    .nodes = other.nodes};
   if (auto free = free_parameters(problem); !free.empty())
     strategy.levels.push_back({std::move(free)});
   return strategy;

@@ -20,6 +20,7 @@ Fitter::Fitter(const PreparedPlan& prepared, const Job& job, std::size_t threads
       account_(audience.account),
       solver_(problem_, strategy_, nullptr, audience),
       inference_(problem_, strategy_, request_, threads, team) {
+  solver_.use_threads(threads);
   fit_.model = problem_.name;
   fit_.strategy = strategy_.name;
   if (job.orthogonal_measure) orthogonal_error_.emplace(problem_, *job.orthogonal_measure);

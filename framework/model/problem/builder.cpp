@@ -194,12 +194,14 @@ Argument ProblemBuilder::typed_argument(std::size_t index, Formula formula,
     parameters.push_back(symbol);
     curve.parameters.push_back(use_parameter(name));
     const Parameter& parameter = problem_.parameters[curve.parameters.back()];
-    if (!parameter.fixed) free.push_back(symbol);
+    const bool is_random = settings_of(plan_, name) && !settings_of(plan_, name)->random.empty();
+    if (!parameter.fixed || is_random) free.push_back(symbol);
     // Arguments may share a parameter, as in sd_2 = sd_1.
     const std::span family = problem_.distribution.parameters();
     varies |= factors_.has(name) || ((has_location_ || plan_.model.formula.empty()) &&
                                      std::ranges::count(family, name, &nestim_parameter::name) > 0);
-    if (parameter.fixed) fix_symbol(formula, symbol, *parameter.fixed);
+    varies |= is_random;
+    if (parameter.fixed && !is_random) fix_symbol(formula, symbol, *parameter.fixed);
   }
   if (!varies)
     throw Error(place, "the formula has no column in it, so every name would be a parameter",
@@ -223,6 +225,9 @@ Argument ProblemBuilder::typed_argument(std::size_t index, Formula formula,
   // Those of the model's formula are linear or not by that alone.
   std::erase_if(free, [&](std::size_t symbol) {
     return std::ranges::count(taken_, formula.symbols[symbol].name) > 0;
+  });
+  std::erase_if(free, [&](std::size_t symbol) {
+    return problem_.parameters[use_parameter(formula.symbols[symbol].name)].fixed.has_value();
   });
   for (const std::size_t symbol : linear_symbols(formula, free))
     problem_.parameters[use_parameter(formula.symbols[symbol].name)].linear = true;

@@ -15,6 +15,7 @@
 #include <nestim/model/problem/measure.hpp>
 #include <nestim/model/problem/monotone.hpp>
 #include <nestim/model/problem/objective.hpp>
+#include <nestim/model/problem/random_terms.hpp>
 #include <nestim/model/problem/typed_density.hpp>
 #include <nestim/plan/unsuited.hpp>
 #include <nestim/support/names.hpp>
@@ -227,6 +228,7 @@ Problems compile_problems(const Plan& plan, const Source& file, const Registry& 
     if (response == Response::simulated)
       throw Error(plan.place("model"), "nothing can be drawn from an objective, which has no data",
                   "Run it with 'nestim fit' or 'nestim compare'.");
+    check_nothing_is_random(plan);
     return {.models = {compile_objective(plan, registry)}};
   }
   const ExtendedSource source(file, plan);
@@ -249,11 +251,14 @@ Problems compile_problems(const Plan& plan, const Source& file, const Registry& 
     check_needs_no_cdf(plan, problem);
     check_discrete_limits(plan, problem, problems.notes);
     if (!problems.models.empty()) check_comparable(plan, problems.models.front(), problem);
-    for (const std::string& parameter : builder.names())
-      models_with[parameter].push_back(problem.distribution.name);
     problem.name = name_of_model(model, description, problem);
-    for (const std::string& parameter : builder.names())
+    std::vector<std::string> names = builder.names();
+    std::ranges::copy(add_random_terms(problem, plan, source, registry, problems.columns),
+                      std::back_inserter(names));
+    for (const std::string& parameter : names) {
+      models_with[parameter].push_back(problem.distribution.name);
       if (std::ranges::count(known, parameter) == 0) known.push_back(parameter);
+    }
     problems.models.push_back(std::move(problem));
   }
   check_meanings(plan, problems.models);

@@ -17,6 +17,8 @@ struct RandomTerm {
   std::size_t first = 0;                // of its sds, which its correlations follow
 
   std::size_t size() const { return parameters.size(); }
+  // Whether one of Problem::constraints keeps its correlations possible.
+  bool needs_constraint() const { return correlated > 2; }
   // These two give indices into Problem::parameters. A correlation needs j < i < correlated.
   std::size_t sd(std::size_t i) const { return first + i; }
   std::size_t cor(std::size_t i, std::size_t j) const {

@@ -41,6 +41,8 @@ class MarginalLikelihood : public Likelihood {
 
   // After the observations have been bound to it, and before bind(). Says why it cannot be fitted.
   std::optional<std::string> find_levels(const Sample& sample);
+  // After bind(): why it cannot be fitted.
+  virtual std::optional<std::string> objection() const { return std::nullopt; }
   // The segments must be all of them, as a level's rows cannot be taken apart.
   bool add(const double* theta, Segments segments, nestim_evaluation& total) final;
 

@@ -1,0 +1,122 @@
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include <nestim/model/random/marginal.hpp>
+#include <nestim/model/random/working_point.hpp>
+#include <nestim/sdk/arrow.hpp>
+
+namespace nestim {
+namespace {
+
+bool is_all_finite(const MarginalSum& sum) {
+  const auto is_finite = [](double x) { return std::isfinite(x); };
+  return std::isfinite(sum.value) && std::ranges::all_of(sum.gradient, is_finite) &&
+         std::ranges::all_of(sum.hessian, is_finite);
+}
+
+void add_value_and_slopes(const MarginalSum& sum, double factor, nestim_evaluation& total) {
+  total.value += factor * sum.value;
+  total.rounding += std::abs(factor) * sum.rounding;
+  for (std::size_t i = 0; i < sum.gradient.size(); ++i)
+    total.gradient[i] += factor * sum.gradient[i];
+}
+
+void add_curvatures(const MarginalSum& sum, double factor, nestim_evaluation& total) {
+  const std::size_t size = sum.gradient.size();
+  const HessianView hessian(total.hessian, pattern_of(total, size));
+  for (std::size_t i = 0; i < size; ++i)
+    for (std::size_t j = 0; j <= i; ++j) hessian.add(i, j, factor * sum.hessian[i * size + j]);
+}
+
+}  // namespace
+
+MarginalLikelihood::MarginalLikelihood(const Problem& problem, const Observations& observations)
+    : Likelihood(problem, observations, problem.arguments.size(),
+                 observations.layout().coefficients.size()) {
+  for (const Coefficient& coefficient : observations.layout().coefficients)
+    is_constant_.push_back(settled_parameter(problem, coefficient).fixed.has_value());
+  // An entry of L moves with its row's sd, and with the correlations of that row and those above.
+  for (const RandomTerm& term : terms()) {
+    bool is_known = true;
+    for (std::size_t i = 0; i < term.correlated; ++i) {
+      for (std::size_t j = 0; j < i; ++j) is_known &= is_constant_[place_of(term, i, j)];
+      const bool is_row_known = is_known && is_constant_[place_of(term, i, i)];
+      for (std::size_t j = 0; j <= i; ++j) is_constant_[place_of(term, i, j)] = is_row_known;
+    }
+  }
+}
+
+std::optional<std::string> MarginalLikelihood::find_levels(const Sample& sample) {
+  arguments_.bind(observations_.design());
+  levels_.resize(terms().size());
+  for (std::size_t index = 0; index < levels_.size(); ++index) {
+    const RandomTerm& term = terms()[index];
+    const Labels& labels = sample.factors[term.factor];
+    auto& [codes, level_of_row] = levels_[index];
+    level_of_row.resize(observations_.rows());
+    std::vector<std::uint32_t> level_of_code(labels.levels->size());
+    for (std::size_t row = 0; row < level_of_row.size(); ++row) {
+      level_of_row[row] = labels.codes[observations_.source_row(row)];
+      level_of_code[level_of_row[row]] = 1;
+    }
+    codes.clear();
+    for (std::uint32_t code = 0; code < level_of_code.size(); ++code)
+      if (std::exchange(level_of_code[code], static_cast<std::uint32_t>(codes.size())) != 0)
+        codes.push_back(code);
+    for (std::uint32_t& level : level_of_row) level = level_of_code[level];
+
+    for (std::size_t i = 0; codes.size() == 1 && i < term.size(); ++i)
+      if (!problem_.parameters[term.sd(i)].fixed)
+        return fmt::format(
+            "The column '{}' has a single group, '{}', which says nothing of how groups differ. "
+            "Remove `random`, or fix {}.",
+            term.column, (*labels.levels)[codes[0]], problem_.parameters[term.sd(i)].name);
+  }
+  return std::nullopt;
+}
+
+bool MarginalLikelihood::add(const double* theta, Segments /*segments*/, nestim_evaluation& total) {
+  using enum WorkingPoint::Take;
+  const unsigned order = order_of(total);
+  // Adds a multiple of the derivatives of these orders.
+  const auto add_at = [&](const WorkingPoint& point, double factor, unsigned least, unsigned most) {
+    sum_.value = sum_.rounding = 0;
+    sum_.gradient.assign(most > 0 ? size_ : 0, 0);
+    sum_.hessian.assign(most > 1 ? size_ * size_ : 0, 0);
+    if (!point.exists() || !integrate(point.phi(), most, sum_)) return false;
+    point.carry_back(sum_, is_constant_);
+    if (!is_all_finite(sum_)) return false;
+    if (least == 0) add_value_and_slopes(sum_, factor, total);
+    if (most == 2) add_curvatures(sum_, factor, total);
+    return true;
+  };
+
+  // Beside the edge of the correlations, the curvature in them is a small difference of those in L.
+  const WorkingPoint point(problem_, observations_, theta);
+  const bool steps_inside = order == 2 && point.is_near_edge();
+  if (steps_inside && !add_at({problem_, observations_, theta, inside}, 1, 2, 2)) return false;
+  const unsigned most = steps_inside ? 1 : order;
+  if (!point.is_beyond_edge()) return add_at(point, 1, 0, most);
+  // A search under the constraint that they be possible looks beyond it. There the likelihood is
+  // continued by reflection, which keeps its slope.
+  return add_at(point, -1, 0, most) &&
+         add_at({problem_, observations_, theta, on_edge}, 2, 0, most);
+}
+
+std::vector<TermModes> MarginalLikelihood::modes(const double* theta) {
+  const WorkingPoint point(problem_, observations_, theta);
+  return point.exists() ? modes_at(point.phi()) : std::vector<TermModes>();
+}
+
+std::vector<double> MarginalLikelihood::root_of(const RandomTerm& term, const double* phi) const {
+  std::vector<double> root(term.size() * term.size());
+  for (std::size_t i = 0; i < term.size(); ++i)
+    for (std::size_t j = i < term.correlated ? 0 : i; j <= i; ++j)
+      root[i * term.size() + j] = phi[place_of(term, i, j)];
+  return root;
+}
+
+}  // namespace nestim

@@ -1,0 +1,115 @@
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include <fmt/core.h>
+
+#include <nestim/solve/random/nodes.hpp>
+
+namespace nestim {
+namespace {
+
+// Each has a good deal more than the last, so that their difference is about the error of that.
+constexpr std::array<std::size_t, 14> node_ladder{3,  5,  7,  11,  15,  21,  31,
+                                                  41, 55, 75, 101, 141, 191, 255};
+
+constexpr double settled_change = 2e-4;  // of the log-likelihood
+constexpr double settled_move = 2e-3;    // in standard errors
+// Where the intervals end. This moves an end by a thousandth of its distance from the estimate.
+constexpr double settled_wide_change = 4e-3;
+
+}  // namespace
+
+void NodeChoice::use(std::size_t nodes) {
+  marginal_.set_nodes(nodes);
+  for (Criterion& criterion : estimation_.criteria()) criterion.forget();
+}
+
+// With one effect a few nodes cost no more than Laplace's Hessian does.
+void NodeChoice::begin() {
+  constexpr std::size_t for_one_effect = 7;
+  change_ = move_ = 0;
+  if (is_open())
+    use(estimation_.model().problem().random->parameters.size() == 1 ? for_one_effect : 1);
+}
+
+// 0 for a coefficient that has none.
+Vector NodeChoice::errors_at(const Minimum& minimum) {
+  LocalSearch& local = estimation_.local();
+  const auto& [space, at] = minimum;
+  if (!local.test(space, at.theta).exists()) return Vector(at.theta.size());
+  Vector errors = local.last_test().variances();
+  // Along a ridge any error would move the estimates, which is for the verdict to say.
+  for (const std::size_t i : space.moving())
+    errors[i] = std::fmin(std::sqrt(errors[i]), space[i].size_at(space[i].u_at(at.theta[i]))) *
+                std::abs(space[i].slope_at(at.theta[i]));
+  return errors;
+}
+
+// Greater sds need more nodes, and their intervals reach there.
+Vector NodeChoice::widened(Vector theta, const Vector& errors) const {
+  constexpr double reach = 2.5;  // in standard errors, as an sd's interval leans upwards
+  const Model& model = estimation_.model();
+  const RandomTerm& term = model.problem().random->terms.front();
+  // Near 0, that of an sd falls with the fourth root of the groups.
+  const double share = std::pow(static_cast<double>(marginal_.levels(0).codes.size()), -0.25);
+  for (std::size_t i = 0; i < term.size(); ++i) {
+    const std::size_t at = model.layout().cells[0][term.sd(i)];
+    const double most = std::max(theta[at], share * start_.unit_of(at));
+    if (!model.parameter(at).fixed)
+      theta[at] += reach * (errors[at] > 0 && theta[at] > 0 ? std::min(errors[at], most) : most);
+  }
+  return theta;
+}
+
+NodeChoice::Trial NodeChoice::trial_at(const Vector& theta, const Vector& wide) {
+  Trial trial{.gradient = std::vector<double>(theta.size())};
+  nestim_evaluation total{
+      .size = sizeof(total), .wanted = NESTIM_GRADIENT, .gradient = trial.gradient.data()};
+  if (marginal_.add_all(theta.data(), total)) trial.value = total.value;
+  total = {.size = sizeof(total)};
+  if (marginal_.add_all(wide.data(), total)) trial.wide_value = total.value;
+  return trial;
+}
+
+bool NodeChoice::raise(const Minimum& minimum) {
+  const std::size_t before = marginal_.nodes();
+  if (!is_open() || !minimum.at.exists() || before == marginal_.most_nodes()) return false;
+  const Vector errors = errors_at(minimum);
+  const Vector wide = widened(minimum.at.theta, errors);
+
+  // Laplace's method is never the choice: where it is exact, three nodes are too, and faster.
+  const auto* nodes = std::ranges::lower_bound(node_ladder, before);
+  marginal_.set_nodes(*nodes);
+  for (Trial last = trial_at(minimum.at.theta, wide); *nodes < marginal_.most_nodes(); ++nodes) {
+    marginal_.set_nodes(nodes[1]);
+    Trial next = trial_at(minimum.at.theta, wide);
+    change_ = std::abs(next.value - last.value);
+    move_ = 0;
+    for (std::size_t i = 0; i < errors.size(); ++i)
+      move_ += std::abs(next.gradient[i] - last.gradient[i]) * errors[i];
+    if (!(change_ > settled_change || move_ > settled_move ||
+          std::abs(next.wide_value - last.wide_value) > settled_wide_change))
+      break;
+    last = std::move(next);
+  }
+  marginal_.set_nodes(*nodes);
+  if (*nodes != before) use(*nodes);
+  return *nodes != before;
+}
+
+void NodeChoice::qualify(Diagnosis& diagnosis) const {
+  constexpr double worth_a_word = 10;  // times what counts as settled
+  constexpr double unsettled_move = 0.2;
+  if (!is_optimum(diagnosis.status) ||
+      !(change_ > worth_a_word * settled_change || move_ > worth_a_word * settled_move))
+    return;
+  if (move_ > unsettled_move) diagnosis.status = Status::not_converged;
+  diagnosis.cause += fmt::format(
+      "{}The integral has not settled at {} nodes: the last ones changed the log-likelihood by "
+      "{:.2g}, and the estimates by up to {:.2g} standard errors. Give `nodes` in [[strategy]] to "
+      "accept a number.",
+      diagnosis.cause.empty() ? "" : " ", marginal_.nodes(), change_, move_);
+}
+
+}  // namespace nestim

@@ -1,0 +1,27 @@
+// What the default search does for a model with random effects.
+#pragma once
+
+#include <nestim/solve/random/nodes.hpp>
+
+namespace nestim {
+
+class RandomSearch {
+ public:
+  RandomSearch(Estimation& estimation, RandomStart& start)
+      : estimation_(estimation), start_(start), nodes_(estimation, start) {}
+
+  // Before any other search of a sample.
+  void begin() { nodes_.begin(); }
+  // Where nothing is left to estimate.
+  void choose_nodes_at(const Start& point);
+  void feed(const Guess& guess, Multistart& multistart);
+  // From the end of a descent: settles the nodes, and then the status.
+  Conclusion finish(Minimum end);
+
+ private:
+  Estimation& estimation_;
+  RandomStart& start_;
+  NodeChoice nodes_;
+};
+
+}  // namespace nestim

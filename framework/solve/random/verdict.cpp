@@ -1,0 +1,213 @@
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/core.h>
+
+#include <nestim/model/random/marginal.hpp>
+#include <nestim/solve/random/verdict.hpp>
+#include <nestim/support/names.hpp>
+
+namespace nestim {
+namespace {
+
+class RandomVerdict {
+ public:
+  RandomVerdict(Estimation& estimation, const RandomStart& start, const Minimum& end)
+      : estimation_(estimation),
+        model_(estimation.model()),
+        local_(estimation.local()),
+        start_(start),
+        space_(end.space),
+        at_(end.at) {
+    const std::vector<RandomTerm>& terms = model_.problem().random->terms;
+    for (const RandomTerm& term : terms) {
+      for (std::size_t i = 0; i < term.size(); ++i) {
+        const std::size_t at = model_.layout().cells[0][term.sd(i)];
+        if (!space_[at].is_held) sds_.push_back({&term, i, at});
+      }
+    }
+  }
+
+  Conclusion run() {
+    constexpr int most_rounds = 8;  // each finds a lower point, and more than two are rare
+    if (!at_.is_tested()) at_ = local_.descend(space_, Vector(at_.theta));
+    if (!at_.exists()) return conclude(estimation_, {space_, at_});
+    for (int round = 0; round < most_rounds && leave_zero();) ++round;
+
+    Vector theta = at_.theta;
+    const std::vector<Finding> known = put_on_zero(theta);
+    Indices held;
+    for (const Finding& finding : known) held.push_back(finding.coefficient);
+    const Space rest = space_.holding(held);
+    if (!known.empty()) at_ = local_.descend(rest, theta);
+    if (std::optional<Conclusion> ridge = find_ridge(rest)) return *ridge;
+    if (known.empty()) return conclude(estimation_, {space_, at_});
+    Conclusion result = conclude_beside(estimation_, {space_, at_.theta}, known);
+    if (is_optimum(result.diagnosis.status)) result.diagnosis.cause = idle_correlations(known);
+    return result;
+  }
+
+ private:
+  struct Sd {
+    const RandomTerm* term;
+    std::size_t effect, at;
+  };
+
+  std::size_t correlation(const RandomTerm& term, std::size_t i, std::size_t j) const {
+    return model_.layout().cells[0][term.cor(std::max(i, j), std::min(i, j))];
+  }
+  // The other effects with which it has a correlation that is estimated.
+  Indices partners_of(const Sd& sd) const {
+    Indices partners;
+    for (std::size_t j = 0; sd.effect < sd.term->correlated && j < sd.term->correlated; ++j)
+      if (j != sd.effect && !space_[correlation(*sd.term, sd.effect, j)].is_held)
+        partners.push_back(j);
+    return partners;
+  }
+
+  bool is_as_good_as_zero(const Sd& sd, const Solution& point) {
+    constexpr double small = 0.2;  // of its unit: anything greater shows in the likelihood
+    if (model_.parameter(sd.at).bounds.lower > 0 ||
+        point.theta[sd.at] > small * start_.unit_of(sd.at))
+      return false;
+    Vector theta = point.theta;
+    theta[sd.at] = 0;
+    return local_.value(space_, theta) < point.value + std::max(negligible_gain, point.rounding);
+  }
+
+  // With the sd clear of 0, and its effect all but proportional to each partner's in turn.
+  std::vector<Vector> ways_from_zero(const Sd& sd) const {
+    constexpr double clear = 0.3;  // of its unit
+    constexpr double strong = 0.9;
+    Vector theta = at_.theta;
+    theta[sd.at] = clear * start_.unit_of(sd.at);
+    const Indices partners = partners_of(sd);
+    if (partners.empty()) return {theta};
+    std::vector<Vector> ways;
+    for (const std::size_t partner : partners) {
+      for (const double sign : {strong, -strong}) {
+        for (const std::size_t j : partners)
+          theta[correlation(*sd.term, sd.effect, j)] =
+              sign * (j == partner ? 1 : at_.theta[correlation(*sd.term, partner, j)]);
+        ways.push_back(theta);
+      }
+    }
+    return ways;
+  }
+
+  // An end as good as 0 is taken too, if it is off 0: the sd is then on a ridge.
+  bool leave_zero() {
+    for (const Sd& sd : sds_) {
+      if (!is_as_good_as_zero(sd, at_)) continue;
+      for (const Vector& way : ways_from_zero(sd)) {
+        const Optimality end = local_.descend(space_, space_.nearest(way, at_.theta));
+        const auto zeros_at = [&](const Solution& point) {
+          return std::ranges::count_if(
+              sds_, [&](const Sd& each) { return is_as_good_as_zero(each, point); });
+        };
+        if (end.value < at_.value - equal_values ||
+            (end.value < at_.value + negligible_gain && zeros_at(end) < zeros_at(at_))) {
+          at_ = end;
+          return true;
+        }
+      }
+    }
+    return false;
+  }
+
+  // A correlation with an effect that does not vary is held as well, at 0.
+  std::vector<Finding> put_on_zero(Vector& theta) {
+    std::vector<Finding> known;
+    for (const Sd& sd : sds_) {
+      if (!is_as_good_as_zero(sd, at_)) continue;
+      theta[sd.at] = 0;
+      known.push_back({Finding::Kind::on_bound, sd.at, 0});
+      for (const std::size_t j : partners_of(sd)) {
+        const std::size_t at = correlation(*sd.term, sd.effect, j);
+        theta[at] = space_[at].nearest(0);
+        if (std::ranges::count(known, at, &Finding::coefficient) == 0)
+          known.push_back({Finding::Kind::singular, at});
+      }
+    }
+    return known;
+  }
+
+  std::string idle_correlations(const std::vector<Finding>& known) const {
+    std::vector<std::string> names;
+    for (const Finding& finding : known)
+      if (finding.kind == Finding::Kind::singular)
+        names.push_back(model_.name(finding.coefficient));
+    return names.empty() ? ""
+                         : fmt::format("The fit then does not depend on {}.", list_in_words(names));
+  }
+
+  // Whether the derivatives leave open that the coefficient is on a ridge.
+  Indices loose_spreads(const Space& space) {
+    constexpr double loose = 25;  // a variance, in units of a large change
+    Indices spreads;
+    if (!local_.test(space, at_.theta).exists()) return spreads;
+    const Vector variances = local_.last_test().variances();
+    for (const std::size_t i : space.moving()) {
+      const double size = space[i].size_at(space[i].u_at(at_.theta[i]));
+      if (is_spread(model_.problem(), model_.layout().coefficients[i].parameter) &&
+          (!at_.is_certified || !(variances[i] > 0 && variances[i] < loose * size * size)))
+        spreads.push_back(i);
+    }
+    return spreads;
+  }
+
+  // The optimum with one spread held a step aside, if that is as good.
+  std::optional<Vector> level_step(const Space& space, std::size_t i) {
+    constexpr double share = 0.15;
+    // A rule's error bends a ridge of the integral a little.
+    const bool is_exact = model_.marginal()->method() == MarginalLikelihood::Method::closed_form;
+    const double level = std::max(is_exact ? negligible_gain : 1e-4, 4 * at_.rounding);
+    const bool is_sd = std::ranges::count(sds_, i, &Sd::at) > 0;
+    const double step = share * (is_sd ? std::max(at_.theta[i], 2 * start_.unit_of(i)) : 2);
+    for (const double value : {at_.theta[i] - step, at_.theta[i] + step}) {
+      if (space[i].nearest(value) != value) continue;
+      Vector theta = at_.theta;
+      theta[i] = value;
+      const Solution aside = local_.minimize(space.holding({i}), theta, close_effort);
+      if (std::abs(aside.value - at_.value) < level) return aside.theta;
+    }
+    return std::nullopt;
+  }
+
+  std::optional<Conclusion> find_ridge(const Space& space) {
+    constexpr double moved = 2e-3;  // of a large change
+    Conclusion result{{space_, at_}};
+    Diagnosis& diagnosis = result.diagnosis;
+    for (const std::size_t i : loose_spreads(space)) {
+      if (diagnosis.concerns(i)) continue;
+      const std::optional<Vector> aside = level_step(space, i);
+      for (const std::size_t j : aside ? space.moving() : Indices()) {
+        const double u = space[j].u_at(at_.theta[j]);
+        if (std::abs(space[j].u_at((*aside)[j]) - u) > moved * space[j].size_at(u) &&
+            !diagnosis.concerns(j))
+          diagnosis.findings.push_back({Finding::Kind::trades_off, j});
+      }
+    }
+    if (diagnosis.findings.empty()) return std::nullopt;
+    std::ranges::sort(diagnosis.findings, {}, &Finding::coefficient);
+    diagnosis.status = Status::not_identified;
+    diagnosis.value = at_.value;
+    return result;
+  }
+
+  Estimation& estimation_;
+  Model& model_;
+  LocalSearch& local_;
+  const RandomStart& start_;
+  Space space_;
+  Optimality at_;
+  std::vector<Sd> sds_;  // those that are estimated
+};
+
+}  // namespace
+
+Conclusion conclude_random(Estimation& estimation, const RandomStart& start, const Minimum& end) {
+  return RandomVerdict(estimation, start, end).run();
+}
+
+}  // namespace nestim

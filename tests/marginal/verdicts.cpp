@@ -1,0 +1,127 @@
+// What a fit says where the data do not settle its random effects, and of mistakes in them.
+#include "groups.hpp"
+
+namespace nestim::test {
+namespace {
+
+using doctest::Contains;
+
+// Every group has the same responses, so the groups differ less than chance would have them.
+Grouped alike_groups() {
+  Grouped data = grouped_counts(6, 5, 21);
+  for (std::size_t row = 0; row < data.y.size(); ++row) data.y[row] = data.y[row % data.size];
+  return data;
+}
+
+const std::string of_correlated_counts =
+    "model = { distribution = 'poisson', formula = 'y ~ exp(a + b*x)', correlated = ['a', 'b'] }\n"
+    "parameters = { a.random = 'g', b.random = 'g' }\n";
+
+TEST_CASE("an sd of 0 is at its bound, and the rest is the pooled fit") {
+  const Table table = alike_groups().table();
+  const Fit fit = fit_one(of_counts, table);
+  const Fit pooled =
+      fit_one("model = { distribution = 'poisson', formula = 'y ~ exp(a + b*x)' }", table);
+  CHECK(fit.status == Status::at_bound);
+  const Estimate& sd = fit["sd(a|g)"];
+  CHECK(sd.estimate == 0);
+  CHECK(std::isnan(sd.std_error));
+  CHECK(sd.lower == 0);
+  CHECK(sd.upper > 0.05);
+  CHECK(fit.loglik == near(pooled.loglik, 1e-10));
+  CHECK(fit["b"].std_error == near(pooled["b"].std_error, 1e-4));
+}
+
+TEST_CASE("beside an sd of 0 a correlation means nothing") {
+  const Fit fit = fit_one(of_correlated_counts, alike_groups().table());
+  CHECK(fit.status == Status::at_bound);
+  CHECK(says(fit.message, "does not depend on cor(a,b|g)"));
+  CHECK(std::isnan(fit["cor(a,b|g)"].std_error));
+  CHECK(fit["cor(a,b|g)"].lower == -1);
+  CHECK(fit["cor(a,b|g)"].upper == 1);
+}
+
+TEST_CASE("a correlation of 1 or -1 is at its bound") {
+  for (const double sign : {1.0, -1.0}) {
+    // Without noise, beyond rounding.
+    const Grouped data(8, 5, 22, [&](double x, const Deviations& z, RandomStream& /*random*/) {
+      return std::round(std::exp(2.5 + 0.6 * z[0] + (0.5 + 0.3 * sign * z[0]) * x));
+    });
+    const Fit fit = fit_one(of_correlated_counts + "inference.intervals = 'wald'", data.table());
+    const Estimate& cor = fit["cor(a,b|g)"];
+    CHECK(fit.status == Status::at_bound);
+    CHECK(cor.estimate == sign);
+    CHECK(std::isnan(cor.std_error));
+    CHECK((sign > 0 ? cor.upper : cor.lower) == sign);
+    CHECK(cor.lower < cor.upper);
+    CHECK(fit["sd(b|g)"].std_error > 0);
+  }
+}
+
+TEST_CASE("three effects that vary in only two ways are at a bound") {
+  const Grouped data(12, 6, 23, [row = 0](double x, const Deviations& z, RandomStream&) mutable {
+    const double half = row++ % 2;
+    return std::round(std::exp(3 + 0.5 * z[0] + 0.6 * z[1] * x + (0.3 * z[0] - 0.3 * z[1]) * half));
+  });
+  const Fit fit = fit_one(
+      "model = { distribution = 'poisson', formula = 'y ~ exp(a + b*x + c*half)', "
+      "correlated = ['a', 'b', 'c'] }\n"
+      "parameters = { a.random = 'g', b.random = 'g', c.random = 'g' }\n"
+      "strategy.nodes = 1\ninference.intervals = 'wald'",
+      data.table());
+  CHECK(fit.status == Status::at_bound);
+  CHECK(says(fit.message, "det(correlations by g)"));
+  const double p = fit["cor(a,b|g)"].estimate;
+  const double q = fit["cor(a,c|g)"].estimate;
+  const double r = fit["cor(b,c|g)"].estimate;
+  CHECK(std::abs(1 + 2 * p * q * r - p * p - q * q - r * r) < 1e-7);
+  CHECK(std::max({std::abs(p), std::abs(q), std::abs(r)}) < 0.99);
+}
+
+TEST_CASE("effects that the design cannot tell apart are not identified") {
+  const Grouped single_rows(30, 1, 24, [](double x, const Deviations& z, RandomStream& random) {
+    return x + z[0] + standard_normal(random);
+  });
+  const Fit noise =
+      fit_one("model.formula = 'y ~ a + b*x'\nparameters.a.random = 'g'", single_rows.table());
+  CHECK(noise.status == Status::not_identified);
+  CHECK(says(noise.message, "sd and sd(a|g) trade off"));
+
+  const Fit twice = fit_one(
+      "model = { distribution = 'poisson', formula = 'y ~ exp(a + u + b*x)' }\n"
+      "parameters = { a.random = 'g', u = { random = 'g', fixed = 0 } }\n",
+      grouped_counts(10, 4, 25).table());
+  CHECK(twice.status == Status::not_identified);
+  CHECK(says(twice.message, "sd(a|g) and sd(u|g) trade off"));
+}
+
+TEST_CASE("a single group is refused") {
+  const Fit fit = fit_one(of_counts, grouped_counts(1, 20, 26).table());
+  CHECK(fit.status == Status::refused);
+  CHECK(says(fit.message, "single group"));
+}
+
+TEST_CASE("mistakes in random effects") {
+  const auto mistake = [](const std::string& plan) {
+    return mistake_in(plan, grouped_counts(4, 4, 27).table());
+  };
+  const std::string line = "model.formula = 'y ~ a + b*x'\n";
+  const std::string by_group = line + "parameters.a.random = 'g'\n";
+  CHECK(mistake(line + "parameters.a.random = 'group'") == Contains("group"));
+  CHECK(mistake(line + "parameters.a.random = []") == Contains("is empty"));
+  CHECK(mistake(line + "parameters.a.random = ['g', 'g']") == Contains("twice"));
+  CHECK(mistake(by_group + "parameters.a.per = 'g'") == Contains("Keep one of `per` and `random`"));
+  CHECK(mistake(by_group + "model.correlated = ['a', 'b']") == Contains("'b' is not random"));
+  CHECK(mistake(by_group + "model.correlated = ['a']") == Contains("shares no column"));
+  CHECK(mistake(by_group + "parameters.'sd(a|g)'.fixed = -1") == Contains("at least 0"));
+  CHECK(mistake(by_group + "parameters.'sd(b|g)'.fixed = 1") == Contains("no parameter"));
+  CHECK(mistake(by_group + "parameters.b.random = 'half'\nstrategy.nodes = 5") ==
+        Contains("one column"));
+  CHECK(mistake(by_group + "parameters.b.random = 'g'\nparameters.sd.random = 'g'\n"
+                           "strategy.nodes = 99") == Contains("fewer nodes"));
+  CHECK(mistake("data.response = 'y'\nmodel.distribution = 'shifted-weibull'\n"
+                "parameters.shift.random = 'g'") == Contains("end of the support"));
+}
+
+}  // namespace
+}  // namespace nestim::test
