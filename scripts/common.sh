@@ -13,6 +13,7 @@ build_packages=(
   doctest-dev
   libboost-dev
   libboost-program-options-dev
+  libeigen3-dev
   libfmt-dev
   libnlopt-cxx-dev
   librandom123-dev

@@ -7,6 +7,7 @@
 // standard normals, so that an sd of 0 is a point like any other.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -27,6 +28,8 @@ struct TermLevels {
 struct TermModes {
   std::vector<double> modes;        // by level, then effect
   std::vector<double> covariances;  // by level, a square of the effects; from the curvature there
+  // The covariance of modes[index] with modes[other] of an earlier term; NaN if they share no row.
+  std::function<double(std::size_t index, std::size_t term, std::size_t other)> between{};
 };
 
 // Minus the log-likelihood, with its derivatives in phi.
