@@ -21,8 +21,7 @@ inline Quadratic evaluated(const Addend& add, const Vector& theta, std::size_t s
   return model;
 }
 
-inline void check_against_differences(const Addend& add, const Vector& theta) {
-  constexpr double step = 1e-6;
+inline void check_against_differences(const Addend& add, const Vector& theta, double step = 1e-6) {
   const std::size_t size = theta.size();
   const Quadratic here = evaluated(add, theta, size);
   const auto beside = [&](std::size_t i, double by) {
@@ -30,7 +29,7 @@ inline void check_against_differences(const Addend& add, const Vector& theta) {
     moved[i] += by;
     return evaluated(add, moved, size);
   };
-  const auto slope = [](double above, double below) {
+  const auto slope = [=](double above, double below) {
     return doctest::Approx((above - below) / (2 * step)).epsilon(1e-6);
   };
   for (std::size_t i = 0; i < size; ++i) {

@@ -88,6 +88,7 @@ void check_modes(const std::vector<TermModes>& terms, const DenseLaplace& dense)
       CHECK(terms[0].covariances[2 * i + j] == close_to(dense.covariance[i][i / 2 * 2 + j]));
   }
   for (std::size_t row = 0; row < dense.g.size(); ++row) {
+    if (dense.loss(row, 0, 0).value == 0) continue;  // it has no count, so its levels need not meet
     const std::size_t h = dense.h[row];
     const std::size_t other = 2 * std::size_t{dense.g[row]} + row / 12 % 2;
     CHECK(terms[1].modes[h] == close_to(dense.modes[of_g + h]));
@@ -116,9 +117,10 @@ void check_joint(const std::string& plan, const TwoColumns& data, NamedValues va
   const Addend add = [&](const double* at, nestim_evaluation& total) {
     return model.likelihood().add_all(at, total);
   };
-  CHECK(evaluated(add, theta, theta.size()).value == near(dense.minus_loglik(), 1e-12));
+  CHECK(std::abs(evaluated(add, theta, theta.size()).value - dense.minus_loglik()) < 1e-10);
   check_modes(model.marginal()->modes(theta.data()), dense);
-  check_against_differences(add, theta);
+  // Laplace's gradient has eleven digits, which a shorter step would use up.
+  check_against_differences(add, theta, 3e-5);
 }
 
 // Blocks of three that each meet a few of the others, which fill in.

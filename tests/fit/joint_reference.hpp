@@ -55,7 +55,8 @@ struct DenseLaplace {
     modes.assign(size, 0);
     for (int steps = 0; steps < 100; ++steps) {
       Column slopes(size);
-      const double value = of_prior + expand(prior, of_g, slopes) + invert_densely(covariance) / 2;
+      double value = of_prior + expand(prior, of_g, slopes);
+      value += invert_densely(covariance) / 2;
       const Column step = generate(size, [&](auto i) { return inner(covariance[i], slopes); });
       const double length = std::sqrt(inner(step, slopes));
       if (length < 1e-12) return value;
