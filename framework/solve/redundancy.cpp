@@ -34,7 +34,8 @@ Quadratic root_of_arguments(Model& model, const Vector& theta, bool priors_count
   std::vector<double> block_root(most * (most + 1));
   std::vector<double> scratch(ColumnKernels::scratch_for_fold(most));
   const std::vector<double> no_residuals(block_rows);
-  model.likelihood().each_block(
+  Likelihood& rows = problem.random ? model.density() : model.likelihood();
+  rows.each_block(
       theta.data(), 1, [&](const Segment& segment, std::size_t first, std::size_t count) {
         BlockWeights weights;
         if (omits_certain) weigh_uncertain_rows(model, segment, first, count, weights);
@@ -44,9 +45,9 @@ Quadratic root_of_arguments(Model& model, const Vector& theta, bool priors_count
           if (!curve) continue;
           const std::size_t width = curve->parameters.size();
           std::ranges::fill(block_root, 0);
-          problem.kernels->fold(
-              block_root.data(), width, model.likelihood().arguments().curve_columns(k) + 1,
-              no_residuals.data(), omits_certain ? weights.data() : nullptr, count, scratch.data());
+          problem.kernels->fold(block_root.data(), width, rows.arguments().curve_columns(k) + 1,
+                                no_residuals.data(), omits_certain ? weights.data() : nullptr,
+                                count, scratch.data());
           for (std::size_t i = 0; i < width; ++i) {
             std::ranges::fill(row, 0);
             for (std::size_t j = i; j < width; ++j)

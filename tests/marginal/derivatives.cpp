@@ -204,14 +204,17 @@ TEST_CASE("a probability deviates on its logit") {
     return random.uniform() < 1 / (1 + std::exp(-z[0])) ? 1.0 : 0.0;
   });
   const RowLaw law = [&](const Named& at) {
-    return [&, p = at.at("p"), sd = at.at("sd(p|g)")](std::size_t row, double z, double /*no*/) {
+    return [&, p = at.at("probability"), sd = at.at("sd(probability|g)")](std::size_t row, double z,
+                                                                          double /*no*/) {
       const double odds = p / (1 - p) * std::exp(sd * z);
       return data.y[row] * std::log(odds) - std::log1p(odds);
     };
   };
-  Marginal("data.response = 'y'\nmodel.distribution = 'binomial'\nparameters.p.random = 'g'\n",
-           data.table(), 41)
-      .compare({{"p", 0.4}, {"sd(p|g)", 1.3}}, on_grid(data, 1, law));
+  Marginal(
+      "data.response = 'y'\nmodel.distribution = 'binomial'\n"
+      "parameters.probability.random = 'g'\n",
+      data.table(), 41)
+      .compare({{"probability", 0.4}, {"sd(probability|g)", 1.3}}, on_grid(data, 1, law));
 }
 
 TEST_CASE("a location and a spread that both deviate, in rounded values far from 0") {

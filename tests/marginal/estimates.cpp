@@ -125,7 +125,7 @@ TEST_CASE("a minimizer or levels that the plan names reach the same optimum") {
   const Table table = grouped_counts(12, 4, 16).table();
   const Fit usual = fit_one(of_counts + without_intervals, table);
   for (const char* strategy :
-       {"strategy.minimizer = 'nelder-mead'",
+       {"strategy.minimizer = 'newton'",
         "strategy.levels = [{ parameters = ['sd(a|g)'] }, { parameters = ['a', 'b'] }]"}) {
     const Fit fit = fit_one(of_counts + without_intervals + strategy, table);
     CHECK(fit.status == Status::converged);

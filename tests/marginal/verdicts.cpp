@@ -4,8 +4,6 @@
 namespace nestim::test {
 namespace {
 
-using doctest::Contains;
-
 // Every group has the same responses, so the groups differ less than chance would have them.
 Grouped alike_groups() {
   Grouped data = grouped_counts(6, 5, 21);
@@ -107,20 +105,21 @@ TEST_CASE("mistakes in random effects") {
   };
   const std::string line = "model.formula = 'y ~ a + b*x'\n";
   const std::string by_group = line + "parameters.a.random = 'g'\n";
-  CHECK(mistake(line + "parameters.a.random = 'group'") == Contains("group"));
-  CHECK(mistake(line + "parameters.a.random = []") == Contains("is empty"));
-  CHECK(mistake(line + "parameters.a.random = ['g', 'g']") == Contains("twice"));
-  CHECK(mistake(by_group + "parameters.a.per = 'g'") == Contains("Keep one of `per` and `random`"));
-  CHECK(mistake(by_group + "model.correlated = ['a', 'b']") == Contains("'b' is not random"));
-  CHECK(mistake(by_group + "model.correlated = ['a']") == Contains("shares no column"));
-  CHECK(mistake(by_group + "parameters.'sd(a|g)'.fixed = -1") == Contains("at least 0"));
-  CHECK(mistake(by_group + "parameters.'sd(b|g)'.fixed = 1") == Contains("no parameter"));
-  CHECK(mistake(by_group + "parameters.b.random = 'half'\nstrategy.nodes = 5") ==
-        Contains("one column"));
-  CHECK(mistake(by_group + "parameters.b.random = 'g'\nparameters.sd.random = 'g'\n"
-                           "strategy.nodes = 99") == Contains("fewer nodes"));
-  CHECK(mistake("data.response = 'y'\nmodel.distribution = 'shifted-weibull'\n"
-                "parameters.shift.random = 'g'") == Contains("end of the support"));
+  CHECK(says(mistake(line + "parameters.a.random = 'group'"), "group"));
+  CHECK(says(mistake(line + "parameters.a.random = []"), "is empty"));
+  CHECK(says(mistake(line + "parameters.a.random = ['g', 'g']"), "twice"));
+  CHECK(says(mistake(by_group + "parameters.a.per = 'g'"), "Keep one of `per` and `random`"));
+  CHECK(says(mistake(by_group + "model.correlated = ['a', 'b']"), "'b' is not random"));
+  CHECK(says(mistake(by_group + "model.correlated = ['a']"), "shares no column"));
+  CHECK(says(mistake(by_group + "parameters.'sd(a|g)'.fixed = -1"), "at least 0"));
+  CHECK(says(mistake(by_group + "parameters.'sd(b|g)'.fixed = 1"), "no parameter"));
+  CHECK(says(mistake(by_group + "parameters.b.random = 'half'\nstrategy.nodes = 5"), "one column"));
+  CHECK(says(mistake(by_group + "parameters.b.random = 'g'\nparameters.sd.random = 'g'\n"
+                                "strategy.nodes = 99"),
+             "fewer nodes"));
+  CHECK(says(mistake("data.response = 'y'\nmodel.distribution = 'shifted-weibull'\n"
+                     "parameters.shift.random = 'g'"),
+             "end of the support"));
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 
 #include <nestim/model/censoring.hpp>
 #include <nestim/model/random/conditional.hpp>
+#include <nestim/model/random/pairs.hpp>
 #include <nestim/model/random/varying_curve.hpp>
 
 namespace nestim {
@@ -32,21 +33,21 @@ std::vector<SortedTerm> sorted_terms(Segments segments, std::span<const std::uin
 }
 
 // result = a b c, or result += a b c. Null stands for ones, but `a` is never null.
-void put_product(double* __restrict result, const double* a, const double* b, const double* c,
+void put_product(double* result, const double* a, const double* b, const double* c,
                  std::size_t count, bool adds) {
   const auto put = [=](auto term) {
     if (adds)
-      for (std::size_t i = 0; i < count; ++i) result[i] += term(i);
+      write_rows(result, count, [=](auto at) { return at(result) + term(at); });
     else
-      for (std::size_t i = 0; i < count; ++i) result[i] = term(i);
+      write_rows(result, count, term);
   };
   if (!b) std::swap(b, c);
   if (c)
-    put([=](std::size_t i) { return a[i] * b[i] * c[i]; });
+    put([=](auto at) { return at(a) * at(b) * at(c); });
   else if (b)
-    put([=](std::size_t i) { return a[i] * b[i]; });
+    put([=](auto at) { return at(a) * at(b); });
   else
-    put([=](std::size_t i) { return a[i]; });
+    put([=](auto at) { return at(a); });
 }
 
 }  // namespace

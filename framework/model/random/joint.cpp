@@ -2,8 +2,27 @@
 #include <array>
 
 #include <nestim/model/random/joint.hpp>
+#include <nestim/model/random/pairs.hpp>
 
 namespace nestim {
+namespace {
+
+// Of three columns at a time, so that no addition waits for the last.
+void sum_stretch(const double* const* columns, std::size_t width,
+                 const GroupedRows::Stretch& stretch, double* sums) {
+  const std::size_t end = stretch.first + stretch.count;
+  for (std::size_t k = 0; k < width; k += 3) {
+    const std::array which{k, std::min(k + 1, width - 1), std::min(k + 2, width - 1)};
+    std::array<TwoRows, 3> totals{};
+    std::size_t row = stretch.first;
+    for (; row + 2 <= end; row += 2)
+      for (std::size_t i = 0; i < 3; ++i) totals[i] += two_rows_at(columns[which[i]] + row);
+    for (std::size_t i = 0; i < 3; ++i)
+      sums[which[i]] = totals[i][0] + totals[i][1] + (row < end ? columns[which[i]][row] : 0);
+  }
+}
+
+}  // namespace
 
 void GroupedRows::arrange(const Problem& problem, const Observations& observations,
                           const TermLevels& levels) {
@@ -171,20 +190,7 @@ void JointEvaluator::add_run(std::size_t index, std::span<JointDensity> groups, 
   const std::size_t width = column_count(variables, order);
   for (const GroupedRows::Stretch& stretch : stretches) {
     if (!is_wanted(stretch)) continue;
-    // Three sums at a time, so that no addition waits for the last.
-    for (std::size_t k = 0; k < width; k += 3) {
-      const std::size_t second = std::min(k + 1, width - 1);
-      const std::size_t third = std::min(k + 2, width - 1);
-      std::array<double, 3> sums{};
-      for (std::size_t row = stretch.first; row < stretch.first + stretch.count; ++row) {
-        sums[0] += columns[k][row];
-        sums[1] += columns[second][row];
-        sums[2] += columns[third][row];
-      }
-      sums_[k] = sums[0];
-      sums_[second] = sums[1];
-      sums_[third] = sums[2];
-    }
+    sum_stretch(columns, width, stretch, sums_.data());
     add_stretch(stretch, variables, sources, order, groups[stretch.group]);
   }
 }

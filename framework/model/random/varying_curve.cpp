@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include <nestim/model/problem/random.hpp>
+#include <nestim/model/random/pairs.hpp>
 #include <nestim/model/random/varying_curve.hpp>
 #include <nestim/sdk/operation.hpp>
 
@@ -84,13 +85,15 @@ void OwnValues::load(const std::uint32_t* cells, const double* const* deviations
     if (problem_.parameters[index].factor)
       for (std::size_t row = 0; row < count; ++row)
         values[row] = phi_[coefficient(index, cells[row])];
-    else if (varies(index))
-      std::fill_n(values, count, phi_[coefficient(index, 0)]);
   }
   for (const std::size_t index : problem_.random->parameters) {
     double* const values = columns_[index].data();
     const double* const own = *deviations++;
-    for (std::size_t row = 0; row < count; ++row) values[row] += own[row];
+    const double common = phi_[coefficient(index, 0)];
+    if (problem_.parameters[index].factor)
+      write_rows(values, count, [=](auto at) { return at(values) + at(own); });
+    else
+      write_rows(values, count, [=](auto at) { return at(own) + common; });
     if (inverse_scale(index)) leave_working_scale(index, count);
   }
 }
@@ -99,7 +102,7 @@ void OwnValues::leave_working_scale(std::size_t parameter, std::size_t count) {
   const auto [lower, upper] = problem_.parameters[parameter].domain;
   const LinkFunction link = std::isfinite(upper - lower) ? LinkFunction::logit : LinkFunction::log;
   double* const values = columns_[parameter].data();
-  std::array<double, block_rows> working;
+  std::array<double, block_rows> working{};
   std::copy_n(values, count, working.begin());
   problem_.kernels->unlink(link, working.data(), count, values);
   keep_off_edges(*problem_.kernels, link, values, count);

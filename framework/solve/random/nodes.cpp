@@ -46,20 +46,24 @@ Vector NodeChoice::errors_at(const Minimum& minimum) {
   return errors;
 }
 
-// Greater sds need more nodes, and their intervals reach there.
+// Greater sds need more nodes, and their intervals reach there. Empty if that is not far.
 Vector NodeChoice::widened(Vector theta, const Vector& errors) const {
+  constexpr double near = 1.1;
   constexpr double reach = 2.5;  // in standard errors, as an sd's interval leans upwards
   const Model& model = estimation_.model();
   const RandomTerm& term = model.problem().random->terms.front();
   // Near 0, that of an sd falls with the fourth root of the groups.
   const double share = std::pow(static_cast<double>(marginal_.levels(0).codes.size()), -0.25);
+  bool is_far = false;
   for (std::size_t i = 0; i < term.size(); ++i) {
     const std::size_t at = model.layout().cells[0][term.sd(i)];
     const double most = std::max(theta[at], share * start_.unit_of(at));
-    if (!model.parameter(at).fixed)
-      theta[at] += reach * (errors[at] > 0 && theta[at] > 0 ? std::min(errors[at], most) : most);
+    if (model.parameter(at).fixed) continue;
+    const double before = theta[at];
+    theta[at] += reach * (errors[at] > 0 && before > 0 ? std::min(errors[at], most) : most);
+    is_far |= theta[at] > near * before;
   }
-  return theta;
+  return is_far ? theta : Vector();
 }
 
 NodeChoice::Trial NodeChoice::trial_at(const Vector& theta, const Vector& wide) {
@@ -68,7 +72,7 @@ NodeChoice::Trial NodeChoice::trial_at(const Vector& theta, const Vector& wide) 
       .size = sizeof(total), .wanted = NESTIM_GRADIENT, .gradient = trial.gradient.data()};
   if (marginal_.add_all(theta.data(), total)) trial.value = total.value;
   total = {.size = sizeof(total)};
-  if (marginal_.add_all(wide.data(), total)) trial.wide_value = total.value;
+  if (!wide.empty() && marginal_.add_all(wide.data(), total)) trial.wide_value = total.value;
   return trial;
 }
 
@@ -84,10 +88,10 @@ bool NodeChoice::raise(const Minimum& minimum) {
   for (Trial last = trial_at(minimum.at.theta, wide); *nodes < marginal_.most_nodes(); ++nodes) {
     marginal_.set_nodes(nodes[1]);
     Trial next = trial_at(minimum.at.theta, wide);
-    change_ = std::abs(next.value - last.value);
+    change_ = multiple_ * std::abs(next.value - last.value);
     move_ = 0;
     for (std::size_t i = 0; i < errors.size(); ++i)
-      move_ += std::abs(next.gradient[i] - last.gradient[i]) * errors[i];
+      move_ += std::abs(next.gradient[i] - last.gradient[i]) * errors[i] * std::sqrt(multiple_);
     if (!(change_ > settled_change || move_ > settled_move ||
           std::abs(next.wide_value - last.wide_value) > settled_wide_change))
       break;

@@ -8,8 +8,12 @@ namespace nestim {
 
 class NodeChoice {
  public:
-  NodeChoice(Estimation& estimation, const RandomStart& start)
-      : estimation_(estimation), marginal_(*estimation.model().marginal()), start_(start) {}
+  // It chooses for a sample that has `multiple` times the estimation's groups.
+  NodeChoice(Estimation& estimation, const RandomStart& start, double multiple = 1)
+      : estimation_(estimation),
+        marginal_(*estimation.model().marginal()),
+        start_(start),
+        multiple_(multiple) {}
 
   // Whether the plan leaves it open, and there is a choice.
   bool is_open() const { return estimation_.strategy().nodes == 0 && marginal_.most_nodes() > 1; }
@@ -18,6 +22,7 @@ class NodeChoice {
   // Adds nodes until more would move neither the likelihood at this point nor the estimates. False
   // if it has enough, or can have no more.
   bool raise(const Minimum& minimum);
+  void use(std::size_t nodes);
   // Says so if the last call left the answer in doubt.
   void qualify(Diagnosis& diagnosis) const;
 
@@ -27,7 +32,6 @@ class NodeChoice {
     std::vector<double> gradient;
   };
 
-  void use(std::size_t nodes);
   Vector errors_at(const Minimum& minimum);
   Vector widened(Vector theta, const Vector& errors) const;
   Trial trial_at(const Vector& theta, const Vector& wide);
@@ -35,6 +39,7 @@ class NodeChoice {
   Estimation& estimation_;
   MarginalLikelihood& marginal_;
   const RandomStart& start_;
+  double multiple_;
   // What the last rise of the nodes changed: in the log-likelihood, and in standard errors.
   double change_ = 0, move_ = 0;
 };

@@ -19,6 +19,10 @@ class RandomSearch {
   Conclusion finish(Minimum end);
 
  private:
+  // For the estimation's own rows, or some of them.
+  void descend_from_starts(Estimation& on, const Guess& guess, Multistart& multistart);
+  bool feed_from_some_groups(const Guess& guess, Multistart& multistart);
+
   Estimation& estimation_;
   RandomStart& start_;
   NodeChoice nodes_;

@@ -14,6 +14,8 @@ class RandomStart {
   Vector first();
 
   // The rest is of the same sample.
+  // What first() gave, which the plan's starts may have replaced.
+  const Vector& from_pooled() const { return first_; }
   // Where the pooled model has equivalent or rival optima, the deviations may tell them apart.
   std::vector<Vector> from_pooled_rivals();
   // The medians and spreads of some groups' own fits. Nothing for a model that is linear in its

@@ -40,7 +40,7 @@ class RandomVerdict {
     for (const Finding& finding : known) held.push_back(finding.coefficient);
     const Space rest = space_.holding(held);
     if (!known.empty()) at_ = local_.descend(rest, theta);
-    if (std::optional<Conclusion> ridge = find_ridge(rest)) return *ridge;
+    if (std::optional<Conclusion> ridge = find_ridge(rest, known)) return *ridge;
     if (known.empty()) return conclude(estimation_, {space_, at_});
     Conclusion result = conclude_beside(estimation_, {space_, at_.theta}, known);
     if (is_optimum(result.diagnosis.status)) result.diagnosis.cause = idle_correlations(known);
@@ -95,18 +95,12 @@ class RandomVerdict {
     return ways;
   }
 
-  // An end as good as 0 is taken too, if it is off 0: the sd is then on a ridge.
   bool leave_zero() {
     for (const Sd& sd : sds_) {
       if (!is_as_good_as_zero(sd, at_)) continue;
       for (const Vector& way : ways_from_zero(sd)) {
         const Optimality end = local_.descend(space_, space_.nearest(way, at_.theta));
-        const auto zeros_at = [&](const Solution& point) {
-          return std::ranges::count_if(
-              sds_, [&](const Sd& each) { return is_as_good_as_zero(each, point); });
-        };
-        if (end.value < at_.value - equal_values ||
-            (end.value < at_.value + negligible_gain && zeros_at(end) < zeros_at(at_))) {
+        if (end.value < at_.value - equal_values) {
           at_ = end;
           return true;
         }
@@ -174,14 +168,18 @@ class RandomVerdict {
     return std::nullopt;
   }
 
-  std::optional<Conclusion> find_ridge(const Space& space) {
+  std::optional<Conclusion> find_ridge(const Space& space, const std::vector<Finding>& known) {
     constexpr double moved = 2e-3;  // of a large change
     Conclusion result{{space_, at_}};
     Diagnosis& diagnosis = result.diagnosis;
-    for (const std::size_t i : loose_spreads(space)) {
+    Indices doubtful = loose_spreads(space);
+    // An sd of 0 may be where a ridge ends.
+    for (const Finding& finding : known)
+      if (finding.kind == Finding::Kind::on_bound) doubtful.push_back(finding.coefficient);
+    for (const std::size_t i : doubtful) {
       if (diagnosis.concerns(i)) continue;
       const std::optional<Vector> aside = level_step(space, i);
-      for (const std::size_t j : aside ? space.moving() : Indices()) {
+      for (const std::size_t j : aside ? space_.moving() : Indices()) {
         const double u = space[j].u_at(at_.theta[j]);
         if (std::abs(space[j].u_at((*aside)[j]) - u) > moved * space[j].size_at(u) &&
             !diagnosis.concerns(j))
