@@ -14,6 +14,7 @@
 #pragma once
 
 #include <cmath>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -70,9 +71,10 @@ class TrustRegion {
 
       // Down an exponential wall each Newton step is equally short, and gains more than predicted.
       const double stretch = steep_steps > 1 && !is_raw_ ? std::ldexp(1.0, steep_steps - 1) : 1;
+      const std::optional<double> projected = project_step(objective, gain);
       const double fraction = place_trial(objective, stretch);
       const double length = fraction * step_length();
-      const double expected = fraction < 1 ? fraction * gain : gain;
+      const double expected = std::min(fraction, 1.0) * projected.value_or(gain);
       objective.evaluate(there_);
       const double ratio = (here_.value - there_.value + here_.rounding) / expected;
       const bool steep = Quadratic::stretches && !damped && ratio > 1.2 && gain > here_.rounding;
@@ -153,6 +155,22 @@ class TrustRegion {
     return dot(solution_.data(), solution_.data(), free_.size());
   }
 
+  // Among thousands of variables, stopping at the first bound would take a step for each that ends
+  // on one. So each stops at its own, if that keeps a fair share of the gain, which it gives.
+  std::optional<double> project_step(const Objective& objective, double gain) {
+    constexpr std::size_t many = 100;
+    constexpr double fair_share = 1e-3;
+    if (!Quadratic::packs || size_ <= many) return std::nullopt;
+    solution_ = step_;
+    for (const std::size_t i : free_)
+      if (const double x = here_.x[i] + step_[i]; objective.clamp(i, x) != x)
+        step_[i] = objective.clamp(i, x) - here_.x[i];
+    if (step_ == solution_) return std::nullopt;
+    if (const double left = predicted_gain(); left > fair_share * gain) return left;
+    step_ = solution_;
+    return std::nullopt;
+  }
+
   // Goes up to `stretch` steps, stopping at the first bound. Returns how many it went.
   double place_trial(const Objective& objective, double stretch) {
     const auto bound = [&](std::size_t i) {
@@ -167,7 +185,10 @@ class TrustRegion {
       blocking = i;
     }
     for (std::size_t i = 0; i < size_; ++i)
-      there_.x[i] = i == blocking ? bound(i) : objective.clamp(i, here_.x[i] + fraction * step_[i]);
+      there_.x[i] = i == blocking || (Quadratic::packs && step_[i] != 0 &&
+                                      fraction * step_[i] == bound(i) - here_.x[i])
+                        ? bound(i)
+                        : objective.clamp(i, here_.x[i] + fraction * step_[i]);
     return fraction;
   }
 

@@ -19,6 +19,9 @@ class Conditional {
   // must stay valid.
   void set(std::span<const double> coefficients, const std::vector<std::size_t>& cell,
            const Covariates& covariates);
+  void set(std::span<const double> parameters, const Covariates& covariates) {
+    set(parameters, identity_, covariates);
+  }
 
   // Each gives NaN where it has no value, and leaves its gradient in gradient().
   double argument(std::size_t index);

@@ -1,4 +1,8 @@
+#include <map>
+
 #include <nestim/inference/covariance.hpp>
+#include <nestim/optimize/arrow_root.hpp>
+#include <nestim/solve/size_limits.hpp>
 
 namespace nestim {
 namespace {
@@ -47,6 +51,55 @@ void write_basic(const OptimalityTest& test, Indices known, Fit& fit) {
     for (std::size_t row = 0; row < fit.covariance_root.size(); row += size)
       fit.covariance_root[row + i] = follow(&fit.covariance_root[row]);
   }
+}
+
+// The loadings are the rows of the inverse of the factor, whose blocks are the layout's.
+void write_factors(const Solver& solver, const Model& model, const SchurComplement& factor,
+                   const Indices& places, const Vector& slopes, Fit& fit) {
+  const Layout& layout = model.layout();
+  const std::size_t count = places.size();
+  ArrowView inverse = factor.matrix();
+  std::vector<double> values = inverse_of_packed(inverse, count);
+  inverse.data = values.data();
+
+  auto& [shared, own, blocks, loadings] = fit.covariance_factors;
+  shared = count - inverse.banded + (model.concentrated() ? 1 : 0);
+  own = layout.width;
+  const std::size_t width = shared + own;
+  for (const std::uint32_t place : layout.places)
+    blocks.push_back(place < layout.banded ? std::int64_t{place / layout.width} : -1);
+  loadings.assign(model.size() * width, not_a_number);
+  for (std::size_t i = 0; i < count; ++i) {
+    const std::span row(&loadings[places[i] * width], width);
+    std::ranges::fill(row, 0);
+    double variance = 0;
+    each_column(inverse, i, i, count, [&](std::size_t j) {
+      if (inverse(i, j) == 0) return;
+      row[j < inverse.banded ? shared + layout.places[places[j]] % own : j - inverse.banded] =
+          inverse(i, j) * slopes[i];
+      variance += inverse(i, j) * inverse(i, j);
+    });
+    fit.parameters[places[i]].std_error = std::sqrt(variance) * std::abs(slopes[i]);
+  }
+  if (const auto sd = model.concentrated()) {
+    std::fill_n(&loadings[*sd * width], width, 0.0);
+    loadings[*sd * width + shared - 1] = fit.parameters[*sd].std_error =
+        solver.estimates()[*sd] / std::sqrt(2 * model.observations().units().total());
+  }
+}
+
+double variance_from(const CovarianceFactors& factors, std::span<const std::size_t> places,
+                     std::span<const double> gradient) {
+  const std::size_t width = factors.shared + factors.own;
+  // Each term's loadings are summed before they are squared, which keeps the digits.
+  std::map<std::pair<std::int64_t, std::size_t>, double> terms;
+  for (std::size_t i = 0; i < places.size(); ++i)
+    for (std::size_t k = 0; k < width; ++k)
+      if (const double loading = factors.loadings[places[i] * width + k]; !std::isnan(loading))
+        terms[{k < factors.shared ? -1 : factors.blocks[places[i]], k}] += gradient[i] * loading;
+  double variance = 0;
+  for (const auto& term : terms) variance += term.second * term.second;
+  return variance;
 }
 
 // The coefficients that have no standard error: those on a bound or an edge, and those whose
@@ -100,7 +153,9 @@ void write_covariance(Solver& solver, Fit& fit) {
   const Conclusion& optimum = solver.conclusion();
   const std::size_t size = model.size();
   const double units = model.observations().units().total();
-  fit.covariance.assign(size * size, not_a_number);
+  const bool is_factored = is_past_dense_limit(model.problem(), model.layout());
+  fit.covariance_factors = {};
+  if (!is_factored) fit.covariance.assign(size * size, not_a_number);
 
   LocalSearch& local = solver.estimation().local();
   const Indices stuck = irregular_coefficients(local, model, optimum);
@@ -125,6 +180,7 @@ void write_covariance(Solver& solver, Fit& fit) {
     slopes.push_back((places.back() == sd ? 1 : correction) * local.last_test().slope_at(position));
   }
 
+  if (is_factored) return write_factors(solver, model, factor, places, slopes, fit);
   Vector inverse = factor.inverse();
   bool is_collinear = false;
   for (std::size_t i = 0; i < count; ++i) {
@@ -147,6 +203,8 @@ void write_covariance(Solver& solver, Fit& fit) {
 
 double delta_variance(std::span<const std::size_t> places, std::span<const double> gradient,
                       const Fit& fit) {
+  if (!fit.covariance_factors.empty())
+    return variance_from(fit.covariance_factors, places, gradient);
   if (fit.covariance.empty()) return not_a_number;
   double variance = 0;
   for (std::size_t row = 0; row < fit.covariance_root.size(); row += fit.parameters.size()) {

@@ -8,6 +8,7 @@ namespace nestim {
 // Writes the covariance, the standard errors and, where the first is all but singular, its root.
 // It is the inverse of the Hessian or, in least squares, of J'J over the variance. The status must
 // be an optimum, and `fit` must list the parameters. Those that are fixed or on an edge get NaN.
+// Past the dense limit it writes the factors of the covariance in its place.
 void write_covariance(Solver& solver, Fit& fit);
 
 // The coefficient that is the one estimated sd of a regression with normal errors, if the model is

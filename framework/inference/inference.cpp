@@ -7,6 +7,7 @@
 #include <nestim/inference/covariance.hpp>
 #include <nestim/inference/inference.hpp>
 #include <nestim/inference/profile_intervals.hpp>
+#include <nestim/solve/size_limits.hpp>
 #include <nestim/support/names.hpp>
 
 namespace nestim {
@@ -81,6 +82,7 @@ const std::optional<Cutoff>& Inference::cutoff(const Model& model) {
 std::optional<Solution> Inference::complete(Solver& solver, Fit& fit, std::uint64_t stream) {
   fit.covariance.clear();
   fit.covariance_root.clear();
+  if (!fit.covariance_factors.empty()) fit.covariance_factors = {};
   const bool has_optimum = is_optimum(fit.status);
   if (has_optimum && has_profile(strategy_) && !problem_.objective) write_covariance(solver, fit);
   if (conditional_) write_derived(solver, fit);
@@ -90,6 +92,11 @@ std::optional<Solution> Inference::complete(Solver& solver, Fit& fit, std::uint6
   const std::optional<Cutoff>& reach = cutoff(model);
   if (!reach) return std::nullopt;
 
+  if (bootstrap_ && is_past_dense_limit(problem_, model.layout())) {
+    add_to_message(fit, " " + past_dense_limit(problem_, model.layout(), "for the bootstrap",
+                                               "Ask for profile or Wald intervals."));
+    return std::nullopt;
+  }
   std::optional<Solution> lower;
   if (bootstrap_) {
     add_to_message(fit, bootstrap_->write(solver, quantities_, *reach, stream, fit));

@@ -1,4 +1,5 @@
 #include <nestim/inference/level_function.hpp>
+#include <nestim/model/blocks.hpp>
 #include <nestim/optimize/schur.hpp>
 
 namespace nestim {
@@ -12,6 +13,16 @@ Quadratic reduced(const Quadratic& model, std::span<const std::size_t> moving, s
   schur.reduce(result);
   result.value = model.value - schur.gain();
   return result;
+}
+
+// That of a model about `centre`.
+double value_of(const Quadratic& model, const Vector& theta, const Vector& centre) {
+  std::vector<double> moves(model.size);
+  double value = model.value;
+  for (std::size_t i = 0; i < model.size; ++i)
+    value += model.gradient[i] * (moves[place_in(model.pattern, i)] = theta[i] - centre[i]);
+  return value +
+         quadratic_form({const_cast<double*>(model.hessian.data()), model.pattern}, moves) / 2;
 }
 
 }  // namespace
@@ -29,8 +40,7 @@ Levels::Levels(Model& model, const Space& space, const Vector& optimum)
   const auto place = [&](std::size_t i) { return layout.places[i]; };
   for (std::size_t i = 0; i < model.size(); ++i) coefficient_at_[place(i)] = i;
   for (const Segment& segment : model.observations().segments())
-    segments_[place(std::ranges::min(layout.cells[segment.cell], {}, place)) / layout.width]
-        .push_back(segment);
+    segments_[block_of_cell(layout, segment.cell)].push_back(segment);
 
   Quadratic whole;
   whole.resize(layout.pattern(), false);
@@ -38,7 +48,13 @@ Levels::Levels(Model& model, const Space& space, const Vector& optimum)
   if (!model.density().add_all(optimum.data(), total)) return;
   whole.value = total.value;
   std::vector<std::size_t> moving(coefficient_at_.begin(), coefficient_at_.end());
-  std::erase_if(moving, [&](std::size_t i) { return space[i].is_held; });
+  // A slope that is left at the optimum is that against a bound or an edge.
+  constexpr double plain_gain = 1e-4;
+  for (std::size_t i = 0; i < model.size(); ++i)
+    is_stuck_.push_back(space[i].is_held || (is_in_block(layout, i) && has_many_levels(layout) &&
+                                             !(whole.gradient[i] * whole.gradient[i] <
+                                               plain_gain * whole.curvature(i))));
+  std::erase_if(moving, [&](std::size_t i) { return is_stuck_[i]; });
   const auto shared =
       std::ranges::count_if(moving, [&](auto i) { return place(i) >= layout.banded; });
   shared_ = reduced(whole, moving, static_cast<std::size_t>(shared));
@@ -59,9 +75,10 @@ void Levels::measure_skew(const Quadratic& whole, std::span<const std::size_t> m
     for (const double step : {-reach, reach}) {
       Vector theta = optimum_;
       for (std::size_t i = 0; i < moving.size(); ++i) theta[moving[i]] += step * direction[i];
+      theta = space_.nearest(theta, optimum_);
       nestim_evaluation there{.size = sizeof there};
-      if (!model_.density().add_all(space_.nearest(theta, optimum_).data(), there)) return;
-      squares += std::pow(there.value - whole.value - reach * reach / 2, 2) / 2;
+      if (!model_.density().add_all(theta.data(), there)) return;
+      squares += std::pow(there.value - value_of(whole, theta, optimum_), 2) / 2;
     }
   }
   skew_ = std::sqrt(squares) / std::pow(reach, 3);
@@ -100,7 +117,9 @@ LevelFunction::LevelFunction(Levels& levels, const Indices& coefficients)
   // So far it is the few levels alone. What they do not explain of the whole is the others'.
   const Quadratic* own = evaluate(optimum_, with_hessian);
   if (!own) return;
-  const Indices moving = space_.moving();
+  Indices moving;
+  for (std::size_t k = 0; k < size(); ++k)
+    if (!levels.is_stuck_[coefficients[k]]) moving.push_back(k);
   others_ = reduced(*own, {moving.data(), moving.size()}, shared.size());
   others_.value = -others_.value;
   std::ranges::transform(levels.shared_.gradient, others_.gradient, others_.gradient.begin(),

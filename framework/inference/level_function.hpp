@@ -28,7 +28,8 @@ class Levels {
   Model& model_;
   const Space& space_;
   const Vector& optimum_;
-  Indices coefficient_at_;                      // each place
+  Indices coefficient_at_;      // each place
+  std::vector<bool> is_stuck_;  // by coefficient: it is held, or of a level and pressed to a limit
   std::vector<std::vector<Segment>> segments_;  // of each block
   Quadratic shared_;  // in the border's moving coefficients, with every level at its best
   // That quadratic's error, over the cube of a move in standard errors.

@@ -6,8 +6,10 @@
 #include <nestim/inference/contours.hpp>
 #include <nestim/inference/profile_intervals.hpp>
 #include <nestim/inference/quantity_target.hpp>
+#include <nestim/model/blocks.hpp>
 #include <nestim/model/guess.hpp>
 #include <nestim/optimize/constrained_target.hpp>
+#include <nestim/solve/size_limits.hpp>
 #include <nestim/support/names.hpp>
 
 namespace nestim {
@@ -45,6 +47,14 @@ ProfileIntervals::ProfileIntervals(Solver& solver, const Cutoff& cutoff,
       seeds_(solver, region_, cutoff.above(solver.diagnosis().value)) {
   if (!seeds_.has_rivals && Surrogates::suit(solver))
     surrogates_.emplace(solver, region_.space, cutoff);
+}
+
+// A trace of the whole criterion for each level would take time in the square of their number.
+bool ProfileIntervals::may_trace_whole(const Indices& inputs) {
+  constexpr std::size_t most_levels = 20;
+  const auto is_of_level = [&](std::size_t i) { return is_in_block(model_.layout(), i); };
+  return !is_past_dense_limit(model_.problem(), model_.layout()) ||
+         std::ranges::none_of(inputs, is_of_level) || ++levels_traced_ <= most_levels;
 }
 
 void ProfileIntervals::write_end(End::Kind kind, const Side& side, Estimate& estimate) {
@@ -89,6 +99,10 @@ void ProfileIntervals::write(const Indices& coefficients, std::span<Estimate> pa
   // The first points come first, since they share one evaluation.
   for (const std::size_t i : coefficients) {
     if (surrogates_ && surrogates_->write(i, parameters[i])) continue;
+    if (!may_trace_whole({i})) {
+      untraced_.push_back(parameters[i].name);
+      continue;
+    }
     Profile& profile =
         profiles.emplace_back(solver_.estimation().local().nesting(), region_.space, i);
     if (model_.parameter(i).pivot)
@@ -138,7 +152,7 @@ void ProfileIntervals::write(const Indices& coefficients, std::span<Estimate> pa
 void ProfileIntervals::find_directly(const Derived& derived, Target& target,
                                      IntervalSearch& search) {
   if (!(derived.has_grid || derived.reads(Derived::Operand::Kind::mean)) || derived.has_steps ||
-      !RegionEnds::suit(solver_))
+      !RegionEnds::suit(solver_) || has_many_levels(model_.layout()))
     return;
   if (!region_ends_)
     region_ends_.emplace(solver_, region_, cutoff_.above(solver_.diagnosis().value));
@@ -152,6 +166,19 @@ void ProfileIntervals::write(Quantity& quantity, Conditional& conditional, const
     lost_.push_back("the ends of " + estimate.name + ", which only the bootstrap gives");
   };
   if (quantity.derived().has_steps && !quantity.derived().is_symbol()) return leave_to_bootstrap();
+  const Contour contour = contour_of(solver_, cutoff_, quantity, estimate.std_error);
+  const double closed_side = closed_side_of(solver_, quantity);
+  const bool is_flat =
+      !quantity.derived().has_steps &&
+      std::ranges::count(quantity.gradient(), 0.0) == std::ssize(quantity.gradient());
+  QuantityTarget target(quantity, conditional, model_, estimate, solver_.guess().theta);
+  if (const auto values = surrogates_ ? surrogates_->ends_of(target) : std::nullopt) {
+    estimate.lower = target.quantity_at(values->lower);
+    estimate.upper = target.quantity_at(values->upper);
+    return;
+  }
+  if (!may_trace_whole(target.inputs())) return untraced_.push_back(estimate.name);
+
   Estimation& estimation = solver_.estimation();
   Space space = region_.space;
   space.is_collinear |= !fit.covariance_root.empty();
@@ -165,18 +192,6 @@ void ProfileIntervals::write(Quantity& quantity, Conditional& conditional, const
         Transform::over(model_.parameter(*sd).domain, solver_.conclusion().at.theta[*sd], 1);
   }
 
-  const Contour contour = contour_of(solver_, cutoff_, quantity, estimate.std_error);
-  const double closed_side = closed_side_of(solver_, quantity);
-  const bool is_flat =
-      !quantity.derived().has_steps &&
-      std::ranges::count(quantity.gradient(), 0.0) == std::ssize(quantity.gradient());
-
-  QuantityTarget target(quantity, conditional, model_, estimate, solver_.guess().theta);
-  if (const auto values = surrogates_ ? surrogates_->ends_of(target) : std::nullopt) {
-    estimate.lower = target.quantity_at(values->lower);
-    estimate.upper = target.quantity_at(values->upper);
-    return;
-  }
   Criterion& criterion = whole ? *whole : estimation.criterion();
   const Toolkit& toolkit = estimation.strategy().toolkit;
   std::optional<TargetProfile> plain;
@@ -238,6 +253,10 @@ std::string ProfileIntervals::remarks() const {
         list_in_words(into_pole_));
   if (!lost_.empty())
     text += fmt::format(" The profile could not be followed to {}.", list_in_words(lost_));
+  if (!untraced_.empty())
+    text +=
+        fmt::format(" Among so many levels no profile was traced for {}: ask for Wald intervals.",
+                    list_in_words(untraced_));
   if (!partial_.empty())
     text += fmt::format(
         " The data also allow parameters at which there is no value of {}, and no interval holds "

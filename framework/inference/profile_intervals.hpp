@@ -34,6 +34,7 @@ class ProfileIntervals {
   };
 
   void write_end(End::Kind kind, const Side& side, Estimate& estimate);
+  bool may_trace_whole(const Indices& inputs);
   void find_directly(const Derived& derived, Target& target, IntervalSearch& search);
   void write_ends(Quantity& quantity, Conditional& conditional, QuantityTarget& target,
                   IntervalSearch& search, Estimate& estimate);
@@ -45,7 +46,8 @@ class ProfileIntervals {
   Seeds seeds_;
   std::optional<Surrogates> surrogates_;
   std::optional<RegionEnds> region_ends_;
-  std::vector<std::string> into_pole_, lost_, partial_;
+  std::vector<std::string> into_pole_, lost_, partial_, untraced_;
+  std::size_t levels_traced_ = 0;  // on the whole criterion
 };
 
 }  // namespace nestim

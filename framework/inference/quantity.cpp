@@ -63,7 +63,7 @@ std::vector<double> usable_estimates(Solver& solver) {
 }
 
 Quantity::Quantity(const Derived& derived, const Problem& problem, const Layout& layout,
-                   const std::vector<std::size_t>* cell)
+                   const std::vector<std::size_t>* cell, NamedLevels& named)
     : derived_(&derived),
       place_(derived.place),
       exists_(cell != nullptr),
@@ -82,7 +82,9 @@ Quantity::Quantity(const Derived& derived, const Problem& problem, const Layout&
     input_of_parameter_[parameter] = input_for(places_[parameter]);
   for (std::size_t symbol = 0; symbol < values_.size(); ++symbol) {
     if (derived.operands[symbol].kind != OperandKind::coefficient) continue;
-    const std::size_t found = coefficient_named(layout, derived.formula.symbols[symbol].name);
+    const auto [entry, is_new] = named.try_emplace(derived.formula.symbols[symbol].name);
+    if (is_new) entry->second = coefficient_named(layout, entry->first);
+    const std::size_t found = entry->second;
     if (found == layout.coefficients.size()) {
       exists_ = false;
       objection_ = fmt::format("no row has the level of {}", derived.formula.symbols[symbol].name);
@@ -90,6 +92,8 @@ Quantity::Quantity(const Derived& derived, const Problem& problem, const Layout&
       input_of_symbol_[symbol] = input_for(found);
     }
   }
+  read_ = places_;
+  read_.insert(read_.end(), inputs_.begin(), inputs_.end());
   gradient_.resize(inputs_.size());
   jacobian_.resize(values_.size() * inputs_.size());
 }
@@ -147,13 +151,20 @@ double Quantity::estimate(std::span<const double> estimates, const Sample& sampl
 
 double Quantity::evaluate(std::span<const double> estimates, Conditional& conditional,
                           Steps steps) {
+  Vector values;
+  for (const std::size_t i : read_) values.push_back(estimates[i]);
+  return evaluate_read({values.data(), values.size()}, conditional, steps);
+}
+
+double Quantity::evaluate_read(std::span<const double> values, Conditional& conditional,
+                               Steps steps) {
   if (!exists_) return not_a_number;
-  conditional.set(estimates, places_, derived_->setting);
+  conditional.set(values.first(places_.size()), derived_->setting);
   std::ranges::fill(jacobian_, 0);
   std::ranges::fill(gradient_, 0);
   bool may_be_infinite = false;
   for (std::size_t symbol = 0; symbol < values_.size(); ++symbol) {
-    values_[symbol] = operand(symbol, estimates, conditional, steps);
+    values_[symbol] = operand(symbol, values.subspan(places_.size()), conditional, steps);
     const OperandKind kind = derived_->operands[symbol].kind;
     may_be_infinite |=
         std::isinf(values_[symbol]) && (kind == OperandKind::mean || kind == OperandKind::inverse);
@@ -168,7 +179,7 @@ double Quantity::evaluate(std::span<const double> estimates, Conditional& condit
   return std::isfinite(value) || may_be_infinite ? value : not_a_number;
 }
 
-double Quantity::operand(std::size_t symbol, std::span<const double> estimates,
+double Quantity::operand(std::size_t symbol, std::span<const double> inputs,
                          Conditional& conditional, Steps steps) {
   const auto [kind, index, given] = derived_->operands[symbol];
   double* const slopes = jacobian_.data() + symbol * inputs_.size();
@@ -176,7 +187,7 @@ double Quantity::operand(std::size_t symbol, std::span<const double> estimates,
   if (const auto input =
           kind == OperandKind::parameter ? input_of_parameter_[index] : input_of_symbol_[symbol]) {
     slopes[*input] = 1;
-    return estimates[inputs_[*input]];
+    return inputs[*input];
   }
   const double at = derived_->formula.symbols[symbol].argument;
   double value = 0;
@@ -216,14 +227,16 @@ std::vector<Quantity> lay_out(const DerivedList& derived, const Problem& problem
           "Shorten the lists, or name the levels that you need.");
   }
   std::vector<Quantity> quantities;
+  quantities.reserve(terms);
+  NamedLevels named;
   for (std::size_t i = 0; i < derived.size(); ++i) {
     const Derived* const one = derived[i].get();
     const std::vector<std::size_t>& cells = cells_of_each[i];
     for (const std::size_t cell : cells)
-      quantities.emplace_back(*one, problem, layout, &layout.cells[cell]);
+      quantities.emplace_back(*one, problem, layout, &layout.cells[cell], named);
     if (!cells.empty()) continue;
     const std::optional<std::vector<std::size_t>> cell = unobserved_cell(*one, problem, layout);
-    quantities.emplace_back(*one, problem, layout, cell ? &*cell : nullptr);
+    quantities.emplace_back(*one, problem, layout, cell ? &*cell : nullptr, named);
   }
   return quantities;
 }

@@ -1,6 +1,7 @@
 // A derived quantity as a function of one fit's estimates. It belongs to one thread.
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -15,6 +16,9 @@ namespace nestim {
 // evaluate, and is replaced by a value next to it.
 std::vector<double> usable_estimates(Solver& solver);
 
+// The coefficient that each name with a level stands for, found once for all quantities.
+using NamedLevels = std::map<std::string, std::size_t>;
+
 class Quantity {
  public:
   enum class Steps { kept, interpolated };
@@ -22,7 +26,7 @@ class Quantity {
   // The first two must outlive it. `cell` has the coefficient of each parameter; if it is null, the
   // quantity has no value.
   Quantity(const Derived& derived, const Problem& problem, const Layout& layout,
-           const std::vector<std::size_t>* cell);
+           const std::vector<std::size_t>* cell, NamedLevels& named);
 
   const Derived& derived() const { return *derived_; }
   // With the levels that the setting leaves open: "b10[40,speed]".
@@ -44,6 +48,9 @@ class Quantity {
   // At other values. An inverse too may be infinite here.
   double evaluate(std::span<const double> estimates, Conditional& conditional,
                   Steps steps = Steps::kept);
+  // The coefficients that an evaluation reads, and the same from the values of those alone.
+  const std::vector<std::size_t>& read() const { return read_; }
+  double evaluate_read(std::span<const double> values, Conditional& conditional, Steps steps);
   // At the last evaluation, in each input.
   const std::vector<double>& gradient() const { return gradient_; }
 
@@ -51,7 +58,7 @@ class Quantity {
   bool is_positive() const;
   std::size_t input_for(std::size_t coefficient);
   void find_branch(std::size_t symbol, const Sample& sample, Conditional& conditional);
-  double operand(std::size_t symbol, std::span<const double> estimates, Conditional& conditional,
+  double operand(std::size_t symbol, std::span<const double> inputs, Conditional& conditional,
                  Steps steps);
 
   const Derived* derived_;
@@ -59,6 +66,7 @@ class Quantity {
   std::string name_, objection_;
   bool exists_;
   std::vector<std::size_t> places_, inputs_;
+  std::vector<std::size_t> read_;  // those two, one after the other
   // For each of the problem's parameters, and for each symbol that names a level: its input, if
   // any.
   std::vector<std::optional<std::size_t>> input_of_parameter_, input_of_symbol_;

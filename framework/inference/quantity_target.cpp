@@ -23,7 +23,7 @@ QuantityTarget::QuantityTarget(Quantity& quantity, Conditional& conditional, con
       model_(model),
       inputs_(quantity.inputs().begin(), quantity.inputs().end()),
       link_{quantity.range()},
-      coefficients_(model.size()) {
+      coefficients_(quantity.read().size()) {
   constexpr double large_change = 3;     // in standard errors
   constexpr double far_from_zero = 1e3;  // in large changes: the size is then only an offset
   if (quantity.derived().has_steps) link_.range = {link_.range.lower - 1, infinity};
@@ -41,8 +41,8 @@ QuantityTarget::QuantityTarget(Quantity& quantity, Conditional& conditional, con
 
 double QuantityTarget::evaluate(const Vector& theta, Vector& gradient) {
   for (std::size_t i = 0; i < coefficients_.size(); ++i)
-    coefficients_[i] = theta[i] + model_.origin(i);
-  const double value = quantity_.evaluate(
+    coefficients_[i] = theta[quantity_.read()[i]] + model_.origin(quantity_.read()[i]);
+  const double value = quantity_.evaluate_read(
       coefficients_, conditional_,
       quantity_.derived().has_steps ? Quantity::Steps::interpolated : Quantity::Steps::kept);
   gradient.assign(quantity_.gradient().begin(), quantity_.gradient().end());

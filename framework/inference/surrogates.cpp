@@ -1,4 +1,7 @@
+#include <utility>
+
 #include <nestim/inference/surrogates.hpp>
+#include <nestim/model/blocks.hpp>
 #include <nestim/optimize/secant.hpp>
 
 namespace nestim {
@@ -11,8 +14,9 @@ std::size_t index_in(const Indices& list, std::size_t value) {
 // A target as a function of some of the coefficients, with the others at the optimum.
 class NarrowedTarget final : public Target {
  public:
-  NarrowedTarget(Target& target, const Indices& coefficients, Vector optimum)
-      : target_(target), theta_(std::move(optimum)) {
+  // It leaves `optimum` as it was.
+  NarrowedTarget(Target& target, const Indices& coefficients, Vector& optimum)
+      : target_(target), theta_(optimum) {
     for (const std::size_t i : target.inputs()) inputs_.push_back(index_in(coefficients, i));
   }
 
@@ -20,14 +24,17 @@ class NarrowedTarget final : public Target {
   bool is_logarithm() const override { return target_.is_logarithm(); }
   Interval range() const override { return target_.range(); }
   double evaluate(const Vector& theta, Vector& gradient) override {
+    Vector before;
     for (std::size_t k = 0; k < inputs_.size(); ++k)
-      theta_[target_.inputs()[k]] = theta[inputs_[k]];
-    return target_.evaluate(theta_, gradient);
+      before.push_back(std::exchange(theta_[target_.inputs()[k]], theta[inputs_[k]]));
+    const double value = target_.evaluate(theta_, gradient);
+    for (std::size_t k = 0; k < inputs_.size(); ++k) theta_[target_.inputs()[k]] = before[k];
+    return value;
   }
 
  private:
   Target& target_;
-  Vector theta_;
+  Vector& theta_;
   Indices inputs_;
 };
 
@@ -45,8 +52,16 @@ bool has_dear_hessian(const Model& model) {
 bool Surrogates::suit(Solver& solver) {
   // Fewer take little time, and are the ones whose profiles lead each other to second branches.
   constexpr std::size_t many_coefficients = 40;
-  return solver.estimation().model().free().size() >= many_coefficients &&
-         solver.diagnosis().status == Status::converged && solver.other_points().empty() &&
+  const Model& model = solver.estimation().model();
+  const auto is_plain = [&](const Finding& finding) {
+    return finding.kind == Finding::Kind::on_bound ||
+           (finding.kind == Finding::Kind::at_edge && !model.parameter(finding.coefficient).pivot);
+  };
+  const bool is_regular =
+      (solver.diagnosis().status == Status::converged && solver.other_points().empty()) ||
+      (has_many_levels(model.layout()) &&
+       std::ranges::all_of(solver.diagnosis().findings, is_plain));
+  return model.free().size() >= many_coefficients && is_regular &&
          !solver.conclusion().space.is_collinear && !solver.estimation().criterion().constraints();
 }
 
@@ -56,7 +71,9 @@ Surrogates::Surrogates(Solver& solver, const Space& space, const Cutoff& cutoff)
       cutoff_(cutoff),
       optimum_(solver.conclusion().at.theta),
       contour_(cutoff.above(solver.diagnosis().value)),
-      contour_of_levels_{0, cutoff.rise()} {
+      contour_of_levels_{0, cutoff.rise()},
+      guess_(solver.guess().theta),
+      theta_(optimum_) {
   Model& model = estimation_.model();
   Criterion& criterion = estimation_.criterion();
   is_parabola_ = criterion.is_least_squares() && std::ranges::all_of(model.free(), [&](auto i) {
@@ -94,10 +111,19 @@ std::optional<Interval> Surrogates::trace(Profile& profile, const Vector& optimu
   Interval ends;
   for (const double direction : {-1.0, 1.0}) {
     const End end = find_end(profile, *first, direction, contour, path_);
-    if (end.kind != End::Kind::crossing || std::ranges::any_of(path_, is_lower) ||
+    // Where a formula itself ceases, the trace has come to no infinity.
+    constexpr double far = 10;  // times the estimate's size
+    const bool is_open =
+        end.kind == End::Kind::open &&
+        (profile.is_logarithmic() || std::isfinite(profile.axis().limit(direction).margin) ||
+         std::abs(end.t) > far * profile.axis().size_at(first->t));
+    const bool is_served = end.kind == End::Kind::crossing ||
+                           (function && has_many_levels(estimation_.model().layout()) &&
+                            (is_open || end.kind == End::Kind::bound));
+    if (!is_served || std::ranges::any_of(path_, is_lower) ||
         (function && !(function->error_at(end.last.theta) < most_error * contour.rise)))
       return std::nullopt;
-    (direction < 0 ? ends.lower : ends.upper) = end.t;
+    (direction < 0 ? ends.lower : ends.upper) = is_open ? direction * infinity : end.t;
   }
   return ends;
 }
@@ -108,6 +134,7 @@ std::optional<Interval> Surrogates::on_levels(std::size_t coefficient) {
   LevelFunction function(*levels_, near);
   LocalSearch search(function, estimation_.strategy().toolkit, 0);
   Profile profile(search.stages(), function.space(), index_in(near, coefficient));
+  if (profile.is_logarithmic()) profile.typical = profile.axis().u_at(guess_[coefficient]);
   return trace(profile, function.optimum(), contour_of_levels_, &function);
 }
 
@@ -130,17 +157,34 @@ bool Surrogates::write(std::size_t coefficient, Estimate& estimate) {
   estimate.lower = space_[coefficient].theta_at(ends->lower) + origin;
   estimate.upper = space_[coefficient].theta_at(ends->upper) + origin;
   if (estimate.upper < estimate.lower) std::swap(estimate.lower, estimate.upper);
+  const Parameter& parameter = estimation_.model().parameter(coefficient);
+  estimate.lower = std::max({estimate.lower, parameter.domain.lower, parameter.bounds.lower});
+  estimate.upper = std::min({estimate.upper, parameter.domain.upper, parameter.bounds.upper});
   return true;
 }
 
+Levels& Surrogates::levels_with_sd() {
+  if (!levels_with_sd_) {
+    Model& model = estimation_.model();
+    const std::size_t sd = *model.concentrated();
+    space_with_sd_ = space_;
+    space_with_sd_[sd] = Transform::over(model.parameter(sd).domain, optimum_[sd], 1);
+    levels_with_sd_.emplace(model, space_with_sd_, optimum_);
+  }
+  return *levels_with_sd_;
+}
+
 std::optional<Interval> Surrogates::ends_of(Target& target) {
-  const Indices near = levels_ ? levels_->around(target.inputs()) : Indices();
-  if (near.empty() || std::ranges::count(target.inputs(), estimation_.model().concentrated()) > 0)
-    return std::nullopt;
-  LevelFunction function(*levels_, near);
-  NarrowedTarget narrowed(target, near, optimum_);
+  if (!levels_) return std::nullopt;
+  const bool reads_sd = std::ranges::count(target.inputs(), estimation_.model().concentrated()) > 0;
+  Levels& levels = reads_sd ? levels_with_sd() : *levels_;
+  const Indices near = levels.around(target.inputs());
+  if (near.empty()) return std::nullopt;
+  LevelFunction function(levels, near);
+  NarrowedTarget narrowed(target, near, theta_);
   TargetProfile profile(function, function.space(), narrowed, estimation_.strategy().toolkit);
-  return trace(profile, function.optimum(), contour_of_levels_, &function);
+  return trace(profile, function.optimum(),
+               reads_sd ? Contour{0, cutoff_.rise()} : contour_of_levels_, &function);
 }
 
 }  // namespace nestim

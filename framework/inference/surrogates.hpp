@@ -1,6 +1,6 @@
 // Profile intervals among many coefficients, traced on cheaper functions that stand for the
-// criterion near its optimum. They serve only an interval whose ends are both plain crossings; any
-// other is left to the criterion itself.
+// criterion near its optimum. They serve only an interval whose ends are both plain crossings or,
+// among many levels, bounds or open; any other is left to the criterion itself.
 #pragma once
 
 #include <nestim/inference/cutoff.hpp>
@@ -12,19 +12,21 @@ namespace nestim {
 
 class Surrogates {
  public:
-  // Whether the solver's last sample has many coefficients, and an optimum with nothing amiss.
+  // Whether the solver's last sample has many coefficients, and an optimum with nothing amiss but
+  // for the bounds that some of many levels meet.
   static bool suit(Solver& solver);
   // The space is that of the profiles. The other two must outlive it.
   Surrogates(Solver& solver, const Space& space, const Cutoff& cutoff);
 
   // Writes the interval of a coefficient, whose standard error is known, or gives false.
   bool write(std::size_t coefficient, Estimate& estimate);
-  // The values of a target at the ends of its interval.
+  // The values of a target at the ends of its interval. An open end is infinite.
   std::optional<Interval> ends_of(Target& target);
 
  private:
   std::optional<Interval> on_levels(std::size_t coefficient);
   std::optional<Interval> on_secant(std::size_t coefficient);
+  Levels& levels_with_sd();
   std::optional<Interval> trace(Profile& profile, const Vector& optimum, const Contour& contour,
                                 const LevelFunction* function);
 
@@ -35,6 +37,11 @@ class Surrogates {
   Contour contour_, contour_of_levels_;
   bool is_parabola_;
   std::optional<Levels> levels_;
+  // For a target that reads the sd of least squares, which then cannot stay concentrated out.
+  Space space_with_sd_;
+  std::optional<Levels> levels_with_sd_;
+  const Vector& guess_;
+  Vector theta_;  // the optimum, but while a target is evaluated
   std::unique_ptr<ObjectiveFunction> secant_;
   std::optional<LocalSearch> secant_search_;
   Path path_;

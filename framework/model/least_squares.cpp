@@ -3,6 +3,7 @@
 #include <numbers>
 
 #include <nestim/formula/rounding.hpp>
+#include <nestim/model/blocks.hpp>
 #include <nestim/model/least_squares.hpp>
 #include <nestim/sdk/dense.hpp>
 #include <nestim/sdk/unrolled.hpp>
@@ -19,9 +20,10 @@ LeastSquares::LeastSquares(const Problem& problem, const Observations& observati
     : Likelihood(problem, observations, 1,
                  observations.layout().coefficients.size() - (problem.residual_sd ? 1 : 0)),
       layout_(observations.layout()),
+      pattern_(root_pattern(layout_, size_)),
       variables_(problem.arguments[0].curve->parameters.size()),
-      root_(size_ * (size_ + 1)),
-      remainder_(size_ * size_),
+      root_(packed_length(pattern_, 1)),
+      remainder_(packed_length(pattern_)),
       segment_root_(variables_ * (variables_ + 1)),
       segment_remainder_(variables_ * (variables_ + 1) / 2),
       row_(size_ + 1),
@@ -78,7 +80,9 @@ bool LeastSquares::add(const double* theta, Segments segments, nestim_evaluation
   // The criterion is then a logarithm of the sum of squares.
   if (is_concentrated && rounding > 1) rounding = units / 2 * std::log1p(2 * rounding / units);
   total.rounding += rounding + 4 * epsilon * (std::abs(value) + units);
-  if (total.wanted)
+  if (total.wanted && pattern_.banded > 0)
+    add_blocks(total, variance);
+  else if (total.wanted)
     unrolled(size_, [&](std::size_t size) { add_derivatives(total, variance, size); });
   return std::isfinite(value);
 }
@@ -87,13 +91,16 @@ bool LeastSquares::add(const double* theta, Segments segments, nestim_evaluation
 // their sum, as in a polynomial of calendar years.
 double LeastSquares::noise_of_residuals(const double* theta, bool root_is_current) {
   if (root_is_current) {
-    const MatrixView root{root_.data(), size_ + 1};
+    const ArrowView root(root_.data(), pattern_, 1);
     terms_norm_ = 0;
     bool is_nearly_singular = false;
     for (std::size_t j = 0; j < size_; ++j) {
-      const double length = column_norm(root, j);
+      const std::size_t place = place_in(pattern_, j);
+      const double length = pattern_.banded > 0
+                                ? column_norm(root, place)
+                                : column_norm(MatrixView{root.data, root.stride}, j);
       terms_norm_ += std::abs(theta[j]) * length;
-      is_nearly_singular |= std::abs(root(j, j)) < nearly_dependent * length;
+      is_nearly_singular |= std::abs(root(place, place)) < nearly_dependent * length;
     }
     if ((is_nearly_singular || cancels_within_) && !leaves_.empty()) {
       // Further out, the noise itself makes the columns look independent.
@@ -143,7 +150,10 @@ bool LeastSquares::sum_rows(const double* theta, Segments segments, unsigned ord
     if (!enter(theta, segment) ||
         !sum_segment(segment, order, one_cell ? root_.data() : segment_root_.data()))
       return false;
-    if (order > 1 || !one_cell) merge_segment(segment, order);
+    if (pattern_.banded > 0)
+      merge_blocks(segment, order);
+    else if (order > 1 || !one_cell)
+      merge_segment(segment, order);
   }
   if (segments.data() == observations_.segments().data()) summed_at_.assign(theta, theta + size_);
   return true;
@@ -182,6 +192,13 @@ void LeastSquares::merge_segment(const Segment& segment, unsigned order) {
     }
 }
 
+// The variance follows the coefficients, which flattens the criterion away from its minimum. Next
+// to the minimum that is too slight to be worth filling the zeros between levels.
+double LeastSquares::flattening(double explained) const {
+  const double share = problem_.estimates_residual_sd() ? 2 / observations_.summary().units : 0;
+  return share * explained < negligible_gain / 10 ? 0 : share;
+}
+
 inline void LeastSquares::add_derivatives(nestim_evaluation& total, double variance,
                                           std::size_t size) {
   const double per_sd = 1 / std::sqrt(variance);
@@ -195,17 +212,14 @@ inline void LeastSquares::add_derivatives(nestim_evaluation& total, double varia
   if (total.wanted & NESTIM_ROOT) std::ranges::copy(root_, total.root);
   if (!(total.wanted & NESTIM_HESSIAN)) return;
 
-  // The variance follows the coefficients, which flattens the criterion away from its minimum.
-  // Next to the minimum that is too slight to be worth filling the zeros between levels.
-  double flattening = problem_.estimates_residual_sd() ? 2 / observations_.summary().units : 0;
   double explained = 0;
   for (std::size_t i = 0; i < size; ++i) explained += root(i, size) * root(i, size);
-  if (flattening * explained < negligible_gain / 10) flattening = 0;
+  const double share = flattening(explained);
   const MatrixView lower{remainder_.data(), size};
   for (std::size_t i = 0; i < size; ++i) {
     for (std::size_t j = 0; j <= i; ++j) {
       // It vanishes at the minimum, so where it overflows nothing is lost.
-      const double flat = flattening * gradient[i] * gradient[j];
+      const double flat = share * gradient[i] * gradient[j];
       lower(i, j) = lower(i, j) * per_sd * per_sd - (std::isinf(flat) ? 0 : flat);
     }
   }

@@ -63,7 +63,7 @@ Model::Model(const Problem& problem, Layout layout, bool counts_priors)
     if (!parameter(coefficient).fixed) free_.push_back(coefficient);
   std::ranges::stable_partition(free_,
                                 [&](std::size_t i) { return parameter(i).factor.has_value(); });
-  if (layout_.banded > 0 && !least_squares_)
+  if (layout_.banded > 0 && (!least_squares_ || least_squares_->pattern().banded > 0))
     std::ranges::sort(free_, {}, [&](std::size_t i) { return layout_.places[i]; });
 }
 

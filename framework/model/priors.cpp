@@ -1,3 +1,5 @@
+#include <set>
+
 #include <nestim/model/priors.hpp>
 #include <nestim/sdk/arrow.hpp>
 
@@ -48,17 +50,16 @@ bool add_penalty(const Model& model, const double* theta, std::size_t size,
   const Problem& problem = model.problem();
   if (!problem.distribution.has_penalty()) return true;
   const auto& cells = model.layout().cells;
-  for (auto cell = cells.begin(); cell != cells.end(); ++cell) {
-    const auto is_same = [&](const std::vector<std::size_t>& other) {
-      for (std::size_t k = 0; k < problem.arguments.size(); ++k) {
-        const std::size_t parameter = problem.arguments[k].parameter;
-        if (problem.distribution.is_penalised(k) && other[parameter] != (*cell)[parameter])
-          return false;
-      }
-      return true;
-    };
-    if (std::none_of(cells.begin(), cell, is_same) &&
-        !add_penalty_of(problem, *cell, theta, size, total))
+  if (cells.size() == 1)
+    return add_penalty_of(problem, cells[0], theta, size, total) && std::isfinite(total.value);
+  std::set<std::vector<std::size_t>> seen;
+  for (const std::vector<std::size_t>& cell : cells) {
+    std::vector<std::size_t> penalised;
+    for (std::size_t k = 0; k < problem.arguments.size(); ++k)
+      if (problem.distribution.is_penalised(k))
+        penalised.push_back(cell[problem.arguments[k].parameter]);
+    if (seen.insert(std::move(penalised)).second &&
+        !add_penalty_of(problem, cell, theta, size, total))
       return false;
   }
   return std::isfinite(total.value);

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <numeric>
 
 #include <nestim/optimize/local_search.hpp>
@@ -14,6 +15,8 @@ std::vector<Level> under(std::vector<Level> levels, const Minimizer& minimizer) 
 std::vector<Level> one_level(ObjectiveFunction& objective) {
   Level level{std::vector<std::size_t>(objective.size()), &objective};
   std::iota(level.variables.begin(), level.variables.end(), 0);
+  if (const nestim_pattern& pattern = objective.pattern(); pattern.places)
+    for (std::size_t i = 0; i < objective.size(); ++i) level.variables[pattern.places[i]] = i;
   return {level};
 }
 
@@ -31,6 +34,13 @@ LocalSearch::LocalSearch(std::vector<Level> stages, const Toolkit& toolkit, std:
     (objective().is_linear(i) ? linear : nonlinear).variables.push_back(i);
     if (objective().is_linear(i) && objective().is_bounded(i))
       linear.minimizer = &toolkit.levenberg_marquardt;
+  }
+  // Eliminating the linear variables would fill the zeros between the nonlinear ones' blocks.
+  const nestim_pattern& pattern = objective().pattern();
+  if (std::ranges::any_of(nonlinear.variables,
+                          [&](std::size_t i) { return place_in(pattern, i) < pattern.banded; })) {
+    nonlinear.variables = stages.front().variables;
+    linear.variables.clear();
   }
   projection_.emplace(std::vector{nonlinear, linear}, seed);
 }

@@ -2,6 +2,7 @@
 // nesting_derivatives.cpp.
 #include <numeric>
 
+#include <nestim/optimize/arrow_root.hpp>
 #include <nestim/optimize/augmented_lagrangian.hpp>
 #include <nestim/optimize/nesting.hpp>
 
@@ -115,7 +116,7 @@ void Nesting::prepare(State& state) {
   constexpr std::size_t largest_kept = 16;
   if (state.count > largest_kept && !state.instances.contains({state.level.minimizer, state.count}))
     state.instances.clear();
-  state.instance = instance_of(state, *state.level.minimizer);
+  state.instance = state.pattern.banded > 0 ? nullptr : instance_of(state, *state.level.minimizer);
   state.view.dimension = static_cast<std::uint32_t>(state.count);
 }
 
@@ -336,10 +337,13 @@ bool Nesting::run_one(State& state, const Minimizer& minimizer) {
     }
   }
 
+  if (state.pattern.banded > 0 && minimizer.needs(NESTIM_ROOT) && !state.level.is_named)
+    return run_on_blocks(state);
   if (!state.constraints.empty()) weigh_constraints(state);
   const MinimizerPlugin& plugin = minimizer.plugin;
-  void* const instance =
-      &minimizer == state.level.minimizer ? state.instance : instance_of(state, minimizer);
+  void* const instance = &minimizer == state.level.minimizer && state.instance
+                             ? state.instance
+                             : instance_of(state, minimizer);
   const nestim_status status =
       !state.constraints.empty() && needs_augmented_lagrangian(minimizer, state.view)
           ? minimize_augmented(minimizer, instance, state.view, state.x.data(), state.claim)
@@ -374,9 +378,11 @@ nestim_status Nesting::serve_evaluation(State& state, const double* x,
   };
   if (evaluation.wanted & NESTIM_HESSIAN)
     specialized(copy_hessian, model->pattern, pattern_of(evaluation, count));
+  const bool unpacks = (evaluation.wanted & NESTIM_ROOT) && model->pattern.banded > 0;
+  if (unpacks) unpack_root(model->packed_root(), model->pattern, count, evaluation.root);
   for (std::size_t i = 0; evaluation.wanted && i < count; ++i) {
     evaluation.gradient[i] = model->gradient[i];
-    if (!(evaluation.wanted & NESTIM_ROOT)) continue;
+    if (!(evaluation.wanted & NESTIM_ROOT) || unpacks) continue;
     std::copy_n(model->root_matrix().row(i), count, evaluation.root + i * (count + 1));
     evaluation.root[i * (count + 1) + count] = model->root_matrix()(i, model->size);
   }
@@ -444,7 +450,7 @@ bool Nesting::solve_linear(State& state, bool may_start_over) {
   if (state.index > 0 && !state.level.is_named && active_[state.index - 1]->level.minimizer) {
     double outer_gain = 0;
     for (std::size_t i = 0; i < active_[state.index - 1]->count; ++i)
-      outer_gain += std::pow(model->root_matrix()(state.count + i, model->size), 2) / 2;
+      outer_gain += std::pow(model->packed_root()(state.count + i, model->size), 2) / 2;
     if (state.schur.gain() <
         std::min(share_of_outer_gain * outer_gain, share_of_terms * objective().terms()))
       return true;

@@ -1,4 +1,5 @@
 // The function that each level of a nesting presents, with its derivatives.
+#include <nestim/optimize/arrow_root.hpp>
 #include <nestim/optimize/hessian_root.hpp>
 #include <nestim/optimize/magnitude.hpp>
 #include <nestim/optimize/nesting.hpp>
@@ -61,6 +62,13 @@ inline void Nesting::change_coordinates(const Quadratic& raw, Quadratic& model, 
   };
   if (model.filled & NESTIM_HESSIAN) specialized(gather_hessian, raw.pattern, model.pattern);
   if (!model.has_root()) return;
+  if (raw.pattern.banded > 0) {
+    const ArrowView packed = model.packed_root();
+    select_packed_root(raw.packed_root(), raw.pattern, {order_.data(), size}, packed);
+    for (std::size_t i = 0; i < size; ++i)
+      each_column(packed, i, i, size, [&](std::size_t j) { packed(i, j) *= slopes_[j]; });
+    return;
+  }
   const MatrixView root = model.root_matrix();
   select_root(raw.root_matrix(), raw.size, {order_.data(), size}, root, scratch_.data());
   for (std::size_t i = 0; i < size; ++i)

@@ -173,13 +173,16 @@ void OptimalityTest::conclude(const Space& space, Optimality& result) const {
   const auto relative_step = [&](std::size_t i) {
     return std::abs(result.step[i]) / space[i].size_at(u_[i]);
   };
+  enum class Role : char { free, dependent, active };
+  SmallVector<Role, 8> roles(space.size());
+  for (const std::size_t i : result.dependent) roles[i] = Role::dependent;
+  for (const Optimality::Active& active : result.active) roles[active.variable] = Role::active;
   double most = -infinity;
   for (std::size_t i = 0; i < space.size(); ++i) {
     if (space[i].is_held) continue;
-    double looseness =
-        std::ranges::count(result.dependent, i) > 0 ? dependent_step : relative_step(i);
+    double looseness = roles[i] == Role::dependent ? dependent_step : relative_step(i);
     if (stages_.objective().is_linear(i)) looseness *= follower_share;
-    if (std::ranges::count(result.active, i, &Optimality::Active::variable) > 0) looseness = -1;
+    if (roles[i] == Role::active) looseness = -1;
     if (!(looseness > most)) continue;
     most = looseness;
     result.loosest = i;
@@ -198,11 +201,10 @@ void OptimalityTest::conclude(const Space& space, Optimality& result) const {
 }
 
 Vector OptimalityTest::variances() const {
-  const Vector inverse = schur_.inverse();
+  const Vector own = schur_.variances();
   const std::span<const std::size_t> kept = schur_.kept();
   Vector result(theta_.size());
-  for (std::size_t i = 0; i < kept.size(); ++i)
-    result[variables_[kept[i]]] = inverse[i * (kept.size() + 1)];
+  for (std::size_t i = 0; i < kept.size(); ++i) result[variables_[kept[i]]] = own[i];
   return result;
 }
 

@@ -1,3 +1,7 @@
+#include <algorithm>
+#include <limits>
+#include <utility>
+
 #include <nestim/optimize/schur.hpp>
 #include <nestim/sdk/plugin.hpp>
 #include <nestim/sdk/unrolled.hpp>
@@ -16,7 +20,8 @@ void SchurComplement::run(const Quadratic& model, std::span<const std::size_t> i
   dependent_.clear();
   from_root_ = model.has_root();
   const auto factor = [&](std::size_t size) {
-    if (from_root_) return factor_root(model, size);
+    if (from_root_)
+      return model.pattern.banded > 0 ? factor_blocks(model) : factor_root(model, size);
     return specialized([&](nestim_pattern whole) { return factor_hessian(model, whole, size); },
                        model.pattern);
   };
@@ -62,14 +67,26 @@ inline bool SchurComplement::factor_hessian(const Quadratic& model, const nestim
     a(i, size) = model.gradient[order_[i]];
     row_[i] = a(i, i);
   }
+  constexpr std::size_t dropped = std::numeric_limits<std::size_t>::max();
+  std::size_t lost = 0;
   for (std::size_t i = 0; i < std::min(kept_, size); ++i) {
-    if (!(a(i, i) > 4 * epsilon * std::abs(row_[i]))) {
+    if (a(i, i) > 4 * epsilon * std::abs(row_[i])) {
+      cholesky_step(a, i, size, size + 1);
+    } else if (i < a.banded) {
+      // Any number of blocks may have such, and so all go at once.
+      dependent_.push_back(std::exchange(order_[i], dropped));
+      ++lost;
+    } else {
+      if (lost > 0) break;
       drop(i);
       return false;
     }
-    cholesky_step(a, i, size, size + 1);
   }
-  return true;
+  if (lost == 0) return true;
+  order_.resize(static_cast<std::size_t>(std::remove(order_.begin(), order_.end(), dropped) -
+                                         order_.begin()));
+  kept_ -= lost;
+  return false;
 }
 
 void SchurComplement::solve_against(std::size_t column, double* result) const {
@@ -90,7 +107,8 @@ void SchurComplement::reduce(Quadratic& result) const {
     const MatrixView root = result.root_matrix();
     for (std::size_t j = 0; j < size; ++j) {
       // What is left of a column that the inner ones explain is noise, and would pass for a slope.
-      const double noise = root_noise * column_norm(dense(), kept_ + j);
+      const double noise = root_noise * (shape_.banded > 0 ? column_norm(matrix(), kept_ + j)
+                                                           : column_norm(dense(), kept_ + j));
       for (std::size_t i = 0; i < size; ++i) {
         root(i, j) = std::abs(rest(i, j)) > noise ? rest(i, j) : 0;
         result.gradient[j] += root(i, j) * rest(i, size);
@@ -162,6 +180,7 @@ std::vector<std::size_t> SchurComplement::moving_with(const Quadratic& model, st
 }
 
 double SchurComplement::exact_step(const Quadratic& model, double* result) {
+  if (model.pattern.banded > 0) return exact_step_on_blocks(model, result);
   correction_.resize(kept_ * (kept_ + 1));
   return unrolled(kept_, [&](std::size_t size) { return exact_step(model, size, result); });
 }

@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <vector>
+
 #include <nestim/optimize/target_profile.hpp>
 
 namespace nestim {
@@ -33,11 +36,15 @@ Vector bend_along(Target& target, const Space& space, const Vector& theta, const
 
 namespace {
 
-// The target itself times a sign, whose minimum is as far as it can go.
+// The target itself times a sign, whose minimum is as far as it can go. Its inputs must be in the
+// border of the pattern.
 class SignedTarget final : public ObjectiveFunction {
  public:
-  SignedTarget(Target& target, const Space& space, double sign)
-      : ObjectiveFunction(space.size(), false), target_(target), space_(space), sign_(sign) {}
+  SignedTarget(Target& target, const Space& space, double sign, const nestim_pattern& pattern)
+      : ObjectiveFunction(space.size(), false, pattern),
+        target_(target),
+        space_(space),
+        sign_(sign) {}
 
   bool add(const double* theta, nestim_evaluation& total) override {
     const Vector point(theta, theta + size());
@@ -51,7 +58,9 @@ class SignedTarget final : public ObjectiveFunction {
       move[k] = 1;
       const Vector bend = bend_along(target_, space_, point, move);
       for (std::size_t j = 0; j < bend.size(); ++j)
-        total.hessian[target_.inputs()[k] * size() + target_.inputs()[j]] += sign_ * bend[j];
+        ArrowView(total.hessian, pattern())(place_in(pattern(), target_.inputs()[k]),
+                                            place_in(pattern(), target_.inputs()[j])) +=
+            sign_ * bend[j];
     }
     const bool is_finite =
         std::isfinite(total.value + dot(slopes.data(), slopes.data(), slopes.size()));
@@ -74,7 +83,33 @@ ReducedFunction::ReducedFunction(ObjectiveFunction& function, Space space, Targe
     : AugmentedFunction(function, space.size() + 1),
       extended_(with_target(std::move(space), target)),
       target_(target),
+      places_(lay_out_pattern()),
       search_(*this, toolkit, 0) {}
+
+// The target ties its inputs to each other and to t, so their blocks join the border.
+std::vector<std::uint32_t> ReducedFunction::lay_out_pattern() {
+  const nestim_pattern& own = base().pattern();
+  if (own.banded == 0) return {};
+  std::vector<bool> is_tied(own.banded / own.width);
+  for (const std::size_t i : target_.inputs())
+    if (i < base().size() && place_in(own, i) < own.banded)
+      is_tied[place_in(own, i) / own.width] = true;
+  std::vector<std::size_t> order(size());
+  for (std::size_t i = 0; i < size(); ++i) order[i < base().size() ? place_in(own, i) : i] = i;
+  const auto border = std::ranges::stable_partition(order, [&](std::size_t i) {
+    return i < base().size() && place_in(own, i) < own.banded &&
+           !is_tied[place_in(own, i) / own.width];
+  });
+  if (border.size() == size()) return {};
+  std::vector<std::uint32_t> places(size());
+  for (std::uint32_t place = 0; place < size(); ++place) places[order[place]] = place;
+  nestim_pattern pattern = dense_pattern(border.size());
+  pattern.banded = static_cast<std::uint32_t>(size() - border.size());
+  pattern.width = own.width;
+  pattern.places = places.data();
+  set_pattern(pattern);
+  return places;
+}
 
 // Newton's method in u, halving any step that does not come nearer.
 std::optional<double> ReducedFunction::solve_basic(Vector& theta, double t, Vector& slopes) {
@@ -274,7 +309,7 @@ std::optional<ProfilePoint> TargetProfile::extreme_near(const ProfilePoint& poin
   constexpr double no_effect = 1e-6;
   Space space = extended_;
   for (std::size_t i = 0; i < space.size(); ++i) space[i].is_held |= !depends_on(i);
-  SignedTarget function(target_, space, -direction);
+  SignedTarget function(target_, space, -direction, pattern());
   const Solution least =
       LocalSearch(function, search_.toolkit(), 0).minimize(space, point.theta, effort);
   // A search may stall at a corner of the target, but it proves nothing where the values cease.

@@ -46,6 +46,25 @@ void write_covariance(const Fit& fit, JsonWriter& json) {
   json.end();
 }
 
+void write_factors(const CovarianceFactors& factors, JsonWriter& json) {
+  const std::size_t width = factors.shared + factors.own;
+  const auto write_list = [&](const char* key, std::size_t first, std::size_t count) {
+    json.key(key).begin_list();
+    for (const double loading : std::span(factors.loadings).subspan(first, count))
+      json.number(loading);
+    json.end();
+  };
+  json.begin_list(on_lines);
+  for (std::size_t i = 0; i < factors.blocks.size(); ++i) {
+    json.begin_object().key("block");
+    factors.blocks[i] < 0 ? json.null() : json.integer(static_cast<std::size_t>(factors.blocks[i]));
+    write_list("shared", i * width, factors.shared);
+    write_list("own", i * width + factors.shared, factors.own);
+    json.end();
+  }
+  json.end();
+}
+
 void write_constraints(const Fit& fit, JsonWriter& json) {
   json.begin_list(on_lines);
   for (const auto& [text, value, active, multiplier] : fit.constraints) {
@@ -83,6 +102,8 @@ void write_fit(const Fit& fit, const Fits& fits, JsonWriter& json) {
   if (fit.log_jacobian != 0) json.key("log_jacobian").number(fit.log_jacobian);
   json.key("units").begin_object().figures(figures_of(fit.units, !fits.is_objective));
   write_covariance(fit, json.end().key("covariance"));
+  if (!fit.covariance_factors.empty())
+    write_factors(fit.covariance_factors, json.key("covariance_factors"));
   write_tests(fit, json);
   if (!fit.constraints.empty()) write_constraints(fit, json.key("constraints"));
   if (!fit.optima.empty()) write_optima(fit, json);

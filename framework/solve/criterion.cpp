@@ -2,15 +2,24 @@
 #include <nestim/solve/observer.hpp>
 
 namespace nestim {
+namespace {
+
+std::optional<nestim_pattern> pattern_for(const Estimator& estimator, const Model& model,
+                                          Likelihood& likelihood, bool is_relaxed) {
+  if (!estimator.is(NESTIM_ARROW_ESTIMATOR) || (!is_relaxed && model.constraints().count() > 0))
+    return std::nullopt;
+  if (const LeastSquares* squares = likelihood.least_squares()) return squares->pattern();
+  if (likelihood.is_sum_of_squares()) return std::nullopt;
+  return model.layout().pattern();
+}
+
+}  // namespace
 
 Criterion::Criterion(const Estimator& estimator, Model& model, Likelihood& likelihood,
                      bool is_relaxed)
     : ModelFunction(model, likelihood.size(),
                     likelihood.is_sum_of_squares() && estimator.is(NESTIM_IS_LIKELIHOOD),
-                    !likelihood.is_sum_of_squares() && estimator.is(NESTIM_ARROW_ESTIMATOR) &&
-                            (is_relaxed || model.constraints().count() == 0)
-                        ? std::optional(model.layout().pattern())
-                        : std::nullopt),
+                    pattern_for(estimator, model, likelihood, is_relaxed)),
       estimator_(estimator),
       likelihood_(likelihood),
       constraints_(is_relaxed || model.constraints().count() == 0 ? nullptr : &model.constraints()),

@@ -1,3 +1,6 @@
+#include <string_view>
+#include <unordered_map>
+
 #include <nestim/model/problem/compile.hpp>
 #include <nestim/model/problem/link.hpp>
 #include <nestim/solve/coordinates.hpp>
@@ -64,10 +67,10 @@ bool CurveSquares::bind(std::span<const double> targets, std::span<const double>
   if (!bound_) {
     bound_ = std::make_unique<Bound>(problem_, strategy_, lay_out(problem_, sample_));
     Model& model = bound_->estimation.model();
-    const auto& coefficients = whole_.layout().coefficients;
+    std::unordered_map<std::string_view, std::size_t> place_of;
+    for (std::size_t i = 0; i < whole_.size(); ++i) place_of.emplace(whole_.name(i), i);
     for (std::size_t i = 0; i < model.likelihood().size(); ++i)
-      places_.push_back(std::ranges::find(coefficients, model.name(i), &Coefficient::name) -
-                        coefficients.begin());
+      places_.push_back(place_of.at(model.name(i)));
   }
   if (bound_->estimation.model().bind(sample_)) return false;
   bound_->guesser.guess(bound_->guess);

@@ -2,6 +2,7 @@
 #include <nestim/solve/coordinates.hpp>
 #include <nestim/solve/diagnose.hpp>
 #include <nestim/solve/gaps.hpp>
+#include <nestim/solve/size_limits.hpp>
 
 namespace nestim {
 namespace {
@@ -139,7 +140,8 @@ std::optional<Conclusion> optimum_beyond_range(Estimation& estimation, Start sta
 std::optional<Conclusion> optimum_in_narrow_valley(Estimation& estimation, const Conclusion& end) {
   if (end.diagnosis.status != Status::not_converged || !end.at.exists() ||
       estimation.is_least_squares() || end.space.is_collinear || estimation.stages().size() > 1 ||
-      estimation.criterion().constraints())
+      estimation.criterion().constraints() ||
+      is_past_dense_limit(estimation.model().problem(), estimation.model().layout()))
     return std::nullopt;
   for (const Side side : {Side::lower, Side::upper})
     if (estimation.model().problem().distribution.end(side).kind == SupportEnd::Kind::function)

@@ -216,9 +216,14 @@ std::string explain(const Diagnosis& diagnosis, Model& model) {
   std::string text;
   if (diagnosis.has(Kind::meets_rows))
     text = fmt::format("The {} is at its limit, where it meets some values.", name_of_end(model));
+  constexpr std::size_t most_sentences = 12;
+  std::size_t count = 0;
   for (const Finding& finding : diagnosis.findings)
-    if (finding.kind != Kind::meets_rows && finding.kind != Kind::singular)
+    if (finding.kind != Kind::meets_rows && finding.kind != Kind::singular &&
+        ++count <= most_sentences)
       text += (text.empty() ? "" : " ") + explain_bound(finding, model);
+  if (count > most_sentences)
+    text += fmt::format(" In all, {} parameters are on a bound or an edge.", count);
   if (!diagnosis.constraints.empty())
     text += fmt::format("{}The optimum is held by {}.", text.empty() ? "" : " ",
                         constraints_in_words(diagnosis, model));

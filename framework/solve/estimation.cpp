@@ -2,6 +2,7 @@
 
 #include <nestim/model/random/marginal.hpp>
 #include <nestim/solve/estimation.hpp>
+#include <nestim/solve/size_limits.hpp>
 
 namespace nestim {
 
@@ -82,6 +83,9 @@ Nesting& Estimation::planned() {
 }
 
 std::optional<std::string> Estimation::objection() const {
+  if (criteria_.front().has_knots() && is_past_dense_limit(model_.problem(), model_.layout()))
+    return past_dense_limit(model_.problem(), model_.layout(), "where a knot is estimated",
+                            "Fix the knot, or fit the levels apart with `by`.");
   for (const Strategy::Level& level : strategy_.levels) {
     if (!level.minimizer) continue;
     const std::size_t dimension = coefficients_of(level.parameters).size();

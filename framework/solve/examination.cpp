@@ -1,3 +1,4 @@
+#include <nestim/model/blocks.hpp>
 #include <nestim/model/scales.hpp>
 #include <nestim/optimize/profile.hpp>
 #include <nestim/optimize/without_root.hpp>
@@ -118,8 +119,10 @@ class Examination {
 
     // In a limit of one coefficient, others may no longer matter.
     const Diagnosis ridge = diagnosis_;
+    std::size_t count = 0;
     for (const std::size_t i : space_.moving()) {
-      if (i == coefficient || !has_come_far(i)) continue;
+      if (i == coefficient || !has_come_far(i) || !is_followed(model_.layout(), count++, i))
+        continue;
       diagnosis_.findings.clear();
       compare_sides(i, outward(i));
       if (diagnosis_.status == Status::unbounded) return;
@@ -231,8 +234,12 @@ class Examination {
   }
 
   void declare_ridge(std::span<const std::size_t> involved) {
-    for (const std::size_t i : involved)
-      if (!diagnosis_.concerns(i)) diagnosis_.findings.push_back({Finding::Kind::trades_off, i});
+    std::vector<bool> is_known(model_.size());
+    for (const Finding& finding : diagnosis_.findings) is_known[finding.coefficient] = true;
+    for (const std::size_t i : involved) {
+      if (!is_known[i]) diagnosis_.findings.push_back({Finding::Kind::trades_off, i});
+      is_known[i] = true;
+    }
     std::ranges::sort(diagnosis_.findings, {}, &Finding::coefficient);
     diagnosis_.status = Status::not_identified;
   }
@@ -240,9 +247,15 @@ class Examination {
   void declare_ridge_of(std::size_t coefficient) {
     LocalSearch& local = estimation_.local();
     if (!local.test(space_, here_.theta).exists()) return;
+    std::vector<std::size_t> involved;
+    std::size_t count = 0;
     for (const std::size_t leader :
-         here_.dependent.empty() ? Indices{coefficient} : here_.dependent)
-      declare_ridge(local.last_test().moving_with(leader));
+         here_.dependent.empty() ? Indices{coefficient} : here_.dependent) {
+      involved.push_back(leader);
+      if (is_followed(model_.layout(), count++, leader))
+        std::ranges::copy(local.last_test().moving_with(leader), std::back_inserter(involved));
+    }
+    declare_ridge(involved);
   }
 
   // The edge of the domain that lies in a direction, as users see it.

@@ -79,7 +79,9 @@ class RawConstraints final : public Constraints {
 class RawSearch::Function final : public ModelFunction {
  public:
   Function(Model& model, Criterion& criterion)
-      : ModelFunction(model, criterion.size(), criterion.is_least_squares(), criterion.pattern()),
+      : ModelFunction(
+            model, criterion.size(), criterion.is_least_squares(),
+            criterion.is_least_squares() ? dense_pattern(criterion.size()) : criterion.pattern()),
         criterion_(criterion),
         constraints_(model) {}
 

@@ -1,6 +1,8 @@
 #include <algorithm>
 
 #include <nestim/model/problem/random.hpp>
+#include <nestim/model/blocks.hpp>
+#include <nestim/optimize/arrow_root.hpp>
 #include <nestim/optimize/schur.hpp>
 #include <nestim/solve/redundancy.hpp>
 
@@ -28,9 +30,10 @@ Quadratic root_of_arguments(Model& model, const Vector& theta, bool priors_count
   const Problem& problem = model.problem();
   const std::size_t size = model.likelihood().size();
   const std::size_t most = problem.parameters.size();
-  Quadratic local(size, true);
+  Quadratic local;
+  local.resize(root_pattern(model.layout(), size), true);
   local.filled = with_root;
-  std::vector<double> row(size + 1);
+  RowFolder folder(local.packed_root());
   std::vector<double> block_root(most * (most + 1));
   std::vector<double> scratch(ColumnKernels::scratch_for_fold(most));
   const std::vector<double> no_residuals(block_rows);
@@ -49,11 +52,11 @@ Quadratic root_of_arguments(Model& model, const Vector& theta, bool priors_count
                                 no_residuals.data(), omits_certain ? weights.data() : nullptr,
                                 count, scratch.data());
           for (std::size_t i = 0; i < width; ++i) {
-            std::ranges::fill(row, 0);
             for (std::size_t j = i; j < width; ++j)
-              row[model.layout().cells[segment.cell][curve->parameters[j]]] =
-                  block_root[i * (width + 1) + j];
-            fold_row(local.root_matrix(), size, row.data());
+              folder.set(
+                  place_in(local.pattern, model.layout().cells[segment.cell][curve->parameters[j]]),
+                  block_root[i * (width + 1) + j]);
+            folder.fold(0);
           }
         }
       });
@@ -62,10 +65,10 @@ Quadratic root_of_arguments(Model& model, const Vector& theta, bool priors_count
     if (!parameter.argument && !(priors_count && parameter.prior) &&
         !is_spread(problem, model.layout().coefficients[coefficient].parameter))
       continue;
-    std::ranges::fill(row, 0);
-    const double length = column_norm(local.root_matrix(), coefficient);
-    row[coefficient] = length > 0 ? length : 1;
-    fold_row(local.root_matrix(), size, row.data());
+    const std::size_t place = place_in(local.pattern, coefficient);
+    const double length = column_norm(local.packed_root(), place);
+    folder.set(place, length > 0 ? length : 1);
+    folder.fold(0);
   }
   return local;
 }
@@ -74,9 +77,14 @@ Redundancy redundancy_in(const Model& model, const Quadratic& local) {
   SchurComplement rank;
   rank.run(local, model.free(), {});
   Redundancy redundancy{.surplus = {rank.dependent().begin(), rank.dependent().end()}};
-  for (const std::size_t surplus : redundancy.surplus)
-    std::ranges::copy(SchurComplement().moving_with(local, surplus, rank.kept()),
-                      std::back_inserter(redundancy.involved));
+  for (std::size_t k = 0; k < redundancy.surplus.size(); ++k) {
+    const std::size_t surplus = redundancy.surplus[k];
+    if (is_followed(model.layout(), k, surplus))
+      std::ranges::copy(SchurComplement().moving_with(local, surplus, rank.kept()),
+                        std::back_inserter(redundancy.involved));
+    else
+      redundancy.involved.push_back(surplus);
+  }
   for (std::size_t i = 0; i < rank.kept().size(); ++i)
     redundancy.is_near |= rank.pivot(i) < lost_pivot * local.curvature(rank.kept()[i]);
   return redundancy;

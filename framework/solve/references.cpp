@@ -41,11 +41,13 @@ std::int64_t slope_in(const Curve& curve, std::size_t variable) {
 // Those of a curve that lie on the ridge with every free level, by their slope.
 ParameterGroups groups_on_ridge(const Diagnosis& diagnosis, const Model& model,
                                 const Curve& curve) {
+  std::vector<bool> is_on_ridge(model.size());
+  for (const Finding& finding : diagnosis.findings) is_on_ridge[finding.coefficient] = true;
   ParameterGroups by_slope;
   for (std::size_t k = 0; k < curve.parameters.size(); ++k) {
     std::vector<std::size_t> own = coefficients_of(model, curve.parameters[k]);
     std::erase_if(own, [&](std::size_t i) { return model.parameter(i).fixed.has_value(); });
-    if (!own.empty() && std::ranges::all_of(own, [&](auto i) { return diagnosis.concerns(i); }))
+    if (!own.empty() && std::ranges::all_of(own, [&](auto i) { return is_on_ridge[i]; }))
       by_slope[slope_in(curve, k)].push_back(curve.parameters[k]);
   }
   ParameterGroups groups;

@@ -33,8 +33,10 @@ void recognise_separation(Estimation& estimation, const Vector& guess, Conclusio
                  .has_estimates = false,
                  .value = there.value,
                  .has_limit = true};
+    std::vector<bool> is_involved(model.size());
+    for (const std::size_t i : free.involved) is_involved[i] = true;
     for (const std::size_t i : model.free())
-      if (std::ranges::count(free.involved, i) > 0)
+      if (is_involved[i])
         diagnosis.findings.push_back(
             {Finding::Kind::runs_away, i, std::copysign(infinity, there.theta[i] - guess[i])});
   }

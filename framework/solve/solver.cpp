@@ -11,6 +11,7 @@
 #include <nestim/solve/random/search.hpp>
 #include <nestim/solve/redundancy.hpp>
 #include <nestim/solve/separation.hpp>
+#include <nestim/solve/size_limits.hpp>
 #include <nestim/solve/solver_parts.hpp>
 
 namespace nestim {
@@ -66,12 +67,9 @@ std::optional<std::string> Solver::bind(const Sample& sample) {
   }
   if (!parts_ || problem_.has_factors()) {
     Layout layout = lay_out(problem_, sample);
-    const std::size_t count = layout.coefficients.size() - (problem_.residual_sd ? 1 : 0);
-    if (count > most_dense_coefficients) {
+    if (auto refusal = objection_to_size(problem_, strategy_, layout)) {
       parts_.reset();
-      return fmt::format(
-          "The model has {} parameters, and the limit is {}. Fit the levels apart with `by`.",
-          count, most_dense_coefficients);
+      return refusal;
     }
     if (!parts_ || layout != estimation().model().layout())
       parts_ = std::make_unique<Parts>(problem_, strategy_, std::move(layout), audience_);
@@ -89,17 +87,22 @@ const Diagnosis& Solver::solve(const Sample& sample) {
   optima_.clear();
   if (audience_.account) *audience_.account = {};
   Diagnosis& diagnosis = conclusion_.diagnosis;
-  if (std::optional<std::string> refusal = bind(sample)) {
-    diagnosis = {.status = Status::refused, .has_estimates = false, .cause = std::move(*refusal)};
+  const auto refuse = [&](std::string cause) -> const Diagnosis& {
+    diagnosis = {.status = Status::refused, .has_estimates = false, .cause = std::move(cause)};
     estimates_.assign(parts_ ? estimation().model().size() : 0, not_a_number);
     return diagnosis;
-  }
+  };
+  if (std::optional<std::string> refusal = bind(sample)) return refuse(std::move(*refusal));
 
   parts_->reference.reset();
   audience_.listen(true);
   parts_->guesser.guess(guess_);
   audience_.listen(false);
   guess_.space.is_collinear = needs_preconditioner(estimation(), guess_.theta);
+  if (const Layout& layout = estimation().model().layout();
+      guess_.space.is_collinear && is_past_dense_limit(problem_, layout))
+    return refuse(past_dense_limit(problem_, layout, "where predictors are all but collinear",
+                                   "Subtract a typical value from each, as in b*(year - 2000)."));
   estimation().bind_criteria(guess_.pilot);
   if (components()) components()->bind();
   if (strategy_.levels.empty()) {

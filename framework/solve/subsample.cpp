@@ -2,6 +2,7 @@
 #include <bit>
 #include <map>
 
+#include <nestim/model/blocks.hpp>
 #include <nestim/solve/subsample.hpp>
 
 namespace nestim {
@@ -21,6 +22,9 @@ std::uint64_t stirred(std::uint64_t ticket, double value) {
 Estimation& Subsample::of(Estimation& whole, std::size_t rows) {
   const Model& model = whole.model();
   if (model.observations().rows() <= 2 * rows) return whole;
+  if (has_many_levels(model.layout()) &&
+      model.observations().rows() <= 2 * enough_rows_of_cell * model.layout().cells.size())
+    return whole;
   choose_rows(whole, rows);
   sample_ = gather_rows(model.sample(), rows_, storage_);
   sample_.counts = counts_;

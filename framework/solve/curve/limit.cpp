@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include <nestim/model/blocks.hpp>
 #include <nestim/solve/curve/limit.hpp>
 #include <nestim/solve/curve/projection.hpp>
 
@@ -68,6 +69,18 @@ double hold_on(const Quadratic& local, const Model& model, std::size_t coefficie
   return std::abs(left.root[0] * theta);
 }
 
+// Among many levels, in the root's units: infinite for one that is dependent. Otherwise NaN.
+Vector variances_of_levels(const Quadratic& local, const Model& model) {
+  Vector variances(model.size(), not_a_number);
+  if (local.pattern.banded == 0) return variances;
+  SchurComplement factor;
+  factor.run(local, model.free(), {});
+  const Vector own = factor.variances();
+  for (std::size_t k = 0; k < own.size(); ++k) variances[factor.kept()[k]] = own[k];
+  for (const std::size_t i : factor.dependent()) variances[i] = infinity;
+  return variances;
+}
+
 // The residuals' standard deviation in the root's units. Exact data are granted a little.
 double noise_in_root(Model& model, const Vector& theta) {
   const Observations& observations = model.observations();
@@ -94,22 +107,31 @@ void recognise_limit(Estimation& estimation, const FormulaStructure& structure,
   if (!ordinary.is_identified) return;
 
   const double blur = noise_in_root(model, end.theta);
+  const Vector variances = variances_of_levels(local, model);
+  std::size_t tried = 0;
   std::vector<Finding> findings;
   bool has_leader = false;
   for (const std::size_t coefficient : model.free()) {
     const ParameterSet parameter = parameter_of(model, coefficient);
     const Interval bounds = model.parameter(coefficient).bounds;
     const double theta = end.theta[coefficient];
-    const double effect = std::abs(theta) * column_norm(local.root_matrix(), coefficient);
+    const double effect =
+        std::abs(theta) * column_norm(local.packed_root(), place_in(local.pattern, coefficient));
     // A term that has vanished leaves its shape free: a true ridge.
     if ((structure.amplitudes & parameter) && effect < vanished * blur &&
         diagnosis.status == Status::not_identified)
       return;
-    if (hold_on(local, model, coefficient, theta) * loose_factor > blur) continue;
+
     const double ratio = std::abs(theta) / ordinary.sizes[coefficient];
     const double limit = ratio > 1 ? std::copysign(infinity, theta) : 0;
     if ((ratio < far_factor && ratio > 1 / far_factor) || limit < bounds.lower ||
         limit > bounds.upper)
+      continue;
+    // With the dependent ones held its hold is no less, which spares most levels the exact one.
+    const bool is_loose =
+        std::abs(theta) * loose_factor <= blur * std::sqrt(variances[coefficient]);
+    if (!is_loose && (!is_followed(model.layout(), tried++, coefficient) ||
+                      hold_on(local, model, coefficient, theta) * loose_factor > blur))
       continue;
     findings.push_back({Finding::Kind::runs_away, coefficient, limit});
     // Zero is an ordinary value of all but a divisor. And the amplitude of exp(b*year) is extreme

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include <nestim/solve/curve/projection.hpp>
 
 namespace nestim {
@@ -24,6 +26,9 @@ double Projection::estimate(const Space& space, Vector& theta, ParameterSet disg
   fitted_ = linear_;
   for (const std::size_t i : nonlinear_)
     if (disguised & parameter_of(model_, i)) fitted_.push_back(i);
+  if (const nestim_pattern& pattern = estimation_.criterion().pattern();
+      pattern.places && fitted_.size() > linear_.size())
+    std::ranges::sort(fitted_, {}, [&](std::size_t i) { return pattern.places[i]; });
   if (fitted_.empty()) return estimation_.local().value(space, theta);
   if (is_bounded_) return solve(space, theta).value;
 

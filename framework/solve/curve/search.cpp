@@ -1,4 +1,5 @@
 #include <nestim/solve/coordinates.hpp>
+#include <nestim/solve/curve/levels.hpp>
 #include <nestim/solve/curve/limit.hpp>
 #include <nestim/solve/curve/search.hpp>
 
@@ -41,6 +42,8 @@ void CurveSearch::feed(const Guess& guess, Multistart& multistart) {
   if (structure_.nonlinear != 0 && !multistart.is_best_certified())
     explore(guess, structure_.nonlinear, multistart);
   tell_of("the best draws of all nonlinear parameters");
+  if (missing != 0 || !multistart.is_best_certified()) restart_each_level(estimation_, multistart);
+  tell_of("the rows of each level alone");
 }
 
 void CurveSearch::finish(Conclusion& best) {

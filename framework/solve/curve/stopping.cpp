@@ -1,3 +1,4 @@
+#include <nestim/optimize/arrow_root.hpp>
 #include <nestim/solve/curve/stopping.hpp>
 
 namespace nestim {
@@ -93,11 +94,13 @@ bool StoppingRule::is_bowl(const Minimum& best) {
   const double expected = estimation_.model().concentrated()
                               ? units / 2 * std::log1p(reach * reach / units)
                               : unit_ * reach * reach / 2;
-  for (std::size_t probe = 0; probe < 2 * variables.size(); ++probe) {
-    if (is_dependent(bottom.root_matrix(), probe / 2)) return false;
+  // Levels that are many are searched one by one afterwards.
+  const ArrowView root = bottom.packed_root();
+  for (std::size_t probe = 2 * root.banded; probe < 2 * variables.size(); ++probe) {
+    if (has_lost_pivot(root, probe / 2)) return false;
     Vector step(variables.size());
     step[probe / 2] = (probe % 2 == 0 ? reach : -reach) * std::sqrt(unit_);
-    solve_upper(bottom.root_matrix(), probe / 2 + 1, step.data());
+    solve_upper(root, probe / 2 + 1, step.data());
     Vector theta = best.at.theta;
     bool meets_bound = false;
     for (std::size_t k = 0; k < step.size(); ++k) {

@@ -1,7 +1,10 @@
 #include <bit>
 #include <cmath>
+#include <map>
 #include <numbers>
+#include <set>
 
+#include <nestim/model/blocks.hpp>
 #include <nestim/solve/curve/symmetry.hpp>
 
 namespace nestim {
@@ -50,6 +53,10 @@ Vector CurveSymmetry::align(const Space& space, const Solution& optimum,
                             std::span<const double> like) {
   begin(space, optimum);
   like_ = like;
+  if (has_many_levels(model_.layout())) {
+    align_together();
+    return theta_;
+  }
   for (const Cell& cell : model_.layout().cells) {
     for (const ParameterSet parameters : flips_) flip(cell, parameters);
     // Starts may ask for an order that goes round in a circle.
@@ -62,6 +69,65 @@ Vector CurveSymmetry::align(const Space& space, const Solution& optimum,
       turn(cell, std::countr_zero(rest));
   }
   return theta_;
+}
+
+// Each trial takes a pass over all rows, so among many levels a move is tried once, in all the
+// cells that ask for it.
+void CurveSymmetry::align_together() {
+  const auto adopt = [&](const Vector& theta) {
+    if (theta != theta_) theta_ = if_equivalent(theta).value_or(theta_);
+  };
+  for (const ParameterSet parameters : flips_) {
+    const ParameterSet judged = parameters & ~structure_.phases;
+    Vector theta = theta_;
+    for (const Cell& cell : model_.layout().cells) {
+      if (2 * wrong_signs(theta_, cell, judged) <= std::popcount(judged)) continue;
+      for (std::size_t i = 0; i < cell.size(); ++i)
+        if (parameters & only(i)) theta[cell[i]] = -theta_[cell[i]];
+    }
+    adopt(theta);
+  }
+  for (std::size_t turn = 0; turn < structure_.features.size() * swaps_.size(); ++turn) {
+    const Swap& swap = swaps_[turn % swaps_.size()];
+    Vector theta = theta_;
+    for (const Cell& cell : model_.layout().cells) {
+      if (!is_out_of_order(cell, swap)) continue;
+      for (const auto& [first, second] : swap) {
+        theta[cell[first]] = theta_[cell[second]];
+        theta[cell[second]] = theta_[cell[first]];
+      }
+    }
+    adopt(theta);
+  }
+  for (ParameterSet rest = structure_.phases; rest != 0; rest &= rest - 1)
+    turn_together(std::countr_zero(rest));
+}
+
+// Half a turn is tried in every cell, and kept where it rights the signs.
+void CurveSymmetry::turn_together(std::size_t phase) {
+  using std::numbers::pi;
+  const auto turned = [&](auto is_turned) {
+    Vector theta = theta_;
+    for (const Cell& cell : model_.layout().cells) {
+      const std::size_t i = cell[phase];
+      const double centre = home(i).value_or(0);
+      theta[i] = centre + std::remainder(theta_[i] + (is_turned(cell) ? pi : 0) - centre, 2 * pi);
+    }
+    return if_equivalent(theta);
+  };
+  const bool keeps_its_start =
+      (structure_.started & only(phase)) && !(structure_.started & structure_.linear);
+  const std::optional<Vector> all = turned([](const Cell&) { return true; });
+  const auto gains_by_turn = [&](const Cell& cell) {
+    if (!like_.empty())
+      return std::abs(std::remainder(theta_[cell[phase]] - like_[cell[phase]], 2 * pi)) > pi / 2;
+    return all && !keeps_its_start &&
+           wrong_signs(*all, cell, structure_.linear) <
+               wrong_signs(theta_, cell, structure_.linear);
+  };
+  std::optional<Vector> best = turned(gains_by_turn);
+  if (!best) best = turned([](const Cell&) { return false; });
+  theta_ = best.value_or(theta_);
 }
 
 void CurveSymmetry::flip(const Cell& cell, ParameterSet parameters) {
@@ -163,8 +229,7 @@ void CurveSymmetry::keep_signs_of_divisors(const Cell& cell, Indices& signs) con
     if (node.code != NESTIM_OP_DIVIDE || structure_.nodes[node.right].code != NESTIM_OP_PARAMETER)
       continue;
     const ParameterSet divisor = structure_.nodes[node.right].parameters & structure_.nonlinear;
-    if (divisor != 0 && std::ranges::count(signs, cell[std::countr_zero(divisor)]) == 0)
-      signs.push_back(cell[std::countr_zero(divisor)]);
+    if (divisor != 0) signs.push_back(cell[std::countr_zero(divisor)]);
   }
 }
 
@@ -174,19 +239,31 @@ Labelling CurveSymmetry::labelling_of(const Space& space, const Solution& optimu
   const double within_reach = everywhere ? +infinity : near;
   begin(space, optimum);
   Labelling labelling;
-  const auto is_new = [](const Indices& list, std::size_t i) {
-    return std::ranges::count(list, i) == 0;
+  // Among many levels, the first cell in which a move is tried speaks for all.
+  const bool is_tried_once = has_many_levels(model_.layout());
+  std::map<const void*, bool> verdicts;
+  const auto holds = [&](const void* which, auto move) {
+    if (!is_tried_once || !verdicts.contains(which)) verdicts[which] = is_symmetry(move);
+    return verdicts[which];
   };
-  for (const Cell& cell : model_.layout().cells) {
-    keep_signs_of_divisors(cell, labelling.signs);
-    for (const ParameterSet parameters : flips_) {
+  std::set<std::size_t> signs;
+  std::set<std::size_t> lows;
+  std::set<std::size_t> phases;
+  const auto label_signs = [&](const Cell& cell) {
+    Indices divisors;
+    keep_signs_of_divisors(cell, divisors);
+    signs.insert(divisors.begin(), divisors.end());
+    for (const ParameterSet& parameters : flips_) {
       const ParameterSet judged = parameters & ~structure_.phases;
       if (judged == 0) continue;
       const std::size_t i = cell[std::countr_zero(judged)];
-      if (!(std::abs(theta_[i]) > within_reach * errors[i]) && is_new(labelling.signs, i) &&
-          is_symmetry([&](const Vector& theta) { return flipped(theta, cell, parameters); }))
-        labelling.signs.push_back(i);
+      if (!(std::abs(theta_[i]) > within_reach * errors[i]) && !signs.contains(i) &&
+          holds(&parameters, [&](const Vector& theta) { return flipped(theta, cell, parameters); }))
+        signs.insert(i);
     }
+  };
+  for (const Cell& cell : model_.layout().cells) {
+    label_signs(cell);
     for (const Swap& swap : swaps_) {
       const auto separation = [&](const Swap::value_type& pair) {
         const std::size_t a = cell[pair.first];
@@ -196,10 +273,11 @@ Labelling CurveSymmetry::labelling_of(const Space& space, const Solution& optimu
       const Swap::value_type clearest = std::ranges::max(swap, {}, separation);
       Order order{cell[clearest.first], cell[clearest.second]};
       if (!order.holds_at(theta_)) std::swap(order.low, order.high);
-      if (!(separation(clearest) > within_reach) &&
-          std::ranges::count(labelling.orders, order.low, &Order::low) == 0 &&
-          is_symmetry([&](const Vector& theta) { return swapped(theta, cell, swap); }))
+      if (!(separation(clearest) > within_reach) && !lows.contains(order.low) &&
+          holds(&swap, [&](const Vector& theta) { return swapped(theta, cell, swap); })) {
+        lows.insert(order.low);
         labelling.orders.push_back(order);
+      }
     }
     for (ParameterSet rest = structure_.phases; rest != 0; rest &= rest - 1) {
       const std::size_t i = cell[std::countr_zero(rest)];
@@ -208,11 +286,13 @@ Labelling CurveSymmetry::labelling_of(const Space& space, const Solution& optimu
         theta[i] += 2 * std::numbers::pi;
         return theta;
       };
-      if (!(std::numbers::pi > within_reach * errors[i]) && is_new(labelling.phases, i) &&
-          is_symmetry(turned))
-        labelling.phases.push_back(i);
+      if (!(std::numbers::pi > within_reach * errors[i]) && !phases.contains(i) &&
+          holds(&model_.problem().parameters[std::countr_zero(rest)], turned))
+        phases.insert(i);
     }
   }
+  for (const std::size_t i : signs) labelling.signs.push_back(i);
+  for (const std::size_t i : phases) labelling.phases.push_back(i);
   return labelling;
 }
 
