@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include <nestim/model/problem/random.hpp>
 #include <nestim/model/blocks.hpp>
+#include <nestim/model/problem/random.hpp>
 #include <nestim/optimize/arrow_root.hpp>
 #include <nestim/optimize/schur.hpp>
 #include <nestim/solve/redundancy.hpp>

@@ -1,0 +1,1 @@
+nestim_add_test(levels SOURCES fits.cpp roots.cpp USES nestim_study NEEDS nestim_plugins)
