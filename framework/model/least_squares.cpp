@@ -5,6 +5,7 @@
 #include <nestim/formula/rounding.hpp>
 #include <nestim/model/blocks.hpp>
 #include <nestim/model/least_squares.hpp>
+#include <nestim/optimize/quadratic.hpp>
 #include <nestim/sdk/dense.hpp>
 #include <nestim/sdk/unrolled.hpp>
 
