@@ -117,7 +117,8 @@ void check_joint(const std::string& plan, const TwoColumns& data, NamedValues va
   const Addend add = [&](const double* at, nestim_evaluation& total) {
     return model.likelihood().add_all(at, total);
   };
-  CHECK(std::abs(evaluated(add, theta, theta.size()).value - dense.minus_loglik()) < 1e-10);
+  // The product shrinks correlations by 1e-10, to keep clear of their edge.
+  CHECK(std::abs(evaluated(add, theta, theta.size()).value - dense.minus_loglik()) < 1e-9);
   check_modes(model.marginal()->modes(theta.data()), dense);
   // Laplace's gradient has eleven digits, which a shorter step would use up.
   check_against_differences(add, theta, 3e-5);

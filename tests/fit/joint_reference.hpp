@@ -53,14 +53,17 @@ struct DenseLaplace {
     const double of_prior = invert_densely(prior) / 2;
 
     modes.assign(size, 0);
-    for (int steps = 0; steps < 100; ++steps) {
+    for (int steps = 0; steps < 1000; ++steps) {
       Column slopes(size);
       double value = of_prior + expand(prior, of_g, slopes);
       value += invert_densely(covariance) / 2;
-      const Column step = generate(size, [&](auto i) { return inner(covariance[i], slopes); });
+      // Where it is not convex, a short way downhill.
+      const Column step = generate(size, [&](auto i) {
+        return std::isnan(value) ? slopes[i] / 1000 : inner(covariance[i], slopes);
+      });
       const double length = std::sqrt(inner(step, slopes));
       if (length < 1e-12) return value;
-      for (std::size_t i = 0; i < size; ++i) modes[i] -= step[i] / std::max(1.0, length / 3);
+      for (std::size_t i = 0; i < size; ++i) modes[i] -= step[i] / (1 + length);
     }
     return std::nan("");
   }
