@@ -64,6 +64,7 @@ class TrustRegion {
     int steep_steps = 0;
     while (!objective.stopped()) {
       const bool damped = propose(objective);
+      if (damped) leave_crests(objective);
       const double gain = predicted_gain();
       if (!damped && gain <= objective.tolerance()) return arrived;
       if (!(gain > 1e-3 * std::min(objective.tolerance(), 1e-10))) return stalled;
@@ -108,6 +109,18 @@ class TrustRegion {
       const bool damped = step_within_radius();
       if (std::erase_if(free_, [&](std::size_t i) { return is_blocked(i, step_[i]); }) == 0)
         return damped;
+    }
+  }
+
+  // A function that is even about a bound, as in the sd of a random effect, has no slope there. If
+  // it curves down, damping only shortens the others' steps, and never moves that variable.
+  void leave_crests(const Objective& objective) {
+    if constexpr (Quadratic::packs) return;
+    for (const std::size_t i : free_) {
+      if (here_.gradient[i] != 0 || step_[i] != 0 || here_.x[i] > objective.lower(i)) continue;
+      std::ranges::fill(solution_, 0);
+      solution_[i] = 1;
+      if (quadratic_.curvature_along(here_, solution_) < 0) step_[i] = radius_ / weights_[i];
     }
   }
 

@@ -360,8 +360,7 @@ TEST_CASE("fits of several columns are those of lme4 and glmmTMB") {
 
 TEST_CASE("a fit of several columns does not depend on units or on the order of the rows") {
   const TwoColumns data;
-  for (const std::string& plan :
-       {of_lines, both_columns + "model.formula = 'y ~ a + b*exp(c*x)'"}) {
+  for (const std::string& plan : {of_lines, of_lines + "model.distribution = 'logistic'"}) {
     CAPTURE(plan);
     const Fit plain = fit_one(plan, data.table());
     for (const double unit : {1e-8, 1e8}) {
@@ -371,6 +370,28 @@ TEST_CASE("a fit of several columns does not depend on units or on the order of 
       CHECK(other["sd(a|h)"].estimate == near(unit * plain["sd(a|h)"].estimate, 1e-4));
       CHECK(other["sd(a|h)"].std_error == near(unit * plain["sd(a|h)"].std_error, 1e-4));
     }
+  }
+}
+
+TEST_CASE("a small sd beside great ones is not left at 0") {
+  const TwoColumns d;
+  // The deviations of g and h are all but fixed levels, so their size is no matter to the rest.
+  const auto fit_with = [&](double size) {
+    const auto response = [&](std::size_t i) {
+      return size * (TwoColumns::noise(d.g[i], 2) + TwoColumns::noise(d.h[i], 3)) + d.y[i] +
+             0.2 * d.weights[i];
+    };
+    return fit_one("model.formula = 'great ~ a + b*x'\nparameters.a.random = ['g', 'h', 'side']",
+                   d.table().add("great", generate(d.y.size(), response)));
+  };
+  const double expected = fit_with(10)["sd(a|side)"].estimate;
+  CHECK(expected > 0.1);
+  for (const double size : {30, 100, 300, 1000, 10000}) {
+    CAPTURE(size);
+    const Fit fit = fit_with(size);
+    CHECK(fit.status == Status::converged);
+    CHECK(fit["sd(a|side)"].estimate == near(expected, 0.01));
+    CHECK(fit.evaluations < 300);
   }
 }
 
