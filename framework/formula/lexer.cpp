@@ -41,6 +41,13 @@ std::size_t match(std::string_view text, const auto& choices) {
   return 0;
 }
 
+// Of the brackets of sd(a|g) or cor(a,b|g), which belong to the name; 0 if there are none such.
+std::size_t length_of_random_term(std::string_view text) {
+  if (!text.starts_with('(')) return 0;
+  const std::size_t close = text.find_first_of("()", 1);
+  return close != std::string_view::npos && text[close] == ')' && text.find('|') < close ? close + 1 : 0;
+}
+
 }  // namespace
 
 Lexer::Lexer(std::string_view text, std::string_view place) : text_(text), place_(place) {
@@ -105,6 +112,8 @@ Token Lexer::read_word() {
     if (close == std::string_view::npos) fail(end, "this [ is never closed", "Add a ].");
     end = close + 1;
   }
+  const std::string_view word = text_.substr(position_, end - position_);
+  if (word == "sd" || word == "cor") end += length_of_random_term(text_.substr(end));
   return cut(Token::Kind::word, end);
 }
 

@@ -300,8 +300,17 @@ class Parser {
     return add({.kind = Kind::number, .number = value, .offset = offset});
   }
 
+  // "cor(a,b|g)" of "cor(a, b | g)".
+  static std::string tight_term(std::string name) {
+    for (const char* loose : {"( ", " )", ", ", " ,", "| ", " |"})
+      for (std::size_t at = name.find(loose); at != std::string::npos; at = name.find(loose))
+        name.erase(at + (loose[0] == ' ' ? 0 : 1), 1);
+    return name;
+  }
+
   std::size_t named(Kind kind, const Token& token) {
     std::string name = normal_form(token.spelling);
+    if (token.kind == Token::Kind::word && name.ends_with(')')) name = tight_term(name);
     if (const auto constant = constants_ && kind == Kind::name ? constants_(name) : std::nullopt)
       return number(*constant, token.offset);
     return add({.kind = kind, .text = std::move(name), .offset = token.offset});

@@ -12,6 +12,6 @@ inline constexpr std::string_view usual_figures = "usual";
 inline constexpr auto figure_kinds = std::to_array<std::string_view>(
     {usual_figures, "curve", "expected", "residuals", "distribution", "profiles", "contours",
      "groups", "paper", "life-stress", "survival", "hazard", "return-levels", "conditions",
-     "choices", "quantiles", "components"});
+     "choices", "quantiles", "components", "effects"});
 
 }  // namespace nestim

@@ -1,3 +1,4 @@
+#include <nestim/report/fits_effects.hpp>
 #include <nestim/report/fits.hpp>
 #include <nestim/report/fits_figures.hpp>
 #include <nestim/report/fits_predictions.hpp>
@@ -60,6 +61,8 @@ void write_fits_csv(const Fits& fits, const Sink& sink) {
   const bool has_jacobians =
       std::ranges::any_of(fits.fits, [](const Fit& fit) { return fit.log_jacobian != 0; });
   if (has_jacobians) names.emplace_back("log_jacobian");
+  const EffectColumns effect_columns(fits);
+  names.insert(names.end(), effect_columns.titles().begin(), effect_columns.titles().end());
   CsvWriter csv(sink);
   csv.header(fits.by, names);
 
@@ -71,7 +74,7 @@ void write_fits_csv(const Fits& fits, const Sink& sink) {
     after.figures(figures_of(fit, !fits.is_objective));
     after.figures(figures_of(fit.units, !fits.is_objective));
     const auto write_row = [&](const Estimate& term, std::string_view kind,
-                               std::string_view active = "", double multiplier = not_a_number) {
+                               std::string_view active = "", double multiplier = not_a_number, const EffectCells& effect = {}) {
       csv.cells_of(before).text(term.name);
       csv.figures(figures_of(term));
       csv.cells_of(after).text(kind).text(fit.message).text(ends_not_found(term));
@@ -80,6 +83,7 @@ void write_fits_csv(const Fits& fits, const Sink& sink) {
       grid.write(fit, term, csv);
       test_columns.write(fit, csv);
       if (has_jacobians) csv.number(fit.log_jacobian);
+ effect_columns.write(fit, effect, csv);
       csv.end_row();
     };
     if (fit.parameters.empty()) write_row({}, "");
@@ -87,6 +91,9 @@ void write_fits_csv(const Fits& fits, const Sink& sink) {
     for (const Estimate& term : fit.derived) write_row(term, "derived");
     for (const auto& [text, value, active, multiplier] : fit.constraints)
       write_row({text, value}, "constraint", fmt::to_string(active), multiplier);
+    each_effect(fit, [&](const Estimate& term, const EffectCells& cells) {
+      write_row(term, "effect", "", not_a_number, cells);
+    });
     before.drop_row();
     after.drop_row();
   }

@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include <nestim/report/fits_effects.hpp>
 #include <nestim/report/fits_figures.hpp>
 #include <nestim/report/fits_heading.hpp>
 #include <nestim/report/writers/text_table.hpp>
@@ -111,6 +112,7 @@ std::string model_in_words(const ModelOutline& model) {
     sentences.push_back(fmt::format("The formula gives {}.", model.described));
   if (!model.settings.empty())
     sentences.push_back(fmt::format("Settings: {}.", settings_of_model(model)));
+  if (!model.random.empty()) sentences.push_back(fmt::format("Random: {}.", model.random));
   return sentences.empty() ? "" : paragraph(fmt::format("{}", fmt::join(sentences, " ")));
 }
 
@@ -119,11 +121,10 @@ void write_table_of_models(const std::vector<ModelOutline>& models, const Sink& 
   const auto is_its_family = [](const ModelOutline& model) { return model.name == model.family; };
   const bool are_families = std::ranges::all_of(models, is_its_family);
   const auto is_bare = [](const ModelOutline& model) {
-    return model.formula.empty() && model.settings.empty();
-  };
+    return model.formula.empty() && model.settings.empty() && model.random.empty(); };
   if (are_families && std::ranges::all_of(models, is_bare)) return;
   TextTable table;
-  for (const char* name : {"model", "family", "formula", "link", "formula gives", "settings"})
+  for (const char* name : {"model", "family", "formula", "link", "formula gives", "settings", "random"})
     table.add_column(name);
   for (const ModelOutline& model : models) {
     table.add(model.name);
@@ -132,6 +133,7 @@ void write_table_of_models(const std::vector<ModelOutline>& models, const Sink& 
     table.add(model.link);
     table.add(model.described);
     table.add(settings_of_model(model));
+ table.add(model.random);
   }
   sink("\n");
   table.write(sink);
@@ -202,10 +204,9 @@ void write_heading(const Fits& fits, std::size_t models, const Sink& sink) {
   const RowCounts counts = row_counts_of(fits);
   sink(title(fits, outline, models));
   if (outline.models.size() == 1) sink(model_in_words(outline.models.front()));
-  sink(roles_of_names(fits, outline) + recording_in_words(outline.data) +
+  sink(line_on("Integration", integration_in_words(fits)) + roles_of_names(fits, outline) + recording_in_words(outline.data) +
        kinds_of_units(counts.units) + rows_left_out(fits, counts.dropped) +
-       line_on("At", at_in_words(outline.at)));
-  if (outline.models.size() > 1) write_table_of_models(outline.models, sink);
+       line_on("At", at_in_words(outline.at)) + line_on("Derived", outline.derived_for)); if (outline.models.size() > 1) write_table_of_models(outline.models, sink);
 }
 
 }  // namespace nestim

@@ -1,3 +1,4 @@
+#include <nestim/report/fits_effects.hpp>
 #include <nestim/report/fits.hpp>
 #include <nestim/report/fits_figures.hpp>
 #include <nestim/report/fits_ranking.hpp>
@@ -105,6 +106,7 @@ void write_fit(const Fit& fit, const Fits& fits, JsonWriter& json) {
   if (!fit.covariance_factors.empty())
     write_factors(fit.covariance_factors, json.key("covariance_factors"));
   write_tests(fit, json);
+  write_effects(fit, json);
   if (!fit.constraints.empty()) write_constraints(fit, json.key("constraints"));
   if (!fit.optima.empty()) write_optima(fit, json);
   if (!fit.explanation.empty()) json.key("explanation").text(fit.explanation);

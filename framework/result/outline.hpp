@@ -21,12 +21,14 @@ struct ModelOutline {
   // What it gives the likelihood of, such as "the density of rt". Models are ranked together only
   // if that is the same.
   std::string subject;
+  std::string random{};  // such as "a and b over Subject, correlated"
 };
 
 struct Outline {
   std::vector<ModelOutline> models;  // in the order of a group's fits
   DataPlan data;
   Entries<AtPlan> at;
+  std::string derived_for{};  // with random effects: whom the derived quantities describe
 };
 
 }  // namespace nestim

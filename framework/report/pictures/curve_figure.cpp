@@ -63,13 +63,15 @@ class CurveFigure {
     Figure figure{.columns = 1, .plot_width = 520, .plot_height = 360};
     if (levels == 1) {
       figure.plots = {of_level(0)};
-    } else if (levels <= most_levels_overlaid && fits_.size() <= most_models_by_dashes &&
+    } else if (!has_effects() && levels <= most_levels_overlaid && fits_.size() <= most_models_by_dashes &&
                levels * fits_.size() <= most_curves_overlaid) {
       figure.plots = {of_all_levels()};
       if (fits_.size() > 1)
         figure.caption = fmt::format("The bands are those of {}. ", context_.key(best().fit).label);
     } else {
       figure = {.columns = levels == 4 ? 2U : 3U, .plot_height = 250};
+      if (has_effects() && levels > most_levels_overlaid)
+        figure = {.columns = 4, .plot_width = 255, .plot_height = 205};
       for (std::size_t level = 0; level < levels; ++level) {
         figure.plots.push_back(of_level(level));
         figure.plots.back().title = context_.titles.levels(regression_.levels[level]);
@@ -133,6 +135,8 @@ class CurveFigure {
   }
 
  private:
+  bool has_effects() const { return std::ranges::any_of(fits_, &RegressionFit::has_effects); }
+
   const RegressionFit& best() const {
     // One that is not ranked has rank 0, and comes last.
     return *std::ranges::min_element(
@@ -202,6 +206,11 @@ class CurveFigure {
       plot.series.push_back({Mark::line, pen, std::move(piece), label, false});
   }
 
+  static void add_median_group(Plot& plot, FittedCurve curve) {
+    for (std::size_t i = 0; i < curve.bands.size(); ++i) curve.bands[i].fitted = curve.population[i];
+    add_line(plot, curve, {data_pen.colour, 1, 0.8}, "median group");
+  }
+
   Plot of_level(std::size_t level) const {
     Plot plot = frame();
     const bool is_alone = fits_.size() == 1;
@@ -217,6 +226,7 @@ class CurveFigure {
     add_data(plot, level, data_pen, "");
     for (const RegressionFit& fit : fits_) {
       const auto& [label, pen] = context_.key(fit.fit);
+      if (is_alone && fit.has_effects) add_median_group(plot, fit.curves[level]);
       add_line(plot, fit.curves[level], pen, is_alone ? "fitted" : label);
     }
     make_room(plot);
@@ -254,6 +264,7 @@ class CurveFigure {
     if (fits_.empty()) text = "The data. There are no estimates to draw. ";
     if (std::ranges::any_of(fits_, &RegressionFit::is_median))
       text += "A fitted value is the median of the response. ";
+    if (has_effects()) text += "Each group's fit has its own effects. ";
     if (regression_.axis == Axis::predictor && has_bands())
       text += fmt::format("Shaded: pointwise {} confidence bands{}. ", context_.percent(),
                           has_prediction_band(figure) ? " and, lighter, prediction bands" : "");

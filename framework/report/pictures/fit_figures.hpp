@@ -39,6 +39,8 @@ Figure objective_surface_figure(const ProfileCurves& curves, const Fit& fit, con
 // What both kinds of surface share.
 Figure relief_figure(const Surface& surface, Relief relief, std::string caption);
 
+// Of one random column of fit number `fit`.
+Figure effects_figure(const ColumnEffects& column, std::size_t fit, const FigureContext& context);
 // Each term of the fits with one place in their groups, across all groups.
 Figure groups_figure(const Fits& fits, std::size_t fits_per_group, std::size_t place,
                      const FitKey& key);

@@ -112,6 +112,9 @@ Section section_of(const GroupDiagnostics& group, const FigureContext& context,
          fmt::format("{}. {}", meaning_of(fit, fits), fit.message), !is_optimum(fit.status)});
   }
   for (const Chart& chart : group.charts) section.add(chart_figure(chart, context));
+  for (std::size_t i = 0; figures.shows("effects") && i < keys.size(); ++i)
+    for (const ColumnEffects& column : fits.fits[group.first_fit + i].effects)
+      add_as("effects", effects_figure(column, group.first_fit + i, context), section);
   add_data_figures(group, context, figures, section);
   add_criterion_figures(group, context, figures, section);
   return section;

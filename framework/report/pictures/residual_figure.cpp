@@ -59,6 +59,8 @@ Figure residual_figure(const Regression& regression, const RegressionFit& fit,
       figure.caption += "Each is divided by its row's standard deviation. ";
     if (fit.kind == Residuals::quantile)
       figure.caption += "Each is the normal score of the row's place in its fitted distribution. ";
+    if (fit.has_effects)
+      figure.caption += "They are taken from each group's own fit, and so are a little too small. ";
     figure.caption += remarks_on_dots(regression);
   }
   if (!fit.scores.empty()) {
