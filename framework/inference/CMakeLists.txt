@@ -8,5 +8,6 @@ nestim_add_stage(inference
           grid.cpp inverse.cpp mean.cpp quadrature.cpp region_ends.cpp resolver.cpp summary.cpp
           tests/goodness.cpp tests/hypotheses.cpp tests/p_values.cpp tests/restricted_fit.cpp
           tests/restriction.cpp tests/tester.cpp
+          effects.cpp group_estimates.cpp
   AFTER solve
   USES Boost::headers)

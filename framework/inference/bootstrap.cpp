@@ -123,7 +123,7 @@ std::string Bootstrap::write(Solver& solver, std::span<const Quantity> quantitie
     if (!fit.parameters[i].fixed) write_percentiles(i, fit.parameters[i]);
   for (const std::size_t pivot : pivots_) write_pivot(model, pivot, fit.parameters[pivot]);
   for (std::size_t i = 0; i < quantities.size(); ++i)
-    write_percentiles(truth_.size() + i, fit.derived[i]);
+    if (!quantities[i].derived().is_of_group) write_percentiles(truth_.size() + i, fit.derived[i]);
   if (sd) {
     // A fitted sd falls short of the true one, by a ratio that is a pivot.
     const std::vector<double> fitted = sorted(*sd);

@@ -47,6 +47,8 @@ struct Derived {
   Interval range;                       // of its values, as far as that is known
   bool has_steps = false;               // it reads a quantile of whole numbers, which has no slope
 
+  bool is_of_group = false;  // it reads a random parameter, and `at` names a group
+
   bool is_symbol() const { return formula.nodes.back().code == NESTIM_OP_PARAMETER; }
   bool reads(Operand::Kind kind) const {
     return std::ranges::count(operands, kind, &Operand::kind) > 0;

@@ -51,6 +51,8 @@ std::vector<PitRow> in_bins(Solver& solver) {
 double ks_distance(Solver& solver) {
   constexpr std::size_t most_integrals = 2000;  // more would take longer than the fit's intervals
   const Model& model = solver.estimation().model();
+  // Rows are too near their own groups' fits to be compared with those of other models.
+  if (model.problem().random) return not_a_number;
   if (model.problem().distribution.has_numerical_cdf() &&
       model.observations().rows() > most_integrals)
     return not_a_number;

@@ -5,6 +5,7 @@
 
 #include <nestim/inference/bootstrap.hpp>
 #include <nestim/inference/covariance.hpp>
+#include <nestim/inference/effects.hpp>
 #include <nestim/inference/inference.hpp>
 #include <nestim/inference/profile_intervals.hpp>
 #include <nestim/solve/size_limits.hpp>
@@ -85,6 +86,7 @@ std::optional<Solution> Inference::complete(Solver& solver, Fit& fit, std::uint6
   if (!fit.covariance_factors.empty()) fit.covariance_factors = {};
   const bool has_optimum = is_optimum(fit.status);
   if (has_optimum && has_profile(strategy_) && !problem_.objective) write_covariance(solver, fit);
+  if (problem_.random) write_group_effects(solver, request_, fit);
   if (conditional_) write_derived(solver, fit);
   if (!has_optimum || request_.intervals == Intervals::none) return std::nullopt;
   if (!bootstrap_ && !has_profile(strategy_)) return std::nullopt;
@@ -136,6 +138,7 @@ void Inference::write_derived(Solver& solver, Fit& fit) {
                            !quantity.derived().has_steps;
     fit.derived.push_back({quantity.name(), value, has_error ? std::sqrt(variance) : not_a_number});
   }
+  if (problem_.random) write_group_predictions(solver, request_, quantities_, *conditional_, fit);
   add_to_message(fit, objections_to(quantities_, fit));
 }
 
@@ -175,7 +178,7 @@ std::optional<Solution> Inference::write_profiles(Solver& solver, const Cutoff& 
 
   Indices quantities;
   for (std::size_t i = 0; i < quantities_.size(); ++i)
-    if (!std::isnan(fit.derived[i].estimate) &&
+    if (!std::isnan(fit.derived[i].estimate) && !quantities_[i].derived().is_of_group &&
         (!is_wald || quantities_[i].derived().has_steps ||
          std::ranges::any_of(quantities_[i].inputs(), has_no_error)))
       quantities.push_back(i);

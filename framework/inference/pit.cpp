@@ -1,3 +1,5 @@
+#include <nestim/inference/conditional.hpp>
+#include <nestim/inference/group_estimates.hpp>
 #include <nestim/inference/pit.hpp>
 
 namespace nestim {
@@ -11,6 +13,41 @@ double cdf_within(double logarithm, double top, double bottom) {
   return std::expm1(logarithm - top) / recorded;
 }
 
+bool cdf_has_steps(const Problem& problem) {
+  return problem.distribution.is_discrete() || problem.distribution.end(Side::lower).is_atom;
+}
+
+// Each row has parameters of its own, so they are taken one at a time.
+bool pit_within_groups(Solver& solver, const std::function<void(std::span<const PitRow>)>& take) {
+  const Model& model = solver.estimation().model();
+  const Problem& problem = model.problem();
+  const Sample& sample = model.sample();
+  GroupEstimates groups(solver);
+  Conditional conditional(problem);
+  Covariates covariates;
+  const auto beyond = [&](double x) {
+    return std::isfinite(x) ? conditional.survival(x) : static_cast<double>(x < 0);
+  };
+  for (std::size_t row = 0; groups.exist() && row < sample.size(); ++row) {
+    if (sample.count(row) == 0) continue;
+    const std::vector<std::size_t>& cell = model.layout().cells[model.layout().cell_of(row)];
+    sample.copy_covariates(row, covariates);
+    conditional.set(groups.own(cell, groups.of_row(row)), cell, covariates);
+    const Interval window = window_of(problem, sample, row);
+    const double top = beyond(window.lower);
+    const double recorded = top - beyond(window.upper);
+    const auto cdf = [&](double x) { return std::clamp((top - beyond(x)) / recorded, 0.0, 1.0); };
+    const double lower = sample.response[row];
+    const double upper = sample.upper_end(row);
+    const bool is_step = lower == upper && cdf_has_steps(problem);
+    const PitRow pit{cdf(is_step ? std::nextafter(lower, -infinity) : lower),
+                     cdf(upper == infinity ? lower : upper), sample.count(row), upper == infinity,
+                     row};
+    take({&pit, 1});
+  }
+  return groups.exist();
+}
+
 }  // namespace
 
 bool pit_of_blocks(Solver& solver, const std::function<void(std::span<const PitRow>)>& take) {
@@ -19,8 +56,8 @@ bool pit_of_blocks(Solver& solver, const std::function<void(std::span<const PitR
   const Problem& problem = model.problem();
   if (!problem.distribution.has_cdf()) return false;
 
-  const bool has_steps =
-      problem.distribution.is_discrete() || problem.distribution.end(Side::lower).is_atom;
+  if (problem.random) return pit_within_groups(solver, take);
+  const bool has_steps = cdf_has_steps(problem);
   Density& density = model.density();
   std::vector<double> columns(column_count(problem.arguments.size(), 2) * block_rows);
   const auto log_survival = [&](const double* x, std::size_t count, Column& result) {

@@ -1,5 +1,5 @@
 // The probability integral transform: each row on the scale of its own fitted cdf, given that it
-// was recorded at all.
+// was recorded at all, and given its group's effects.
 #pragma once
 
 #include <functional>

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cmath>
 
 #include <nestim/inference/covariance.hpp>
@@ -12,9 +13,12 @@ Predictor::Predictor(Solver& solver, const Fit& fit, const std::optional<Cutoff>
       cutoff_(cutoff),
       link_(link_of_quantiles(problem_)),
       conditional_(problem_),
-      estimates_(usable_estimates(solver)) {}
+      estimates_(usable_estimates(solver)) {
+  if (problem_.random) groups_.emplace(solver, fit);
+}
 
 double Predictor::std_error() const {
+  if (groups_) return std::sqrt(groups_->variance(places_, conditional_.gradient()));
   return std::sqrt(delta_variance(places_, conditional_.gradient(), fit_));
 }
 
@@ -25,13 +29,15 @@ double Predictor::prediction_end(double fitted, double side) {
   return link_.inverse(link_(fitted) + side * std::hypot(link_(end) - link_(fitted), margin));
 }
 
-Band Predictor::at(std::size_t cell, Covariates covariates) {
+Band Predictor::at(std::size_t cell, Covariates covariates, GroupLevels levels) {
   if (!problem_.distribution.has_cdf()) return {};
   places_ = layout_.cells[cell];
   for (std::size_t k = 0; k < problem_.inputs.size(); ++k)
     if (double& input = covariates.inputs[problem_.inputs[k]]; std::isnan(input))
       input = problem_.distribution.data_default(k);
-  conditional_.set(estimates_, places_, covariates);
+  if (groups_ && levels.empty()) levels = groups_->median_group();
+  conditional_.set(groups_ ? groups_->own(places_, levels) : std::span<const double>(estimates_),
+                   places_, covariates);
   const bool is_count = problem_.distribution.is_discrete();
   Band band;
   if (problem_.is_least_squares)
@@ -48,6 +54,7 @@ Band Predictor::at(std::size_t cell, Covariates covariates) {
   const Interval confidence = link.about(band.fitted, cutoff_->critical() * band.std_error);
   band.lower = confidence.lower;
   band.upper = confidence.upper;
+  if (std::ranges::count(levels, std::optional<std::size_t>()) > 0) return band;
   if (problem_.is_least_squares) {
     const double sd =
         problem_.estimates_residual_sd() ? fit_.residual_sd : conditional_.argument(1);

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include <nestim/inference/cutoff.hpp>
+#include <nestim/inference/group_estimates.hpp>
 #include <nestim/inference/quantity.hpp>
 #include <nestim/result/bands.hpp>
 
@@ -18,7 +19,16 @@ class Predictor {
 
   // The fitted value is the median, or the mean of a count. For inputs that are not given, the
   // family's defaults stand in.
-  Band at(std::size_t cell, Covariates covariates);
+  // With random effects it is that of a group, by default the median one. Only a group with a level
+  // of every random column has a band for a new response.
+  Band at(std::size_t cell, Covariates covariates, GroupLevels levels = {});
+
+  // Null without random effects.
+  GroupEstimates* groups() { return groups_ ? &*groups_ : nullptr; }
+  // Empty without them.
+  GroupLevels levels_of(std::size_t row) const {
+    return groups_ ? groups_->of_row(row) : GroupLevels();
+  }
 
  private:
   double std_error() const;
@@ -32,6 +42,7 @@ class Predictor {
   Conditional conditional_;
   std::vector<double> estimates_;
   std::vector<std::size_t> places_;
+  std::optional<GroupEstimates> groups_;
 };
 
 }  // namespace nestim

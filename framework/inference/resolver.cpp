@@ -6,6 +6,7 @@
 #include <nestim/inference/grid.hpp>
 #include <nestim/inference/inverse.hpp>
 #include <nestim/inference/resolver.hpp>
+#include <nestim/model/problem/random.hpp>
 #include <nestim/plan/unsuited.hpp>
 #include <nestim/support/names.hpp>
 
@@ -148,8 +149,10 @@ class Resolver {
       if (name != names_[index] && !has_level) continue;
       if (has_level &&
           without_spaces(name) !=
-              without_spaces(fmt::format("{}[{}]", names_[index], columns_.factors[*factor])))
+              without_spaces(fmt::format("{}[{}]", names_[index], columns_.factors[*factor]))) {
+        read_groups(index);
         return {coefficient};
+      }
       read_parameter(index);
       return {parameter, index};
     }
@@ -176,9 +179,18 @@ class Resolver {
       derived_.columns.push_back(std::move(source));
   }
 
+  void read_groups(std::size_t parameter) {
+    if (!problem_.random || std::ranges::count(problem_.random->parameters, parameter) == 0) return;
+    for (const RandomTerm& term : problem_.random->terms) {
+      read_column(term.column);
+      if (setting_.levels[term.factor].front()) derived_.is_of_group = true;
+    }
+  }
+
   void read_parameter(std::size_t index) {
     if (std::ranges::count(derived_.parameters, index) > 0) return;
     derived_.parameters.push_back(index);
+    read_groups(index);
     if (const std::optional<std::size_t> factor = problem_.parameters[index].factor)
       for (const std::string& column : columns_.factor_columns[*factor]) read_column(column);
   }

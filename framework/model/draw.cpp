@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include <nestim/model/draw.hpp>
+#include <nestim/model/drawn_groups.hpp>
 #include <nestim/model/problem/window.hpp>
 #include <nestim/support/error.hpp>
 
@@ -30,7 +31,14 @@ Drawer::Drawer(const Problem& problem, std::string place)
                 fmt::format("drawing samples needs a quantile or a cdf, and '{}' has neither",
                             problem.distribution.name),
                 "Add a quantile, log_cdf or log_sf member to the plugin.");
+  if (!problem.random) return;
+  if (problem.is_typed)
+    throw Error(place_, "no new groups can be drawn from a typed density",
+                "Ask for profile or Wald intervals.");
+  groups_ = std::make_unique<DrawnGroups>(problem);
 }
+
+Drawer::~Drawer() = default;
 
 void Drawer::bind(const Sample& design, std::size_t repeats) {
   double units = 0;
@@ -54,6 +62,7 @@ void Drawer::bind(const Sample& design, std::size_t repeats) {
   design_.counts = {};
   if (std::ranges::any_of(weights, [](double weight) { return weight != 1; }))
     design_.counts = storage_.numbers.emplace_back(std::move(weights));
+  if (groups_) groups_->bind(design_, repeats);
   prepare();
 }
 
@@ -84,6 +93,10 @@ void Drawer::prepare() {
 std::optional<std::string> Drawer::set(std::span<const double> coefficients) {
   if (problem_.is_typed) return std::nullopt;
   std::ranges::fill(choices_, NESTIM_ANY_CHOICE);
+  if (groups_) {
+    if (auto fault = groups_->set(coefficients, layout_)) return fault;
+    coefficients_.assign(coefficients.begin(), coefficients.end());
+  }
   take_arguments(coefficients);
   if (auto fault = outside_domain()) return fault;
   if (!is_feasible_at(0))
@@ -105,7 +118,8 @@ void Drawer::take_arguments(std::span<const double> coefficients) {
   varying_ = 0;
   for (std::size_t k = 0; k < arguments_.size(); ++k) {
     const Argument& argument = problem_.arguments[k];
-    const bool varies = !argument.is_plain() || problem_.parameters[argument.parameter].factor;
+    const bool varies =
+        groups_ || !argument.is_plain() || problem_.parameters[argument.parameter].factor;
     arguments_[k].assign(varies ? rows() : 1, not_a_number);
     if (arguments_[k].size() > 1) varying_ |= 1U << k;
   }
@@ -120,10 +134,15 @@ void Drawer::take_arguments(std::span<const double> coefficients) {
   const std::size_t distinct = varying_ != 0 ? rows() : 1;
   for (std::size_t first = 0, end = 0; first < distinct; first = end) {
     const std::size_t cell = layout_.cell_of(first);
-    while (end < std::min(distinct, first + block_rows) && layout_.cell_of(end) == cell) ++end;
-    if (!evaluator_.set(coefficients.data(), layout_.cells[cell]) ||
-        !evaluator_.load(first, end - first, 0))
-      continue;
+    while (end < std::min(distinct, first + block_rows) && layout_.cell_of(end) == cell &&
+           (!groups_ || groups_->share_levels(first, end)))
+      ++end;
+    const std::vector<std::size_t>& places = layout_.cells[cell];
+    const bool is_set = groups_
+                            ? evaluator_.set(groups_->parameters_of(first, coefficients, places),
+                                             groups_->own_cell())
+                            : evaluator_.set(coefficients.data(), places);
+    if (!is_set || !evaluator_.load(first, end - first, 0)) continue;
     for (std::size_t k = 0; k < arguments_.size(); ++k)
       for (std::size_t row = first; row < end; ++row)
         arguments_[k][std::min(row, arguments_[k].size() - 1)] = evaluator_.value(k, row - first);
@@ -137,15 +156,21 @@ bool Drawer::is_feasible_at(std::size_t row) {
 }
 
 // A formula may round to an edge of the domain, which some families can take.
+bool Drawer::is_in_domain(std::size_t argument, std::size_t row) {
+  const nestim_parameter& declared = problem_.distribution.parameters()[argument];
+  const double value = arguments_[argument][row];
+  if (value > declared.lower && value < declared.upper) return true;
+  return (value == declared.lower || value == declared.upper) && is_feasible_at(row);
+}
+
 std::optional<std::string> Drawer::outside_domain() {
   for (std::size_t k = 0; k < arguments_.size(); ++k) {
     const nestim_parameter& declared = problem_.distribution.parameters()[k];
     for (std::size_t row = 0; row < arguments_[k].size(); ++row) {
-      const double value = arguments_[k][row];
-      if (value > declared.lower && value < declared.upper) continue;
-      if ((value == declared.lower || value == declared.upper) && is_feasible_at(row)) continue;
+      if (is_in_domain(k, row)) continue;
       return fmt::format("the {} of {} would be {}, outside its domain ({}, {})", declared.name,
-                         problem_.distribution.name, value, declared.lower, declared.upper);
+                         problem_.distribution.name, arguments_[k][row], declared.lower,
+                         declared.upper);
     }
   }
   return std::nullopt;
@@ -196,9 +221,32 @@ void Drawer::take_quantiles(const nestim_block& block, std::vector<double>& quan
     problem_.distribution.library().throw_failure();
 }
 
+// The likelihood gives no weight to deviations that leave the family's domain, as those that make a
+// Poisson mean negative. So such groups are drawn again.
+void Drawer::draw_groups(RandomStream& random) {
+  constexpr int most_rounds = 200;
+  groups_->draw(random);
+  for (int round = 0;; ++round) {
+    take_arguments(coefficients_);
+    std::vector<std::size_t> outside;
+    for (std::size_t k = 0; k < arguments_.size(); ++k)
+      for (std::size_t row = 0; row < rows(); ++row)
+        if (!is_in_domain(k, row)) outside.push_back(row);
+    if (outside.empty()) break;
+    if (round == most_rounds)
+      throw Error(place_, "the random effects cannot be drawn: " + *outside_domain(),
+                  "Give the formula a link, which keeps it within that domain.");
+    groups_->draw_again(outside, random);
+  }
+  if (!problem_.is_truncated()) return;
+  cdf_at_lower_ = cdf_at(&Interval::lower);
+  cdf_at_upper_ = cdf_at(&Interval::upper);
+}
+
 std::span<double> Drawer::draw_values(RandomStream& random) {
   const bool is_truncated = problem_.is_truncated();
   std::ranges::fill(choices_, NESTIM_ANY_CHOICE);
+  if (groups_) draw_groups(random);
   const nestim_block all = block_at(0, rows(), probabilities_.data());
   const nestim_random source{sizeof source, &random,
                              [](void* stream, double* values, std::size_t count) {

@@ -3,6 +3,7 @@
 //   Drawer drawer(problem);  drawer.bind(design);  drawer.set(coefficients);  drawer.draw(random);
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -17,16 +18,19 @@ namespace nestim {
 
 inline constexpr std::size_t most_drawn_units = 100'000'000;
 
+class DrawnGroups;
+
 class Drawer {
  public:
   // The problem must outlive it. Throws an Error at `place` if nothing can be drawn from it.
   explicit Drawer(const Problem& problem, std::string place = {});
   Drawer(const Drawer&) = delete;
   Drawer& operator=(const Drawer&) = delete;
+  ~Drawer();
 
   // Samples will have the design's predictors, factors and censoring, and a row for each unit that
-  // it counts, `repeats` times over. The design is copied, but not its factors' levels. Throws an
-  // Error for too many units.
+  // it counts, `repeats` times over, with new groups for random effects. The design is copied, but
+  // not its factors' levels. Throws an Error for too many units.
   void bind(const Sample& design, std::size_t repeats = 1);
   // Samples will have so many rows, all alike. The problem must be identical, and none of the
   // `inputs` a column.
@@ -51,7 +55,9 @@ class Drawer {
   void prepare();
   void take_arguments(std::span<const double> coefficients);
   bool is_feasible_at(std::size_t row);
+  bool is_in_domain(std::size_t argument, std::size_t row);
   std::optional<std::string> outside_domain();
+  void draw_groups(RandomStream& random);
   nestim_block block_at(std::size_t first, std::size_t count, const double* x);
   std::vector<double> logarithms_at(std::uint32_t function, std::span<const double> x);
   std::vector<double> cdf_at(double Interval::*end);
@@ -67,6 +73,8 @@ class Drawer {
   Layout layout_;
   Recorder recorder_;
   RowArguments evaluator_;
+  std::unique_ptr<DrawnGroups> groups_;  // null without random effects
+  std::vector<double> coefficients_;     // kept only with them
 
   std::vector<std::vector<double>> arguments_;  // each one value, or one for each row
   std::uint32_t varying_ = 0;

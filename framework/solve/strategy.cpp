@@ -196,6 +196,14 @@ class StrategyCompiler {
 
     if (problem_.objective && !estimator.same_as(strategy_.likelihood))
       throw Error(place, "an estimator needs data, and an objective has none", "Remove it.");
+    if (problem_.random && !estimator.is(NESTIM_IS_LIKELIHOOD) &&
+        !estimator.is(NESTIM_COUNTS_PRIORS))
+      throw Error(
+          place,
+          fmt::format("the estimator '{}' takes rows to be independent, and with random effects "
+                      "those of a group are not",
+                      estimator.plugin.name),
+          "Use ml, or map with priors.");
     if (const char* objection = objection_of(estimator, problem_, problem_.is_least_squares))
       throw Error(place, fmt::format("the estimator '{}' cannot fit {}: {}", estimator.plugin.name,
                                      problem_.name, objection));

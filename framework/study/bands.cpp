@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <numeric>
 #include <set>
 #include <utility>
@@ -47,25 +48,39 @@ class BandWriter {
         bands_(bands) {
     for (std::size_t i = 0; i < bands.factors.size(); ++i)
       bands.factors[i].levels = *model_.sample().factors[i].levels;
+    if (model_.problem().random) terms_ = model_.problem().random->terms;
+    for (const RandomTerm& term : terms_) bands.factors[term.factor].levels.emplace_back();
   }
+
+  Predictor& predictor() { return predictor_; }
 
   std::size_t cell_of(std::size_t row) const { return model_.layout().cell_of(row); }
 
-  const Band& add(std::size_t row, const Covariates& covariates) {
+  // A random column has the label of its level instead, which for the median group is empty.
+  const Band& add(std::size_t row, const Covariates& covariates, GroupLevels levels) {
     for (std::size_t i = 0; i < covariates.predictors.size(); ++i)
       bands_.predictors[i].push_back(covariates.predictors[i]);
     for (std::size_t i = 0; i < bands_.factors.size(); ++i)
       bands_.factors[i].codes.push_back(model_.sample().factors[i].codes[row]);
+    for (std::size_t i = 0; i < terms_.size(); ++i) {
+      Factor& factor = bands_.factors[terms_[i].factor];
+      if (std::ranges::count(model_.problem().parameters, std::optional(terms_[i].factor),
+                             &Parameter::factor) > 0)
+        levels[i] = predictor_.levels_of(row)[i];
+      factor.codes.back() = levels[i] ? model_.marginal()->levels(i).codes[*levels[i]]
+                                      : static_cast<std::uint32_t>(factor.levels.size() - 1);
+    }
     const bool repeats =
         model_.problem().is_iid() && !model_.problem().has_given_inputs() && !bands_.bands.empty();
     return bands_.bands.emplace_back(repeats ? bands_.bands.back()
-                                             : predictor_.at(cell_of(row), covariates));
+                                             : predictor_.at(cell_of(row), covariates, levels));
   }
 
  private:
   const Model& model_;
   Predictor predictor_;
   Bands& bands_;
+  std::span<const RandomTerm> terms_;
 };
 
 std::size_t predictor_to_vary(const PreparedPlan& prepared, const Setting& point) {
@@ -123,6 +138,16 @@ std::vector<std::pair<std::size_t, Covariates>> curves_at(std::span<const Settin
   return curves;
 }
 
+// The points of each group that they name and the sample has. Without random effects there is one.
+std::map<GroupLevels, std::vector<Setting>> points_by_group(std::span<const Setting> points,
+                                                            const GroupEstimates* groups) {
+  std::map<GroupLevels, std::vector<Setting>> parts;
+  for (const Setting& point : points)
+    if (const auto levels = groups ? groups->named_in(point) : std::optional(GroupLevels()))
+      parts[*levels].push_back(point);
+  return parts;
+}
+
 }  // namespace
 
 Bands bands_at_rows(Fitter& fitter) {
@@ -134,7 +159,7 @@ Bands bands_at_rows(Fitter& fitter) {
   Covariates covariates;
   for (std::size_t row = 0; row < sample.size(); ++row) {
     sample.copy_covariates(row, covariates);
-    const Band& band = writer.add(row, covariates);
+    const Band& band = writer.add(row, covariates, writer.predictor().levels_of(row));
     const std::size_t source = sample.rows.empty() ? row : sample.rows[row];
     const double value = sample.response[row];
     bands.observed.push_back({sample.table ? sample.table->line_of(source) : source + 1, value,
@@ -168,12 +193,13 @@ Bands bands_on_grid(Fitter& fitter, std::size_t points) {
     least = std::fmin(least, point.predictors[varied]);
     most = std::fmax(most, point.predictors[varied]);
   }
-  for (auto& [row, covariates] : curves_at(grid, varied, model))
-    for (std::size_t point = 0; point < points; ++point) {
-      const double share = static_cast<double>(point) / static_cast<double>(points - 1);
-      covariates.predictors[varied] = std::lerp(least, most, share);
-      writer.add(row, covariates);
-    }
+  for (const auto& [levels, own] : points_by_group(grid, writer.predictor().groups()))
+    for (auto& [row, covariates] : curves_at(own, varied, model))
+      for (std::size_t point = 0; point < points; ++point) {
+        const double share = static_cast<double>(point) / static_cast<double>(points - 1);
+        covariates.predictors[varied] = std::lerp(least, most, share);
+        writer.add(row, covariates, levels);
+      }
   return bands;
 }
 

@@ -13,6 +13,7 @@ const char* obstacle_in(const Problem& problem) {
   if (!problem.arguments[described].curve) return "it has no formula or curve";
   if (problem.distribution.parameters()[described].role != NESTIM_LOCATION)
     return "its formula is not the location of the response";
+  if (problem.random) return "random effects give it a curve for each group";
   if (problem.censored) return "censored or rounded values are not points";
   if (least_squares_of(problem, described).has_factors()) return "'per' gives it several curves";
   return nullptr;

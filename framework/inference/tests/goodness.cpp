@@ -27,7 +27,7 @@ double weighted_square(double from, double to, double gap, double slope) {
 
 bool has_known_errors(const Problem& problem) {
   return std::ranges::any_of(problem.arguments, &Argument::is_known_sigma) && !problem.censored &&
-         !problem.is_truncated() && problem.distribution.is_gaussian();
+         !problem.random && !problem.is_truncated() && problem.distribution.is_gaussian();
 }
 
 double chi_square_of(Solver& solver) {

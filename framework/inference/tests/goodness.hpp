@@ -5,7 +5,7 @@
 
 namespace nestim {
 
-// Whether each row has a normal error of known size, so that the fit has a chi-square.
+// Whether each row has an independent normal error of known size, so that the fit has a chi-square.
 bool has_known_errors(const Problem& problem);
 // The sum of the squared residuals, each over its sigma, of a fit by maximum likelihood.
 double chi_square_of(Solver& solver);

@@ -5,9 +5,11 @@
 
 #include <fmt/core.h>
 
+#include <nestim/data/source.hpp>
 #include <nestim/inference/tests/hypotheses.hpp>
 #include <nestim/model/problem/objective.hpp>
 #include <nestim/model/problem/parameter.hpp>
+#include <nestim/model/problem/random.hpp>
 #include <nestim/plan/unsuited.hpp>
 #include <nestim/support/names.hpp>
 
@@ -58,6 +60,9 @@ class StatedTest {
       for (const Symbol& symbol : excess.symbols) {
         const auto index = parameter_named(problem, symbol.name);
         if (!index) return unknown(symbol.name, problem);
+        if (reads_derived_ && is_of_named_group(*index, problem))
+          return Error(place_, "a test is of the population, and `at` makes its quantity a group's",
+                       "Restrict the parameters, or see whether its interval holds the value.");
         has_free = has_free || !problem.parameters[*index].fixed;
       }
       if (!has_free)
@@ -101,9 +106,20 @@ class StatedTest {
     return formula;
   }
 
-  Formula with_derived(Formula formula) const {
+  bool is_of_named_group(std::size_t parameter, const Problem& problem) const {
+    if (!problem.random || std::ranges::count(problem.random->parameters, parameter) == 0)
+      return false;
+    std::vector<std::string> columns;
+    for (const RandomTerm& term : problem.random->terms) columns.push_back(term.column);
+    return std::ranges::any_of(plan_.inference.at, [&](const auto& entry) {
+      return find_column(entry.first, columns).has_value();
+    });
+  }
+
+  Formula with_derived(Formula formula) {
     for (const auto& [name, text] : plan_.inference.derived | std::views::reverse) {
       if (std::ranges::count(formula.symbols, name, &Symbol::name) == 0) continue;
+      reads_derived_ = true;
       try {
         formula = formula.substituted(name, with_given_numbers(parse_formula(text, place_)));
       } catch (const Error&) {
@@ -138,6 +154,7 @@ class StatedTest {
   std::string name_, place_;
   std::vector<std::string> equal_;
   std::vector<ConstraintFormula> equalities_;
+  bool reads_derived_ = false;
 };
 
 }  // namespace

@@ -164,7 +164,8 @@ class Restrictor {
     const auto has_it = [&](const Constraint& each) {
       return std::ranges::count(each.term.parameters, index) > 0;
     };
-    if (!parameter.factor || !parameter.levels.empty() ||
+    // The pooled problem of random effects has these levels too.
+    if (!parameter.factor || !parameter.levels.empty() || result_.problem.random ||
         std::ranges::any_of(result_.problem.constraints, has_it))
       return;
     std::vector<std::size_t> family(layout_.coefficients.size());

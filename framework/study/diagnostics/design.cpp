@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include <nestim/model/problem/partition.hpp>
+#include <nestim/model/problem/random.hpp>
 #include <nestim/study/diagnostics/design.hpp>
 #include <nestim/support/labels.hpp>
 
@@ -182,8 +183,11 @@ RowDesign design_of(std::span<const DrawnFit> drawn) {
   design.has_trials = !any([](const DrawnFit& each) { return !each.trials(); });
   const std::vector<DesignColumn> predictors = varying_predictors(drawn);
   design.has_predictors = !predictors.empty();
+  for (const DrawnFit& one : drawn)
+    if (const auto& random = one.job->problem->random)
+      design.random_columns = std::max(design.random_columns, random->terms.size());
   design.is_regression =
-      design.has_predictors || any([&](const DrawnFit& each) {
+      design.has_predictors || design.random_columns > 0 || any([&](const DrawnFit& each) {
         const Problem& problem = *each.job->problem;
         return differ_in_inputs(each, false) || problem.has_row_windows || !sample.sigma.empty() ||
                (problem.has_factors() &&
@@ -201,7 +205,9 @@ RowDesign design_of(std::span<const DrawnFit> drawn) {
   if (can_have_axis) {
     split_into_levels(drawn, others, design);
     if (!has_x) {
-      if (design.levels.size() > 1) design.axis = Regression::Axis::levels;
+      // Crossed columns have too many combinations, with too few rows each.
+      if (design.levels.size() > 1 && design.random_columns < 2)
+        design.axis = Regression::Axis::levels;
       return design;
     }
     if (varies_within_levels(design, predictors.front().values)) {

@@ -32,6 +32,7 @@ struct RowDesign {
 
   bool is_regression = false;  // or else the rows of a level all have one distribution
   bool has_trials = false, has_predictors = false;
+  std::size_t random_columns = 0;  // the most that a model has
   Regression::Axis axis = Regression::Axis::none;
   std::string predictor;  // of that axis, with its values and their errors, if any
   std::span<const double> x, sigma_x;

@@ -23,6 +23,7 @@ constexpr std::size_t dots_on_a_page = 5000, fewest_dots_in_a_plot = 200,
 // Of evaluating a criterion at one row, against a plain density.
 double weight_of(const Job& job) {
   if (job.strategy.estimators[0].plugin.name == orthogonal_estimator) return 500;
+  if (job.problem->random) return 100;
   return job.problem->censored || !job.strategy.estimators[0].is(NESTIM_IS_LIKELIHOOD) ? 4 : 1;
 }
 
@@ -80,7 +81,8 @@ void view_data(std::span<const DrawnFit> rivals, const Fits& fits, const Figures
   } else {
     views.emplace(rivals.front(), design);
   }
-  if (figures.shows("expected") && !design.compares_proportions())
+  // Fitted groups are nearer their own rows than new ones would be, so they expect too well.
+  if (figures.shows("expected") && !design.compares_proportions() && design.random_columns == 0)
     frequencies.emplace(rivals, design);
   Charts charts(rivals, figures);
   for (const DrawnFit& one : rivals) {

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <numeric>
 
 #include <nestim/inference/conditional.hpp>
@@ -17,6 +18,7 @@ using Axis = Regression::Axis;
 using ResidualKind = RegressionFit::Residuals;
 
 constexpr std::size_t most_curves = 24, curve_points = 200;
+constexpr std::size_t most_group_panels = 48, points_in_group_panel = 60;
 constexpr std::size_t most_outliers = 12, most_scores = 250;
 constexpr std::size_t most_rows_calibrated = 20'000;  // each costs a fitted value
 
@@ -54,21 +56,35 @@ class RowFit {
   }
 
   // With `x` for the predictor of the axis, unless it is NaN.
-  Band band(std::size_t row, double x = not_a_number) {
+  Band band(std::size_t row, double x = not_a_number, bool is_median_group = false) {
     sample_.copy_covariates(row, covariates_);
     if (varied_ && !std::isnan(x)) covariates_.predictors[*varied_] = x;
     if (trials_) covariates_.inputs[*trials_] = 1;
-    Band band = predictor_.at(layout_.cell_of(row), covariates_);
+    Band band = predictor_.at(layout_.cell_of(row), covariates_,
+                              is_median_group ? GroupLevels() : predictor_.levels_of(row));
     // Those of a new row would depend on its own sigma, or its trials.
     if (trials_ || !sample_.sigma.empty())
       band.prediction_lower = band.prediction_upper = not_a_number;
     return band;
   }
 
+  FittedCurve curve(std::size_t row, std::vector<double> grid) {
+    FittedCurve curve{std::move(grid), {}};
+    for (const double x : curve.grid) {
+      curve.bands.push_back(band(row, x));
+      if (predictor_.groups()) curve.population.push_back(band(row, x, true).fitted);
+    }
+    return curve;
+  }
+
   // The standard deviation of the normal that has the row's quartiles.
   double spread(std::size_t row) {
     sample_.copy_covariates(row, covariates_);
-    conditional_.set(estimates_, layout_.cells[layout_.cell_of(row)], covariates_);
+    const std::vector<std::size_t>& cell = layout_.cells[layout_.cell_of(row)];
+    GroupEstimates* const groups = predictor_.groups();
+    conditional_.set(
+        groups ? groups->own(cell, groups->of_row(row)) : std::span<const double>(estimates_), cell,
+        covariates_);
     return (conditional_.quantile(0.75) - conditional_.quantile(0.25)) / (2 * ndtri(0.75));
   }
 
@@ -124,7 +140,9 @@ RegressionView::RegressionView(const DrawnFit& first, const RowDesign& design,
       std::ranges::all_of(design.rows, [&](std::size_t row) { return trials_of(row) == 1; });
   const bool* is_logarithmic = find_entry(figures.is_logarithmic, design.predictor);
   regression_.is_logarithmic = is_logarithmic ? *is_logarithmic : is_geometric(design.x);
-  for (std::size_t level = 0; level < std::min(design.levels.size(), most_curves); ++level) {
+  const std::size_t most =
+      design.random_columns > 0 && design.axis == Axis::predictor ? most_group_panels : most_curves;
+  for (std::size_t level = 0; level < std::min(design.levels.size(), most); ++level) {
     const auto& [labels, rows] = design.levels[level];
     regression_.levels.push_back(labels);
     if (!design.has_trials || design.axis == Axis::none) continue;
@@ -168,6 +186,12 @@ void RegressionView::choose_dots(std::span<const double> tails) {
     outliers.resize(tails.empty() ? 0 : most_outliers);
     const auto tail = [&](std::size_t row) { return tails[row]; };
     std::ranges::partial_sort_copy(design_.rows, outliers, {}, tail, tail);
+    // Or the few groups that have a panel would lose most of their rows.
+    for (std::size_t level = 0; design_.random_columns > 0 && level < regression_.levels.size();
+         ++level)
+      std::ranges::copy(
+          spread_of(design_.levels[level].rows, most_dots_ / regression_.levels.size()),
+          std::back_inserter(dotted_));
     dotted_.insert(dotted_.end(), {least, greatest});
     dotted_.insert(dotted_.end(), outliers.begin(), outliers.end());
     std::ranges::sort(dotted_);
@@ -198,8 +222,9 @@ std::vector<double> RegressionView::grid_of(std::size_t level) const {
     if (is_logarithmic && x == 0) grid = {0};
     if (!is_logarithmic || x > 0) range = {std::min(range.lower, x), std::max(range.upper, x)};
   }
-  for (std::size_t point = 0; range.lower <= range.upper && point < curve_points; ++point) {
-    const double share = static_cast<double>(point) / (curve_points - 1);
+  const std::size_t points = design_.random_columns > 0 ? points_in_group_panel : curve_points;
+  for (std::size_t point = 0; range.lower <= range.upper && point < points; ++point) {
+    const double share = static_cast<double>(point) / static_cast<double>(points - 1);
     grid.push_back(is_logarithmic
                        ? std::exp(std::lerp(std::log(range.lower), std::log(range.upper), share))
                        : std::lerp(range.lower, range.upper, share));
@@ -222,8 +247,9 @@ void RegressionView::overlay(const DrawnFit& one, Solver& solver, const Fit& fit
 
   RowFit rows(one, design_, solver, fit, cutoff);
   RegressionFit result{one.fit, !is_discrete && !has_normal_errors(problem)};
-  result.is_common =
-      !problem.has_factors() && one.columns().predictors == std::vector{design_.predictor};
+  result.has_effects = problem.random != nullptr;
+  result.is_common = !result.has_effects && !problem.has_factors() &&
+                     one.columns().predictors == std::vector{design_.predictor};
   std::vector<double> spreads;
   for (const std::size_t row : dotted_) {
     result.fitted.push_back(rows.band(row).fitted);
@@ -253,13 +279,9 @@ void RegressionView::overlay(const DrawnFit& one, Solver& solver, const Fit& fit
   if (design_.sigma_x.empty()) result.scores = normal_scores(std::move(masses));
 
   for (std::size_t level = 0; design_.axis != Axis::none && level < regression_.levels.size();
-       ++level) {
-    FittedCurve& curve = result.curves.emplace_back();
-    curve.grid = grid_of(level);
-    for (const double x : curve.grid)
-      curve.bands.push_back(rows.band(design_.levels[level].rows[0], x));
-  }
-  if (design_.compares_proportions() && figures_.shows("expected")) {
+       ++level)
+    result.curves.push_back(rows.curve(design_.levels[level].rows[0], grid_of(level)));
+  if (design_.compares_proportions() && figures_.shows("expected") && !result.has_effects) {
     const std::vector<std::size_t> some = spread_of(design_.rows, most_rows_calibrated);
     std::vector<double> fitted(some.size());
     std::ranges::transform(some, fitted.begin(),

@@ -83,7 +83,8 @@ std::size_t chunk_size(std::size_t n) { return std::clamp<std::size_t>(8192 / n,
 
 bool needs_design(const Plan& plan) {
   const auto varies = [](const auto& entry) {
-    return !entry.second.per.empty() || !entry.second.formula.empty();
+    return !entry.second.per.empty() || !entry.second.random.empty() ||
+           !entry.second.formula.empty();
   };
   const auto is_column = [](const auto& entry) {
     return std::holds_alternative<std::string>(entry.second);
@@ -199,7 +200,14 @@ void Experiment::span_grid(Drawer& drawer) {
   }
   const Request& request = *prepared_.jobs().front().request;
   std::vector<Quantity> quantities = lay_out(request.derived, fitted, drawer.layout());
-  for (const Quantity& quantity : quantities) outline_.terms.push_back({quantity.name(), true});
+  for (const Quantity& quantity : quantities) {
+    if (quantity.derived().is_of_group)
+      throw Error(
+          plan().place("inference.at"),
+          fmt::format("{} has no true value, since each sample has new groups", quantity.name()),
+          "Take the random column out of `at`, to study the median group.");
+    outline_.terms.push_back({quantity.name(), true});
+  }
   if (outline_.terms.empty())
     throw Error(plan().place("parameters"),
                 "every parameter is fixed, so nothing would be estimated");

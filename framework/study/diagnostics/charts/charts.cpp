@@ -16,8 +16,10 @@ using Described = std::pair<bool, std::size_t>;
 
 std::map<Described, std::vector<DrawnFit>> by_described(std::span<const DrawnFit> rivals) {
   std::map<Described, std::vector<DrawnFit>> sets;
+  // Charts pool the rows of all groups, which no one group's distribution describes.
   for (const DrawnFit& drawn : rivals)
-    if (const Distribution& family = drawn.job->problem->distribution; family.has_cdf())
+    if (const Distribution& family = drawn.job->problem->distribution;
+        family.has_cdf() && !drawn.job->problem->random)
       sets[{family.is_discrete(), family.choice_count()}].push_back(drawn);
   return sets;
 }
