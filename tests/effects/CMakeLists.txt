@@ -1,0 +1,4 @@
+find_package(nlohmann_json REQUIRED)
+
+nestim_add_test(effects SOURCES groups.cpp other_features.cpp samples.cpp
+  USES nestim_study nestim_picture nlohmann_json::nlohmann_json NEEDS nestim_plugins)
