@@ -179,8 +179,8 @@ class Resolver {
       derived_.columns.push_back(std::move(source));
   }
 
-  void read_groups(std::size_t parameter) {
-    if (!problem_.random || std::ranges::count(problem_.random->parameters, parameter) == 0) return;
+  void read_groups(std::size_t index) {
+    if (!problem_.random || std::ranges::count(problem_.random->parameters, index) == 0) return;
     for (const RandomTerm& term : problem_.random->terms) {
       read_column(term.column);
       if (setting_.levels[term.factor].front()) derived_.is_of_group = true;

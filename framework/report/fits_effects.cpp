@@ -7,7 +7,7 @@
 #include <nestim/report/fits_columns.hpp>
 #include <nestim/report/fits_effects.hpp>
 #include <nestim/report/writers/numbers.hpp>
-#include <nestim/support/text.hpp>
+#include <nestim/support/names.hpp>
 
 namespace nestim {
 namespace {

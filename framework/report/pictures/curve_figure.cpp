@@ -97,7 +97,7 @@ class CurveFigure {
       Series values{
           Mark::dots, {pen.colour, 0, 1.3, 1, 1}, {}, fits_.size() > 1 ? label : "fitted"};
       Series bars{Mark::error_bars, {pen.colour}, {}, "", false};
-      for (const auto& [grid, bands] : fits_[i].curves) {
+      for (const auto& [grid, bands, population] : fits_[i].curves) {
         const double x =
             grid[0] + aside + 0.4 * static_cast<double>(i) / static_cast<double>(fits_.size());
         values.points.push_back({x, bands[0].fitted});
