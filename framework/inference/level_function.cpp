@@ -1,5 +1,6 @@
 #include <nestim/inference/level_function.hpp>
 #include <nestim/model/blocks.hpp>
+#include <nestim/model/priors.hpp>
 #include <nestim/optimize/schur.hpp>
 
 namespace nestim {
@@ -27,10 +28,11 @@ double value_of(const Quadratic& model, const Vector& theta, const Vector& centr
 
 }  // namespace
 
-Levels::Levels(Model& model, const Space& space, const Vector& optimum)
+Levels::Levels(Model& model, const Space& space, const Vector& optimum, bool counts_priors)
     : model_(model),
       space_(space),
       optimum_(optimum),
+      counts_priors_(counts_priors),
       coefficient_at_(model.size()),
       segments_(model.layout().banded / model.layout().width),
       theta_(optimum),
@@ -45,7 +47,7 @@ Levels::Levels(Model& model, const Space& space, const Vector& optimum)
   Quadratic whole;
   whole.resize(layout.pattern(), false);
   nestim_evaluation total = whole.start(with_hessian);
-  if (!model.density().add_all(optimum.data(), total)) return;
+  if (!add_all(optimum, total)) return;
   whole.value = total.value;
   std::vector<std::size_t> moving(coefficient_at_.begin(), coefficient_at_.end());
   // A slope that is left at the optimum is that against a bound or an edge.
@@ -59,6 +61,11 @@ Levels::Levels(Model& model, const Space& space, const Vector& optimum)
       std::ranges::count_if(moving, [&](auto i) { return place(i) >= layout.banded; });
   shared_ = reduced(whole, moving, static_cast<std::size_t>(shared));
   measure_skew(whole, moving);
+}
+
+bool Levels::add_all(const Vector& theta, nestim_evaluation& total) {
+  return model_.density().add_all(theta.data(), total) &&
+         (!counts_priors_ || add_priors(model_, theta.data(), model_.size(), total));
 }
 
 // The levels follow the shared coefficients along straight lines here, which is right to the third
@@ -77,7 +84,7 @@ void Levels::measure_skew(const Quadratic& whole, std::span<const std::size_t> m
       for (std::size_t i = 0; i < moving.size(); ++i) theta[moving[i]] += step * direction[i];
       theta = space_.nearest(theta, optimum_);
       nestim_evaluation there{.size = sizeof there};
-      if (!model_.density().add_all(theta.data(), there)) return;
+      if (!add_all(theta, there)) return;
       squares += std::pow(there.value - value_of(whole, theta, optimum_), 2) / 2;
     }
   }
@@ -148,6 +155,10 @@ bool LevelFunction::add(const double* theta, nestim_evaluation& total) {
   own.pattern = &packing;
   for (const std::size_t block : blocks_)
     if (!levels_.model_.density().add(levels_.theta_.data(), levels_.segments_[block], own))
+      return false;
+  for (const std::size_t i : coefficients_)
+    if (levels_.counts_priors_ && is_in_block(levels_.model_.layout(), i) &&
+        !add_prior(levels_.model_, i, levels_.theta_.data(), size(), own))
       return false;
   total.value = own.value + others_.value;
   total.rounding = own.rounding;

@@ -1,7 +1,7 @@
-// The likelihood near its optimum, as a function of a few levels' own coefficients and of those
-// that all levels share. The other levels feel the few only through the shared ones, which hardly
-// move, so a quadratic stands for them, and only the few's rows are evaluated. The profiles of all
-// levels together then take time linear in the rows.
+// The likelihood or posterior near its optimum, as a function of a few levels' own coefficients and
+// of those that all levels share. The other levels feel the few only through the shared ones, which
+// hardly move, so a quadratic stands for them, and only the few's rows are evaluated. The profiles
+// of all levels together then take time linear in the rows.
 #pragma once
 
 #include <nestim/model/model.hpp>
@@ -14,7 +14,10 @@ namespace nestim {
 class Levels {
  public:
   // The model's layout must have blocks. All three must outlive it.
-  Levels(Model& model, const Space& space, const Vector& optimum);
+  Levels(Model& model, const Space& space, const Vector& optimum, bool counts_priors);
+
+  // At the optimum.
+  double value() const { return shared_.value; }
 
   // The coefficients of the blocks that `inputs` are in, and then the border's. Empty if they are
   // in none, or no quadratic holds.
@@ -23,11 +26,13 @@ class Levels {
  private:
   friend class LevelFunction;
 
+  bool add_all(const Vector& theta, nestim_evaluation& total);
   void measure_skew(const Quadratic& whole, std::span<const std::size_t> moving);
 
   Model& model_;
   const Space& space_;
   const Vector& optimum_;
+  bool counts_priors_;
   Indices coefficient_at_;      // each place
   std::vector<bool> is_stuck_;  // by coefficient: it is held, or of a level and pressed to a limit
   std::vector<std::vector<Segment>> segments_;  // of each block

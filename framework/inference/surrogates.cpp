@@ -72,6 +72,7 @@ Surrogates::Surrogates(Solver& solver, const Space& space, const Cutoff& cutoff)
       optimum_(solver.conclusion().at.theta),
       contour_(cutoff.above(solver.diagnosis().value)),
       contour_of_levels_{0, cutoff.rise()},
+      counts_priors_(estimation_.criterion().estimator().is(NESTIM_COUNTS_PRIORS)),
       guess_(solver.guess().theta),
       theta_(optimum_) {
   Model& model = estimation_.model();
@@ -81,8 +82,11 @@ Surrogates::Surrogates(Solver& solver, const Space& space, const Cutoff& cutoff)
                  });
   // Under a wide border, as of two crossed factors, one level moves the others too far.
   if (model.layout().banded > 2 * model.layout().pattern().border &&
-      criterion.estimator().is(NESTIM_IS_LIKELIHOOD))
-    levels_.emplace(model, space_, optimum_);
+      (counts_priors_ || criterion.estimator().is(NESTIM_IS_LIKELIHOOD)))
+    levels_.emplace(model, space_, optimum_, counts_priors_);
+  // An estimator may count the priors in a way of its own.
+  if (levels_ && counts_priors_ && !(std::abs(levels_->value() - contour_.base) < same_minimum))
+    levels_.reset();
   // The levels hold a concentrated variance at its estimate, so their rise is no logarithm.
   if (model.concentrated()) contour_of_levels_.rise = contour_.quadratic_rise(contour_.rise);
 
@@ -128,14 +132,29 @@ std::optional<Interval> Surrogates::trace(Profile& profile, const Vector& optimu
   return ends;
 }
 
+std::pair<Levels&, Contour> Surrogates::levels_for(const Indices& inputs) {
+  Model& model = estimation_.model();
+  const std::optional<std::size_t> sd = model.concentrated();
+  if (!sd || (!counts_priors_ && std::ranges::count(inputs, *sd) == 0))
+    return {*levels_, contour_of_levels_};
+  if (!levels_with_sd_) {
+    space_with_sd_ = space_;
+    space_with_sd_[*sd] = Transform::over(model.parameter(*sd).domain, optimum_[*sd], 1);
+    levels_with_sd_.emplace(model, space_with_sd_, optimum_, counts_priors_);
+  }
+  return {*levels_with_sd_, {0, contour_.rise}};
+}
+
 std::optional<Interval> Surrogates::on_levels(std::size_t coefficient) {
-  const Indices near = levels_ ? levels_->around({coefficient}) : Indices();
+  if (!levels_) return std::nullopt;
+  const auto [levels, contour] = levels_for({coefficient});
+  const Indices near = levels.around({coefficient});
   if (near.empty()) return std::nullopt;
-  LevelFunction function(*levels_, near);
+  LevelFunction function(levels, near);
   LocalSearch search(function, estimation_.strategy().toolkit, 0);
   Profile profile(search.stages(), function.space(), index_in(near, coefficient));
   if (profile.is_logarithmic()) profile.typical = profile.axis().u_at(guess_[coefficient]);
-  return trace(profile, function.optimum(), contour_of_levels_, &function);
+  return trace(profile, function.optimum(), contour, &function);
 }
 
 std::optional<Interval> Surrogates::on_secant(std::size_t coefficient) {
@@ -163,28 +182,15 @@ bool Surrogates::write(std::size_t coefficient, Estimate& estimate) {
   return true;
 }
 
-Levels& Surrogates::levels_with_sd() {
-  if (!levels_with_sd_) {
-    Model& model = estimation_.model();
-    const std::size_t sd = *model.concentrated();
-    space_with_sd_ = space_;
-    space_with_sd_[sd] = Transform::over(model.parameter(sd).domain, optimum_[sd], 1);
-    levels_with_sd_.emplace(model, space_with_sd_, optimum_);
-  }
-  return *levels_with_sd_;
-}
-
 std::optional<Interval> Surrogates::ends_of(Target& target) {
   if (!levels_) return std::nullopt;
-  const bool reads_sd = std::ranges::count(target.inputs(), estimation_.model().concentrated()) > 0;
-  Levels& levels = reads_sd ? levels_with_sd() : *levels_;
+  const auto [levels, contour] = levels_for(target.inputs());
   const Indices near = levels.around(target.inputs());
   if (near.empty()) return std::nullopt;
   LevelFunction function(levels, near);
   NarrowedTarget narrowed(target, near, theta_);
   TargetProfile profile(function, function.space(), narrowed, estimation_.strategy().toolkit);
-  return trace(profile, function.optimum(),
-               reads_sd ? Contour{0, cutoff_.rise()} : contour_of_levels_, &function);
+  return trace(profile, function.optimum(), contour, &function);
 }
 
 }  // namespace nestim

@@ -3,6 +3,8 @@
 // among many levels, bounds or open; any other is left to the criterion itself.
 #pragma once
 
+#include <utility>
+
 #include <nestim/inference/cutoff.hpp>
 #include <nestim/inference/level_function.hpp>
 #include <nestim/optimize/target_profile.hpp>
@@ -26,7 +28,8 @@ class Surrogates {
  private:
   std::optional<Interval> on_levels(std::size_t coefficient);
   std::optional<Interval> on_secant(std::size_t coefficient);
-  Levels& levels_with_sd();
+  // With the contour that goes with them.
+  std::pair<Levels&, Contour> levels_for(const Indices& inputs);
   std::optional<Interval> trace(Profile& profile, const Vector& optimum, const Contour& contour,
                                 const LevelFunction* function);
 
@@ -35,9 +38,9 @@ class Surrogates {
   const Cutoff& cutoff_;
   const Vector& optimum_;
   Contour contour_, contour_of_levels_;
-  bool is_parabola_;
+  bool is_parabola_ = false, counts_priors_;
   std::optional<Levels> levels_;
-  // For a target that reads the sd of least squares, which then cannot stay concentrated out.
+  // The sd of least squares cannot be held beside priors, or under a target that reads it.
   Space space_with_sd_;
   std::optional<Levels> levels_with_sd_;
   const Vector& guess_;

@@ -30,18 +30,23 @@ bool add_penalty_of(const Problem& problem, std::span<const std::size_t> cell, c
 
 }  // namespace
 
+bool add_prior(const Model& model, std::size_t coefficient, const double* theta, std::size_t size,
+               nestim_evaluation& total) {
+  const std::optional<Prior>& prior = model.parameter(coefficient).prior;
+  if (!prior || model.parameter(coefficient).fixed) return true;
+  const double x = theta[coefficient] + model.origin(coefficient);
+  std::array<double, 3> terms{};
+  if (!prior->distribution.log_pdf_in_x(x, prior->parameters.data(), terms)) return false;
+  total.value -= terms[0];
+  if (order_of(total) > 0) total.gradient[coefficient] -= terms[1];
+  if (order_of(total) > 1) HessianView(total, size).add(coefficient, coefficient, -terms[2]);
+  return true;
+}
+
 bool add_priors(const Model& model, const double* theta, std::size_t size,
                 nestim_evaluation& total) {
-  for (const std::size_t coefficient : model.free()) {
-    const std::optional<Prior>& prior = model.parameter(coefficient).prior;
-    if (!prior) continue;
-    const double x = theta[coefficient] + model.origin(coefficient);
-    std::array<double, 3> terms{};
-    if (!prior->distribution.log_pdf_in_x(x, prior->parameters.data(), terms)) return false;
-    total.value -= terms[0];
-    if (order_of(total) > 0) total.gradient[coefficient] -= terms[1];
-    if (order_of(total) > 1) HessianView(total, size).add(coefficient, coefficient, -terms[2]);
-  }
+  for (const std::size_t coefficient : model.free())
+    if (!add_prior(model, coefficient, theta, size, total)) return false;
   return std::isfinite(total.value);
 }
 

@@ -12,4 +12,8 @@ bool add_priors(const Model& model, const double* theta, std::size_t size,
 bool add_penalty(const Model& model, const double* theta, std::size_t size,
                  nestim_evaluation& total);
 
+// As add_priors, of one coefficient.
+bool add_prior(const Model& model, std::size_t coefficient, const double* theta, std::size_t size,
+               nestim_evaluation& total);
+
 }  // namespace nestim

@@ -291,6 +291,26 @@ class Examination {
     return companions;
   }
 
+  // Other levels of the same parameter may be on an edge too. Nothing is left for them to gain,
+  // and yet Newton's step still goes a good part of the way there.
+  void declare_levels_beside(std::size_t i, const Optimality& rest) {
+    constexpr double good_part = 0.25;
+    const std::vector<Coefficient>& all = model_.layout().coefficients;
+    if (!model_.parameter(i).factor || model_.parameter(i).pivot) return;
+    for (const std::size_t j : space_.moving()) {
+      if (j == i || all[j].parameter != all[i].parameter) continue;
+      const double u = space_[j].u_at(rest.theta[j]);
+      for (const double direction : {-1.0, 1.0}) {
+        const Transform::Limit& limit = space_[j].limit(direction);
+        const double way = std::abs(limit.u - u);
+        if (!limit.is_bound && std::isfinite(limit_of(j, direction)) &&
+            direction * rest.step[j] >= good_part * std::min(way, 1.0) &&
+            (space_[j].is_logarithmic || way < negligible_gain))
+          diagnosis_.findings.push_back({Finding::Kind::at_edge, j, limit_of(j, direction)});
+      }
+    }
+  }
+
   void declare_drift(std::size_t i, double direction, const Trend& trend) {
     const bool nears_zero = !space_[i].is_logarithmic && std::isinf(limit_of(i, direction)) &&
                             std::abs(trend.last[i]) < std::abs(here_.theta[i]);
@@ -304,6 +324,7 @@ class Examination {
       const Optimality rest = estimation_.local().test(space_.holding({i}), here_.theta);
       if (!rest.is_minimum()) return;
       diagnosis_.findings.push_back({Finding::Kind::at_edge, i, limit});
+      declare_levels_beside(i, rest);
       return declare_optimum(rest);
     }
 

@@ -1,4 +1,5 @@
 // From a solver's conclusion to the estimates that users see.
+#include <nestim/model/blocks.hpp>
 #include <nestim/solve/solver.hpp>
 
 namespace nestim {
@@ -11,9 +12,11 @@ void Solver::follow_to_edges() {
   const Vector& theta = conclusion_.at.theta;
   Indices stuck;
   for (const Finding& finding : diagnosis().findings) stuck.push_back(finding.coefficient);
+  std::size_t count = 0;
   for (const auto& [kind, i, edge] : diagnosis().findings) {
     if (kind != Finding::Kind::at_edge || !space[i].is_logarithmic ||
-        estimation().model().parameter(i).pivot)
+        estimation().model().parameter(i).pivot ||
+        !is_followed(estimation().model().layout(), count++, i))
       continue;
     const auto point = estimation().local().nesting().profile(
         space.holding(stuck), theta, i, space[i].u_at(theta[i]), close_effort);

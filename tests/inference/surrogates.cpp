@@ -96,6 +96,10 @@ TEST_CASE("a level's own rows and a quadratic give the intervals of the whole") 
         weibull_of_x + "parameters = { scale.per = 'g', shape.per = 'h' }",
         weibull_of_x + "data.truncate.lower = 0.01\nparameters = { scale.formula = 'a*exp(b*z0)', "
                        "a.per = 'g' }",
+        weibull_of_x + "strategy.estimator = 'map'\nparameters.scale = { per = 'g', prior = { "
+                       "distribution = 'lognormal', meanlog = 1, sdlog = 0.1 } }",
+        std::string("model.formula = 'x ~ a + b*z0'\nstrategy.estimator = 'map'\nparameters.a = { "
+                    "per = 'g', prior = { distribution = 'normal', mean = 3, sd = 0.3 } }"),
         std::string("model.formula = 'x ~ a*exp(b*z0)'\nparameters.a.per = 'g'")}) {
     CAPTURE(plan);
     CHECK(Comparison(plan, table).check_coefficients() > 0.5);

@@ -170,7 +170,10 @@ TEST_CASE("each of many levels finds its own curve without starts") {
 TEST_CASE("many levels may stand on an edge or a bound") {
   const Levelled data(past_limit, 3);
   const std::string counts = "model.distribution = 'poisson'\ndata.response = 'n'\n";
-  const Fit fit = fit_one(counts + "parameters.mean = { per = 'g', upper = 3.2 }", data.table());
+  const Fit fit = fit_one(counts +
+                              "parameters.mean = { per = 'g', upper = 3.2 }\n"
+                              "inference.derived.none = 'exp(-mean)'",
+                          data.table());
   REQUIRE(fit.status == Status::at_bound);
   CHECK(fit.message.size() < 2000);
   for (std::size_t level = 0; level < past_limit; ++level) {
@@ -179,7 +182,10 @@ TEST_CASE("many levels may stand on an edge or a bound") {
     CAPTURE(level);
     CHECK(std::abs(term.estimate - std::min(mean, 3.2)) < 1e-5);
     if (mean == 0) {
+      CHECK(std::isnan(term.std_error));
       CHECK(term.lower == 0);
+      CHECK(fit.derived[level].lower == near(std::exp(-term.upper), 1e-4));
+      CHECK(fit.derived[level].upper == near(1));
       CHECK(term.upper == near(3.841459 / 2 / 3, 1e-4));
     } else if (mean > 2) {
       CHECK(term.upper == 3.2);
