@@ -1,4 +1,3 @@
-#include <map>
 
 #include <nestim/inference/covariance.hpp>
 #include <nestim/optimize/arrow_root.hpp>
@@ -92,13 +91,21 @@ double variance_from(const CovarianceFactors& factors, std::span<const std::size
                      std::span<const double> gradient) {
   const std::size_t width = factors.shared + factors.own;
   // Each term's loadings are summed before they are squared, which keeps the digits.
-  std::map<std::pair<std::int64_t, std::size_t>, double> terms;
-  for (std::size_t i = 0; i < places.size(); ++i)
-    for (std::size_t k = 0; k < width; ++k)
-      if (const double loading = factors.loadings[places[i] * width + k]; !std::isnan(loading))
-        terms[{k < factors.shared ? -1 : factors.blocks[places[i]], k}] += gradient[i] * loading;
+  const auto square_of_term = [&](std::size_t k, std::int64_t block) {
+    double sum = 0;
+    for (std::size_t i = 0; i < places.size(); ++i)
+      if (const double loading = factors.loadings[places[i] * width + k];
+          !std::isnan(loading) && (k < factors.shared || factors.blocks[places[i]] == block))
+        sum += gradient[i] * loading;
+    return sum * sum;
+  };
+  const auto block_of = [&](std::size_t place) { return factors.blocks[place]; };
   double variance = 0;
-  for (const auto& term : terms) variance += term.second * term.second;
+  for (std::size_t k = 0; k < factors.shared; ++k) variance += square_of_term(k, -1);
+  for (std::size_t i = 0; i < places.size(); ++i)
+    if (std::ranges::count(places.first(i), block_of(places[i]), block_of) == 0)
+      for (std::size_t k = factors.shared; k < width; ++k)
+        variance += square_of_term(k, block_of(places[i]));
   return variance;
 }
 
