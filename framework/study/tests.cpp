@@ -119,7 +119,7 @@ void check_tests(const PreparedPlan& prepared, const Dataset& dataset) {
       if (!job.hypotheses) continue;
       // The fit refuses a larger one, and says why.
       if (const Layout layout = lay_out(*job.problem, sample);
-          layout.coefficients.size() <= most_dense_coefficients + 1)
+          layout.coefficients.size() <= most_coefficients + 1)
         check.offer(job, layout);
     }
   }

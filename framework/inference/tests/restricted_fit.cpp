@@ -8,6 +8,8 @@
 #include <fmt/core.h>
 
 #include <nestim/inference/tests/restricted_fit.hpp>
+#include <nestim/model/blocks.hpp>
+#include <nestim/solve/size_limits.hpp>
 #include <nestim/support/names.hpp>
 
 namespace nestim {
@@ -83,6 +85,20 @@ bool has_no_effect(Model& model, Vector theta, std::size_t i, double value, doub
     has_moved = true;
   }
   return has_moved;
+}
+
+// Among many levels, one pass shows all those whose curvature is that of an effect.
+void erase_curved(Model& model, const Vector& theta, std::vector<std::size_t>& coefficients) {
+  constexpr double plain_bend = 1e-4;  // over a change of the coefficient's own size
+  if (!has_many_levels(model.layout())) return;
+  Quadratic there;
+  there.resize(root_pattern(model.layout(), model.likelihood().size()), false);
+  if (nestim_evaluation total = there.start(with_hessian);
+      !model.likelihood().add_all(theta.data(), total))
+    return;
+  std::erase_if(coefficients, [&](std::size_t i) {
+    return std::abs(there.curvature(i)) * std::pow(theta[i] + model.origin(i), 2) > plain_bend;
+  });
 }
 
 bool is_drawable(const Solver& restricted) {
@@ -242,6 +258,10 @@ bool RestrictedFit::hold_idle(const std::vector<Vector>& points) {
     const double value = criterion_at(whole_, theta);
     if (std::isnan(value)) continue;
     if (!sound) sound = &point;
+    erase_curved(whole_, theta, idle);
+    // Too many to hold. The restricted fit then shows them as a ridge.
+    if (is_past_dense_limit(whole_.problem(), whole_.layout()) && idle.size() > most_held_levels)
+      return false;
     std::erase_if(idle, [&](std::size_t i) {
       return !has_no_effect(whole_, theta, i, value, full_.theta()[i]);
     });
@@ -349,7 +369,9 @@ std::string RestrictedFit::irregularity() {
     return fmt::format("the left side of '{}' cannot pass the right", text);
   const Vector theta = as_full(*solver_, whole_);
   const double value = criterion_at(whole_, theta);
-  for (const std::size_t i : whole_.free())
+  std::vector<std::size_t> doubtful = whole_.free();
+  erase_curved(whole_, theta, doubtful);
+  for (const std::size_t i : doubtful)
     if (involves(i) && has_no_effect(whole_, theta, i, value, full_.theta()[i]))
       return fmt::format("the restriction leaves {} without effect", whole_.name(i));
   if (solver_->diagnosis().status == Status::not_identified)

@@ -8,6 +8,7 @@
 
 #include <nestim/inference/tests/restriction.hpp>
 #include <nestim/model/constraints.hpp>
+#include <nestim/solve/size_limits.hpp>
 
 namespace nestim {
 namespace {
@@ -38,6 +39,9 @@ class Restrictor {
       has_pinned = std::erase_if(open_, [&](BoundEquality& each) { return settle(each); }) > 0;
     if (open_.empty() && result_.pins.empty())
       object("it restricts nothing that is estimated from these rows.");
+    if (is_past_dense_limit(result_.problem, layout_) && result_.pins.size() > most_held_levels)
+      object(fmt::format("it fixes {} parameters, and among more than {} the limit is {}.",
+                         result_.pins.size(), most_dense_coefficients, most_held_levels));
     for (std::size_t i = 0; i < result_.problem.parameters.size(); ++i) merge_levels(i);
     for (BoundEquality& equality : open_) constrain(equality);
     return std::move(result_);
@@ -170,14 +174,18 @@ class Restrictor {
       return;
     std::vector<std::size_t> family(layout_.coefficients.size());
     std::iota(family.begin(), family.end(), 0);
+    const auto head_of = [&](std::size_t i) {
+      while (family[i] != i) i = family[i] = family[family[i]];
+      return i;
+    };
     std::size_t joins = 0;
     for (BoundEquality& equality : open_) {
       if (!has_it(equality.constraint)) continue;
       if (!is_tie(equality)) return;
-      const std::size_t one = family[equality.coefficients[0]];
-      const std::size_t other = family[equality.coefficients[1]];
+      const std::size_t one = head_of(equality.coefficients[0]);
+      const std::size_t other = head_of(equality.coefficients[1]);
       joins += one == other ? 0 : 1;
-      std::ranges::replace(family, one, other);
+      family[one] = other;
     }
     if (joins == 0 || joins + 1 < levels_of(index).size()) return;
     parameter.factor.reset();

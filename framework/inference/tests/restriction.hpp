@@ -11,6 +11,9 @@
 
 namespace nestim {
 
+// Past the dense limit, since each that is held takes a pass over all levels.
+inline constexpr std::size_t most_held_levels = 100;
+
 struct Restriction {
   // A coefficient that the hypothesis gives a value. That may be an edge of its open domain.
   struct Pin {
