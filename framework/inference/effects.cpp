@@ -5,6 +5,7 @@
 #include <nestim/inference/cutoff.hpp>
 #include <nestim/inference/effects.hpp>
 #include <nestim/inference/group_estimates.hpp>
+#include <nestim/inference/predictor.hpp>
 
 namespace nestim {
 namespace {
@@ -67,6 +68,14 @@ ColumnEffects effects_of_term(const Model& model, std::size_t index, GroupEstima
   return column;
 }
 
+// The conditional must stand at the quantity's last estimate.
+Link link_of_group(const Quantity& quantity, const Problem& problem, Conditional& conditional) {
+  const Derived& derived = quantity.derived();
+  const bool is_mean_count = derived.is_symbol() && derived.reads(Derived::Operand::Kind::mean) &&
+                             problem.distribution.is_discrete() && problem.distribution.has_cdf();
+  return is_mean_count ? link_of_mean_count(quantity.link(), conditional) : quantity.link();
+}
+
 void add_sentence_once(Fit& fit, std::string_view sentence) {
   if (fit.message.find(sentence) != std::string::npos) return;
   fit.message.append(fit.message.empty() ? "" : " ").append(sentence);
@@ -90,6 +99,7 @@ void write_group_effects(Solver& solver, const Request& request, Fit& fit) {
 
 void write_group_predictions(Solver& solver, const Request& request, std::span<Quantity> quantities,
                              Conditional& conditional, Fit& fit) {
+  const Model& model = solver.estimation().model();
   std::optional<GroupEstimates> groups;
   for (std::size_t i = 0; i < quantities.size(); ++i) {
     Quantity& quantity = quantities[i];
@@ -101,13 +111,14 @@ void write_group_predictions(Solver& solver, const Request& request, std::span<Q
       add_sentence_once(fit, "No row is of a group that `at` names, so it has no predictions.");
       continue;
     }
-    term.estimate = quantity.estimate(groups->own(quantity.inputs(), *levels),
-                                      solver.estimation().model().sample(), conditional);
+    term.estimate =
+        quantity.estimate(groups->own(quantity.inputs(), *levels), model.sample(), conditional);
     if (!std::isfinite(term.estimate) || quantity.derived().has_steps) continue;
     term.std_error = error_or_none(groups->variance(quantity.inputs(), quantity.gradient()));
     const double margin = reach_of_effects(request) * term.std_error;
     if (std::isnan(margin)) continue;
-    const Interval ends = quantity.link().about(term.estimate, margin);
+    const Interval ends =
+        link_of_group(quantity, model.problem(), conditional).about(term.estimate, margin);
     term.lower = ends.lower;
     term.upper = ends.upper;
     term.has_interval = true;

@@ -6,6 +6,12 @@
 
 namespace nestim {
 
+Link link_of_mean_count(Link link, Conditional& conditional) {
+  const double greatest = conditional.quantile(1 - epsilon);
+  if (conditional.survival(greatest) == 0) link.range.upper = greatest;
+  return link;
+}
+
 Predictor::Predictor(Solver& solver, const Fit& fit, const std::optional<Cutoff>& cutoff)
     : problem_(solver.estimation().model().problem()),
       layout_(solver.estimation().model().layout()),
@@ -46,11 +52,7 @@ Band Predictor::at(std::size_t cell, Covariates covariates, GroupLevels levels) 
     band.fitted = is_count ? conditional_.mean() : conditional_.quantile(0.5);
   if (!cutoff_ || std::isnan(band.fitted)) return band;
   band.std_error = std_error();
-  Link link = link_;
-  // A mean lies between the least and the greatest count, if there is a greatest.
-  if (const double greatest = is_count ? conditional_.quantile(1 - epsilon) : 0;
-      is_count && conditional_.survival(greatest) == 0)
-    link.range.upper = greatest;
+  const Link link = is_count ? link_of_mean_count(link_, conditional_) : link_;
   const Interval confidence = link.about(band.fitted, cutoff_->critical() * band.std_error);
   band.lower = confidence.lower;
   band.upper = confidence.upper;

@@ -11,6 +11,10 @@
 
 namespace nestim {
 
+// The scale for intervals of a mean count, which lies below the greatest count if there is one.
+// `link` is that of its quantiles. It overwrites the conditional's gradient.
+Link link_of_mean_count(Link link, Conditional& conditional);
+
 class Predictor {
  public:
   // The first two must outlive it, and the fit must have estimates. Without a cutoff or a

@@ -88,6 +88,17 @@ TEST_CASE("a positive parameter's own value is that of a formula with a log link
   check_term(linked["m"], 5.301069, 2.067868);
 }
 
+TEST_CASE("the interval of a group's proportion stays below 1") {
+  const Fit fit = fit_one(R"toml(
+      data.compute.many = 'k > 2'
+      model = { distribution = 'binomial', formula = 'many ~ logistic(a + b*x)' }
+      parameters.a.random = 'g'
+      inference = { intervals = 'wald', derived.p = 'mean()', at = { x = 3, g = 'E' } })toml",
+                          eight_groups());
+  CHECK(fit["p"].estimate + fit["p"].std_error * 1.96 > 1);
+  CHECK(fit["p"].upper < 1);
+}
+
 TEST_CASE("a nested level's own value has the deviation of the level around it too") {
   const Fit fit = fit_one(R"toml(
       model.formula = 'y ~ a + b*x'

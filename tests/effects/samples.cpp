@@ -1,9 +1,12 @@
 // Samples of a model with random effects have new groups.
+#include <algorithm>
+#include <array>
 #include <set>
 
 #include <nestim/data/source.hpp>
 #include <nestim/model/draw.hpp>
 #include <nestim/study/prepared.hpp>
+#include <nestim/study/simulate/simulate.hpp>
 
 #include "data.hpp"
 
@@ -97,6 +100,24 @@ TEST_CASE("groups that leave the family's domain are drawn again") {
   RandomStream random(3);
   CHECK(std::ranges::all_of(drawing.drawer.draw(random).response,
                             [](double count) { return count >= 0; }));
+}
+
+TEST_CASE("a simulation's error falls with the groups, and no single group has a truth") {
+  const auto study = [](const std::string& more) {
+    return simulate(
+        parse_plan("data.file = '" NESTIM_EXAMPLES "/random/design.csv'" + more + R"toml(
+        model.formula = 'y ~ a + b*x'
+        parameters.a.random = 'g'
+        simulate = { n = [60, 240], replications = 200, truth = { a = 1, b = 0, sd = 0.1, 'sd(a|g)' = 2 } })toml"));
+  };
+  const Simulation simulation = study("");
+  REQUIRE(simulation.terms.at(0).name == "a");
+  for (const SimulatedCell& cell : simulation.cells) {
+    const Measured sd = cell.terms[0].sd;
+    CHECK(std::abs(sd.value - 2 / std::sqrt(static_cast<double>(cell.n) / 6)) < 4 * sd.error);
+  }
+  CHECK_THROWS_WITH(study("\ninference = { derived.own = 'a + 0', at.g = 1 }"),
+                    doctest::Contains("each sample has new groups"));
 }
 
 TEST_CASE("the bootstrap has the error of groups, and the same bytes on any number of threads") {
