@@ -35,7 +35,8 @@ std::string_view remedy_for_sign(std::string_view sign, Dialect dialect, bool is
   if (sign == ")") return "Check that the brackets pair up, with a value inside each pair.";
   if (dialect == Dialect::condition) return remedy_in_condition(sign);
   if (sign == "|" && dialect == Dialect::model)
-    return "Join conditions with 'or'. In place of (1|id), a[id] gives each level its own value.";
+    return "Join conditions with 'or'. In place of (1|id), write a = { random = \"id\" } in "
+           "[parameters]; or a[id] gives each level its own value.";
   if (is_in_brackets && !remedy_in_condition(sign).empty()) return remedy_in_condition(sign);
   if (is_among(sign, {"=", "~"})) {
     return dialect == Dialect::model ? "A model has one ~ after its response, as in y ~ a + b*x."

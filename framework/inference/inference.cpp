@@ -153,7 +153,7 @@ void Inference::write_wald(const Model& model, const Cutoff& cutoff, Fit& fit) c
     write(fit.parameters[coefficient], {parameter.domain}, parameter.bounds);
   }
   for (std::size_t i = 0; i < quantities_.size(); ++i)
-    write(fit.derived[i], quantities_[i].link(), {});
+    if (!quantities_[i].derived().is_of_group) write(fit.derived[i], quantities_[i].link(), {});
 }
 
 // Wald intervals stand in where they are asked for, or where the data leave no noise for a profile

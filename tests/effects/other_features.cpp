@@ -64,6 +64,7 @@ TEST_CASE("what does not go with random effects is refused with the reason") {
   for (const std::string estimator : {"mps", "qmp", "pml", "oml", "odr"})
     CHECK(says(refusal("strategy.estimator = '" + estimator + "'"), "random effects"));
   CHECK(says(refusal("inference.orthogonal_error = true"), "a curve for each group"));
+  CHECK(says(refusal("parameters.b.formula = 'sd(a|g)'"), "cannot stand in a model's formula"));
   CHECK(says(refusal(R"toml(
       inference.derived.d = '2*a'
       inference.at.g = 'C'

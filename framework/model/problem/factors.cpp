@@ -23,11 +23,20 @@ std::vector<std::string> distinct_columns(const std::vector<std::string>& typed,
   return columns;
 }
 
+bool names_random_term(std::string_view name) {
+  return (name.starts_with("sd(") || name.starts_with("cor(")) &&
+         name.find('|') != std::string_view::npos;
+}
+
 }  // namespace
 
 Formula Factors::resolve(Formula formula, const std::string& place) {
   const std::vector<Symbol> symbols = formula.symbols;
   for (const Symbol& typed : symbols) {
+    if (names_random_term(typed.name) && !find_column(typed.name, source_.columns()))
+      throw Error(place, fmt::format("{} cannot stand in a model's formula", typed.name),
+                  "It comes from `random` in [parameters]. Constraints, tests and derived "
+                  "quantities can name it.");
     Formula plain = formula_of_column(typed.name.substr(0, typed.name.find('[')), false);
     Symbol& symbol = plain.symbols.front();
     if (typed.is_indicator()) {
