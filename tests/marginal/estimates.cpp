@@ -110,7 +110,7 @@ TEST_CASE("a fit does not depend on the response's unit, or on the order of the 
 }
 
 TEST_CASE("groups on any number of threads give the same digits") {
-  const Table table = grouped_counts(1000, 10, 15).table();
+  const Table table = grouped_counts(1700, 8, 15).table();
   const auto on = [&](std::size_t threads) {
     return fit_all(of_counts + without_intervals, table, {.threads = threads}).fits[0];
   };
@@ -119,6 +119,15 @@ TEST_CASE("groups on any number of threads give the same digits") {
   CHECK(one.status == Status::converged);
   CHECK(estimates_of(one) == estimates_of(several));
   CHECK(one.covariance == several.covariance);
+}
+
+TEST_CASE("starts from some of many groups lead to the optimum of all") {
+  const Grouped data = grouped_counts(1700, 2, 18);
+  const Fit fit = fit_one(of_counts + without_intervals, data.table());
+  CHECK(fit.status == Status::converged);
+  CHECK(std::abs(fit.loglik - loglik_on_grid(data, 1, law_of_counts(data), estimates_of(fit))) <
+        5e-4);
+  CHECK(std::abs(fit["sd(a|g)"].estimate - 0.7) < 3 * fit["sd(a|g)"].std_error);
 }
 
 TEST_CASE("a minimizer or levels that the plan names reach the same optimum") {

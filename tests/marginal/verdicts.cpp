@@ -93,6 +93,26 @@ TEST_CASE("effects that the design cannot tell apart are not identified") {
   CHECK(says(twice.message, "sd(a|g) and sd(u|g) trade off"));
 }
 
+TEST_CASE("deviations that fit every row leave no maximum") {
+  const Grouped data(
+      8, 4, 28, [](double /*x*/, const Deviations& z, RandomStream& /*random*/) { return z[0]; });
+  const Fit fit = fit_one("model.formula = 'y ~ a + b*x'\nparameters.a.random = 'g'", data.table());
+  CHECK(fit.status == Status::unbounded);
+  CHECK(says(fit.message, "sd goes to 0"));
+}
+
+TEST_CASE("an integral that does not settle is no optimum") {
+  const Grouped data(6, 4, 29, [](double /*x*/, const Deviations& z, RandomStream& /*random*/) {
+    return z[0] > 0 ? 1.0 : 0.0;
+  });
+  const Fit fit = fit_one(
+      "model = { distribution = 'binomial', formula = 'y ~ logistic(a)' }\n"
+      "parameters.a.random = 'g'",
+      data.table());
+  CHECK(fit.status == Status::not_converged);
+  CHECK(says(fit.message, "has not settled"));
+}
+
 TEST_CASE("a single group is refused") {
   const Fit fit = fit_one(of_counts, grouped_counts(1, 20, 26).table());
   CHECK(fit.status == Status::refused);

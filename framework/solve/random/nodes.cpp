@@ -78,12 +78,14 @@ NodeChoice::Trial NodeChoice::trial_at(const Vector& theta, const Vector& wide) 
 
 bool NodeChoice::raise(const Minimum& minimum) {
   const std::size_t before = marginal_.nodes();
-  if (!is_open() || !minimum.at.exists() || before == marginal_.most_nodes()) return false;
+  if (!is_open() || !minimum.at.exists()) return false;
   const Vector errors = errors_at(minimum);
   const Vector wide = widened(minimum.at.theta, errors);
 
   // Laplace's method is never the choice: where it is exact, three nodes are too, and faster.
-  const auto* nodes = std::ranges::lower_bound(node_ladder, before);
+  // The most nodes are compared with the number before them.
+  const auto* nodes =
+      std::ranges::lower_bound(node_ladder, before) - (before == marginal_.most_nodes() ? 1 : 0);
   marginal_.set_nodes(*nodes);
   for (Trial last = trial_at(minimum.at.theta, wide); *nodes < marginal_.most_nodes(); ++nodes) {
     marginal_.set_nodes(nodes[1]);
@@ -97,22 +99,27 @@ bool NodeChoice::raise(const Minimum& minimum) {
       break;
     last = std::move(next);
   }
-  marginal_.set_nodes(*nodes);
-  if (*nodes != before) use(*nodes);
-  return *nodes != before;
+  marginal_.set_nodes(std::max(*nodes, before));
+  if (*nodes > before) use(*nodes);
+  return *nodes > before;
+}
+
+bool NodeChoice::is_far_off() const {
+  constexpr double far_move = 0.2;
+  constexpr double far_change = 0.1;
+  return move_ > far_move || change_ > far_change;
 }
 
 void NodeChoice::qualify(Diagnosis& diagnosis) const {
   constexpr double worth_a_word = 10;  // times what counts as settled
-  constexpr double unsettled_move = 0.2;
-  if (!is_optimum(diagnosis.status) ||
-      !(change_ > worth_a_word * settled_change || move_ > worth_a_word * settled_move))
+  if (!(change_ > worth_a_word * settled_change || move_ > worth_a_word * settled_move) ||
+      !(is_optimum(diagnosis.status) || diagnosis.status == Status::not_converged))
     return;
-  if (move_ > unsettled_move) diagnosis.status = Status::not_converged;
+  if (is_far_off()) diagnosis.status = Status::not_converged;
   diagnosis.cause += fmt::format(
       "{}The integral has not settled at {} nodes: the last ones changed the log-likelihood by "
-      "{:.2g}, and the estimates by up to {:.2g} standard errors. Give `nodes` in [[strategy]] to "
-      "accept a number.",
+      "{:.2g}, and the estimates by up to {:.2g} standard errors. An sd may be growing without "
+      "limit, as it does where each group has one response throughout.",
       diagnosis.cause.empty() ? "" : " ", marginal_.nodes(), change_, move_);
 }
 

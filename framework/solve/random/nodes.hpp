@@ -23,6 +23,8 @@ class NodeChoice {
   // if it has enough, or can have no more.
   bool raise(const Minimum& minimum);
   void use(std::size_t nodes);
+  // Whether the last call left the integral too uncertain for any verdict.
+  bool is_far_off() const;
   // Says so if the last call left the answer in doubt.
   void qualify(Diagnosis& diagnosis) const;
 

@@ -82,17 +82,30 @@ bool RandomSearch::feed_from_some_groups(const Guess& guess, Multistart& multist
   return !multistart.minima().empty();
 }
 
-Conclusion RandomSearch::finish(Minimum end) {
+// Where the rule is far off, its value is too rough for a long descent to be of use.
+void RandomSearch::descend(Minimum& point) {
+  constexpr Effort brief{close_effort.tolerance, 40};
   LocalSearch& local = estimation_.local();
+  const Solution end = local.minimize(point.space, point.at.theta, brief);
+  point.at = end.has_converged() ? local.descend(point.space, end.theta)
+                                 : local.test(point.space, end.theta);
+}
+
+Conclusion RandomSearch::finish(Minimum end) {
   // The verdict may move the point. Each round after the first has more nodes, so they end.
   for (;;) {
-    while (nodes_.raise(end)) end.at = local.descend(end.space, Vector(end.at.theta));
-    Conclusion result = conclude_random(estimation_, start_, end);
+    while (nodes_.raise(end)) descend(end);
+    Conclusion result{end};
+    if (nodes_.is_far_off())
+      result.diagnosis = {.value = end.at.value, .gain = end.at.gain};
+    else
+      result = conclude_random(estimation_, start_, end);
     if (!(result.at.value < end.at.value - same_minimum) || !nodes_.raise(result)) {
       nodes_.qualify(result.diagnosis);
       return result;
     }
-    end = {result.space, local.descend(result.space, result.at.theta)};
+    end = static_cast<const Minimum&>(result);
+    descend(end);
   }
 }
 

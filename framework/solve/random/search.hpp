@@ -19,6 +19,7 @@ class RandomSearch {
   Conclusion finish(Minimum end);
 
  private:
+  void descend(Minimum& point);
   // For the estimation's own rows, or some of them.
   void descend_from_starts(Estimation& on, const Guess& guess, Multistart& multistart);
   bool feed_from_some_groups(const Guess& guess, Multistart& multistart);

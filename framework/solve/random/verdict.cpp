@@ -23,7 +23,7 @@ class RandomVerdict {
     for (const RandomTerm& term : terms) {
       for (std::size_t i = 0; i < term.size(); ++i) {
         const std::size_t at = model_.layout().cells[0][term.sd(i)];
-        if (!space_[at].is_held) sds_.push_back({&term, i, at});
+        (space_[at].is_held ? held_sds_ : sds_).push_back({&term, i, at});
       }
     }
   }
@@ -40,10 +40,12 @@ class RandomVerdict {
     for (const Finding& finding : known) held.push_back(finding.coefficient);
     const Space rest = space_.holding(held);
     if (!known.empty()) at_ = local_.descend(rest, theta);
+    if (std::optional<Conclusion> collapse = find_collapse()) return *collapse;
     if (std::optional<Conclusion> ridge = find_ridge(rest, known)) return *ridge;
-    if (known.empty()) return conclude(estimation_, {space_, at_});
-    Conclusion result = conclude_beside(estimation_, {space_, at_.theta}, known);
+    Conclusion result = known.empty() ? conclude(estimation_, {space_, at_})
+                                      : conclude_beside(estimation_, {space_, at_.theta}, known);
     if (is_optimum(result.diagnosis.status)) result.diagnosis.cause = idle_correlations(known);
+    if (result.diagnosis.status == Status::not_converged) name_corner(result.diagnosis);
     return result;
   }
 
@@ -75,15 +77,16 @@ class RandomVerdict {
     return local_.value(space_, theta) < point.value + std::max(negligible_gain, point.rounding);
   }
 
-  // With the sd clear of 0, and its effect all but proportional to each partner's in turn.
+  // With the sd clear of 0, and its effect all but proportional to each partner's in turn. Effects
+  // can also stand in for each other, so it takes the place of the others.
   std::vector<Vector> ways_from_zero(const Sd& sd) const {
     constexpr double clear = 0.3;  // of its unit
     constexpr double strong = 0.9;
     Vector theta = at_.theta;
     theta[sd.at] = clear * start_.unit_of(sd.at);
     const Indices partners = partners_of(sd);
-    if (partners.empty()) return {theta};
     std::vector<Vector> ways;
+    if (partners.empty()) ways.push_back(theta);
     for (const std::size_t partner : partners) {
       for (const double sign : {strong, -strong}) {
         for (const std::size_t j : partners)
@@ -92,6 +95,19 @@ class RandomVerdict {
         ways.push_back(theta);
       }
     }
+    if (sds_.size() == 1) return ways;
+    theta = at_.theta;
+    double most = 1;  // in units
+    for (const Sd& other : sds_) {
+      most = std::max(most, theta[other.at] / start_.unit_of(other.at));
+      theta[other.at] = clear * start_.unit_of(other.at);
+    }
+    theta[sd.at] = most * start_.unit_of(sd.at);
+    ways.push_back(theta);
+    if (sd.effect >= sd.term->correlated) return ways;
+    // Correlated effects can be large together, and cancel.
+    for (const Sd& other : sds_) theta[other.at] = 2 * most * start_.unit_of(other.at);
+    ways.push_back(theta);
     return ways;
   }
 
@@ -112,10 +128,15 @@ class RandomVerdict {
   // A correlation with an effect that does not vary is held as well, at 0.
   std::vector<Finding> put_on_zero(Vector& theta) {
     std::vector<Finding> known;
+    std::vector<Sd> zeros = held_sds_;
+    std::erase_if(zeros, [&](const Sd& sd) { return theta[sd.at] != 0; });
     for (const Sd& sd : sds_) {
       if (!is_as_good_as_zero(sd, at_)) continue;
       theta[sd.at] = 0;
       known.push_back({Finding::Kind::on_bound, sd.at, 0});
+      zeros.push_back(sd);
+    }
+    for (const Sd& sd : zeros) {
       for (const std::size_t j : partners_of(sd)) {
         const std::size_t at = correlation(*sd.term, sd.effect, j);
         theta[at] = space_[at].nearest(0);
@@ -132,7 +153,39 @@ class RandomVerdict {
       if (finding.kind == Finding::Kind::singular)
         names.push_back(model_.name(finding.coefficient));
     return names.empty() ? ""
-                         : fmt::format("The fit then does not depend on {}.", list_in_words(names));
+                         : fmt::format("Beside an sd of 0, the fit does not depend on {}.",
+                                       list_in_words(names));
+  }
+
+  // Where the deviations can fit every row, the noise vanishes and the likelihood has no maximum.
+  std::optional<Conclusion> find_collapse() const {
+    constexpr double vanished = -18;  // in the logarithm of the pooled noise
+    for (const std::size_t i : space_.moving()) {
+      if (at_.is_certified || model_.parameter(i).role != NESTIM_SCALE ||
+          !space_[i].is_logarithmic ||
+          !(std::log(at_.theta[i] / start_.from_pooled()[i]) < vanished))
+        continue;
+      // If it has levelled off instead, the rows do not tell the noise from the deviations.
+      Vector theta = at_.theta;
+      theta[i] = start_.from_pooled()[i] * std::exp(vanished / 2);
+      if (!(local_.value(space_, theta) > at_.value + 1)) continue;
+      return Conclusion{{space_, at_},
+                        {.status = Status::unbounded,
+                         .findings = {{Finding::Kind::runs_away, i, 0}},
+                         .has_estimates = false,
+                         .value = not_a_number}};
+    }
+    return std::nullopt;
+  }
+
+  void name_corner(Diagnosis& diagnosis) const {
+    for (const std::size_t i : estimation_.criterion().knots())
+      if (std::ranges::count(model_.problem().random->parameters,
+                             model_.layout().coefficients[i].parameter) > 0)
+        diagnosis.cause = fmt::format(
+            "The formula has a corner in {}, and the integral over its deviations needs a smooth "
+            "one. Round the corner, as w*log1p(exp((x - k)/w)) does for max(x - k, 0).",
+            model_.parameter(i).name);
   }
 
   // Whether the derivatives leave open that the coefficient is on a ridge.
@@ -155,7 +208,7 @@ class RandomVerdict {
     constexpr double share = 0.15;
     // A rule's error bends a ridge of the integral a little.
     const bool is_exact = model_.marginal()->method() == MarginalLikelihood::Method::closed_form;
-    const double level = std::max(is_exact ? negligible_gain : 1e-4, 4 * at_.rounding);
+    const double level = is_exact ? 10 * negligible_gain : 1e-4;
     const bool is_sd = std::ranges::count(sds_, i, &Sd::at) > 0;
     const double step = share * (is_sd ? std::max(at_.theta[i], 2 * start_.unit_of(i)) : 2);
     for (const double value : {at_.theta[i] - step, at_.theta[i] + step}) {
@@ -163,7 +216,7 @@ class RandomVerdict {
       Vector theta = at_.theta;
       theta[i] = value;
       const Solution aside = local_.minimize(space.holding({i}), theta, close_effort);
-      if (std::abs(aside.value - at_.value) < level) return aside.theta;
+      if (std::abs(local_.value(space, aside.theta) - at_.value) < level) return aside.theta;
     }
     return std::nullopt;
   }
@@ -199,7 +252,7 @@ class RandomVerdict {
   const RandomStart& start_;
   Space space_;
   Optimality at_;
-  std::vector<Sd> sds_;  // those that are estimated
+  std::vector<Sd> sds_, held_sds_;
 };
 
 }  // namespace
