@@ -24,12 +24,12 @@ std::string place_of_random(const Plan& plan, const std::string& name) {
 }
 
 // "school:class" stands for the classes of each school, where their labels repeat.
-std::vector<std::string> grouping_columns(const std::string& typed, const Source& source,
-                                          const std::string& place) {
+std::vector<std::string> columns_of_groups(const std::string& typed, const Source& source,
+                                           const std::string& place) {
   const std::size_t colon = typed.find(':');
   if (colon == std::string::npos || find_column(typed, source.columns()))
     return {require_column(typed, source, place)};
-  std::vector<std::string> columns = grouping_columns(typed.substr(colon + 1), source, place);
+  std::vector<std::string> columns = columns_of_groups(typed.substr(colon + 1), source, place);
   columns.insert(columns.begin(), require_column(typed.substr(0, colon), source, place));
   return columns;
 }
@@ -43,8 +43,8 @@ void check_may_deviate(const Parameter& parameter, const std::string& place) {
                 "Give it a value for each level with `per`. The other parameters may be random.");
 }
 
-std::vector<RandomTerm> terms_of(const Problem& problem, const Plan& plan, const Source& source,
-                                 Columns& columns) {
+std::vector<RandomTerm> random_terms_of(const Problem& problem, const Plan& plan,
+                                        const Source& source, Columns& columns) {
   std::vector<RandomTerm> terms;
   for (std::size_t index = 0; index < problem.parameters.size(); ++index) {
     const Parameter& parameter = problem.parameters[index];
@@ -53,7 +53,7 @@ std::vector<RandomTerm> terms_of(const Problem& problem, const Plan& plan, const
     const std::string place = place_of_random(plan, parameter.name);
     for (const std::string& typed : settings->random) {
       check_may_deviate(parameter, place);
-      const std::vector<std::string> names = grouping_columns(typed, source, place);
+      const std::vector<std::string> names = columns_of_groups(typed, source, place);
       const std::size_t factor = columns.use_factor(names);
       if (parameter.factor == factor)
         throw Error(place,
@@ -201,7 +201,7 @@ void check_nothing_is_random(const Plan& plan) {
 std::vector<std::string> add_random_terms(Problem& problem, const Plan& plan, const Source& source,
                                           const Registry& registry, Columns& columns) {
   check_correlated(plan);
-  std::vector<RandomTerm> terms = terms_of(problem, plan, source, columns);
+  std::vector<RandomTerm> terms = random_terms_of(problem, plan, source, columns);
   if (terms.empty()) return {};
   if (!plan.data.sigma_x.empty())
     throw Error(plan.place("data.sigma_x"),

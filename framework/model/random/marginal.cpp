@@ -78,32 +78,57 @@ std::optional<std::string> MarginalLikelihood::find_levels(const Sample& sample)
   return std::nullopt;
 }
 
+// Beside the edge of the correlations, the curvature in them is a small difference of those in L.
+// It is taken so far inside, which is less where the groups say much of their deviations. This
+// reads the Hessian in phi.
+double MarginalLikelihood::margin_for_curvature(const double* theta) const {
+  constexpr double share = 5e-4;  // which is also about its error
+  double most = 1;
+  for (std::size_t index = 0; index < terms().size(); ++index) {
+    for (std::size_t i = 1; i < terms()[index].correlated; ++i) {
+      const std::size_t at = place_of(terms()[index], i, i);
+      most = std::fmax(most, std::abs(sum_.hessian[at * (size_ + 1)]) * theta[at] * theta[at] /
+                                 static_cast<double>(levels_[index].codes.size()));
+    }
+  }
+  return share / most;
+}
+
 bool MarginalLikelihood::add(const double* theta, Segments /*segments*/, nestim_evaluation& total) {
-  using enum WorkingPoint::Take;
   const unsigned order = order_of(total);
-  // Adds a multiple of the derivatives of these orders.
-  const auto add_at = [&](const WorkingPoint& point, double factor, unsigned least, unsigned most) {
+  const auto integrate_at = [&](const WorkingPoint& point) {
     sum_.value = sum_.rounding = 0;
-    sum_.gradient.assign(most > 0 ? size_ : 0, 0);
-    sum_.hessian.assign(most > 1 ? size_ * size_ : 0, 0);
-    if (!point.exists() || !integrate(point.phi(), most, sum_)) return false;
+    sum_.gradient.assign(order > 0 ? size_ : 0, 0);
+    sum_.hessian.assign(order > 1 ? size_ * size_ : 0, 0);
+    return point.exists() && integrate(point.phi(), order, sum_);
+  };
+  const auto carry_back = [&](const WorkingPoint& point) {
     point.carry_back(sum_, is_constant_);
-    if (!is_all_finite(sum_)) return false;
-    if (least == 0) add_value_and_slopes(sum_, factor, total);
-    if (most == 2) add_curvatures(sum_, factor, total);
-    return true;
+    return is_all_finite(sum_);
   };
 
-  // Beside the edge of the correlations, the curvature in them is a small difference of those in L.
   const WorkingPoint point(problem_, observations_, theta);
-  const bool steps_inside = order == 2 && point.is_near_edge();
-  if (steps_inside && !add_at({problem_, observations_, theta, inside}, 1, 2, 2)) return false;
-  const unsigned most = steps_inside ? 1 : order;
-  if (!point.is_beyond_edge()) return add_at(point, 1, 0, most);
-  // A search under the constraint that they be possible looks beyond it. There the likelihood is
-  // continued by reflection, which keeps its slope.
-  return add_at(point, -1, 0, most) &&
-         add_at({problem_, observations_, theta, on_edge}, 2, 0, most);
+  if (!integrate_at(point)) return false;
+  const double margin = order == 2 ? margin_for_curvature(theta) : 0;
+  const bool steps_inside = std::abs(point.least_pivot()) < margin / 2;
+  const auto add_multiple = [&](double factor) {
+    add_value_and_slopes(sum_, factor, total);
+    if (order == 2 && !steps_inside) add_curvatures(sum_, factor, total);
+  };
+  if (!carry_back(point)) return false;
+  add_multiple(point.least_pivot() < 0 ? -1 : 1);
+  // A search under the constraint that the correlations be possible looks beyond their edge. There
+  // the likelihood is continued by reflection, which keeps its slope.
+  if (point.least_pivot() < 0) {
+    const WorkingPoint edge(problem_, observations_, theta, {.on_edge = true});
+    if (!integrate_at(edge) || !carry_back(edge)) return false;
+    add_multiple(2);
+  }
+  if (!steps_inside) return true;
+  const WorkingPoint inside(problem_, observations_, theta, {.margin = margin});
+  if (!integrate_at(inside) || !carry_back(inside)) return false;
+  add_curvatures(sum_, 1, total);
+  return true;
 }
 
 std::vector<TermModes> MarginalLikelihood::modes(const double* theta) {

@@ -79,6 +79,8 @@ class MarginalLikelihood : public Likelihood {
   std::size_t threads() const { return threads_; }
 
  private:
+  double margin_for_curvature(const double* theta) const;
+
   std::vector<TermLevels> levels_;
   std::vector<bool> is_constant_;
   std::size_t threads_ = 1;

@@ -7,11 +7,9 @@
 namespace nestim {
 namespace {
 
-// Correlations are shrunk by so much: too little to show in a value, or else enough for a
-// curvature.
-constexpr double margin_for_slope = 1e-10;
-constexpr double margin_for_curvature = 5e-4;
-constexpr double least_pivot = 1e-12;
+// Both are too little to show in a value.
+constexpr double least_shrinkage = 1e-12;
+constexpr double floor_of_pivot = 1e-13;
 
 // A value with its derivatives along two directions, and the mixed one.
 struct HyperDual {
@@ -37,8 +35,7 @@ std::size_t in_triangle(std::size_t i, std::size_t j) { return i * (i + 1) / 2 +
 // In place, from a packed triangle with the sds on its diagonal and the correlations below.
 // Returns the least pivot.
 double make_root(std::vector<HyperDual>& entries, std::size_t size, WorkingPoint::Take take) {
-  using enum WorkingPoint::Take;
-  const double margin = take == inside ? margin_for_curvature : margin_for_slope;
+  const double margin = std::max(take.margin, least_shrinkage);
   std::vector<HyperDual> sds;
   double least = 1;
   for (std::size_t i = 0; i < size; ++i) {
@@ -53,8 +50,8 @@ double make_root(std::vector<HyperDual>& entries, std::size_t size, WorkingPoint
         continue;
       }
       least = std::min(least, rest.value);
-      if (rest.value < 0 && i + 1 == size) rest = rest * HyperDual{take == on_edge ? 0.0 : -1.0};
-      rest.value += least_pivot;
+      if (rest.value < 0 && i + 1 == size) rest = rest * HyperDual{take.on_edge ? 0.0 : -1.0};
+      rest.value += floor_of_pivot;
       entry = rest.power(0.5);
     }
   }
@@ -110,10 +107,6 @@ void WorkingPoint::add_correlated(const RandomTerm& term, const std::vector<std:
 
 bool WorkingPoint::exists() const {
   return std::ranges::all_of(phi_, [](double x) { return std::isfinite(x); });
-}
-
-bool WorkingPoint::is_near_edge() const {
-  return std::abs(least_pivot_) < margin_for_curvature / 2;
 }
 
 void WorkingPoint::carry_back(MarginalSum& sum, const std::vector<bool>& is_constant) const {

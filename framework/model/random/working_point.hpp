@@ -11,19 +11,20 @@ class WorkingPoint {
  public:
   // L has no slope where the correlations are singular, though the likelihood has, and beyond that
   // edge there is no L at all.
-  enum class Take : std::uint8_t {
-    mirrored,  // a point that is beyond the edge goes as far inside
-    on_edge,   // or onto the edge
-    inside     // any point goes inside by enough to leave the curvature some digits
+  struct Take {
+    bool on_edge = false;  // a point beyond the edge goes onto it, and not as far inside
+    double margin = 0;     // by which the correlations are shrunk
   };
 
   WorkingPoint(const Problem& problem, const Observations& observations, const double* theta,
-               Take take = Take::mirrored);
+               Take take);
+  WorkingPoint(const Problem& problem, const Observations& observations, const double* theta)
+      : WorkingPoint(problem, observations, theta, {}) {}
 
   // False outside a parameter's domain.
   bool exists() const;
-  bool is_beyond_edge() const { return least_pivot_ < 0; }
-  bool is_near_edge() const;
+  // The least share of an effect's variance that those before it leave. Negative beyond the edge.
+  double least_pivot() const { return least_pivot_; }
   const double* phi() const { return phi_.data(); }
   // Turns derivatives in phi into those in theta. Those in the constant places are taken for 0.
   void carry_back(MarginalSum& sum, const std::vector<bool>& is_constant) const;
@@ -40,7 +41,7 @@ class WorkingPoint {
 
   std::vector<double> phi_;
   std::vector<Block> blocks_;
-  double least_pivot_ = 1;  // the share of an effect's variance that those before it leave
+  double least_pivot_ = 1;
 };
 
 }  // namespace nestim

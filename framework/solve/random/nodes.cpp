@@ -106,8 +106,9 @@ bool NodeChoice::raise(const Minimum& minimum) {
 
 bool NodeChoice::is_far_off() const {
   constexpr double far_move = 0.2;
-  constexpr double far_change = 0.1;
-  return move_ > far_move || change_ > far_change;
+  constexpr double far_change = 1e-3;  // for each group
+  return move_ > far_move ||
+         change_ > far_change * static_cast<double>(marginal_.levels(0).codes.size());
 }
 
 void NodeChoice::qualify(Diagnosis& diagnosis) const {

@@ -3,6 +3,7 @@
 
 #include <nestim/model/random/conditional.hpp>
 #include <nestim/model/random/working_point.hpp>
+#include <nestim/solve/components/search.hpp>
 #include <nestim/solve/curve/symmetry.hpp>
 #include <nestim/solve/random/start.hpp>
 
@@ -117,7 +118,12 @@ std::vector<Vector> RandomStart::from_pooled_rivals() {
   // Of a distribution, the other points are only far guesses.
   if (random_.pooled.has_curves())
     for (const Vector& other : pooled_.other_points()) add(other);
-  if (pooled_.components()) return starts;
+  if (ComponentSearch* const components = pooled_.components()) {
+    const Conclusion& best = pooled_.conclusion();
+    for (std::size_t k = 0; k < random_.pooled.distribution.exchange_count(); ++k)
+      add(components->numbering().exchanged(best.space, best.at.theta, k));
+    return starts;
+  }
 
   const std::vector<double> own(pooled_.estimates().begin(), pooled_.estimates().end());
   // A sign is no concern of deviations, which are symmetric.

@@ -33,7 +33,7 @@ bool have_same_criterion(const Strategy& a, const Strategy& b) {
     return one.estimator == other.estimator && one.parameters == other.parameters;
   };
   return std::ranges::equal(a.estimators, b.estimators, &Estimator::same_as) &&
-         std::ranges::equal(a.levels, b.levels, same_stage);
+         a.nodes == b.nodes && std::ranges::equal(a.levels, b.levels, same_stage);
 }
 
 Seen seen_under(const Strategy& strategy, const Problem& model) {
