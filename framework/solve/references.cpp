@@ -93,6 +93,18 @@ std::vector<std::size_t> surplus_in(const Model& model, std::vector<std::size_t>
   return surplus;
 }
 
+// A level held at 0 that leaves the others of its factor on the ridge must be a multiplier.
+std::string remedy_for_zero(const Model& model, const std::vector<std::size_t>& group) {
+  for (const std::size_t parameter : group)
+    for (const std::size_t i : coefficients_of(model, parameter))
+      if (group.size() > 1 && model.parameter(i).fixed == 0.0)
+        return fmt::format(
+            R"({0} is held at 0, but it multiplies. Hold it at 1 instead, in [parameters] and )"
+            R"(without `reference`: "{0}" = {{ fixed = 1 }}.)",
+            model.name(i));
+  return "";
+}
+
 struct ReferenceAdvice {
   std::vector<std::string> references, multipliers, absent;
 
@@ -118,9 +130,13 @@ std::string remedy_for_factors(const Diagnosis& diagnosis, const Model& model) {
   ReferenceAdvice advice;
   for (const Argument& argument : model.problem().arguments) {
     if (!argument.curve) continue;
-    for (const auto& [slope, group] : groups_on_ridge(diagnosis, model, *argument.curve))
+    for (const auto& [slope, group] : groups_on_ridge(diagnosis, model, *argument.curve)) {
+      if (std::string remedy = remedy_for_zero(model, group);
+          slope == not_added && argument.curve->program && !remedy.empty())
+        return remedy;
       for (const std::size_t parameter : surplus_in(model, group))
         advice.add(model, parameter, slope != not_added);
+    }
     // A formula that names this one would only repeat the advice.
     if (!advice.references.empty() || !advice.absent.empty()) break;
   }

@@ -1,4 +1,6 @@
 // Factors in formulas, reference levels, and settings for one level.
+#include <fmt/core.h>
+
 #include <nestim/plan/write.hpp>
 #include <nestim/study/simulate/simulate.hpp>
 
@@ -83,6 +85,15 @@ TEST_CASE("an interaction beside its margins has treatment contrasts") {
   CHECK(fit["i[large,1]"].fixed);
   CHECK(fit["i[adeno,2]"].fixed);
   CHECK(fit["i[small,2]"].estimate == near(0.1855797314, 1e-4));
+}
+
+TEST_CASE("a reference that multiplies is named as the cause") {
+  const std::string product = "model.formula = 'y ~ a[cell]*t[trt]'\n";
+  const Fit fit = fit_one(product + "parameters.t.reference = 1", trial());
+  CHECK(fit.status == Status::not_identified);
+  CHECK(says(fit.message, "t[1] is held at 0, but it multiplies"));
+  CHECK(fit.message.ends_with(R"("t[1]" = { fixed = 1 }.)"));
+  CHECK(fit_one(product + "parameters.'t[1]'.fixed = 1", trial()).status == Status::converged);
 }
 
 TEST_CASE("redundant factors name the reference to set") {
