@@ -67,11 +67,20 @@ bool leave_out(const Unsuited& unsuited, Plan& plan) {
   return false;
 }
 
+bool suggests_a_name(const std::string& reason) {
+  return reason.find("Did you mean") != std::string::npos;
+}
+
 // An entry of the plan, and the models that it does not suit.
 struct Omission {
   Unsuited::Entry entry;
   std::string key;
   std::vector<std::string> models, reasons;
+
+  // It is of one level, or some model has a name very like it.
+  bool may_surprise() const {
+    return key.ends_with(']') || std::ranges::any_of(reasons, suggests_a_name);
+  }
 };
 
 class ModelCompiler {
@@ -95,7 +104,7 @@ class ModelCompiler {
   std::vector<std::string> notes() const {
     std::vector<std::string> notes;
     for (const Omission& omission : omissions_) {
-      if (omission.entry != Unsuited::Entry::parameter) continue;
+      if (omission.entry != Unsuited::Entry::parameter || !omission.may_surprise()) continue;
       std::vector<std::string> having = names_;
       for (const std::string& name : omission.models) std::erase(having, name);
       notes.push_back(
@@ -128,9 +137,7 @@ class ModelCompiler {
     omission.reasons.emplace_back(unsuited.what());
     if (omission.models.size() <= whole_.rivals.size()) return;
     // The model that comes nearest to having the name knows best what was meant.
-    const auto nearest = std::ranges::find_if(omission.reasons, [](const std::string& reason) {
-      return reason.find("Did you mean") != std::string::npos;
-    });
+    const auto nearest = std::ranges::find_if(omission.reasons, suggests_a_name);
     const auto shown = static_cast<std::size_t>(
         nearest == omission.reasons.end() ? 0 : nearest - omission.reasons.begin());
     throw Error("", omission.reasons[shown],

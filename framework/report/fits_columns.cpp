@@ -3,6 +3,7 @@
 
 #include <nestim/report/fits_columns.hpp>
 #include <nestim/report/writers/numbers.hpp>
+#include <nestim/result/outline.hpp>
 
 namespace nestim {
 namespace {
@@ -76,11 +77,13 @@ FitColumns size_columns(FitRows rows) {
   return figures.columns;
 }
 
-FitColumns figure_columns(FitRows rows, Detail detail) {
+FitColumns figure_columns(const Fits& fits, FitRows rows, Detail detail) {
   const bool full = detail == Detail::full;
   const bool squares = any(rows, [](const Fit& fit) { return !std::isnan(fit.rss); });
   Figures figures(rows);
-  figures.add(full ? "residual sum of squares" : "rss", &Fit::rss);
+  const bool is_sd_known = fits.outline && !fits.outline->data.sigma.empty();
+  const std::string sum_of_squares = full ? "residual sum of squares" : "rss";
+  figures.add(is_sd_known ? "chi-square" : sum_of_squares, &Fit::rss);
   if (full) figures.add("residual sd", &Fit::residual_sd);
   figures.add("orthogonal error", &Fit::orthogonal_error);
   if (full || !any(rows, [](const Fit& fit) { return !std::isnan(fit.loglik); }))

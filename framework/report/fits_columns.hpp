@@ -33,7 +33,7 @@ FitColumns key_columns(const Fits& fits, FitRows rows);
 FitColumns size_columns(FitRows rows);
 // The log-likelihood, the residual sum of squares and so on: all, or the few that fit in a row.
 enum class Detail { brief, full };
-FitColumns figure_columns(FitRows rows, Detail detail);
+FitColumns figure_columns(const Fits& fits, FitRows rows, Detail detail);
 // In place of both, for an objective without data.
 FitColumns objective_columns(FitRows rows);
 inline bool has_jacobian(const Fit* fit) { return fit->rank > 0 && fit->log_jacobian != 0; }

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <unordered_set>
 
 #include <fmt/format.h>
 
@@ -56,19 +55,25 @@ std::string title_of_objective(const Fits& fits) {
   return "Objective: " + (name == "minimize" ? "the sum of the terms" : name);
 }
 
+// None if the models differ in them: each then lists its own, with their estimates.
+std::vector<std::string> common_parameters(const Fits& fits) {
+  std::vector<std::string> names;
+  for (const Fit& fit : fits.fits) {
+    if (fit.group != fits.fits.front().group) break;
+    if (names.empty())
+      for (const Estimate& parameter : fit.parameters) names.push_back(parameter.name);
+    if (!std::ranges::equal(names, fit.parameters, {}, {}, &Estimate::name)) return {};
+  }
+  return names;
+}
+
 std::string roles_of_names(const Fits& fits, const Outline& outline) {
   std::vector<std::string> predictors = fits.predictors;
   for (const ModelOutline& model : outline.models)
     for (const std::string& name : model.predictors)
       if (std::ranges::count(predictors, name) == 0) predictors.push_back(name);
   if (predictors.empty()) return "";
-  std::vector<std::string> names;
-  std::unordered_set<std::string_view> seen;
-  for (const Fit& fit : fits.fits) {
-    if (fit.group != fits.fits.front().group) break;
-    for (const Estimate& parameter : fit.parameters)
-      if (seen.insert(parameter.name).second) names.push_back(parameter.name);
-  }
+  const std::vector<std::string> names = common_parameters(fits);
   std::string text = fmt::format("Columns: {}.", list_in_words(predictors));
   if (!names.empty()) text += fmt::format(" Parameters: {}.", list_in_words(names));
   return paragraph(text);
@@ -124,6 +129,7 @@ void write_table_of_models(const std::vector<ModelOutline>& models, const Sink& 
     return model.formula.empty() && model.settings.empty() && model.random.empty(); };
   if (are_families && std::ranges::all_of(models, is_bare)) return;
   TextTable table;
+  table.align_long_cells();
   for (const char* name : {"model", "family", "formula", "link", "formula gives", "settings", "random"})
     table.add_column(name);
   for (const ModelOutline& model : models) {

@@ -67,7 +67,7 @@ write_effects(fits_, rows, sink_);
   }
 
   FitColumns figures_for(FitRows rows, Detail detail) const {
-    return fits_.is_objective ? objective_columns(rows) : figure_columns(rows, detail);
+    return fits_.is_objective ? objective_columns(rows) : figure_columns(fits_, rows, detail);
   }
 
   void write_single(FitRows rows) {

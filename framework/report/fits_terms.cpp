@@ -31,7 +31,7 @@ std::optional<int> place_in_column(const Estimate& term, std::optional<int> usua
 std::string interval_of(const Estimate& term, const Digits& digits) {
   const auto end = [&](double value) -> std::string {
     if (std::isnan(value)) return "not found";
-    return std::isfinite(value) || value == term.estimate ? digits(value) : "none";
+    return std::isfinite(value) || value == term.estimate ? digits.end(value) : "none";
   };
   return term.has_interval ? fmt::format("[{}, {}]", end(term.lower), end(term.upper)) : "";
 }

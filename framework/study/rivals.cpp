@@ -6,6 +6,24 @@
 #include <nestim/study/tests.hpp>
 
 namespace nestim {
+namespace {
+
+// Less the columns that some model reads as numbers alone. That one predicts between and beyond
+// their levels, so a value that is no level is no mistake.
+Setting without_covariates(Setting setting, const std::deque<PreparedPlan>& models) {
+  const auto is_covariate = [&](const auto& entry) {
+    return std::ranges::any_of(models, [&](const PreparedPlan& model) {
+      const Columns& columns = model.columns();
+      return std::ranges::count(columns.predictors, entry.first) > 0 &&
+             std::ranges::count(columns.factor_columns, std::vector{entry.first}) == 0;
+    });
+  };
+  std::erase_if(setting.values, is_covariate);
+  std::erase_if(setting.lists, is_covariate);
+  return setting;
+}
+
+}  // namespace
 
 Rivals::Rivals(const Plan& plan, Source& source, const Registry& registry)
     : notes_(compile_models(
@@ -16,8 +34,8 @@ Rivals::Rivals(const Plan& plan, Source& source, const Registry& registry)
   datasets_ = read_shared_rows(uses, source, registry);
   for (std::size_t i = 0; i < prepared_.size(); ++i) {
     const PreparedPlan& prepared = prepared_[i];
-    check_levels(prepared.jobs().front().request->setting, prepared.plan(), prepared.columns(),
-                 datasets_[i].rows().table);
+    check_levels(without_covariates(prepared.jobs().front().request->setting, prepared_),
+                 prepared.plan(), prepared.columns(), datasets_[i].rows().table);
     check_tests(prepared, datasets_[i]);
     rivals_.push_back({prepared, datasets_[i], owners_.size()});
     owners_.resize(owners_.size() + prepared.jobs().size(), i);

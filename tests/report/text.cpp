@@ -28,6 +28,16 @@ TEST_CASE("digits suit the standard error") {
   CHECK(shown(2.0000000000000004, 3e-17) == "2.00000000000000 3e-17");
 }
 
+TEST_CASE("an end far from its estimate has two digits") {
+  const Digits wide(1.45e7, 5);
+  CHECK(wide.end(9.897438065659e17) == "9.9e+17");
+  CHECK(wide.end(4.2e5) == "4.2e+05");
+  CHECK(wide.end(2.345e8) == "2.345e+08");
+  const Digits plain(216, 1);
+  CHECK(plain.end(106070.3) == "106070");
+  CHECK(plain.end(-3.14159e12) == "-3.1e+12");
+}
+
 TEST_CASE("a number with no standard error keeps what tells it from its neighbours") {
   CHECK(shown(1000000001.142, NAN) == "1000000001.142 -");
   CHECK(shown(0.123456789, 0) == "0.123457 0");

@@ -18,7 +18,34 @@ TEST_CASE_FIXTURE(Lives, "an entry applies to the models that it suits") {
   CHECK(fits[0]["derived"]["twice"]["estimate"] == 2 * estimate(fits[0], "b"));
   CHECK(fits[1]["derived"].empty());
   CHECK(estimate(fits[1], "c") == 0.5);
-  check_says(run(plan).err, "The settings of 'c' apply only to meals");
+  CHECK(run(plan).err == "");
+}
+
+TEST_CASE_FIXTURE(Lives, "one model predicts beyond the levels of another") {
+  const std::string plan = model_of("line", "t ~ a + b*x") + model_of("means", "t ~ m[x]") +
+                           "[inference]\nat.x = 9\nderived.far = 'mean()'\n";
+  const json fits = fitted(plan);
+  CHECK(fits[0]["derived"]["far"]["estimate"].get<double>() ==
+        doctest::Approx(estimate(fits[0], "a") + 9 * estimate(fits[0], "b")));
+  CHECK(fits[1]["derived"]["far"]["estimate"].is_null());
+  check_says(run(plan, "--fitted fitted.csv").out, "no row has the levels");
+  check_says(run(plan, "--set model.line=").err, "has no level '9'");
+}
+
+TEST_CASE_FIXTURE(Lives, "a setting gets a note if another model has a name very like it") {
+  check_says(run(model_of("one", "t ~ a + slope*x") + model_of("two", "t ~ a + slop*x") +
+                 "[parameters]\nslope.lower = -9\n")
+                 .err,
+             "The settings of 'slope' apply only to one");
+}
+
+TEST_CASE_FIXTURE(Lives, "the heading lines up long formulas, and merges no parameters") {
+  const std::string formula = "t ~ a + " + std::string(70, 'b') + "*x";
+  const std::string out = run(model_of("long", formula) + model_of("short", "t ~ a*x")).out;
+  check_says(out, "t ~ a*x" + std::string(formula.size() - 7, ' ') + "  mean\n");
+  check_says(out, "Columns: x.\n");
+  check_says(out, " rss\n");
+  check_says(run("sigma = 'w'\n" + line_and_meals).out, " chi-square\n");
 }
 
 TEST_CASE_FIXTURE(Lives, "a model's own settings replace the shared ones") {

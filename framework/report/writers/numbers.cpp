@@ -23,10 +23,21 @@ std::optional<int> last_place(double uncertainty) {
 
 Digits::Digits(double size, std::optional<int> place) : place_(place) {
   if (!place_) return;
-  int exponent = *place_ + 1;
-  if (std::isfinite(size) && size != 0) exponent = std::max(exponent, exponent_of(size));
-  place_ = std::max(*place_, exponent + 1 - most_digits);
-  scientific_ = exponent < -4 || exponent >= most_digits || *place_ > 4;
+  exponent_ = *place_ + 1;
+  if (std::isfinite(size) && size != 0) exponent_ = std::max(exponent_, exponent_of(size));
+  place_ = std::max(*place_, exponent_ + 1 - most_digits);
+  scientific_ = exponent_ < -4 || exponent_ >= most_digits || *place_ > 4;
+}
+
+std::string Digits::end(double value) const {
+  constexpr int most_powers_beyond = 2;
+  constexpr double least_far_end = 1e7;  // below it, a number is as short in full
+  if (!place_ || !std::isfinite(value) || value == 0) return (*this)(value);
+  const int exponent = exponent_of(value);
+  const bool is_far = exponent > exponent_ + most_powers_beyond &&
+                      (scientific_ || std::abs(value) >= least_far_end);
+  const bool is_lost = scientific_ && exponent <= *place_;
+  return is_far || is_lost ? fmt::format("{:.1e}", value) : (*this)(value);
 }
 
 std::string Digits::operator()(double value) const {

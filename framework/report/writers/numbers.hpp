@@ -20,9 +20,12 @@ class Digits {
   Digits(double size, std::optional<int> place);
 
   std::string operator()(double value) const;
+  // An interval's end, which may lie powers of ten from the rest.
+  std::string end(double value) const;
 
  private:
   std::optional<int> place_;
+  int exponent_ = 0;  // of the size, or of the uncertainty if that is greater
   bool scientific_ = false;
 };
 

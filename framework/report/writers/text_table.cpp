@@ -17,8 +17,9 @@ std::size_t tail_of(std::string_view cell, Align align) {
 
 }  // namespace
 
-std::size_t TextTable::Column::width() const {
-  return std::min(std::max(display_width(title), head + tail), widest_column);
+std::size_t TextTable::width_of(const Column& column) const {
+  const std::size_t widest = std::max(display_width(column.title), column.head + column.tail);
+  return aligns_long_cells_ ? widest : std::min(widest, widest_column);
 }
 
 void TextTable::add_column(std::string_view title, Align align, std::size_t gap) {
@@ -40,7 +41,7 @@ void TextTable::end_row() {
 std::size_t TextTable::width() const {
   std::size_t total = 0;
   for (const Column& column : columns_)
-    if (column.used()) total += (total > 0 ? column.gap : 0) + column.width();
+    if (column.used()) total += (total > 0 ? column.gap : 0) + width_of(column);
   return total;
 }
 
@@ -72,7 +73,7 @@ std::string TextTable::line(std::size_t indent, const std::vector<Cell>& cells) 
     if (!column.used()) continue;
     const std::size_t gap = cell == cells.begin() ? 0 : column.gap;
     const auto [content, align, padding, continues] = *cell++;
-    const std::size_t width = column.width();
+    const std::size_t width = width_of(column);
     const std::size_t spare = width - std::min(width, display_width(content));
     const std::size_t after = align == Align::left ? spare : std::min(padding, spare);
     text.append(gap + spare - after, ' ').append(content).append(after, ' ');

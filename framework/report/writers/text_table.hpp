@@ -16,6 +16,8 @@ enum class Align { left, right, point /* numbers, on their decimal points */ };
 // with no titles.
 class TextTable {
  public:
+  // For a table of few rows: however long a cell is, it pads the others of its column.
+  void align_long_cells() { aligns_long_cells_ = true; }
   // `gap` is the spaces before the column. All columns come before the first cell.
   void add_column(std::string_view title, Align align = Align::left, std::size_t gap = 2);
   // Fills rows from left to right.
@@ -45,13 +47,14 @@ class TextTable {
     std::size_t head = 0, tail = 0;  // the widest parts before and from the decimal point
 
     bool used() const { return head + tail > 0; }
-    std::size_t width() const;
   };
 
+  std::size_t width_of(const Column& column) const;
   std::string line(std::size_t indent, const std::vector<Cell>& cells) const;
 
   std::vector<Column> columns_;
   std::vector<std::string> cells_;
+  bool aligns_long_cells_ = false;
 };
 
 }  // namespace nestim
