@@ -66,6 +66,7 @@ struct Chart {
   std::vector<Stratum> strata{};          // those of rows come first
   std::vector<std::string> averaged{};    // the columns that differ within a stratum
   std::vector<std::string> choices{};     // their labels
+  std::string choice_column{};
   std::vector<ChartSeries> series{};
   double probability = not_a_number;       // of the quantile that matters most
   double beyond = 0;                       // the share of all units that failed in no bar

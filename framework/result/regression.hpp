@@ -35,6 +35,13 @@ struct FittedCurve {
   std::vector<double> population{};  // likewise, with random effects: that of the median group
 };
 
+// A value of the predictor that `inverse(y)` has read from the curve of a level.
+struct CurveReading {
+  std::size_t level;
+  Xy point;
+  ValueRange interval;  // of x
+};
+
 // What one fit makes of the rows.
 struct RegressionFit {
   enum class Residuals {
@@ -54,6 +61,7 @@ struct RegressionFit {
   std::vector<FittedCurve> curves{};    // one for each level, if there is an axis
   // Of proportions: rows with like fitted values, pooled. Their x is the fitted proportion.
   std::vector<Dot> calibration{};
+  std::vector<CurveReading> unknowns{};
 };
 
 // The rows of a group, with the fits that share a response.

@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include <nestim/plan/figure_kinds.hpp>
+#include <nestim/report/pictures/fit_figures.hpp>
 #include <nestim/result/diagnostics.hpp>
 
 #include "fit/fixtures.hpp"
@@ -105,6 +106,43 @@ TEST_CASE("an accelerated life test: Weibull paper, and lines that reach the use
   double units = 0;
   for (const ChartPoint& row : points_in(lines, ChartRole::rows)) units += row.count;
   CHECK(units == 90);
+}
+
+TEST_CASE("a model with a shape for each stress takes nothing from the charts of another") {
+  const Charted alone(life_plan, life_test());
+  const Charted both(life_data + R"toml(parameters.scale.formula = 'exp(a + b*stress)'
+inference = { intervals = 'wald', derived = { b10 = 'quantile(0.1)' }, at = { stress = 1 } }
+model = [{ name = 'common', distribution = 'weibull' },
+         { name = 'separate', distribution = 'weibull', parameters.shape.per = 'stress' }]
+)toml",
+                     life_test());
+  CHECK(both.kinds() == "paper life-stress life-stress survival hazard");
+  const Chart& paper = both.chart(Chart::Kind::paper);
+  std::vector<std::size_t> at_use;
+  for (const ChartSeries& series : paper.series)
+    if (paper.strata[series.stratum].is_setting) at_use.push_back(series.fit.value_or(9));
+  CHECK(at_use == std::vector<std::size_t>{0});
+
+  const Chart& lines = both.chart(Chart::Kind::life_stress);
+  const Chart& expected = alone.chart(Chart::Kind::life_stress);
+  CHECK(lines.strata.size() == 1);
+  CHECK(lines.series.size() == expected.series.size());
+  CHECK(points_in(lines, ChartRole::setting).at(0).upper ==
+        near(points_in(expected, ChartRole::setting).at(0).upper));
+}
+
+TEST_CASE("an interval that would flatten life against stress does not set its range") {
+  const Charted test(life_plan, life_test());
+  Chart chart = test.chart(Chart::Kind::life_stress);
+  const std::vector<FitKey> keys{{"weibull", {}}};
+  const FigureContext context{test.fits, keys, Titles(test.diagnostics.figures)};
+  const auto reach = [&] { return chart_figure(chart, context).plots.at(0).y.reaches; };
+  ChartPoint& use =
+      std::ranges::find(chart.series, ChartRole::setting, &ChartSeries::role)->points[0];
+  use.upper = 2 * reach().at(1);
+  CHECK(reach().at(1) == use.upper);
+  use.upper = 1e17;
+  CHECK(reach().at(1) < 1e5);
 }
 
 TEST_CASE("the levels of a computed stress go by its source, in each of several models") {

@@ -33,6 +33,34 @@ Column with_noise(const Column& means, const Column& sds) {
   });
 }
 
+TEST_CASE("what inverse() reads lies on the curve of its own level, within the data") {
+  const Column x = generate(20, [](std::size_t row) { return static_cast<double>(row % 10); });
+  const Column g = generate(20, [](std::size_t row) { return row < 10 ? 1.0 : 2.0; });
+  const Column means = generate(20, [&](std::size_t row) { return g[row] * x[row]; });
+  const Seen lines = seen(R"toml(model.formula = 'y ~ b[g]*x'
+inference = { derived = { dose = 'inverse(r)', twice = '2*inverse(4)' }, at = { r = [4, 14] } }
+)toml",
+                          Table().add("x", x).add("g", g).add("y", with_noise(means, {0.1})));
+  const std::vector<CurveReading>& unknowns = lines.first().unknowns;
+  REQUIRE(unknowns.size() == 3);
+  CHECK(unknowns[0].level == 0);
+  CHECK(unknowns[0].point.x == near(4 / lines.estimate("b[1]")));
+  CHECK(unknowns[2].level == 1);
+  CHECK(unknowns[2].point.y == 14);
+  CHECK(unknowns[2].interval.upper == lines.fits.fits[0]["dose[14,2]"].upper);
+}
+
+TEST_CASE("counts that decay to a background get a logarithmic axis") {
+  const Column t = generate(30, [](std::size_t row) { return static_cast<double>(row); });
+  const Column means =
+      generate(30, [&](std::size_t row) { return 5000 * std::exp(-t[row] / 4) + 100; });
+  const Column errors = generate(30, [&](std::size_t row) { return std::sqrt(means[row]); });
+  CHECK(seen("data.sigma = 'e'\nmodel.formula = 'y ~ a*exp(-t/tau) + c'",
+             Table().add("t", t).add("e", errors).add("y", with_noise(means, errors)))
+            .regression()
+            .is_logarithmic_response);
+}
+
 TEST_CASE("a design is geometric in any unit and order, with or without a 0") {
   for (const double unit : {1e-9, 1.0, 1e6}) {
     const auto geometric = [&](Column values) {

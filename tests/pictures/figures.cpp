@@ -1,5 +1,8 @@
 // The plan's [figures] table, as users meet it.
+#include <cmath>
+
 #include <doctest/doctest.h>
+#include <fmt/core.h>
 
 #include "hostile.hpp"
 
@@ -16,7 +19,7 @@ TEST_CASE("the levels of a dilution series share one logarithmic plot, with the 
   const std::string svg = terminal.read("out/figure-1.svg");
   for (const char* text : {">Dose (M)<", ">Compound = A<", ">Compound = B<", ">10⁻⁸<"})
     CHECK_MESSAGE(holds(svg, text), text);
-  CHECK(holds(terminal.read("out/captions.txt"), "figure-1.svg: Plots: curve\n"));
+  CHECK(holds(terminal.read("out/captions.txt"), "figure-1.svg: curve\n"));
 
   REQUIRE(terminal.nestim(doses + "--set figures.scales.dose=linear").exit == 0);
   CHECK_FALSE(holds(terminal.read("out/figure-1.svg"), ">10⁻⁸<"));
@@ -31,6 +34,32 @@ TEST_CASE("only the groups and the figures that are asked for are drawn") {
   const std::string captions = terminal.read("out/captions.txt");
   CHECK(occurrences(captions, ".svg") == 1);
   CHECK(holds(captions, "condition = speed: profiles"));
+}
+
+TEST_CASE("among several groups, each is named, and those without trouble are drawn briefly") {
+  const Terminal terminal;
+  std::string rows = "who,correct,rt\n";
+  for (const char* who : {"ann", "bob", "cy", "di"})
+    for (int i = 1; i <= 60; ++i)
+      rows += fmt::format("{},{},{}\n", who, i % 4 == 0 ? 0 : 1,
+                          0.3 + 0.003 * who[0] * std::pow(-std::log(i / 61.0), 0.8));
+  terminal.write("d.csv", rows);
+  terminal.write("p.toml", R"(model.distribution = "wiener"
+parameters.bias.fixed = 0.5
+[data]
+file = "d.csv"
+response = "rt"
+by = "who"
+choice = { column = "correct", upper = 1 }
+)");
+  REQUIRE(terminal.nestim("fit p.toml --plots all").exit == 0);
+  CHECK(holds(terminal.read("all/figure-1.svg"), ">correct = 1<"));
+  CHECK(holds(terminal.read("all/figure-2.svg"), ">bob<"));
+  const std::string captions = terminal.read("all/captions.txt");
+  CHECK(occurrences(captions, ".svg") == 2 + 4);
+  CHECK(holds(captions, "no quantiles, profiles or contours"));
+  REQUIRE(terminal.nestim("fit p.toml --plots one --set figures.groups=cy").exit == 0);
+  CHECK(holds(terminal.read("one/captions.txt"), "who = cy: profiles"));
 }
 
 TEST_CASE("a mistake in [figures] is refused before the fits, with a remedy") {

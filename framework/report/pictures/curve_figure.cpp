@@ -211,6 +211,32 @@ class CurveFigure {
     add_line(plot, curve, {data_pen.colour, 1, 0.8}, "median group");
   }
 
+  // Whose unknowns are marked: the best fit, or else the first that has any. Null if none has.
+  const RegressionFit* reader() const {
+    if (!fits_.empty() && !best().unknowns.empty()) return &best();
+    const auto found = std::ranges::find_if(fits_, [](auto& fit) { return !fit.unknowns.empty(); });
+    return found == fits_.end() ? nullptr : &*found;
+  }
+
+  void add_unknowns(Plot& plot, std::size_t level) const {
+    constexpr std::size_t most_with_guides = 8;
+    const RegressionFit* fit = reader();
+    if (!fit) return;
+    // As bars that leave the plot, the guides reach its axes.
+    Series guides{Mark::error_bars, guide_pen, {}, "", false};
+    Series bars{Mark::error_bars, {}, {}, "", false};
+    Series marks{Mark::rings, {0, 0, 1.6, 1, 2}, {}, "read from the curve", false};
+    for (const auto& [own_level, point, interval] : fit->unknowns) {
+      if (own_level != level) continue;
+      guides.points.insert(guides.points.end(),
+                           {{-infinity, point.y}, point, {point.x, -infinity}, point});
+      bars.points.insert(bars.points.end(), {{interval.lower, point.y}, {interval.upper, point.y}});
+      marks.points.push_back(point);
+    }
+    if (marks.points.size() > most_with_guides) guides.points.clear();
+    plot.series.insert(plot.series.end(), {guides, bars, marks});
+  }
+
   Plot of_level(std::size_t level) const {
     Plot plot = frame();
     const bool is_alone = fits_.size() == 1;
@@ -229,6 +255,7 @@ class CurveFigure {
       if (is_alone && fit.has_effects) add_median_group(plot, fit.curves[level]);
       add_line(plot, fit.curves[level], pen, is_alone ? "fitted" : label);
     }
+    add_unknowns(plot, level);
     make_room(plot);
     return plot;
   }
@@ -254,6 +281,8 @@ class CurveFigure {
                              {data_pen.colour, static_cast<int>(dashes_of(fits_[i]))},
                              {{}},
                              context_.key(fits_[i].fit).label});
+    for (std::size_t level = 0; level < regression_.levels.size(); ++level)
+      add_unknowns(plot, level);
     make_room(plot);
     return plot;
   }
@@ -268,6 +297,10 @@ class CurveFigure {
     if (regression_.axis == Axis::predictor && has_bands())
       text += fmt::format("Shaded: pointwise {} confidence bands{}. ", context_.percent(),
                           has_prediction_band(figure) ? " and, lighter, prediction bands" : "");
+    if (const RegressionFit* fit = reader())
+      text +=
+          fmt::format("Open diamonds: what inverse() reads from the curve{}, with any interval. ",
+                      fits_.size() > 1 ? " of " + context_.key(fit->fit).label : "");
     if (!regression_.pooled.empty()) {
       text += fmt::format("Proportions have Wilson's {} intervals{}. ", context_.percent(),
                           dots_.size() < regression_.rows ? ", and like rows are pooled" : "");

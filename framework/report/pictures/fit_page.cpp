@@ -31,7 +31,7 @@ std::string heading_of(const Fit& fit, const FigureContext& context) {
   LevelLabels labels;
   for (std::size_t i = 0; i < fit.group.size(); ++i)
     labels.emplace_back(context.fits.by[i], fit.group[i]);
-  return labels.empty() ? "Plots" : context.titles.levels(labels);
+  return labels.empty() ? std::string(plain_heading) : context.titles.levels(labels);
 }
 
 // Of a figure whose rulers bear the bare names of parameters. A relief's grid fixes its scales.
@@ -73,10 +73,10 @@ void add_data_figures(const GroupDiagnostics& group, const FigureContext& contex
 }
 
 void add_criterion_figures(const GroupDiagnostics& group, const FigureContext& context,
-                           const FiguresPlan& figures, Section& section) {
+                           const FiguresPlan& figures, bool is_brief, Section& section) {
   const Fits& fits = context.fits;
   for (const std::string_view kind : {"profiles", "contours"}) {
-    if (!figures.shows(kind)) continue;
+    if (is_brief || !figures.shows(kind)) continue;
     for (const ProfileCurves& curves : group.fit_curves) {
       const Fit& fit = fits.fits[curves.fit];
       const FitKey& key = context.key(curves.fit);
@@ -101,8 +101,22 @@ void note_missing_figures(const FiguresPlan& figures, Page& page) {
           fmt::format("figures.show asks for '{}', but these fits have no such figure.", kind));
 }
 
+// Among many groups with charts of their own, one without trouble leaves to the figures over all
+// groups what those show: its quantiles and its intervals.
+bool is_drawn_briefly(const GroupDiagnostics& group, const Fits& fits,
+                      const Diagnostics& diagnostics) {
+  constexpr std::size_t most_groups_in_full = 3;
+  const auto is_plain = [](const Fit& fit) {
+    return fit.status == Status::converged && fit.message.empty();
+  };
+  return diagnostics.chosen.size() > most_groups_in_full && diagnostics.figures.groups.empty() &&
+         diagnostics.figures.show.empty() && !group.charts.empty() &&
+         std::ranges::all_of(
+             std::span(fits.fits).subspan(group.first_fit, diagnostics.fits_per_group), is_plain);
+}
+
 Section section_of(const GroupDiagnostics& group, const FigureContext& context,
-                   const FiguresPlan& figures) {
+                   const FiguresPlan& figures, bool is_brief) {
   const auto& [fits, keys, titles] = context;
   Section section{heading_of(fits.fits[group.first_fit], context)};
   for (std::size_t i = 0; i < keys.size(); ++i) {
@@ -111,12 +125,14 @@ Section section_of(const GroupDiagnostics& group, const FigureContext& context,
         {fmt::format("{}{}:", keys.size() > 1 ? keys[i].label + ", " : "", name_of(fit.status)),
          fmt::format("{}. {}", meaning_of(fit, fits), fit.message), !is_optimum(fit.status)});
   }
-  for (const Chart& chart : group.charts) section.add(chart_figure(chart, context));
+  for (const Chart& chart : group.charts)
+    if (!is_brief || chart.kind != Chart::Kind::quantiles)
+      section.add(chart_figure(chart, context));
   for (std::size_t i = 0; figures.shows("effects") && i < keys.size(); ++i)
     for (const ColumnEffects& column : fits.fits[group.first_fit + i].effects)
       add_as("effects", effects_figure(column, group.first_fit + i, context), section);
   add_data_figures(group, context, figures, section);
-  add_criterion_figures(group, context, figures, section);
+  add_criterion_figures(group, context, figures, is_brief, section);
   return section;
 }
 
@@ -151,8 +167,16 @@ Page page_of(const Fits& fits, const Diagnostics& diagnostics) {
     add_as("groups", retitled(groups_figure(fits, keys.size(), place, keys[place]), context.titles),
            overview);
   page.sections.push_back(std::move(overview));
+  const auto is_brief = [&](const GroupDiagnostics& group) {
+    return is_drawn_briefly(group, fits, diagnostics);
+  };
   for (const GroupDiagnostics& group : diagnostics.chosen)
-    page.sections.push_back(section_of(group, context, figures));
+    page.sections.push_back(section_of(group, context, figures, is_brief(group)));
+  if (std::ranges::any_of(diagnostics.chosen, is_brief))
+    page.thinned.emplace_back(
+        "Groups whose fits converged without a note have no quantiles, profiles or contours of "
+        "their own. To see those, name the groups in `groups` under [figures], or the figures in "
+        "`show`.");
   note_missing_figures(figures, page);
   return page;
 }

@@ -1,8 +1,9 @@
 // The estimates of all groups side by side.
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nestim/report/fits_prose.hpp>
 #include <nestim/report/fits_terms.hpp>
@@ -12,10 +13,12 @@ namespace nestim {
 namespace {
 
 constexpr std::size_t most_terms = 6, fewest_groups = 4, most_groups = 150;
+constexpr std::size_t most_groups_named = 40;
 
 struct Entry {
   const Estimate* term;
   bool is_optimum;
+  const std::vector<std::string>* group;
 };
 
 Plot plot_of(std::vector<Entry>& entries, Pen pen) {
@@ -43,9 +46,20 @@ Plot plot_of(std::vector<Entry>& entries, Pen pen) {
     plot.y.reaches.insert(plot.y.reaches.end(), {within(term.lower, 1).y, within(term.upper, 1).y});
   }
   plot.series = {intervals, optima, others};
-  for (std::size_t rank = 1; rank <= entries.size() && entries.size() < 7; ++rank)
-    plot.x.ticks.push_back(static_cast<double>(rank));
   return plot;
+}
+
+// Lays the plot on its side, with a line for each of the sorted entries.
+void name_groups(const std::vector<Entry>& entries, const Fits& fits, Plot& plot) {
+  for (Series& series : plot.series)
+    for (Xy& point : series.points) std::swap(point.x, point.y);
+  plot.x = plot.y;
+  plot.y = {fmt::format("{}", fmt::join(fits.by, ", ")), Ruler::Spacing::linear, 0.5,
+            static_cast<double>(entries.size()) + 0.5};
+  for (const Entry& entry : entries) {
+    plot.y.ticks.push_back(static_cast<double>(plot.y.ticks.size() + 1));
+    plot.y.labels.push_back(fmt::format("{}", fmt::join(*entry.group, ", ")));
+  }
 }
 
 }  // namespace
@@ -57,7 +71,7 @@ Figure groups_figure(const Fits& fits, std::size_t fits_per_group, std::size_t p
   for (std::size_t index = place; index < fits.fits.size(); index += fits_per_group) {
     for (const Estimate* term : terms_of(fits.fits[index])) {
       if (term->fixed || !std::isfinite(term->estimate)) continue;
-      const Entry entry{term, is_optimum(fits.fits[index].status)};
+      const Entry entry{term, is_optimum(fits.fits[index].status), &fits.fits[index].group};
       const auto same =
           std::ranges::find(terms, term->name, [](auto& list) { return list.front().term->name; });
       if (same != terms.end()) {
@@ -70,12 +84,20 @@ Figure groups_figure(const Fits& fits, std::size_t fits_per_group, std::size_t p
     }
   }
   Figure figure{fmt::format("{}: each group's estimate", key.label)};
-  figure.plot_height = 230;
+  const std::size_t groups = fits.fits.size() / fits_per_group;
+  const bool are_named = groups <= most_groups_named;
+  constexpr double margins = 70;
+  constexpr double line_height = 15;
+  figure.plot_height =
+      std::max(230.0, are_named ? margins + line_height * static_cast<double>(groups) : 0);
   figure.caption +=
       fits.intervals == "none" ? ". " : fmt::format(", with its {}. ", interval_title(fits));
-  for (std::vector<Entry>& entries : terms)
-    if (entries.size() >= fewest_groups) figure.plots.push_back(plot_of(entries, key.pen));
-  if (fits.fits.size() > most_groups * fits_per_group)
+  for (std::vector<Entry>& entries : terms) {
+    if (entries.size() < fewest_groups) continue;
+    figure.plots.push_back(plot_of(entries, key.pen));
+    if (are_named) name_groups(entries, fits, figure.plots.back());
+  }
+  if (groups > most_groups)
     figure.caption += fmt::format("Thinned to at most {} groups, at even ranks. ", most_groups);
   if (has_more_terms) figure.caption += fmt::format("These are the first {} terms.", most_terms);
   return figure;

@@ -95,12 +95,15 @@ std::string captions_of(const Page& page) {
   std::string text;
   for (const std::string& sentence : page.thinned) text += sentence + "\n\n";
   std::size_t number = 0;
-  for (const Section& section : page.sections)
-    for (const Figure& figure : section.figures)
+  for (const Section& section : page.sections) {
+    for (const Figure& figure : section.figures) {
+      std::string title = section.heading == plain_heading ? "" : printable(section.heading);
+      title += (title.empty() || figure.kind.empty() ? "" : ": ") + figure.kind;
       text += fmt::format(
-          "figure-{}.svg: {}{}{}\n{}\n\n", ++number, printable(section.heading),
-          figure.kind.empty() ? "" : ": ", figure.kind,
+          "figure-{}.svg: {}\n{}\n\n", ++number, title,
           printable(figure.caption.substr(0, figure.caption.find_last_not_of(' ') + 1)));
+    }
+  }
   return text;
 }
 

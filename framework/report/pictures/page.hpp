@@ -3,6 +3,7 @@
 
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include <nestim/report/pictures/gnuplot.hpp>
@@ -10,6 +11,9 @@
 #include <nestim/result/status.hpp>
 
 namespace nestim {
+
+// Of a section that needs no telling from others.
+inline constexpr std::string_view plain_heading = "Plots";
 
 struct Section {
   struct Remark {

@@ -12,7 +12,7 @@ namespace nestim {
 namespace {
 
 // Lengths are in pixels.
-constexpr double letter = 6.9;
+constexpr double letter = 6.9, digit = 7.7;  // in the wider fonts that a browser falls back on
 constexpr double legend_line = 18, legend_sample = 34;
 constexpr double above_plot = 10, above_titled_plot = 26, below_plot = 46;
 constexpr double beside_plot = 18, beside_relief = 78;
@@ -216,7 +216,7 @@ class Writer {
       tick.label = cut_to(std::max(figure_.plot_width / 3, 20 * letter), tick.label);
     double widest = 4 * letter;
     for (const Tick& tick : heights) widest = std::max(widest, width_of(tick.label));
-    const double left = corner.x + widest + 34;
+    const double left = corner.x + widest * digit / letter + 36;
     const double right =
         corner.x + figure_.plot_width - (plot.relief ? beside_relief : beside_plot);
     say(fmt::format(

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include <nestim/inference/conditional.hpp>
+#include <nestim/inference/derived.hpp>
 #include <nestim/inference/pit.hpp>
 #include <nestim/inference/predictor.hpp>
 #include <nestim/sdk/normal_tail.hpp>
@@ -111,14 +112,60 @@ ResidualKind residuals_for(const Problem& problem, const Sample& sample,
   return has_normal_errors(problem) ? ResidualKind::standardized : ResidualKind::quantile;
 }
 
-// It suits values over two decades or more, if their errors grow with them.
+// It suits values that span well over a decade, if their errors grow with them.
 bool suits_logarithm(std::span<const Dot> dots, std::span<const double> spreads) {
-  constexpr double least_ratio = 100;
+  constexpr double least_ratio = 30;
   constexpr double least_ratio_of_errors = 5;
   const auto [lowest, highest] = std::ranges::minmax_element(dots, {}, &Dot::lower);
   return lowest->lower > 0 && highest->lower >= least_ratio * lowest->lower &&
          spreads[static_cast<std::size_t>(highest - dots.begin())] >=
              least_ratio_of_errors * spreads[static_cast<std::size_t>(lowest - dots.begin())];
+}
+
+// One quantity has a term for each level that `at` leaves open.
+bool is_term_of(const Derived& derived, const Estimate& term) {
+  const std::string name = name_of(derived.place);
+  if (term.name == name) return true;
+  return term.name.starts_with(
+      derived.place.values.empty() ? name + '[' : name.substr(0, name.size() - 1) + ',');
+}
+
+// The derived terms that are just an inverse() along the axis.
+std::vector<CurveReading> readings_of(const DrawnFit& one, const Fit& fit,
+                                      const std::string& predictor) {
+  std::vector<CurveReading> readings;
+  for (const auto& derived : one.job->request->derived) {
+    if (!derived->is_symbol()) continue;
+    const auto symbol = static_cast<std::size_t>(derived->formula.nodes.back().left);
+    const Derived::Operand& operand = derived->operands[symbol];
+    if (operand.kind != Derived::Operand::Kind::inverse ||
+        one.columns().predictors[operand.index] != predictor)
+      continue;
+    for (const Estimate& term : fit.derived)
+      if (is_term_of(*derived, term))
+        readings.push_back({0,
+                            {term.estimate, derived->formula.symbols[symbol].argument},
+                            {term.lower, term.upper}});
+  }
+  return readings;
+}
+
+// A reading belongs to each level whose curve passes through it.
+void place_readings(std::span<const CurveReading> readings, const RowDesign& design, RowFit& rows,
+                    RegressionFit& result) {
+  constexpr double tolerance = 1e-6;  // of the curve's height
+  for (std::size_t level = 0; level < result.curves.size(); ++level) {
+    const auto& grid = result.curves[level].grid;
+    if (grid.empty()) continue;
+    const auto [low, high] = std::ranges::minmax(result.curves[level].bands, {}, &Band::fitted);
+    for (const CurveReading& reading : readings) {
+      const auto [x, y] = reading.point;
+      if (x >= grid.front() && x <= grid.back() &&
+          std::abs(rows.band(design.levels[level].rows[0], x).fitted - y) <=
+              tolerance * (high.fitted - low.fitted))
+        result.unknowns.emplace_back(reading).level = level;
+    }
+  }
 }
 
 }  // namespace
@@ -281,6 +328,7 @@ void RegressionView::overlay(const DrawnFit& one, Solver& solver, const Fit& fit
   for (std::size_t level = 0; design_.axis != Axis::none && level < regression_.levels.size();
        ++level)
     result.curves.push_back(rows.curve(design_.levels[level].rows[0], grid_of(level)));
+  place_readings(readings_of(one, fit, design_.predictor), design_, rows, result);
   if (design_.compares_proportions() && figures_.shows("expected") && !result.has_effects) {
     const std::vector<std::size_t> some = spread_of(design_.rows, most_rows_calibrated);
     std::vector<double> fitted(some.size());

@@ -36,6 +36,24 @@ std::string name_of_quantile(double probability) {
   return probability == 0.5 ? "median" : tick_label(100 * probability) + "% quantile";
 }
 
+// An interval that would dwarf the rest of the plot leaves it, so as not to flatten all panels.
+void make_room_for_bars(Plot& plot) {
+  const auto spaced = [&](double y) {
+    return plot.y.spacing == Ruler::Spacing::logarithmic ? std::log(y) : y;
+  };
+  ValueRange held;
+  for (const Series& series : plot.series)
+    for (const Xy& point : series.points)
+      if (const double y = spaced(point.y); series.sets_range && std::isfinite(y))
+        held = {std::fmin(held.lower, y), std::fmax(held.upper, y)};
+  const double margin = (held.upper - held.lower) / 2;
+  for (const Series& series : plot.series)
+    for (const Xy& end : series.points)
+      if (series.mark == Mark::error_bars && spaced(end.y) >= held.lower - margin &&
+          spaced(end.y) <= held.upper + margin)
+        plot.y.reaches.push_back(end.y);
+}
+
 class LifeStress {
  public:
   explicit LifeStress(const Panels& panels)
@@ -46,6 +64,8 @@ class LifeStress {
 
   Figure figure() const {
     std::string caption = "Life against stress. ";
+    if (is_apart_ && panels_.context.keys.size() > 1)
+      caption.insert(0, panels_.context.key(panels_.fits().front()).label + ". ");
     const auto any = [&](const auto& holds) { return std::ranges::any_of(chart_.series, holds); };
     if (any([&](const ChartSeries& each) { return has_band(each); }))
       caption += fmt::format("Shaded: pointwise {} Wald intervals of the {}. ",
@@ -74,10 +94,14 @@ class LifeStress {
     for (const ChartSeries& setting : panels_.series(panel, ChartSeries::Role::setting)) {
       const ChartPoint& point = setting.points.front();
       const std::uint32_t colour = panels_.pen(panel, setting).colour;
-      plot.series.push_back(
-          {Mark::error_bars, {colour, 0, 0.7}, {{point.x, point.lower}, {point.x, point.upper}}});
+      plot.series.push_back({Mark::error_bars,
+                             {colour, 0, 0.7},
+                             {{point.x, point.lower}, {point.x, point.upper}},
+                             "",
+                             false});
       plot.series.push_back({Mark::dots, {colour, 0, 1.8, 1, 2}, points_of(setting), "prediction"});
     }
+    make_room_for_bars(plot);
     return plot;
   }
 

@@ -102,7 +102,7 @@ Figure choice_figure(const Panels& panels) {
   const std::vector<std::size_t> fits = panels.fits();
   std::string caption = "The times of each choice, whose area is that choice's probability. ";
   if (is_mirrored)
-    caption += fmt::format("The {} points up, and the {} down. ", panels.name_of_choice(1),
+    caption += fmt::format("Upwards: {}. Downwards: {}. ", panels.name_of_choice(1),
                            panels.name_of_choice(0));
   return panels.figure(
       panels.by_stratum(), caption + remarks_on_bars(chart), [&](const Panel& panel) {

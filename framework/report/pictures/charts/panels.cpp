@@ -78,6 +78,12 @@ std::size_t Panels::strata_of_rows() const {
   return static_cast<std::size_t>(std::ranges::count(chart.strata, false, &Stratum::is_setting));
 }
 
+bool Panels::reaches_setting(std::size_t fit) const {
+  return std::ranges::any_of(chart.series, [&](const ChartSeries& each) {
+    return each.fit == fit && chart.strata[each.stratum].is_setting;
+  });
+}
+
 std::vector<Panel> Panels::by_fit() const {
   std::vector<Panel> panels;
   for (const std::size_t fit : fits())
@@ -140,7 +146,8 @@ std::string Panels::label(const Panel& panel, const ChartSeries& series,
 }
 
 std::string Panels::name_of_choice(std::size_t choice) const {
-  return fmt::format("choice “{}”", chart.choices[choice]);
+  return context.titles.level(chart.choice_column.empty() ? "choice" : chart.choice_column,
+                              chart.choices[choice]);
 }
 
 Series Panels::line(const Panel& panel, const ChartSeries& series) const {
@@ -178,6 +185,13 @@ Figure Panels::figure(const std::vector<Panel>& panels, std::string caption,
     figure.caption +=
         "The data are not drawn where their intervals overlap, under delayed entry or with a "
         "choice, nor where rows have upper limits of their own. ";
+  std::vector<std::string> lacking;
+  for (const std::size_t fit : fits())
+    if (chart.strata.size() > strata_of_rows() && !reaches_setting(fit))
+      lacking.push_back(context.key(fit).label);
+  if (!lacking.empty())
+    figure.caption +=
+        fmt::format("There is no line at the conditions of `at` for {}. ", list_in_words(lacking));
   if (chart.is_thinned) figure.caption += "The points are thinned. ";
   if (fits().empty()) figure.caption += "There are no estimates to draw. ";
   return figure;

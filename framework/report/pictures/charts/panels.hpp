@@ -36,6 +36,8 @@ class Panels {
 
   std::vector<std::size_t> fits() const;
   std::size_t strata_of_rows() const;
+  // Whether a fit has a line in some stratum that is a setting.
+  bool reaches_setting(std::size_t fit) const;
   std::vector<std::reference_wrapper<const ChartSeries>> series(const Panel& panel,
                                                                 Role role) const;
 

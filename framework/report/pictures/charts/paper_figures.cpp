@@ -53,8 +53,8 @@ Ruler percent_ruler(const ChartSeries& scale) {
 // More bands than a few would hide each other.
 bool has_band(const Panels& panels, const ChartSeries& line) {
   const Chart& chart = panels.chart;
-  if (chart.strata.size() > panels.strata_of_rows()) return chart.strata[line.stratum].is_setting;
-  return chart.strata.size() <= 3;
+  if (line.fit && panels.reaches_setting(*line.fit)) return chart.strata[line.stratum].is_setting;
+  return panels.strata_of_rows() <= 3;
 }
 
 Plot quantile_lines(const Panels& panels, const Panel& panel) {

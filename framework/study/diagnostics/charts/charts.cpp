@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <iterator>
 #include <map>
 #include <set>
 
@@ -48,7 +49,7 @@ std::vector<Chart> charts_of_kind(Chart::Kind kind, const ChartChoice& choice, S
       break;
     case Chart::Kind::life_stress:
       for (const std::string& covariate : choice.covariates)
-        charts.push_back(life_stress_chart(scene, covariate));
+        std::ranges::move(life_stress_charts(scene, covariate), std::back_inserter(charts));
   }
   return charts;
 }

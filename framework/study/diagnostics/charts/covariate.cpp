@@ -2,8 +2,10 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <functional>
 #include <map>
 #include <numeric>
+#include <set>
 
 #include <nestim/study/diagnostics/charts/scene.hpp>
 
@@ -12,6 +14,8 @@ namespace {
 
 constexpr std::size_t points_along = 33;
 constexpr std::size_t rows_in_a_chart = 1200;
+
+using Populations = std::span<const std::reference_wrapper<Population>>;
 
 // Equal rows are one point. Of too many, an even spread is kept.
 std::vector<ChartPoint> merged_rows(const Scene& scene, std::span<const std::size_t> rows,
@@ -58,10 +62,10 @@ StratumRows moved_to(const StratumRows& stratum, const std::string& predictor, d
   return moved;
 }
 
-void add_lines_along(Scene& scene, const StratumRows& stratum, std::size_t index,
+void add_lines_along(Populations populations, const StratumRows& stratum, std::size_t index,
                      const std::string& predictor, std::span<const double> grid, Chart& chart) {
   const double tail = chart.probability == 0.5 ? 0.1 : chart.probability;
-  for (Population& population : scene.populations) {
+  for (Population& population : populations) {
     if (stratum.name.is_setting && !population.is_known_at(stratum)) continue;
     for (const double probability : {tail, 0.5, 1 - tail}) {
       ChartSeries line{ChartSeries::Role::fitted, index, population.index(), {}, {}, probability};
@@ -110,9 +114,7 @@ std::vector<std::vector<std::size_t>> rows_by_component(const Sample& sample,
   return sets;
 }
 
-}  // namespace
-
-Chart life_stress_chart(Scene& scene, const std::string& predictor) {
+Chart life_stress_chart(const Scene& scene, Populations populations, const std::string& predictor) {
   Chart chart = scene.blank(Chart::Kind::life_stress);
   chart.is_logarithmic = scene.is_logarithmic();
   const std::vector<double> asked = scene.asked_probabilities();
@@ -124,7 +126,7 @@ Chart life_stress_chart(Scene& scene, const std::string& predictor) {
     chart.series.push_back(
         {ChartSeries::Role::rows, index, std::nullopt,
          merged_rows(scene, stratum.rows, predictor, rows_in_a_chart / others.list.size(), chart)});
-    add_lines_along(scene, stratum, index, predictor, grid, chart);
+    add_lines_along(populations, stratum, index, predictor, grid, chart);
   }
 
   std::string source = predictor;
@@ -144,9 +146,9 @@ Chart life_stress_chart(Scene& scene, const std::string& predictor) {
     const auto index = static_cast<std::size_t>(known - chart.strata.begin());
     if (known == chart.strata.end()) {
       chart.strata.push_back(name);
-      add_lines_along(scene, setting, index, predictor, grid, chart);
+      add_lines_along(populations, setting, index, predictor, grid, chart);
     }
-    for (Population& population : scene.populations) {
+    for (Population& population : populations) {
       if (!population.is_known_at(setting)) continue;
       ChartPoint point = population.quantile_point(setting, chart.probability);
       point.x = *x;
@@ -155,6 +157,38 @@ Chart life_stress_chart(Scene& scene, const std::string& predictor) {
     }
   }
   return chart;
+}
+
+// The columns, besides the predictor, by which one model alone would split the rows.
+std::set<std::string> columns_beside(const DrawnFit& drawn, const std::string& predictor) {
+  const Strata strata = strata_of({&drawn, 1}, predictor);
+  std::set<std::string> columns;
+  if (!strata.list.empty())
+    for (const auto& level : strata.list.front().name.levels) columns.insert(level.first);
+  return columns;
+}
+
+}  // namespace
+
+std::vector<Chart> life_stress_charts(Scene& scene, const std::string& predictor) {
+  std::map<std::set<std::string>, std::size_t> numbers;
+  std::vector<std::vector<DrawnFit>> sets;
+  for (const DrawnFit& drawn : scene.rivals) {
+    const auto [entry, is_new] = numbers.emplace(columns_beside(drawn, predictor), sets.size());
+    if (is_new) sets.emplace_back();
+    sets[entry->second].push_back(drawn);
+  }
+  std::vector<Chart> charts;
+  for (std::vector<DrawnFit>& set : sets) {
+    const Scene part(std::move(set), scene.figures);
+    if (part.values_of(predictor).empty()) continue;
+    std::vector<std::reference_wrapper<Population>> populations;
+    for (Population& population : scene.populations)
+      if (std::ranges::count(part.rivals, population.index(), &DrawnFit::fit) > 0)
+        populations.emplace_back(population);
+    charts.push_back(life_stress_chart(part, populations, predictor));
+  }
+  return charts;
 }
 
 Chart component_curve_chart(Scene& scene, const std::string& predictor) {

@@ -10,7 +10,7 @@ namespace {
 
 constexpr std::size_t positions_in_a_chart = 600, most_positions_of_a_stratum = 250;
 constexpr std::size_t points_of_a_line = 41;
-constexpr std::size_t most_lines_of_settings = 3;
+constexpr std::ptrdiff_t most_lines_of_settings = 3;
 constexpr Link log_odds{{0, 1}};
 
 // Each stratum's values, as y, at their plotting positions. Truncated data cannot say how much lies
@@ -49,21 +49,25 @@ Interval reach_of(const Scene& scene, const Chart& chart) {
 }
 
 void add_quantile_lines(Scene& scene, Interval reach, Chart& chart) {
-  const auto add = [&](const StratumRows& stratum, std::size_t index) {
-    for (Population& population : scene.populations) {
-      if (stratum.name.is_setting && !population.is_known_at(stratum)) continue;
-      ChartSeries line{ChartSeries::Role::fitted, index, population.index()};
-      for (const double odds : grid_over(reach, points_of_a_line))
-        line.points.push_back(population.quantile_point(stratum, log_odds.inverse(odds)));
-      chart.series.push_back(std::move(line));
-    }
+  const auto add = [&](Population& population, const StratumRows& stratum, std::size_t index) {
+    ChartSeries line{ChartSeries::Role::fitted, index, population.index()};
+    for (const double odds : grid_over(reach, points_of_a_line))
+      line.points.push_back(population.quantile_point(stratum, log_odds.inverse(odds)));
+    chart.series.push_back(std::move(line));
   };
   for (std::size_t index = 0; index < scene.strata.list.size(); ++index)
-    add(scene.strata.list[index], index);
-  if (scene.settings.size() > most_lines_of_settings) return;
+    for (Population& population : scene.populations)
+      add(population, scene.strata.list[index], index);
+  const auto has_room = [&](const Population& population) {
+    const auto is_known = [&](const StratumRows& each) { return population.is_known_at(each); };
+    return std::ranges::count_if(scene.settings, is_known) <= most_lines_of_settings;
+  };
   for (const StratumRows& setting : scene.settings) {
-    add(setting, chart.strata.size());
-    chart.strata.push_back(setting.name);
+    const std::size_t before = chart.series.size();
+    for (Population& population : scene.populations)
+      if (population.is_known_at(setting) && has_room(population))
+        add(population, setting, chart.strata.size());
+    if (chart.series.size() > before) chart.strata.push_back(setting.name);
   }
 }
 

@@ -11,6 +11,7 @@ void QuantilePool::add(const Chart& group, std::size_t first_fit, const LevelLab
   Chart& chart = *chart_;
   ++chart.groups;
   chart.is_censored = chart.is_censored || group.is_censored;
+  chart.choice_column = group.choice_column;
   chart.choices.resize(group.choices.size());
   const ChartSeries* observed = &group.series.front();  // which comes before its fits
   for (const ChartSeries& series : group.series) {

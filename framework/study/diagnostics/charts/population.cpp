@@ -40,7 +40,9 @@ bool Population::is_known_at(const StratumRows& setting) const {
   const Columns& columns = drawn_.columns();
   for (const std::vector<std::string>& of_factor : columns.factor_columns)
     for (const std::string& column : of_factor)
-      if (!find_entry(setting.name.levels, column)) return false;
+      if (const std::string* label = find_entry(setting.name.levels, column);
+          !label || *label != label_in(*drawn_.sample, column, setting.cohorts.front().row))
+        return false;
   return std::ranges::all_of(columns.predictors, [&](const std::string& predictor) {
     return find_entry(setting.given, predictor) != nullptr;
   });

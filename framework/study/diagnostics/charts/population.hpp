@@ -23,7 +23,7 @@ class Population {
   const Problem& problem() const { return problem_; }
 
   std::size_t index() const { return drawn_.fit; }  // of the fit
-  // Whether a setting gives all that its model reads.
+  // Whether a setting gives all that its model reads, at levels that the rows have.
   bool is_known_at(const StratumRows& setting) const;
 
   // These ignore truncation. With a choice they are of the response together with that choice.

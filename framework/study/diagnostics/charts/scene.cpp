@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
-#include <tuple>
 
 #include <nestim/inference/derived.hpp>
 #include <nestim/model/problem/window.hpp>
@@ -23,7 +22,7 @@ std::vector<std::string> labels_of_choices(const Scene& scene) {
     } else if (row < made.size()) {
       labels.push_back(label_in(scene.sample, input.column, row));
     } else {
-      labels.push_back((choice == 0 ? "not " : "") + scene.plan().data.choice->upper);
+      labels.push_back(choice == 0 ? "other" : scene.plan().data.choice->upper);
     }
   }
   return labels;
@@ -36,10 +35,7 @@ Scene::Scene(std::vector<DrawnFit> models, const FiguresPlan& plan)
       figures(plan),
       sample(*rivals.front().sample),
       strata(strata_of(rivals)),
-      settings(settings_of(std::ranges::max(rivals, {}, [](const DrawnFit& drawn) {
-        return std::tuple(drawn.columns().predictors.size(), drawn.columns().factors.size(),
-                          drawn.job->problem->has_factors());
-      }))) {}
+      settings(settings_of(rivals)) {}
 
 std::span<const double> Scene::values_of(const std::string& predictor) const {
   for (const DrawnFit& drawn : rivals)
@@ -55,6 +51,7 @@ Chart Scene::blank(Chart::Kind kind) const {
               .choices = labels_of_choices(*this),
               .is_truncated = problem().is_truncated(),
               .is_discrete = problem().distribution.is_discrete()};
+  if (!chart.choices.empty()) chart.choice_column = columns().inputs[problem().inputs[0]].column;
   for (const StratumRows& stratum : strata.list) chart.strata.push_back(stratum.name);
   for (std::size_t row = 0; row < sample.upper.size(); ++row) {
     const bool is_open = sample.upper[row] == infinity;

@@ -54,8 +54,8 @@ Chart condition_chart(Scene& scene);
 Chart choice_chart(Scene& scene);
 Chart component_chart(Scene& scene);
 Chart quantile_chart(Scene& scene);
-// Along one predictor.
-Chart life_stress_chart(Scene& scene, const std::string& predictor);
+// Along one predictor. Models that split the rows in different ways have charts of their own.
+std::vector<Chart> life_stress_charts(Scene& scene, const std::string& predictor);
 Chart component_curve_chart(Scene& scene, const std::string& predictor);
 
 }  // namespace nestim

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <map>
 #include <numeric>
 #include <set>
@@ -177,6 +178,43 @@ StratumRows stratum_at(const Setting& point, const DrawnFit& drawn, std::size_t 
   return stratum;
 }
 
+std::vector<StratumRows> settings_of_one(const DrawnFit& drawn) {
+  const Problem& problem = *drawn.job->problem;
+  const Columns& columns = drawn.columns();
+  std::vector<StratumRows> settings;
+  // Without predictors every point is a stratum of rows.
+  if (columns.predictors.empty() || problem.has_given_inputs() || !columns.sigma.empty())
+    return settings;
+  const Layout layout = lay_out(problem, *drawn.sample);
+  std::vector<std::size_t> parameters(problem.parameters.size());
+  std::iota(parameters.begin(), parameters.end(), 0);
+  for (const Setting& point : points_of(drawn.job->request->setting, columns)) {
+    if (std::ranges::any_of(point.predictors, [](double x) { return std::isnan(x); })) continue;
+    for (const std::size_t cell : cells_within(point, problem, layout, parameters)) {
+      if (settings.size() == most_settings) return settings;
+      std::size_t row = 0;
+      while (layout.cell_of(row) != cell) ++row;
+      settings.push_back(stratum_at(point, drawn, row));
+    }
+  }
+  return settings;
+}
+
+// Gives its predictors to the settings that have all its levels. False if none has.
+bool join_settings(const StratumRows& own, std::vector<StratumRows>& settings) {
+  bool is_joined = false;
+  for (StratumRows& setting : settings) {
+    const auto is_shared = [&](const auto& level) {
+      return std::ranges::count(setting.name.levels, level) > 0;
+    };
+    if (!std::ranges::all_of(own.name.levels, is_shared)) continue;
+    is_joined = true;
+    for (const auto& given : own.given)
+      if (!find_entry(setting.given, given.first)) setting.given.push_back(given);
+  }
+  return is_joined;
+}
+
 }  // namespace
 
 const std::string& label_in(const Sample& sample, const std::string& column, std::size_t row) {
@@ -249,25 +287,17 @@ Strata strata_of(std::span<const DrawnFit> rivals, std::string_view along) {
   return strata;
 }
 
-std::vector<StratumRows> settings_of(const DrawnFit& drawn) {
-  const Problem& problem = *drawn.job->problem;
-  const Columns& columns = drawn.columns();
+std::vector<StratumRows> settings_of(std::span<const DrawnFit> rivals) {
+  // The models that tell most points apart come first, and the others share their points.
+  std::vector<DrawnFit> models(rivals.begin(), rivals.end());
+  std::ranges::stable_sort(models, std::greater(), [](const DrawnFit& drawn) {
+    return std::pair(drawn.columns().factors.size(), drawn.columns().predictors.size());
+  });
   std::vector<StratumRows> settings;
-  // Without predictors every point is a stratum of rows.
-  if (columns.predictors.empty() || problem.has_given_inputs() || !columns.sigma.empty())
-    return settings;
-  const Layout layout = lay_out(problem, *drawn.sample);
-  std::vector<std::size_t> parameters(problem.parameters.size());
-  std::iota(parameters.begin(), parameters.end(), 0);
-  for (const Setting& point : points_of(drawn.job->request->setting, columns)) {
-    if (std::ranges::any_of(point.predictors, [](double x) { return std::isnan(x); })) continue;
-    for (const std::size_t cell : cells_within(point, problem, layout, parameters)) {
-      if (settings.size() == most_settings) return settings;
-      std::size_t row = 0;
-      while (layout.cell_of(row) != cell) ++row;
-      settings.push_back(stratum_at(point, drawn, row));
-    }
-  }
+  for (const DrawnFit& drawn : models)
+    for (StratumRows& own : settings_of_one(drawn))
+      if (!join_settings(own, settings) && settings.size() < most_settings)
+        settings.push_back(std::move(own));
   return settings;
 }
 

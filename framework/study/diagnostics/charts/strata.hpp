@@ -33,7 +33,8 @@ struct Strata {
 Strata strata_of(std::span<const DrawnFit> rivals, std::string_view along = "");
 
 // The points of `inference.at` that give every covariate, for each level that they leave open.
-std::vector<StratumRows> settings_of(const DrawnFit& drawn);
+// Each suits at least one of the models.
+std::vector<StratumRows> settings_of(std::span<const DrawnFit> rivals);
 
 // The column that a predictor was computed from, one to one, and by which readers know its levels;
 // or else the predictor.
