@@ -90,7 +90,7 @@ TEST_CASE("a second predictor with few values gives a curve for each, and a 0 ke
   CHECK(enzyme.regression().predictor == "s");
   CHECK(enzyme.regression().levels ==
         std::vector<LevelLabels>{{{"i", "0"}}, {{"i", "5"}}, {{"i", "10"}}});
-  const auto& [grid, bands] = enzyme.first().curves.at(1);
+  const auto& [grid, bands, population] = enzyme.first().curves.at(1);
   CHECK(grid.at(0) == 0);
   CHECK(grid.at(1) == near(0.1));
   CHECK(grid.at(51) / grid.at(50) == near(grid[2] / grid[1]));
