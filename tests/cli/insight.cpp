@@ -44,7 +44,7 @@ TEST_CASE_FIXTURE(Terminal,
       return row.at("objective").empty() ? HUGE_VAL : std::stod(row.at("objective"));
     });
     const bool is_normal = fit.at("model") == "normal";
-    CHECK(best.at("condition") == fit.at("group").at("condition"));
+    CHECK(best.at("condition") == fit.at("group").at("condition").get<std::string>());
     CHECK(best.at(is_normal ? "shift" : "mean").empty());
     const char* const location = is_normal ? "mean" : "shift";
     CHECK(std::stod(best.at(location)) == Approx(estimate(fit, location)).epsilon(1e-4));

@@ -46,7 +46,7 @@ TEST_CASE("the masses of one choice are Aalen and Johansen's") {
     std::vector<LifeRecord> records(times.size());
     for (std::size_t i = 0; i < times.size(); ++i)
       records[i] = {.lower = times[i],
-                    .upper = outcomes[i] == 0 ? open_end : times[i],
+                    .upper = outcomes[i] == 0 ? +open_end : times[i],
                     .is_chosen = outcomes[i] == choice};
     const LifeTable table = life_table_of(records).value();
     double sum = 0;

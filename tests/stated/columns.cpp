@@ -72,8 +72,8 @@ TEST_CASE("a computed column serves wherever one of the file does") {
 TEST_CASE("at gives a condition its label, and a computed column its own value or its source's") {
   const std::string plan = deaths("a + b*(cell == 'large') + c*far") +
                            "data.compute.far = 'x >= 2'\ninference.derived.s = 'log(scale)'\n";
-  for (const std::string at : {"{ cell = 'large', far = 1 }", "{ cell = 'large', x = 3 }"})
-    CHECK(fit_one(plan + ("inference.at = " + at), trial())["s"].estimate ==
+  for (const char* const at : {"{ cell = 'large', far = 1 }", "{ cell = 'large', x = 3 }"})
+    CHECK(fit_one(fmt::format("{}inference.at = {}", plan, at), trial())["s"].estimate ==
           near(2.6605138335 + 0.0049927451 + 0.3145178110, 1e-6));
 }
 

@@ -26,9 +26,9 @@ TEST_CASE("two factors with a reference level agree with survreg, in any order o
 }
 
 TEST_CASE("a reference is a label as number or text") {
-  for (const std::string label : {"2", "'2'", "2.0"})
-    CHECK(fit_one(two_factors + "parameters.t.reference = " + label, trial())["t[1]"].estimate ==
-          near(0.2585065844, 1e-5));
+  for (const char* const label : {"2", "'2'", "2.0"})
+    CHECK(fit_one(fmt::format("{}parameters.t.reference = {}", two_factors, label), trial())["t[1]"]
+              .estimate == near(0.2585065844, 1e-5));
 }
 
 TEST_CASE("brackets mean the same in a parameter's formula and in a typed density") {

@@ -60,9 +60,10 @@ TEST_CASE("an sd that is a power of the mean needs no starts, in any units") {
   CHECK(fit["p"].estimate == near(0.9991187906, 1e-5));
   CHECK(fit["m"].estimate == near(std::exp(-1.748639441), 1e-4));
   for (const std::string unit : {"1e-6", "1e6"}) {
-    const Fit scaled = fit_one(
-        spread + "model.formula = 'z ~ V[cell]*x/(K + x)'\ndata.compute.z = 'y*" + unit + "'",
-        trial());
+    const Fit scaled =
+        fit_one(fmt::format("{}model.formula = 'z ~ V[cell]*x/(K + x)'\ndata.compute.z = 'y*{}'",
+                            spread, unit),
+                trial());
     CHECK(scaled.status == Status::converged);
     CHECK(scaled["p"].estimate == near(fit["p"].estimate, 1e-5));
   }

@@ -27,8 +27,8 @@ void thin_steps(std::vector<ChartPoint>& points, std::size_t most, Chart& chart)
 // From the first entry or the start of the support, to the last time that was seen.
 Interval times_of(const Scene& scene, const StratumRows& stratum, bool is_logarithmic) {
   Interval times = scene.range_of(stratum, is_logarithmic);
-  const double start =
-      std::max(stratum.window.lower, scene.problem().is_positive() ? 0.0 : -infinity);
+  const double lower = stratum.window.lower;
+  const double start = scene.problem().is_positive() ? std::max(lower, 0.0) : lower;
   if (is_logarithmic ? start > 0 : std::isfinite(start)) times.lower = start;
   return times;
 }
