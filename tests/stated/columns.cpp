@@ -1,6 +1,8 @@
 // Conditions in formulas, computed columns, and an event as a condition.
 #include <nestim/study/refitter.hpp>
 
+#include <fmt/core.h>
+
 #include "trial.hpp"
 
 namespace nestim::test {

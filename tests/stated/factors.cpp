@@ -2,6 +2,8 @@
 #include <nestim/plan/write.hpp>
 #include <nestim/study/simulate/simulate.hpp>
 
+#include <fmt/core.h>
+
 #include "report/scratch_folder.hpp"
 #include "trial.hpp"
 

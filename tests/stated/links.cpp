@@ -1,4 +1,6 @@
 // Links, and formulas that name another of the family's parameters.
+#include <fmt/core.h>
+
 #include "trial.hpp"
 
 namespace nestim::test {
