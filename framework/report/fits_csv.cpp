@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <nestim/report/fits.hpp>
 #include <nestim/report/fits_figures.hpp>
 #include <nestim/report/fits_predictions.hpp>
