@@ -78,8 +78,11 @@ bool is_given_twice(const std::string& column, const Setting& setting, const Col
   const auto is_given = [&](const std::string& name) {
     return find_entry(setting.values, name) || find_entry(setting.lists, name);
   };
+  const auto is_wasted = [&](const std::string& name) {
+    return is_given(name) && std::ranges::count(columns.predictors, name) == 0;
+  };
   const std::vector<std::string> ingredients = ingredients_of(column, columns);
-  return is_given(column) && !ingredients.empty() && std::ranges::all_of(ingredients, is_given);
+  return is_given(column) && !ingredients.empty() && std::ranges::all_of(ingredients, is_wasted);
 }
 
 double has_label_at(const std::string& column, std::string_view label, const Setting& setting) {

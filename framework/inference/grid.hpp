@@ -22,7 +22,7 @@ std::vector<std::string> sources_of(const std::string& column, const Setting& se
 // Another column of the model that is made from the same single column as this one, and so cannot
 // stay put while this one varies.
 std::optional<std::string> column_tied_to(const std::string& column, const Columns& columns);
-// Whether the setting gives both this column and all that it is computed from.
+// Whether the setting gives both this column and all that it is computed from, to no effect.
 bool is_given_twice(const std::string& column, const Setting& setting, const Columns& columns);
 
 // Given or computed; NaN if it is open or is text.

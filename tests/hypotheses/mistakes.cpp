@@ -25,8 +25,10 @@ TEST_CASE("what would be no likelihood, or no point of the design, is refused") 
   check_refused(squares + inverse + "inference.at.xx = 4", "cannot vary 'x' while 'xx' stays put");
   check_refused("data.compute.far = 'x > 2'\nmodel.formula = 'line ~ a[far] + b*x'\n" + inverse,
                 "while 'far' stays put");
-  check_refused(squares + "inference.derived.m = 'mean()'\ninference.at = { x = 1, xx = 4 }",
-                "gives both 'xx'");
+  check_refused(
+      "data.compute.xx = 'x^2'\nmodel.formula = 'line ~ a + c*xx'\n"
+      "inference.derived.m = 'mean()'\ninference.at = { x = 1, xx = 4 }",
+      "gives both 'xx'");
   check_refused(
       "model = { distribution = 'gompertz', link = 'log', formula = 'life ~ a + b*x' }\n" + inverse,
       "is a rate");
