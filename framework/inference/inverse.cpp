@@ -114,7 +114,7 @@ double InverseCurve::between(Probe low, Probe high) {
 
 // Newton's method, with steps that keep to the stretch on which the curve is monotone.
 double InverseCurve::walk(Probe from) {
-  constexpr double growth = 4;          // of the longest step
+  constexpr double growth = 4;           // of the longest step
   constexpr double level_share = 1e-10;  // of the miss, that the slope would still make up
   const double sign = std::copysign(1.0, from.slope);
   const double direction = -sign * std::copysign(1.0, from.miss);
@@ -194,7 +194,8 @@ double InverseCurve::follow(const CurveBranch& branch, std::span<double> gradien
   probe(v);
   if (!columns_ || !columns_[slope_column_]) return not_a_number;
   for (std::size_t i = 0; i < parameters_.size(); ++i)
-    if (columns_[1 + i]) gradient[curve_->parameters[i]] = -*columns_[1 + i] / *columns_[slope_column_];
+    if (columns_[1 + i])
+      gradient[curve_->parameters[i]] = -*columns_[1 + i] / *columns_[slope_column_];
   return x_of(v);
 }
 

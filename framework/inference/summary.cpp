@@ -33,8 +33,9 @@ void describe_values(std::vector<double>& values, double level, TermOverGroups& 
   }
   const auto middle = values.begin() + std::ssize(values) / 2;
   std::ranges::nth_element(values, middle);
-  term.median =
-      values.size() % 2 == 1 ? *middle : *std::max_element(values.begin(), middle) / 2 + *middle / 2;
+  term.median = values.size() % 2 == 1
+                    ? *middle
+                    : *std::max_element(values.begin(), middle) / 2 + *middle / 2;
 }
 
 SummaryOverGroups summarize_fits(const std::vector<const Fit*>& fits, double level) {
@@ -60,7 +61,8 @@ SummaryOverGroups summarize_fits(const std::vector<const Fit*>& fits, double lev
         ++number;
       }
   }
-  for (std::size_t i = 0; i < values.size(); ++i) describe_values(values[i], level, summary.terms[i]);
+  for (std::size_t i = 0; i < values.size(); ++i)
+    describe_values(values[i], level, summary.terms[i]);
   std::ranges::stable_partition(summary.terms, [](const auto& term) { return !term.is_derived; });
   return summary;
 }

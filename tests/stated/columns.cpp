@@ -1,7 +1,7 @@
 // Conditions in formulas, computed columns, and an event as a condition.
-#include <nestim/study/refitter.hpp>
-
 #include <fmt/core.h>
+
+#include <nestim/study/refitter.hpp>
 
 #include "trial.hpp"
 

@@ -1,8 +1,8 @@
 // Factors in formulas, reference levels, and settings for one level.
+#include <fmt/core.h>
+
 #include <nestim/plan/write.hpp>
 #include <nestim/study/simulate/simulate.hpp>
-
-#include <fmt/core.h>
 
 #include "report/scratch_folder.hpp"
 #include "trial.hpp"
