@@ -1,5 +1,7 @@
-#include <nestim/report/fits_effects.hpp>
+#include <fmt/format.h>
+
 #include <nestim/report/fits.hpp>
+#include <nestim/report/fits_effects.hpp>
 #include <nestim/report/fits_figures.hpp>
 #include <nestim/report/fits_predictions.hpp>
 #include <nestim/report/fits_tests.hpp>

@@ -67,8 +67,8 @@ TEST_CASE_FIXTURE(Terminal, "the best optimum becomes the fit, and has the inter
   const std::string flags =
       "wave.csv --formula 'y ~ sin(w*x)' --set 'parameters.w={start=0.7,lower=0.5,upper=5}' ";
   CHECK(estimate(only_fit(*this, flags + "--intervals none"), "w") < 2);
-  for (const std::string search : {"", "--minimizer newton"}) {
-    const json fit = only_fit(*this, flags + "--starts 12 " + search);
+  for (const std::string search : {"--starts 12", "--starts 12 --minimizer newton"}) {
+    const json fit = only_fit(*this, flags + search);
     const json& w = fit.at("parameters").at("w");
     CHECK(w.at("lower") == Approx(3).epsilon(0.01));
     CHECK(w.at("upper") == Approx(3).epsilon(0.01));

@@ -150,8 +150,11 @@ TEST_CASE("residuals are standardized by an sd that varies") {
 }
 
 TEST_CASE("proportions are the same from a table of trials and from single ones") {
-  const Column dose{1, 2, 4, 8}, trials{39, 47, 42, 48}, dead{1, 5, 10, 22};
-  Column x, y;
+  const Column dose{1, 2, 4, 8};
+  const Column trials{39, 47, 42, 48};
+  const Column dead{1, 5, 10, 22};
+  Column x;
+  Column y;
   for (std::size_t i = 0; i < dose.size(); ++i) {
     x.insert(x.end(), static_cast<std::size_t>(trials[i]), dose[i]);
     y.insert(y.end(), static_cast<std::size_t>(dead[i]), 1);
@@ -177,7 +180,8 @@ TEST_CASE("proportions are the same from a table of trials and from single ones"
 }
 
 TEST_CASE("expected frequencies add up the rows' own probabilities") {
-  const Column x{1, 2, 3, 4, 5, 6, 7, 8}, y{0, 1, 0, 2, 4, 2, 3, 5};
+  const Column x{1, 2, 3, 4, 5, 6, 7, 8};
+  const Column y{0, 1, 0, 2, 4, 2, 3, 5};
   const Seen counts =
       seen("model = { distribution = 'poisson', formula = 'y ~ b*x' }", table_of(x).add("y", y));
   const Frequencies& table = counts.group.frequencies.at(0);
