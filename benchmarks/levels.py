@@ -50,7 +50,8 @@ def write_data(path: Path, levels: int) -> None:
 def measure(program: str, plan: Path) -> tuple[float, float]:
     """CPU seconds and the peak memory in MB. The fit must converge, with nothing to remark."""
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    done = subprocess.run(["/usr/bin/time", "-f", "%M", program, "fit", str(plan), "--threads", "1"],
+    command = [program, "fit", str(plan), "--threads", "1"]
+    done = subprocess.run(["/usr/bin/time", "-f", "%M", *command],
                           capture_output=True, text=True, check=True)
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
     if "converged" not in done.stdout or "not found" in done.stdout:

@@ -197,11 +197,12 @@ class TrustRegion {
       fraction = room / step_[i];
       blocking = i;
     }
-    for (std::size_t i = 0; i < size_; ++i)
-      there_.x[i] = i == blocking || (Quadratic::packs && step_[i] != 0 &&
-                                      fraction * step_[i] == bound(i) - here_.x[i])
+    for (std::size_t i = 0; i < size_; ++i) {
+      const bool is_projected = Quadratic::packs && fraction * step_[i] == bound(i) - here_.x[i];
+      there_.x[i] = i == blocking || is_projected
                         ? bound(i)
                         : objective.clamp(i, here_.x[i] + fraction * step_[i]);
+    }
     return fraction;
   }
 

@@ -50,11 +50,14 @@ ProfileIntervals::ProfileIntervals(Solver& solver, const Cutoff& cutoff,
 }
 
 // A trace of the whole criterion for each level would take time in the square of their number.
-bool ProfileIntervals::may_trace_whole(const Indices& inputs) {
+bool ProfileIntervals::may_trace_whole(const Indices& inputs, const Estimate& term) {
   constexpr std::size_t most_levels = 20;
   const auto is_of_level = [&](std::size_t i) { return is_in_block(model_.layout(), i); };
-  return !is_past_dense_limit(model_.problem(), model_.layout()) ||
-         std::ranges::none_of(inputs, is_of_level) || ++levels_traced_ <= most_levels;
+  if (!is_past_dense_limit(model_.problem(), model_.layout()) ||
+      std::ranges::none_of(inputs, is_of_level) || ++levels_traced_ <= most_levels)
+    return true;
+  untraced_.push_back(term.name);
+  return false;
 }
 
 void ProfileIntervals::write_end(End::Kind kind, const Side& side, Estimate& estimate) {
@@ -98,11 +101,9 @@ void ProfileIntervals::write(const Indices& coefficients, std::span<Estimate> pa
   all.reserve(coefficients.size());
   // The first points come first, since they share one evaluation.
   for (const std::size_t i : coefficients) {
-    if (surrogates_ && surrogates_->write(i, parameters[i])) continue;
-    if (!may_trace_whole({i})) {
-      untraced_.push_back(parameters[i].name);
+    if ((surrogates_ && surrogates_->write(i, parameters[i])) ||
+        !may_trace_whole({i}, parameters[i]))
       continue;
-    }
     Profile& profile =
         profiles.emplace_back(solver_.estimation().local().nesting(), region_.space, i);
     if (model_.parameter(i).pivot)
@@ -177,7 +178,7 @@ void ProfileIntervals::write(Quantity& quantity, Conditional& conditional, const
     estimate.upper = target.quantity_at(values->upper);
     return;
   }
-  if (!may_trace_whole(target.inputs())) return untraced_.push_back(estimate.name);
+  if (!may_trace_whole(target.inputs(), estimate)) return;
 
   Estimation& estimation = solver_.estimation();
   Space space = region_.space;

@@ -34,7 +34,8 @@ class ProfileIntervals {
   };
 
   void write_end(End::Kind kind, const Side& side, Estimate& estimate);
-  bool may_trace_whole(const Indices& inputs);
+  // Notes a term that may not.
+  bool may_trace_whole(const Indices& inputs, const Estimate& term);
   void find_directly(const Derived& derived, Target& target, IntervalSearch& search);
   void write_ends(Quantity& quantity, Conditional& conditional, QuantityTarget& target,
                   IntervalSearch& search, Estimate& estimate);

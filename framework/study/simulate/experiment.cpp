@@ -181,11 +181,10 @@ void Experiment::check_sizes(const std::vector<std::size_t>& sizes) const {
 
 void Experiment::span_grid(Drawer& drawer) {
   const Problem& fitted = *prepared_.jobs().front().problem;
-  if (const std::size_t count = drawer.layout().coefficients.size();
-      count > most_dense_coefficients)
-    throw Error(plan().place("parameters"),
-                fmt::format("the model has {} parameters, and the limit is {}", count,
-                            most_dense_coefficients));
+  if (const std::size_t count = drawer.layout().coefficients.size(); count > most_coefficients)
+    throw Error(
+        plan().place("parameters"),
+        fmt::format("the model has {} parameters, and the limit is {}", count, most_coefficients));
   check_tests(prepared_, drawer.layout());
   outline_.tests = names_of_tests(prepared_.jobs());
   const Truth truth(plan(), fitted, drawer.layout());

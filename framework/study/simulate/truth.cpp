@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <set>
 
 #include <fmt/core.h>
 
@@ -15,9 +16,10 @@ std::string without_factor_level(const std::string& name) { return name.substr(0
 
 void check_names(const Plan& plan, const std::vector<Parameter>& parameters) {
   std::vector<std::string> known;
+  std::string last_with_levels;  // those of one parameter stand together
   for (const Parameter& parameter : parameters) {
-    if (parameter.factor && std::ranges::count(known, without_factor_level(parameter.name)) == 0)
-      known.push_back(without_factor_level(parameter.name));
+    if (parameter.factor && without_factor_level(parameter.name) != last_with_levels)
+      known.push_back(last_with_levels = without_factor_level(parameter.name));
     known.push_back(parameter.name);
   }
   for (const auto& entry : plan.simulate->truth)
@@ -44,13 +46,14 @@ Truth::Truth(const Plan& plan, const Problem& problem, const Layout& layout)
     return std::ranges::find(given_, name, &decltype(given_)::value_type::first) - given_.begin();
   };
   std::vector<std::string> missing;
+  std::set<std::size_t> checked;
   for (const Parameter& parameter : parameters_) {
     std::size_t key = key_of(parameter.name);
     // A level that is held on its own, such as a reference, keeps its value.
     const bool is_held = parameter.fixed && layout.coefficients[keys_.size()].settings;
     if (key == given_.size() && !is_held) key = key_of(without_factor_level(parameter.name));
     if (key == given_.size() && !parameter.fixed) missing.push_back(parameter.name);
-    if (key < given_.size() && std::ranges::count(keys_, key) == 0)
+    if (key < given_.size() && checked.insert(key).second)
       check_values(key, parameter, plan.place("simulate.truth." + given_[key].first));
     keys_.push_back(key);
   }
