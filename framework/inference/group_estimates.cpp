@@ -45,6 +45,11 @@ bool is_within_ranges(const Model& model, const Vector& from, const Vector& to) 
 
 }  // namespace
 
+bool names_group(const Setting& setting, const RandomTerm& term) {
+  return std::ranges::all_of(setting.levels[term.factor],
+                             [](const auto& label) { return label.has_value(); });
+}
+
 GroupEstimates::GroupEstimates(Solver& solver, const Fit& fit)
     : model_(solver.estimation().model()),
       marginal_(*model_.marginal()),
@@ -122,7 +127,7 @@ std::optional<GroupLevels> GroupEstimates::named_in(const Setting& setting) cons
   GroupLevels levels = median_group();
   for (std::size_t term = 0; term < terms_.size(); ++term) {
     const auto& given = setting.levels[terms_[term].factor];
-    if (!given.front()) continue;
+    if (!names_group(setting, terms_[term])) continue;
     const std::vector<std::string>& labels = *model_.sample().factors[terms_[term].factor].levels;
     const std::vector<std::uint32_t>& codes = marginal_.levels(term).codes;
     const auto found = std::ranges::find_if(

@@ -19,6 +19,9 @@ namespace nestim {
 // For each random term, an index into its TermLevels. Where there is none, the deviations are 0.
 using GroupLevels = std::vector<std::optional<std::size_t>>;
 
+// Whether the setting gives a label to each column of a term, as to both of "school:class".
+bool names_group(const Setting& setting, const RandomTerm& term);
+
 class GroupEstimates {
  public:
   // The solver must have estimates, and outlive it. Without the fit's covariance there are no

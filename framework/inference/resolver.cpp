@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include <nestim/inference/grid.hpp>
+#include <nestim/inference/group_estimates.hpp>
 #include <nestim/inference/inverse.hpp>
 #include <nestim/inference/resolver.hpp>
 #include <nestim/model/problem/random.hpp>
@@ -182,9 +183,23 @@ class Resolver {
   void read_groups(std::size_t index) {
     if (!problem_.random || std::ranges::count(problem_.random->parameters, index) == 0) return;
     for (const RandomTerm& term : problem_.random->terms) {
-      read_column(term.column);
-      if (setting_.levels[term.factor].front()) derived_.is_of_group = true;
+      const bool is_named = names_group(setting_, term);
+      derived_.is_of_group |= is_named;
+      for (const std::string& column : columns_.factor_columns[term.factor]) {
+        read_column(column);
+        if (!is_named && find_entry(setting_.values, column) && serves_only_interactions(column))
+          throw Error(
+              place_,
+              fmt::format("`at` gives {}, which alone names no group of {}", column, term.column),
+              "Give each of those columns a level, or none.");
+      }
     }
+  }
+
+  bool serves_only_interactions(const std::string& column) const {
+    return std::ranges::count(columns_.factor_columns, std::vector{column}) == 0 &&
+           std::ranges::count(columns_.predictors, column) == 0 &&
+           std::ranges::count(columns_.indicators, column, &Indicator::column) == 0;
   }
 
   void read_parameter(std::size_t index) {

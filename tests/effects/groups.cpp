@@ -111,6 +111,23 @@ TEST_CASE("a nested level's own value has the deviation of the level around it t
   check_term(fit["m"], 15.220141, 0.870549);
 }
 
+TEST_CASE("a group of two columns is named by both") {
+  const auto fit_at = [](const std::string& levels) {
+    return fit_one(
+        R"toml(
+        model.formula = 'y ~ a + b*x'
+        parameters.a.random = ['h', 'h:side']
+        inference = { intervals = 'wald', derived.m = 'mean()', at = { x = 5, )toml" +
+            levels + " } }",
+        eight_groups().add("side", labelled(32, {"l", "r"}, [](auto row) { return row / 4 % 2; })));
+  };
+  const Fit whole = fit_at("h = 'q', side = 'l'");
+  check_term(whole["m"], 15.220141, 0.870549);
+  CHECK(fit_at("h = 'q'")["m"].estimate ==
+        near(whole.effects.at(0).effects[1].estimate + 5 * whole["b"].estimate));
+  CHECK_THROWS_WITH(fit_at("side = 'l'"), doctest::Contains("alone names no group of h:side"));
+}
+
 TEST_CASE("with `per`, a group has an own value only if its rows share a coefficient") {
   const Fit between = fit_one(random_intercept + "parameters.a.per = 'half'", eight_groups());
   const Effect& last = between.effects.at(0).effects.back();

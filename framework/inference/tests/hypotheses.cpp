@@ -12,6 +12,7 @@
 #include <nestim/model/problem/random.hpp>
 #include <nestim/plan/unsuited.hpp>
 #include <nestim/support/names.hpp>
+#include <nestim/support/text.hpp>
 
 namespace nestim {
 namespace {
@@ -109,10 +110,14 @@ class StatedTest {
   bool is_of_named_group(std::size_t parameter, const Problem& problem) const {
     if (!problem.random || std::ranges::count(problem.random->parameters, parameter) == 0)
       return false;
-    std::vector<std::string> columns;
-    for (const RandomTerm& term : problem.random->terms) columns.push_back(term.column);
-    return std::ranges::any_of(plan_.inference.at, [&](const auto& entry) {
-      return find_column(entry.first, columns).has_value();
+    std::vector<std::string> given;
+    given.reserve(plan_.inference.at.size());
+    for (const auto& entry : plan_.inference.at) given.push_back(entry.first);
+    const auto is_given = [&](std::string_view column) {
+      return find_column(column, given).has_value();
+    };
+    return std::ranges::any_of(problem.random->terms, [&](const RandomTerm& term) {
+      return is_given(term.column) || std::ranges::all_of(split(term.column, ':'), is_given);
     });
   }
 
