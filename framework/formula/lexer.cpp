@@ -45,7 +45,8 @@ std::size_t match(std::string_view text, const auto& choices) {
 std::size_t length_of_random_term(std::string_view text) {
   if (!text.starts_with('(')) return 0;
   const std::size_t close = text.find_first_of("()", 1);
-  return close != std::string_view::npos && text[close] == ')' && text.find('|') < close ? close + 1 : 0;
+  return close != std::string_view::npos && text[close] == ')' && text.find('|') < close ? close + 1
+                                                                                         : 0;
 }
 
 }  // namespace

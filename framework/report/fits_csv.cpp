@@ -76,7 +76,8 @@ void write_fits_csv(const Fits& fits, const Sink& sink) {
     after.figures(figures_of(fit, !fits.is_objective));
     after.figures(figures_of(fit.units, !fits.is_objective));
     const auto write_row = [&](const Estimate& term, std::string_view kind,
-                               std::string_view active = "", double multiplier = not_a_number, const EffectCells& effect = {}) {
+                               std::string_view active = "", double multiplier = not_a_number,
+                               const EffectCells& effect = {}) {
       csv.cells_of(before).text(term.name);
       csv.figures(figures_of(term));
       csv.cells_of(after).text(kind).text(fit.message).text(ends_not_found(term));
@@ -85,7 +86,7 @@ void write_fits_csv(const Fits& fits, const Sink& sink) {
       grid.write(fit, term, csv);
       test_columns.write(fit, csv);
       if (has_jacobians) csv.number(fit.log_jacobian);
- effect_columns.write(fit, effect, csv);
+      effect_columns.write(fit, effect, csv);
       csv.end_row();
     };
     if (fit.parameters.empty()) write_row({}, "");

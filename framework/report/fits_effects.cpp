@@ -21,7 +21,8 @@ std::string quadrature_in_words(std::size_t fewest, std::size_t most) {
 std::string effect_with_level(const ColumnEffects& column, std::size_t index, bool is_deviation) {
   const Effect& effect = column.effects[index];
   const double value = is_deviation ? effect.deviation : effect.estimate;
-  const Digits digits(value, last_place(is_deviation ? effect.deviation_std_error : effect.std_error));
+  const Digits digits(value,
+                      last_place(is_deviation ? effect.deviation_std_error : effect.std_error));
   return fmt::format("{} ({})", digits(value), column.levels[index / column.parameters.size()]);
 }
 

@@ -126,11 +126,13 @@ void write_table_of_models(const std::vector<ModelOutline>& models, const Sink& 
   const auto is_its_family = [](const ModelOutline& model) { return model.name == model.family; };
   const bool are_families = std::ranges::all_of(models, is_its_family);
   const auto is_bare = [](const ModelOutline& model) {
-    return model.formula.empty() && model.settings.empty() && model.random.empty(); };
+    return model.formula.empty() && model.settings.empty() && model.random.empty();
+  };
   if (are_families && std::ranges::all_of(models, is_bare)) return;
   TextTable table;
   table.align_long_cells();
-  for (const char* name : {"model", "family", "formula", "link", "formula gives", "settings", "random"})
+  for (const char* name :
+       {"model", "family", "formula", "link", "formula gives", "settings", "random"})
     table.add_column(name);
   for (const ModelOutline& model : models) {
     table.add(model.name);
@@ -139,7 +141,7 @@ void write_table_of_models(const std::vector<ModelOutline>& models, const Sink& 
     table.add(model.link);
     table.add(model.described);
     table.add(settings_of_model(model));
- table.add(model.random);
+    table.add(model.random);
   }
   sink("\n");
   table.write(sink);
@@ -210,9 +212,11 @@ void write_heading(const Fits& fits, std::size_t models, const Sink& sink) {
   const RowCounts counts = row_counts_of(fits);
   sink(title(fits, outline, models));
   if (outline.models.size() == 1) sink(model_in_words(outline.models.front()));
-  sink(line_on("Integration", integration_in_words(fits)) + roles_of_names(fits, outline) + recording_in_words(outline.data) +
-       kinds_of_units(counts.units) + rows_left_out(fits, counts.dropped) +
-       line_on("At", at_in_words(outline.at)) + line_on("Derived", outline.derived_for)); if (outline.models.size() > 1) write_table_of_models(outline.models, sink);
+  sink(line_on("Integration", integration_in_words(fits)) + roles_of_names(fits, outline) +
+       recording_in_words(outline.data) + kinds_of_units(counts.units) +
+       rows_left_out(fits, counts.dropped) + line_on("At", at_in_words(outline.at)) +
+       line_on("Derived", outline.derived_for));
+  if (outline.models.size() > 1) write_table_of_models(outline.models, sink);
 }
 
 }  // namespace nestim

@@ -1,5 +1,5 @@
-#include <nestim/report/fits_effects.hpp>
 #include <nestim/report/fits.hpp>
+#include <nestim/report/fits_effects.hpp>
 #include <nestim/report/fits_figures.hpp>
 #include <nestim/report/fits_ranking.hpp>
 #include <nestim/report/fits_summary.hpp>

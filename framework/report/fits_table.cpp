@@ -5,10 +5,10 @@
 
 #include <fmt/core.h>
 
-#include <nestim/report/fits_effects.hpp>
 #include <nestim/report/fits.hpp>
 #include <nestim/report/fits_columns.hpp>
 #include <nestim/report/fits_details.hpp>
+#include <nestim/report/fits_effects.hpp>
 #include <nestim/report/fits_heading.hpp>
 #include <nestim/report/fits_predictions.hpp>
 #include <nestim/report/fits_ranking.hpp>
@@ -53,7 +53,7 @@ class FitsTable {
       write_estimates(rows);
       write_predictions(fits_, rows, sink_);
       write_constraints(fits_, rows, sink_);
-write_effects(fits_, rows, sink_);
+      write_effects(fits_, rows, sink_);
     }
     write_summary(fits_, sink_);
     write_tests(fits_, notes_, sink_);
@@ -82,7 +82,7 @@ write_effects(fits_, rows, sink_);
     }
     write_predictions(fits_, rows, sink_);
     write_constraints(fits_, rows, sink_);
-write_effects(fits_, rows, sink_);
+    write_effects(fits_, rows, sink_);
 
     TextTable figures;
     figures.add_column("");

@@ -31,7 +31,7 @@ struct Dot {
 
 struct FittedCurve {
   std::vector<double> grid;
-  std::vector<Band> bands;  // one for each point of the grid
+  std::vector<Band> bands;           // one for each point of the grid
   std::vector<double> population{};  // likewise, with random effects: that of the median group
 };
 
@@ -54,7 +54,7 @@ struct RegressionFit {
   bool is_median = false;  // the fitted value, where that need not be the mean
   bool is_common = false;  // all levels have one curve
   Residuals kind = Residuals::plain;
-  bool has_effects = false;  // fitted values and residuals take each level's own
+  bool has_effects = false;             // fitted values and residuals take each level's own
   std::vector<double> fitted{};         // one for each dot
   std::vector<ValueRange> residuals{};  // likewise, of its two ends
   std::vector<Xy> scores{};             // of all rows, against normal quantiles

@@ -198,10 +198,8 @@ TEST_CASE("many levels may stand on an edge or a bound") {
 TEST_CASE("past the dense limit tests compare sums of squares") {
   const Table table = Levelled(past_limit, 3).table();
   const std::string plain = "inference.intervals = 'wald'\n";
-  const Fit fit =
-      fit_one(line_per_level + plain +
-                  "inference.tests = { same = 'equal(a)', slope = 'b = 0.7' }",
-              table);
+  const Fit fit = fit_one(
+      line_per_level + plain + "inference.tests = { same = 'equal(a)', slope = 'b = 0.7' }", table);
   const auto test = [&](const char* name) {
     return *std::ranges::find(fit.tests, name, &TestResult::name);
   };
@@ -210,7 +208,8 @@ TEST_CASE("past the dense limit tests compare sums of squares") {
         near((pooled - fit.rss) / (past_limit - 1) / std::pow(fit.residual_sd, 2)));
   CHECK(test("slope").statistic ==
         near(std::pow((fit["b"].estimate - 0.7) / fit["b"].std_error, 2), 1e-5));
-  CHECK(says(mistake_in(line_per_level + "inference.tests.all = 'a = 2'", table), "the limit is 100"));
+  CHECK(says(mistake_in(line_per_level + "inference.tests.all = 'a = 2'", table),
+             "the limit is 100"));
 }
 
 TEST_CASE("redundant factors are named among many levels") {

@@ -63,7 +63,8 @@ class CurveFigure {
     Figure figure{.columns = 1, .plot_width = 520, .plot_height = 360};
     if (levels == 1) {
       figure.plots = {of_level(0)};
-    } else if (!has_effects() && levels <= most_levels_overlaid && fits_.size() <= most_models_by_dashes &&
+    } else if (!has_effects() && levels <= most_levels_overlaid &&
+               fits_.size() <= most_models_by_dashes &&
                levels * fits_.size() <= most_curves_overlaid) {
       figure.plots = {of_all_levels()};
       if (fits_.size() > 1)
@@ -207,7 +208,8 @@ class CurveFigure {
   }
 
   static void add_median_group(Plot& plot, FittedCurve curve) {
-    for (std::size_t i = 0; i < curve.bands.size(); ++i) curve.bands[i].fitted = curve.population[i];
+    for (std::size_t i = 0; i < curve.bands.size(); ++i)
+      curve.bands[i].fitted = curve.population[i];
     add_line(plot, curve, {data_pen.colour, 1, 0.8}, "median group");
   }
 
