@@ -86,12 +86,15 @@ void ActiveSet::find_members(const Quadratic& model, const Linearization& constr
 double ActiveSet::least_force(const Quadratic& model, double steepest) const {
   constexpr double share_of_gradient = 1e-13;
   constexpr double multiple_of_rest = 10;
+  constexpr double left_by_search = 1e-10;  // as a gain
   double rest = 0;
+  double bend = 0;
   for (std::size_t i = 0; i < own_; ++i) {
-    const double of_last_digit = epsilon * std::abs(model.curvature(i)) * sizes_[i] * sizes_[i];
-    rest += std::abs(program_.x()[i]) / sizes_[i] + of_last_digit;
+    rest += std::abs(program_.x()[i]) / sizes_[i];
+    bend += std::abs(model.curvature(i)) * sizes_[i] * sizes_[i];
   }
-  return share_of_gradient * steepest + std::min(negligible_gain, multiple_of_rest * rest);
+  const double most = std::max(negligible_gain, std::sqrt(left_by_search * bend));
+  return share_of_gradient * steepest + std::min(most, multiple_of_rest * (rest + epsilon * bend));
 }
 
 // Among the rows from this one on; past the last row if none is fit for a pivot.
