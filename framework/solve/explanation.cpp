@@ -1,5 +1,8 @@
+#include <algorithm>
+
 #include <fmt/format.h>
 
+#include <nestim/model/blocks.hpp>
 #include <nestim/solve/explanation.hpp>
 #include <nestim/support/names.hpp>
 #include <nestim/support/text.hpp>
@@ -97,6 +100,12 @@ class Explainer {
     std::vector<std::size_t> nonlinear;
     for (const std::size_t i : free) (model_.parameter(i).linear ? linear : nonlinear).push_back(i);
     if (nonlinear.empty()) return say("The curve is linear, so linear algebra solves it.");
+    // As LocalSearch has it.
+    if (has_many_levels(model_.layout()) &&
+        std::ranges::any_of(nonlinear, [&](auto i) { return is_in_block(model_.layout(), i); })) {
+      nonlinear = free;
+      linear.clear();
+    }
     say("Each descent is by Levenberg-Marquardt, in {}, and ends with Newton's method.",
         coefficients(nonlinear));
     if (!linear.empty())
