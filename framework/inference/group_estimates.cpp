@@ -90,7 +90,7 @@ bool GroupEstimates::follow_modes(const Vector& theta, Direction& direction) con
     Vector there = theta;
     for (std::size_t i = 0; i < there.size(); ++i) there[i] += length * direction.step[i];
     if (!is_within_ranges(model_, theta, there)) continue;
-    std::vector<TermModes> found = marginal_.modes(there.data());
+    std::vector<TermModes> found = marginal_.modes(there.data(), /*needs_covariances=*/false);
     for (std::size_t term = 0; term < found.size(); ++term) {
       std::vector<double>& slopes = direction.modes.emplace_back(std::move(found[term].modes));
       for (std::size_t i = 0; i < slopes.size(); ++i)

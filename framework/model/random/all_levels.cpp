@@ -80,28 +80,35 @@ void AllLevelsMarginal::set_root(const double* phi, double unit) {
 std::vector<TermModes> AllLevelsMarginal::modes_from(const std::vector<double>& u, double unit) {
   std::vector<double> deviations(u.size());
   precision_.times_root(u, deviations);
+  std::vector<TermModes> all(terms().size());
+  for (std::size_t k = 0; k < precision_.effects().size(); ++k) {
+    const JointPrecision::Effect& effect = precision_.effects()[k];
+    const std::size_t count = effect.end - effect.begin;
+    std::vector<double>& modes = all[effect.term].modes;
+    modes.resize(effect.levels * count);
+    for (std::size_t level = 0; level < effect.levels; ++level)
+      modes[level * count + k - effect.begin] = deviations[effect.first + level];
+  }
+  if (needs_covariances()) add_covariances(unit, all);
+  return all;
+}
+
+void AllLevelsMarginal::add_covariances(double unit, std::vector<TermModes>& all) {
   std::vector<double> covariances;
   precision_.invert();
   precision_.covariances(covariances);
   for (double& covariance : covariances) covariance *= unit * unit;
-
-  std::vector<TermModes> all(terms().size());
   for (std::size_t k = 0; k < precision_.effects().size(); ++k) {
     const JointPrecision::Effect& effect = precision_.effects()[k];
     const std::size_t count = effect.end - effect.begin;
     TermModes& own = all[effect.term];
     if (k == effect.begin) own.between = between_terms(precision_, covariances, effect);
-    own.modes.resize(effect.levels * count);
     own.covariances.resize(effect.levels * count * count);
-    for (std::size_t level = 0; level < effect.levels; ++level) {
-      const std::size_t at = level * count + k - effect.begin;
-      own.modes[at] = deviations[effect.first + level];
+    for (std::size_t level = 0; level < effect.levels; ++level)
       for (std::size_t l = 0; l < count; ++l)
-        own.covariances[at * count + l] =
+        own.covariances[(level * count + k - effect.begin) * count + l] =
             covariances[precision_.run_of(k, effect.begin + l) + level];
-    }
   }
-  return all;
 }
 
 void AllLevelsMarginal::symmetrize(std::vector<double>& hessian, std::size_t size) {

@@ -33,6 +33,8 @@ class AllLevelsMarginal : public MarginalLikelihood {
   std::vector<RootEntry> entries_;
 
  private:
+  void add_covariances(double unit, std::vector<TermModes>& all);
+
   bool is_too_large_ = false;
 };
 

@@ -131,7 +131,8 @@ bool MarginalLikelihood::add(const double* theta, Segments /*segments*/, nestim_
   return true;
 }
 
-std::vector<TermModes> MarginalLikelihood::modes(const double* theta) {
+std::vector<TermModes> MarginalLikelihood::modes(const double* theta, bool needs_covariances) {
+  needs_covariances_ = needs_covariances;
   const WorkingPoint point(problem_, observations_, theta);
   return point.exists() ? modes_at(point.phi()) : std::vector<TermModes>();
 }

@@ -51,7 +51,7 @@ class MarginalLikelihood : public Likelihood {
 
   const TermLevels& levels(std::size_t term) const { return levels_[term]; }
   // For each term. Empty where they cannot be found.
-  std::vector<TermModes> modes(const double* theta);
+  std::vector<TermModes> modes(const double* theta, bool needs_covariances = true);
 
   virtual Method method() const = 0;
   // In each dimension. Only quadrature has more than one, and other methods ignore the request.
@@ -76,6 +76,8 @@ class MarginalLikelihood : public Likelihood {
   // The whole of L, by rows.
   std::vector<double> root_of(const RandomTerm& term, const double* phi) const;
   bool is_constant(std::size_t place) const { return is_constant_[place]; }
+  // Whether modes_at() must give them. For crossed columns they cost more than the modes.
+  bool needs_covariances() const { return needs_covariances_; }
   std::size_t threads() const { return threads_; }
 
  private:
@@ -84,6 +86,7 @@ class MarginalLikelihood : public Likelihood {
   std::vector<TermLevels> levels_;
   std::vector<bool> is_constant_;
   std::size_t threads_ = 1;
+  bool needs_covariances_ = true;
   MarginalSum sum_;
 };
 
