@@ -130,8 +130,10 @@ by_nestim <- function(plan, d) {
     sum(scan(text = tail(said, 1), quiet = TRUE)) / count
   }
   once <- seconds(1)
+  fit <- jsonlite::read_json(files[3])$fits[[1]]
+  stopifnot(fit$status %in% c("converged", "at_bound"))
   list(seconds = if (once > patience / 2) once else seconds(min(20, patience %/% once)),
-       loglik = jsonlite::read_json(files[3])$fits[[1]]$loglik)
+       loglik = fit$loglik)
 }
 
 # Prints a row for each peer, and says whether all agree.
