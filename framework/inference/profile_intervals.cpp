@@ -89,6 +89,15 @@ void ProfileIntervals::write_end(End::Kind kind, const Side& side, Estimate& est
   }
 }
 
+static void set_typical(Profile& profile, Solver& solver, std::size_t i) {
+  const Model& model = solver.estimation().model();
+  if (model.parameter(i).pivot)
+    profile.typical =
+        std::log(spread_of(model.observations().summary()) / std::abs(profile.axis().scale));
+  else if (profile.is_logarithmic() && model.parameter(i).argument)
+    profile.typical = profile.target_at(solver.guess().theta);
+}
+
 void ProfileIntervals::write(const Indices& coefficients, std::span<Estimate> parameters) {
   // Where a coefficient at its edge has still made no difference, in the logarithm of its guess.
   constexpr double still_flat = -12;
@@ -106,11 +115,7 @@ void ProfileIntervals::write(const Indices& coefficients, std::span<Estimate> pa
       continue;
     Profile& profile =
         profiles.emplace_back(solver_.estimation().local().nesting(), region_.space, i);
-    if (model_.parameter(i).pivot)
-      profile.typical =
-          std::log(spread_of(model_.observations().summary()) / std::abs(profile.axis().scale));
-    else if (profile.is_logarithmic() && model_.parameter(i).argument)
-      profile.typical = profile.target_at(solver_.guess().theta);
+    set_typical(profile, solver_, i);
     const bool is_on_edge = is_at_edge(solver_.conclusion(), i);
     all.push_back({i,
                    {solver_, region_, seeds_, profile, contour_of(solver_, cutoff_, i),

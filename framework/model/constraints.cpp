@@ -108,7 +108,8 @@ std::string ModelConstraints::text(std::size_t j) const {
 Indices ModelConstraints::in_typed_order() const {
   Indices order(count());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, {}, [&](std::size_t j) { return bound_[j].typed; });
+  std::ranges::stable_sort(
+      order, [&](std::size_t j, std::size_t k) { return bound_[j].typed < bound_[k].typed; });
   return order;
 }
 

@@ -90,10 +90,11 @@ class Probe {
     if (!(room > near_enough)) return minimum;
     Neighbourhood::Kind kind = minimum;
     double last_rise = infinity;
-    for (double share = first_share; share > least_share; share /= nearer) {
+    double share = first_share;
+    while (room <= share) share /= nearer;
+    for (; share > least_share; share /= nearer) {
       const Vector theta = beside(i, side * share);
       if (theta[i] == at_.theta[i]) break;
-      if (room <= share) continue;
       const Solution there = least_holding(local_, space_, theta, i, at_);
       const double rise = there.exists() ? rise_over(there, at_) : 0;
       // Derivatives that promise a level point do not describe a slope, so it is still too far.

@@ -121,6 +121,11 @@ bool has_dear_intervals(const PreparedPlan& prepared) {
   return prepared.intervals() == Intervals::profile || prepared.intervals() == Intervals::bootstrap;
 }
 
+void rank_groups(const Ranking& ranking, std::span<Fit> fits, std::size_t jobs) {
+  for (std::size_t group = 0; group * jobs < fits.size(); ++group)
+    ranking.rank(group, fits.subspan(group * jobs, jobs));
+}
+
 Fits fit_source(const Plan& plan, Source& source, const Resources& resources,
                 const FitVisitor& visit, Diagnostics* diagnostics, const Insight& insight) {
   const Rivals rivals(plan, source, resources.registry);
@@ -192,8 +197,7 @@ Fits fit_source(const Plan& plan, Source& source, const Resources& resources,
   division.fits.pool(fits.fits.size(), Team::Audience::leader,
                      [&](std::size_t index, Wire& wire) { wire(fits.fits[index]); });
   if (!resources.team->leads()) return {};
-  for (std::size_t group = 0; models > 1 && group < rivals.groups(); ++group)
-    ranking.rank(group, std::span(fits.fits).subspan(group * jobs, jobs));
+  if (models > 1) rank_groups(ranking, fits.fits, jobs);
   fits.overall_tests = overall_tests(fits);
   if (diagnostics) *diagnostics = diagnostics_of(fits, drawn, figures, resources.threads);
   return fits;

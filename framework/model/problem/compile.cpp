@@ -212,6 +212,20 @@ void transform_limits(const Plan& plan, const Formula& transformation, Response 
   }
 }
 
+void complete_response(const Plan& plan, const Source& source, const Description& description,
+                       Problems& problems) {
+  Columns& columns = problems.columns;
+  const bool logarithm = description.curve && ((*description.curve)->flags & NESTIM_LOG_RESPONSE);
+  choose_response(columns, plan, source,
+                  description.formula ? std::optional(description.formula->response) : std::nullopt,
+                  logarithm);
+  check_response_is_no_covariate(plan, problems);
+  if (transformation_of(description) && !columns.sigma.empty())
+    problems.notes.push_back(
+        fmt::format("'{}' is taken as the sd of {}, and not of the column as it stands.",
+                    columns.sigma, columns.response_text));
+}
+
 }  // namespace
 
 Problems compile_problems(const Plan& plan, const Source& file, const Registry& registry,
@@ -275,18 +289,8 @@ Problems compile_problems(const Plan& plan, const Source& file, const Registry& 
           entry.first, list_in_words(having)));
 
   choose_predictor_sigmas(problems.columns, plan, source);
-  if (response == Response::observed && !description.log_density) {
-    const bool logarithm = description.curve && ((*description.curve)->flags & NESTIM_LOG_RESPONSE);
-    choose_response(
-        problems.columns, plan, source,
-        description.formula ? std::optional(description.formula->response) : std::nullopt,
-        logarithm);
-    check_response_is_no_covariate(plan, problems);
-    if (transformation && !problems.columns.sigma.empty())
-      problems.notes.push_back(
-          fmt::format("'{}' is taken as the sd of {}, and not of the column as it stands.",
-                      problems.columns.sigma, problems.columns.response_text));
-  }
+  if (response == Response::observed && !description.log_density)
+    complete_response(plan, source, description, problems);
   return problems;
 }
 

@@ -291,8 +291,8 @@ Labelling CurveSymmetry::labelling_of(const Space& space, const Solution& optimu
         phases.insert(i);
     }
   }
-  for (const std::size_t i : signs) labelling.signs.push_back(i);
-  for (const std::size_t i : phases) labelling.phases.push_back(i);
+  std::ranges::copy(signs, std::back_inserter(labelling.signs));
+  std::ranges::copy(phases, std::back_inserter(labelling.phases));
   return labelling;
 }
 
