@@ -153,7 +153,8 @@ compare <- function(name, job, size) {
 }
 
 cat("Seed", seed, "\n\n")
-cat("| Model | Levels | Rows | nestim, ms | Peer | Its time, ms | Ratio | Log-likelihood, less its |\n")
+cat("| Model | Levels | Rows | nestim, ms | Peer | Its time, ms | Ratio |",
+    "Log-likelihood, less its |\n")
 cat("|---|--:|--:|--:|---|--:|--:|--:|\n")
 agree <- TRUE
 for (name in grep(pattern, names(jobs), value = TRUE))

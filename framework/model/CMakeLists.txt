@@ -8,7 +8,8 @@ nestim_add_stage(model
           drawn_groups.cpp priors.cpp recorder.cpp scales.cpp
           random/choice.cpp random/conditional.cpp random/group_modes.cpp random/hermite.cpp
           random/integrator.cpp random/joint.cpp random/marginal.cpp random/quadrature.cpp
-          random/varying_curve.cpp random/working_point.cpp
+          random/varying_curve.cpp random/ridges.cpp
+          random/working_point.cpp
           random/all_levels.cpp random/linear.cpp random/precision.cpp random/sparse_cholesky.cpp
           random/sparse_laplace.cpp random/sparse_laplace_mode.cpp
   AFTER problem)

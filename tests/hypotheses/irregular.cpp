@@ -35,6 +35,16 @@ TEST_CASE("a hypothesis speaks of the components as the full fit numbers them") 
               1e-6);
 }
 
+TEST_CASE("an estimate that is 0 but for rounding is not taken to be without effect") {
+  const Table rows = Table()
+                         .add("x", std::vector{-3.0, -1.0, 0.5, 1.5, 2.0})
+                         .add("y", std::vector{-0.3, -0.4, 0.1, 0.5, 0.1});
+  const Fit fit =
+      fits_of("model.formula = 'y ~ a + b*x'\n" + testing("'b = 0'"), 1, rows).fits.at(0);
+  CHECK(fit.tests.back().kind == TestKind::f);
+  CHECK(fit.tests.back().df == 1);
+}
+
 TEST_CASE("a test on a ridge has no degrees of freedom") {
   const TestResult test = last_test("model.formula = 'line ~ c + m[g]'\n" + testing("'equal(m)'"));
   CHECK(test.kind == TestKind::bootstrap);

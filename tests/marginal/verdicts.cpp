@@ -1,4 +1,6 @@
 // What a fit says where the data do not settle its random effects, and of mistakes in them.
+#include <fmt/core.h>
+
 #include "groups.hpp"
 
 namespace nestim::test {
@@ -28,6 +30,38 @@ TEST_CASE("an sd of 0 is at its bound, and the rest is the pooled fit") {
   CHECK(sd.upper > 0.05);
   CHECK(fit.loglik == near(pooled.loglik, 1e-10));
   CHECK(fit["b"].std_error == near(pooled["b"].std_error, 1e-4));
+}
+
+TEST_CASE("a date as the covariate leaves the slope's error as it is") {
+  const Table table = grouped_counts(12, 8, 31).table();
+  for (const char* columns : {"'g'", "['g', 'x']"}) {
+    const auto slope = [&](double offset) {
+      return fit_one(
+          fmt::format("model = {{ distribution = 'poisson', formula = 'y ~ exp(a + b*day)' }}\n"
+                      "data.compute.day = '7*x + {}'\nparameters.a.random = {}\n"
+                      "inference.intervals = 'wald'",
+                      offset, columns),
+          table)["b"];
+    };
+    for (const double offset : {2460000.0, 2e7})
+      CHECK(slope(offset).std_error == near(slope(0).std_error, 1e-3));
+  }
+}
+
+TEST_CASE("a correlation that an offset takes to all but -1 gives no false errors") {
+  const Grouped data(15, 8, 32, [](double x, const Deviations& z, RandomStream& random) {
+    return z[0] + (1 + 3 * z[1]) * x + standard_normal(random);
+  });
+  const auto error = [&](double offset) {
+    return fit_one(fmt::format("model = {{ formula = 'y ~ a + b*day', correlated = ['a', 'b'] }}\n"
+                               "data.compute.day = '7*x + {}'\ninference.intervals = 'wald'\n"
+                               "parameters = {{ a.random = 'g', b.random = 'g' }}",
+                               offset),
+                   data.table())["sd(b|g)"]
+        .std_error;
+  };
+  CHECK(error(2000) == near(error(0), 1e-2));
+  CHECK_FALSE(std::abs(error(20000) / error(0) - 1) > 1e-2);
 }
 
 TEST_CASE("beside an sd of 0 a correlation means nothing") {

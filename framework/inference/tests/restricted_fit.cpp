@@ -73,12 +73,14 @@ bool has_no_effect(Model& model, Vector theta, std::size_t i, double value, doub
   const double origin = model.origin(i);
   const double larger = std::max(theta[i] + origin, in_full_fit + origin,
                                  [](double a, double b) { return std::abs(a) < std::abs(b); });
-  const double usual = larger == 0 ? 1 : larger;
+
   const Interval domain = model.parameter(i).domain;
   bool has_moved = false;
-  for (const double factor : {0.5, 2.0, 1e-3, 1e3, 1e-6, 1e6}) {
-    if (!(factor * usual > domain.lower && factor * usual < domain.upper)) continue;
-    theta[i] = factor * usual - origin;
+  // An estimate may be 0 but for rounding, as the mean of centred values is.
+  for (const double moved : {larger / 2, 2 * larger, 1e-3 * larger, 1e3 * larger, 1e-6 * larger,
+                             1e6 * larger, 1e-3, 0.5, 1e3}) {
+    if (!(moved > domain.lower && moved < domain.upper)) continue;
+    theta[i] = moved - origin;
     const double other = criterion_at(model, theta);
     if (std::isnan(other)) continue;
     if (!is_same_value(value, other)) return false;

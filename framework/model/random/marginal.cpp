@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include <nestim/model/random/marginal.hpp>
+#include <nestim/model/random/ridges.hpp>
 #include <nestim/model/random/working_point.hpp>
 #include <nestim/sdk/arrow.hpp>
 
@@ -29,6 +30,15 @@ void add_curvatures(const MarginalSum& sum, double factor, nestim_evaluation& to
   const HessianView hessian(total.hessian, pattern_of(total, size));
   for (std::size_t i = 0; i < size; ++i)
     for (std::size_t j = 0; j <= i; ++j) hessian.add(i, j, factor * sum.hessian[i * size + j]);
+}
+
+std::vector<std::size_t> linear_places(const Problem& problem, const Layout& layout,
+                                       const std::vector<bool>& is_constant) {
+  std::vector<std::size_t> places;
+  for (std::size_t i = 0; i < is_constant.size(); ++i)
+    if (!is_constant[i] && problem.parameters[layout.coefficients[i].parameter].linear)
+      places.push_back(i);
+  return places;
 }
 
 }  // namespace
@@ -96,11 +106,21 @@ double MarginalLikelihood::margin_for_curvature(const double* theta) const {
 
 bool MarginalLikelihood::add(const double* theta, Segments /*segments*/, nestim_evaluation& total) {
   const unsigned order = order_of(total);
+  const auto gradient_at = [&](const double* phi, std::vector<double>& gradient) {
+    MarginalSum beside{.gradient = std::vector<double>(size_)};
+    const bool exists = integrate(phi, 1, beside);
+    gradient = std::move(beside.gradient);
+    return exists;
+  };
   const auto integrate_at = [&](const WorkingPoint& point) {
     sum_.value = sum_.rounding = 0;
     sum_.gradient.assign(order > 0 ? size_ : 0, 0);
     sum_.hessian.assign(order > 1 ? size_ * size_ : 0, 0);
-    return point.exists() && integrate(point.phi(), order, sum_);
+    if (!point.exists() || !integrate(point.phi(), order, sum_)) return false;
+    if (order == 2 && method() != Method::closed_form)
+      measure_ridges({sum_.hessian.data(), size_}, {point.phi(), size_},
+                     linear_places(problem_, observations_.layout(), is_constant_), gradient_at);
+    return true;
   };
   const auto carry_back = [&](const WorkingPoint& point) {
     point.carry_back(sum_, is_constant_);
