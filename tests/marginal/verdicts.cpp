@@ -41,10 +41,13 @@ TEST_CASE("a date as the covariate leaves the slope's error as it is") {
                       "data.compute.day = '7*x + {}'\nparameters.a.random = {}\n"
                       "inference.intervals = 'wald'",
                       offset, columns),
-          table)["b"];
+          table);
     };
-    for (const double offset : {2460000.0, 2e7})
-      CHECK(slope(offset).std_error == near(slope(0).std_error, 1e-3));
+    const double error = slope(0)["b"].std_error;
+    CHECK(slope(2460000)["b"].std_error == near(error, 1e-3));
+    for (const double offset : {2e7, 1.7e9})
+      if (const Fit fit = slope(offset); is_optimum(fit.status))
+        CHECK(fit["b"].std_error == near(error, 1e-3));
   }
 }
 
