@@ -47,9 +47,9 @@ void RandomSearch::descend_from_starts(Estimation& on, const Guess& guess, Multi
   tell_of("fits of the groups apart");
 }
 
-// Of very many groups, a few hundred tell the starts apart and show how many nodes all will need.
+// Of many groups, a hundred tell the starts apart and show how many nodes all will need.
 bool RandomSearch::feed_from_some_groups(const Guess& guess, Multistart& multistart) {
-  constexpr std::size_t some_groups = 400;
+  constexpr std::size_t some_groups = 100;
   constexpr std::size_t least_stride = 5;  // which repays the second search
   constexpr double rival_loss = 10;        // the other groups may still make up for less
   Model& model = estimation_.model();
