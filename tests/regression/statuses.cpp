@@ -38,6 +38,16 @@ TEST_CASE("a logistic has no optimum on growth that does not slow") {
   CHECK(fit_one(curve_plan("y ~ a/(1+exp(-k*(x-m)))"), points(x, y)).status == Status::unbounded);
 }
 
+TEST_CASE("a limit is recognised also where rounding has taken the curve's digits") {
+  const Column x = grid(12, 1, 12);
+  for (int step = 0; step < 100; ++step) {
+    const double bend = 0.01 + 1e-4 * step;
+    const Column y = noisy(x, 0.01, [&](double t) { return 2 * t + bend * t * t; });
+    CHECK(fit_one(curve_plan("y ~ v*(1-exp(-x/k))", "k.lower = 0"), points(x, y)).status ==
+          Status::unbounded);
+  }
+}
+
 TEST_CASE("a saturating curve has no optimum on a straight line") {
   const Column x = grid(12, 1, 12);
   // Residuals with no trend and no curvature, or one that the bound forbids.

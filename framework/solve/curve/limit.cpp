@@ -128,7 +128,9 @@ void recognise_limit(Estimation& estimation, const FormulaStructure& structure,
         limit > bounds.upper)
       continue;
     // With the dependent ones held its hold is no less, which spares most levels the exact one.
+    // Where the curve is mostly rounding error, so is any hold.
     const bool is_loose =
+        local.rounding > blurring_error ||
         std::abs(theta) * loose_factor <= blur * std::sqrt(variances[coefficient]);
     if (!is_loose && (!is_followed(model.layout(), tried++, coefficient) ||
                       hold_on(local, model, coefficient, theta) * loose_factor > blur))
