@@ -30,6 +30,11 @@ std::vector<std::string> ingredients_of(const std::string& column, const Columns
   return names;
 }
 
+// To one value, or to a list.
+bool is_set(const std::string& column, const Setting& setting) {
+  return find_entry(setting.values, column) || find_entry(setting.lists, column);
+}
+
 double given_number(const std::string& column, const Setting& setting) {
   const double* const number = std::get_if<double>(find_entry(setting.values, column));
   return number ? *number : not_a_number;
@@ -59,7 +64,7 @@ std::vector<std::string> settable_columns(const Columns& columns) {
 
 std::vector<std::string> sources_of(const std::string& column, const Setting& setting,
                                     const Columns& columns) {
-  if (find_entry(setting.values, column) || find_entry(setting.lists, column)) return {column};
+  if (is_set(column, setting)) return {column};
   std::vector<std::string> sources = ingredients_of(column, columns);
   return sources.empty() ? std::vector{column} : sources;
 }
@@ -75,14 +80,12 @@ std::optional<std::string> column_tied_to(const std::string& column, const Colum
 }
 
 bool is_given_twice(const std::string& column, const Setting& setting, const Columns& columns) {
-  const auto is_given = [&](const std::string& name) {
-    return find_entry(setting.values, name) || find_entry(setting.lists, name);
-  };
   const auto is_wasted = [&](const std::string& name) {
-    return is_given(name) && std::ranges::count(columns.predictors, name) == 0;
+    return is_set(name, setting) && std::ranges::count(columns.predictors, name) == 0;
   };
   const std::vector<std::string> ingredients = ingredients_of(column, columns);
-  return is_given(column) && !ingredients.empty() && std::ranges::all_of(ingredients, is_wasted);
+  return is_set(column, setting) && !ingredients.empty() &&
+         std::ranges::all_of(ingredients, is_wasted);
 }
 
 double has_label_at(const std::string& column, std::string_view label, const Setting& setting) {
@@ -94,8 +97,7 @@ double number_at(const std::string& column, const Setting& setting, const Column
   if (const Indicator* indicator = item_named(columns.indicators, column))
     return has_label_at(indicator->column, indicator->label, setting);
   const ComputedColumn* const computed = item_named(columns.computed, column);
-  if (!computed || find_entry(setting.values, column) || find_entry(setting.lists, column))
-    return given_number(column, setting);
+  if (!computed || is_set(column, setting)) return given_number(column, setting);
   std::vector<double> values;
   for (const Symbol& symbol : computed->formula.symbols) {
     values.push_back(symbol.is_indicator() ? has_label_at(symbol.column, symbol.label, setting)

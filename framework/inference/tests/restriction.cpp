@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include <nestim/inference/setting.hpp>
 #include <nestim/inference/tests/restriction.hpp>
 #include <nestim/model/constraints.hpp>
 #include <nestim/solve/size_limits.hpp>
@@ -222,8 +223,7 @@ void hold_coefficient(Problem& problem, const Coefficient& coefficient, double v
     parameter.fixed = value;
     return;
   }
-  const std::size_t first = parameter.name.size() + 1;
-  const std::string label = coefficient.name.substr(first, coefficient.name.size() - first - 1);
+  const std::string label(level_of(problem, coefficient));
   parameter.levels.insert(parameter.levels.begin(), {.labels = {label}, .fixed = value});
 }
 

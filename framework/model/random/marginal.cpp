@@ -7,15 +7,15 @@
 #include <nestim/model/random/marginal.hpp>
 #include <nestim/model/random/ridges.hpp>
 #include <nestim/model/random/working_point.hpp>
+#include <nestim/optimize/magnitude.hpp>
 #include <nestim/sdk/arrow.hpp>
 
 namespace nestim {
 namespace {
 
 bool is_all_finite(const MarginalSum& sum) {
-  const auto is_finite = [](double x) { return std::isfinite(x); };
-  return std::isfinite(sum.value) && std::ranges::all_of(sum.gradient, is_finite) &&
-         std::ranges::all_of(sum.hessian, is_finite);
+  return std::isfinite(sum.value) && all_below(sum.gradient, infinity) &&
+         all_below(sum.hessian, infinity);
 }
 
 void add_value_and_slopes(const MarginalSum& sum, double factor, nestim_evaluation& total) {
