@@ -10,7 +10,7 @@
 #include <cstdio>
 #include <map>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "reliability/curve_check.hpp"
 #include "reliability/report.hpp"

@@ -2,7 +2,7 @@
 // without starts, and a million rows. nestim's times include its status and standard errors.
 #include <cmath>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <glog/logging.h>
 #include <sys/resource.h>
 #include <sys/wait.h>

@@ -15,7 +15,7 @@
 #include <cstdio>
 #include <map>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <regex.h>
 
 #include "reliability/cases.hpp"

@@ -2,7 +2,7 @@
 // default strategy beside a hand-written baseline, then the other strategies beside the default.
 #include <cmath>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nestim/nestim.hpp>
 #include <nestim/study/fitter.hpp>

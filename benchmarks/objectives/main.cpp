@@ -4,7 +4,7 @@
 #include <deque>
 #include <filesystem>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nestim/plan/read.hpp>
 #include <nestim/solve/solver.hpp>

@@ -7,7 +7,7 @@
 #include <cstdio>
 #include <ctime>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nestim/nestim.hpp>
 

@@ -3,7 +3,7 @@
 
 #include <boost/program_options/options_description.hpp>
 #include <boost/program_options/parsers.hpp>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nestim/cli/arguments.hpp>
 #include <nestim/support/error.hpp>

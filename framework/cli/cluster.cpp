@@ -2,7 +2,7 @@
 #include <array>
 #include <filesystem>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nestim/cli/cluster.hpp>
 #include <nestim/cli/common_flags.hpp>

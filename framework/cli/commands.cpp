@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nestim/cli/cluster.hpp>
 #include <nestim/cli/commands.hpp>

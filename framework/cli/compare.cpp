@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <nestim/cli/cluster.hpp>
 #include <nestim/cli/commands.hpp>

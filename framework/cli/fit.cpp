@@ -2,7 +2,7 @@
 #include <array>
 #include <filesystem>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nestim/cli/band_files.hpp>
 #include <nestim/cli/cluster.hpp>

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nestim/cli/help.hpp>
 #include <nestim/report/writers/text_table.hpp>

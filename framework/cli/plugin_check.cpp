@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nestim/cli/check/check.hpp>
 #include <nestim/cli/commands.hpp>

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nestim/cli/commands.hpp>
 #include <nestim/cli/common_flags.hpp>

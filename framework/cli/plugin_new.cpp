@@ -4,7 +4,7 @@
 #include <map>
 
 #include <boost/algorithm/string/replace.hpp>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nestim/cli/commands.hpp>
 #include <nestim/cli/common_flags.hpp>

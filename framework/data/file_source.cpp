@@ -1,7 +1,7 @@
 // A text file as a Source: its layout from the first rows, then one pass over all of it.
 #include <algorithm>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nestim/data/cell.hpp>
 #include <nestim/data/collector.hpp>

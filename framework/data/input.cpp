@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <system_error>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nestim/data/cell.hpp>
 #include <nestim/data/input.hpp>

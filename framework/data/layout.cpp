@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <list>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nestim/data/cell.hpp>
 #include <nestim/data/layout.hpp>

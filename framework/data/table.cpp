@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <limits>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nestim/data/table.hpp>
 #include <nestim/support/error.hpp>

@@ -2,7 +2,7 @@
 #include <array>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nestim/formula/derivative.hpp>
 #include <nestim/formula/formula.hpp>

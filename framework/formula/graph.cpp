@@ -2,7 +2,7 @@
 #include <bit>
 #include <cmath>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nestim/formula/graph.hpp>
 #include <nestim/sdk/operation.hpp>

@@ -3,7 +3,7 @@
 #include <numbers>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nestim/formula/lexer.hpp>
 #include <nestim/formula/parser.hpp>

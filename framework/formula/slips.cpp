@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <initializer_list>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nestim/formula/slips.hpp>
 #include <nestim/support/names.hpp>

@@ -3,7 +3,7 @@
 #include <numbers>
 #include <numeric>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nestim/inference/bootstrap.hpp>
 #include <nestim/inference/contours.hpp>

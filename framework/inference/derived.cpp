@@ -3,6 +3,7 @@
 #include <exception>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <nestim/formula/conditions.hpp>
 #include <nestim/inference/derived.hpp>

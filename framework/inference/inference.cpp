@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nestim/inference/bootstrap.hpp>
 #include <nestim/inference/covariance.hpp>

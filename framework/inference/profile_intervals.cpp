@@ -1,7 +1,7 @@
 
 #include <deque>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nestim/inference/contours.hpp>
 #include <nestim/inference/profile_intervals.hpp>

@@ -2,7 +2,7 @@
 #include <cmath>
 #include <set>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nestim/inference/grid.hpp>
 #include <nestim/inference/setting.hpp>

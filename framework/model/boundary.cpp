@@ -1,7 +1,7 @@
 #include <bit>
 #include <numeric>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nestim/model/boundary.hpp>
 #include <nestim/model/problem/refusal.hpp>

@@ -1,7 +1,7 @@
 #include <numeric>
 #include <set>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nestim/model/constraints.hpp>
 #include <nestim/model/naming.hpp>

@@ -2,7 +2,7 @@
 #include <array>
 #include <cmath>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nestim/model/draw.hpp>
 #include <nestim/model/drawn_groups.hpp>

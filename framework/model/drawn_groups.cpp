@@ -2,7 +2,7 @@
 #include <cmath>
 #include <numeric>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nestim/model/drawn_groups.hpp>
 #include <nestim/sdk/normal_tail.hpp>

@@ -3,7 +3,7 @@
 #include <set>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nestim/plan/field.hpp>
 #include <nestim/support/error.hpp>

@@ -2,7 +2,7 @@
 #include <charconv>
 #include <span>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nestim/plan/limits.hpp>
 #include <nestim/plan/overrides.hpp>

@@ -5,7 +5,7 @@
 #include <memory>
 #include <system_error>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nestim/plan/limits.hpp>
 #include <nestim/plan/models.hpp>

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <set>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nestim/plan/limits.hpp>
 #include <nestim/plan/sections.hpp>

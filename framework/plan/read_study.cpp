@@ -2,7 +2,7 @@
 #include <functional>
 #include <set>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nestim/plan/limits.hpp>
 #include <nestim/plan/sections.hpp>

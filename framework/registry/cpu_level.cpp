@@ -2,7 +2,7 @@
 #include <string>
 #include <vector>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nestim/registry/cpu_level.hpp>
 #include <nestim/support/error.hpp>

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nestim/registry/descriptor.hpp>
 #include <nestim/registry/plugin.hpp>

@@ -1,6 +1,6 @@
 #include <vector>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nestim/registry/distribution.hpp>
 #include <nestim/registry/inversion.hpp>

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <numbers>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nestim/registry/family_table.hpp>
 #include <nestim/sdk/plugin.hpp>

@@ -2,6 +2,7 @@
 #include <memory>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <nestim/registry/family_table.hpp>
 #include <nestim/registry/instance.hpp>

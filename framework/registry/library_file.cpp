@@ -6,7 +6,7 @@
 #include <vector>  // Boost 1.74's library_info.hpp needs it first
 
 #include <boost/dll/library_info.hpp>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nestim/registry/library_file.hpp>
 

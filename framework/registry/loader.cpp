@@ -5,7 +5,7 @@
 #include <system_error>
 
 #include <boost/dll/shared_library.hpp>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nestim/registry/descriptor.hpp>
 #include <nestim/registry/library_file.hpp>

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <charconv>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nestim/registry/name_tree.hpp>
 #include <nestim/support/error.hpp>

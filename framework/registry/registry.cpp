@@ -2,7 +2,7 @@
 #include <cctype>
 #include <set>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nestim/registry/loader.hpp>
 #include <nestim/registry/name_tree.hpp>

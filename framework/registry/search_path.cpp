@@ -4,7 +4,7 @@
 #include <tuple>
 
 #include <dlfcn.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <link.h>
 
 #include <nestim/registry/plugin.hpp>

@@ -1,7 +1,7 @@
 #include <cmath>
 #include <set>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nestim/registry/defect.hpp>
 #include <nestim/registry/variables.hpp>

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <nestim/report/fits_columns.hpp>
 #include <nestim/report/fits_details.hpp>

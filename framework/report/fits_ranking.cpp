@@ -3,6 +3,7 @@
 #include <utility>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <nestim/report/fits_columns.hpp>
 #include <nestim/report/fits_ranking.hpp>

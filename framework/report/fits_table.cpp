@@ -3,7 +3,7 @@
 #include <map>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nestim/report/fits.hpp>
 #include <nestim/report/fits_columns.hpp>

@@ -2,7 +2,7 @@
 #include <array>
 #include <cmath>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nestim/report/fits_columns.hpp>
 #include <nestim/report/fits_tests.hpp>

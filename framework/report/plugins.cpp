@@ -2,6 +2,7 @@
 #include <array>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <nestim/report/plugins.hpp>
 #include <nestim/report/writers/csv_writer.hpp>

@@ -2,7 +2,7 @@
 #include <initializer_list>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nestim/registry/options.hpp>
 #include <nestim/registry/variables.hpp>

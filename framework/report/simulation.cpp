@@ -1,6 +1,6 @@
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nestim/report/fits_figures.hpp>
 #include <nestim/report/simulation.hpp>

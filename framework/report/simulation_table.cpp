@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nestim/report/fits_heading.hpp>
 #include <nestim/report/simulation.hpp>

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nestim/solve/diagnosis.hpp>
 #include <nestim/solve/estimation.hpp>

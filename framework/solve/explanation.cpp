@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <nestim/model/blocks.hpp>
 #include <nestim/solve/explanation.hpp>

@@ -2,7 +2,7 @@
 #include <map>
 #include <vector>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nestim/model/problem/levels.hpp>
 #include <nestim/solve/references.hpp>

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nestim/solve/degenerate.hpp>
 #include <nestim/solve/objective_descent.hpp>

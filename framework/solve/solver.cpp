@@ -1,6 +1,6 @@
 #include <numeric>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nestim/model/problem/refusal.hpp>
 #include <nestim/model/random/marginal.hpp>

@@ -1,5 +1,5 @@
 // The run of the levels and minimizers that a plan names, and the judgement of where it ends.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nestim/solve/coordinates.hpp>
 #include <nestim/solve/objective_search.hpp>

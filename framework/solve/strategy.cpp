@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nestim/model/estimator_view.hpp>
 #include <nestim/model/problem/random.hpp>

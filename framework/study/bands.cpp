@@ -5,7 +5,7 @@
 #include <set>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nestim/inference/grid.hpp>
 #include <nestim/inference/pit.hpp>

@@ -1,6 +1,6 @@
 #include <cmath>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nestim/inference/covariance.hpp>
 #include <nestim/inference/normalization.hpp>

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nestim/model/problem/compile.hpp>
 #include <nestim/study/orthogonal_error.hpp>

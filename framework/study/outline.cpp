@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include <fmt/core.h>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <nestim/inference/derived.hpp>
 #include <nestim/model/problem/random.hpp>

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nestim/study/plan_data.hpp>
 #include <nestim/support/error.hpp>

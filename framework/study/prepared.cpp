@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nestim/inference/derived.hpp>
 #include <nestim/inference/inference.hpp>

@@ -3,7 +3,7 @@
 #include <tuple>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nestim/model/problem/measure.hpp>
 #include <nestim/study/ranking.hpp>

@@ -5,7 +5,7 @@
 #include <optional>
 #include <tuple>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nestim/inference/tests/goodness.hpp>
 #include <nestim/inference/tests/p_values.hpp>

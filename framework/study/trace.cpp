@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nestim/solve/criterion.hpp>
 #include <nestim/study/trace.hpp>

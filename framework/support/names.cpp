@@ -2,7 +2,7 @@
 #include <numeric>
 #include <vector>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nestim/support/names.hpp>
 

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <cwchar>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nestim/support/text.hpp>
 

@@ -3,7 +3,7 @@
 #include <numeric>
 
 #include <doctest/doctest.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nestim/plan/read.hpp>
 #include <nestim/sdk/estimator.hpp>

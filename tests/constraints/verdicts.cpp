@@ -1,5 +1,5 @@
 // What a fit says of its constraints, and of mistakes in them.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nestim/support/error.hpp>
 

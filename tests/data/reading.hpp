@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include <doctest/doctest.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nestim/data/source.hpp>
 #include <nestim/support/error.hpp>

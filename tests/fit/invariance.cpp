@@ -1,5 +1,5 @@
 // What must leave the answer alone.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "weibull_reference.hpp"
 

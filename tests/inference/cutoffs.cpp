@@ -1,7 +1,7 @@
 // Intervals whose law is not the usual one: Student's, and that of a sharp edge.
 #include <algorithm>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "samples.hpp"
 

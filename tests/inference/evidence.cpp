@@ -1,7 +1,7 @@
 // Ends that are hard to find: past a singular value, on a plateau, or beside a mirror image.
 #include <algorithm>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "samples.hpp"
 

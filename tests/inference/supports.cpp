@@ -1,7 +1,7 @@
 // Intervals on whole numbers, within two edges, and under a support that moves.
 #include <algorithm>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "samples.hpp"
 

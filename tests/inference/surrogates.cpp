@@ -1,5 +1,5 @@
 // The short cuts among many coefficients, against the criterion itself.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nestim/inference/region.hpp>
 #include <nestim/inference/surrogates.hpp>

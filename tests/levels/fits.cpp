@@ -1,7 +1,7 @@
 // Fits with many levels, against dense ones, closed forms and fits of each level apart.
 #include <algorithm>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "fit/fixtures.hpp"
 

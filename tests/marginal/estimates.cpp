@@ -1,5 +1,5 @@
 // Whole fits with the random effects of one column.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "groups.hpp"
 

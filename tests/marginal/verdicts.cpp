@@ -1,5 +1,5 @@
 // What a fit says where the data do not settle its random effects, and of mistakes in them.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "groups.hpp"
 

@@ -4,7 +4,7 @@
 #include <sstream>
 
 #include <doctest/doctest.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nestim/plan/read.hpp>
 #include <nestim/study/fit.hpp>

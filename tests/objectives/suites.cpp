@@ -4,7 +4,7 @@
 #include <regex>
 
 #include <doctest/doctest.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nestim/plan/suites.hpp>
 #include <nestim/study/fit.hpp>

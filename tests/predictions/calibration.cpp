@@ -1,7 +1,7 @@
 // inverse(y), and ratios of levels.
 #include <numeric>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "data.hpp"
 #include "inference/samples.hpp"

@@ -1,5 +1,6 @@
 // Lists in `at`.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <nestim/study/bands.hpp>
 #include <nestim/study/simulate/simulate.hpp>

@@ -2,7 +2,7 @@
 #include <functional>
 #include <numbers>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nestim/inference/mean.hpp>
 #include <nestim/model/guess.hpp>

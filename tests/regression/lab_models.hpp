@@ -7,7 +7,7 @@
 #include <vector>
 
 #include <fit/fixtures.hpp>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nestim/formula/formula.hpp>
 

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include <boost/math/distributions/students_t.hpp>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "product.hpp"
 #include "random.hpp"

@@ -1,5 +1,5 @@
 // Conditions in formulas, computed columns, and an event as a condition.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nestim/study/refitter.hpp>
 

@@ -1,5 +1,5 @@
 // Factors in formulas, reference levels, and settings for one level.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nestim/plan/write.hpp>
 #include <nestim/study/simulate/simulate.hpp>

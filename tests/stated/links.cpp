@@ -1,5 +1,5 @@
 // Links, and formulas that name another of the family's parameters.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "trial.hpp"
 

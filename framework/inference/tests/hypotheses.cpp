@@ -3,7 +3,7 @@
 #include <ranges>
 #include <variant>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nestim/data/source.hpp>
 #include <nestim/inference/tests/hypotheses.hpp>

@@ -5,7 +5,7 @@
 
 #include <boost/math/distributions/chi_squared.hpp>
 #include <boost/math/distributions/fisher_f.hpp>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nestim/inference/tests/p_values.hpp>
 #include <nestim/model/draw.hpp>

@@ -5,7 +5,7 @@
 #include <unordered_map>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nestim/inference/tests/restricted_fit.hpp>
 #include <nestim/model/blocks.hpp>

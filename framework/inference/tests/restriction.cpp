@@ -4,7 +4,7 @@
 #include <numeric>
 #include <optional>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nestim/inference/setting.hpp>
 #include <nestim/inference/tests/restriction.hpp>

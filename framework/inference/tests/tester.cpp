@@ -4,7 +4,7 @@
 #include <string>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nestim/inference/covariance.hpp>
 #include <nestim/inference/tests/goodness.hpp>

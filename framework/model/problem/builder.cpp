@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <iterator>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nestim/formula/conditions.hpp>
 #include <nestim/model/problem/builder.hpp>

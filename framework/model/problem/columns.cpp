@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <nestim/model/problem/columns.hpp>
 #include <nestim/model/problem/computed.hpp>

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nestim/data/cell.hpp>
 #include <nestim/formula/conditions.hpp>

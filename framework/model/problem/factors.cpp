@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <nestim/model/problem/factors.hpp>
 #include <nestim/model/problem/levels.hpp>

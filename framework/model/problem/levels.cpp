@@ -2,6 +2,7 @@
 #include <tuple>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <nestim/data/cell.hpp>
 #include <nestim/model/problem/levels.hpp>

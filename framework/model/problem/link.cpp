@@ -2,7 +2,7 @@
 #include <cmath>
 #include <optional>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nestim/formula/program.hpp>
 #include <nestim/model/problem/link.hpp>

@@ -2,7 +2,7 @@
 #include <cmath>
 #include <set>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nestim/data/cell.hpp>
 #include <nestim/formula/filter.hpp>

@@ -2,7 +2,7 @@
 #include <cmath>
 #include <vector>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nestim/model/problem/monotone.hpp>
 #include <nestim/support/error.hpp>

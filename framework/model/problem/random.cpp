@@ -2,7 +2,7 @@
 #include <bit>
 #include <cmath>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nestim/model/problem/objective.hpp>
 #include <nestim/model/problem/parameter.hpp>

@@ -2,7 +2,7 @@
 #include <cmath>
 #include <numeric>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nestim/formula/conditions.hpp>
 #include <nestim/model/problem/curve_instance.hpp>

@@ -3,7 +3,7 @@
 #include <limits>
 #include <memory>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nestim/model/random/all_levels.hpp>
 

@@ -2,7 +2,7 @@
 #include <cmath>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nestim/model/random/marginal.hpp>
 #include <nestim/model/random/ridges.hpp>

@@ -3,6 +3,7 @@
 #include <iterator>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <nestim/report/pictures/dots.hpp>
 #include <nestim/report/pictures/regression_figures.hpp>

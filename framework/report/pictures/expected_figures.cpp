@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nestim/report/pictures/dots.hpp>
 #include <nestim/report/pictures/regression_figures.hpp>

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <nestim/report/fits_prose.hpp>
 #include <nestim/report/fits_terms.hpp>

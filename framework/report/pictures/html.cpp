@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nestim/report/pictures/html.hpp>
 #include <nestim/report/writers/text_table.hpp>

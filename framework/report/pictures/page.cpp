@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nestim/report/fits_prose.hpp>
 #include <nestim/report/pictures/html.hpp>

@@ -2,7 +2,7 @@
 #include <array>
 #include <cmath>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nestim/report/pictures/scale.hpp>
 #include <nestim/report/pictures/script.hpp>

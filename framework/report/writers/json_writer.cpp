@@ -2,7 +2,7 @@
 #include <cmath>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nestim/report/writers/json_writer.hpp>
 #include <nestim/report/writers/numbers.hpp>

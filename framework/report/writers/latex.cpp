@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nestim/report/writers/markup.hpp>
 #include <nestim/support/text.hpp>

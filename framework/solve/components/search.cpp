@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nestim/solve/components/search.hpp>
 #include <nestim/solve/components/starts.hpp>

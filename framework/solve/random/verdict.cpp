@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nestim/model/random/marginal.hpp>
 #include <nestim/solve/random/verdict.hpp>

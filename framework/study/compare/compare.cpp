@@ -1,6 +1,6 @@
 #include <cmath>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nestim/study/compare/attempt.hpp>
 #include <nestim/study/compare/compare.hpp>

@@ -2,7 +2,7 @@
 #include <cmath>
 #include <map>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nestim/study/compare/progress.hpp>
 #include <nestim/study/compare/scoring.hpp>

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <charconv>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nestim/study/compare/sweep.hpp>
 #include <nestim/support/error.hpp>

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <tuple>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nestim/study/diagnostics/choice.hpp>
 #include <nestim/support/error.hpp>

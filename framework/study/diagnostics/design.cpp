@@ -4,7 +4,7 @@
 #include <numbers>
 #include <numeric>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nestim/model/problem/partition.hpp>
 #include <nestim/model/problem/random.hpp>

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <set>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nestim/report/pictures/charts/panels.hpp>
 #include <nestim/report/pictures/dots.hpp>

@@ -1,6 +1,6 @@
 // Quantiles, observed and fitted: of one group, or of all.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nestim/report/pictures/charts/panels.hpp>
 

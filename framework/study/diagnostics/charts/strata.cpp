@@ -5,7 +5,7 @@
 #include <numeric>
 #include <set>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nestim/model/problem/window.hpp>
 #include <nestim/study/diagnostics/charts/strata.hpp>
