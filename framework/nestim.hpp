@@ -1,4 +1,4 @@
-// The library's one header, for programs that link nestim::nestim. See docs/library.md.
+// The library's one header, for programs that link nestim::nestim. See docs/reference/library.md.
 #pragma once
 
 #include <nestim/plan/read.hpp>

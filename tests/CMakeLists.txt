@@ -25,6 +25,7 @@ endfunction()
 
 add_test(NAME stages COMMAND ${CMAKE_COMMAND} -DFRAMEWORK=${PROJECT_SOURCE_DIR}/framework
                              -P ${CMAKE_CURRENT_SOURCE_DIR}/stages.cmake)
+add_test(NAME links COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/links ${PROJECT_SOURCE_DIR})
 add_test(NAME manual COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/manual $<TARGET_FILE:nestim_program>)
 
 add_subdirectory(support)

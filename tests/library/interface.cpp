@@ -119,7 +119,7 @@ TEST_CASE("an objective needs no columns, and its search can be followed") {
 
 TEST_CASE("the manual shows the example as it is") {
   for (const std::string file : {"fit_columns.cpp", "CMakeLists.txt"})
-    CHECK(text_of("docs/library.md").find(text_of("examples/library/" + file)) !=
+    CHECK(text_of("docs/reference/library.md").find(text_of("examples/library/" + file)) !=
           std::string::npos);
 }
 

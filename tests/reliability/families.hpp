@@ -1,4 +1,4 @@
-// The distributions of docs/distributions.md in scalar code of their own.
+// The distributions of docs/reference/distributions.md in scalar code of their own.
 #pragma once
 
 #include <array>

@@ -1,4 +1,4 @@
-// The criteria of docs/estimators.md, by value alone. Each is a weighted sum of log densities and
+// The criteria of docs/reference/estimators.md, by value alone. Each is a weighted sum of log densities and
 // of the log probabilities of intervals.
 #pragma once
 

@@ -221,7 +221,7 @@ double slow_profile(SlowSurface& surface, const Place& optimum, std::size_t held
 
 bool is_regression(const Fit& fit) { return !std::isnan(fit.residual_sd); }
 
-// At the end of a 95% interval, by the rules of docs/intervals.md.
+// At the end of a 95% interval, by the rules of docs/reference/intervals.md.
 double rise_at_end(const Fit& fit, const SlowModel& model, std::size_t coefficient) {
   constexpr double half_chi_square = 1.920729410347062;
   const SlowModel::Coefficient& held = model.coefficients[coefficient];
