@@ -110,11 +110,6 @@ void check_levels(const Setting& setting, const Plan& plan, const Columns& colum
   }
 }
 
-std::string_view level_of(const Problem& problem, const Coefficient& coefficient) {
-  const std::size_t first = problem.parameters[coefficient.parameter].name.size() + 1;
-  return std::string_view(coefficient.name).substr(first, coefficient.name.size() - first - 1);
-}
-
 std::vector<std::size_t> cells_within(const Setting& setting, const Problem& problem,
                                       const Layout& layout,
                                       std::span<const std::size_t> parameters) {

@@ -32,9 +32,6 @@ std::vector<Setting> points_of(const Setting& setting, const Columns& columns);
 void check_levels(const Setting& setting, const Plan& plan, const Columns& columns,
                   const Table& table);
 
-// The level of a coefficient whose parameter has one for each.
-std::string_view level_of(const Problem& problem, const Coefficient& coefficient);
-
 // One cell for each combination of levels that the `parameters` have within the setting.
 std::vector<std::size_t> cells_within(const Setting& setting, const Problem& problem,
                                       const Layout& layout,

@@ -60,6 +60,11 @@ Parameter settled_parameter(const Problem& problem, const Coefficient& coefficie
   return parameter;
 }
 
+std::string_view level_of(const Problem& problem, const Coefficient& coefficient) {
+  const std::size_t first = problem.parameters[coefficient.parameter].name.size() + 1;
+  return std::string_view(coefficient.name).substr(first, coefficient.name.size() - first - 1);
+}
+
 // The first that suits a level counts.
 static void assign_settings(const Parameter& parameter, const Labels& labels,
                             std::span<const std::uint32_t> present, std::span<Coefficient> levels) {

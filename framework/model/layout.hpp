@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include <nestim/model/problem/problem.hpp>
@@ -37,5 +38,7 @@ Layout lay_out(const Problem& problem, const Sample& sample);
 
 // A coefficient's parameter, with the settings of its level.
 Parameter settled_parameter(const Problem& problem, const Coefficient& coefficient);
+// The level of a coefficient whose parameter has one for each.
+std::string_view level_of(const Problem& problem, const Coefficient& coefficient);
 
 }  // namespace nestim

@@ -3,6 +3,7 @@
 // costs no digits.
 #pragma once
 
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -35,6 +36,8 @@ struct Segment {
 using Segments = std::span<const Segment>;
 
 Units units_in(const Sample& sample);
+
+class Centring;
 
 class Observations {
  public:
@@ -72,6 +75,10 @@ class Observations {
   // origin is the least value of its rows.
   std::optional<std::size_t> anchor() const { return anchor_; }
 
+  // Of predictors far from 0 in a model with random effects; null where there is none.
+  const Centring* centring() const { return centring_.get(); }
+  void set_centring(std::shared_ptr<const Centring> centring) { centring_ = std::move(centring); }
+
   const double* const* predictors() const { return predictors_.data(); }
   const double* const* predictor_sigmas() const { return predictor_sigmas_.data(); }
   const double* sigma() const { return sigma_; }
@@ -102,6 +109,7 @@ class Observations {
   nestim_sample summary_{};
   double least_ = 0;
   std::vector<double> origins_;
+  std::shared_ptr<const Centring> centring_;
 
   std::vector<const double*> predictors_, predictor_sigmas_, inputs_;
   std::vector<const double*> data_;  // the inputs that the family reads

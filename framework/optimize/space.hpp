@@ -71,7 +71,8 @@ struct Transform {
   void set_range(double direction, double u);
   // For a variable that is no logarithm: a range limit that stands a `margin` short of an edge.
   void stop_short_of(double edge, double direction, double margin);
-  // Likewise: puts u = 0 at this theta, and gives it another scale. The limits stay where they are.
+  // Likewise: puts u = 0 at this theta, and gives it another scale, or the least that has digits
+  // there. The limits stay where they are.
   void centre(double theta, double new_scale);
   // Takes the range of a logarithm as far as a double can hold its second derivatives.
   void widen();

@@ -22,6 +22,8 @@ struct Estimate {
   // An end that is absent is the edge of the domain, which may be infinite. In an interval that was
   // sought, an end that is NaN was not found.
   bool has_interval = false;
+  // Its interval is Wald's whichever kind was asked for, as for a named group of random effects.
+  bool is_wald = false;
 };
 
 // Where a derived term stands in the grid that the lists of `at` span.

@@ -21,8 +21,8 @@ namespace nestim {
 
 // These bind every member, so that one which is added cannot be left behind.
 static void carry(Wire& wire, Estimate& whole) {
-  auto& [name, estimate, std_error, lower, upper, fixed, has_interval] = whole;
-  wire(name, estimate, std_error, lower, upper, fixed, has_interval);
+  auto& [name, estimate, std_error, lower, upper, fixed, has_interval, is_wald] = whole;
+  wire(name, estimate, std_error, lower, upper, fixed, has_interval, is_wald);
 }
 
 static void carry(Wire& wire, Prediction& whole) {

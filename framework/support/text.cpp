@@ -130,6 +130,11 @@ std::string excerpt_with_caret(std::string_view text, std::size_t offset) {
                      std::string(indent, ' '));
 }
 
+void add_sentence(std::string& message, std::string_view sentence) {
+  if (!message.empty() && !sentence.empty()) message += ' ';
+  message += sentence;
+}
+
 std::string count_of(std::size_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }

@@ -39,6 +39,9 @@ std::string paragraph(std::string_view text, std::string_view lead = {});
 // Two indented lines: the text about an offset, and a caret under that place.
 std::string excerpt_with_caret(std::string_view text, std::size_t offset);
 
+// Appends whole sentences, which may be none, to a message that may have some.
+void add_sentence(std::string& message, std::string_view sentence);
+
 // "1 row", "2 rows".
 std::string count_of(std::size_t count, std::string_view noun);
 
