@@ -6,7 +6,7 @@ option(NESTIM_INSTALL "Add the rules that install and package" ${PROJECT_IS_TOP_
 option(NESTIM_BENCHMARKS "Build the benchmarks, which need their peers installed" OFF)
 option(NESTIM_OPTIONAL_MINIMIZERS "Build the Ceres and Ipopt plugins, where those are installed"
        ${PROJECT_IS_TOP_LEVEL})
-option(NESTIM_WARNINGS_AS_ERRORS "Stop at any compiler warning" ${PROJECT_IS_TOP_LEVEL})
+option(NESTIM_WARNINGS_AS_ERRORS "Stop at any compiler warning, as developers should" OFF)
 option(NESTIM_UNITY "Compile each folder as a few units: quicker from scratch, slower after an edit" ON)
 set(NESTIM_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 

@@ -20,6 +20,9 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 # Or Make would compile the stages one after another, each waiting for those that it reads.
 set(CMAKE_OPTIMIZE_DEPENDENCIES ON)
 
+# Where the processor can, compilers fuse a*b + c unasked, and the same sum then rounds differently
+# in two places. Only the loops over rows, in plugins, gain enough to allow it.
+add_compile_options(-ffp-contract=off)
 add_compile_options(
   -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
   -Wno-missing-field-initializers -fno-math-errno -fno-semantic-interposition

@@ -26,7 +26,7 @@ NESTIM_INLINE Pack each_lane(Function function, Packs... packs) {
 
 namespace detail {
 
-#ifdef NESTIM_HAVE_LIBMVEC
+// vector_NAME comes from glibc's libmvec if the build found it there, or else goes lane by lane.
 #if defined(__AVX512DQ__)
 #define NESTIM_LIBMVEC_PREFIX "_ZGVeN8"
 #elif defined(__AVX2__)
@@ -34,33 +34,38 @@ namespace detail {
 #else
 #define NESTIM_LIBMVEC_PREFIX "_ZGVbN2"
 #endif
-#define NESTIM_VECTOR_FUNCTION(name)                                                   \
-  [[gnu::const]] Doubles vector_##name(Doubles) noexcept __asm__(NESTIM_LIBMVEC_PREFIX \
-                                                                 "v"                   \
-                                                                 "_" #name);
-[[gnu::const]] Doubles vector_pow(Doubles, Doubles) noexcept
-    __asm__(NESTIM_LIBMVEC_PREFIX "vv_pow");
-#else
-#define NESTIM_VECTOR_FUNCTION(name)                                      \
+#define NESTIM_FROM_LIBMVEC(name)                                                          \
+  [[gnu::const]] Doubles vector_##name(Doubles) noexcept __asm__(NESTIM_LIBMVEC_PREFIX "v" \
+                                                                                       "_" #name);
+#define NESTIM_BY_LANES(name)                                             \
   inline Doubles vector_##name(Doubles x) {                               \
     return each_lane([](double lane) { return std::name(lane); }, x).raw; \
   }
+#define NESTIM_SINCE_GLIBC_2_22(from) from(exp) from(log) from(sin) from(cos)
+#define NESTIM_SINCE_GLIBC_2_35(from) \
+  from(expm1) from(tan) from(atan) from(tanh) from(erf) from(erfc)
+
+// clang-format off
+#if defined(NESTIM_HAVE_LIBMVEC) || defined(NESTIM_HAVE_OLD_LIBMVEC)
+NESTIM_SINCE_GLIBC_2_22(NESTIM_FROM_LIBMVEC)
+[[gnu::const]] Doubles vector_pow(Doubles, Doubles) noexcept
+    __asm__(NESTIM_LIBMVEC_PREFIX "vv_pow");
+#else
+NESTIM_SINCE_GLIBC_2_22(NESTIM_BY_LANES)
 inline Doubles vector_pow(Doubles x, Doubles y) {
   return each_lane([](double base, double power) { return std::pow(base, power); }, x, y).raw;
 }
 #endif
-
-NESTIM_VECTOR_FUNCTION(exp)
-NESTIM_VECTOR_FUNCTION(log)
-NESTIM_VECTOR_FUNCTION(expm1)
-NESTIM_VECTOR_FUNCTION(sin)
-NESTIM_VECTOR_FUNCTION(cos)
-NESTIM_VECTOR_FUNCTION(tan)
-NESTIM_VECTOR_FUNCTION(atan)
-NESTIM_VECTOR_FUNCTION(tanh)
-NESTIM_VECTOR_FUNCTION(erf)
-NESTIM_VECTOR_FUNCTION(erfc)
-#undef NESTIM_VECTOR_FUNCTION
+#ifdef NESTIM_HAVE_LIBMVEC
+NESTIM_SINCE_GLIBC_2_35(NESTIM_FROM_LIBMVEC)
+#else
+NESTIM_SINCE_GLIBC_2_35(NESTIM_BY_LANES)
+#endif
+// clang-format on
+#undef NESTIM_SINCE_GLIBC_2_22
+#undef NESTIM_SINCE_GLIBC_2_35
+#undef NESTIM_FROM_LIBMVEC
+#undef NESTIM_BY_LANES
 #undef NESTIM_LIBMVEC_PREFIX
 
 NESTIM_INLINE Bits bits_of(Pack x) { return reinterpret_cast<Bits>(x.raw); }
@@ -94,7 +99,9 @@ NESTIM_INLINE Pack abs(Pack x) {
 }
 
 NESTIM_INLINE Pack sqrt(Pack x) noexcept {
-#if defined(__AVX2__) && !defined(__AVX512DQ__)
+#if __has_builtin(__builtin_elementwise_sqrt)
+  return Pack(__builtin_elementwise_sqrt(x.raw));
+#elif defined(__AVX2__) && !defined(__AVX512DQ__)
   return Pack(__builtin_ia32_sqrtpd256(x.raw));
 #else
   return each_lane([](double lane) { return std::sqrt(lane); }, x);
