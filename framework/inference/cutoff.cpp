@@ -41,9 +41,11 @@ Cutoff::Cutoff(double confidence)
 Cutoff::Cutoff(double confidence, double units, double degrees)
     : tail_((1 - confidence) / 2),
       units_(units),
-      degrees_(degrees),
       critical_(upper_quantile(tail_, degrees)),
-      rise_(units / 2 * std::log1p(critical_ * critical_ / degrees)) {}
+      rise_(units / 2 * std::log1p(critical_ * critical_ / degrees)) {
+  const boost::math::chi_squared_distribution<double, Policy> law(degrees);
+  chi_square_ = {quantile(law, tail_), quantile(complement(law, tail_))};
+}
 
 Contour Cutoff::above_sharp_edge(double optimum, double units, double normal_share) const {
   constexpr double all_normal = 30;  // beyond this share the rise is the usual one, to four digits
@@ -63,8 +65,7 @@ Contour Cutoff::above_sharp_edge(double optimum, double units, double normal_sha
 }
 
 Interval Cutoff::sd_interval(double rss) const {
-  const boost::math::chi_squared_distribution<double, Policy> law(degrees_);
-  return {std::sqrt(rss / quantile(complement(law, tail_))), std::sqrt(rss / quantile(law, tail_))};
+  return {std::sqrt(rss / chi_square_.upper), std::sqrt(rss / chi_square_.lower)};
 }
 
 }  // namespace nestim

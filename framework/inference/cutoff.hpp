@@ -29,8 +29,9 @@ class Cutoff {
   Interval sd_interval(double rss) const;
 
  private:
-  double tail_, units_ = infinity, degrees_ = infinity;
+  double tail_, units_ = infinity;
   double critical_, rise_;
+  Interval chi_square_;  // its quantiles, with those degrees of freedom
 };
 
 }  // namespace nestim

@@ -67,17 +67,17 @@ Inference::Inference(const Problem& problem, const Strategy& strategy, const Req
 Inference::~Inference() = default;
 
 const std::optional<Cutoff>& Inference::cutoff(const Model& model) {
-  const double units = model.observations().units().total();
-  if (!regression_sd(model)) {
-    if (!cutoff_) cutoff_.emplace(request_.confidence);
-  } else if (const double degrees = degrees_of_freedom(model);
-             units != units_of_cutoff_ || degrees != degrees_of_cutoff_) {
-    cutoff_ =
-        degrees > 0 ? std::optional(Cutoff(request_.confidence, units, degrees)) : std::nullopt;
-    units_of_cutoff_ = units;
-    degrees_of_cutoff_ = degrees;
-  }
-  return cutoff_;
+  // Quantiles cost as much as a small fit, and groups come in few sizes unless they are weighted.
+  constexpr std::size_t most_kept = 1000;
+  const bool has_sd = regression_sd(model).has_value();
+  const double units = has_sd ? model.observations().units().total() : +infinity;
+  const double degrees = has_sd ? degrees_of_freedom(model) : +infinity;
+  if (cutoffs_.size() > most_kept) cutoffs_.clear();
+  const auto [entry, is_new] = cutoffs_.try_emplace({units, degrees});
+  if (is_new && degrees > 0)
+    entry->second =
+        has_sd ? Cutoff(request_.confidence, units, degrees) : Cutoff(request_.confidence);
+  return entry->second;
 }
 
 std::optional<Solution> Inference::complete(Solver& solver, Fit& fit, std::uint64_t stream) {

@@ -2,6 +2,7 @@
 // thread, and reuses its memory.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -47,8 +48,7 @@ class Inference {
   std::unique_ptr<Bootstrap> bootstrap_;
   std::unique_ptr<Conditional> conditional_;
   std::vector<Quantity> quantities_;
-  std::optional<Cutoff> cutoff_;
-  double units_of_cutoff_ = 0, degrees_of_cutoff_ = 0;
+  std::map<std::pair<double, double>, std::optional<Cutoff>> cutoffs_;  // by units and degrees
 };
 
 }  // namespace nestim

@@ -94,7 +94,7 @@ std::optional<std::string> Solver::bind(const Sample& sample) {
   return parts_->objection;
 }
 
-const Diagnosis& Solver::solve(const Sample& sample) {
+const Diagnosis& Solver::solve(const Sample& sample, std::span<const double> /*near*/) {
   evaluations_ = 0;
   claimed_success_ = false;
   others_.clear();

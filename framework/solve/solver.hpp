@@ -21,7 +21,9 @@ class Solver {
   void use_threads(std::size_t threads) { threads_ = threads; }
 
   // The sample must stay valid for as long as the results are read.
-  const Diagnosis& solve(const Sample& sample);
+  // `near` has the estimates that a resample was drawn from. They spare a regression its search for
+  // starts, if they lead to a certified optimum.
+  const Diagnosis& solve(const Sample& sample, std::span<const double> near = {});
 
   // Goes on from a point that is lower than the last sample's optimum. False if the conclusion
   // stays as it was, as it does for a minimizer that the plan names.
@@ -64,6 +66,7 @@ class Solver {
   struct Parts;
 
   std::optional<std::string> bind(const Sample& sample);
+  bool descend_from(std::span<const double> near);
   void begin_count();
   void resume_count();
   void end_count();

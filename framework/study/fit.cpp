@@ -176,10 +176,11 @@ Fits fit_source(const Plan& plan, Source& source, const Resources& resources,
     if (!fitter)
       fitter = std::make_unique<Fitter>(rival.prepared, job, resources.threads, division.resamples,
                                         worker.audience(insight));
-    if (trace) worker.tracer->begin(index, {group.labels, job.problem->name, job.strategy.name});
+    std::vector<std::string> labels = rival.dataset.labels(group);
+    if (trace) worker.tracer->begin(index, {labels, job.problem->name, job.strategy.name});
     Fit& fit = fits.fits[index] = fitter->fit(rival.dataset.sample(group, worker.storage), index);
     if (trace) worker.tracer->end();
-    fit.group = group.labels;
+    fit.group = std::move(labels);
     fit.dropped = group.dropped;
     if (measures_distance && !fits.is_objective && is_optimum(fit.status))
       fit.ks_distance = ks_distance(fitter->solver());

@@ -161,7 +161,7 @@ void Dataset::split(const Columns& columns, const std::vector<bool>& incomplete)
       (!columns.by.empty() || !columns.factors.empty() || !unusable_.uncounted.empty()) &&
       std::ranges::count(whole_.counts, 0.0) > 0;
   if (columns.by.empty() && incomplete.empty() && !may_be_uncounted) {
-    groups_.push_back({.count = table.rows()});
+    groups_.push_back({.count = static_cast<std::uint32_t>(table.rows())});
     return;
   }
   // The codes of one column already number its groups in order of first appearance.
@@ -171,16 +171,13 @@ void Dataset::split(const Columns& columns, const std::vector<bool>& incomplete)
   for (std::size_t i = 1; i < columns.by.size(); ++i)
     refine(group_of, table.factor(columns.by[i]).codes);
 
-  for (std::size_t row = 0; row < group_of.size(); ++row) {
+  for (const std::string& name : columns.by) by_.push_back(&table.factor(name));
+  for (std::uint32_t row = 0; row < group_of.size(); ++row) {
     if (group_of[row] == Factor::missing) {
       ++ungrouped_;
       continue;
     }
-    if (group_of[row] == groups_.size()) {
-      Group& group = groups_.emplace_back();
-      for (const std::string& name : columns.by)
-        group.labels.push_back(table.factor(name).levels[table.factor(name).codes[row]]);
-    }
+    if (group_of[row] == groups_.size()) groups_.push_back({.row = row});
     Group& group = groups_[group_of[row]];
     const bool is_dropped = !incomplete.empty() && incomplete[row];
     ++(is_dropped ? group.dropped : group.count);
@@ -190,8 +187,9 @@ void Dataset::split(const Columns& columns, const std::vector<bool>& incomplete)
     throw Error(table.source(), fmt::format("no row has a label in {}", list_in_words(columns.by)));
   if (may_be_uncounted) leave_out_uncounted(columns, group_of);
 
-  std::vector<std::size_t> next;
-  std::size_t total = 0;
+  std::vector<std::uint32_t> next;
+  next.reserve(groups_.size());
+  std::uint32_t total = 0;
   for (Group& group : groups_) {
     next.push_back(group.first = total);
     total += group.count;
@@ -200,6 +198,13 @@ void Dataset::split(const Columns& columns, const std::vector<bool>& incomplete)
   for (std::uint32_t row = 0; row < group_of.size(); ++row)
     if (group_of[row] != Factor::missing) order_[next[group_of[row]]++] = row;
   std::erase_if(groups_, [](const Group& group) { return group.count + group.dropped == 0; });
+}
+
+std::vector<std::string> Dataset::labels(const Group& group) const {
+  std::vector<std::string> labels;
+  labels.reserve(by_.size());
+  for (const Factor* column : by_) labels.push_back(column->levels[column->codes[group.row]]);
+  return labels;
 }
 
 const Sample& Dataset::sample(const Group& group, SampleStorage& storage) const {

@@ -22,9 +22,9 @@ struct UnusableRows {
 class Dataset {
  public:
   struct Group {
-    std::vector<std::string> labels;
-    std::size_t first = 0, count = 0;  // in the rows as sorted by group
-    std::size_t dropped = 0;           // for a missing value
+    std::uint32_t row = 0;               // one that has its labels
+    std::uint32_t first = 0, count = 0;  // in the rows as sorted by group
+    std::uint32_t dropped = 0;           // for a missing value
   };
 
   // Without a response in `columns`, samples hold the design alone and a response of zeros.
@@ -36,6 +36,8 @@ class Dataset {
 
   // In order of first appearance.
   const std::vector<Group>& groups() const { return groups_; }
+  // One for each column of `by`.
+  std::vector<std::string> labels(const Group& group) const;
   // Lasts until `storage` is used again.
   const Sample& sample(const Group& group, SampleStorage& storage) const;
 
@@ -57,6 +59,7 @@ class Dataset {
   Sample whole_;
   UnusableRows unusable_;
   std::vector<std::uint32_t> order_;  // empty if there is one group with every row
+  std::vector<const Factor*> by_;
   std::vector<Group> groups_;
   std::size_t ungrouped_ = 0;
 };

@@ -114,7 +114,7 @@ void Benchmark::add_model(const Plan& plan, const Problems& problems, const Data
       problem.plan = plan.name;
       problem.stated = plan.model.optimum;
       problem.by = problems.columns.by;
-      problem.group = dataset.groups()[group].labels;
+      problem.group = dataset.labels(dataset.groups()[group]);
       problem.model = problems.models[model].name;
       problem.label = label_of(problem, names.plan, names.model || problems.models.size() > 1);
     }

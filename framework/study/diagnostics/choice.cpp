@@ -66,10 +66,11 @@ std::vector<std::size_t> groups_asked_for(const FiguresPlan& figures,
                                           std::span<const std::string> by, const Dataset& dataset) {
   std::vector<std::size_t> groups;
   for (std::size_t group = 0; group < dataset.groups().size(); ++group) {
+    const std::vector<std::string> own = dataset.labels(dataset.groups()[group]);
     bool is_asked = true;
     for (std::size_t i = 0; i < by.size(); ++i)
       if (const auto* labels = find_entry(figures.groups, by[i]))
-        is_asked = is_asked && std::ranges::count(*labels, dataset.groups()[group].labels[i]) > 0;
+        is_asked = is_asked && std::ranges::count(*labels, own[i]) > 0;
     if (is_asked) groups.push_back(group);
   }
   return groups;
