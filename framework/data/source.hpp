@@ -56,6 +56,9 @@ class Source {
 std::unique_ptr<Source> open_file(const std::string& path, const FileFormat& format,
                                   std::string_view place = {});
 std::unique_ptr<Source> open_table(Table table);
+struct Data;
+// `data` must outlive it.
+std::unique_ptr<Source> open_lent(const Data& data);
 
 // The column that `typed` names: the exact spelling, or else the only one in another letter case.
 std::optional<std::string> find_column(std::string_view typed,

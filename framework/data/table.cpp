@@ -33,9 +33,20 @@ void Table::set_rows(std::string_view column, std::size_t rows) {
 }
 
 Table& Table::add(std::string name, std::vector<double> numbers) {
+  const auto owner = std::make_shared<const std::vector<double>>(std::move(numbers));
+  return borrow(std::move(name), *owner, owner);
+}
+
+Table& Table::share(const Table& other, const std::string& name) {
+  const Numbers& numbers = named(other.numbers_, name, other.source_, "numbers");
+  return borrow(name, numbers.values, numbers.owner);
+}
+
+Table& Table::borrow(std::string name, std::span<const double> numbers,
+                     std::shared_ptr<const void> owner) {
   if (has_numbers(name)) throw Error(source_, fmt::format("column '{}' was added twice", name));
   set_rows(name, numbers.size());
-  numbers_.emplace_back(std::move(name), std::move(numbers));
+  numbers_.emplace_back(std::move(name), Numbers{numbers, std::move(owner)});
   return *this;
 }
 
@@ -94,7 +105,7 @@ bool Table::has_factor(std::string_view name) const {
 }
 
 std::span<const double> Table::numbers(std::string_view name) const {
-  return named(numbers_, name, source_, "numbers");
+  return named(numbers_, name, source_, "numbers").values;
 }
 
 const Factor& Table::factor(std::string_view name) const {

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
@@ -14,8 +15,10 @@ namespace nestim {
 struct Factor {
   static constexpr std::uint32_t missing = ~0U;
 
-  std::vector<std::string> levels;   // in order of first appearance
+  std::vector<std::string> levels;   // of a file, in order of first appearance
   std::vector<std::uint32_t> codes;  // one per row: an index into `levels`, or `missing`
+  // Parameters and groups follow the order of `levels`, and not that of first appearance.
+  bool keeps_order = false;
 };
 
 // One column may be held both as numbers and as labels. Names match exactly.
@@ -27,6 +30,12 @@ class Table {
   // NaN is a missing value. Every column must have the same length.
   Table& add(std::string name, std::vector<double> numbers);
   Table& add(std::string name, Factor labels);
+  // Without a copy. The numbers must stay as they are while any table, or any result that keeps its
+  // data, has them. `owner` is held for as long.
+  Table& borrow(std::string name, std::span<const double> numbers,
+                std::shared_ptr<const void> owner = {});
+  // Borrows a column of numbers, with its owner.
+  Table& share(const Table& other, const std::string& name);
   // Records that rows from `row` on stand on consecutive lines from `line`.
   void mark_line(std::size_t row, std::size_t line) {
     if (row - last_mark_.row != line - last_mark_.line) add_mark(row, line);
@@ -43,6 +52,10 @@ class Table {
   std::size_t line_of(std::size_t row) const;
 
  private:
+  struct Numbers {
+    std::span<const double> values;
+    std::shared_ptr<const void> owner;
+  };
   struct Mark {
     std::size_t row, line;
     std::size_t first_step;
@@ -57,7 +70,7 @@ class Table {
 
   std::string source_;
   std::size_t rows_ = 0;
-  std::vector<std::pair<std::string, std::vector<double>>> numbers_;
+  std::vector<std::pair<std::string, Numbers>> numbers_;
   std::vector<std::pair<std::string, Factor>> factors_;
   std::vector<Mark> marks_;
   std::vector<Step> steps_;

@@ -24,6 +24,7 @@ struct Minimizer {
   bool takes(std::uint32_t flag) const { return (plugin.method->takes & flag) != 0; }
 
   PluginInstance instantiate(std::size_t dimension) const {
+    if (plugin.library->make_instance) return {plugin.library->make_instance(), plugin->destroy};
     void* instance = nullptr;
     plugin.library->require(plugin->create(
         plugin.method_index, static_cast<std::uint32_t>(dimension), options.data(), &instance));

@@ -13,5 +13,9 @@ Plan read_plan(const std::string& path, const Overrides& overrides = {});
 // `name` stands for the plan's file: messages cite it, and paths are relative to it.
 Plan parse_plan(std::string_view text, const std::string& name = "plan",
                 const Overrides& overrides = {});
+// From keywords alone, and from a table of values as <nestim/plan/keywords.hpp> makes them.
+// Messages then cite a key's path, and a file's path is relative to the working directory.
+Plan plan_of(const Overrides& overrides);
+Plan plan_of(Node document, const Overrides& overrides = {});
 
 }  // namespace nestim

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -19,6 +20,9 @@ struct Library {
   const nestim_plugin* entry;  // a copy, with its tables, in the sizes that this program knows
   std::filesystem::path path;  // empty for a plugin in memory
   CpuLevel level;
+  // Of a callable, for which the C interface has no context. They stand for `create` and `method`.
+  std::function<void*()> make_instance{};
+  const nestim_method* only_method = nullptr;
 
   std::span<const nestim_option> options() const { return {entry->options, entry->option_count}; }
 

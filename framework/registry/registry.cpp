@@ -207,6 +207,8 @@ MinimizerPlugin Registry::minimizer(std::string_view name, std::string_view plac
               remedy_for(name, names_in(*file)));
 }
 
+bool Registry::has_callables() const { return false; }
+
 CurvePlugin Registry::formula_evaluator() const {
   return load_as<nestim_curve>(state_->own(NESTIM_KIND_CURVE, evaluator_name), {});
 }

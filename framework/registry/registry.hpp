@@ -35,10 +35,11 @@ struct RegistrySettings {
   std::vector<const nestim_plugin*> entries;
 };
 
-// Safe to use from several threads. What it returns lasts as long as the process.
-// A name that cannot be served throws an Error at `place`, with the nearest valid name.
+// Safe to use from several threads. But for callables, what it returns lasts as long as the
+// process. A name that cannot be served throws an Error at `place`, with the nearest valid name.
 class Registry {
  public:
+  // It lists the bundled plugins once in a process, and any other directory each time.
   Registry() : Registry(RegistrySettings{}) {}
   explicit Registry(const RegistrySettings& settings);
 
@@ -66,6 +67,10 @@ class Registry {
   // The plugin of a name that installed() gives, whatever its kind.
   const Library& library(std::uint32_t kind, std::string_view name,
                          std::string_view place = {}) const;
+
+  // With one more plugin, which comes before all others and lasts as long as a copy of the result.
+  Registry with(std::shared_ptr<const Library> callable) const;
+  bool has_callables() const;
 
  private:
   struct State;

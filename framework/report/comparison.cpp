@@ -173,6 +173,7 @@ void write_comparison(const Comparison& comparison, Format format, const Sink& s
     case Format::table:
     case Format::markdown:
     case Format::latex:
+    case Format::html:
       return write_comparison_table(comparison, typeset(format, sink));
     case Format::json:
       return write_json(comparison, sink);

@@ -8,6 +8,7 @@ void write_fits(const Fits& fits, Format format, const Sink& sink) {
     case Format::table:
     case Format::markdown:
     case Format::latex:
+    case Format::html:
       return write_fits_table(fits, typeset(format, sink));
     case Format::json:
       return write_fits_json(fits, sink);

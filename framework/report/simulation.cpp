@@ -132,6 +132,7 @@ void write_simulation(const Simulation& simulation, Format format, const Sink& s
     case Format::table:
     case Format::markdown:
     case Format::latex:
+    case Format::html:
       return write_simulation_table(simulation, typeset(format, sink));
     case Format::json:
       return write_json(simulation, sink);

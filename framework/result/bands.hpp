@@ -2,6 +2,7 @@
 // exist is NaN.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -9,6 +10,16 @@
 #include <nestim/sdk/plugin.hpp>
 
 namespace nestim {
+
+struct BandSettings {
+  // Usually the median, and the mean of a count.
+  enum class Of { usual, mean, quantile };
+
+  Of of = Of::usual;
+  double probability = 0.5;       // of a quantile
+  std::optional<double> level{};  // by default the plan's
+  bool is_population = false;     // with random effects: the median group, in place of a row's own
+};
 
 struct Band {
   double fitted = not_a_number;  // the median, which for symmetric errors is the curve
@@ -32,6 +43,8 @@ struct Bands {
   std::vector<Factor> factors;
   std::vector<Observed> observed;  // empty on a grid
   std::vector<Band> bands;
+  // Of the file, or for columns in memory the row counted from 1. Empty on a grid.
+  std::vector<std::size_t> lines{};
 };
 
 }  // namespace nestim

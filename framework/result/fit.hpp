@@ -116,6 +116,8 @@ struct Fit {
 
   double objective = not_a_number;
   double loglik = not_a_number, aic = not_a_number, bic = not_a_number;
+  std::size_t estimated = 0;          // the parameters that `aic` counts
+  double residual_df = not_a_number;  // of a normal regression with one estimated sd
   std::uint64_t evaluations = 0;
   double rss = not_a_number, residual_sd = not_a_number, orthogonal_error = not_a_number;
 
@@ -134,6 +136,8 @@ struct Fit {
 
   // Throws std::out_of_range for a name that is neither a parameter nor derived.
   const Estimate& operator[](std::string_view name) const;
+  // Of two parameters, by their indices, however it is held. NaN if there is none.
+  double covariance_of(std::size_t i, std::size_t j) const;
 };
 
 struct Outline;

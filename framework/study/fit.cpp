@@ -62,13 +62,14 @@ static void carry(Wire& wire, CovarianceFactors& whole) {
 
 static void carry(Wire& wire, Fit& fit) {
   auto& [group, model, strategy, status, message, units, dropped, parameters, derived, predictions,
-         covariance, covariance_root, covariance_factors, objective, loglik, aic, bic, evaluations,
-         rss, residual_sd, orthogonal_error, rank, delta_aic, log_jacobian, ks_distance, tests,
-         constraints, optima, explanation, effects, integration] = fit;
+         covariance, covariance_root, covariance_factors, objective, loglik, aic, bic, estimated,
+         residual_df, evaluations, rss, residual_sd, orthogonal_error, rank, delta_aic,
+         log_jacobian, ks_distance, tests, constraints, optima, explanation, effects, integration] =
+      fit;
   wire(group, model, strategy, status, message, units, dropped, parameters, derived, predictions,
-       covariance, covariance_root, covariance_factors, objective, loglik, aic, bic, evaluations,
-       rss, residual_sd, orthogonal_error, rank, delta_aic, log_jacobian, ks_distance, tests,
-       constraints, optima, explanation, effects, integration);
+       covariance, covariance_root, covariance_factors, objective, loglik, aic, bic, estimated,
+       residual_df, evaluations, rss, residual_sd, orthogonal_error, rank, delta_aic, log_jacobian,
+       ks_distance, tests, constraints, optima, explanation, effects, integration);
 }
 
 namespace {

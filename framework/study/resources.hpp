@@ -5,6 +5,7 @@
 
 #include <nestim/registry/registry.hpp>
 #include <nestim/support/team.hpp>
+#include <nestim/support/watcher.hpp>
 
 namespace nestim {
 
@@ -12,6 +13,9 @@ struct Resources {
   Registry registry;
   std::size_t threads = 0;  // 0: the cores that this process may use
   Team* team = &alone();    // of several processes, only the leader gets results
+  Watcher watcher{};
+
+  std::size_t usable_threads() const { return registry.has_callables() ? 1 : threads; }
 };
 
 }  // namespace nestim

@@ -4,7 +4,8 @@ find_path(UTF8PROC_INCLUDE_DIR utf8proc.h REQUIRED)
 find_library(UTF8PROC_LIBRARY utf8proc REQUIRED)
 
 nestim_add_stage(support
-  SOURCES error.cpp isolated.cpp labels.cpp names.cpp parallel.cpp random.cpp team.cpp text.cpp
+  SOURCES checkpoint.cpp
+          error.cpp isolated.cpp labels.cpp names.cpp parallel.cpp random.cpp team.cpp text.cpp
           unicode.cpp
   USES Threads::Threads ${UTF8PROC_LIBRARY})
 target_link_libraries(nestim_support PUBLIC fmt::fmt)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -12,6 +13,16 @@ class Error : public std::runtime_error {
  public:
   // `place` is "file:line", a file or a flag. It and `remedy` may be empty.
   Error(std::string_view place, std::string_view cause, std::string_view remedy = {});
+
+  const std::string& place() const { return parts_->place; }
+  const std::string& cause() const { return parts_->cause; }
+  const std::string& remedy() const { return parts_->remedy; }
+
+ private:
+  struct Parts {
+    std::string place, cause, remedy;
+  };
+  std::shared_ptr<const Parts> parts_;  // so that copying cannot throw
 };
 
 }  // namespace nestim

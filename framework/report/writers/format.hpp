@@ -6,7 +6,8 @@
 
 namespace nestim {
 
-enum class Format { table, json, csv, markdown, latex };
+// The last is a part of a page, as for a notebook, and has no name on the command line.
+enum class Format { table, json, csv, markdown, latex, html };
 
 inline constexpr std::array<std::string_view, 5> format_names{"table", "json", "csv", "markdown",
                                                               "latex"};
@@ -17,6 +18,7 @@ struct NamedNumber {
 };
 
 class TextTable;
+struct Frame;
 
 // Takes output piece by piece, so that a long report is never held whole.
 struct Sink : std::function<void(std::string_view)> {
@@ -24,6 +26,8 @@ struct Sink : std::function<void(std::string_view)> {
 
   // If set, it gets each table in place of the table's lines.
   std::function<void(const TextTable&)> take_table{};
+  // If set, it gets the cells in place of the lines of CSV.
+  Frame* frame = nullptr;
 };
 
 }  // namespace nestim

@@ -3,6 +3,7 @@
 
 #include <functional>
 
+#include <nestim/data/data.hpp>
 #include <nestim/plan/plan.hpp>
 #include <nestim/result/comparison.hpp>
 #include <nestim/study/resources.hpp>
@@ -27,5 +28,8 @@ struct CompareSettings {
 Comparison compare(const std::vector<Plan>& plans, const CompareSettings& settings = {},
                    const Resources& resources = {},
                    const std::function<void(double)>& progress = {});
+// The same with an entry of `data` for each plan, or one for all that have data.
+Comparison compare(const std::vector<Plan>& plans, const std::vector<Data>& data,
+                   const CompareSettings& settings, const Resources& resources);
 
 }  // namespace nestim

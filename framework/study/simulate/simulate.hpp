@@ -4,6 +4,7 @@
 #include <atomic>
 #include <functional>
 
+#include <nestim/data/data.hpp>
 #include <nestim/plan/plan.hpp>
 #include <nestim/result/simulation.hpp>
 #include <nestim/study/resources.hpp>
@@ -22,6 +23,9 @@ struct SimulationWatcher {
 
 // A mistake in the plan, the design or a plugin throws an Error, before any sample is drawn.
 Simulation simulate(const Plan& plan, const Resources& resources = {},
+                    const SimulationWatcher& watcher = {});
+// The same with a design in memory, in place of the plan's file.
+Simulation simulate(const Plan& plan, const Data& design, const Resources& resources,
                     const SimulationWatcher& watcher = {});
 
 }  // namespace nestim
