@@ -137,15 +137,21 @@ NESTIM_INLINE Mask first_lanes(std::size_t count) {
 
 // Reads no more than `count` values, and sets the other lanes to `fill`.
 NESTIM_INLINE Pack load(const double* values, std::size_t count, Pack fill) noexcept {
-#if defined(__AVX2__) && !defined(__AVX512DQ__)
+#if defined(__AVX2__)
+  // In fours even with AVX-512: GCC 12 takes its masked load for a call with side effects, and then
+  // leaves the logarithms of parameters inside the loop over rows.
+  using Four [[gnu::vector_size(32)]] = double;
   using Selector [[gnu::vector_size(32)]] = long long;
-  const Mask wanted = first_lanes(count);
-  const Pack read(__builtin_ia32_maskloadpd256(reinterpret_cast<const detail::Doubles*>(values),
-                                               reinterpret_cast<Selector>(wanted.raw)));
-  return select(wanted, read, fill);
-#elif defined(__AVX512DQ__)
-  const auto wanted = static_cast<unsigned char>(detail::true_lanes(first_lanes(count)));
-  return Pack(__builtin_ia32_loadupd512_mask(values, fill.raw, wanted));
+  const auto four_from = [&](long long first) NESTIM_INLINE_LAMBDA {
+    const Selector wanted = Selector{0, 1, 2, 3} < static_cast<long long>(count) - first;
+    return __builtin_ia32_maskloadpd256(reinterpret_cast<const Four*>(values + first), wanted);
+  };
+#if defined(__AVX512DQ__)
+  const Pack read(__builtin_shufflevector(four_from(0), four_from(4), 0, 1, 2, 3, 4, 5, 6, 7));
+#else
+  const Pack read(four_from(0));
+#endif
+  return select(first_lanes(count), read, fill);
 #else
   if (count >= lanes) return load(values);
   if (count > 0) fill.raw[0] = *values;
