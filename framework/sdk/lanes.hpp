@@ -147,7 +147,10 @@ NESTIM_INLINE Pack load(const double* values, std::size_t count, Pack fill) noex
     return __builtin_ia32_maskloadpd256(reinterpret_cast<const Four*>(values + first), wanted);
   };
 #if defined(__AVX512DQ__)
-  const Pack read(__builtin_shufflevector(four_from(0), four_from(4), 0, 1, 2, 3, 4, 5, 6, 7));
+  const Four low = four_from(0);
+  const Four high = four_from(4);
+  const Pack read(
+      detail::Doubles{low[0], low[1], low[2], low[3], high[0], high[1], high[2], high[3]});
 #else
   const Pack read(four_from(0));
 #endif
