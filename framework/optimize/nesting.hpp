@@ -43,6 +43,7 @@ struct Effort {
   bool stops_at_range = false;  // give up as soon as a range limit is tried
   unsigned wanted = 0;          // the derivatives that the caller will ask for at the solution
   bool falls_back = false;      // the outermost level runs its fall-back alone
+  bool looks_ahead = false;     // a short last step is taken unseen, for the caller to evaluate
 };
 
 class Nesting {
@@ -120,6 +121,7 @@ class Nesting {
     SchurComplement schur;
     Indices free, outer;
     Vector step, sensitivity;  // the latter has a row for each outer variable
+    bool owes_step = false;    // of its closed form, which the level outside has allowed for
 
     // Its optimum at the best outer point so far, with the outer variables there.
     bool has_anchor = false, anchor_has_slope = false;
@@ -152,6 +154,8 @@ class Nesting {
   nestim_status serve_evaluation(State& state, const double* x, nestim_evaluation& evaluation);
   nestim_status serve_closed_form(State& state, double* x);
   bool solve_linear(State& state, bool may_start_over = true);
+  bool may_owe_step(const State& state) const;
+  void take_last_steps(bool looks_ahead);
   bool solve_conditionals(const State& state);
 
   const Quadratic* evaluate(State& state, unsigned wanted);

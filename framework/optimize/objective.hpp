@@ -42,6 +42,8 @@ class ObjectiveFunction {
   virtual bool is_linear(std::size_t /*variable*/) const { return false; }
   // Whether such a variable may meet a bound, so that one step of linear algebra cannot solve it.
   virtual bool is_bounded(std::size_t /*variable*/) const { return false; }
+  // Of least squares: whether it is a constant plus terms() / 2 times the logarithm of their sum.
+  virtual bool is_concentrated() const { return false; }
   // Sets a variable to its optimum given the others, if that has a closed form.
   virtual bool closed_form(std::size_t /*variable*/, Vector& /*theta*/) { return false; }
   // The values of a variable at which the slope, or the function itself, jumps; ascending.

@@ -11,6 +11,7 @@ template <class Body>
   if (size == 1) return body(std::size_t{1});
   if (size == 2) return body(std::size_t{2});
   if (size == 3) return body(std::size_t{3});
+  if (size == 4) return body(std::size_t{4});
   return body(size);
 }
 

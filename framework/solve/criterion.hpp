@@ -46,6 +46,7 @@ class Criterion final : public ModelFunction {
   void bind(const Pilot& pilot = {});
   bool add(const double* theta, nestim_evaluation& total) override;
   Constraints* constraints() override { return constraints_; }
+  bool is_concentrated() const override { return model_.concentrated().has_value(); }
   std::span<const double> breakpoints(std::size_t i) const override;
   std::optional<double> breakpoint_near(std::size_t i, double theta, double share) const override;
   // The coefficients of formulas that have breakpoints.
