@@ -21,8 +21,8 @@ class Solver {
   void use_threads(std::size_t threads) { threads_ = threads; }
 
   // The sample must stay valid for as long as the results are read.
-  // `near` has the estimates that a resample was drawn from. They spare a regression its search for
-  // starts, if they lead to a certified optimum.
+  // `near` has the estimates that a resample was drawn from. The default search of least squares
+  // descends from there first.
   const Diagnosis& solve(const Sample& sample, std::span<const double> near = {});
 
   // Goes on from a point that is lower than the last sample's optimum. False if the conclusion
@@ -66,7 +66,6 @@ class Solver {
   struct Parts;
 
   std::optional<std::string> bind(const Sample& sample);
-  bool descend_from(std::span<const double> near);
   void begin_count();
   void resume_count();
   void end_count();
