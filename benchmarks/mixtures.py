@@ -99,7 +99,7 @@ def evaluate(u: Array, kind: Kind, x: Array, event: Array) -> tuple[float, Array
 
 
 def is_spike(u: Array, kind: Kind, x: Array, event: Array) -> bool:
-    """By the rule in docs/guide/mixtures.md."""
+    """By the rule in docs/reference/distributions.md."""
     if kind.family == "poisson":
         return False
     shares, pdf = (each[:, event] for each in evaluate(u, kind, x, event)[2:])

@@ -1,5 +1,5 @@
-// The criteria of docs/reference/estimators.md, by value alone. Each is a weighted sum of log densities and
-// of the log probabilities of intervals.
+// The criteria of docs/reference/strategies.md, by value alone. Each is a weighted sum of log
+// densities and of the log probabilities of intervals.
 #pragma once
 
 #include "slow_model.hpp"
