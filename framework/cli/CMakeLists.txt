@@ -13,9 +13,7 @@ add_executable(nestim::program ALIAS nestim_program)
 nestim_compile_together(nestim_program)
 nestim_optimize_lightly(nestim_program)
 target_link_libraries(nestim_program
-  PRIVATE nestim_check nestim_mpi nestim_plan nestim_study nestim_picture Boost::program_options)
+  PRIVATE nestim_check nestim_mpi nestim_plan nestim_study nestim_gnuplot Boost::program_options)
 set_target_properties(nestim_program PROPERTIES
   OUTPUT_NAME nestim RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-set_source_files_properties(help.cpp PROPERTIES
-  COMPILE_DEFINITIONS NESTIM_VERSION="${PROJECT_VERSION}")
 add_subdirectory(scaffold)

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include <nestim/cli/arguments.hpp>
+#include <nestim/plan/keywords.hpp>
 #include <nestim/support/error.hpp>
 #include <nestim/support/names.hpp>
 #include <nestim/support/text.hpp>
@@ -92,19 +93,8 @@ std::optional<std::string> Arguments::value(const Flag& flag) const {
 
 std::vector<std::string> Arguments::list(const Flag& flag) const {
   std::vector<std::string> items;
-  for (const std::string& value : values(flag)) {
-    // A comma between parentheses belongs to its item.
-    const std::size_t last_closing = value.rfind(')') + 1;
-    int depth = 0;
-    items.emplace_back();
-    for (std::size_t i = 0; i < value.size(); ++i) {
-      depth = std::max(0, depth + int{value[i] == '('} - int{value[i] == ')'});
-      if (value[i] == ',' && (depth == 0 || i >= last_closing))
-        items.emplace_back();
-      else
-        items.back() += value[i];
-    }
-  }
+  for (const std::string& value : values(flag))
+    std::ranges::move(comma_list(value), std::back_inserter(items));
   return items;
 }
 

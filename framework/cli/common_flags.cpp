@@ -21,17 +21,15 @@ std::filesystem::path destination(const std::string& path) {
 
 }  // namespace
 
-Overrides overrides_from(const Arguments& arguments) {
-  Overrides overrides;
+Overrides overrides_from(const Arguments& arguments, std::vector<Keyword> keywords) {
   if (const auto file = arguments.value(flags::data))
-    overrides.push_back(Override::text("data.file", *file, flags::data.spelling()));
-  if (const auto seed = arguments.count(flags::seed, 0, std::numeric_limits<std::int64_t>::max())) {
-    overrides.push_back(Override::removal("simulate.seed"));
-    overrides.push_back(Override::assignment(fmt::format("inference.seed={}", *seed)));
-  }
+    keywords.push_back({"file", text_value(*file), flags::data.spelling()});
+  if (const auto seed = arguments.count(flags::seed, 0, std::numeric_limits<std::int64_t>::max()))
+    keywords.push_back(
+        {"seed", integer_value(static_cast<std::int64_t>(*seed)), flags::seed.spelling()});
   for (const std::string& assignment : arguments.values(flags::set))
-    overrides.push_back(Override::assignment(assignment));
-  return overrides;
+    keywords.push_back({"set", text_value(assignment)});
+  return overrides_of(keywords);
 }
 
 Format format_from(const Arguments& arguments) {

@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include <nestim/cli/arguments.hpp>
-#include <nestim/plan/overrides.hpp>
+#include <nestim/plan/keywords.hpp>
 #include <nestim/report/writers/format.hpp>
 #include <nestim/report/writers/output_file.hpp>
 #include <nestim/study/resources.hpp>
@@ -32,8 +32,8 @@ inline constexpr Flag version{"version", "", "Show the version"};
 
 }  // namespace flags
 
-// --data, --seed, and then each --set.
-Overrides overrides_from(const Arguments& arguments);
+// --data, --seed and each --set, after the keywords of other flags.
+Overrides overrides_from(const Arguments& arguments, std::vector<Keyword> keywords = {});
 // --format, or else the extension of --output.
 Format format_from(const Arguments& arguments);
 // --output, which may not be one of `inputs`.

@@ -14,6 +14,7 @@
 #include <nestim/report/writers/text_table.hpp>
 #include <nestim/report/writers/typeset.hpp>
 #include <nestim/study/compare/compare.hpp>
+#include <nestim/support/isolated.hpp>
 
 namespace nestim {
 namespace {
@@ -38,7 +39,8 @@ constexpr Flag patience_flag{"patience", "SECONDS",
 
 CompareSettings settings_from(const Arguments& arguments) {
   CompareSettings settings{.minimizers = arguments.list(minimizers_flag),
-                           .raw = arguments.has(raw_flag)};
+                           .raw = arguments.has(raw_flag),
+                           .isolate = run_isolated};
   settings.starts = arguments.count(starts_flag, 1, 1'000'000).value_or(settings.starts);
   settings.budget = arguments.count(budget_flag, 1, 100'000'000).value_or(settings.budget);
   if (const auto percent = arguments.count(spread_flag, 0, 10'000))
@@ -51,8 +53,9 @@ CompareSettings settings_from(const Arguments& arguments) {
 Comparison run_watched(const std::vector<Plan>& plans, const CompareSettings& settings,
                        const Arguments& arguments) {
   ProgressBar bar(!arguments.has(flags::quiet));
-  return compare(plans, settings, resources_from(arguments),
-                 [&](double share) { bar.update(share); });
+  Resources resources = resources_from(arguments);
+  resources.watcher.progress = [&](double share) { bar.update(share); };
+  return compare(plans, settings, resources);
 }
 
 void list_problems(std::span<const SuiteProblem> problems, const Sink& sink) {

@@ -10,7 +10,6 @@
 #include <nestim/cli/common_flags.hpp>
 #include <nestim/cli/report_files.hpp>
 #include <nestim/cli/terminal.hpp>
-#include <nestim/data/cell.hpp>
 #include <nestim/plan/limits.hpp>
 #include <nestim/plan/read.hpp>
 #include <nestim/plan/write.hpp>
@@ -23,126 +22,58 @@
 namespace nestim {
 namespace {
 
-// A flag that stands for a key of the plan.
-struct KeyFlag {
-  // One text; those between commas; or one for each use of the flag, whatever it holds.
-  enum Takes { one_text, comma_list, each_use };
-
-  Flag flag;
-  const char* key;
-  Takes takes = one_text;
-  std::array<const char*, 2> replaces{};  // keys of the plan that it cannot go with
-};
-
-constexpr auto key_flags = std::to_array<KeyFlag>({
-    {{"distribution", "NAMES", "Distribution to fit, or a comma list to rank by AIC", '\0', true},
-     "model.distribution",
-     KeyFlag::comma_list},
-    {{"formula", "TEXT", "Curve to fit, such as 'y ~ a*exp(-b*x)'"},
-     "model.formula",
-     KeyFlag::one_text,
-     {"model.curve"}},
-    {{"link", "NAME", "What the formula gives: identity (default), log, logit or probit"},
-     "model.link"},
-    {{"curve", "NAME", "Compiled curve to fit"},
-     "model.curve",
-     KeyFlag::one_text,
-     {"model.formula"}},
-    {{"log-density", "TEXT", "Each row's log-likelihood, such as 'log(r) - r*x'"},
-     "model.log_density"},
-    {{"minimize", "TEXT", "Objective without data, such as '(x - 1)^2 + x*y + y^2'"},
-     "model.minimize",
-     KeyFlag::one_text,
-     {"model.residuals", "model.objective"}},
-    {{"residuals", "TEXTS", "Formulas whose squares add up to the objective; a comma list", '\0',
-      true},
-     "model.residuals",
-     KeyFlag::comma_list,
-     {"model.minimize", "model.objective"}},
-    {{"objective", "NAME", "Compiled objective to minimize"},
-     "model.objective",
-     KeyFlag::one_text,
-     {"model.minimize", "model.residuals"}},
-    {{"constraint", "TEXT", "What the parameters must meet, such as 'a + b <= 1'; may be repeated",
-      '\0', true},
-     "model.constraints",
-     KeyFlag::each_use},
-    {{"response", "COLUMN", "Column to fit, if the formula or the file leaves a choice"},
-     "data.response"},
-    {{"trials", "COLUMN", "Column with each row's number of trials, for a binomial"},
-     "data.trials"},
-    {{"by", "COLUMNS", "Fit each group of these columns on its own; a comma list", '\0', true},
-     "data.by",
-     KeyFlag::comma_list},
-    {{"where", "TEXT", "Rows to keep, such as \"rt < 3 and block != 'practice'\""}, "data.where"},
-    {{"event", "TEXT", "Rows whose value was observed, such as 'status == 1'; others are censored"},
-     "data.event"},
-    {{"estimator", "NAME", "Criterion to optimize (default: ml)"}, "strategy.estimator"},
-    {{"minimizer", "NAMES", "Search to use, or a comma list to chain (default: whatever suits)"},
-     "strategy.minimizer",
-     KeyFlag::comma_list},
-    {{"fallback", "NAMES", "Search that takes over if the minimizer fails"},
-     "strategy.fallback",
-     KeyFlag::comma_list},
-    {{"intervals", "KIND", "profile (default), wald, bootstrap or none"}, "inference.intervals"},
+// Each is the keyword of its name.
+constexpr auto plan_flags = std::to_array<Flag>({
+    {"distribution", "NAMES", "Distribution to fit, or a comma list to rank by AIC", '\0', true},
+    {"formula", "TEXT", "Curve to fit, such as 'y ~ a*exp(-b*x)'"},
+    {"link", "NAME", "What the formula gives: identity (default), log, logit or probit"},
+    {"curve", "NAME", "Compiled curve to fit"},
+    {"log-density", "TEXT", "Each row's log-likelihood, such as 'log(r) - r*x'"},
+    {"minimize", "TEXT", "Objective without data, such as '(x - 1)^2 + x*y + y^2'"},
+    {"residuals", "TEXTS", "Formulas whose squares add up to the objective; a comma list", '\0',
+     true},
+    {"objective", "NAME", "Compiled objective to minimize"},
+    {"constraint", "TEXT", "What the parameters must meet, such as 'a + b <= 1'; may be repeated",
+     '\0', true},
+    {"response", "COLUMN", "Column to fit, if the formula or the file leaves a choice"},
+    {"trials", "COLUMN", "Column with each row's number of trials, for a binomial"},
+    {"by", "COLUMNS", "Fit each group of these columns on its own; a comma list", '\0', true},
+    {"where", "TEXT", "Rows to keep, such as \"rt < 3 and block != 'practice'\""},
+    {"event", "TEXT", "Rows whose value was observed, such as 'status == 1'; others are censored"},
+    {"estimator", "NAME", "Criterion to optimize (default: ml)"},
+    {"minimizer", "NAMES", "Search to use, or a comma list to chain (default: whatever suits)"},
+    {"fallback", "NAMES", "Search that takes over if the minimizer fails"},
+    {"intervals", "KIND", "profile (default), wald, bootstrap or none"},
+    {"compute", "NAME=TEXT", "A new column, such as 'old=age >= 70'; may be repeated", '\0', true},
+    {"reference", "LEVEL", "A level to hold at 0, such as 't[placebo]'; may be repeated", '\0',
+     true},
 });
 
-constexpr Flag compute_flag{"compute", "NAME=TEXT",
-                            "A new column, such as 'old=age >= 70'; may be repeated", '\0', true};
-constexpr Flag reference_flag{"reference", "LEVEL",
-                              "A level to hold at 0, such as 't[placebo]'; may be repeated", '\0',
-                              true};
 constexpr Flag print_plan{"print-plan", "", "Show the plan that all this stands for, and stop"};
 constexpr Flag several_starts{"starts", "N", "Search from N starts, and list the distinct optima"};
 constexpr Flag trace_flag{"trace", "FILE", "Save every evaluation of the search as CSV"};
 constexpr Flag explain_flag{"explain", "", "Say what the search did, and why it stopped"};
 
-Override override_of(const KeyFlag& entry, const Arguments& arguments) {
-  const Flag& flag = entry.flag;
-  const std::string first = *arguments.value(flag);
-  const std::vector<std::string> items =
-      entry.takes == KeyFlag::comma_list ? arguments.list(flag) : arguments.values(flag);
-  return flag.repeats || items.size() > 1 ? Override::list(entry.key, items, flag.spelling())
-                                          : Override::text(entry.key, first, flag.spelling());
-}
-
-Override computed_by(const std::string& typed) {
-  const std::size_t equals = typed.find('=');
-  const std::string_view name = trimmed(std::string_view(typed).substr(0, equals));
-  if (equals == std::string::npos || name.empty() || typed[equals + 1] == '=' ||
-      name.find_first_of("<>!\"") != std::string::npos)
-    throw Error(compute_flag.spelling(), "expected NAME=TEXT",
-                "For example, --compute 'old=age >= 70'");
-  return Override::text(fmt::format("data.compute.\"{}\"", name), typed.substr(equals + 1),
-                        compute_flag.spelling());
-}
-
-Override reference_by(const std::string& typed) {
-  const std::size_t open = typed.find('[');
-  if (open == 0 || open == std::string::npos || !typed.ends_with(']'))
-    throw Error(reference_flag.spelling(), "expected a parameter with its level",
-                "For example, --reference 't[placebo]'");
-  return Override::text(fmt::format("parameters.\"{}\".reference", typed.substr(0, open)),
-                        typed.substr(open + 1, typed.size() - open - 2), reference_flag.spelling());
+// The uses of a flag that repeats make one list. Help gives one that takes commas a plural.
+Node value_of_flag(const Flag& flag, const Arguments& arguments) {
+  Node first = text_value(*arguments.value(flag));
+  if (!flag.repeats) return first;
+  Node list = list_value({});
+  for (std::string& item :
+       flag.value.ends_with('S') ? arguments.list(flag) : arguments.values(flag))
+    list.children.push_back(text_value(std::move(item)));
+  return list;
 }
 
 Overrides all_overrides(const Arguments& arguments) {
-  Overrides overrides;
-  for (const KeyFlag& entry : key_flags) {
-    if (!arguments.has(entry.flag)) continue;
-    for (const char* key : entry.replaces)
-      if (key) overrides.insert(overrides.begin(), Override::removal(key));
-    overrides.push_back(override_of(entry, arguments));
-  }
-  for (const std::string& typed : arguments.values(compute_flag))
-    overrides.push_back(computed_by(typed));
-  for (const std::string& typed : arguments.values(reference_flag))
-    overrides.push_back(reference_by(typed));
+  std::vector<Keyword> keywords;
+  for (const Flag& flag : plan_flags)
+    if (arguments.has(flag))
+      keywords.push_back({std::string(flag.name), value_of_flag(flag, arguments), flag.spelling()});
   if (const auto starts = arguments.count(several_starts, 1, plan_limits::starts))
-    overrides.push_back(Override::assignment(fmt::format("strategy.starts={}", *starts)));
-  const Overrides common = overrides_from(arguments);
-  overrides.insert(overrides.end(), common.begin(), common.end());
-  return overrides;
+    keywords.push_back(
+        {"starts", integer_value(static_cast<std::int64_t>(*starts)), several_starts.spelling()});
+  return overrides_from(arguments, std::move(keywords));
 }
 
 bool names_model(const Overrides& overrides) {
@@ -197,7 +128,7 @@ Plan plan_from(const Arguments& arguments) {
   if (!names_model(overrides))
     throw Error("", "there is no model to fit to the data",
                 "Add --distribution, --formula or --curve. 'nestim plugin list' shows the names.");
-  return parse_plan("", "", overrides);
+  return plan_of(overrides);
 }
 
 void refuse_bands_of_objective(const Arguments& arguments) {
@@ -262,14 +193,11 @@ Exit run_fit(const Arguments& arguments) {
 }  // namespace
 
 Command fit_command() {
-  std::vector<Flag> known;
-  known.reserve(key_flags.size());
-  for (const KeyFlag& entry : key_flags) known.push_back(entry.flag);
-  known.insert(known.end(),
-               {compute_flag, reference_flag, several_starts, flags::data, flags::set, flags::seed,
-                print_plan, explain_flag, trace_flag, flags::format, flags::output, flags::report,
-                flags::plots, flags::fitted, flags::bands, flags::threads, flags::mpi,
-                flags::plugin_dir, flags::quiet});
+  std::vector<Flag> known(plan_flags.begin(), plan_flags.end());
+  known.insert(known.end(), {several_starts, flags::data, flags::set, flags::seed, print_plan,
+                             explain_flag, trace_flag, flags::format, flags::output, flags::report,
+                             flags::plots, flags::fitted, flags::bands, flags::threads, flags::mpi,
+                             flags::plugin_dir, flags::quiet});
   return {.name = "fit",
           .summary = "Estimate each model in each group of the data, by each strategy",
           .forms = {"PLAN.toml [FLAGS]", "DATA --distribution NAMES [FLAGS]",

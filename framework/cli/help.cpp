@@ -2,6 +2,7 @@
 
 #include <nestim/cli/help.hpp>
 #include <nestim/report/writers/text_table.hpp>
+#include <nestim/support/version.hpp>
 
 namespace nestim {
 namespace {
@@ -21,7 +22,7 @@ std::string two_columns(const std::vector<std::pair<std::string, std::string_vie
 
 }  // namespace
 
-std::string version_line() { return "nestim " NESTIM_VERSION "\n"; }
+std::string version_line() { return fmt::format("nestim {}\n", version()); }
 
 std::string program_help(std::span<const Command> commands) {
   std::vector<std::pair<std::string, std::string_view>> rows;

@@ -20,10 +20,12 @@ constexpr Flag estimates_flag{"estimates", "FILE", "Save every replication's est
 Simulation run_watched(const Plan& plan, const Arguments& arguments,
                        std::optional<OutputFile>& estimates) {
   ProgressBar bar(!arguments.has(flags::quiet));
-  SimulationWatcher watcher{.progress = [&](double share) { bar.update(share); }};
+  Resources resources = resources_from(arguments);
+  resources.watcher.progress = [&](double share) { bar.update(share); };
+  SimulationWatcher watcher;
   if (membership().team->size() == 1) watcher.stop = &catch_interrupt();
   if (estimates) watcher.replication = EstimatesCsv(estimates->sink());
-  return simulate(plan, resources_from(arguments), watcher);
+  return simulate(plan, resources, watcher);
 }
 
 Exit run_simulate(const Arguments& arguments) {

@@ -9,6 +9,7 @@
 #include <nestim/data/layout.hpp>
 #include <nestim/data/source.hpp>
 #include <nestim/data/splitter.hpp>
+#include <nestim/support/checkpoint.hpp>
 
 namespace nestim {
 namespace {
@@ -36,6 +37,7 @@ class FileSource final : public Source {
     Collector collector(*this, layout_, selection);
     std::vector<Record> batch(batch_rows);
     for (;; input_.advance(splitter_.consumed(), splitter_.line())) {
+      checkpoint();
       splitter_.start(input_.window(), input_.first_line(), input_.is_last());
       while (splitter_.line() < layout_.data_line && splitter_.skip_line()) continue;
       const std::string_view closing = input_.is_last() ? set_closing_lines_aside() : "";

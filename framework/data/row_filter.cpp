@@ -9,6 +9,7 @@
 #include <nestim/support/error.hpp>
 #include <nestim/support/labels.hpp>
 #include <nestim/support/names.hpp>
+#include <nestim/support/remedied.hpp>
 #include <nestim/support/unicode.hpp>
 
 namespace nestim {
@@ -23,8 +24,8 @@ RowFilter::RowFilter(const Selection& selection, const Source& source)
     try {
       columns_.push_back({require_column(name, source, place_), columns_.size()});
     } catch (const Error& error) {
-      throw Error("", error.what(),
-                  fmt::format("If it is a label, put it in quotes: {}.", in_quotes(name)));
+      throw remedied(error,
+                     fmt::format("If it is a label, put it in quotes: {}.", in_quotes(name)));
     }
   }
   const Syntax terms = parse_condition(where_, place_);

@@ -17,7 +17,8 @@ std::vector<std::string> in_any_case(std::string_view typed, std::span<const std
   std::vector<std::string> matches;
   const std::string normal = normal_form(typed);
   for (const std::string& column : columns)
-    if (equal_ignoring_case(normal, normal_form(column)) &&
+    if ((is_ascii_text(column) ? equal_ignoring_case(normal, column)
+                               : equal_ignoring_case(normal, normal_form(column))) &&
         std::ranges::count(matches, column) == 0)
       matches.push_back(column);
   return matches;
@@ -49,7 +50,7 @@ std::optional<std::string> find_column(std::string_view typed,
                                        std::span<const std::string> columns) {
   if (std::ranges::find(columns, typed) != columns.end()) return std::string(typed);
   const auto is_same = [normal = normal_form(typed)](const std::string& column) {
-    return normal_form(column) == normal;
+    return is_ascii_text(column) ? column == normal : normal_form(column) == normal;
   };
   if (const auto same = std::ranges::find_if(columns, is_same); same != columns.end()) return *same;
   const std::vector<std::string> matches = in_any_case(typed, columns);

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <cctype>
 #include <cmath>
 #include <numeric>
 #include <optional>
@@ -7,6 +6,7 @@
 
 #include <nestim/formula/conditions.hpp>
 #include <nestim/sdk/operation.hpp>
+#include <nestim/support/ascii.hpp>
 #include <nestim/support/random.hpp>
 
 namespace nestim {
@@ -93,10 +93,10 @@ bool jumps_with(const Formula& formula, std::size_t symbol) {
 }
 
 std::string as_typed(const std::string& name) {
-  const bool is_word = !name.empty() && !std::isdigit(static_cast<unsigned char>(name[0])) &&
-                       std::ranges::all_of(name, [](unsigned char c) {
-                         return std::isalnum(c) || c == '_' || c == '.';
-                       });
+  const bool is_word =
+      !name.empty() && !ascii::is_digit(name[0]) && std::ranges::all_of(name, [](char c) {
+        return ascii::is_alphanumeric(c) || c == '_' || c == '.';
+      });
   return is_word ? name : '`' + name + '`';
 }
 

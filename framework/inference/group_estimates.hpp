@@ -32,6 +32,7 @@ class GroupEstimates {
   bool exist() const { return !modes_.empty(); }
 
   GroupLevels median_group() const { return GroupLevels(terms_.size()); }
+  std::optional<std::size_t> level_of_code(std::size_t term, std::uint32_t code) const;
   GroupLevels of_row(std::size_t row) const;
   // With the levels of the columns in which this one is nested.
   GroupLevels of_level(std::size_t term, std::size_t level) const;
@@ -68,7 +69,6 @@ class GroupEstimates {
 
   void find_nesting();
   bool follow_modes(const Vector& theta, Direction& direction) const;
-  std::optional<std::size_t> level_of_code(std::size_t term, std::uint32_t code) const;
   double covariance(const Share& one, const Share& other) const;
   double total_variance(std::span<const std::size_t> places, std::span<const double> gradient,
                         std::span<const Share> shares) const;

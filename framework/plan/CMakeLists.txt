@@ -3,7 +3,7 @@ find_package(tomlplusplus REQUIRED)
 nestim_add_stage(plan
   SOURCES field.cpp keys.cpp node.cpp overrides.cpp plan.cpp read.cpp read_data.cpp read_model.cpp
           models.cpp read_figures.cpp read_models.cpp read_strategies.cpp read_study.cpp suites.cpp
-          syntax_remedy.cpp write.cpp
+          keywords.cpp nesting_check.cpp syntax_remedy.cpp write.cpp
   AFTER support
   USES tomlplusplus::tomlplusplus)
 

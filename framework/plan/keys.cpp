@@ -1,8 +1,10 @@
 #include <algorithm>
+#include <set>
 
 #include <fmt/format.h>
 
 #include <nestim/plan/keys.hpp>
+#include <nestim/plan/limits.hpp>
 #include <nestim/support/error.hpp>
 #include <nestim/support/names.hpp>
 
@@ -45,28 +47,6 @@ const std::vector<Keys>& all_keys() {
   return keys;
 }
 
-// The words of other tools, to which no spelling is near.
-std::string_view translation_of(std::string_view key, PlanSection section) {
-  const auto is_among = [&](std::initializer_list<std::string_view> words) {
-    return std::ranges::count(words, key) > 0;
-  };
-  if (section == PlanSection::data) {
-    if (is_among({"weight", "weights"}))
-      return "For each row's known sd, use `sigma`. For how often a row occurs, use `count`.";
-    if (is_among({"censor", "censored", "censoring", "status"}))
-      return R"(Say which rows are not censored, as in event = "status == 1".)";
-    if (is_among({"filter", "subset"})) return "Use `where`.";
-    if (is_among({"group", "groups"})) return "Use `by`.";
-  }
-  if (section == PlanSection::model && is_among({"family", "dist"})) return "Use `distribution`.";
-  if (section == PlanSection::parameter) {
-    if (is_among({"min", "max", "bounds"})) return "Use `lower` and `upper`.";
-    if (is_among({"init", "initial", "value"})) return "Use `start`, or `fixed` to hold it there.";
-    if (is_among({"by", "group"})) return "For one value per level of a column, use `per`.";
-  }
-  return "";
-}
-
 // A table under a name of the user's own.
 std::string_view home_of_table(const Node& table) {
   const auto are_all_keys_of = [&](PlanSection section) {
@@ -98,6 +78,45 @@ std::string remedy_for(const Node& node, PlanSection section) {
 }
 
 }  // namespace
+
+std::string_view translation_of(std::string_view key, PlanSection section) {
+  const auto is_among = [&](std::initializer_list<std::string_view> words) {
+    return std::ranges::count(words, key) > 0;
+  };
+  if (section == PlanSection::data) {
+    if (is_among({"weight", "weights"}))
+      return "For each row's known sd, use `sigma`. For how often a row occurs, use `count`.";
+    if (is_among({"censor", "censored", "censoring", "status"}))
+      return R"(Say which rows are not censored, as in event = "status == 1".)";
+    if (is_among({"filter", "subset"})) return "Use `where`.";
+    if (is_among({"group", "groups"})) return "Use `by`.";
+  }
+  if (section == PlanSection::model && is_among({"family", "dist"})) return "Use `distribution`.";
+  if (section == PlanSection::parameter) {
+    if (is_among({"min", "max", "bounds"})) return "Use `lower` and `upper`.";
+    if (is_among({"init", "initial", "value"})) return "Use `start`, or `fixed` to hold it there.";
+    if (is_among({"by", "group"})) return "For one value per level of a column, use `per`.";
+  }
+  return "";
+}
+
+std::span<const std::string> keys_of(PlanSection section) {
+  return all_keys()[static_cast<std::size_t>(section)].names;
+}
+
+Error too_deep(std::string_view place) {
+  return {place, fmt::format("tables and lists may be nested at most {} deep", plan_limits::depth)};
+}
+
+void check_tree(const Node& node, std::string_view place, std::size_t depth) {
+  if (depth > plan_limits::depth) throw too_deep(place);
+  std::set<std::string_view> keys;
+  for (const Node& child : node.children) {
+    if (node.kind == Node::Kind::table && !keys.insert(child.key).second)
+      throw Error(place, fmt::format("'{}' is given twice", child.key), "Keep one.");
+    check_tree(child, place, depth + 1);
+  }
+}
 
 void check_keys(const Node& table, PlanSection section) {
   const Keys& keys = all_keys()[static_cast<std::size_t>(section)];

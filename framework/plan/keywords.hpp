@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <span>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -31,6 +32,9 @@ struct Keyword {
   Node value;
   std::string place{};  // for messages; by default "argument 'NAME'"
 };
+
+// The items between commas, without their spaces. A comma in parentheses belongs to its item.
+std::vector<std::string> comma_list(std::string_view text);
 
 std::vector<std::string> keyword_names();
 // For read_plan(), parse_plan() and plan_of(). Throws an Error for an unknown name.

@@ -7,8 +7,6 @@ namespace nestim::plan_limits {
 
 inline constexpr std::size_t bytes = std::size_t{256} * 1024;
 inline constexpr std::size_t depth = 16;
-// toml++ recurses once for each part of a dotted key, so dots are counted before it parses.
-inline constexpr std::size_t dots = 10'000;
 inline constexpr std::size_t models = 64;
 inline constexpr std::size_t strategies = 256;
 inline constexpr std::size_t levels = 16;

@@ -6,6 +6,7 @@
 #include <nestim/plan/models.hpp>
 #include <nestim/plan/unsuited.hpp>
 #include <nestim/support/names.hpp>
+#include <nestim/support/remedied.hpp>
 
 namespace nestim {
 namespace {
@@ -117,7 +118,7 @@ class ModelCompiler {
 
  private:
   [[noreturn]] static void blame(const Error& error, const std::string& model) {
-    throw Error("", error.what(), fmt::format("This concerns the model '{}'.", model));
+    throw remedied(error, fmt::format("This concerns the model '{}'.", model));
   }
 
   bool is_own(const Unsuited& unsuited, const std::string& model) const {

@@ -4,7 +4,9 @@
 #include <fmt/format.h>
 #include <toml++/toml.h>
 
+#include <nestim/plan/keys.hpp>
 #include <nestim/plan/limits.hpp>
+#include <nestim/plan/nesting_check.hpp>
 #include <nestim/plan/node.hpp>
 #include <nestim/plan/syntax_remedy.hpp>
 #include <nestim/support/error.hpp>
@@ -17,18 +19,19 @@ struct Origin {
   std::string name;
   bool is_flag;
 
-  std::string place(const toml::source_region& region) const {
-    return is_flag ? name : fmt::format("{}:{}", name, region.begin.line);
+  std::string place(std::size_t line) const {
+    return is_flag ? name : fmt::format("{}:{}", name, line);
   }
+  std::string place(const toml::source_region& region) const { return place(region.begin.line); }
 };
 
-void check_size(std::string_view text, std::string_view place) {
+void check_size(std::string_view text, const Origin& origin) {
   if (text.size() > plan_limits::bytes)
-    throw Error(place, fmt::format("a plan may have at most {} KiB", plan_limits::bytes / 1024),
+    throw Error(origin.name,
+                fmt::format("a plan may have at most {} KiB", plan_limits::bytes / 1024),
                 "Keep the data in a file of their own, and name it under [data].");
-  if (std::cmp_greater(std::ranges::count(text, '.'), plan_limits::dots))
-    throw Error(place, fmt::format("a plan may have at most {} dots, in keys and numbers together",
-                                   plan_limits::dots));
+  if (const auto line = line_deeper_than(plan_limits::depth, text))
+    throw too_deep(origin.place(*line));
 }
 
 void copy_scalar(const toml::node& from, Node& node) {
@@ -54,9 +57,7 @@ void copy_scalar(const toml::node& from, Node& node) {
 
 Node convert(const toml::node& from, const Origin& origin, std::size_t depth) {
   Node node{.place = origin.place(from.source()), .from_flag = origin.is_flag};
-  if (depth > plan_limits::depth)
-    throw Error(node.place,
-                fmt::format("tables and lists may be nested at most {} deep", plan_limits::depth));
+  if (depth > plan_limits::depth) throw too_deep(node.place);
   if (const auto* table = from.as_table()) {
     std::vector<std::pair<const toml::key*, const toml::node*>> entries;
     for (const auto& [key, value] : *table) entries.emplace_back(&key, &value);
@@ -98,8 +99,8 @@ Node* Node::find(std::string_view name) {
 }
 
 Node parse_document(std::string_view text, const std::string& file) {
-  check_size(text, file);
   const Origin origin{file, false};
+  check_size(text, origin);
   try {
     Node root = convert(toml::parse(text), origin, 0);
     root.place = file;
@@ -112,7 +113,7 @@ Node parse_document(std::string_view text, const std::string& file) {
 }
 
 std::optional<Node> parse_value(std::string_view text, const std::string& flag) {
-  check_size(text, flag);
+  check_size(text, {flag, true});
   try {
     Node root = convert(toml::parse(fmt::format("value = {}", text)), {flag, true}, 0);
     if (root.children.size() != 1) return std::nullopt;

@@ -36,8 +36,8 @@ std::string read_text(const std::string& path) {
 
 // Names and labels then match the data's, which are in the same form. A path is bytes, not text.
 void normalize_text(Node& node) {
-  node.key = normal_form(node.key);
-  if (node.key != "file") node.text = normal_form(node.text);
+  if (!is_ascii_text(node.key)) node.key = normal_form(node.key);
+  if (!is_ascii_text(node.text) && node.key != "file") node.text = normal_form(node.text);
   for (Node& child : node.children) normalize_text(child);
 }
 
@@ -69,14 +69,15 @@ std::optional<std::uint64_t> read_seed(const Field& root) {
   return seed;
 }
 
-}  // namespace
-
-Plan read_plan(const std::string& path, const Overrides& overrides) {
-  return parse_plan(read_text(path), path, overrides);
+void name_places(Node& node, const std::string& path) {
+  node.place = path.empty() ? "plan" : path + " in the plan";
+  node.from_flag = true;
+  for (std::size_t index = 0; Node & child : node.children)
+    name_places(child, (path.empty() ? "" : path + '.') +
+                           (node.kind == Node::Kind::list ? std::to_string(index++) : child.key));
 }
 
-Plan parse_plan(std::string_view text, const std::string& name, const Overrides& overrides) {
-  Node document = parse_document(text, name);
+Plan plan_in(Node document, const std::string& name, const Overrides& overrides) {
   normalize_text(document);  // for the keys that flags name
   for (const Override& change : overrides) change.apply(document);
   normalize_text(document);
@@ -110,6 +111,26 @@ Plan parse_plan(std::string_view text, const std::string& name, const Overrides&
                     "Remove it. To minimize a sum over rows, type one row's term, negated, as "
                     "`log_density`.");
   return plan;
+}
+
+}  // namespace
+
+Plan read_plan(const std::string& path, const Overrides& overrides) {
+  return parse_plan(read_text(path), path, overrides);
+}
+
+Plan parse_plan(std::string_view text, const std::string& name, const Overrides& overrides) {
+  return plan_in(parse_document(text, name), name, overrides);
+}
+
+Plan plan_of(const Overrides& overrides) { return plan_in({}, "", overrides); }
+
+Plan plan_of(Node document, const Overrides& overrides) {
+  if (document.kind != Node::Kind::table)
+    throw Error("plan", "expected a table, with keys such as model and data");
+  check_tree(document, "plan");
+  name_places(document, "");
+  return plan_in(std::move(document), "plan", overrides);
 }
 
 }  // namespace nestim

@@ -1,8 +1,8 @@
-#include <cctype>
 #include <cmath>
 
 #include <nestim/plan/limits.hpp>
 #include <nestim/plan/sections.hpp>
+#include <nestim/support/ascii.hpp>
 #include <nestim/support/labels.hpp>
 
 namespace nestim {
@@ -18,8 +18,7 @@ char read_separator(const Field& separator) {
   const std::string text = separator.text();
   if (text == "tab" || text == "\\t" || text == "\t") return '\t';
   if (text == "space" || text == " ") return ' ';
-  if (text.size() != 1 || !std::ispunct(static_cast<unsigned char>(text[0])) ||
-      text.find_first_of("\".+-") == 0)
+  if (text.size() != 1 || !ascii::is_punctuation(text[0]) || text.find_first_of("\".+-") == 0)
     separator.fail("cannot separate columns", R"(Use ",", ";", "|", "tab" or "space".)");
   return text[0];
 }

@@ -26,8 +26,8 @@ std::vector<std::string> distinct(std::span<const SuiteProblem> problems,
 // A name may leave out the number that it begins with.
 bool is_called(const SuiteProblem& problem, const std::string& pattern) {
   const std::string name(problem.name);
-  return fnmatch(pattern.c_str(), name.c_str(), FNM_CASEFOLD) == 0 ||
-         fnmatch(("[0-9][0-9]-" + pattern).c_str(), name.c_str(), FNM_CASEFOLD) == 0;
+  return fnmatch(lower_case(pattern).c_str(), name.c_str(), 0) == 0 ||
+         fnmatch(("[0-9][0-9]-" + lower_case(pattern)).c_str(), name.c_str(), 0) == 0;
 }
 
 }  // namespace

@@ -1,7 +1,7 @@
 #include <algorithm>
-#include <cctype>
 
 #include <nestim/plan/syntax_remedy.hpp>
+#include <nestim/support/ascii.hpp>
 #include <nestim/support/names.hpp>
 
 namespace nestim {
@@ -12,7 +12,7 @@ bool mentions(std::string_view text, std::string_view part) {
 }
 
 bool starts_with_digit(std::string_view text) {
-  return !text.empty() && std::isdigit(static_cast<unsigned char>(text.front()));
+  return !text.empty() && ascii::is_digit(text.front());
 }
 
 std::string_view remedy_for_repetition(std::string_view line) {

@@ -1,11 +1,11 @@
 #include <algorithm>
-#include <cctype>
 #include <filesystem>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <nestim/plan/write.hpp>
+#include <nestim/support/ascii.hpp>
 
 namespace nestim {
 namespace {
@@ -53,7 +53,7 @@ class Lines {
  public:
   Lines& written(const std::string& key, const std::string& value) {
     const bool bare = std::ranges::all_of(
-        key, [](unsigned char c) { return std::isalnum(c) || c == '_' || c == '-'; });
+        key, [](char c) { return ascii::is_alphanumeric(c) || c == '_' || c == '-'; });
     if (!value.empty()) lines_.push_back(fmt::format("{} = {}", bare ? key : value_of(key), value));
     return *this;
   }

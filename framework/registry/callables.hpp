@@ -64,7 +64,8 @@ struct CallableMinimizer {
   bool takes_constraints = false;  // otherwise it runs inside an augmented Lagrangian
 };
 
-// `registry` with one more plugin, which hides any other of its name.
+// `registry` with one more plugin. An objective hides any other of its name. A minimizer needs a
+// name that is free, lest the framework's own searches take it for theirs.
 Registry with(const Registry& registry, CallableObjective objective);
 Registry with(const Registry& registry, CallableMinimizer minimizer);
 

@@ -57,6 +57,7 @@ Defect describe(const PluginFile& file, Slot& slot) {
 }  // namespace
 
 const Library& load_plugin(const PluginFile& file, std::string_view place) {
+  if (file.callable) return *file.callable;
   static std::mutex mutex;
   // Never destroyed: a plugin's code must outlast every object that it made.
   static auto& slots = *new std::map<std::pair<std::string, const nestim_plugin*>, Slot>;

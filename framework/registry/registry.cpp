@@ -1,5 +1,6 @@
 #include <algorithm>
-#include <cctype>
+#include <cstdlib>
+#include <mutex>
 #include <set>
 
 #include <fmt/format.h>
@@ -8,6 +9,7 @@
 #include <nestim/registry/name_tree.hpp>
 #include <nestim/registry/registry.hpp>
 #include <nestim/registry/search_path.hpp>
+#include <nestim/support/ascii.hpp>
 #include <nestim/support/error.hpp>
 #include <nestim/support/names.hpp>
 
@@ -40,6 +42,7 @@ std::vector<PluginFile> plugins_for(const RegistrySettings& settings) {
 }
 
 std::vector<MinimizerPlugin> methods_of(const Plugin<nestim_minimizer>& plugin) {
+  if (plugin.library->only_method) return {{plugin, 0, plugin.library->only_method}};
   std::vector<MinimizerPlugin> methods;
   for (std::uint32_t index = 0; const nestim_method* method = plugin->method(index); ++index) {
     methods.push_back({plugin, index, method});
@@ -67,7 +70,7 @@ std::vector<std::string> names_in(const PluginFile& file) {
 // What is left of a name without its plugin, case and punctuation: "x:L-BFGS" is "lbfgs".
 std::string bare(std::string_view name) {
   std::string letters = lower_case(name.substr(name.find(':') + 1));
-  std::erase_if(letters, [](unsigned char c) { return std::isalnum(c) == 0; });
+  std::erase_if(letters, [](char c) { return !ascii::is_alphanumeric(c); });
   return letters;
 }
 
@@ -147,8 +150,32 @@ struct Registry::State {
   }
 };
 
-Registry::Registry(const RegistrySettings& settings)
-    : state_(std::make_shared<State>(State{plugins_for(settings)})) {}
+Registry::Registry(const RegistrySettings& settings) {
+  const auto list = [&] { return std::make_shared<State>(State{plugins_for(settings)}); };
+  const char* const more = std::getenv(plugin_path_variable);
+  if (!settings.directories.empty() || !settings.entries.empty() || (more && *more != '\0')) {
+    state_ = list();
+    return;
+  }
+  // Listing a directory takes longer than a small fit.
+  static std::array<std::once_flag, cpu_levels.size()> is_listed;
+  static std::array<std::shared_ptr<State>, cpu_levels.size()> bundled;
+  const auto tier = static_cast<std::size_t>(chosen_cpu_level(settings.level));
+  std::call_once(is_listed[tier], [&] { bundled[tier] = list(); });
+  state_ = bundled[tier];
+}
+
+Registry Registry::with(std::shared_ptr<const Library> callable) const {
+  Registry wider = *this;
+  wider.state_ = std::make_shared<State>();
+  std::vector<PluginFile>& files = wider.state_->files;
+  files.push_back({.kind = callable->entry->kind,
+                   .name = callable->entry->name,
+                   .tier = CpuLevel::baseline,
+                   .callable = std::move(callable)});
+  files.insert(files.end(), state_->files.begin(), state_->files.end());
+  return wider;
+}
 
 Distribution Registry::distribution(std::string_view name, std::string_view place) const {
   if (name.empty() || state_->family(name) != nullptr) return make_distribution(name, {}, place);
@@ -199,7 +226,8 @@ EstimatorPlugin Registry::estimator(std::string_view name, std::string_view plac
 }
 
 MinimizerPlugin Registry::minimizer(std::string_view name, std::string_view place) const {
-  const PluginFile* file = state_->find(NESTIM_KIND_MINIMIZER, name.substr(0, name.find(':')));
+  const PluginFile* file = state_->find(NESTIM_KIND_MINIMIZER, name);
+  if (file == nullptr) file = state_->find(NESTIM_KIND_MINIMIZER, name.substr(0, name.find(':')));
   if (file == nullptr) throw_unknown(*this, NESTIM_KIND_MINIMIZER, name, place);
   for (const MinimizerPlugin& method : methods_of(load_as<nestim_minimizer>(*file, place)))
     if (equal_ignoring_case(method.name, name)) return method;
@@ -207,7 +235,9 @@ MinimizerPlugin Registry::minimizer(std::string_view name, std::string_view plac
               remedy_for(name, names_in(*file)));
 }
 
-bool Registry::has_callables() const { return false; }
+bool Registry::has_callables() const {
+  return !state_->files.empty() && state_->files.front().callable;
+}
 
 CurvePlugin Registry::formula_evaluator() const {
   return load_as<nestim_curve>(state_->own(NESTIM_KIND_CURVE, evaluator_name), {});

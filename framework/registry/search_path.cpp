@@ -74,7 +74,7 @@ std::vector<PluginFile> find_plugin_files(std::span<const fs::path> directories,
     }
   }
   // As in PATH, an entry that does not exist is passed over. Unlike there, so is an empty one.
-  const char* variable = std::getenv("NESTIM_PLUGIN_PATH");
+  const char* variable = std::getenv(plugin_path_variable);
   for (const std::string_view entry : split(variable == nullptr ? "" : variable, ':'))
     if (!entry.empty()) add_files(entry, files);
   static const fs::path bundled = locate_bundled();

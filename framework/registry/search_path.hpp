@@ -10,15 +10,19 @@
 
 #include <nestim/abi/nestim.h>
 #include <nestim/registry/cpu_level.hpp>
+#include <nestim/registry/plugin.hpp>
 
 namespace nestim {
+
+inline constexpr const char* plugin_path_variable = "NESTIM_PLUGIN_PATH";
 
 struct PluginFile {
   std::uint32_t kind;
   std::string name;
   CpuLevel tier;
   std::string path;
-  const nestim_plugin* entry = nullptr;  // in place of a path, for a plugin in memory
+  const nestim_plugin* entry = nullptr;       // in place of a path, for a plugin in memory
+  std::shared_ptr<const Library> callable{};  // in place of both
 };
 
 // Beside the program or the shared library that holds this code, wherever it has been moved.

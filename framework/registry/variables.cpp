@@ -28,6 +28,7 @@ Defect defect_of_variables(std::span<const nestim_variable> variables) {
 
 PluginInstance make_objective(const ObjectivePlugin& plugin, std::span<const double> options,
                               std::string_view place) {
+  if (plugin.library->make_instance) return {plugin.library->make_instance(), plugin->destroy};
   void* instance = nullptr;
   if (plugin->create(options.data(), &instance) != NESTIM_OK)
     throw Error(place, fmt::format("cannot make the objective '{}': {}", plugin.name,

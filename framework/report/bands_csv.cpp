@@ -47,9 +47,10 @@ void write_point(const Fit& fit, const Bands& bands, const BandKeys& keys, std::
   const Band& band = bands.bands[point];
   csv.number(band.fitted).number(band.std_error).number(band.lower).number(band.upper);
   csv.number(band.prediction_lower).number(band.prediction_upper);
+  if (!bands.lines.empty()) csv.whole(bands.lines[point]);
   if (!bands.observed.empty()) {
     const Observed& row = bands.observed[point];
-    csv.text(std::to_string(row.line)).number(row.lower).number(row.upper).number(row.count);
+    csv.number(row.lower).number(row.upper).number(row.count);
     csv.number(row.residual).number(row.probability);
   }
   csv.end_row();
@@ -66,9 +67,10 @@ void write_bands_csv(const Fits& fits, std::span<const Bands> bands, bool observ
   std::vector<std::string_view> ours{"model",  "strategy",         "status",
                                      "fitted", "std_error",        "lower",
                                      "upper",  "prediction_lower", "prediction_upper"};
+  if (observed || std::ranges::any_of(bands, [](const Bands& each) { return !each.lines.empty(); }))
+    ours.emplace_back("line");
   if (observed)
-    ours.insert(ours.end(),
-                {"line", "observed", "observed_upper", "count", "residual", "probability"});
+    ours.insert(ours.end(), {"observed", "observed_upper", "count", "residual", "probability"});
   CsvWriter csv(sink);
   csv.header(theirs, ours, "data_");
   for (std::size_t index = 0; index < bands.size(); ++index)

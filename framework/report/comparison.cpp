@@ -5,6 +5,7 @@
 #include <nestim/report/comparison.hpp>
 #include <nestim/report/fits_figures.hpp>
 #include <nestim/report/writers/csv_writer.hpp>
+#include <nestim/report/writers/html.hpp>
 #include <nestim/report/writers/json_writer.hpp>
 #include <nestim/report/writers/typeset.hpp>
 #include <nestim/result/comparison_profiles.hpp>
@@ -61,18 +62,29 @@ void write_names(const Contender& contender, JsonWriter& json) {
   json.key("raw").boolean(contender.is_raw);
 }
 
+auto counts_of(const Standing& standing) {
+  return std::to_array<std::pair<std::string_view, std::size_t>>(
+      {{"runs", standing.runs},
+       {"solved", standing.solved},
+       {"false_claims", standing.false_claims},
+       {"unsuited", standing.unsuited},
+       {"failed", standing.failed}});
+}
+
+auto figures_of(const Standing& standing) {
+  return std::to_array<NamedNumber>({{"cost_ratio", standing.cost_ratio},
+                                     {"median_digits", standing.median_digits},
+                                     {"median_evaluations", standing.median_evaluations},
+                                     {"median_seconds", standing.median_seconds},
+                                     {"median_values", standing.median_counts.values},
+                                     {"median_gradients", standing.median_counts.gradients},
+                                     {"median_hessians", standing.median_counts.hessians}});
+}
+
 void write_standing(const Comparison& comparison, const Standing& standing, JsonWriter& json) {
   write_names(comparison.contenders[standing.contender], json.begin_object());
-  json.key("runs").integer(standing.runs).key("solved").integer(standing.solved);
-  json.key("false_claims").integer(standing.false_claims);
-  json.key("unsuited").integer(standing.unsuited).key("failed").integer(standing.failed);
-  json.key("cost_ratio").number(standing.cost_ratio);
-  json.key("median_digits").number(standing.median_digits);
-  json.key("median_evaluations").number(standing.median_evaluations);
-  json.key("median_seconds").number(standing.median_seconds);
-  json.key("median_values").number(standing.median_counts.values);
-  json.key("median_gradients").number(standing.median_counts.gradients);
-  json.key("median_hessians").number(standing.median_counts.hessians).end();
+  for (const auto& [name, count] : counts_of(standing)) json.key(name).integer(count);
+  json.figures(figures_of(standing)).end();
 }
 
 void write_profiles(const Comparison& comparison, decltype(data_profiles)* profiles_of,
@@ -139,11 +151,10 @@ void write_csv(const Comparison& comparison, const Sink& sink) {
   const std::vector<std::string> by = grouping_columns(comparison);
   std::vector<std::string_view> ours{"problem",  "model", "label",  "parameters", "minimizer",
                                      "strategy", "start", "status", "outcome"};
-  for (const auto& answer : answers_of({})) ours.push_back(answer.first);
+  for (const auto& answer : answers_of(Run())) ours.push_back(answer.first);
   for (const NamedNumber& figure : figures_of(Run())) ours.push_back(figure.name);
   ours.insert(ours.end(), {"message", "raw", "sees", "below_stated"});
   for (const NamedNumber& figure : counts_of(Run())) ours.push_back(figure.name);
-  const auto word_for = [](bool answer) { return answer ? "true" : "false"; };
   CsvWriter csv(sink);
   csv.header(by, ours);
 
@@ -155,26 +166,42 @@ void write_csv(const Comparison& comparison, const Sink& sink) {
       csv.text(found == problem.by.end() ? "" : problem.group.at(found - problem.by.begin()));
     }
     csv.text(problem.plan).text(problem.model).text(problem.label);
-    csv.number(static_cast<double>(problem.parameters));
-    csv.text(contender.minimizer).text(contender.strategy).number(static_cast<double>(run.start));
+    csv.whole(problem.parameters);
+    csv.text(contender.minimizer).text(contender.strategy).whole(run.start);
     csv.text(name_of(run.status)).text(name_of(run.outcome));
-    for (const auto& answer : answers_of(run)) csv.text(word_for(answer.second));
+    for (const auto& answer : answers_of(run)) csv.truth(answer.second);
     csv.figures(figures_of(run));
-    csv.text(run.message).text(word_for(contender.is_raw)).text(function_seen_by(run));
-    csv.text(word_for(run.below_stated)).figures(counts_of(run));
+    csv.text(run.message).truth(contender.is_raw).text(function_seen_by(run));
+    csv.truth(run.below_stated).figures(counts_of(run));
     csv.end_row();
   }
 }
 
 }  // namespace
 
+void write_ranking_csv(const Comparison& comparison, const Sink& sink) {
+  std::vector<std::string_view> names{"minimizer", "strategy", "raw"};
+  for (const auto& count : counts_of(Standing())) names.push_back(count.first);
+  for (const NamedNumber& figure : figures_of(Standing())) names.push_back(figure.name);
+  CsvWriter csv(sink);
+  csv.header({}, names);
+  for (const Standing& standing : comparison.ranking) {
+    const Contender& contender = comparison.contenders[standing.contender];
+    csv.text(contender.minimizer).text(contender.strategy).truth(contender.is_raw);
+    for (const auto& count : counts_of(standing)) csv.whole(count.second);
+    csv.figures(figures_of(standing)).end_row();
+  }
+}
+
 void write_comparison(const Comparison& comparison, Format format, const Sink& sink) {
   switch (format) {
     case Format::table:
     case Format::markdown:
     case Format::latex:
-    case Format::html:
       return write_comparison_table(comparison, typeset(format, sink));
+    case Format::html:
+      return sink(
+          notebook_html([&](const Sink& page) { write_comparison_table(comparison, page); }));
     case Format::json:
       return write_json(comparison, sink);
     case Format::csv:

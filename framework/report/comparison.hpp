@@ -9,5 +9,6 @@ namespace nestim {
 void write_comparison(const Comparison& comparison, Format format, const Sink& sink);
 
 void write_comparison_table(const Comparison& comparison, const Sink& sink);
+void write_ranking_csv(const Comparison& comparison, const Sink& sink);
 
 }  // namespace nestim

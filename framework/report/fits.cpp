@@ -1,4 +1,5 @@
 #include <nestim/report/fits.hpp>
+#include <nestim/report/writers/html.hpp>
 #include <nestim/report/writers/typeset.hpp>
 
 namespace nestim {
@@ -8,8 +9,9 @@ void write_fits(const Fits& fits, Format format, const Sink& sink) {
     case Format::table:
     case Format::markdown:
     case Format::latex:
-    case Format::html:
       return write_fits_table(fits, typeset(format, sink));
+    case Format::html:
+      return sink(notebook_html([&](const Sink& page) { write_fits_table(fits, page); }));
     case Format::json:
       return write_fits_json(fits, sink);
     case Format::csv:

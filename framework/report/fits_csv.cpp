@@ -76,12 +76,12 @@ void write_fits_csv(const Fits& fits, const Sink& sink) {
     after.figures(figures_of(fit, !fits.is_objective));
     after.figures(figures_of(fit.units, !fits.is_objective));
     const auto write_row = [&](const Estimate& term, std::string_view kind,
-                               std::string_view active = "", double multiplier = not_a_number,
+                               std::optional<bool> active = {}, double multiplier = not_a_number,
                                const EffectCells& effect = {}) {
       csv.cells_of(before).text(term.name);
       csv.figures(figures_of(term));
       csv.cells_of(after).text(kind).text(fit.message).text(ends_not_found(term));
-      if (has_constraints) csv.text(active).number(multiplier);
+      if (has_constraints) csv.truth(active).number(multiplier);
       if (has_explanations) csv.text(fit.explanation);
       grid.write(fit, term, csv);
       test_columns.write(fit, csv);
@@ -93,9 +93,9 @@ void write_fits_csv(const Fits& fits, const Sink& sink) {
     for (const Estimate& term : fit.parameters) write_row(term, term.fixed ? "fixed" : "parameter");
     for (const Estimate& term : fit.derived) write_row(term, "derived");
     for (const auto& [text, value, active, multiplier] : fit.constraints)
-      write_row({text, value}, "constraint", fmt::to_string(active), multiplier);
+      write_row({text, value}, "constraint", active, multiplier);
     each_effect(fit, [&](const Estimate& term, const EffectCells& cells) {
-      write_row(term, "effect", "", not_a_number, cells);
+      write_row(term, "effect", {}, not_a_number, cells);
     });
     before.drop_row();
     after.drop_row();

@@ -18,6 +18,9 @@ std::string text_of(const Fits& fits, Format format = Format::table);
 std::string text_of(const Simulation& simulation, Format format = Format::table);
 std::string text_of(const Comparison& comparison, Format format = Format::table);
 
+// The CSV of --fitted or --bands.
+std::string text_of(const Fits& fits, std::span<const Bands> bands);
+
 // As the program's CSV.
 Frame frame_of(const Fits& fits);
 Frame frame_of(const Simulation& simulation);

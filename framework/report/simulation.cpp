@@ -4,6 +4,7 @@
 
 #include <nestim/report/fits_figures.hpp>
 #include <nestim/report/simulation.hpp>
+#include <nestim/report/writers/html.hpp>
 #include <nestim/report/writers/json_writer.hpp>
 #include <nestim/report/writers/typeset.hpp>
 
@@ -114,10 +115,10 @@ void write_csv(const Simulation& simulation, const Sink& sink) {
   for (const SimulatedCell& cell : simulation.cells) {
     for (std::size_t i = 0; i < cell.terms.size(); ++i) {
       for (const double value : cell.truth) csv.number(value);
-      csv.number(static_cast<double>(cell.n)).text(cell.strategy).text(simulation.terms[i].name);
+      csv.whole(cell.n).text(cell.strategy).text(simulation.terms[i].name);
       csv.figures(figures_of(cell.terms[i]));
-      csv.number(static_cast<double>(simulation.replications));
-      for (const std::uint64_t count : cell.statuses) csv.number(static_cast<double>(count));
+      csv.whole(simulation.replications);
+      for (const std::uint64_t count : cell.statuses) csv.whole(count);
       csv.text(simulation.terms[i].is_derived ? "derived" : "parameter");
       for (const Power& test : cell.tests) csv.figures(figures_of(test));
       csv.end_row();
@@ -132,8 +133,10 @@ void write_simulation(const Simulation& simulation, Format format, const Sink& s
     case Format::table:
     case Format::markdown:
     case Format::latex:
-    case Format::html:
       return write_simulation_table(simulation, typeset(format, sink));
+    case Format::html:
+      return sink(
+          notebook_html([&](const Sink& page) { write_simulation_table(simulation, page); }));
     case Format::json:
       return write_json(simulation, sink);
     case Format::csv:
@@ -148,7 +151,7 @@ void EstimatesCsv::operator()(const Simulation& simulation, const Replication& r
   for (std::size_t i = 0; i < replication.terms.size(); ++i) {
     const TermEstimate& term = replication.terms[i];
     for (const double value : replication.truth) csv_.number(value);
-    csv_.number(static_cast<double>(replication.n)).number(static_cast<double>(replication.number));
+    csv_.whole(replication.n).whole(replication.number);
     csv_.text(replication.strategy).text(name_of(replication.status));
     csv_.text(simulation.terms[i].name).number(replication.true_terms[i]);
     csv_.number(term.estimate).number(term.lower).number(term.upper).end_row();

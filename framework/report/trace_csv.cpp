@@ -20,7 +20,7 @@ void TraceCsv::begin(std::span<const std::string> by, std::span<const std::strin
 void TraceCsv::take(const TracedFit& fit, const TracedEvaluation& evaluation) {
   for (const std::string& label : fit.group) csv_.text(label);
   csv_.text(fit.model).text(fit.strategy);
-  csv_.number(static_cast<double>(evaluation.start)).number(static_cast<double>(evaluation.number));
+  csv_.whole(evaluation.start).whole(evaluation.number);
   csv_.text(evaluation.phase).text(evaluation.estimator).text(evaluation.derivatives);
   csv_.number(evaluation.objective);
   for (const double value : evaluation.parameters) csv_.number(value);

@@ -14,6 +14,11 @@ double CovarianceFactors::between(std::size_t i, std::size_t j) const {
   return sum;
 }
 
+double Fit::covariance_of(std::size_t i, std::size_t j) const {
+  if (!covariance_factors.empty()) return covariance_factors.between(i, j);
+  return covariance.empty() ? not_a_number : covariance.at(i * parameters.size() + j);
+}
+
 const Estimate& Fit::operator[](std::string_view name) const {
   for (const auto* estimates : {&parameters, &derived})
     for (const Estimate& estimate : *estimates)

@@ -1,5 +1,6 @@
 #include <nestim/solve/criterion.hpp>
 #include <nestim/solve/observer.hpp>
+#include <nestim/support/checkpoint.hpp>
 
 namespace nestim {
 namespace {
@@ -37,6 +38,7 @@ void Criterion::bind(const Pilot& pilot) {
 }
 
 bool Criterion::add(const double* theta, nestim_evaluation& total) {
+  checkpoint();
   const nestim_status status = estimator_.plugin->evaluate(instance_.get(), theta, &total);
   view_.rethrow();
   ++evaluations_;

@@ -15,22 +15,5 @@ nestim_add_stage(study
           diagnostics/charts/strata.cpp diagnostics/charts/suits.cpp diagnostics/charts/survival.cpp
           diagnostics/views.cpp simulate/collation.cpp simulate/experiment.cpp
           simulate/replicator.cpp simulate/simulate.cpp simulate/tally.cpp simulate/truth.cpp
-          tests.cpp
+          tests.cpp analysis.cpp nested_test.cpp new_rows.cpp
   AFTER inference)
-
-# Shared, so that it can find the plugins beside itself, and its users need none of its libraries'
-# headers. The stages that <nestim/nestim.hpp> shows go in whole, and the others stay hidden.
-add_library(nestim_shared SHARED)
-add_library(nestim::nestim ALIAS nestim_shared)
-foreach(stage support registry data plan result study)
-  target_sources(nestim_shared PRIVATE $<TARGET_OBJECTS:nestim_${stage}>)
-endforeach()
-target_link_libraries(nestim_shared PRIVATE nestim_study)
-target_link_options(nestim_shared PRIVATE LINKER:--exclude-libs,ALL LINKER:-Bsymbolic-functions)
-target_include_directories(nestim_shared SYSTEM INTERFACE $<BUILD_INTERFACE:${NESTIM_INCLUDE_ROOT}>)
-target_compile_features(nestim_shared INTERFACE cxx_std_20)
-set_target_properties(nestim_shared PROPERTIES
-  OUTPUT_NAME nestim EXPORT_NAME nestim LINKER_LANGUAGE CXX
-  SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
-  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
-add_dependencies(nestim_shared nestim_plugins)

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -26,6 +27,8 @@ class Analysis {
   static Analysis restored(Plan plan, const Data& data, std::string_view saved,
                            const Resources& resources = {});
   std::string saved() const;
+  // The fits alone, which need no data. Nothing where restored() would fit again.
+  static std::optional<Fits> fits_in(const Plan& plan, std::string_view saved);
 
   const Plan& plan() const;
   const Fits& fits() const;

@@ -12,6 +12,8 @@
 #include <nestim/inference/predictor.hpp>
 #include <nestim/study/bands.hpp>
 #include <nestim/study/fitter.hpp>
+#include <nestim/study/solved.hpp>
+#include <nestim/support/checkpoint.hpp>
 #include <nestim/support/error.hpp>
 #include <nestim/support/names.hpp>
 
@@ -20,31 +22,12 @@ namespace {
 
 constexpr const char* write_it_out = "Write the computed column out in the formula.";
 
-bool has_estimates(Solver& solver) {
-  return solver.has_estimation() && solver.diagnosis().has_estimates;
-}
-
-Bands empty_bands(const PreparedPlan& prepared) {
-  const Columns& columns = prepared.columns();
-  if (prepared.plan().model.is_objective())
-    throw Error(prepared.plan().place("model"),
-                "an objective has no data, and so no fitted values or bands");
-  if (prepared.jobs().front().problem->is_typed)
-    throw Error(prepared.plan().place("model.log_density"),
-                "a typed density has no response, and so no fitted values or bands",
-                "Ask for what you need under `derived` in [inference].");
-  return {.predictor_names = columns.predictors,
-          .factor_names = columns.factors,
-          .predictors = std::vector<std::vector<double>>(columns.predictors.size()),
-          .factors = std::vector<Factor>(columns.factors.size())};
-}
-
 // Adds points with the levels of the sample's rows.
 class BandWriter {
  public:
-  BandWriter(Fitter& fitter, Bands& bands)
-      : model_(fitter.solver().estimation().model()),
-        predictor_(fitter.solver(), fitter.last(), fitter.inference().cutoff(model_)),
+  BandWriter(const SolvedFit& solved, Bands& bands)
+      : model_(solved.solver.estimation().model()),
+        predictor_(solved.solver, solved.fit, solved.cutoff(), solved.settings),
         bands_(bands) {
     for (std::size_t i = 0; i < bands.factors.size(); ++i)
       bands.factors[i].levels = *model_.sample().factors[i].levels;
@@ -58,6 +41,7 @@ class BandWriter {
 
   // A random column has the label of its level instead, which for the median group is empty.
   const Band& add(std::size_t row, const Covariates& covariates, GroupLevels levels) {
+    checkpoint();
     for (std::size_t i = 0; i < covariates.predictors.size(); ++i)
       bands_.predictors[i].push_back(covariates.predictors[i]);
     for (std::size_t i = 0; i < bands_.factors.size(); ++i)
@@ -150,42 +134,64 @@ std::map<GroupLevels, std::vector<Setting>> points_by_group(std::span<const Sett
 
 }  // namespace
 
-Bands bands_at_rows(Fitter& fitter) {
-  Bands bands = empty_bands(fitter.prepared());
-  if (!has_estimates(fitter.solver())) return bands;
-  Estimation& estimation = fitter.solver().estimation();
+std::optional<Cutoff> SolvedFit::cutoff() const {
+  const Request at_level{.confidence = settings.level.value_or(request.confidence)};
+  const Model& model = solver.estimation().model();
+  return Inference(model.problem(), solver.estimation().strategy(), at_level, 1).cutoff(model);
+}
+
+Bands empty_bands(const PreparedPlan& prepared) {
+  const Columns& columns = prepared.columns();
+  if (prepared.plan().model.is_objective())
+    throw Error(prepared.plan().place("model"),
+                "an objective has no data, and so no fitted values or bands");
+  if (prepared.jobs().front().problem->is_typed)
+    throw Error(prepared.plan().place("model.log_density"),
+                "a typed density has no response, and so no fitted values or bands",
+                "Ask for what you need under `derived` in [inference].");
+  return {.predictor_names = columns.predictors,
+          .factor_names = columns.factors,
+          .predictors = std::vector<std::vector<double>>(columns.predictors.size()),
+          .factors = std::vector<Factor>(columns.factors.size())};
+}
+
+Bands bands_at_rows(const SolvedFit& solved) {
+  Bands bands = empty_bands(solved.prepared);
+  if (!solved.has_estimates()) return bands;
+  Estimation& estimation = solved.solver.estimation();
   const Sample& sample = estimation.model().sample();
-  BandWriter writer(fitter, bands);
+  BandWriter writer(solved, bands);
   Covariates covariates;
   for (std::size_t row = 0; row < sample.size(); ++row) {
     sample.copy_covariates(row, covariates);
-    const Band& band = writer.add(row, covariates, writer.predictor().levels_of(row));
+    GroupLevels levels = writer.predictor().levels_of(row);
+    if (solved.settings.is_population) std::ranges::fill(levels, std::nullopt);
+    const Band& band = writer.add(row, covariates, std::move(levels));
     const std::size_t source = sample.rows.empty() ? row : sample.rows[row];
     const double value = sample.response[row];
-    bands.observed.push_back({sample.table ? sample.table->line_of(source) : source + 1, value,
-                              sample.upper_end(row), sample.count(row),
+    bands.lines.push_back(sample.table ? sample.table->line_of(source) : source + 1);
+    bands.observed.push_back({bands.lines.back(), value, sample.upper_end(row), sample.count(row),
                               value == sample.upper_end(row) ? value - band.fitted : not_a_number,
                               not_a_number});
   }
-  for (const PitRow& pit : pit_of_rows(fitter.solver()))
+  for (const PitRow& pit : pit_of_rows(solved.solver))
     if (Observed& row = bands.observed[pit.row]; row.lower == row.upper)
       row.probability = std::midpoint(pit.lower, pit.upper);
   return bands;
 }
 
-Bands bands_on_grid(Fitter& fitter, std::size_t points) {
-  const std::vector<Setting> grid =
-      points_of(fitter.request().setting, fitter.prepared().columns());
-  const std::size_t varied = predictor_to_vary(fitter.prepared(), grid.front());
-  const std::string& name = fitter.prepared().columns().predictors[varied];
-  if (const auto tied = column_tied_to(name, fitter.prepared().columns()))
-    throw Error(fitter.prepared().plan().place("model"),
+Bands bands_on_grid(const SolvedFit& solved, std::size_t points) {
+  const std::vector<Setting> grid = points_of(solved.request.setting, solved.prepared.columns());
+  const std::size_t varied = predictor_to_vary(solved.prepared, grid.front());
+  const std::string& name = solved.prepared.columns().predictors[varied];
+  if (const auto tied = column_tied_to(name, solved.prepared.columns()))
+    throw Error(solved.prepared.plan().place("model"),
                 fmt::format("bands cannot run along '{}' while '{}' stays put", name, *tied),
                 write_it_out);
-  Bands bands = empty_bands(fitter.prepared());
-  if (!has_estimates(fitter.solver())) return bands;
-  const Model& model = fitter.solver().estimation().model();
-  BandWriter writer(fitter, bands);
+  Bands bands = empty_bands(solved.prepared);
+  if (!solved.has_estimates()) return bands;
+  const Model& model = solved.solver.estimation().model();
+  BandWriter writer(solved, bands);
 
   // A value that `at` gives the varied predictor is usually one to extrapolate to.
   auto [least, most] = std::ranges::minmax(model.sample().predictors[varied]);
@@ -201,6 +207,15 @@ Bands bands_on_grid(Fitter& fitter, std::size_t points) {
         writer.add(row, covariates, levels);
       }
   return bands;
+}
+
+Bands bands_at_rows(Fitter& fitter) {
+  return bands_at_rows({fitter.prepared(), fitter.request(), fitter.solver(), fitter.last()});
+}
+
+Bands bands_on_grid(Fitter& fitter, std::size_t points) {
+  return bands_on_grid({fitter.prepared(), fitter.request(), fitter.solver(), fitter.last()},
+                       points);
 }
 
 }  // namespace nestim

@@ -8,11 +8,13 @@
 #include <nestim/plan/limits.hpp>
 #include <nestim/study/diagnostics/choice.hpp>
 #include <nestim/study/fit.hpp>
+#include <nestim/study/fit_rivals.hpp>
 #include <nestim/study/fitter.hpp>
 #include <nestim/study/outline.hpp>
 #include <nestim/study/plan_data.hpp>
 #include <nestim/study/tests.hpp>
 #include <nestim/study/trace.hpp>
+#include <nestim/support/checkpoint.hpp>
 #include <nestim/support/error.hpp>
 #include <nestim/support/parallel.hpp>
 #include <nestim/support/wire.hpp>
@@ -72,6 +74,27 @@ static void carry(Wire& wire, Fit& fit) {
        ks_distance, tests, constraints, optima, explanation, effects, integration);
 }
 
+static void carry(Wire& wire, OverallTest& whole) {
+  auto& [model, strategy, groups, test] = whole;
+  wire(model, strategy, groups, test);
+}
+
+static void carry(Wire& wire, ModelOutline& whole) {
+  auto& [name, family, formula, link, described, response, predictors, settings, subject, random] =
+      whole;
+  wire(name, family, formula, link, described, response, predictors, settings, subject, random);
+}
+
+void carry(Wire& wire, Fits& whole) {
+  auto& [source, response, by, predictors, filtered_out, ungrouped, intervals, level, fits, notes,
+         is_objective, outline, overall_tests] = whole;
+  Outline own =
+      outline ? Outline{.models = outline->models, .derived_for = outline->derived_for} : Outline();
+  wire(source, response, by, predictors, filtered_out, ungrouped, intervals, level, fits, notes,
+       is_objective, own.models, own.derived_for, overall_tests);
+  if (!outline) outline = std::make_shared<Outline>(std::move(own));
+}
+
 namespace {
 
 // A fitter keeps a copy of its last sample, so large ones would add up over models and strategies.
@@ -101,7 +124,7 @@ Division divide(const Resources& resources, std::size_t fits, bool has_resamples
   const bool keeps_fits = team.as_leader_has(is_visited ? 1 : 0) != 0;
   if (team.size() > 1 && has_resamples && (keeps_fits || fits < team.size()))
     return {alone(), team, 1};
-  return {keeps_fits ? alone() : team, alone(), resources.threads};
+  return {keeps_fits ? alone() : team, alone(), resources.usable_threads()};
 }
 
 void check_count_of_fits(const Plan& plan, std::size_t count) {
@@ -130,6 +153,26 @@ void rank_groups(const Ranking& ranking, std::span<Fit> fits, std::size_t jobs) 
 Fits fit_source(const Plan& plan, Source& source, const Resources& resources,
                 const FitVisitor& visit, Diagnostics* diagnostics, const Insight& insight) {
   const Rivals rivals(plan, source, resources.registry);
+  if (!diagnostics) return fit_rivals(plan, rivals, source.name(), resources, visit, insight);
+  const std::vector<ModelData> drawn = data_of_models(rivals);
+  const FiguresPlan figures = resolved_figures(drawn, source.columns());
+  Fits fits = fit_rivals(plan, rivals, source.name(), resources, visit, insight);
+  if (resources.team->leads())
+    *diagnostics = diagnostics_of(fits, drawn, figures, resources.usable_threads());
+  return fits;
+}
+
+}  // namespace
+
+std::vector<ModelData> data_of_models(const Rivals& rivals) {
+  std::vector<ModelData> models;
+  models.reserve(rivals.all().size());
+  for (const Rival& rival : rivals.all()) models.push_back({&rival.prepared, &rival.dataset});
+  return models;
+}
+
+Fits fit_rivals(const Plan& plan, const Rivals& rivals, const std::string& source,
+                const Resources& resources, const FitVisitor& visit, const Insight& insight) {
   const Ranking ranking(rivals);
   // The models agree in their groups and in the kind of interval.
   const PreparedPlan& prepared = rivals.all().front().prepared;
@@ -138,13 +181,7 @@ Fits fit_source(const Plan& plan, Source& source, const Resources& resources,
   const std::size_t jobs = rivals.jobs();
   check_count_of_fits(plan, rivals.groups() * jobs);
 
-  std::vector<ModelData> drawn;
-  drawn.reserve(rivals.all().size());
-  for (const Rival& rival : rivals.all()) drawn.push_back({&rival.prepared, &rival.dataset});
-  const FiguresPlan figures =
-      diagnostics ? resolved_figures(drawn, source.columns()) : FiguresPlan();
-
-  Fits fits{.source = source.name(),
+  Fits fits{.source = source,
             .response = columns.response_text,
             .by = columns.by,
             .predictors = columns.predictors,
@@ -161,7 +198,7 @@ Fits fit_source(const Plan& plan, Source& source, const Resources& resources,
   const bool measures_distance = models > 1 || has_dear_intervals(prepared);
   std::optional<TraceQueue> trace;
   if (insight.trace) trace.emplace(*insight.trace, rivals);
-  std::vector<Worker> workers(worker_count(resources.threads));
+  std::vector<Worker> workers(worker_count(resources.usable_threads()));
   for (Worker& worker : workers) {
     worker.fitters.resize(jobs);
     if (trace) worker.tracer.emplace(*trace);
@@ -175,8 +212,8 @@ Fits fit_source(const Plan& plan, Source& source, const Resources& resources,
     const Job& job = rivals.job(index % jobs);
     std::unique_ptr<Fitter>& fitter = worker.fitters[index % jobs];
     if (!fitter)
-      fitter = std::make_unique<Fitter>(rival.prepared, job, resources.threads, division.resamples,
-                                        worker.audience(insight));
+      fitter = std::make_unique<Fitter>(rival.prepared, job, resources.usable_threads(),
+                                        division.resamples, worker.audience(insight));
     std::vector<std::string> labels = rival.dataset.labels(group);
     if (trace) worker.tracer->begin(index, {labels, job.problem->name, job.strategy.name});
     Fit& fit = fits.fits[index] = fitter->fit(rival.dataset.sample(group, worker.storage), index);
@@ -190,6 +227,7 @@ Fits fit_source(const Plan& plan, Source& source, const Resources& resources,
   };
   parallel_for(hand.size(), division.threads_for_fits, [&](std::size_t turn, std::size_t worker) {
     try {
+      note_progress(static_cast<double>(turn) / static_cast<double>(hand.size()));
       fit_one(hand[turn], workers[worker]);
     } catch (...) {
       if (trace) trace->abandon();
@@ -201,23 +239,22 @@ Fits fit_source(const Plan& plan, Source& source, const Resources& resources,
   if (!resources.team->leads()) return {};
   if (models > 1) rank_groups(ranking, fits.fits, jobs);
   fits.overall_tests = overall_tests(fits);
-  if (diagnostics) *diagnostics = diagnostics_of(fits, drawn, figures, resources.threads);
   return fits;
 }
 
-}  // namespace
-
 Fits fit(const Plan& plan, const Resources& resources, const FitVisitor& visit,
          Diagnostics* diagnostics, const Insight& insight) {
-  return fit_source(plan, *open_data(plan), resources, visit, diagnostics, insight);
+  return watched(resources.watcher, [&] {
+    return fit_source(plan, *open_data(plan), resources, visit, diagnostics, insight);
+  });
 }
 
 Fits fit(const Plan& plan, Table table, const Resources& resources, const FitVisitor& visit,
          Diagnostics* diagnostics, const Insight& insight) {
-  if (plan.model.is_objective() && table.rows() > 0)
-    throw Error(plan.place("model"), "an objective has no data, but columns are given",
-                "Leave them out.");
-  return fit_source(plan, *open_table(std::move(table)), resources, visit, diagnostics, insight);
+  if (table.rows() > 0) refuse_columns_of_objective(plan);
+  return watched(resources.watcher, [&] {
+    return fit_source(plan, *open_table(std::move(table)), resources, visit, diagnostics, insight);
+  });
 }
 
 }  // namespace nestim

@@ -77,7 +77,8 @@ void Fitter::write_solution(const Sample& sample) {
   if (prepared_.plan().data.resolution) std::swap(fit_.units.rounded, fit_.units.interval_censored);
   fit_.evaluations = solver_.evaluations();
   fit_.objective = fit_.loglik = fit_.aic = fit_.bic = not_a_number;
-  fit_.rss = fit_.residual_sd = fit_.orthogonal_error = not_a_number;
+  fit_.rss = fit_.residual_sd = fit_.orthogonal_error = fit_.residual_df = not_a_number;
+  fit_.estimated = 0;
   write_parameters();
   if (diagnosis.has_estimates && diagnosis.status != Status::unbounded) write_figures();
   if (!problem_.constraints.empty()) write_constraints();
@@ -140,7 +141,9 @@ void Fitter::write_figures() {
   const double value = solver_.diagnosis().value;
   const double units = fit_.units.total();
   fit_.objective = value * estimation.criterion().scale();
+  fit_.estimated = model.estimated_count();
   if (problem_.objective) return;
+  if (regression_sd(model)) fit_.residual_df = degrees_of_freedom(model);
   if (is_likelihood) {
     fit_.loglik = -value;
   } else if (nestim_evaluation total{.size = sizeof total};

@@ -16,6 +16,18 @@ std::unique_ptr<Source> open_data(const Plan& plan) {
   return open_file(plan.data.file, plan.data.format, plan.place("data.file"));
 }
 
+std::unique_ptr<Source> open_data(const Plan& plan, const Data& data) {
+  if (!data.lend) return open_data(plan);
+  if (!data.names.empty()) refuse_columns_of_objective(plan);
+  return open_lent(data);
+}
+
+void refuse_columns_of_objective(const Plan& plan) {
+  if (plan.model.is_objective())
+    throw Error(plan.place("model"), "an objective has no data, but columns are given",
+                "Leave them out.");
+}
+
 std::vector<std::string> notes_on_rows(const Dataset& dataset) {
   std::vector<std::string> notes = dataset.rows().notes;
   std::size_t incomplete = dataset.ungrouped();

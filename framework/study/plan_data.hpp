@@ -5,12 +5,16 @@
 #include <string>
 #include <vector>
 
+#include <nestim/data/data.hpp>
 #include <nestim/model/problem/dataset.hpp>
 
 namespace nestim {
 
 // Throws an Error if the plan names none.
 std::unique_ptr<Source> open_data(const Plan& plan);
+// The same unless there are columns, which must then outlive it.
+std::unique_ptr<Source> open_data(const Plan& plan, const Data& data);
+void refuse_columns_of_objective(const Plan& plan);
 
 // The reader's notes, and the rows left out for a missing value: for results that do not count
 // those themselves.

@@ -5,6 +5,7 @@
 #include <nestim/model/problem/dataset.hpp>
 #include <nestim/study/fitter.hpp>
 #include <nestim/study/refitter.hpp>
+#include <nestim/support/checkpoint.hpp>
 #include <nestim/support/error.hpp>
 
 namespace nestim {
@@ -15,8 +16,7 @@ using Column = Refitter::Column;
 std::unique_ptr<Source> open_columns(const std::vector<std::string>& names,
                                      std::span<const Column> columns) {
   Table table;
-  for (std::size_t i = 0; i < names.size(); ++i)
-    table.add(names[i], std::vector<double>(columns[i].begin(), columns[i].end()));
+  for (std::size_t i = 0; i < names.size(); ++i) table.borrow(names[i], columns[i]);
   return open_table(std::move(table));
 }
 
@@ -107,6 +107,8 @@ Refitter::Refitter(Refitter&& other) noexcept = default;
 Refitter& Refitter::operator=(Refitter&& other) noexcept = default;
 Refitter::~Refitter() = default;
 
-const Fit& Refitter::fit(std::span<const Column> columns) { return state_->fit(columns); }
+const Fit& Refitter::fit(std::span<const Column> columns) {
+  return *watched({}, [&] { return &state_->fit(columns); });
+}
 
 }  // namespace nestim

@@ -2,6 +2,7 @@
 
 #include <nestim/solve/criterion.hpp>
 #include <nestim/study/trace.hpp>
+#include <nestim/support/checkpoint.hpp>
 
 namespace nestim {
 namespace {
@@ -55,9 +56,14 @@ TraceQueue::TraceQueue(TraceSink& sink, const Rivals& rivals) : sink_(sink) {
 
 void TraceQueue::push(TraceBatch batch) {
   std::unique_lock lock(mutex_);
-  has_moved_on_.wait(lock, [&] {
+  const auto may_go_on = [&] {
     return batch.index == turn_ || bytes_waiting_ < most_bytes_waiting || is_abandoned_;
-  });
+  };
+  while (!has_moved_on_.wait_for(lock, Vigil::period, may_go_on)) {
+    lock.unlock();
+    checkpoint();
+    lock.lock();
+  }
   if (is_abandoned_) return;
   bytes_waiting_ += batch.bytes();
   waiting_.emplace(batch.index, std::move(batch));

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <utility>
 
 #include <nestim/support/checkpoint.hpp>
@@ -38,7 +39,8 @@ bool Vigil::poll() noexcept {
     if (watcher_.progress && std::this_thread::get_id() == caller_ &&
         std::chrono::steady_clock::now() >= due_) {
       const Scope outside(nullptr);  // the watcher may itself use the library
-      watcher_.progress(share_.load(std::memory_order_relaxed));
+      share_told_ = std::max(share_told_, share_.load(std::memory_order_relaxed));
+      watcher_.progress(share_told_);
       due_ = std::chrono::steady_clock::now() + period;
     }
     return true;

@@ -50,6 +50,7 @@ class Vigil {
   std::thread::id caller_ = std::this_thread::get_id();
   std::chrono::steady_clock::time_point due_;
   std::atomic<double> share_ = 0;
+  double share_told_ = 0;  // threads note theirs in no order
   std::atomic<bool> is_stopped_ = false;
   mutable std::mutex mutex_;
   std::exception_ptr cause_;

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <atomic>
+#include <condition_variable>
 #include <exception>
 #include <mutex>
 #include <system_error>
@@ -9,6 +10,7 @@
 
 #include <sched.h>
 
+#include <nestim/support/checkpoint.hpp>
 #include <nestim/support/parallel.hpp>
 
 namespace nestim {
@@ -36,6 +38,7 @@ class Crew {
 
   void run() {
     work(0);
+    wait_for_others();
     for (std::thread& thread : threads_) thread.join();
     --idle_;
     if (failure_) std::rethrow_exception(failure_);
@@ -44,9 +47,11 @@ class Crew {
  private:
   // Indices go out in rising order, so that every index below a failed one has been started.
   void work(std::size_t worker) {
+    const Vigil::Scope scope(vigil_);
     IdleCores* const outer = std::exchange(enclosing_cores, &idle_);
     for (std::size_t index = next_++; index < count_; index = next_++) {
       try {
+        checkpoint();
         if (worker == 0) recruit();
         body_(index, worker);
       } catch (...) {
@@ -60,6 +65,19 @@ class Crew {
     }
     enclosing_cores = outer;
     ++idle_;
+    const std::scoped_lock lock(mutex_);
+    ++finished_;
+    has_finished_.notify_one();
+  }
+
+  // The watcher is called on the caller's thread alone, which therefore cannot just sleep.
+  void wait_for_others() {
+    const auto are_finished = [&] {
+      std::unique_lock lock(mutex_);
+      return has_finished_.wait_for(lock, Vigil::period,
+                                    [&] { return finished_ > threads_.size(); });
+    };
+    while (vigil_ && !are_finished()) vigil_->poll();
   }
 
   void recruit() {
@@ -80,7 +98,10 @@ class Crew {
   IdleCores& idle_;
   std::vector<std::thread> threads_;
   std::atomic<std::size_t> next_ = 0;
+  Vigil* vigil_ = Vigil::current();
   std::mutex mutex_;
+  std::condition_variable has_finished_;
+  std::size_t finished_ = 0;
   std::size_t failed_index_;
   std::exception_ptr failure_;
 };
@@ -95,7 +116,10 @@ std::size_t worker_count(std::size_t threads) {
 void parallel_for(std::size_t count, std::size_t threads, const Body& body) {
   const std::size_t workers = std::min(count, worker_count(threads));
   if (workers <= 1) {
-    for (std::size_t index = 0; index < count; ++index) body(index, 0);
+    for (std::size_t index = 0; index < count; ++index) {
+      checkpoint();
+      body(index, 0);
+    }
     return;
   }
   IdleCores own_cores = static_cast<std::ptrdiff_t>(worker_count(threads)) - 1;

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include <nestim/study/compare/compare.hpp>
+#include <nestim/support/isolated.hpp>
 
 #include "fit/fixtures.hpp"
 #include "report/scratch_folder.hpp"
@@ -26,17 +27,24 @@ inline std::string csv_of(const Column& x, const Column& y = {}) {
 // It has a maximum well inside.
 inline Column regular_sample() { return weibull_sample(100, 2, 1); }
 
+// As the program runs them.
+inline CompareSettings isolated(CompareSettings settings) {
+  settings.isolate = run_isolated;
+  return settings;
+}
+
 inline Comparison compare_on(const std::string& plan, const std::string& data,
                              const CompareSettings& settings = {}, std::size_t threads = 1) {
   const ScratchFolder folder;
   folder.write("data.csv", data);
   return compare(
       {parse_plan(plan, "plan.toml", {Override::text("data.file", folder / "data.csv", "")})},
-      settings, {Registry({.directories = {ROGUE_DIR}}), threads});
+      isolated(settings), {Registry({.directories = {ROGUE_DIR}}), threads});
 }
 
 inline Comparison compare_objective(const std::string& plan, const CompareSettings& settings = {}) {
-  return compare({parse_plan(plan)}, settings, {Registry({.directories = {ROGUE_DIR}}), 1});
+  return compare({parse_plan(plan)}, isolated(settings),
+                 {Registry({.directories = {ROGUE_DIR}}), 1});
 }
 
 // More keys of [model] may follow.

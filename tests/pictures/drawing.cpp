@@ -5,9 +5,9 @@
 #include <doctest/doctest.h>
 
 #include <nestim/report/pictures/gnuplot.hpp>
-#include <nestim/report/pictures/html.hpp>
 #include <nestim/report/pictures/scale.hpp>
 #include <nestim/report/pictures/script.hpp>
+#include <nestim/report/writers/html.hpp>
 #include <nestim/report/writers/text_table.hpp>
 #include <nestim/support/random.hpp>
 #include <nestim/support/text.hpp>

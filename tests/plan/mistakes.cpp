@@ -86,7 +86,7 @@ TEST_CASE("a plan that is missing, empty or too large is refused") {
   CHECK_THROWS_WITH(read_plan("."), Contains("cannot read the plan"));
   CHECK_THROWS_WITH(read_plan("/dev/zero"), Contains("at most 256 KiB"));
   CHECK_THROWS_WITH(parse_plan("", "p.toml"), Contains("p.toml: the plan has no model"));
-  CHECK_THROWS_WITH(parse_plan(repeated("a.", 100'000) + "a = 1"), Contains("dots"));
+  CHECK_THROWS_WITH(parse_plan(repeated("a.", 100'000) + "a = 1"), Contains("at most 16 deep"));
 }
 
 }  // namespace

@@ -167,9 +167,10 @@ TEST_CASE("failures are counted and explained") {
 
 TEST_CASE("a stopped run keeps its finished cells") {
   std::atomic<bool> stop = false;
-  const Simulation simulation =
-      simulate(parse_plan(standard + "simulate.n = [5, 6, 7]"), {.threads = 1},
-               {.progress = [&](double share) { stop = share > 0.5; }, .stop = &stop});
+  const Simulation simulation = simulate(
+      parse_plan(standard + "simulate.n = [5, 6, 7]"), {.threads = 1},
+      {.replication = [&](const Simulation&, const Replication& each) { stop = each.n == 6; },
+       .stop = &stop});
   CHECK_FALSE(simulation.is_complete());
   REQUIRE(simulation.cells.size() == 1);
   CHECK(simulation.cells[0].terms[0].used == 1000);

@@ -3,5 +3,5 @@ nestim_add_stage(check
           enumeration.cpp estimator.cpp family.cpp host.cpp instances.cpp integral.cpp member.cpp
           minimizer.cpp objective.cpp probabilities.cpp quadrature.cpp recovery.cpp ruler.cpp
           shortcuts.cpp support.cpp symmetries.cpp trials.cpp
-  AFTER plan study)
+  AFTER isolation plan study)
 nestim_optimize_lightly(nestim_check)

@@ -8,6 +8,7 @@
 #include <nestim/formula/parser.hpp>
 #include <nestim/model/problem/computed.hpp>
 #include <nestim/support/error.hpp>
+#include <nestim/support/remedied.hpp>
 #include <nestim/support/unicode.hpp>
 
 namespace nestim {
@@ -49,8 +50,8 @@ class ColumnWriter {
         column = require_column(column, source_, place);
       } catch (const Error& error) {
         if (symbol.is_indicator() || !has_condition(formula)) throw;
-        throw Error("", error.what(),
-                    fmt::format("If it is a label, put it in quotes: {}.", in_quotes(column)));
+        throw remedied(error,
+                       fmt::format("If it is a label, put it in quotes: {}.", in_quotes(column)));
       }
       if (symbol.is_indicator()) symbol.name = indicator_name(symbol.column, symbol.label);
     }

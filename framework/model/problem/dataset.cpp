@@ -31,6 +31,14 @@ std::string labels_of_row(const Table& table, std::size_t row, std::vector<std::
   return text;
 }
 
+void sort_by_levels(std::vector<Dataset::Group>& groups, std::span<const Factor* const> by) {
+  std::ranges::sort(groups, [&](const Dataset::Group& one, const Dataset::Group& other) {
+    return std::ranges::lexicographical_compare(
+        by, by, {}, [&](const Factor* column) { return column->codes[one.row]; },
+        [&](const Factor* column) { return column->codes[other.row]; });
+  });
+}
+
 Extract read_rows(const Plan& plan, const Columns& columns, Source& source) {
   if (plan.model.is_objective()) return {.table = Table()};
   Selection selection = columns.selection(plan);
@@ -164,14 +172,15 @@ void Dataset::split(const Columns& columns, const std::vector<bool>& incomplete)
     groups_.push_back({.count = static_cast<std::uint32_t>(table.rows())});
     return;
   }
-  // The codes of one column already number its groups in order of first appearance.
-  std::vector<std::uint32_t> group_of = columns.by.empty()
-                                            ? std::vector<std::uint32_t>(table.rows())
-                                            : table.factor(columns.by.front()).codes;
-  for (std::size_t i = 1; i < columns.by.size(); ++i)
-    refine(group_of, table.factor(columns.by[i]).codes);
-
   for (const std::string& name : columns.by) by_.push_back(&table.factor(name));
+  // The codes of one column from a file already number its groups in order of first appearance.
+  const bool is_ordered = std::ranges::any_of(by_, &Factor::keeps_order);
+  const bool is_numbered = !by_.empty() && !is_ordered;
+  std::vector<std::uint32_t> group_of =
+      is_numbered ? by_.front()->codes : std::vector<std::uint32_t>(table.rows());
+  for (const Factor* column : std::span(by_).subspan(is_numbered ? 1 : 0))
+    refine(group_of, column->codes);
+
   for (std::uint32_t row = 0; row < group_of.size(); ++row) {
     if (group_of[row] == Factor::missing) {
       ++ungrouped_;
@@ -198,6 +207,7 @@ void Dataset::split(const Columns& columns, const std::vector<bool>& incomplete)
   for (std::uint32_t row = 0; row < group_of.size(); ++row)
     if (group_of[row] != Factor::missing) order_[next[group_of[row]]++] = row;
   std::erase_if(groups_, [](const Group& group) { return group.count + group.dropped == 0; });
+  if (is_ordered) sort_by_levels(groups_, by_);
 }
 
 std::vector<std::string> Dataset::labels(const Group& group) const {

@@ -5,7 +5,7 @@
 #include <fmt/format.h>
 
 #include <nestim/report/pictures/comparison_grid.hpp>
-#include <nestim/report/pictures/html.hpp>
+#include <nestim/report/writers/html.hpp>
 
 namespace nestim {
 namespace {

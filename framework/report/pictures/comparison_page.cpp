@@ -6,8 +6,8 @@
 
 #include <nestim/report/comparison.hpp>
 #include <nestim/report/pictures/comparison_grid.hpp>
-#include <nestim/report/pictures/html.hpp>
 #include <nestim/report/pictures/pages.hpp>
+#include <nestim/report/writers/html.hpp>
 #include <nestim/result/comparison_profiles.hpp>
 
 namespace nestim {

@@ -6,9 +6,9 @@
 #include <nestim/report/fits.hpp>
 #include <nestim/report/fits_prose.hpp>
 #include <nestim/report/pictures/fit_figures.hpp>
-#include <nestim/report/pictures/html.hpp>
 #include <nestim/report/pictures/pages.hpp>
 #include <nestim/report/pictures/regression_figures.hpp>
+#include <nestim/report/writers/html.hpp>
 
 namespace nestim {
 namespace {

@@ -12,8 +12,8 @@
 #include <unistd.h>
 
 #include <nestim/report/pictures/gnuplot.hpp>
-#include <nestim/report/pictures/html.hpp>
 #include <nestim/report/pictures/script.hpp>
+#include <nestim/report/writers/html.hpp>
 #include <nestim/support/error.hpp>
 
 namespace nestim {

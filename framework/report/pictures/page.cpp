@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include <nestim/report/fits_prose.hpp>
-#include <nestim/report/pictures/html.hpp>
 #include <nestim/report/pictures/page.hpp>
+#include <nestim/report/writers/html.hpp>
 #include <nestim/support/text.hpp>
 
 namespace nestim {

@@ -30,12 +30,12 @@ std::string typeset(std::string number) {
   return number;
 }
 
+}  // namespace
+
 bool is_probability_paper(Spacing spacing) {
   return spacing == Spacing::probability || spacing == Spacing::weibull ||
          spacing == Spacing::logistic;
 }
-
-}  // namespace
 
 double round_step(double step) {
   const double power = std::pow(10.0, std::floor(std::log10(step)));

@@ -41,6 +41,7 @@ class Scale {
   double lower_ = infinity, upper_ = -infinity;  // as spaced
 };
 
+bool is_probability_paper(Ruler::Spacing spacing);
 // The least of 1, 2 and 5 times a power of ten that is no less than `step`.
 double round_step(double step);
 // Up to six digits, and powers of ten as superscripts.

@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-#include <nestim/report/pictures/scale.hpp>
+#include <nestim/report/pictures/placing.hpp>
 #include <nestim/report/pictures/script.hpp>
 #include <nestim/support/text.hpp>
 
@@ -74,38 +74,6 @@ std::string style_of(const Series& series, bool has_sizes = false) {
                          pen.colour, pen.opacity,
                          series.mark == Mark::bars ? "border lc rgb '#a0a0a0' lw 0.6" : "noborder");
   }
-}
-
-Scale scale_along(const Ruler& ruler, const Plot& plot, double Xy::*coordinate) {
-  std::vector<double> values = ruler.reaches;
-  for (const Series& series : plot.series)
-    for (const Xy& point : series.points)
-      if (series.sets_range) values.push_back(point.*coordinate);
-  if (plot.baseline && coordinate == &Xy::y) values.push_back(*plot.baseline);
-  return {ruler, values};
-}
-
-// Each bar with a cap at both ends, as lines in the unit square of a plot of `size` pixels.
-std::vector<Xy> strokes_of_bars(const Series& bars, const Scale& x, const Scale& y, Xy size) {
-  constexpr std::size_t most_with_caps = 120;
-  const double cap = bars.points.size() > 2 * most_with_caps ? 0 : 2.5;
-  std::vector<Xy> strokes;
-  for (std::size_t i = 0; i + 1 < bars.points.size(); i += 2) {
-    const bool is_upright = bars.points[i].x == bars.points[i + 1].x;
-    const Xy half = is_upright ? Xy{cap / size.x, 0} : Xy{0, cap / size.y};
-    const auto place = [&](Xy end) {
-      return is_upright ? Xy{x.position(end.x), y.position_within(end.y)}
-                        : Xy{x.position_within(end.x), y.position(end.y)};
-    };
-    const std::array ends{place(bars.points[i]), place(bars.points[i + 1])};
-    strokes.insert(strokes.end(), {ends[0], ends[1], {}});
-    for (const Xy& end : ends)
-      // A bar that leaves the plot has no end to mark.
-      if (const double along = is_upright ? end.y : end.x; cap > 0 && along > 0 && along < 1)
-        strokes.insert(strokes.end(),
-                       {{end.x - half.x, end.y - half.y}, {end.x + half.x, end.y + half.y}, {}});
-  }
-  return strokes;
 }
 
 // Contours are equally far apart in colour: this is the number of those below, with a fraction.
@@ -316,16 +284,6 @@ class Writer {
     const bool has_sizes = !series.sizes.empty();
     return fmt::format(", $series{} using 1:2{} with {} notitle", blocks_, has_sizes ? ":3" : "",
                        style_of(series, has_sizes));
-  }
-
-  static Series guides_of(const Plot& plot, const Scale& x) {
-    Series guides{Mark::line, guide_pen};
-    const double left = x.value_at(0);
-    const double right = x.value_at(1);
-    if (plot.baseline) guides.points = {{left, *plot.baseline}, {right, *plot.baseline}};
-    if (plot.has_diagonal)
-      guides.points.insert(guides.points.end(), {{}, {left, left}, {right, right}});
-    return guides;
   }
 
   void write_plot(std::size_t index) {

@@ -4,9 +4,9 @@
 
 #include <fmt/format.h>
 
-#include <nestim/report/pictures/html.hpp>
 #include <nestim/report/pictures/pages.hpp>
 #include <nestim/report/simulation.hpp>
+#include <nestim/report/writers/html.hpp>
 #include <nestim/report/writers/numbers.hpp>
 
 namespace nestim {

@@ -1,4 +1,7 @@
 nestim_add_stage(output
-  SOURCES csv_writer.cpp json_writer.cpp numbers.cpp output_file.cpp progress.cpp
-          temporary_file.cpp text_table.cpp latex.cpp markdown.cpp typeset.cpp
+  SOURCES csv_writer.cpp html.cpp json_writer.cpp numbers.cpp text_table.cpp latex.cpp markdown.cpp
+          typeset.cpp
   AFTER support)
+
+# These print and catch signals, and so are for the program alone.
+nestim_add_stage(files SOURCES output_file.cpp progress.cpp temporary_file.cpp AFTER output)

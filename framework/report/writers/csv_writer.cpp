@@ -4,6 +4,7 @@
 
 #include <nestim/report/writers/csv_writer.hpp>
 #include <nestim/report/writers/numbers.hpp>
+#include <nestim/sdk/plugin.hpp>
 #include <nestim/support/names.hpp>
 
 namespace nestim {
@@ -45,6 +46,7 @@ void CsvWriter::header(std::span<const std::string> theirs, std::span<const std:
 }
 
 CsvWriter& CsvWriter::text(std::string_view value) {
+  if (sink_.frame) return keep(FrameColumn::Kind::text, not_a_number, value);
   const bool quoted = std::ranges::any_of(value, needs_quotes);
   if (quoted) row_ += '"';
   if (looks_like_formula(value)) row_ += '\'';
@@ -59,15 +61,72 @@ CsvWriter& CsvWriter::text(std::string_view value) {
 }
 
 CsvWriter& CsvWriter::number(double value) {
+  if (sink_.frame)
+    return keep(FrameColumn::Kind::number, std::isfinite(value) ? value : not_a_number);
   if (std::isfinite(value)) row_ += ExactNumber(value).text();
   row_ += ',';
   return *this;
 }
 
+CsvWriter& CsvWriter::whole(std::uint64_t value) {
+  if (sink_.frame) return keep(FrameColumn::Kind::whole, static_cast<double>(value));
+  return text(std::to_string(value));
+}
+
+CsvWriter& CsvWriter::truth(std::optional<bool> value) {
+  if (sink_.frame)
+    return keep(FrameColumn::Kind::truth, value ? static_cast<double>(*value) : not_a_number);
+  if (!value) return text("");
+  return text(*value ? "true" : "false");
+}
+
 void CsvWriter::end_row() {
-  row_.back() = '\n';
-  sink_(row_);
-  row_.clear();
+  if (sink_.frame) {
+    add_to(*sink_.frame);
+  } else {
+    row_.back() = '\n';
+    sink_(row_);
+  }
+  drop_row();
+}
+
+CsvWriter& CsvWriter::keep(FrameColumn::Kind kind, double number, std::string_view text) {
+  cells_.push_back({kind, number, text.size()});
+  row_ += text;
+  return *this;
+}
+
+void CsvWriter::add_to(Frame& frame) {
+  const bool is_header = frame.columns.empty();
+  frame.columns.resize(cells_.size());
+  codes_.resize(cells_.size());
+  std::string_view texts = row_;
+  for (std::size_t i = 0; i < cells_.size(); ++i) {
+    const std::string_view text = texts.substr(0, cells_[i].length);
+    texts.remove_prefix(text.size());
+    FrameColumn& column = frame.columns[i];
+    if (is_header) {
+      column.name = text;
+      continue;
+    }
+    column.kind = cells_[i].kind;
+    if (column.kind == FrameColumn::Kind::text) {
+      column.texts.codes.push_back(code_of(text, i, column.texts));
+    } else {
+      column.numbers.push_back(cells_[i].number);
+    }
+  }
+  if (!is_header) ++frame.rows;
+}
+
+std::uint32_t CsvWriter::code_of(std::string_view text, std::size_t column, Factor& texts) {
+  if (text.empty()) return Factor::missing;
+  if (!texts.levels.empty() && texts.levels.back() == text)
+    return static_cast<std::uint32_t>(texts.levels.size() - 1);
+  if (const auto known = codes_[column].find(text); known != codes_[column].end())
+    return known->second;
+  texts.levels.emplace_back(text);
+  return codes_[column].emplace(text, texts.levels.size() - 1).first->second;
 }
 
 }  // namespace nestim

@@ -1,12 +1,12 @@
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <cstdint>
 #include <vector>
 
 #include <fmt/format.h>
 
 #include <nestim/report/writers/markup.hpp>
+#include <nestim/support/ascii.hpp>
 #include <nestim/support/text.hpp>
 
 namespace nestim {
@@ -70,7 +70,7 @@ std::string character_as_latex(char32_t code, std::string_view bytes) {
 }
 
 bool is_digit_at(std::string_view text, std::size_t index) {
-  return index < text.size() && std::isdigit(static_cast<unsigned char>(text[index]));
+  return index < text.size() && ascii::is_digit(text[index]);
 }
 
 std::string as_latex(std::string_view text) {

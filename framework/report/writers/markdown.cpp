@@ -1,15 +1,15 @@
 #include <algorithm>
-#include <cctype>
 #include <vector>
 
 #include <nestim/report/writers/markup.hpp>
+#include <nestim/support/ascii.hpp>
 #include <nestim/support/text.hpp>
 
 namespace nestim {
 namespace {
 
 bool is_word_at(std::string_view text, std::size_t index) {
-  return index < text.size() && std::isalnum(static_cast<unsigned char>(text[index]));
+  return index < text.size() && ascii::is_alphanumeric(text[index]);
 }
 
 bool is_markdown_at(std::string_view text, std::size_t index) {

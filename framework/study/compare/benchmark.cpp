@@ -62,14 +62,19 @@ void number_repeated_labels(std::vector<ComparedProblem>& problems) {
 
 }  // namespace
 
-Benchmark::Benchmark(const std::vector<Plan>& plans, CompareSettings settings,
-                     const Registry& registry)
+Benchmark::Benchmark(const std::vector<Plan>& plans, const std::vector<Data>& data,
+                     CompareSettings settings, const Registry& registry)
     : settings_(std::move(settings)) {
   outline_.starts = settings_.starts;
   outline_.budget = settings_.budget;
   if (!plans.empty()) outline_.seed = plans.front().seed;
   minimizers_ = select_minimizers(settings_.minimizers, registry, outline_.notes);
-  for (const Plan& plan : plans) add_plan(plan, {plans.size() > 1, !plan.rivals.empty()}, registry);
+  const Data none;
+  for (std::size_t i = 0; i < plans.size(); ++i) {
+    const bool is_given = !data.empty() && (data.size() > 1 || !plans[i].model.is_objective());
+    add_plan(plans[i], is_given ? data[i % data.size()] : none,
+             {plans.size() > 1, !plans[i].rivals.empty()}, registry);
+  }
   number_repeated_labels(outline_.problems);
   label_contenders();
   if (settings_.raw && std::ranges::none_of(outline_.contenders, &Contender::is_raw))
@@ -77,8 +82,9 @@ Benchmark::Benchmark(const std::vector<Plan>& plans, CompareSettings settings,
                 "Name one with --minimizers. The default search always scales the problem.");
 }
 
-void Benchmark::add_plan(const Plan& whole, Naming names, const Registry& registry) {
-  const std::unique_ptr<Source> source = open_data(whole);
+void Benchmark::add_plan(const Plan& whole, const Data& data, Naming names,
+                         const Registry& registry) {
+  const std::unique_ptr<Source> source = open_data(whole, data);
   std::vector<DataUse> uses;
   std::vector<const Problems*> compiled;
   compile_models(whole, [&](const Plan& plan) {

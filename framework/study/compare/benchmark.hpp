@@ -35,7 +35,9 @@ struct RunSpec {
 
 class Benchmark {
  public:
-  Benchmark(const std::vector<Plan>& plans, CompareSettings settings, const Registry& registry);
+  // `data` is as for compare().
+  Benchmark(const std::vector<Plan>& plans, const std::vector<Data>& data, CompareSettings settings,
+            const Registry& registry);
 
   const CompareSettings& settings() const { return settings_; }
   // The result as far as it is known before any run.
@@ -58,7 +60,7 @@ class Benchmark {
     bool plan, model;
   };
 
-  void add_plan(const Plan& whole, Naming names, const Registry& registry);
+  void add_plan(const Plan& whole, const Data& data, Naming names, const Registry& registry);
   void add_model(const Plan& plan, const Problems& problems, const Dataset& dataset, Naming names,
                  const Registry& registry);
   ModelSetup set_up(const Plan& plan, const Problem& model, const Registry& registry);

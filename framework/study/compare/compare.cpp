@@ -1,3 +1,4 @@
+#include <atomic>
 #include <cmath>
 
 #include <fmt/format.h>
@@ -5,6 +6,8 @@
 #include <nestim/study/compare/attempt.hpp>
 #include <nestim/study/compare/compare.hpp>
 #include <nestim/study/compare/scoring.hpp>
+#include <nestim/support/checkpoint.hpp>
+#include <nestim/support/parallel.hpp>
 #include <nestim/support/wire.hpp>
 
 namespace nestim {
@@ -36,48 +39,86 @@ std::vector<Attempt> attempt_all(const Benchmark& benchmark, const std::vector<R
     attempts[hand[index]] = std::move(attempt);
     count_one();
   };
-  run_isolated(
-      {.count = hand.size(),
-       .work =
-           [&](std::size_t index, Pulse& pulse) {
-             return packed(attempt(benchmark, specs[hand[index]], reference_of(index), pulse));
-           },
-       // On many rows one evaluation, or finding the start, can itself take long.
-       .patience =
-           [&](std::size_t index) {
-             const Attempt* reference = reference_of(index);
-             return reference
-                        ? benchmark.settings().patience + std::fmax(0, 10 * reference->seconds)
-                        : infinity;
-           },
-       .take = [&](std::size_t index,
-                   std::string_view bytes) { keep(index, unpacked<Attempt>(std::string(bytes))); },
-       .lose =
-           [&](std::size_t index, std::string_view fate) {
-             keep(index, failed_attempt(fmt::format("The search {}.", fate)));
-           }},
-      resources.threads);
+  const auto run = [&](std::size_t index, Pulse& pulse) {
+    return attempt(benchmark, specs[hand[index]], reference_of(index), pulse);
+  };
+  if (const auto isolate = benchmark.settings().isolate) {
+    isolate({.count = hand.size(),
+             .work =
+                 [&](std::size_t index, Pulse& pulse) {
+                   const Vigil::Scope unwatched(nullptr);  // the watcher is the parent's
+                   return packed(run(index, pulse));
+                 },
+             // On many rows one evaluation, or finding the start, can itself take long.
+             .patience =
+                 [&](std::size_t index) {
+                   const Attempt* reference = reference_of(index);
+                   return reference ? benchmark.settings().patience +
+                                          std::fmax(0, 10 * reference->seconds)
+                                    : infinity;
+                 },
+             .take =
+                 [&](std::size_t index, std::string_view bytes) {
+                   keep(index, unpacked<Attempt>(std::string(bytes)));
+                 },
+             .lose =
+                 [&](std::size_t index, std::string_view fate) {
+                   keep(index, failed_attempt(fmt::format("The search {}.", fate)));
+                 }},
+            resources.threads);
+  } else {
+    parallel_for(hand.size(), resources.usable_threads(),
+                 [&](std::size_t index, std::size_t /*worker*/) {
+                   Pulse pulse;
+                   keep(index, run(index, pulse));
+                 });
+  }
   resources.team->pool(specs.size(), audience,
                        [&](std::size_t spec, Wire& wire) { wire(attempts[spec]); });
   return attempts;
 }
 
-}  // namespace
+void check_comparison(const std::vector<Plan>& plans, const std::vector<Data>& data,
+                      const CompareSettings& settings) {
+  constexpr std::uint64_t most_evaluations = 100'000'000;  // a run keeps the value of each
+  if (plans.empty()) throw Error("", "there is no plan to compare on", "Give a plan, or a suite.");
+  if (data.size() > 1 && data.size() != plans.size())
+    throw Error("", fmt::format("there are {} plans, but data for {}", plans.size(), data.size()));
+  if (settings.starts == 0) throw Error("starts", "must be at least 1");
+  if (settings.budget == 0 || settings.budget > most_evaluations)
+    throw Error("budget",
+                fmt::format("must be from 1 to {}, not {}", most_evaluations, settings.budget));
+  if (!(settings.spread >= 0 && settings.spread < infinity))
+    throw Error("spread", fmt::format("must be a number from 0 up, not {}", settings.spread));
+}
 
-Comparison compare(const std::vector<Plan>& plans, const CompareSettings& settings,
-                   const Resources& resources, const std::function<void(double)>& progress) {
-  const Benchmark benchmark(plans, settings, resources.registry);
+Comparison run_benchmark(const Benchmark& benchmark, const Resources& resources) {
   const auto total = static_cast<double>(benchmark.references().size() + benchmark.runs().size());
-  double done = 0;
+  std::atomic<std::size_t> done = 0;
   const auto count_one = [&] {
-    if (progress)
-      progress(std::fmin(1, ++done * static_cast<double>(resources.team->size()) / total));
+    note_progress(std::fmin(1, static_cast<double>(++done * resources.team->size()) / total));
+    checkpoint();  // a run that was stopped looks like one that failed
   };
   const auto references = attempt_all(benchmark, benchmark.references(), {}, resources,
                                       Team::Audience::everyone, count_one);
   const auto attempts = attempt_all(benchmark, benchmark.runs(), references, resources,
                                     Team::Audience::leader, count_one);
   return resources.team->leads() ? score(benchmark, references, attempts) : Comparison();
+}
+
+}  // namespace
+
+Comparison compare(const std::vector<Plan>& plans, const CompareSettings& settings,
+                   const Resources& resources) {
+  return compare(plans, {}, settings, resources);
+}
+
+Comparison compare(const std::vector<Plan>& plans, const std::vector<Data>& data,
+                   const CompareSettings& settings, const Resources& resources) {
+  check_comparison(plans, data, settings);
+  return watched(resources.watcher, [&] {
+    return run_benchmark(Benchmark(plans, data, settings, resources.registry), resources);
+  });
 }
 
 }  // namespace nestim

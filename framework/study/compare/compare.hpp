@@ -1,7 +1,9 @@
 // Comparing minimizers, or the strategies of plans, on every group and model of those plans.
 #pragma once
 
-#include <functional>
+#include <cstdint>
+#include <string>
+#include <vector>
 
 #include <nestim/data/data.hpp>
 #include <nestim/plan/plan.hpp>
@@ -9,6 +11,8 @@
 #include <nestim/study/resources.hpp>
 
 namespace nestim {
+
+struct IsolatedJobs;
 
 struct CompareSettings {
   // Names, patterns such as "nlopt:LD_*", "all" or "auto", and sweeps such as
@@ -18,16 +22,17 @@ struct CompareSettings {
   std::size_t starts = 1;
   double spread = 0.5;  // the farthest that a later start lies from the first, in scaled units
   std::uint64_t budget = 100'000;
-  double patience = 5;  // the seconds that a minimizer may go without a new evaluation
+  double patience = 5;  // the seconds that an isolated run may go without a new evaluation
   bool raw = false;     // for every strategy that names a minimizer
+  // The program's, which makes each run in a child process. Without it they run on threads, and a
+  // minimizer that crashes or hangs takes the caller with it.
+  void (*isolate)(const IsolatedJobs& jobs, std::size_t processes) = nullptr;
 };
 
-// A mistake in a plan, its data or a name throws an Error before anything is run. Runs take place
-// in child processes, so whatever a minimizer then does is only a row of the result.
-// `progress`, which may be empty, is told the share that is done.
+// A mistake in a plan, its data or a name throws an Error before anything is run. A plugin that
+// then fails is only a row of the result.
 Comparison compare(const std::vector<Plan>& plans, const CompareSettings& settings = {},
-                   const Resources& resources = {},
-                   const std::function<void(double)>& progress = {});
+                   const Resources& resources = {});
 // The same with an entry of `data` for each plan, or one for all that have data.
 Comparison compare(const std::vector<Plan>& plans, const std::vector<Data>& data,
                    const CompareSettings& settings, const Resources& resources);

@@ -23,7 +23,7 @@ void add_once(std::vector<std::string>& list, const std::string& item) {
 std::vector<std::string> matching(const std::string& pattern, const Registry& registry,
                                   std::vector<std::string>& notes) {
   const auto matches = [&](const std::string& name) {
-    return fnmatch(pattern.c_str(), name.c_str(), FNM_CASEFOLD) == 0;
+    return fnmatch(lower_case(pattern).c_str(), lower_case(name).c_str(), 0) == 0;
   };
   for (const std::string& plugin : registry.installed(NESTIM_KIND_MINIMIZER)) {
     try {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <nestim/study/simulate/collation.hpp>
+#include <nestim/support/checkpoint.hpp>
 
 namespace nestim {
 namespace {
@@ -48,7 +49,7 @@ void Collation::take(const Experiment::Chunk& chunk, const ChunkResult& result) 
   for (std::size_t i = 0; i < tests_.size(); ++i) tests_[i].merge(result.tests[i]);
   if (chunk.first + chunk.count == simulation_.replications) finish_cell(cell);
   work_done_ += work_of(chunk.count, cell.n);
-  if (watcher_.progress) watcher_.progress(work_done_ / work_in_all_);
+  note_progress(work_done_ / work_in_all_);
 }
 
 void Collation::finish_cell(const Experiment::Cell& cell) {

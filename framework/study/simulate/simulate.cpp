@@ -4,6 +4,7 @@
 #include <nestim/study/simulate/collation.hpp>
 #include <nestim/study/simulate/in_order.hpp>
 #include <nestim/study/simulate/simulate.hpp>
+#include <nestim/support/checkpoint.hpp>
 #include <nestim/support/error.hpp>
 
 namespace nestim {
@@ -21,10 +22,10 @@ Simulation run_experiment(const Experiment& experiment, const Resources& resourc
   const bool keeps_estimates = team.as_leader_has(watcher.replication ? 1 : 0) != 0;
   const std::atomic<bool>* const stop = team.size() == 1 ? watcher.stop : nullptr;
   // Each is made by its own worker, so that no two share a cache line.
-  std::vector<std::unique_ptr<Replicator>> replicators(worker_count(resources.threads));
+  std::vector<std::unique_ptr<Replicator>> replicators(worker_count(resources.usable_threads()));
   Collation collation(experiment, watcher);
   shared_in_order<ChunkResult>(
-      team, experiment.chunk_count(), resources.threads,
+      team, experiment.chunk_count(), resources.usable_threads(),
       [&](std::size_t index, std::size_t worker, ChunkResult& result) {
         if (!replicators[worker])
           replicators[worker] = std::make_unique<Replicator>(experiment, keeps_estimates);
@@ -41,6 +42,11 @@ Simulation run_experiment(const Experiment& experiment, const Resources& resourc
 
 Simulation simulate(const Plan& plan, const Resources& resources,
                     const SimulationWatcher& watcher) {
+  return simulate(plan, Data(), resources, watcher);
+}
+
+Simulation simulate(const Plan& plan, const Data& design, const Resources& resources,
+                    const SimulationWatcher& watcher) {
   if (plan.model.is_objective())
     throw Error(plan.place("model"), "an objective has no data to simulate",
                 "Minimize it with 'nestim fit', or rank minimizers on it with 'nestim compare'.");
@@ -53,11 +59,13 @@ Simulation simulate(const Plan& plan, const Resources& resources,
   if (!plan.simulate)
     throw Error(plan.place(""), "the plan has no [simulate] table",
                 "Add one, with the true value of each parameter in `truth`, and `n`.");
-  if (needs_design(plan) && plan.data.file.empty())
+  if (needs_design(plan) && plan.data.file.empty() && !design.lend)
     throw Error(plan.place("data"), "the model needs a design, and the plan names no data file",
                 "Give `file` in [data], or --data FILE, with the columns that the plan uses.");
-  const auto source = needs_design(plan) ? open_data(plan) : open_table(Table());
-  return run_experiment(Experiment(plan, *source, resources.registry), resources, watcher);
+  return watched(resources.watcher, [&] {
+    const auto source = needs_design(plan) ? open_data(plan, design) : open_table(Table());
+    return run_experiment(Experiment(plan, *source, resources.registry), resources, watcher);
+  });
 }
 
 }  // namespace nestim

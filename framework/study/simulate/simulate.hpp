@@ -13,8 +13,6 @@ namespace nestim {
 
 // Each member may be empty. Calls come from any thread, but one at a time.
 struct SimulationWatcher {
-  // With the share of the work that is done.
-  std::function<void(double)> progress;
   // With the result so far and each fit: by cell, then replication, then strategy.
   std::function<void(const Simulation&, const Replication&)> replication;
   // Once it is set, the run ends soon, with the cells that are finished. Several ranks ignore it.

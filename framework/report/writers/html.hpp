@@ -17,6 +17,10 @@ std::string element(std::string_view tag, std::string_view text);
 
 // The tables and prose that `write` would print on a terminal. If that is more than a page should
 // hold, the rest is left out and the page says so.
-std::string tables_as_html(const std::function<void(const Sink&)>& write);
+std::string tables_as_html(const std::function<void(const Sink&)>& write,
+                           std::string_view where_the_rest_is =
+                               "Standard output, or the file of --output, has everything.");
+// The same with a style of its own, to stand in another's page.
+std::string notebook_html(const std::function<void(const Sink&)>& write);
 
 }  // namespace nestim

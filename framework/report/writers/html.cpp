@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <nestim/report/pictures/html.hpp>
+#include <nestim/report/writers/html.hpp>
 #include <nestim/report/writers/text_table.hpp>
 #include <nestim/report/writers/typeset.hpp>
 #include <nestim/support/text.hpp>
@@ -11,9 +11,6 @@ namespace nestim {
 namespace {
 
 constexpr std::size_t largest_table = 600'000, largest_total = 1'500'000;  // in bytes
-
-constexpr std::string_view where_the_rest_is =
-    "Standard output, or the file of --output, has everything.";
 
 std::string cell_of(const TextTable::Cell& cell, std::string_view tag) {
   constexpr std::string_view digit_wide_space = "\u2007";
@@ -24,7 +21,7 @@ std::string cell_of(const TextTable::Cell& cell, std::string_view tag) {
   return html;
 }
 
-std::string table_of(const TextTable& table) {
+std::string table_of(const TextTable& table, std::string_view where_the_rest_is) {
   std::string html = "<div class=scroll><table>";
   const std::vector<TextTable::Cell> titles = table.titles();
   if (std::ranges::any_of(titles, [](const auto& cell) { return !cell.text.empty(); })) {
@@ -61,7 +58,8 @@ std::string element(std::string_view tag, std::string_view text) {
   return fmt::format("<{}>{}</{}>\n", tag, escaped(text), tag.substr(0, tag.find(' ')));
 }
 
-std::string tables_as_html(const std::function<void(const Sink&)>& write) {
+std::string tables_as_html(const std::function<void(const Sink&)>& write,
+                           std::string_view where_the_rest_is) {
   std::string html;
   bool is_cut = false;
   const auto has_room = [&] { return !(is_cut = html.size() > largest_total); };
@@ -70,12 +68,25 @@ std::string tables_as_html(const std::function<void(const Sink&)>& write) {
     for (const std::string& each : paragraphs_in(text)) html += element("p", each);
   });
   sink.take_table = [&](const TextTable& table) {
-    if (has_room()) html += table_of(table);
+    if (has_room()) html += table_of(table, where_the_rest_is);
   };
   write(sink);
   if (is_cut)
     html += element("p class=thinned", fmt::format("The rest is left out. {}", where_the_rest_is));
   return html;
+}
+
+std::string notebook_html(const std::function<void(const Sink&)>& write) {
+  // The last two classes keep a notebook from reading a user's dollar signs as mathematics.
+  constexpr std::string_view opening = R"(<div class="nestim tex2jax_ignore mathjax_ignore"><style>
+.nestim .scroll { max-height: 30em; overflow: auto }
+.nestim table { table-layout: auto; white-space: nowrap; font-variant-numeric: tabular-nums }
+div.nestim table th, div.nestim table td { text-align: left; padding: .15em .55em }
+div.nestim table .r { text-align: right }
+</style>
+)";
+  return fmt::format("{}{}</div>\n", opening,
+                     tables_as_html(write, "The data frame has everything."));
 }
 
 }  // namespace nestim
