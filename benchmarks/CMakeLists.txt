@@ -16,6 +16,7 @@ target_link_libraries(weibull_baseline PRIVATE ${NESTIM_BASELINE_NLOPT})
 nestim_add_benchmark(weibull SOURCES weibull.cpp USES weibull_baseline)
 nestim_add_benchmark(simulate SOURCES simulate.cpp USES weibull_baseline)
 nestim_add_benchmark(bookkeeping SOURCES bookkeeping.cpp)
+nestim_add_benchmark(calls SOURCES calls.cpp)
 # tests/reliability builds reliability.cpp and curve_reliability.cpp.
 
 # Hidden symbols keep this CPU's Eigen apart from the one inside the installed Ceres.

@@ -8,6 +8,11 @@ install(DIRECTORY ../framework/abi ../framework/sdk DESTINATION include/nestim)
 
 # Installs a header and those of ours that it includes.
 function(nestim_install_header header)
+  get_directory_property(installed NESTIM_HEADERS)
+  if(header IN_LIST installed)
+    return()
+  endif()
+  set_property(DIRECTORY APPEND PROPERTY NESTIM_HEADERS ${header})
   cmake_path(GET header PARENT_PATH folder)
   install(FILES ../framework/${header} DESTINATION include/nestim/${folder})
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ../framework/${header})
@@ -18,6 +23,15 @@ function(nestim_install_header header)
   endforeach()
 endfunction()
 nestim_install_header(nestim.hpp)
+get_directory_property(installed NESTIM_HEADERS)
+file(CONFIGURE OUTPUT headers.txt CONTENT "@installed@" @ONLY)  # for a test
+
+# For pkg-config: one file for an installation, and one for the build tree.
+set(headers include)
+configure_file(nestim.pc.in nestim.pc @ONLY)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/nestim.pc DESTINATION lib/pkgconfig)
+file(RELATIVE_PATH headers ${PROJECT_BINARY_DIR} ${NESTIM_INCLUDE_ROOT})
+configure_file(nestim.pc.in ${PROJECT_BINARY_DIR}/lib/pkgconfig/nestim.pc @ONLY)
 
 add_custom_command(OUTPUT nestim.1 DEPENDS manual nestim_program VERBATIM
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/manual $<TARGET_FILE:nestim_program> nestim.1)

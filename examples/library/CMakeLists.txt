@@ -1,6 +1,8 @@
 cmake_minimum_required(VERSION 3.25)
-project(fit_columns LANGUAGES CXX)
+project(examples LANGUAGES CXX)
 
 find_package(nestim 0.1 REQUIRED)
-add_executable(fit_columns fit_columns.cpp)
-target_link_libraries(fit_columns PRIVATE nestim::nestim)
+foreach(example fit_columns own_functions predict)
+  add_executable(${example} ${example}.cpp)
+  target_link_libraries(${example} PRIVATE nestim::nestim)
+endforeach()

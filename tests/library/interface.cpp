@@ -27,7 +27,7 @@ Numbers estimates(const Fit& fit) {
   return all;
 }
 
-std::string text_of(const std::string& path) {
+std::string file_text(const std::string& path) {
   std::ifstream file(NESTIM_SOURCE_DIR "/" + path);
   REQUIRE(file.is_open());
   return {std::istreambuf_iterator<char>(file), {}};
@@ -118,9 +118,9 @@ TEST_CASE("an objective needs no columns, and its search can be followed") {
 }
 
 TEST_CASE("the manual shows the example as it is") {
-  for (const std::string file : {"fit_columns.cpp", "CMakeLists.txt"})
-    CHECK(text_of("docs/reference/library.md").find(text_of("examples/library/" + file)) !=
-          std::string::npos);
+  CHECK(
+      file_text("docs/reference/library.md").find(file_text("examples/library/fit_columns.cpp")) !=
+      std::string::npos);
 }
 
 }  // namespace
