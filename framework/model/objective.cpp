@@ -2,6 +2,7 @@
 
 #include <nestim/model/objective.hpp>
 #include <nestim/optimize/quadratic.hpp>
+#include <nestim/registry/variables.hpp>
 
 namespace nestim {
 namespace {
@@ -56,7 +57,7 @@ ObjectiveSum::ObjectiveSum(const Problem& problem, const Observations& observati
       definition_(*problem.objective),
       row_(size_ + 1) {
   for (const Expression& term : definition_.terms) tapes_.push_back(term.tape);
-  if (tapes_.empty()) instance_ = definition_.instantiate();
+  if (tapes_.empty()) instance_ = make_objective(definition_.plugin, definition_.options);
 }
 
 // Nothing else adds to the criterion of an objective, so the evaluation starts at zero.

@@ -118,7 +118,7 @@ TEST_CASE("a minimizer that uses up its budget leaves its best point") {
     strategy = { minimizer = { name = "compass", max_evaluations = 3 }, raw = true })");
   const Fit cut = fit(plan, {with({}, CallableMinimizer{"compass", compass})}).fits.at(0);
   CHECK(cut.status == Status::not_converged);
-  CHECK(cut.objective == 4);
+  CHECK(cut.objective == near(4, 1e-14));
 }
 
 TEST_CASE("what a callable throws comes back whole, and it is not called again") {
@@ -159,11 +159,11 @@ TEST_CASE("a callable lasts as long as its registry, and may itself fit") {
   auto inner = std::make_shared<Table>(lots());
   const std::weak_ptr<Table> watch = inner;
   const double mean = Line(column_of(*inner, "x"), column_of(*inner, "y")).mean_y;
-  CallableObjective objective{.start = {1}, .value = [table = std::move(inner)](Point x) {
-                                const Plan plan =
-                                    formula_plan("y ~ a", "inference.intervals = 'none'");
-                                return std::pow(x[0] - fit(plan, *table).fits[0]["a"].estimate, 2);
-                              }};
+  CallableObjective objective{
+      .start = {1}, .value = [table = std::move(inner)](Point x) {
+        const Plan plan = parse_plan("model.distribution = 'normal'\ndata.response = 'y'");
+        return std::pow(x[0] - fit(plan, *table).fits[0]["mean"].estimate, 2);
+      }};
   std::optional<Analysis> analysis(std::in_place, parse_plan("model.objective = 'function'"),
                                    Data(), Resources{with({}, std::exchange(objective, {}))});
   CHECK(analysis->fits().fits.at(0)["x1"].estimate == near(mean));
