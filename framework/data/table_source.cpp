@@ -127,7 +127,7 @@ class TableSource final : public Source {
     std::vector<Batch<double>> numbers(columns.size());
     for (RowFilter::Column& column : columns) {
       load(column.name);
-      if (column.holds_labels || table_.has_factor(column.name))
+      if (column.holds_labels || !table_.has_numbers(column.name))
         texts[column.index] = labels(column.name);
       else
         column.already_read = &numbers[column.index];

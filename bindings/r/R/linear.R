@@ -1,0 +1,212 @@
+# A formula without parameters, as for lm() or lmer(). Each column of its model matrix is written
+# out with a coefficient, so that the library sees the data's own columns.
+
+# Those of lm(), glm(), glm.nb() and survreg().
+usual_links <- c(normal = "identity", student = "identity", logistic = "identity", poisson = "log",
+                 "negative-binomial" = "log", binomial = "logit", beta = "logit", weibull = "log",
+                 exponential = "log", lognormal = "log", loglogistic = "log")
+
+# NULL for y ~ 1, which is the distribution itself.
+linear_curve <- function(formula, response, model) {
+  terms <- withCallingHandlers(
+    stats::terms(formula, data = own_columns(formula, model)),
+    error = function(e) refuse(argument("formula"), conditionMessage(e))
+  )
+  model$terms <- formula(terms)
+  variables <- as.list(attr(terms, "variables"))[-1]
+  if (length(variables) == 1 && attr(terms, "intercept") == 1 && is_plain(response, model)) {
+    if (is.null(model$keywords$distribution)) model$keywords$distribution <- "normal"
+    if (is.null(model$keywords[["interval"]])) model$keywords$response <- as.character(response)
+    return(NULL)
+  }
+  choose_link(model)
+  model$variables <- all.vars(model$terms)
+  columns <- design_columns(terms, model)
+  if (length(columns) > 64) {
+    refuse(argument("formula"), sprintf("it has %d coefficients, and 64 is the most",
+                                        length(columns)),
+           "Give a factor with many levels one parameter with brackets: y ~ a[group] + b*x.")
+  }
+  names(columns) <- coefficient_names(columns, model)
+  bars <- Filter(function(x) is_call(x, c("|", "||")), variables)
+  if (length(bars) > 0) set_random(random_blocks(bars, names(columns), model), model)
+  summands <- c(Map(times, lapply(names(columns), as.name), columns),
+                lapply(variables[attr(terms, "offset")], function(x) rewritten(x[[2]], model)))
+  if (length(summands) == 0) 0 else Reduce(plus, summands)
+}
+
+# What a dot in the formula stands for.
+own_columns <- function(formula, model) {
+  if (!"." %in% all.vars(formula)) return(NULL)
+  .subset(model$data, setdiff(names(model$data), c(model$added, unlist(model$keywords[["by"]]))))
+}
+
+is_plain <- function(response, model) {
+  is.name(response) && is.null(model$keywords[["link"]]) &&
+    !any(startsWith(as.character(model$declared), "b_"))
+}
+
+choose_link <- function(model) {
+  families <- unlist(model$keywords$distribution)
+  if (is.null(families) || !is.null(model$keywords[["link"]])) return()
+  link <- unique(unname(usual_links[families]))
+  if (length(link) != 1 || is.na(link)) {
+    refuse(argument("link"), paste("a linear model needs one with", toString(families)),
+           "Add link = \"log\" or \"identity\". It applies to the first parameter after any shift.")
+  }
+  model$keywords$link <- link
+}
+
+plus <- function(left, right) call("+", left, right)
+
+times <- function(left, right) {
+  if (identical(left, 1)) right else if (identical(right, 1)) left else call("*", left, right)
+}
+
+# A coefficient cannot have the name of its column.
+coefficient_names <- function(columns, model) {
+  names <- safe_name(paste0("b_", names(columns), recycle0 = TRUE))
+  for (name in names[duplicated(names) | names %in% column_names(model)]) {
+    refuse(argument("formula"), sprintf("the name '%s' would mean two things", name),
+           "Rename a column or a level.")
+  }
+  names
+}
+
+# An expression for each column of model.matrix(), in its order and under its names.
+design_columns <- function(terms, model) {
+  columns <- if (attr(terms, "intercept") == 1) list(Intercept = 1) else list()
+  codes <- attr(terms, "factors")
+  if (length(codes) == 0) return(columns)
+  variables <- as.list(attr(terms, "variables"))[-1]
+  is_fixed <- rowSums(codes) > 0 & !vapply(variables, is_call, NA, c("|", "||"))
+  parts <- vector("list", length(variables))
+  parts[is_fixed] <- lapply(variables[is_fixed], variable_of, model)
+  # Without an intercept, the first factor keeps all its levels.
+  if (length(columns) == 0) {
+    is_factor <- vapply(parts, function(part) !is.null(part$all), NA)
+    codes[utils::head(which(codes > 0 & is_factor), 1)] <- 2
+  }
+  for (term in seq_len(ncol(codes))) {
+    product <- NULL
+    for (i in which(codes[, term] > 0 & is_fixed)) {
+      part <- parts[[i]]
+      product <- crossed(product, if (codes[i, term] == 2 && !is.null(part$all)) part$all
+                         else part$contrasts)
+    }
+    columns <- c(columns, product)
+  }
+  columns
+}
+
+crossed <- function(first, second) {
+  if (is.null(first)) return(second)
+  i <- rep(seq_along(first), length(second))
+  j <- rep(seq_along(second), each = length(first))
+  setNames(Map(times, first[i], second[j]), paste(names(first)[i], names(second)[j], sep = ":"))
+}
+
+is_plain_arithmetic <- function(variable, model) {
+  for (column in .subset(model$data, all.vars(variable))) {
+    if (!is.null(column) && (!is.numeric(column) || NCOL(column) > 1)) return(FALSE)
+  }
+  is.name(variable) || calls_only(variable, c(arithmetic, "log"))
+}
+
+special_terms <- c("strata", "cluster", "frailty", "pspline", "ridge", "s", "Error")
+
+# Its columns beside an intercept, and for a factor also those without one.
+variable_of <- function(variable, model) {
+  label <- if (is.name(variable)) as.character(variable) else name_for(variable)
+  if (is_plain_arithmetic(variable, model)) {
+    return(list(contrasts = setNames(list(rewritten(variable, model)), label)))
+  }
+  if (head_name(variable) %in% special_terms) {
+    refuse(argument("formula"), sprintf("%s is no column of a linear model", label),
+           "Use per for a parameter that differs between groups, or (1 | group).")
+  }
+  value <- evaluated(variable, model$data, model$env)
+  is_column <- is.name(variable) && NCOL(value) == 1
+  symbols <- if (is_column) list(variable) else keep_made(variable, value, model)
+  if (is.factor(value) || is.character(value) || is.logical(value)) {
+    return(factor_columns(symbols[[1]], label, value, model))
+  }
+  list(contrasts = setNames(symbols, vapply(symbols, as.character, "")))
+}
+
+factor_columns <- function(symbol, label, value, model) {
+  levels <- levels_in_use(value, model)
+  if (length(levels) < 2) {
+    refuse(argument("formula"), sprintf("%s has fewer than two levels", label), "Leave it out.")
+  }
+  if (!identical(levels, levels(value))) {
+    value <- factor(levels, levels, ordered = is.ordered(value))
+  }
+  model$levels[[as.character(symbol)]] <- levels
+  indicators <- lapply(levels, function(level) call("==", symbol, level))
+  weights <- stats::contrasts(value)
+  contrasts <- lapply(seq_len(ncol(weights)), function(j) {
+    used <- weights[, j] != 0
+    Reduce(plus, Map(times, unname(weights[used, j]), indicators[used]))
+  })
+  suffixes <- if (is.null(colnames(weights))) seq_along(contrasts) else colnames(weights)
+  list(contrasts = setNames(contrasts, paste0(label, suffixes)),
+       all = setNames(indicators, paste0(label, levels)))
+}
+
+# Those of the rows that have no NA.
+levels_in_use <- function(value, model) {
+  for (column in .subset(model$data, model$variables)) {
+    if (anyNA(column) && is.null(model$keywords[["interval"]])) {
+      value[!stats::complete.cases(column)] <- NA
+    }
+  }
+  if (is.factor(value)) return(levels(value)[tabulate(value, nlevels(value)) > 0])
+  as.character(sort(unique(value)))
+}
+
+# lme4's terms, such as (1 + x | group). Gives each column's sets of correlated coefficients.
+random_blocks <- function(bars, coefficients, model) {
+  blocks <- list()
+  for (bar in bars) {
+    columns <- design_columns(stats::terms(stats::as.formula(call("~", bar[[2]]))), model)
+    names <- coefficient_names(columns, model)
+    for (name in setdiff(names, coefficients)) {
+      refuse(argument("formula"), sprintf("(%s) makes '%s' random, which is no fixed term",
+                                          deparse1(bar), name), "Add that term to the formula.")
+    }
+    sets <- if (is_call(bar, "||")) as.list(names) else list(names)
+    for (group in grouping_columns(bar[[3]], model)) blocks[[group]] <- c(blocks[[group]], sets)
+  }
+  blocks
+}
+
+set_random <- function(blocks, model) {
+  random <- list()
+  for (group in names(blocks)) {
+    for (name in unlist(blocks[[group]])) random[[name]] <- c(random[[name]], group)
+  }
+  set_implied(model, "random", random, "a term with a bar")
+  correlated <- correlated_in(blocks)
+  if (length(correlated) > 0) set_implied(model, "correlated", correlated, "a term with a bar")
+}
+
+grouping_columns <- function(grouping, model) {
+  terms <- stats::terms(stats::as.formula(call("~", grouping)))
+  names <- vapply(as.list(attr(terms, "variables"))[-1], function(variable) {
+    as.character(if (is.name(variable)) variable else made_column(variable, model))
+  }, "")
+  unname(apply(attr(terms, "factors") > 0, 2, function(used) paste(names[used], collapse = ":")))
+}
+
+# A plan has one set of correlated parameters, for all columns.
+correlated_in <- function(blocks) {
+  correlated <- unique(unlist(lapply(blocks, function(column) column[lengths(column) > 1])))
+  for (column in blocks) {
+    if (sum(vapply(column, function(block) any(block %in% correlated), NA)) > 1) {
+      refuse(argument("formula"), "some effects would be correlated in one term and not in another",
+             "Correlate them in all terms, or in none with ||.")
+    }
+  }
+  correlated
+}

@@ -1,0 +1,4 @@
+library(testthat)
+library(nestim)
+
+test_check("nestim")
