@@ -1,5 +1,5 @@
 # Times the survey's jobs through the R package, beside R's own functions in the same process.
-# usage: benchmarks/run r [PATTERN [SEED [LARGEST]]]
+# usage: benchmarks/run r [PATTERN [SEED [LARGEST-N]]]
 suppressPackageStartupMessages({
   library(nestim)
   library(survival)

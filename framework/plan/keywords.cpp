@@ -99,7 +99,8 @@ class KeywordReader {
 
   // The plan keeps those keys of a table, so many deep, that the value lacks.
   void merge(const std::string& key, const Node& value, int depth) {
-    if (depth == 0 || value.kind != Node::Kind::table) return set(key, value);
+    const bool only_lists = depth == 1 && name_ == "parameters" && value.children.empty();
+    if (depth == 0 || value.kind != Node::Kind::table || only_lists) return set(key, value);
     for (const Node& entry : value.children) merge(quoted_key(key, entry.key), entry, depth - 1);
   }
 

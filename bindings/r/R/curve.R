@@ -71,7 +71,8 @@ is_own_call <- function(expression, head) {
   if (head %in% c("log", "pnorm")) return(count == 1 && is.null(names(expression)))
   # max(x) is the greatest of a column, and max(x, 0) that of each row.
   if (head %in% c("min", "max")) return(count > 1 && is.null(names(expression)))
-  head %in% c(shared_functions, other_functions)
+  # The spelling refuses a colon, which is no product here.
+  head %in% c(shared_functions, other_functions, ":")
 }
 
 # R computes what holds no parameter. One number, such as mean(x), stays as it is for new data.
@@ -184,13 +185,19 @@ check_curve <- function(curve, parameters, model) {
   unknown <- parameters[!parameters %in% model$declared]
   if (length(unknown) == length(parameters)) check_for_slip(terms, unknown, model)
   if (!is.null(model$keywords[["start"]])) warn_of_constants(unknown, model)
-  # The library would take Time for the column time, unless it has a setting.
-  for (name in unknown[!model$has_plan & tolower(unknown) %in% tolower(names(model$data))]) {
-    model$keywords$parameters[[name]] <- list(lower = -Inf)
-  }
+  declare(unknown[tolower(unknown) %in% tolower(names(model$data))], model)
 }
 
-is_bar <- function(term) is_call(term, "(") && is_call(term[[2]], c("|", "||"))
+# Lists names in [parameters]. The library would else take Time for the column time, and b_dose for
+# a slip.
+declare <- function(names, model) {
+  if (model$has_plan || length(names) == 0) return()
+  entries <- rep(list(list()), length(names))
+  names(entries) <- names
+  model$keywords <- c(list(parameters = entries), model$keywords)
+}
+
+is_bar <- function(term) is_call(term, "(") && has_bar(term[[2]])
 
 is_constant <- function(name, model) {
   value <- get0(name, model$env)

@@ -9,35 +9,34 @@ usual_links <- c(normal = "identity", student = "identity", logistic = "identity
 # NULL for y ~ 1, which is the distribution itself.
 linear_curve <- function(formula, response, model) {
   terms <- withCallingHandlers(
-    stats::terms(formula, data = own_columns(formula, model)),
+    stats::terms.formula(formula, data = own_columns(formula, model)),
     error = function(e) refuse(argument("formula"), conditionMessage(e))
   )
-  model$terms <- formula(terms)
-  variables <- as.list(attr(terms, "variables"))[-1]
-  if (length(variables) == 1 && attr(terms, "intercept") == 1 && is_plain(response, model)) {
+  model$terms <- terms
+  variables <- attr(terms, "variables")
+  if (length(variables) == 2 && attr(terms, "intercept") == 1 && is_plain(response, model)) {
     if (is.null(model$keywords$distribution)) model$keywords$distribution <- "normal"
     if (is.null(model$keywords[["interval"]])) model$keywords$response <- as.character(response)
     return(NULL)
   }
   choose_link(model)
-  model$variables <- all.vars(model$terms)
   columns <- design_columns(terms, model)
-  if (length(columns) > 64) {
-    refuse(argument("formula"), sprintf("it has %d coefficients, and 64 is the most",
-                                        length(columns)),
-           "Give a factor with many levels one parameter with brackets: y ~ a[group] + b*x.")
+  names <- coefficient_names(columns, model)
+  if (any(all.names(variables) %in% c("|", "||"))) {
+    set_random(random_blocks(Filter(has_bar, as.list(variables)), names, model), model)
   }
-  names(columns) <- coefficient_names(columns, model)
-  bars <- Filter(function(x) is_call(x, c("|", "||")), variables)
-  if (length(bars) > 0) set_random(random_blocks(bars, names(columns), model), model)
-  summands <- c(Map(times, lapply(names(columns), as.name), columns),
-                lapply(variables[attr(terms, "offset")], function(x) rewritten(x[[2]], model)))
-  if (length(summands) == 0) 0 else Reduce(plus, summands)
+  declare(names, model)
+  curve <- 0
+  for (i in seq_along(columns)) curve <- plus(curve, times(as.name(names[i]), columns[[i]]))
+  for (i in attr(terms, "offset")) curve <- plus(curve, rewritten(variables[[i + 1]][[2]], model))
+  curve
 }
+
+has_bar <- function(variable) is_call(variable, c("|", "||"))
 
 # What a dot in the formula stands for.
 own_columns <- function(formula, model) {
-  if (!"." %in% all.vars(formula)) return(NULL)
+  if (!any(all.vars(formula) == ".")) return(NULL)
   .subset(model$data, setdiff(names(model$data), c(model$added, unlist(model$keywords[["by"]]))))
 }
 
@@ -47,9 +46,9 @@ is_plain <- function(response, model) {
 }
 
 choose_link <- function(model) {
-  families <- unlist(model$keywords$distribution)
+  families <- model$keywords$distribution
   if (is.null(families) || !is.null(model$keywords[["link"]])) return()
-  link <- unique(unname(usual_links[families]))
+  link <- unique.default(usual_links[as.character(families)])
   if (length(link) != 1 || is.na(link)) {
     refuse(argument("link"), paste("a linear model needs one with", toString(families)),
            "Add link = \"log\" or \"identity\". It applies to the first parameter after any shift.")
@@ -57,16 +56,23 @@ choose_link <- function(model) {
   model$keywords$link <- link
 }
 
-plus <- function(left, right) call("+", left, right)
+plus <- function(sum, term) if (is.double(sum) && sum == 0) term else call("+", sum, term)
 
-times <- function(left, right) {
-  if (identical(left, 1)) right else if (identical(right, 1)) left else call("*", left, right)
+# Only the intercept's column is a number.
+times <- function(factor, column) {
+  if (is.double(column)) return(factor)
+  if (is.double(factor) && factor == 1) column else call("*", factor, column)
 }
 
 # A coefficient cannot have the name of its column.
 coefficient_names <- function(columns, model) {
-  names <- safe_name(paste0("b_", names(columns), recycle0 = TRUE))
-  for (name in names[duplicated(names) | names %in% column_names(model)]) {
+  if (length(columns) > 64) {
+    refuse(argument("formula"),
+           sprintf("it has %d coefficients, and 64 is the most", length(columns)),
+           "Give a factor with many levels one parameter with brackets: y ~ a[group] + b*x.")
+  }
+  names <- safe_name(sprintf("b_%s", names(columns)))
+  for (name in names[duplicated.default(names) | names %in% column_names(model)]) {
     refuse(argument("formula"), sprintf("the name '%s' would mean two things", name),
            "Rename a column or a level.")
   }
@@ -78,21 +84,18 @@ design_columns <- function(terms, model) {
   columns <- if (attr(terms, "intercept") == 1) list(Intercept = 1) else list()
   codes <- attr(terms, "factors")
   if (length(codes) == 0) return(columns)
-  variables <- as.list(attr(terms, "variables"))[-1]
-  is_fixed <- rowSums(codes) > 0 & !vapply(variables, is_call, NA, c("|", "||"))
-  parts <- vector("list", length(variables))
-  parts[is_fixed] <- lapply(variables[is_fixed], variable_of, model)
-  # Without an intercept, the first factor keeps all its levels.
-  if (length(columns) == 0) {
-    is_factor <- vapply(parts, function(part) !is.null(part$all), NA)
-    codes[utils::head(which(codes > 0 & is_factor), 1)] <- 2
-  }
+  variables <- attr(terms, "variables")
+  parts <- vector("list", nrow(codes))
+  lacks_constant <- length(columns) == 0
   for (term in seq_len(ncol(codes))) {
     product <- NULL
-    for (i in which(codes[, term] > 0 & is_fixed)) {
-      part <- parts[[i]]
-      product <- crossed(product, if (codes[i, term] == 2 && !is.null(part$all)) part$all
-                         else part$contrasts)
+    for (i in seq_along(parts)[codes[, term] > 0]) {
+      if (is.null(parts[[i]])) parts[[i]] <- variable_of(variables[[i + 1]], model)
+      # Without an intercept, the first factor keeps all its levels.
+      is_factor <- !is.null(parts[[i]]$all)
+      keeps_all <- is_factor & (codes[i, term] == 2 | lacks_constant)
+      lacks_constant <- lacks_constant & !is_factor
+      product <- crossed(product, parts[[i]][[if (keeps_all) "all" else "contrasts"]])
     }
     columns <- c(columns, product)
   }
@@ -106,21 +109,27 @@ crossed <- function(first, second) {
   setNames(Map(times, first[i], second[j]), paste(names(first)[i], names(second)[j], sep = ":"))
 }
 
-is_plain_arithmetic <- function(variable, model) {
-  for (column in .subset(model$data, all.vars(variable))) {
-    if (!is.null(column) && (!is.numeric(column) || NCOL(column) > 1)) return(FALSE)
-  }
-  is.name(variable) || calls_only(variable, c(arithmetic, "log"))
-}
+# NULL is a column that `compute` will make.
+is_plain_number <- function(column) is.null(column) || (is.numeric(column) && is.null(dim(column)))
 
 special_terms <- c("strata", "cluster", "frailty", "pspline", "ridge", "s", "Error")
 
 # Its columns beside an intercept, and for a factor also those without one.
 variable_of <- function(variable, model) {
-  label <- if (is.name(variable)) as.character(variable) else name_for(variable)
-  if (is_plain_arithmetic(variable, model)) {
-    return(list(contrasts = setNames(list(rewritten(variable, model)), label)))
+  if (is.name(variable)) {
+    label <- as.character(variable)
+    is_plain <- is_plain_number(.subset2(model$data, label))
+  } else {
+    if (has_bar(variable)) return(list())
+    label <- name_for(variable)
+    is_plain <- calls_only(variable, c(arithmetic, "log")) &&
+      all(vapply(.subset(model$data, all.vars(variable)), is_plain_number, NA))
   }
+  if (is_plain) return(list(contrasts = `names<-`(list(rewritten(variable, model)), label)))
+  computed_variable(variable, label, model)
+}
+
+computed_variable <- function(variable, label, model) {
   if (head_name(variable) %in% special_terms) {
     refuse(argument("formula"), sprintf("%s is no column of a linear model", label),
            "Use per for a parameter that differs between groups, or (1 | group).")
@@ -156,7 +165,7 @@ factor_columns <- function(symbol, label, value, model) {
 
 # Those of the rows that have no NA.
 levels_in_use <- function(value, model) {
-  for (column in .subset(model$data, model$variables)) {
+  for (column in .subset(model$data, all.vars(model$terms))) {
     if (anyNA(column) && is.null(model$keywords[["interval"]])) {
       value[!stats::complete.cases(column)] <- NA
     }

@@ -10,7 +10,8 @@ nestim <- function(formula = NULL, data = NULL, start = NULL, distribution = NUL
                    quiet = FALSE) {
   call <- match.call()
   given <- names(call)
-  keywords <- c(mget(as.character(given[given %in% plan_arguments])), list(...))
+  keywords <- mget(as.character(given[given %in% plan_arguments]), environment())
+  if (...length() > 0) keywords <- c(keywords, more_keywords(...))
   files <- if (any(given %in% file_arguments)) files_asked(mget(given[given %in% file_arguments]))
 
   # The data may come first, as from a pipe, and so may a plan's path.
@@ -82,7 +83,9 @@ update.nestim <- function(object, formula, ..., evaluate = TRUE) {
 updated_formula <- function(object, new) {
   old <- object$formula
   if (!inherits(new, "formula") || !inherits(old, "formula")) return(new)
-  if (!is.null(object$design$terms)) return(stats::update.formula(object$design$terms, new))
+  if (!is.null(object$design$terms)) {
+    return(stats::update.formula(stats::formula(object$design$terms), new))
+  }
   with_old <- function(side, meaning) do.call(substitute, list(side, list(. = meaning)))
   if (length(new) == 3) old[[2]] <- with_old(new[[2]], old[[2]])
   old[[3]] <- with_old(new[[length(new)]], old[[3]])

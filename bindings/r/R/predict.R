@@ -42,7 +42,11 @@ points_of <- function(object, newdata = NULL, type = "response", p = 0.5, level 
   need_probability(level, "level")
   if (!is.null(newdata)) newdata <- with_made_columns(columns_of(newdata, "newdata"), object$design)
   wanted <- list(type = type, p = p, level = level, population = isTRUE(population))
-  points <- checked(.Call(C_predict, object, newdata, wanted))
+  points <- if (is.null(newdata) || row_count(newdata) > 0) {
+    checked(.Call(C_predict, object, newdata, wanted))
+  } else {
+    list(fit = integer(), row = integer())
+  }
   data <- if (is.null(newdata)) object$request$data else newdata
   if (!is.null(object$design$trials)) points <- as_shares(points, data[[object$design$trials]])
 
@@ -65,7 +69,7 @@ points_of <- function(object, newdata = NULL, type = "response", p = 0.5, level 
 
 aligned <- function(points, name) {
   values <- rep(NA_real_, points$count * length(points$columns))
-  values[points$row + (points$column - 1) * points$count] <- points[[name]]
+  values[points$row + (points$column - 1) * points$count] <- as.double(points[[name]])
   rows <- points[["rows"]]
   if (length(points$columns) == 1) return(setNames(values, rows))
   matrix(values, points$count, length(points$columns), dimnames = list(rows, points$columns))
@@ -93,5 +97,7 @@ with_made_columns <- function(data, design) {
              paste0("The levels are ", toString(design$levels[[name]], width = 200), "."))
     }
   }
-  if (is.null(design$trials)) data else with_column(data, design$trials, rep(1, row_count(data)))
+  # One trial makes a count a proportion; and rows without any column must still be counted.
+  ones <- c(design$trials, if (length(data) == 0) "(row)")
+  if (is.null(ones)) data else with_column(data, ones[1], rep(1, row_count(data)))
 }

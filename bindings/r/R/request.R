@@ -38,14 +38,19 @@ foreign_arguments <- c(
   mpi = "Only the program runs on a cluster: print_plan = TRUE gives the plan for it."
 )
 
-request_of <- function(plan, data, keywords, threads, plugin_dir) {
-  given <- names(keywords)
-  if (sum(nzchar(given)) < length(keywords)) {
-    refuse("", "an argument has no name", "Name it, as in by = \"id\".")
-  }
+# The arguments that are keys of a plan.
+more_keywords <- function(...) {
+  given <- ...names()
   for (name in given[given %in% names(foreign_arguments)]) {
     refuse(argument(name), "there is no such argument", foreign_arguments[[name]])
   }
+  if (sum(nzchar(given) & !is.na(given)) < ...length()) {
+    refuse("", "an argument has no name", "Name it, as in by = \"id\".")
+  }
+  list(...)
+}
+
+request_of <- function(plan, data, keywords, threads, plugin_dir) {
   if (!is.null(threads)) need_number(threads, "threads", 1, 1e6, is_whole = TRUE)
   if (!is.null(plugin_dir)) {
     need_texts(plugin_dir, "plugin_dir")

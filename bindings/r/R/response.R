@@ -23,9 +23,9 @@ set_implied <- function(model, name, value, source) {
 # Gives the expression that stands for the response.
 translate_response <- function(response, model) {
   if (!is.list(model$data)) return(rewritten(response, model))
-  for (name in setdiff(parameters_in(response, model), model$declared)) {
+  for (name in parameters_in(response, model)) {
     # With `interval`, the response is only a name.
-    if (!is.null(model$keywords[["interval"]])) break
+    if (name %in% model$declared || !is.null(model$keywords[["interval"]])) next
     refuse(argument("formula"), sprintf("the data have no column '%s' for the response", name),
            paste0("The columns are ", toString(names(model$data), width = 200), "."))
   }

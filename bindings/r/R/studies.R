@@ -7,7 +7,7 @@ nestim_simulate <- function(plan = NULL, data = NULL, ..., formula = NULL, estim
   files <- files_asked(list(output = output, format = format, report = report, plots = plots,
                             estimates = if (is.character(estimates)) estimates))
   need_other_files(files, list(plan, data))
-  request <- study_request(plan, data, list(..., formula = formula), threads, plugin_dir)
+  request <- study_request(plan, data, formula, more_keywords(...), threads, plugin_dir)
   run_study(request, manner_of(estimates), files, quiet, "nestim_simulation")
 }
 
@@ -28,7 +28,7 @@ nestim_compare <- function(plans = NULL, minimizers = NULL, data = NULL, ..., fo
   if (is.list(plans) && "model" %in% names(plans)) plans <- list(plans)
   files <- files_asked(list(output = output, format = format, report = report, plots = plots))
   need_other_files(files, c(as.list(plans), list(data)))
-  request <- study_request(NULL, data, list(..., formula = formula), threads, plugin_dir)
+  request <- study_request(NULL, data, formula, more_keywords(...), threads, plugin_dir)
   # The other arguments may be the whole plan.
   plans <- if (is.null(plans) && is.null(suite)) list(NULL) else lapply(plans, plan_given)
   wanted <- list(plans = plans, minimizers = minimizers, suite = suite, problems = problems,
@@ -37,10 +37,9 @@ nestim_compare <- function(plans = NULL, minimizers = NULL, data = NULL, ..., fo
 }
 
 # A simulated response is no column, so a formula is taken as it is written.
-study_request <- function(plan, data, keywords, threads, plugin_dir) {
+study_request <- function(plan, data, formula, keywords, threads, plugin_dir) {
   caller <- parent.frame(2)
-  formula <- as_formula(keywords$formula, caller)
-  keywords$formula <- NULL
+  formula <- as_formula(formula, caller)
   model <- translation(formula, NULL, keywords, NULL, caller, has_plan = TRUE)
   request_of(plan, columns_of(data), model$keywords, threads, plugin_dir)
 }

@@ -1,6 +1,9 @@
 # The methods for broom's and nlme's generics. NAMESPACE registers them once those are loaded.
 
-as_tibble <- function(frame) structure(frame, class = c("tbl_df", "tbl", "data.frame"))
+as_tibble <- function(frame) {
+  structure(frame, row.names = .set_row_names(nrow(frame)),
+            class = c("tbl_df", "tbl", "data.frame"))
+}
 
 # nolint start: object_name.
 tidy_nestim <- function(x, conf.int = FALSE, conf.level = x$level, ...) {
@@ -35,7 +38,6 @@ augment_nestim <- function(x, newdata = NULL, ...) {
   frame$.fitted <- as.vector(aligned(points, "fitted"))
   frame$.se.fit <- as.vector(aligned(points, "std_error"))
   if (is.null(newdata)) frame$.resid <- as.vector(aligned(points, "residual"))
-  rownames(frame) <- NULL
   as_tibble(frame)
 }
 

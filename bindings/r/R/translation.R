@@ -28,8 +28,8 @@ translation <- function(formula, data, keywords, subset, caller, has_plan = FALS
   if (!is.null(subset)) take_subset(subset, model, caller)
 
   if (is_model) translate_model(formula, model) else model$keywords$formula <- formula
-  for (name in names(keywords)[vapply(keywords, is.language, NA)]) {
-    translate_keyword(name, model)
+  for (i in seq_along(keywords)) {
+    if (is.language(keywords[[i]])) translate_keyword(names(keywords)[i], model)
   }
   if (!is.null(keywords[["start"]])) spread_starts(formula, model)
   list(data = model$data, keywords = model$keywords, notes = model$notes,
@@ -53,7 +53,7 @@ new_model <- function(formula, data, keywords, caller, has_plan) {
 # The names that the call itself calls parameters.
 declared_names <- function(keywords) {
   settings <- names(keywords) %in% c("start", "lower", "upper", "fixed", "per", "random",
-                                     "parameters")
+                                     "prior", "parameters")
   if (!any(settings)) return(NULL)
   names <- unlist(lapply(keywords[settings], names), use.names = FALSE)
   if (any(endsWith(as.character(names), "]"))) sub("[[].*", "", names) else names
@@ -106,7 +106,10 @@ with_column <- function(data, name, value) {
   rows <- if (is.data.frame(data)) .row_names_info(data, 0L)
   attributes(data) <- list(names = names(data))
   data[[name]] <- value
-  if (is.null(rows)) data else structure(data, row.names = rows, class = "data.frame")
+  if (!is.null(rows)) {
+    attributes(data) <- list(names = names(data), row.names = rows, class = "data.frame")
+  }
+  data
 }
 
 set_column <- function(model, name, value) {
@@ -116,8 +119,12 @@ set_column <- function(model, name, value) {
 }
 
 # In a name of nestim's, square brackets hold a level.
-safe_name <- function(text) chartr("[]`", "()'", text)
-name_for <- function(expression) safe_name(gsub("`", "", deparse1(expression), fixed = TRUE))
+safe_name <- function(text) chartr("[]`\"", "()''", text)
+
+name_for <- function(expression) {
+  if (is.name(expression)) return(as.character(expression))
+  safe_name(gsub("`", "", deparse1(expression), fixed = TRUE))
+}
 
 evaluated <- function(expression, data, env, place = argument("formula")) {
   withCallingHandlers(eval(expression, data, env), error = function(e) {

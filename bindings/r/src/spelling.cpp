@@ -198,8 +198,8 @@ class Speller {
     const auto* const joint = std::ranges::find(operators, head, &Operator::in_r);
     if (count == 2 && joint != operators.end()) return binary(*joint, CAR(rest), CADR(rest));
     if (!is_plain_name(head))
-      refuse("'" + std::string(head) + "' cannot go with parameters",
-             "Write the curve in arithmetic and functions, as in y ~ a + b*x.");
+      refuse("'" + std::string(head) + "' cannot go in a formula that has parameters",
+             "Write arithmetic, as in y ~ a + b*x*z. A name that is no column is a parameter.");
     const bool is_parallel = head == "pmin" || head == "pmax";
     return {std::string(head.substr(is_parallel ? 1 : 0)) + '(' + arguments(rest) + ')'};
   }

@@ -86,6 +86,7 @@ test_that("mistakes are conditions with place, cause and remedy", {
   expect_match(error$cause, "weibul")
   expect_match(error$remedy, "weibull")
   expect_refusal(nestim(y ~ x, d, intervalls = "wald"), "intervals")
+  expect_refusal(nestim(y ~ x, d, weights = x), "count")
   expect_refusal(nestim(y ~ x, d, family = poisson), "distribution")
   expect_refusal(nestim(y ~ x, d, level = NA), "missing")
   expect_refusal(nestim(y ~ x, d, threads = 0), "threads")

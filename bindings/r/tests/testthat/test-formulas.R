@@ -86,6 +86,7 @@ test_that("what would be misread is refused with a remedy", {
   expect_refusal(nestim(y ~ a * exq(b * x), d), "exp")
   expect_refusal(nestim(y ~ a * qgamma(0.5, b * z), d), "qgamma")
   expect_refusal(nestim(y ~ a + b * x + NA, d), "missing")
+  expect_refusal(nestim(y ~ a + b * x:z, d), "x\\*z")
   expect_refusal(nestim(cbind(y, z) ~ x, d), "binomial")
   expect_refusal(predict(nestim(y ~ g, d), data.frame(g = "new")), "not fitted")
   expect_equal(coef(nestim(y ~ x + zz, d, start = c(zz = 0)))[["zz"]], mean(d$y - d$x))

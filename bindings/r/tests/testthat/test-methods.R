@@ -31,6 +31,8 @@ test_that("several models each have a row or a column", {
   expect_equal(residuals(fits, "quantile")[, "lognormal"], residuals(one, "quantile"))
   expect_equal(predict(fits, d[1:2, ], interval = "prediction")$lognormal,
                predict(one, d[1:2, ], interval = "prediction"))
+  expect_equal(dim(predict(fits, d[0, ])), c(0, 2))
+  expect_equal(unname(predict(one, d[1:2, 0])), rep(exp(coef(one)[["meanlog"]]), 2))
   expect_refusal(AIC(fits, fits), "several models")
 })
 

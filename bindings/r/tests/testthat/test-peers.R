@@ -36,6 +36,9 @@ test_that("linear models agree with lm, whatever their terms", {
                    predict(peer, d[5:9, ], interval = interval, level = 0.9), tolerance = 1e-6)
     }
   }
+  expect_no_match(format(nestim(y ~ count, d)), "nearly")
+  expect_named(coef(nestim(y ~ x + z, d, start = c(b_x = 1), set = "parameters.b_z.upper=9")),
+               c("b_Intercept", "b_x", "b_z", "sd"))
   fit <- nestim(y ~ x * h, d, subset = z > 1.5)
   peer <- lm(y ~ x * h, d, subset = z > 1.5)
   expect_named(coef(fit), c("b_Intercept", "b_x", "b_hp", "b_x:hp", "sd"))
