@@ -16,7 +16,6 @@ build_packages=(
   libeigen3-dev
   libfmt-dev
   libnlopt-cxx-dev
-  librandom123-dev
   libtomlplusplus-dev
   libutf8proc-dev
   nlohmann-json3-dev

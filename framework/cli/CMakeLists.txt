@@ -1,8 +1,6 @@
 add_subdirectory(check)
 add_subdirectory(mpi)
 
-# Linked statically: one library fewer to load at each start.
-set(Boost_USE_STATIC_LIBS ON)
 find_package(Boost 1.74 REQUIRED COMPONENTS program_options)
 
 add_executable(nestim_program

@@ -1,5 +1,4 @@
 find_package(Threads REQUIRED)
-find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
 find_path(UTF8PROC_INCLUDE_DIR utf8proc.h REQUIRED)
 find_library(UTF8PROC_LIBRARY utf8proc REQUIRED)
 
@@ -8,8 +7,7 @@ nestim_add_stage(support
           unicode.cpp version.cpp
   USES Threads::Threads ${UTF8PROC_LIBRARY})
 target_link_libraries(nestim_support PUBLIC fmt::fmt)
-target_include_directories(nestim_support SYSTEM PRIVATE
-  ${RANDOM123_INCLUDE_DIR} ${UTF8PROC_INCLUDE_DIR})
+target_include_directories(nestim_support SYSTEM PRIVATE ${UTF8PROC_INCLUDE_DIR})
 set_source_files_properties(version.cpp PROPERTIES
   COMPILE_DEFINITIONS NESTIM_VERSION="${PROJECT_VERSION}")
 

@@ -1,14 +1,10 @@
 #include <bit>
 
-#include <Random123/philox.h>
-
+#include <nestim/support/philox.hpp>
 #include <nestim/support/random.hpp>
 
 namespace nestim {
 namespace {
-
-// The fewest with which Philox passes BigCrush; the customary ten take half as long again.
-constexpr unsigned rounds = 7;
 
 // The midpoint of one of 2^52 equal cells: the top bits as a number in [1, 2), moved down exactly.
 double to_uniform(std::uint64_t bits) {
@@ -18,10 +14,7 @@ double to_uniform(std::uint64_t bits) {
 }  // namespace
 
 [[gnu::always_inline]] inline RandomStream::Block RandomStream::next_block() {
-  const philox4x64_ctr_t counter{{blocks_drawn_++, stream_, substream_, 0}};
-  const philox4x64_key_t key{{seed_, 0}};
-  const philox4x64_ctr_t words = philox4x64_R(rounds, counter, key);
-  return {words[0], words[1], words[2], words[3]};
+  return philox({blocks_drawn_++, stream_, substream_, 0}, {seed_, 0});
 }
 
 std::uint64_t RandomStream::bits() {

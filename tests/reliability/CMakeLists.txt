@@ -6,7 +6,6 @@ function(nestim_add_sweep_library name)
   add_library(${name} STATIC ${ARGN})
   nestim_compile_together(${name})
   target_include_directories(${name} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}/.. ${NESTIM_INCLUDE_ROOT})
-  target_include_directories(${name} SYSTEM PUBLIC ${RANDOM123_INCLUDE_DIR})
   target_link_libraries(${name} PUBLIC fmt::fmt)
 endfunction()
 

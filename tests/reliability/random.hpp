@@ -1,9 +1,9 @@
-// The sweeps' own random numbers, so that a change to the product's leaves their samples alone.
+// The sweeps' own random numbers, so that a change to RandomStream leaves their samples alone.
 #pragma once
 
 #include <cstdint>
 
-#include <Random123/philox.h>
+#include <nestim/support/philox.hpp>
 
 namespace nestim::reliability {
 
@@ -18,8 +18,7 @@ class Random {
 
  private:
   std::uint64_t bits() {
-    constexpr unsigned rounds = 7;  // the fewest with which Philox passes BigCrush
-    const philox4x64_ctr_t block = philox4x64_R(rounds, {{drawn_ / 4, stream_}}, {{seed_}});
+    const auto block = philox({drawn_ / 4, stream_, 0, 0}, {seed_, 0});
     return block[drawn_++ % 4];
   }
 
