@@ -12,6 +12,7 @@ option(NESTIM_UNITY "Compile each folder as a few units: quicker from scratch, s
 set(NESTIM_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 include(cmake/Compiler.cmake)
+include(cmake/Libraries.cmake)
 include(cmake/Stages.cmake)
 include(cmake/NestimPlugin.cmake)
 

@@ -4,19 +4,7 @@
 # library per x86-64 level: in a single library the linker would merge inline functions across
 # levels. The target KIND-NAME builds them all.
 
-include(CheckCXXSourceCompiles)
-include(CMakePushCheckState)
-
-set(nestim_levels baseline)
-if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-  cmake_push_check_state(RESET)
-  set(CMAKE_REQUIRED_LIBRARIES mvec)
-  check_cxx_source_compiles(
-    "extern \"C\" void _ZGVbN2v_expm1(); int main() { _ZGVbN2v_expm1(); }" NESTIM_HAVE_LIBMVEC)
-  cmake_pop_check_state()
-  list(APPEND nestim_levels v3 v4)
-endif()
-set(NESTIM_CPU_LEVELS "${nestim_levels}" CACHE STRING "CPU levels to build plugins for")
+include(${CMAKE_CURRENT_LIST_DIR}/NestimSpeed.cmake)
 
 function(nestim_add_plugin name)
   cmake_parse_arguments(PARSE_ARGV 1 plugin "" "KIND;DIRECTORY" "SOURCES;LIBRARIES")
@@ -24,8 +12,10 @@ function(nestim_add_plugin name)
     set(plugin_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
   endif()
   set(levels baseline)
+  set(on_rows OFF)
   if(plugin_KIND MATCHES "^(distribution|curve|kernels)$")
     set(levels ${NESTIM_CPU_LEVELS})
+    set(on_rows ON)
   endif()
 
   set(stem ${plugin_KIND}-${name})
@@ -36,16 +26,25 @@ function(nestim_add_plugin name)
     add_dependencies(${stem} ${target})
     target_link_libraries(${target} PRIVATE nestim::sdk ${plugin_LIBRARIES})
     target_compile_options(${target} PRIVATE -O2 -fno-math-errno -fno-trapping-math)
+    if(on_rows)
+      # Clang's `flatten` goes only one call deep, and it would split each AVX-512 vector in two.
+      set(clang $<COMPILE_LANG_AND_ID:CXX,Clang,AppleClang>)
+      target_compile_options(${target} PRIVATE "$<${clang}:SHELL:-mllvm -inline-threshold=2000>"
+                             $<$<AND:${clang},$<STREQUAL:${level},v4>>:-mprefer-vector-width=512>)
+    endif()
     set_target_properties(${target} PROPERTIES
       PREFIX "" SUFFIX .so LIBRARY_OUTPUT_DIRECTORY ${plugin_DIRECTORY}
       C_VISIBILITY_PRESET hidden CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
     if(level STREQUAL "baseline")
       set_target_properties(${target} PROPERTIES OUTPUT_NAME ${stem})
+      if(on_rows AND CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
+        target_compile_options(${target} PRIVATE -ffp-contract=fast)
+      endif()
     else()
       target_compile_options(${target} PRIVATE -march=x86-64-${level} -ffp-contract=fast)
     endif()
-    if(NESTIM_HAVE_LIBMVEC)
-      target_compile_definitions(${target} PRIVATE NESTIM_HAVE_LIBMVEC)
+    if(NESTIM_LIBMVEC)
+      target_compile_definitions(${target} PRIVATE ${NESTIM_LIBMVEC})
       target_link_libraries(${target} PRIVATE mvec)
     endif()
   endforeach()

@@ -1,5 +1,3 @@
-find_package(fmt REQUIRED)
-
 # In the order that data flow: a stage reads only stages above it.
 add_subdirectory(support)
 add_subdirectory(registry)
@@ -23,7 +21,9 @@ foreach(stage support registry data plan result study output report picture)
   target_sources(nestim_shared PRIVATE $<TARGET_OBJECTS:nestim_${stage}>)
 endforeach()
 target_link_libraries(nestim_shared PRIVATE nestim_study nestim_picture)
-target_link_options(nestim_shared PRIVATE LINKER:--exclude-libs,ALL LINKER:-Bsymbolic-functions)
+if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
+  target_link_options(nestim_shared PRIVATE LINKER:--exclude-libs,ALL LINKER:-Bsymbolic-functions)
+endif()
 target_include_directories(nestim_shared SYSTEM INTERFACE $<BUILD_INTERFACE:${NESTIM_INCLUDE_ROOT}>)
 target_compile_features(nestim_shared INTERFACE cxx_std_20)
 set_target_properties(nestim_shared PROPERTIES

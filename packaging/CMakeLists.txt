@@ -50,10 +50,11 @@ set(built ${PROJECT_BINARY_DIR}/${package})
 write_basic_package_version_file(${built}/nestim-config-version.cmake COMPATIBILITY SameMinorVersion)
 configure_file(nestim-config.cmake ${built}/ COPYONLY)
 configure_file(../cmake/NestimPlugin.cmake ${built}/ COPYONLY)
+configure_file(../cmake/NestimSpeed.cmake ${built}/ COPYONLY)
 export(EXPORT nestim NAMESPACE nestim:: FILE ${built}/nestim-targets.cmake)
 install(EXPORT nestim NAMESPACE nestim:: FILE nestim-targets.cmake DESTINATION ${package})
-install(FILES nestim-config.cmake ../cmake/NestimPlugin.cmake ${built}/nestim-config-version.cmake
-  DESTINATION ${package})
+install(FILES nestim-config.cmake ../cmake/NestimPlugin.cmake ../cmake/NestimSpeed.cmake
+  ${built}/nestim-config-version.cmake DESTINATION ${package})
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_STRIP_FILES ON)

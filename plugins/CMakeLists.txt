@@ -14,6 +14,13 @@ find_library(NLOPT_LIBRARY NAMES nlopt_cxx nlopt REQUIRED)
 add_library(nestim_nlopt INTERFACE)
 target_include_directories(nestim_nlopt SYSTEM INTERFACE ${NLOPT_INCLUDE_DIR})
 target_link_libraries(nestim_nlopt INTERFACE ${NLOPT_LIBRARY})
+# No header or call tells whether it has Luksan's algorithms: only the complaint that it would print.
+file(STRINGS ${NLOPT_LIBRARY} luksan_complaint REGEX "Luksan code disabled" LIMIT_COUNT 1)
+if(luksan_complaint)
+  message(WARNING "${NLOPT_LIBRARY} lacks Luksan's code, so nlopt:LD_LBFGS, LD_VAR* and LD_TNEWTON* "
+                  "will not run, and tests that use them will fail. Install an NLopt that has it.")
+  target_compile_definitions(nestim_nlopt INTERFACE NESTIM_NLOPT_LACKS_LUKSAN)
+endif()
 nestim_bundle_plugin(minimizer nlopt SOURCES nlopt.cpp LIBRARIES nestim_nlopt)
 
 # A plugin around a large library is built only where that library is. It is installed only on

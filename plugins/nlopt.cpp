@@ -139,6 +139,10 @@ class Nlopt {
   // One run of the algorithm from `start_`, with `x` for NLopt to work in.
   Claim run(Objective& objective, Guard& guard, std::span<double> x, double step,
             std::uint64_t budget) {
+#ifdef NESTIM_NLOPT_LACKS_LUKSAN
+    // NLopt would say so on standard output, among the results.
+    if (algorithm_.has(luksan)) return {false, "this build of NLopt lacks the algorithm"};
+#endif
     std::ranges::copy(start_.x, x.begin());
     set_box(objective, step);
     const Guard::Terms terms = terms_for(objective, budget);

@@ -18,6 +18,7 @@ enum Trait : unsigned {
   constraints = 16 | inequalities,  // of both kinds
   joins_constraints = 32,           // takes only a few, so it is given the greatest of all
   passes_inequalities = 64,         // to its local algorithm
+  luksan = 128,                     // Luksan's code, which NLopt can be built without
 };
 
 struct Algorithm {
@@ -65,13 +66,13 @@ inline constexpr std::array algorithms{
               local("LN_NEWUOA_BOUND", "the same as LN_NEWUOA, with bounds kept by nestim",
                     ignores_bounds, 2)),
     local("LN_PRAXIS", "Brent's principal axes", random | ignores_bounds),
-    local("LD_LBFGS", "limited-memory BFGS"),
-    local("LD_VAR1", "shifted limited-memory variable metric, rank 1"),
-    local("LD_VAR2", "shifted limited-memory variable metric, rank 2"),
-    local("LD_TNEWTON", "truncated Newton"),
-    local("LD_TNEWTON_RESTART", "truncated Newton with restarts"),
-    local("LD_TNEWTON_PRECOND", "preconditioned truncated Newton"),
-    local("LD_TNEWTON_PRECOND_RESTART", "preconditioned truncated Newton with restarts"),
+    local("LD_LBFGS", "limited-memory BFGS", luksan),
+    local("LD_VAR1", "shifted limited-memory variable metric, rank 1", luksan),
+    local("LD_VAR2", "shifted limited-memory variable metric, rank 2", luksan),
+    local("LD_TNEWTON", "truncated Newton", luksan),
+    local("LD_TNEWTON_RESTART", "truncated Newton with restarts", luksan),
+    local("LD_TNEWTON_PRECOND", "preconditioned truncated Newton", luksan),
+    local("LD_TNEWTON_PRECOND_RESTART", "preconditioned truncated Newton with restarts", luksan),
     local("LD_MMA", "the method of moving asymptotes", inequalities),
     local("LD_CCSAQ", "conservative separable quadratic approximations", inequalities),
     local("LD_SLSQP", "sequential quadratic programming with BFGS", constraints),

@@ -7,6 +7,11 @@ target_compile_definitions(nestim_test_main PUBLIC
   NESTIM_PLUGIN_DIR="${NESTIM_PLUGIN_DIR}" DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
 # Tests spend their time in the code they call, so compiling them quickly matters more.
 target_compile_options(nestim_test_main PUBLIC -O0)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang" AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 22)
+  # It calls __COUNTER__ an extension, so doctest numbers cases by line, and files of a unit clash.
+  target_compile_definitions(nestim_test_main PUBLIC DOCTEST_COUNTER=__COUNTER__)
+  target_compile_options(nestim_test_main PUBLIC -Wno-c2y-extensions)
+endif()
 
 # A test looks for plugins in ../lib/nestim, as the program does.
 file(CREATE_LINK ${PROJECT_BINARY_DIR}/lib ${CMAKE_CURRENT_BINARY_DIR}/lib SYMBOLIC)

@@ -87,7 +87,11 @@ Exit dispatch(Words words) {
   const Arguments arguments(words, known);
   if (arguments.has(flags::help))
     return print(command ? command_help(*command, known) : program_help(commands));
-  if (arguments.has(flags::version)) return print(version_line());
+  if (arguments.has(flags::version)) {
+    const Exit exit = print(version_line());
+    print_to_standard_error(slowness_note());
+    return exit;
+  }
   if (!command) throw Error("", "no command was given", "See nestim --help.");
   if (std::ranges::count(command->flags, flags::mpi.name, &Flag::name) > 0) {
     note_idle_launcher(arguments);

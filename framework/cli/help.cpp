@@ -2,6 +2,7 @@
 
 #include <nestim/cli/help.hpp>
 #include <nestim/report/writers/text_table.hpp>
+#include <nestim/support/text.hpp>
 #include <nestim/support/version.hpp>
 
 namespace nestim {
@@ -23,6 +24,12 @@ std::string two_columns(const std::vector<std::pair<std::string, std::string_vie
 }  // namespace
 
 std::string version_line() { return fmt::format("nestim {}\n", version()); }
+
+std::string slowness_note() {
+  constexpr const char* causes = NESTIM_SLOWNESS;
+  if (*causes == '\0') return {};
+  return paragraph(fmt::format("This build is slower than it might be. {}", causes), "note: ");
+}
 
 std::string program_help(std::span<const Command> commands) {
   std::vector<std::pair<std::string, std::string_view>> rows;

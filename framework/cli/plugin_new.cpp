@@ -10,6 +10,7 @@
 #include <nestim/cli/common_flags.hpp>
 #include <nestim/cli/terminal.hpp>
 #include <nestim/registry/registry.hpp>
+#include <nestim/registry/search_path.hpp>
 #include <nestim/support/error.hpp>
 #include <nestim/support/names.hpp>
 
@@ -56,8 +57,7 @@ void refuse_unusable_name(const std::string& name) {
 }
 
 void write_scaffold(const std::string& name, const std::string& kind) {
-  const std::filesystem::path prefix =
-      std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path();
+  const std::filesystem::path prefix = locate_bundled().parent_path().parent_path();
   std::map<std::string, std::string> sources{{"CMakeLists.txt", "project.cmake"},
                                              {name + ".cpp", kind + ".cpp"},
                                              {"plan.toml", kind + ".toml"}};

@@ -1,5 +1,3 @@
-find_package(Boost 1.74 REQUIRED)
-
 nestim_add_stage(inference
   SOURCES bootstrap.cpp conditional.cpp contours.cpp covariance.cpp cutoff.cpp derived.cpp
           distance.cpp inference.cpp interval_search.cpp level_function.cpp normalization.cpp pit.cpp predictor.cpp

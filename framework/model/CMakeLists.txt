@@ -16,7 +16,6 @@ nestim_add_stage(model
 
 # Eigen is slow to compile, so one file reads it. Under a name of its own, the linker cannot merge
 # it with a program's Eigen, which may be built for another CPU.
-find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 get_target_property(eigen_folder Eigen3::Eigen INTERFACE_INCLUDE_DIRECTORIES)
 set_source_files_properties(random/sparse_cholesky.cpp PROPERTIES
   SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS "-isystem${eigen_folder};-fvisibility=hidden"

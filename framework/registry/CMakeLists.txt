@@ -1,5 +1,3 @@
-find_package(Boost 1.74 REQUIRED)
-
 nestim_add_stage(registry
   SOURCES cpu_level.cpp descriptor.cpp distribution.cpp family_table.cpp instance.cpp inversion.cpp
           library_file.cpp loader.cpp name_tree.cpp options.cpp registry.cpp search_path.cpp

@@ -3,9 +3,9 @@
 #include <optional>
 #include <tuple>
 
+#include <boost/dll/runtime_symbol_info.hpp>
 #include <dlfcn.h>
 #include <fmt/format.h>
-#include <link.h>
 
 #include <nestim/registry/plugin.hpp>
 #include <nestim/registry/search_path.hpp>
@@ -53,14 +53,16 @@ std::error_code add_files(const fs::path& directory, std::vector<PluginFile>& fi
 }  // namespace
 
 fs::path locate_bundled() {
-  Dl_info symbol;
-  link_map* holder = nullptr;
-  dladdr1(reinterpret_cast<void*>(&locate_bundled), &symbol, reinterpret_cast<void**>(&holder),
-          RTLD_DL_LINKMAP);
-  const bool is_library = holder != nullptr && *holder->l_name != '\0';
+  Dl_info holder{};
+  dladdr(reinterpret_cast<void*>(&locate_bundled), &holder);
+  // For code in the program itself that names only argv[0], which is no library that is loaded.
+  void* const library =
+      holder.dli_fname ? dlopen(holder.dli_fname, RTLD_LAZY | RTLD_NOLOAD) : nullptr;
+  const bool is_library = library != nullptr && *holder.dli_fname != '\0';
+  if (library != nullptr) dlclose(library);
   std::error_code error;
   const fs::path file =
-      is_library ? fs::canonical(holder->l_name, error) : fs::read_symlink("/proc/self/exe", error);
+      is_library ? fs::canonical(holder.dli_fname, error) : boost::dll::program_location(error);
   return error ? fs::path() : file.parent_path().parent_path() / "lib" / "nestim";
 }
 

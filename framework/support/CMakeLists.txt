@@ -3,8 +3,8 @@ find_path(UTF8PROC_INCLUDE_DIR utf8proc.h REQUIRED)
 find_library(UTF8PROC_LIBRARY utf8proc REQUIRED)
 
 nestim_add_stage(support
-  SOURCES checkpoint.cpp error.cpp labels.cpp names.cpp parallel.cpp random.cpp team.cpp text.cpp
-          unicode.cpp version.cpp
+  SOURCES checkpoint.cpp cores.cpp error.cpp labels.cpp names.cpp parallel.cpp random.cpp team.cpp
+          text.cpp unicode.cpp version.cpp
   USES Threads::Threads ${UTF8PROC_LIBRARY})
 target_link_libraries(nestim_support PUBLIC fmt::fmt)
 target_include_directories(nestim_support SYSTEM PRIVATE ${UTF8PROC_INCLUDE_DIR})

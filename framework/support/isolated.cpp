@@ -10,14 +10,17 @@
 #include <utility>
 #include <vector>
 
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <poll.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#ifdef __linux__
+#include <sys/prctl.h>
+#endif
 
 #include <nestim/support/error.hpp>
 #include <nestim/support/isolated.hpp>
@@ -51,9 +54,12 @@ bool receive_all(int socket, void* bytes, std::size_t size) {
 
 // The parent's handlers tidy up after the parent, and its standard output holds results.
 void leave_parent(pid_t parent) {
+#ifdef __linux__
+  // Elsewhere an orphan ends only after its job, when it finds its socket closed.
   prctl(PR_SET_PDEATHSIG, SIGKILL);
+#endif
   if (getppid() != parent) _exit(0);
-  for (int signal = 1; signal < SIGRTMIN; ++signal) {
+  for (int signal = 1; signal < NSIG; ++signal) {
     struct sigaction action {};
     if (sigaction(signal, nullptr, &action) == 0 && action.sa_handler != SIG_IGN)
       std::signal(signal, SIG_DFL);
@@ -130,11 +136,13 @@ class Worker {
  private:
   void start_child() {
     std::array<int, 2> ends{};
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) throw_cannot_start();
+    if (socketpair(AF_UNIX, SOCK_STREAM, 0, ends.data()) != 0) throw_cannot_start();
+    for (const int end : ends) fcntl(end, F_SETFD, FD_CLOEXEC);
     std::fflush(nullptr);
     const pid_t parent = getpid();
     child_ = fork();
     if (child_ == 0) {
+      close(ends[0]);
       leave_parent(parent);
       serve(ends[1], jobs_, *pulse_);
     }

@@ -8,9 +8,8 @@
 #include <utility>
 #include <vector>
 
-#include <sched.h>
-
 #include <nestim/support/checkpoint.hpp>
+#include <nestim/support/cores.hpp>
 #include <nestim/support/parallel.hpp>
 
 namespace nestim {
@@ -21,12 +20,6 @@ using Body = std::function<void(std::size_t, std::size_t)>;
 // The cores that a call has and is not using. Calls nested in it draw on the same number.
 using IdleCores = std::atomic<std::ptrdiff_t>;
 thread_local IdleCores* enclosing_cores = nullptr;
-
-std::size_t usable_cores() {
-  cpu_set_t cores;
-  if (sched_getaffinity(0, sizeof(cores), &cores) == 0) return CPU_COUNT(&cores);
-  return std::max(1U, std::thread::hardware_concurrency());
-}
 
 // The caller's thread as worker 0, and one more for each core that is or falls idle.
 class Crew {
@@ -109,7 +102,7 @@ class Crew {
 }  // namespace
 
 std::size_t worker_count(std::size_t threads) {
-  static const std::size_t cores = usable_cores();
+  static const std::size_t cores = usable_cores().count();
   return threads == 0 ? cores : std::min(threads, cores);
 }
 

@@ -1,9 +1,8 @@
 #include <algorithm>
-#include <clocale>
 #include <cstdint>
-#include <cwchar>
 
 #include <fmt/format.h>
+#include <utf8proc.h>
 
 #include <nestim/support/text.hpp>
 
@@ -25,6 +24,20 @@ std::string escape(const Character& character) {
   if (code == '\r') return "\\r";
   if (code == '\t') return "\\t";
   return character.bytes == 1 ? fmt::format("\\x{:02x}", code) : fmt::format("\\u{:04x}", code);
+}
+
+int width_on_terminal(utf8proc_int32_t code) {
+  switch (utf8proc_category(code)) {
+    case UTF8PROC_CATEGORY_CC:  // controls
+    case UTF8PROC_CATEGORY_CN:  // unassigned
+    case UTF8PROC_CATEGORY_ZL:  // the separators of lines and paragraphs
+    case UTF8PROC_CATEGORY_ZP:
+      return -1;
+    case UTF8PROC_CATEGORY_MC:  // spacing marks, to which terminals give a column
+      return 1;
+    default:
+      return utf8proc_charwidth(code);
+  }
 }
 
 bool is_continuation(char c) { return (c & 0xC0) == 0x80; }
@@ -50,15 +63,12 @@ Character first_character(std::string_view text) {
   const auto byte = static_cast<unsigned char>(text.front());
   if (byte < 0x80) return {byte, 1, is_plain(text.substr(0, 1)) ? 1 : -1, true};
 
-  static auto* const utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
-  auto* const previous = uselocale(utf8);
-  std::mbstate_t state{};
-  wchar_t code = 0;
-  const std::size_t bytes = std::mbrtowc(&code, text.data(), text.size(), &state);
-  const int width = wcwidth(code);
-  uselocale(previous);
-  if (bytes > text.size() || code > 0x10FFFF) return {byte, 1, -1, false};
-  return {static_cast<char32_t>(code), bytes, width, true};
+  utf8proc_int32_t code = 0;
+  const utf8proc_ssize_t bytes = utf8proc_iterate(
+      reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text), &code);
+  if (bytes < 0) return {byte, 1, -1, false};
+  return {static_cast<char32_t>(code), static_cast<std::size_t>(bytes), width_on_terminal(code),
+          true};
 }
 
 std::string printable(std::string_view text) {

@@ -10,9 +10,9 @@ namespace nestim::testing {
 namespace {
 
 bool can_run([[maybe_unused]] const std::string& level) {
-#if defined(__x86_64__) && !defined(__clang__)
-  if (level == "v3") return __builtin_cpu_supports("x86-64-v3");
-  if (level == "v4") return __builtin_cpu_supports("x86-64-v4");
+#if defined(__x86_64__)
+  if (level == "v3") return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
+  if (level == "v4") return __builtin_cpu_supports("avx512dq");
 #endif
   return false;
 }

@@ -100,6 +100,20 @@ TEST_CASE("--plots saves each figure and each of its plots") {
   CHECK_FALSE(holds(alone, "Histogram"));
 }
 
+TEST_CASE("a user's own terminal for gnuplot changes no page") {
+  const Terminal terminal;
+  REQUIRE(terminal.nestim(fit_weibull + "--report plain.html").exit == 0);
+  for (const std::string name : {"dumb", "absent", "'svg size oops'", "postscript"}) {
+    CAPTURE(name);
+    CHECK(terminal.nestim(fit_weibull + "--report set.html", "GNUTERM=" + name).exit == 0);
+    const auto plots = [&](const char* file) {
+      const std::string page = terminal.read(file);
+      return page.substr(page.find("<svg"), page.rfind("</svg>") - page.find("<svg"));
+    };
+    CHECK(plots("set.html") == plots("plain.html"));
+  }
+}
+
 TEST_CASE("without a working gnuplot the results are printed, and the old page stays") {
   const Terminal terminal;
   terminal.write("page.html", "old");

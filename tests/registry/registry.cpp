@@ -5,8 +5,11 @@
 #include <fstream>
 #include <thread>
 
+#include <dlfcn.h>
 #include <doctest/doctest.h>
+#ifdef __ELF__
 #include <elf.h>
+#endif
 
 #include <nestim/registry/registry.hpp>
 
@@ -47,10 +50,7 @@ struct Variable {
 };
 
 bool is_mapped(const fs::path& file) {
-  std::ifstream maps("/proc/self/maps");
-  for (std::string line; std::getline(maps, line);)
-    if (line.ends_with(fs::canonical(file).string())) return true;
-  return false;
+  return dlopen(file.c_str(), RTLD_LAZY | RTLD_NOLOAD) != nullptr;
 }
 
 }  // namespace
@@ -183,9 +183,12 @@ TEST_CASE("a file that is no whole library for this machine is refused") {
   std::ofstream(scratch.path / "distribution-text.so") << "not a library\n";
   fs::create_symlink("nowhere", scratch.path / "distribution-dangling.so");
   fs::create_directory(scratch.path / "distribution-folder.so");
+#ifdef __ELF__
   std::fstream(scratch.copy_plain("distribution-foreign.so"))
       .seekp(offsetof(Elf64_Ehdr, e_machine))
       .put(EM_SPARCV9);
+  CHECK_ERROR(registry_of(scratch.path).distribution("foreign"), "another architecture");
+#endif
   const fs::path cut = scratch.copy_plain("distribution-cut.so");
 
   const Registry registry = registry_of(scratch.path);
@@ -193,7 +196,6 @@ TEST_CASE("a file that is no whole library for this machine is refused") {
   CHECK_ERROR(registry.distribution("text"), "not a shared library");
   CHECK_ERROR(registry.distribution("dangling"), "cannot be read");
   CHECK_ERROR(registry.distribution("folder"), "cannot be read");
-  CHECK_ERROR(registry.distribution("foreign"), "another architecture");
   for (auto size = fs::file_size(cut) - 1; size > 0; size -= 1 + size / 500) {
     fs::resize_file(cut, size);
     CHECK_ERROR(registry.distribution("cut"), "truncated");

@@ -1,6 +1,3 @@
-find_package(Boost 1.74 REQUIRED)
-find_package(fmt REQUIRED)
-
 # The slow searches are libraries, since tests are compiled without optimization.
 function(nestim_add_sweep_library name)
   add_library(${name} STATIC ${ARGN})

@@ -5,8 +5,10 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
-#include <sys/xattr.h>
 #include <unistd.h>
+#ifdef __linux__
+#include <sys/xattr.h>
+#endif
 
 #include <nestim/report/writers/output_file.hpp>
 
@@ -40,6 +42,7 @@ TEST_CASE("a file is replaced by commit alone, and keeps its permissions") {
   CHECK(folder.files() == 1);
 }
 
+#ifdef __linux__
 TEST_CASE("a replaced file keeps its group and its ACL") {
   const ScratchFolder folder;
   folder.write("out", "old");
@@ -59,6 +62,7 @@ TEST_CASE("a replaced file keeps its group and its ACL") {
   getxattr(path.c_str(), name, found.data(), sizeof found);
   CHECK((found == acl) == has_acl);
 }
+#endif
 
 TEST_CASE("another user's file in a sticky folder is written, though it cannot be renamed over" *
           doctest::skip(geteuid() != 0)) {
@@ -70,6 +74,10 @@ TEST_CASE("another user's file in a sticky folder is written, though it cannot b
   fs::permissions(folder / "", fs::perms::all | fs::perms::sticky_bit);
   REQUIRE(setegid(other) == 0);
   REQUIRE(seteuid(other) == 0);
+  std::string longer;
+  while (longer.size() < past_any_buffer) longer += std::to_string(longer.size());
+  CHECK_NOTHROW(save(folder / "out", longer));
+  CHECK(folder.read("out") == longer);
   CHECK_NOTHROW(save(folder / "out", "new"));
   REQUIRE(seteuid(0) == 0);
   REQUIRE(setegid(0) == 0);

@@ -16,6 +16,14 @@ TEST_CASE("the generator gives Random123's known answer for a zero key and count
   CHECK(stream.bits() == 0x139bc570b6c125a0);
 }
 
+TEST_CASE("it gives Random123's first two blocks for a stream with three numbers") {
+  RandomStream stream(0x123456789abcdef, ~std::uint64_t{0}, 77);
+  for (const std::uint64_t word :
+       {0x77c30ce8182d9777UL, 0xcf9178056a921465UL, 0x962e5ac7b54b9a25UL, 0xaf849ab72c3967deUL,
+        0xca037a7d807b3cc7UL, 0x7776ea8a1be64392UL, 0x861e5522d3dd1730UL, 0x6674a7246741e847UL})
+    CHECK(stream.bits() == word);
+}
+
 TEST_CASE("each of a stream's three numbers matters") {
   std::set<double> firsts;
   for (std::uint64_t i = 0; i < 64; ++i)

@@ -1,18 +1,17 @@
 #include <algorithm>
 #include <array>
-#include <climits>
 #include <cstdlib>
 #include <exception>
 #include <utility>
 
 #include <dlfcn.h>
 #include <fmt/format.h>
-#include <sched.h>
 #include <unistd.h>
 
 #include <nestim/cli/mpi/module.h>
 #include <nestim/cli/mpi/ranks.hpp>
 #include <nestim/registry/search_path.hpp>
+#include <nestim/support/cores.hpp>
 #include <nestim/support/error.hpp>
 #include <nestim/support/parallel.hpp>
 #include <nestim/support/wire.hpp>
@@ -121,17 +120,15 @@ void refuse_wrong_launcher(const Team& team) {
 // A rank's cores, divided among the ranks that may run on any of them.
 std::size_t share_of_cores(Team& team) {
   struct Seat {
-    std::array<char, HOST_NAME_MAX + 1> host;
-    cpu_set_t cores;
+    std::array<char, 256> host;  // the longest name that POSIX allows for
+    CoreSet cores;
   };
-  Seat own{};
+  Seat own{.cores = usable_cores()};
   gethostname(own.host.data(), own.host.size());
-  sched_getaffinity(0, sizeof own.cores, &own.cores);
   const std::size_t rivals = std::ranges::count_if(
       team.exchange(packed(own), Team::Audience::everyone), [&](const std::string& bytes) {
-        auto other = unpacked<Seat>(bytes);
-        CPU_AND(&other.cores, &other.cores, &own.cores);
-        return other.host == own.host && CPU_COUNT(&other.cores) > 0;
+        const auto other = unpacked<Seat>(bytes);
+        return other.host == own.host && (other.cores & own.cores).any();
       });
   return std::max<std::size_t>(1, worker_count(0) / std::max<std::size_t>(1, rivals));
 }

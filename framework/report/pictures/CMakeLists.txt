@@ -9,5 +9,5 @@ nestim_add_stage(picture
 nestim_optimize_lightly(nestim_picture)
 
 # It starts a process, and so is for the program alone.
-nestim_add_stage(gnuplot SOURCES gnuplot.cpp script.cpp AFTER picture files)
+nestim_add_stage(gnuplot SOURCES gnuplot.cpp script.cpp subprocess.cpp AFTER picture files)
 nestim_optimize_lightly(nestim_gnuplot)

@@ -1,82 +1,35 @@
-#include <array>
-#include <cerrno>
+#include <algorithm>
 #include <charconv>
-#include <cstdio>
-#include <memory>
 #include <system_error>
+#include <utility>
 
 #include <fmt/format.h>
-#include <spawn.h>
-#include <sys/mman.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include <nestim/report/pictures/gnuplot.hpp>
 #include <nestim/report/pictures/script.hpp>
+#include <nestim/report/pictures/subprocess.hpp>
 #include <nestim/report/writers/html.hpp>
 #include <nestim/support/error.hpp>
 
 namespace nestim {
 namespace {
 
-[[noreturn]] void fail(std::string_view action, int code) {
-  throw Error("", fmt::format("cannot {}: {}", action, std::generic_category().message(code)));
-}
-
-// A file in memory. Unlike pipes, three of them cannot leave two programs waiting for each
-// other.
-class Spool {
- public:
-  explicit Spool(std::string_view content = "")
-      : file_(fdopen(memfd_create("nestim", MFD_CLOEXEC), "w+"), &std::fclose) {
-    if (!file_ || std::fwrite(content.data(), 1, content.size(), file_.get()) < content.size() ||
-        std::fseek(file_.get(), 0, SEEK_SET) != 0)
-      fail("write a temporary file for gnuplot", errno);
-  }
-
-  int descriptor() const { return fileno(file_.get()); }
-
-  std::string content() const {
-    std::string text(static_cast<std::size_t>(lseek(descriptor(), 0, SEEK_END)), '\0');
-    if (pread(descriptor(), text.data(), text.size(), 0) != std::ssize(text))
-      fail("read gnuplot's output", errno);
-    return text;
-  }
-
- private:
-  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
-};
-
-std::string run_gnuplot(std::string_view commands) {
-  const std::array<Spool, 3> streams{Spool(commands), Spool(), Spool()};
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  for (int number = 0; number < 3; ++number)
-    posix_spawn_file_actions_adddup2(&actions, streams[number].descriptor(), number);
-  std::string program = "gnuplot";
-  std::string without_startup_files = "--default-settings";
-  std::string script = "/dev/stdin";  // unless it is named, gnuplot reads it a byte at a time
-  const std::array<char*, 4> words{program.data(), without_startup_files.data(), script.data(),
-                                   nullptr};
-  pid_t child = 0;
-  const int refusal = posix_spawnp(&child, words[0], &actions, nullptr, words.data(), environ);
-  posix_spawn_file_actions_destroy(&actions);
-  if (refusal == ENOENT)
-    throw Error("", "plots are drawn by gnuplot, which is not on PATH",
-                "Install it: 'apt install gnuplot-nox', 'dnf install gnuplot' or 'brew install "
-                "gnuplot'.");
-  if (refusal != 0) fail("start gnuplot", refusal);
-
-  int status = 0;
-  while (waitpid(child, &status, 0) < 0 && errno == EINTR) continue;
-  if (status != 0) {
-    constexpr std::size_t longest_complaint = 300;
-    const std::string complaint = streams[2].content();
-    throw Error("",
-                "gnuplot could not draw the plots; they need version 5.4 or later, and it says:",
-                complaint.substr(complaint.size() - std::min(complaint.size(), longest_complaint)));
-  }
-  return streams[1].content();
+std::string run_gnuplot(std::string_view commands) try {
+  // It reads no start-up file, and not GNUTERM, which has it open a terminal of the user's first.
+  // Unless its input is named, it reads that a byte at a time.
+  SubprocessResult run =
+      run_subprocess({"gnuplot", "--default-settings", "/dev/stdin"}, commands, "GNUTERM");
+  if (run.has_succeeded) return std::move(run.output);
+  constexpr std::size_t longest_complaint = 300;
+  throw Error(
+      "", "gnuplot could not draw the plots; they need version 5.4 or later, and it says:",
+      run.errors.substr(run.errors.size() - std::min(run.errors.size(), longest_complaint)));
+} catch (const std::system_error& error) {
+  if (error.code() != std::errc::no_such_file_or_directory)
+    throw Error("", fmt::format("cannot run gnuplot: {}", error.code().message()));
+  throw Error("", "plots are drawn by gnuplot, which is not on PATH",
+              "Install it: 'apt install gnuplot-nox', 'dnf install gnuplot' or 'brew install "
+              "gnuplot'.");
 }
 
 struct Stretch {
@@ -137,7 +90,7 @@ std::vector<Drawing> draw(std::span<const Figure> figures) {
     next = found(next.after, "<svg", "</svg>");
     if (!next.exists)
       throw Error("", fmt::format("gnuplot drew {} of {} figures", drawings.size(), figures.size()),
-                  "It needs its svg terminal, and no low limit on the size of files (ulimit -f).");
+                  "It needs its svg terminal.");
     // Without a size, a file would fill whatever shows it.
     const std::string svg = fmt::format("<svg width='{}' height='{}'{}</svg>", script.width,
                                         script.height, next.inside);

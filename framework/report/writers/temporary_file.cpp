@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <csignal>
@@ -6,10 +7,11 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/sendfile.h>
 #include <sys/stat.h>
-#include <sys/xattr.h>
 #include <unistd.h>
+#ifdef __linux__
+#include <sys/xattr.h>
+#endif
 
 #include <nestim/report/writers/temporary_file.hpp>
 
@@ -40,8 +42,10 @@ std::atomic<const char*>& claim_slot(const char* path) {
   throw std::system_error(EMFILE, std::generic_category());
 }
 
-// A file without one also takes away what the new file has inherited from its folder.
-bool copy_acl(const std::filesystem::path& from, int to) {
+// A file without one also takes away what the new file has inherited from its folder. POSIX has no
+// call for ACLs, so only Linux's are kept.
+bool copy_acl([[maybe_unused]] const std::filesystem::path& from, [[maybe_unused]] int to) {
+#ifdef __linux__
   constexpr std::size_t largest_attribute = 1U << 16U;
   std::string acl(largest_attribute, '\0');
   for (const char* name : {"system.posix_acl_access", "system.nfs4_acl"}) {
@@ -49,22 +53,34 @@ bool copy_acl(const std::filesystem::path& from, int to) {
     const int result = size < 0 ? fremovexattr(to, name) : fsetxattr(to, name, acl.data(), size, 0);
     if (result != 0 && (size >= 0 || (errno != ENODATA && errno != ENOTSUP))) return false;
   }
+#endif
   return true;
 }
 
-// The room is claimed first, so that a full disk leaves the old contents.
+// Copies the bytes from `first` up to `end` to the same place in another file, and to its disk.
+bool copy_bytes(int from, int to, off_t first, off_t end) {
+  std::string buffer(1U << 16U, '\0');
+  for (ssize_t size = 0; first < end; first += size) {
+    size = pread(from, buffer.data(), std::min<off_t>(std::ssize(buffer), end - first), first);
+    if (size > 0) size = pwrite(to, buffer.data(), size, first);
+    if (size <= 0) return false;
+  }
+  return fsync(to) == 0;
+}
+
+// What needs new room is written first, so that a full disk leaves the old contents.
 void copy_contents(int from, const std::filesystem::path& target) {
   int to = open(target.c_str(), O_WRONLY | O_CLOEXEC);
   // Linux may refuse O_CREAT for another user's file, although it exists.
   if (to < 0 && errno == ENOENT) to = open(target.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
   if (to < 0) throw std::system_error(errno, std::generic_category());
   const off_t size = lseek(from, 0, SEEK_END);
-  bool is_done =
-      fallocate(to, FALLOC_FL_KEEP_SIZE, 0, size) == 0 || (errno != ENOSPC && errno != EDQUOT);
-  for (off_t copied = 0; is_done && copied < size;)
-    is_done = sendfile(to, from, &copied, size - copied) > 0;
-  is_done = is_done && ftruncate(to, size) == 0 && fsync(to) == 0;
-  const int error = errno;
+  const off_t old_size = lseek(to, 0, SEEK_END);
+  const bool has_room = copy_bytes(from, to, old_size, size);
+  const bool is_done =
+      has_room && ftruncate(to, size) == 0 && copy_bytes(from, to, 0, std::min(old_size, size));
+  int error = errno;
+  if (!has_room && ftruncate(to, old_size) != 0) error = errno;
   close(to);
   if (!is_done) throw std::system_error(error, std::generic_category());
 }
@@ -104,7 +120,7 @@ void TemporaryFile::take_permissions_of(const std::filesystem::path& target) {
   const bool has_group = fchown(descriptor_, old.st_uid, old.st_gid) == 0 ||
                          fchown(descriptor_, same_owner, old.st_gid) == 0;
   may_rename_ = has_group && copy_acl(target, descriptor_) &&
-                fchmod(descriptor_, old.st_mode & ACCESSPERMS) == 0;
+                fchmod(descriptor_, old.st_mode & (S_IRWXU | S_IRWXG | S_IRWXO)) == 0;
   if (!may_rename_) fchmod(descriptor_, S_IRUSR | S_IWUSR);
 }
 
