@@ -348,6 +348,10 @@ class Examination {
     diagnosis_.cause =
         "A parameter went past 1e150 or 1e-150, towards overflow: subtract a typical value from "
         "the predictor, as in exp(b*(year - 2000)), or give bounds.";
+    // The Hessian may have overflowed where the value has not.
+    if (const Quadratic* plain =
+            here_.exists() ? nullptr : estimation_.criterion().evaluate(here_.theta, 0))
+      diagnosis_.value = plain->value;
     return true;
   }
 

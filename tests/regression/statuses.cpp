@@ -96,6 +96,7 @@ TEST_CASE("an optimum that no double can hold is not called a limit") {
     const Fit fit = fit_one(curve_plan("y ~ a*exp(b*x)"), points(x, y));
     CHECK(fit.status == Status::not_converged);
     CHECK(says(fit.message, "year - 2000"));
+    CHECK_FALSE(says(fit.message, "not finite"));
   }
 }
 

@@ -89,8 +89,10 @@ double noise_in_root(Model& model, const Vector& theta) {
   LeastSquares& squares = *model.likelihood().least_squares();
   const double rss = squares.rss(theta.data());
   constexpr double least_noise = 1e-6;  // of the spread
-  return std::max(std::sqrt(rss / observations.summary().units), least_noise * spread) /
-         std::sqrt(squares.variance_for(rss));
+  const double noise =
+      std::max(std::sqrt(rss / observations.summary().units), least_noise * spread);
+  // Beside a fixed sd, the search has no reason to bring the residuals lower than this.
+  return std::max(noise / std::sqrt(squares.variance_for(rss)), std::sqrt(negligible_gain));
 }
 
 }  // namespace

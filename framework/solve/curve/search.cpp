@@ -146,8 +146,10 @@ void CurveSearch::explore(const Start& start, ParameterSet drawn, Multistart& mu
   for (const Minimum& minimum : minima) {
     Start found = released(estimation_.model(), minimum.space, minimum.at.theta);
     const bool is_first = &minimum == minima.data();
-    multistart.offer(found.space,
-                     is_first ? estimation_.local().descend(found.space, found.theta) : minimum.at);
+    const Optimality end =
+        is_first ? estimation_.local().descend(found.space, found.theta) : minimum.at;
+    // Where the Hessian overflows, the point itself still shows what went wrong.
+    multistart.offer(found.space, end.exists() ? end : minimum.at);
     // The values of the others count only if they are of the same function.
     if (!is_whole || drawn != structure_.nonlinear || multistart.is_best_certified()) break;
   }
