@@ -12,10 +12,10 @@ endif()
 target_compile_definitions(test_mpi PRIVATE NESTIM_MPIEXEC="${launcher}"
   NESTIM_PROGRAM="$<TARGET_FILE:nestim_program>" NESTIM_EXAMPLES="${PROJECT_SOURCE_DIR}/examples")
 # MPICH leaks, and Open MPI must be told to run in a small container. Its version 5 reads the
-# names with PRTE.
+# names with PRTE, and complains of odd network interfaces unless it is kept from TCP.
 set(environment ASAN_OPTIONS=detect_leaks=0 OMPI_ALLOW_RUN_AS_ROOT=1
                 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
                 PRTE_ALLOW_RUN_AS_ROOT=1 PRTE_ALLOW_RUN_AS_ROOT_CONFIRM=1
-                PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe)
+                PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe OMPI_MCA_btl=^tcp)
 set_tests_properties(mpi PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 600
   SKIP_REGULAR_EXPRESSION "skipped: MPI")
