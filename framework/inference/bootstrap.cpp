@@ -9,8 +9,10 @@
 #include <nestim/inference/contours.hpp>
 #include <nestim/inference/covariance.hpp>
 #include <nestim/model/draw.hpp>
+#include <nestim/model/random/centred_spreads.hpp>
 #include <nestim/support/names.hpp>
 #include <nestim/support/parallel.hpp>
+#include <nestim/support/text.hpp>
 #include <nestim/support/wire.hpp>
 
 namespace nestim {
@@ -94,16 +96,19 @@ std::string Bootstrap::write(Solver& solver, std::span<const Quantity> quantitie
   // Where the sd is estimated the percentiles are widened, to be Student's for a linear model.
   tail_ = std::erfc(cutoff.critical() / std::numbers::sqrt2) / 2;
 
+  std::vector<double> drawn_at = truth_;
+  for (const std::size_t i : model.free())
+    if (is_centred_spread(model, i)) drawn_at[i] = solver.theta()[i];
   const auto bind = [&](std::unique_ptr<Worker>& worker) {
     if (!worker) worker = std::make_unique<Worker>(problem_, strategy_, request_.place);
     worker->is_bound = true;
     worker->quantities.assign(quantities.begin(), quantities.end());
     worker->drawer.bind(model.sample());
-    return worker->drawer.set(truth_);
+    return worker->drawer.set(drawn_at, model.observations().centring());
   };
   for (const auto& worker : workers_)
     if (worker) worker->is_bound = false;
-  if (const auto why = bind(workers_.front())) return " The bootstrap has nothing to draw: " + *why;
+  if (const auto why = bind(workers_.front())) return "The bootstrap has nothing to draw: " + *why;
 
   width_ = truth_.size() + quantities.size() + pivots_.size();
   table_.assign(request_.resamples * width_, not_a_number);
@@ -136,9 +141,10 @@ std::string Bootstrap::write(Solver& solver, std::span<const Quantity> quantitie
   const std::size_t failed = request_.resamples - sorted(0).size();
   std::string text;
   if (failed > 0)
-    text = fmt::format(" {} of the {} resamples had no estimate, and were left out.", failed,
+    text = fmt::format("{} of the {} resamples had no estimate, and were left out.", failed,
                        request_.resamples);
-  return text + note_on_missing_values(fit, request_.resamples - failed);
+  add_sentence(text, note_on_missing_values(fit, request_.resamples - failed));
+  return text;
 }
 
 std::string Bootstrap::note_on_missing_values(const Fit& fit, std::size_t fitted) const {
@@ -148,7 +154,7 @@ std::string Bootstrap::note_on_missing_values(const Fit& fit, std::size_t fitted
         missing > 0 && fit.derived[i].has_interval)
       names.push_back(fmt::format("{} ({})", fit.derived[i].name, missing));
   if (names.empty()) return "";
-  return fmt::format(" Some resamples gave no value of {}, and its interval leaves them out.",
+  return fmt::format("Some resamples gave no value of {}, and its interval leaves them out.",
                      list_in_words(names, "or"));
 }
 

@@ -23,7 +23,7 @@ class Bootstrap {
   ~Bootstrap();
 
   // Writes the intervals of a fit that has an optimum, and its standard errors if it has none.
-  // `stream` tells its resamples from those of other fits. Returns sentences, each after a space.
+  // `stream` tells its resamples from those of other fits. Returns whole sentences.
   std::string write(Solver& solver, std::span<const Quantity> quantities, const Cutoff& cutoff,
                     std::uint64_t stream, Fit& fit);
 

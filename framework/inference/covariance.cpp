@@ -1,6 +1,6 @@
 
 #include <nestim/inference/covariance.hpp>
-#include <nestim/model/problem/random.hpp>
+#include <nestim/model/random/centred_spreads.hpp>
 #include <nestim/optimize/arrow_root.hpp>
 #include <nestim/solve/size_limits.hpp>
 
@@ -137,20 +137,6 @@ Indices irregular_coefficients(LocalSearch& local, const Model& model, const Con
   return irregular;
 }
 
-// So near to 1 without being there, a correlation leaves the curvature no digits.
-bool has_all_but_perfect_correlation(const Model& model, const Conclusion& optimum) {
-  constexpr double too_near = 5e-8;
-  if (!model.problem().random) return false;
-  for (const RandomTerm& term : model.problem().random->terms)
-    for (std::size_t i = 0; i < term.correlated; ++i)
-      for (std::size_t j = 0; j < i; ++j)
-        if (const std::size_t k = model.layout().cells[0][term.cor(i, j)];
-            !model.parameter(k).fixed && !optimum.diagnosis.concerns(k) &&
-            1 - std::abs(optimum.at.theta[k]) < too_near)
-          return true;
-  return false;
-}
-
 }  // namespace
 
 std::optional<std::size_t> regression_sd(const Model& model) {
@@ -170,7 +156,7 @@ double degrees_of_freedom(const Model& model) {
   return model.observations().units().total() - static_cast<double>(fitted);
 }
 
-void write_covariance(Solver& solver, Fit& fit) {
+void write_covariance_of_theta(Solver& solver, Fit& fit) {
   const Model& model = solver.estimation().model();
   const Conclusion& optimum = solver.conclusion();
   const std::size_t size = model.size();
@@ -178,14 +164,6 @@ void write_covariance(Solver& solver, Fit& fit) {
   const bool is_factored = is_past_dense_limit(model.problem(), model.layout());
   fit.covariance_factors = {};
   if (!is_factored) fit.covariance.assign(size * size, not_a_number);
-
-  if (has_all_but_perfect_correlation(model, optimum)) {
-    fit.message += fit.message.empty() ? "" : " ";
-    fit.message +=
-        "A correlation is too near to 1 or -1 for standard errors to be found. Subtract a typical "
-        "value from the covariate, as in b*(day - 20000).";
-    return;
-  }
 
   LocalSearch& local = solver.estimation().local();
   const Indices stuck = irregular_coefficients(local, model, optimum);
@@ -229,6 +207,30 @@ void write_covariance(Solver& solver, Fit& fit) {
   }
   if (local.last_test().active_set()) write_basic(local.last_test(), places, fit);
   if (const auto last = model.concentrated()) write_concentrated(solver, *last, units, fit);
+}
+
+void write_covariance(Solver& solver, Fit& fit) {
+  write_covariance_of_theta(solver, fit);
+  const Model& model = solver.estimation().model();
+  if (!model.observations().centring()) return;
+
+  // The delta method, for users' own spreads.
+  const std::size_t size = model.size();
+  const SpreadSlopes slopes(model, solver.theta().data());
+  for (std::size_t row = 0; row < fit.covariance_root.size(); row += size)
+    slopes.carry(&fit.covariance_root[row]);
+  const MatrixView covariance{fit.covariance.data(), size};
+  std::ranges::replace_if(
+      fit.covariance, [](double entry) { return std::isnan(entry); }, 0.0);
+  for (std::size_t i = 0; i < size; ++i) slopes.carry(covariance.row(i));
+  for (std::size_t i = 0; i < size; ++i) slopes.carry(&covariance(0, i), size);
+  for (std::size_t i = 0; i < size; ++i) {
+    double& error = fit.parameters[i].std_error;
+    if (is_centred_spread(model, i) && !std::isnan(error))
+      error = covariance(i, i) > 0 ? std::sqrt(covariance(i, i)) : not_a_number;
+    for (std::size_t j = 0; j < size; ++j)
+      covariance(i, j) = covariance(j, i) = std::isnan(error) ? error : covariance(i, j);
+  }
 }
 
 double delta_variance(std::span<const std::size_t> places, std::span<const double> gradient,

@@ -10,6 +10,8 @@ namespace nestim {
 // be an optimum, and `fit` must list the parameters. Those that are fixed or on an edge get NaN.
 // Past the dense limit it writes the factors of the covariance in its place.
 void write_covariance(Solver& solver, Fit& fit);
+// The same, with the spreads of centred effects as theta has them.
+void write_covariance_of_theta(Solver& solver, Fit& fit);
 
 // The coefficient that is the one estimated sd of a regression with normal errors, if the model is
 // such. Its inference then follows Student's t and the F rule.

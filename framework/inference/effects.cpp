@@ -6,6 +6,7 @@
 #include <nestim/inference/effects.hpp>
 #include <nestim/inference/group_estimates.hpp>
 #include <nestim/inference/predictor.hpp>
+#include <nestim/support/text.hpp>
 
 namespace nestim {
 namespace {
@@ -77,8 +78,7 @@ Link link_of_group(const Quantity& quantity, const Problem& problem, Conditional
 }
 
 void add_sentence_once(Fit& fit, std::string_view sentence) {
-  if (fit.message.find(sentence) != std::string::npos) return;
-  fit.message.append(fit.message.empty() ? "" : " ").append(sentence);
+  if (fit.message.find(sentence) == std::string::npos) add_sentence(fit.message, sentence);
 }
 
 }  // namespace
@@ -122,6 +122,7 @@ void write_group_predictions(Solver& solver, const Request& request, std::span<Q
     term.lower = ends.lower;
     term.upper = ends.upper;
     term.has_interval = true;
+    term.is_wald = request.intervals != Intervals::wald;
   }
 }
 

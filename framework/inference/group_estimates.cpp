@@ -4,9 +4,12 @@
 #include <numeric>
 #include <utility>
 
+#include <nestim/inference/covariance.hpp>
 #include <nestim/inference/grid.hpp>
 #include <nestim/inference/group_estimates.hpp>
 #include <nestim/inference/quantity.hpp>
+#include <nestim/model/random/centred_spreads.hpp>
+#include <nestim/model/random/centring.hpp>
 
 namespace nestim {
 namespace {
@@ -59,10 +62,16 @@ GroupEstimates::GroupEstimates(Solver& solver, const Fit& fit)
       modes_(marginal_.modes(solver.theta().data())) {
   find_nesting();
   if (!exist() || fit.covariance.empty()) return;
+  std::optional<Fit> centred;
+  if (model_.observations().centring())
+    write_covariance_of_theta(solver, centred.emplace(Fit{.parameters = fit.parameters}));
+  const SpreadSlopes slopes(model_, solver.theta().data());
   std::vector<Direction> directions;
-  for (std::vector<double>& step : rows_of_covariance_root(fit))
-    if (!follow_modes(solver.theta(), directions.emplace_back(Direction{std::move(step), {}})))
-      return;
+  for (std::vector<double>& step : rows_of_covariance_root(centred ? *centred : fit)) {
+    Direction& direction = directions.emplace_back(Direction{std::move(step), {}});
+    if (!follow_modes(solver.theta(), direction)) return;
+    slopes.carry(direction.step.data());
+  }
   directions_ = std::move(directions);
 }
 
@@ -150,7 +159,7 @@ std::span<const double> GroupEstimates::own(std::span<const std::size_t> places,
   for (std::size_t position = 0; position < places.size(); ++position) {
     const std::size_t coefficient = places[position];
     const std::size_t parameter = model_.layout().coefficients[coefficient].parameter;
-    std::vector<Share> shares;
+    Shares shares;
     double sum = 0;
     for (std::size_t term = 0; term < terms_.size(); ++term) {
       const std::vector<std::size_t>& effects = terms_[term].parameters;
@@ -174,7 +183,7 @@ std::span<const double> GroupEstimates::own(std::span<const std::size_t> places,
 double GroupEstimates::variance(std::span<const std::size_t> places,
                                 std::span<const double> gradient) const {
   std::vector<double> in_estimates(gradient.begin(), gradient.end());
-  std::vector<Share> shares;
+  Shares shares;
   for (const Moved& moved : moved_) {
     const double slope = gradient[moved.position];
     if (slope == 0) continue;
@@ -182,17 +191,44 @@ double GroupEstimates::variance(std::span<const std::size_t> places,
     for (const Share& share : moved.shares)
       shares.push_back({share.term, share.index, slope * share.slope});
   }
-  return total_variance(places, in_estimates, shares);
+  return total_variance(places, in_estimates, in_modes(std::move(shares)));
 }
 
 double GroupEstimates::deviation(std::size_t term, std::size_t level, std::size_t k) const {
-  return exist() ? modes_[term].modes[level * terms_[term].size() + k] : not_a_number;
+  if (!exist()) return not_a_number;
+  double sum = 0;
+  for (const Share& share : in_modes({{term, level * terms_[term].size() + k, 1}}))
+    sum += share.slope * modes_[term].modes[share.index];
+  return sum;
+}
+
+// The modes are of centred effects, if there is a centring.
+GroupEstimates::Shares GroupEstimates::in_modes(Shares shares) const {
+  const Centring* const centring = model_.observations().centring();
+  if (!centring) return shares;
+  Shares centred;
+  for (const Share& share : shares) {
+    const std::size_t size = terms_[share.term].size();
+    const std::size_t effect = share.index % size;
+    for (std::size_t k = 0; k < size; ++k) {
+      const Share part{share.term, share.index - effect + k,
+                       share.slope * centring->to_own(share.term)[effect * size + k]};
+      // Slopes must cancel before they are squared.
+      const auto same = std::ranges::find_if(centred, [&](const Share& other) {
+        return other.term == part.term && other.index == part.index;
+      });
+      if (same != centred.end())
+        same->slope += part.slope;
+      else if (part.slope != 0)
+        centred.push_back(part);
+    }
+  }
+  return centred;
 }
 
 double GroupEstimates::deviation_variance(std::size_t term, std::size_t level,
                                           std::size_t k) const {
-  const Share share{term, level * terms_[term].size() + k, 1};
-  return total_variance({}, {}, {&share, 1});
+  return total_variance({}, {}, in_modes({{term, level * terms_[term].size() + k, 1}}));
 }
 
 // Two of one term are of one level.

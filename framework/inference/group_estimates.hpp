@@ -55,11 +55,12 @@ class GroupEstimates {
     std::size_t term, index;
     double slope;
   };
+  using Shares = SmallVector<Share, 4>;
   // How the last own value of places[position] depends on its estimate, and on its deviations.
   struct Moved {
     std::size_t position, coefficient;
     double slope;
-    std::vector<Share> shares;
+    Shares shares;
   };
   // A row of a root of the covariance, and the slopes of each term's modes along it.
   struct Direction {
@@ -69,6 +70,7 @@ class GroupEstimates {
 
   void find_nesting();
   bool follow_modes(const Vector& theta, Direction& direction) const;
+  Shares in_modes(Shares shares) const;
   double covariance(const Share& one, const Share& other) const;
   double total_variance(std::span<const std::size_t> places, std::span<const double> gradient,
                         std::span<const Share> shares) const;

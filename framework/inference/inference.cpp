@@ -10,6 +10,7 @@
 #include <nestim/inference/profile_intervals.hpp>
 #include <nestim/solve/size_limits.hpp>
 #include <nestim/support/names.hpp>
+#include <nestim/support/text.hpp>
 
 namespace nestim {
 namespace {
@@ -20,11 +21,6 @@ void write_interval(Estimate& estimate, Interval ends, Interval bounds = {}) {
   estimate.lower = std::max(ends.lower, bounds.lower);
   estimate.upper = std::min(ends.upper, bounds.upper);
   estimate.has_interval = true;
-}
-
-// `sentences` each come after a space.
-void add_to_message(Fit& fit, const std::string& sentences) {
-  if (!sentences.empty()) fit.message += sentences.substr(fit.message.empty() ? 1 : 0);
 }
 
 // Quantities with the same objection share a sentence.
@@ -45,9 +41,10 @@ std::string objections_to(std::span<const Quantity> quantities, const Fit& fit) 
   }
   std::string text;
   for (const auto& [objection, own] : names)
-    text +=
-        fmt::format(" There is no finite value of {}: {}.", list_in_words(own, "or"), objection);
-  return others == 0 ? text : text + fmt::format(" Nor is there one of {} more.", others);
+    add_sentence(text, fmt::format("There is no finite value of {}: {}.", list_in_words(own, "or"),
+                                   objection));
+  if (others > 0) add_sentence(text, fmt::format("Nor is there one of {} more.", others));
+  return text;
 }
 
 }  // namespace
@@ -95,13 +92,13 @@ std::optional<Solution> Inference::complete(Solver& solver, Fit& fit, std::uint6
   if (!reach) return std::nullopt;
 
   if (bootstrap_ && is_past_dense_limit(problem_, model.layout())) {
-    add_to_message(fit, " " + past_dense_limit(problem_, model.layout(), "for the bootstrap",
+    add_sentence(fit.message, past_dense_limit(problem_, model.layout(), "for the bootstrap",
                                                "Ask for profile or Wald intervals."));
     return std::nullopt;
   }
   std::optional<Solution> lower;
   if (bootstrap_) {
-    add_to_message(fit, bootstrap_->write(solver, quantities_, *reach, stream, fit));
+    add_sentence(fit.message, bootstrap_->write(solver, quantities_, *reach, stream, fit));
   } else {
     lower = write_profiles(solver, *reach, fit);
   }
@@ -139,7 +136,7 @@ void Inference::write_derived(Solver& solver, Fit& fit) {
     fit.derived.push_back({quantity.name(), value, has_error ? std::sqrt(variance) : not_a_number});
   }
   if (problem_.random) write_group_predictions(solver, request_, quantities_, *conditional_, fit);
-  add_to_message(fit, objections_to(quantities_, fit));
+  add_sentence(fit.message, objections_to(quantities_, fit));
 }
 
 void Inference::write_wald(const Model& model, const Cutoff& cutoff, Fit& fit) const {
@@ -187,7 +184,8 @@ std::optional<Solution> Inference::write_profiles(Solver& solver, const Cutoff& 
   for (const std::size_t i : coefficients) write_interval(fit.parameters[i], not_found);
   for (const std::size_t i : quantities) write_interval(fit.derived[i], not_found);
   if (solver.diagnosis().has(Finding::Kind::meets_rows)) {
-    add_to_message(fit, " No profile can be followed along that limit: ask for the bootstrap.");
+    add_sentence(fit.message,
+                 "No profile can be followed along that limit: ask for the bootstrap.");
     if (!solver.components()) return std::nullopt;
     // The end of a component is then held, and the rest have their profiles.
     for (const std::size_t i : Indices(std::exchange(coefficients, {})))
@@ -197,7 +195,7 @@ std::optional<Solution> Inference::write_profiles(Solver& solver, const Cutoff& 
   profiles.write(coefficients, fit.parameters);
   for (const std::size_t i : quantities)
     profiles.write(quantities_[i], *conditional_, fit, fit.derived[i]);
-  add_to_message(fit, profiles.remarks());
+  add_sentence(fit.message, profiles.remarks());
   return profiles.lower_point();
 }
 

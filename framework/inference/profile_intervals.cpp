@@ -6,11 +6,14 @@
 #include <nestim/inference/contours.hpp>
 #include <nestim/inference/profile_intervals.hpp>
 #include <nestim/inference/quantity_target.hpp>
+#include <nestim/inference/spread_target.hpp>
 #include <nestim/model/blocks.hpp>
 #include <nestim/model/guess.hpp>
+#include <nestim/model/random/centred_spreads.hpp>
 #include <nestim/optimize/constrained_target.hpp>
 #include <nestim/solve/size_limits.hpp>
 #include <nestim/support/names.hpp>
+#include <nestim/support/text.hpp>
 
 namespace nestim {
 namespace {
@@ -29,6 +32,23 @@ std::optional<double> edge_of_formula(const Model& model, double reached, double
         return std::copysign(x, reached);
   return std::nullopt;
 }
+
+// A target's profile, of the kind that the criterion needs.
+class TracedTarget {
+ public:
+  TracedTarget(Criterion& criterion, const Space& space, Target& target, const Toolkit& toolkit) {
+    if (criterion.constraints())
+      constrained_.emplace(criterion, space, target, toolkit);
+    else
+      plain_.emplace(criterion, space, target, toolkit);
+  }
+
+  Profile& profile() { return plain_ ? static_cast<Profile&>(*plain_) : *constrained_; }
+
+ private:
+  std::optional<TargetProfile> plain_;
+  std::optional<ConstrainedTargetProfile> constrained_;
+};
 
 Region labelled_region(Solver& solver, std::span<const Estimate> parameters) {
   Region region(solver);
@@ -151,7 +171,29 @@ void ProfileIntervals::write(const Indices& coefficients, std::span<Estimate> pa
               parameters[i]);
   };
   for (auto& [i, search] : all)
-    for (const double sign : both_directions) write_end_of(i, search, sign);
+    for (const double sign : both_directions)
+      if (!is_centred_spread(model_, i)) write_end_of(i, search, sign);
+  // The traces of centred spreads have left seeds for those of users' own.
+  for (const std::size_t i : coefficients)
+    if (is_centred_spread(model_, i)) write_own_spread(i, parameters[i]);
+}
+
+void ProfileIntervals::write_own_spread(std::size_t coefficient, Estimate& estimate) {
+  SpreadTarget target(model_, coefficient, region_.space, solver_.conclusion().at.theta);
+  TracedTarget traced(solver_.estimation().criterion(), region_.space, target,
+                      solver_.estimation().strategy().toolkit);
+  IntervalSearch search(solver_, region_, seeds_, traced.profile(),
+                        cutoff_.above(solver_.diagnosis().value));
+  search.trace_from_optimum();
+  search.try_other_branches();
+  const Interval bounds = model_.parameter(coefficient).bounds;
+  for (const double sign : both_directions) {
+    const std::optional<End>& end = search.towards(sign);
+    write_end(end ? end->kind : End::Kind::unknown,
+              {sign, end ? target.spread_at(end->t) : estimate.estimate,
+               sign < 0 ? bounds.lower : bounds.upper},
+              estimate);
+  }
 }
 
 // A few quantities take little time to trace, unless each value is an integral.
@@ -198,17 +240,10 @@ void ProfileIntervals::write(Quantity& quantity, Conditional& conditional, const
         Transform::over(model_.parameter(*sd).domain, solver_.conclusion().at.theta[*sd], 1);
   }
 
-  Criterion& criterion = whole ? *whole : estimation.criterion();
-  const Toolkit& toolkit = estimation.strategy().toolkit;
-  std::optional<TargetProfile> plain;
-  std::optional<ConstrainedTargetProfile> constrained;
-  Profile& profile =
-      criterion.constraints()
-          ? static_cast<Profile&>(constrained.emplace(criterion, space, target, toolkit))
-          : plain.emplace(criterion, space, target, toolkit);
-
+  TracedTarget traced(whole ? *whole : estimation.criterion(), space, target,
+                      estimation.strategy().toolkit);
   Seeds own = seeds_;  // so that no quantity changes another's interval
-  IntervalSearch search(solver_, region_, own, profile, contour);
+  IntervalSearch search(solver_, region_, own, traced.profile(), contour);
   if (!whole) find_directly(quantity.derived(), target, search);
   // Where the quantity is flat no trace can start, and it goes as far as the others' ends show.
   for (const double sign : both_directions)
@@ -253,21 +288,23 @@ void ProfileIntervals::write_ends(Quantity& quantity, Conditional& conditional,
 std::string ProfileIntervals::remarks() const {
   std::string text;
   if (!into_pole_.empty())
-    text += fmt::format(
-        " The profile meets {} before {}, left open.",
-        region_.pivots.empty() ? "a pole of the criterion" : "the pole at the least value",
-        list_in_words(into_pole_));
+    add_sentence(text, fmt::format("The profile meets {} before {}, left open.",
+                                   region_.pivots.empty() ? "a pole of the criterion"
+                                                          : "the pole at the least value",
+                                   list_in_words(into_pole_)));
   if (!lost_.empty())
-    text += fmt::format(" The profile could not be followed to {}.", list_in_words(lost_));
+    add_sentence(text,
+                 fmt::format("The profile could not be followed to {}.", list_in_words(lost_)));
   if (!untraced_.empty())
-    text +=
-        fmt::format(" Among so many levels no profile was traced for {}: ask for Wald intervals.",
-                    list_in_words(untraced_));
+    add_sentence(
+        text,
+        fmt::format("Among so many levels no profile was traced for {}: ask for Wald intervals.",
+                    list_in_words(untraced_)));
   if (!partial_.empty())
-    text += fmt::format(
-        " The data also allow parameters at which there is no value of {}, and no interval holds "
-        "those.",
-        list_in_words(partial_, "or"));
+    add_sentence(text, fmt::format("The data also allow parameters at which there is no value of "
+                                   "{}, and no interval holds "
+                                   "those.",
+                                   list_in_words(partial_, "or")));
   return text;
 }
 

@@ -21,7 +21,7 @@ class ProfileIntervals {
   void write(const Indices& coefficients, std::span<Estimate> parameters);
   void write(Quantity& quantity, Conditional& conditional, const Fit& fit, Estimate& estimate);
 
-  // Whole sentences on whatever went amiss, each after a space.
+  // Whole sentences on whatever went amiss.
   std::string remarks() const;
   // The lowest point that was met, if it is below the optimum.
   const std::optional<Solution>& lower_point() const { return seeds_.lower; }
@@ -34,6 +34,7 @@ class ProfileIntervals {
   };
 
   void write_end(End::Kind kind, const Side& side, Estimate& estimate);
+  void write_own_spread(std::size_t coefficient, Estimate& estimate);
   // Notes a term that may not.
   bool may_trace_whole(const Indices& inputs, const Estimate& term);
   void find_directly(const Derived& derived, Target& target, IntervalSearch& search);

@@ -1,4 +1,8 @@
+#include <algorithm>
+#include <utility>
+
 #include <nestim/inference/quantity_target.hpp>
+#include <nestim/model/random/centred_spreads.hpp>
 
 namespace nestim {
 namespace {
@@ -24,6 +28,9 @@ QuantityTarget::QuantityTarget(Quantity& quantity, Conditional& conditional, con
       inputs_(quantity.inputs().begin(), quantity.inputs().end()),
       link_{quantity.range()},
       coefficients_(quantity.read().size()) {
+  for (const std::size_t i : quantity.inputs())
+    for (const std::size_t j : is_centred_spread(model, i) ? inputs_of_spread(model, i) : Indices())
+      if (std::ranges::count(inputs_, j) == 0) inputs_.push_back(j);
   constexpr double large_change = 3;     // in standard errors
   constexpr double far_from_zero = 1e3;  // in large changes: the size is then only an offset
   if (quantity.derived().has_steps) link_.range = {link_.range.lower - 1, infinity};
@@ -39,13 +46,33 @@ QuantityTarget::QuantityTarget(Quantity& quantity, Conditional& conditional, con
   if (std::abs(estimate.estimate) > far_from_zero * unit_) centre_ = estimate.estimate;
 }
 
+// From a gradient in the quantity's inputs, as users see them.
+void QuantityTarget::carry_to_centred(const Vector& theta, Vector& gradient) const {
+  const Vector in_own = std::exchange(gradient, Vector(inputs_.size()));
+  for (std::size_t k = 0; k < in_own.size(); ++k) {
+    if (!is_centred_spread(model_, inputs_[k])) {
+      gradient[k] += in_own[k];
+      continue;
+    }
+    const Indices places = inputs_of_spread(model_, inputs_[k]);
+    const Vector slopes = own_spread(model_, theta.data(), inputs_[k]).slopes;
+    for (std::size_t j = 0; j < places.size(); ++j)
+      gradient[static_cast<std::size_t>(std::ranges::find(inputs_, places[j]) - inputs_.begin())] +=
+          in_own[k] * slopes[j];
+  }
+}
+
 double QuantityTarget::evaluate(const Vector& theta, Vector& gradient) {
+  Vector own;
+  if (model_.observations().centring()) make_spreads_own(model_, (own = theta).data());
   for (std::size_t i = 0; i < coefficients_.size(); ++i)
-    coefficients_[i] = theta[quantity_.read()[i]] + model_.origin(quantity_.read()[i]);
+    coefficients_[i] =
+        (own.empty() ? theta : own)[quantity_.read()[i]] + model_.origin(quantity_.read()[i]);
   const double value = quantity_.evaluate_read(
       coefficients_, conditional_,
       quantity_.derived().has_steps ? Quantity::Steps::interpolated : Quantity::Steps::kept);
   gradient.assign(quantity_.gradient().begin(), quantity_.gradient().end());
+  if (!own.empty()) carry_to_centred(theta, gradient);
   for (double& slope : gradient) slope *= link_.slope(value) / unit_;
   if (std::isnan(value) && is_beyond_all(quantity_.derived(), conditional_)) return infinity;
   return (link_(value) - centre_) / unit_;

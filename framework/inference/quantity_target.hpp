@@ -21,6 +21,8 @@ class QuantityTarget final : public Target {
   double quantity_at(double t) const;
 
  private:
+  void carry_to_centred(const Vector& theta, Vector& gradient) const;
+
   Quantity& quantity_;
   Conditional& conditional_;
   const Model& model_;

@@ -9,7 +9,7 @@ nestim_add_stage(model
           random/choice.cpp random/conditional.cpp random/group_modes.cpp random/hermite.cpp
           random/integrator.cpp random/joint.cpp random/marginal.cpp random/quadrature.cpp
           random/varying_curve.cpp random/ridges.cpp
-          random/working_point.cpp
+          random/centred_spreads.cpp random/centring.cpp random/working_point.cpp
           random/all_levels.cpp random/linear.cpp random/precision.cpp random/sparse_cholesky.cpp
           random/sparse_laplace.cpp random/sparse_laplace_mode.cpp
   AFTER problem)

@@ -90,11 +90,12 @@ void Drawer::prepare() {
   drawn_.inputs[problem_.inputs[0]] = choices_;
 }
 
-std::optional<std::string> Drawer::set(std::span<const double> coefficients) {
+std::optional<std::string> Drawer::set(std::span<const double> coefficients,
+                                       const Centring* centring) {
   if (problem_.is_typed) return std::nullopt;
   std::ranges::fill(choices_, NESTIM_ANY_CHOICE);
   if (groups_) {
-    if (auto fault = groups_->set(coefficients, layout_)) return fault;
+    if (auto fault = groups_->set(coefficients, layout_, centring)) return fault;
     coefficients_.assign(coefficients.begin(), coefficients.end());
   }
   take_arguments(coefficients);

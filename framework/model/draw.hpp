@@ -18,6 +18,7 @@ namespace nestim {
 
 inline constexpr std::size_t most_drawn_units = 100'000'000;
 
+class Centring;
 class DrawnGroups;
 
 class Drawer {
@@ -38,8 +39,10 @@ class Drawer {
   const Layout& layout() const { return layout_; }
   std::size_t rows() const { return design_.size(); }
 
-  // The coefficients of the layout as users see them. Says why not, if nothing can be drawn there.
-  std::optional<std::string> set(std::span<const double> coefficients);
+  // The coefficients of the layout as users see them, but for the spreads that a centring moves.
+  // Says why not, if nothing can be drawn there.
+  std::optional<std::string> set(std::span<const double> coefficients,
+                                 const Centring* centring = nullptr);
 
   // Lasts until the next call. A typed density has no response to draw, so its rows are resampled.
   const Sample& draw(RandomStream& random) {

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include <nestim/model/drawn_groups.hpp>
+#include <nestim/model/random/centring.hpp>
 #include <nestim/sdk/normal_tail.hpp>
 
 namespace nestim {
@@ -71,7 +72,7 @@ void DrawnGroups::bind(Sample& design, std::size_t repeats) {
 }
 
 std::optional<std::string> DrawnGroups::set(std::span<const double> coefficients,
-                                            const Layout& layout) {
+                                            const Layout& layout, const Centring* centring) {
   const auto value_of = [&](std::size_t index) { return coefficients[layout.cells[0][index]]; };
   for (std::size_t index = 0; index < terms_.size(); ++index) {
     const RandomTerm& term = terms_[index];
@@ -80,7 +81,7 @@ std::optional<std::string> DrawnGroups::set(std::span<const double> coefficients
         return fmt::format("{} cannot be negative", problem_.parameters[term.sd(i)].name);
     std::optional<std::vector<double>> root = drawing_root(term, value_of);
     if (!root) return fmt::format("no effects of {} can have these correlations", term.column);
-    roots_[index] = std::move(*root);
+    roots_[index] = centring ? square_product(centring->to_own(index), *root, term.size()) : *root;
     deviations_[index].assign(labels(index).levels->size() * term.size(), 0);
   }
   return std::nullopt;
@@ -92,7 +93,7 @@ void DrawnGroups::draw_level(std::size_t term, std::size_t code, RandomStream& r
   std::ranges::fill(own, 0);
   for (std::size_t j = 0; j < size; ++j) {
     const double normal = ndtri(random.uniform());
-    for (std::size_t i = j; i < size; ++i) own[i] += roots_[term][i * size + j] * normal;
+    for (std::size_t i = 0; i < size; ++i) own[i] += roots_[term][i * size + j] * normal;
   }
 }
 

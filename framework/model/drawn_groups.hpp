@@ -13,6 +13,8 @@
 
 namespace nestim {
 
+class Centring;
+
 class DrawnGroups {
  public:
   // The problem must have random effects, and outlive it.
@@ -22,7 +24,8 @@ class DrawnGroups {
   // valid.
   void bind(Sample& design, std::size_t repeats);
   // Takes the sds and correlations, and makes every deviation 0. Says why not, if they are none.
-  std::optional<std::string> set(std::span<const double> coefficients, const Layout& layout);
+  std::optional<std::string> set(std::span<const double> coefficients, const Layout& layout,
+                                 const Centring* centring);
 
   void draw(RandomStream& random);
   // Only for the levels of these rows.
@@ -42,7 +45,7 @@ class DrawnGroups {
   const std::vector<RandomTerm>& terms_;
   const Sample* design_ = nullptr;
   std::deque<Factor> repeated_;
-  // For each term: a lower root of its covariance, and the deviations by code.
+  // For each term: a root of its covariance, and the deviations by code.
   std::vector<std::vector<double>> roots_, deviations_;
   std::vector<std::size_t> identity_;
   std::vector<double> parameters_, sums_;

@@ -5,6 +5,7 @@
 
 #include <nestim/model/model.hpp>
 #include <nestim/model/problem/refusal.hpp>
+#include <nestim/model/random/centring.hpp>
 #include <nestim/model/random/marginal.hpp>
 
 namespace nestim {
@@ -85,6 +86,8 @@ std::optional<std::string> Model::bind(const Sample& sample, std::size_t known) 
   if (!std::isfinite(observations_.summary().sd + observations_.summary().mean))
     return fault_in_rows(problem_, sample).value_or("The values are too large to compute with.");
   if (auto fault = boundary_.bind(sample)) return fault;
+  if (marginal_)
+    observations_.set_centring(Centring::find(problem_, observations_, sample.predictors.size()));
   if (auto fault = marginal_ ? marginal_->find_levels(sample) : std::nullopt) return fault;
   if (auto fault = too_little_information(estimated_count() - std::min(known, estimated_count())))
     return fault;

@@ -43,6 +43,8 @@ void Transform::set_range(double direction, double u) {
 }
 
 void Transform::centre(double theta, double new_scale) {
+  constexpr double least_share = 1e-9;  // of theta: a large change keeps seven digits
+  new_scale = std::max(new_scale, least_share * std::abs(theta));
   for (Limit* limit : {&lower, &upper}) {
     limit->u = (limit->theta - theta) / new_scale;
     limit->margin *= scale / new_scale;

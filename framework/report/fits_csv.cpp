@@ -86,7 +86,7 @@ void write_fits_csv(const Fits& fits, const Sink& sink) {
       grid.write(fit, term, csv);
       test_columns.write(fit, csv);
       if (has_jacobians) csv.number(fit.log_jacobian);
-      effect_columns.write(fit, effect, csv);
+      effect_columns.write(fit, term, effect, csv);
       csv.end_row();
     };
     if (fit.parameters.empty()) write_row({}, "");

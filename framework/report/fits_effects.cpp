@@ -110,18 +110,24 @@ void write_effects(const Fit& fit, JsonWriter& json) {
   json.end();
 }
 
-EffectColumns::EffectColumns(const Fits& fits) {
+EffectColumns::EffectColumns(const Fits& fits) : intervals_(fits.intervals) {
   if (!integration_in_words(fits).empty())
-    titles_ = {"integration",      "nodes",     "effect_column",      "effect_level",
-               "effect_parameter", "deviation", "deviation_std_error"};
+    titles_ = {"integration",      "nodes",     "effect_column",       "effect_level",
+               "effect_parameter", "deviation", "deviation_std_error", "intervals"};
 }
 
-void EffectColumns::write(const Fit& fit, const EffectCells& cells, CsvWriter& csv) const {
+void EffectColumns::write(const Fit& fit, const Estimate& term, const EffectCells& cells,
+                          CsvWriter& csv) const {
   if (titles_.empty()) return;
   const auto& [method, nodes] = fit.integration;
   csv.text(method).number(nodes > 0 ? static_cast<double>(nodes) : not_a_number);
   csv.text(cells.column).text(cells.level).text(cells.parameter);
   csv.number(cells.deviation).number(cells.deviation_std_error);
+  const bool is_effect = !cells.column.empty() && !std::isnan(term.lower);
+  if (is_effect || term.is_wald)
+    csv.text("wald");
+  else
+    csv.text(term.has_interval ? intervals_ : "");
 }
 
 void each_effect(const Fit& fit,

@@ -33,10 +33,11 @@ class EffectColumns {
   explicit EffectColumns(const Fits& fits);
 
   const std::vector<std::string_view>& titles() const { return titles_; }
-  void write(const Fit& fit, const EffectCells& cells, CsvWriter& csv) const;
+  void write(const Fit& fit, const Estimate& term, const EffectCells& cells, CsvWriter& csv) const;
 
  private:
   std::vector<std::string_view> titles_;
+  std::string_view intervals_;
 };
 
 // Each effect as a term, such as "a[Subject=308]".

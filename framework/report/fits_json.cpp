@@ -24,6 +24,7 @@ void write_terms(const std::vector<Estimate>& terms, JsonWriter& json,
     const Estimate& term = terms[i];
     json.key(term.name).begin_object().figures(figures_of(term));
     if (term.fixed) json.key("fixed").boolean(true);
+    if (term.is_wald) json.key("intervals").text("wald");
     if (const auto ends = ends_not_found(term); !ends.empty()) json.key("not_found").text(ends);
     if (!places.empty()) write_place(places[i], json);
     json.end();

@@ -20,6 +20,19 @@ std::string_view value_in(const Prediction& place, std::string_view column) {
   return {};
 }
 
+// If only some are, each of them says so.
+static bool are_all_predictions_wald(FitRows rows) {
+  bool is_any = false;
+  for (const Fit* fit : rows) {
+    for (std::size_t i = 0; i < fit->derived.size(); ++i) {
+      if (!is_prediction(*fit, i) || !fit->derived[i].has_interval) continue;
+      if (!fit->derived[i].is_wald) return false;
+      is_any = true;
+    }
+  }
+  return is_any;
+}
+
 void write_predictions(const Fits& fits, FitRows rows, const Sink& sink) {
   const std::vector<std::string> columns = grid_columns(rows);
   const FitColumns keys = key_columns(fits, rows);
@@ -27,7 +40,8 @@ void write_predictions(const Fits& fits, FitRows rows, const Sink& sink) {
   add_columns(table, keys);
   table.add_column("prediction");
   for (const std::string& column : columns) table.add_column(column, Align::right);
-  add_figure_columns(table, interval_title(fits));
+  const bool are_wald = are_all_predictions_wald(rows);
+  add_figure_columns(table, interval_title(fits, are_wald));
   for (const Fit* fit : rows) {
     if (fit->status == Status::refused) continue;
     const Prediction* last = nullptr;
@@ -37,7 +51,9 @@ void write_predictions(const Fits& fits, FitRows rows, const Sink& sink) {
       add_cells(table, keys, last ? nullptr : fit);
       table.add(last && last->quantity == place.quantity ? "" : place.quantity);
       for (const std::string& column : columns) table.add(value_in(place, column));
-      add_figure_cells(table, fit->derived[i]);
+      Estimate term = fit->derived[i];
+      term.is_wald &= !are_wald;
+      add_figure_cells(table, term);
       last = &place;
     }
   }

@@ -39,9 +39,9 @@ std::string_view meaning_of(const Fit& fit, const Fits& fits) {
   }
 }
 
-std::string interval_title(const Fits& fits) {
+std::string interval_title(const Fits& fits, bool is_wald) {
   return fmt::format("{:.10g}% {} interval", 100 * fits.level,
-                     fits.intervals == "wald" ? "Wald" : fits.intervals);
+                     is_wald || fits.intervals == "wald" ? "Wald" : fits.intervals);
 }
 
 std::string status_summary(const Fits& fits) {

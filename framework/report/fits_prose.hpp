@@ -15,7 +15,7 @@ std::string_view meaning_of(Status status);
 // The same, in words that suit an objective or constraints.
 std::string_view meaning_of(const Fit& fit, const Fits& fits);
 // "95% profile interval".
-std::string interval_title(const Fits& fits);
+std::string interval_title(const Fits& fits, bool is_wald = false);
 
 // How many fits have each status, and what those mean.
 std::string status_summary(const Fits& fits);

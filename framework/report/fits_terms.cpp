@@ -33,7 +33,8 @@ std::string interval_of(const Estimate& term, const Digits& digits) {
     if (std::isnan(value)) return "not found";
     return std::isfinite(value) || value == term.estimate ? digits.end(value) : "none";
   };
-  return term.has_interval ? fmt::format("[{}, {}]", end(term.lower), end(term.upper)) : "";
+  if (!term.has_interval) return "";
+  return fmt::format("[{}, {}]{}", end(term.lower), end(term.upper), term.is_wald ? " Wald" : "");
 }
 
 const Estimate* find_term(const Fit& fit, std::string_view name) {

@@ -1,5 +1,6 @@
 #include <nestim/model/guess.hpp>
 #include <nestim/model/problem/random.hpp>
+#include <nestim/model/random/centring.hpp>
 #include <nestim/model/scales.hpp>
 #include <nestim/solve/coordinates.hpp>
 #include <nestim/solve/objective_search.hpp>
@@ -40,10 +41,13 @@ double large_change(std::uint32_t role, double spread) {
 // An sd is its own measure. At 0, that of its parameter serves.
 void scale_spreads(const Model& model, const Vector& theta, Vector& scales) {
   const std::vector<std::size_t>& cell = model.layout().cells[0];
+  const Centring* const centring = model.observations().centring();
   for (const RandomTerm& term : model.problem().random->terms) {
     for (std::size_t i = 0; i < term.size(); ++i) {
       const std::size_t own = cell[term.parameters[i]];
-      const double usual = model.parameter(own).domain.is_everything() ? scales[own] : 1;
+      double usual = model.parameter(own).domain.is_everything() ? scales[own] : 1;
+      if (const auto* const column = centring ? centring->column_of(term.parameters[i]) : nullptr)
+        usual /= column->share;
       scales[cell[term.sd(i)]] = theta[cell[term.sd(i)]] > 0 ? theta[cell[term.sd(i)]] : usual;
       for (std::size_t j = 0; i < term.correlated && j < i; ++j) scales[cell[term.cor(i, j)]] = 1;
     }
@@ -118,13 +122,12 @@ void lay_space(const Model& model, const Vector& scales, Start& start) {
 
 void centre_offsets(Model& model, const Vector& theta, Space& space) {
   constexpr double mostly = 1e3;
-  constexpr double least_share = 1e-9;  // of the coefficient: a large change keeps seven digits
   if (!model.problem().has_curves()) return;
   Vector scales(theta.size(), infinity);
   measure_scales(model, theta, sizes_of_arguments(model), scales);
   for (const std::size_t i : space.moving())
     if (!space[i].is_logarithmic && std::abs(theta[i]) > mostly * scales[i])
-      space[i].centre(theta[i], std::max(scales[i], least_share * std::abs(theta[i])));
+      space[i].centre(theta[i], scales[i]);
 }
 
 Start start_anew(Estimation& estimation, const Vector& theta, const Space& other) {

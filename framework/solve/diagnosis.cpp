@@ -3,9 +3,11 @@
 
 #include <fmt/format.h>
 
+#include <nestim/model/random/centred_spreads.hpp>
 #include <nestim/solve/diagnosis.hpp>
 #include <nestim/solve/references.hpp>
 #include <nestim/support/names.hpp>
+#include <nestim/support/text.hpp>
 
 namespace nestim {
 namespace {
@@ -41,9 +43,10 @@ std::string explain_bound(const Finding& finding, const Model& model) {
   const std::string& name = model.name(finding.coefficient);
   const Parameter& parameter = model.parameter(finding.coefficient);
   if (finding.kind == Kind::on_bound)
-    return fmt::format("{} is on its {} bound, {}.", name,
-                       finding.value == parameter.bounds.lower ? "lower" : "upper",
-                       limit_in_words(finding.value));
+    return fmt::format(
+        "{}{} is on its {} bound, {}.",
+        is_centred_spread(model, finding.coefficient) ? "With the predictors centred, " : "", name,
+        finding.value == parameter.bounds.lower ? "lower" : "upper", limit_in_words(finding.value));
   if (finding.kind == Kind::at_breakpoint)
     return fmt::format("{} stands on the end of an interval, where the likelihood has a corner.",
                        name);
@@ -221,13 +224,13 @@ std::string explain(const Diagnosis& diagnosis, Model& model) {
   for (const Finding& finding : diagnosis.findings)
     if (finding.kind != Kind::meets_rows && finding.kind != Kind::singular &&
         ++count <= most_sentences)
-      text += (text.empty() ? "" : " ") + explain_bound(finding, model);
+      add_sentence(text, explain_bound(finding, model));
   if (count > most_sentences)
     text += fmt::format(" In all, {} parameters are on a bound or an edge.", count);
   if (!diagnosis.constraints.empty())
-    text += fmt::format("{}The optimum is held by {}.", text.empty() ? "" : " ",
-                        constraints_in_words(diagnosis, model));
-  if (!diagnosis.cause.empty()) text += (text.empty() ? "" : " ") + diagnosis.cause;
+    add_sentence(text,
+                 fmt::format("The optimum is held by {}.", constraints_in_words(diagnosis, model)));
+  add_sentence(text, diagnosis.cause);
   return text;
 }
 

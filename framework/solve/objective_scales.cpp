@@ -68,17 +68,15 @@ bool is_outworn(const Conclusion& result, std::size_t i) {
 
 std::optional<Start> centred_start(const Conclusion& result, const Vector& scales) {
   constexpr double much_the_same = 4;
-  constexpr double least_share = 1e-9;  // of the variable: a large change keeps seven digits
   Start start{result.space, result.at.theta};
   bool is_new = false;
   for (const std::size_t i : start.space.moving()) {
-    Transform& transform = start.space[i];
-    const double scale = std::min(std::max(scales[i], least_share * std::abs(start.theta[i])),
-                                  transform.upper.theta - transform.lower.theta);
-    if (!std::isnormal(scale) ||
-        std::abs(std::log(scale / large_change_at(result, i))) < std::log(much_the_same))
+    Transform centred = start.space[i];
+    centred.centre(start.theta[i], std::min(scales[i], centred.upper.theta - centred.lower.theta));
+    if (!std::isnormal(centred.scale) ||
+        std::abs(std::log(centred.scale / large_change_at(result, i))) < std::log(much_the_same))
       continue;
-    transform.centre(start.theta[i], scale);
+    start.space[i] = centred;
     is_new = true;
   }
   return is_new ? std::optional(std::move(start)) : std::nullopt;

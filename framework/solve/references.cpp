@@ -21,12 +21,6 @@ std::vector<std::size_t> coefficients_of(const Model& model, std::size_t paramet
   return own;
 }
 
-std::string label_of(const Model& model, std::size_t coefficient) {
-  const std::string& name = model.name(coefficient);
-  const std::size_t first = model.parameter(coefficient).name.size() + 1;
-  return name.substr(first, name.size() - first - 1);
-}
-
 // Parameters whose slopes are the same, but for their sign, are added to each other.
 std::int64_t slope_in(const Curve& curve, std::size_t variable) {
   if (!curve.program) return not_added;
@@ -67,8 +61,10 @@ bool is_nested(const Model& model, std::size_t inner, std::size_t outer) {
   bool is_margin = true;
   for (const std::vector<std::size_t>& cell : model.layout().cells) {
     if (within.try_emplace(cell[inner], cell[outer]).first->second != cell[outer]) return false;
-    const std::string whole = label_of(model, cell[inner]);
-    const std::string margin = label_of(model, cell[outer]);
+    const std::string_view whole =
+        level_of(model.problem(), model.layout().coefficients[cell[inner]]);
+    const std::string_view margin =
+        level_of(model.problem(), model.layout().coefficients[cell[outer]]);
     for (const std::string_view part : between_commas(margin))
       is_margin &= whole != margin && std::ranges::count(between_commas(whole), part) > 0;
   }
@@ -79,7 +75,8 @@ bool is_nested(const Model& model, std::size_t inner, std::size_t outer) {
 std::vector<std::size_t> surplus_in(const Model& model, std::vector<std::size_t> group) {
   const auto columns_of = [&](std::size_t parameter) {
     if (!model.problem().parameters[parameter].factor) return std::size_t{0};
-    return between_commas(label_of(model, model.layout().cells[0][parameter])).size();
+    const Coefficient& first = model.layout().coefficients[model.layout().cells[0][parameter]];
+    return between_commas(level_of(model.problem(), first)).size();
   };
   std::ranges::stable_sort(group, {}, columns_of);
   std::vector<std::size_t> surplus;
@@ -118,7 +115,8 @@ struct ReferenceAdvice {
       return;
     }
     references.push_back(
-        fmt::format(R"({} = {{ reference = "{}" }})", parameter.name, label_of(model, own[0])));
+        fmt::format(R"({} = {{ reference = "{}" }})", parameter.name,
+                    level_of(model.problem(), model.layout().coefficients[own[0]])));
     if (!is_added)
       multipliers.push_back(fmt::format(R"("{}" = {{ fixed = 1 }})", model.name(own[0])));
   }

@@ -40,19 +40,6 @@ std::string impossible_rows(Model& model, const Vector& theta) {
   return rows.empty() ? rows : fmt::format("At its start the model cannot give what is {}.", rows);
 }
 
-// The gradient of Laplace's method is partly differences, and loses its digits beside an offset.
-bool is_too_collinear_for_laplace(const Model& model, const Strategy& strategy) {
-  constexpr double farthest = 5e5;  // in ranges of the predictor: a week of Julian days passes
-  const MarginalLikelihood* const marginal = model.marginal();
-  if (!marginal || marginal->method() == MarginalLikelihood::Method::closed_form ||
-      (model.problem().random->terms.size() == 1 && strategy.nodes != 1))
-    return false;
-  return std::ranges::any_of(model.sample().predictors, [](std::span<const double> values) {
-    const auto [least, most] = std::ranges::minmax(values);
-    return least < most && std::abs(least) > farthest * (most - least);
-  });
-}
-
 // Least squares has a root of its own, and levels or a minimizer that the plan names get the
 // problem as the plan states it.
 bool needs_preconditioner(Estimation& estimation, const Vector& theta) {
@@ -117,10 +104,6 @@ const Diagnosis& Solver::solve(const Sample& sample, std::span<const double> /*n
       guess_.space.is_collinear && is_past_dense_limit(problem_, layout))
     return refuse(past_dense_limit(problem_, layout, "where predictors are all but collinear",
                                    "Subtract a typical value from each, as in b*(year - 2000)."));
-  if (guess_.space.is_collinear && is_too_collinear_for_laplace(estimation().model(), strategy_))
-    return refuse(
-        "A predictor lies so far from 0 that Laplace's method cannot tell its slope from the "
-        "intercept. Subtract a typical value, as in b*(day - 20240101).");
   estimation().bind_criteria(guess_.pilot);
   if (components()) components()->bind();
   if (strategy_.levels.empty()) {

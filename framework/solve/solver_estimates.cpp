@@ -1,5 +1,6 @@
 // From a solver's conclusion to the estimates that users see.
 #include <nestim/model/blocks.hpp>
+#include <nestim/model/random/centred_spreads.hpp>
 #include <nestim/solve/solver.hpp>
 
 namespace nestim {
@@ -62,6 +63,7 @@ void Solver::write_estimates() {
   for (const Finding& finding : diagnosis.findings)
     if (finding.kind == Finding::Kind::on_bound || finding.kind == Finding::Kind::at_edge)
       estimates_[finding.coefficient] = finding.value;
+  make_spreads_own(model, estimates_.data());
 }
 
 }  // namespace nestim

@@ -5,9 +5,11 @@
 #include <nestim/inference/covariance.hpp>
 #include <nestim/inference/normalization.hpp>
 #include <nestim/inference/tests/tester.hpp>
+#include <nestim/model/random/centred_spreads.hpp>
 #include <nestim/solve/explanation.hpp>
 #include <nestim/study/fitter.hpp>
 #include <nestim/support/names.hpp>
+#include <nestim/support/text.hpp>
 
 namespace nestim {
 
@@ -45,15 +47,18 @@ const Fit& Fitter::fit(const Sample& sample, std::uint64_t stream) {
 
 void Fitter::note_lower_point(const Solution& point, bool is_untried) {
   const Model& model = solver_.estimation().model();
+  Vector theta = point.theta;
+  make_spreads_own(model, theta.data());
   std::vector<std::string> values;
   for (const std::size_t i : model.free())
-    values.push_back(fmt::format("{} = {:.6g}", model.name(i), point.theta[i] + model.origin(i)));
-  fit_.message += fmt::format(
-      "{}This optimum is only local, and so are the intervals: a profile found the criterion "
-      "better by {:.3g} at {}. {}",
-      fit_.message.empty() ? "" : " ", solver_.diagnosis().value - point.value,
-      list_in_words(values),
-      is_untried ? "Try those values as `start`." : "No optimum was found from there.");
+    values.push_back(fmt::format("{} = {:.6g}", model.name(i), theta[i] + model.origin(i)));
+  add_sentence(
+      fit_.message,
+      fmt::format(
+          "This optimum is only local, and so are the intervals: a profile found the criterion "
+          "better by {:.3g} at {}. {}",
+          solver_.diagnosis().value - point.value, list_in_words(values),
+          is_untried ? "Try those values as `start`." : "No optimum was found from there."));
 }
 
 void Fitter::write_solution(const Sample& sample) {
@@ -62,14 +67,12 @@ void Fitter::write_solution(const Sample& sample) {
   fit_.message = diagnosis.status == Status::refused
                      ? diagnosis.cause
                      : explain(diagnosis, solver_.estimation().model());
-  const auto add = [&](const std::string& sentences) {
-    if (!sentences.empty()) fit_.message += (fit_.message.empty() ? "" : " ") + sentences;
-  };
-  add(problem_.caution);
+  add_sentence(fit_.message, problem_.caution);
   if (problem_.is_typed && diagnosis.status != Status::refused)
-    add(doubt_about_density(solver_.estimation().model(), is_optimum(diagnosis.status)
-                                                              ? solver_.theta()
-                                                              : solver_.guess().theta));
+    add_sentence(fit_.message,
+                 doubt_about_density(solver_.estimation().model(), is_optimum(diagnosis.status)
+                                                                       ? solver_.theta()
+                                                                       : solver_.guess().theta));
   fit_.units = diagnosis.status == Status::refused
                    ? units_in(sample)
                    : solver_.estimation().model().observations().units();
@@ -86,7 +89,8 @@ void Fitter::write_solution(const Sample& sample) {
   // Elsewhere a lower point may be on the way to a pole, which says nothing against an optimum.
   if (solver_.optima().is_first_undercut() &&
       (problem_.objective || solver_.estimation().is_least_squares()))
-    add("This optimum is only local: some starts went lower, without reaching another.");
+    add_sentence(fit_.message,
+                 "This optimum is only local: some starts went lower, without reaching another.");
   if (account_) fit_.explanation = explain_search(solver_, *account_);
 }
 

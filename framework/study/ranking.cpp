@@ -8,6 +8,7 @@
 #include <nestim/model/problem/measure.hpp>
 #include <nestim/study/ranking.hpp>
 #include <nestim/support/error.hpp>
+#include <nestim/support/text.hpp>
 
 namespace nestim {
 namespace {
@@ -134,9 +135,9 @@ bool Ranking::find_jacobian(std::size_t job, std::size_t group, Fit& fit) const 
   // With other columns in it, the formula may rise at one row and fall at the next.
   if (!std::isfinite(sum) || (rises && falls && symbols.size() == 1)) {
     fit.log_jacobian = not_a_number;
-    fit.message += fmt::format(
-        "{}It is not ranked: at these rows, its left side is no smooth, one-to-one function of {}.",
-        fit.message.empty() ? "" : " ", recorded_name(rival, rivals_));
+    add_sentence(fit.message, fmt::format("It is not ranked: at these rows, its left side is no "
+                                          "smooth, one-to-one function of {}.",
+                                          recorded_name(rival, rivals_)));
     return false;
   }
   if (!rivals_.job(job).problem->distribution.is_discrete()) fit.log_jacobian = sum;

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <nestim/model/random/centred_spreads.hpp>
 #include <nestim/solve/criterion.hpp>
 #include <nestim/study/trace.hpp>
 #include <nestim/support/checkpoint.hpp>
@@ -108,6 +109,7 @@ void FitTracer::note(Phase phase, const Criterion& criterion, const double* thet
     if (i == batch_.columns.size()) batch_.columns.push_back(queue_.column_of(model.name(i)));
     batch_.points.push_back(model.parameter(i).fixed.value_or(theta[i] + model.origin(i)));
   }
+  make_spreads_own(model, batch_.points.data() + (batch_.points.size() - criterion.size()));
 
   batch_.evaluations.push_back(
       {.start = start,

@@ -10,6 +10,7 @@
 #include <nestim/inference/tests/p_values.hpp>
 #include <nestim/model/draw.hpp>
 #include <nestim/support/parallel.hpp>
+#include <nestim/support/text.hpp>
 #include <nestim/support/wire.hpp>
 
 namespace nestim {
@@ -60,10 +61,6 @@ Exceedances rank_among(const Resampling& resampling, double observed,
   return counts;
 }
 
-void add_sentence(TestResult& result, const std::string& sentence) {
-  result.message += (result.message.empty() ? "" : " ") + sentence;
-}
-
 }  // namespace
 
 double chi_square_tail(double statistic, double df) {
@@ -81,7 +78,8 @@ void write_bootstrap_p(const Resampling& resampling, Solver& truth, double obser
                        const std::function<Statistic()>& make, TestResult& result) {
   const Model& model = truth.estimation().model();
   if (model.problem().is_typed)
-    return add_sentence(result, "No samples can be drawn from a typed density for a bootstrap.");
+    return add_sentence(result.message,
+                        "No samples can be drawn from a typed density for a bootstrap.");
   std::vector<double> coefficients;
   coefficients.reserve(model.size());
   for (std::size_t i = 0; i < model.size(); ++i)
@@ -92,10 +90,10 @@ void write_bootstrap_p(const Resampling& resampling, Solver& truth, double obser
     worker = std::make_unique<Resampler>(model.problem(), resampling.place);
     worker->statistic = make();
     worker->drawer.bind(model.sample());
-    return worker->drawer.set(coefficients);
+    return worker->drawer.set(coefficients, model.observations().centring());
   };
   if (const auto why = prepare(workers.front()))
-    return add_sentence(result, "The bootstrap has nothing to draw: " + *why);
+    return add_sentence(result.message, "The bootstrap has nothing to draw: " + *why);
 
   const auto resample = [&](std::size_t index, std::size_t worker) {
     if (!workers[worker]) prepare(workers[worker]);
@@ -104,8 +102,8 @@ void write_bootstrap_p(const Resampling& resampling, Solver& truth, double obser
   };
   const Exceedances counts = rank_among(resampling, observed, resample);
   if (counts.drawn > counts.used)
-    add_sentence(result, fmt::format("Of {} resamples drawn, {} had no statistic.", counts.drawn,
-                                     counts.drawn - counts.used));
+    add_sentence(result.message, fmt::format("Of {} resamples drawn, {} had no statistic.",
+                                             counts.drawn, counts.drawn - counts.used));
   if (counts.used == 0) return;
   result.kind = TestKind::bootstrap;
   result.resamples = counts.used;

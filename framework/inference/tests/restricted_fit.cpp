@@ -1,16 +1,13 @@
 #include <algorithm>
-#include <array>
 #include <cmath>
-#include <string_view>
-#include <unordered_map>
 #include <utility>
 
 #include <fmt/format.h>
 
+#include <nestim/inference/tests/probes.hpp>
 #include <nestim/inference/tests/restricted_fit.hpp>
-#include <nestim/model/blocks.hpp>
 #include <nestim/solve/size_limits.hpp>
-#include <nestim/support/names.hpp>
+#include <nestim/support/text.hpp>
 
 namespace nestim {
 namespace {
@@ -20,88 +17,6 @@ namespace {
 constexpr double near_edge = 1e-10, on_edge = 1e-100;
 // Of a statistic: the value at an edge or in a limit is known no better.
 constexpr double ratio_tolerance = 1e-3;
-
-double criterion_at(Model& model, const Vector& theta) {
-  nestim_evaluation total{.size = sizeof total};
-  return model.likelihood().add_all(theta.data(), total) ? total.value : not_a_number;
-}
-
-bool is_same_value(double one, double other) {
-  constexpr double rounding = 1e-13;
-  constexpr double slack = 1e-7;  // that a constraint leaves
-  return std::abs(one - other) <= slack + rounding * std::abs(one);
-}
-
-// For each coefficient of the full model, that of the restricted one, where levels may be merged.
-std::vector<std::size_t> places_in(const Model& restricted, const Model& full) {
-  std::unordered_map<std::string_view, std::size_t> numbers;
-  for (std::size_t i = 0; i < restricted.size(); ++i) numbers.emplace(restricted.name(i), i);
-  std::vector<std::size_t> places;
-  places.reserve(full.size());
-  for (std::size_t i = 0; i < full.size(); ++i)
-    places.push_back(
-        numbers.at(numbers.contains(full.name(i)) ? full.name(i) : full.parameter(i).name));
-  return places;
-}
-
-Vector as_full(Solver& restricted, const Model& full) {
-  const Model& model = restricted.estimation().model();
-  Vector theta;
-  for (const std::size_t place : places_in(model, full))
-    theta.push_back(restricted.theta()[place] + (model.origin(place) - full.origin(theta.size())));
-  return theta;
-}
-
-// Merged levels take their mean.
-Vector as_restricted(Solver& full, const Model& restricted) {
-  const Model& model = full.estimation().model();
-  const std::vector<std::size_t> places = places_in(restricted, model);
-  Vector theta(restricted.size());
-  Vector counts(restricted.size());
-  for (std::size_t i = 0; i < places.size(); ++i) {
-    const std::size_t place = places[i];
-    const double value = full.theta()[i] + (model.origin(i) - restricted.origin(place));
-    theta[place] += (value - theta[place]) / ++counts[place];
-    if (const auto fixed = restricted.parameter(place).fixed)
-      theta[place] = *fixed - restricted.origin(place);
-  }
-  return theta;
-}
-
-// Whether moves of every size leave the criterion as it is.
-bool has_no_effect(Model& model, Vector theta, std::size_t i, double value, double in_full_fit) {
-  const double origin = model.origin(i);
-  const double larger = std::max(theta[i] + origin, in_full_fit + origin,
-                                 [](double a, double b) { return std::abs(a) < std::abs(b); });
-
-  const Interval domain = model.parameter(i).domain;
-  bool has_moved = false;
-  // An estimate may be 0 but for rounding, as the mean of centred values is.
-  for (const double moved : {larger / 2, 2 * larger, 1e-3 * larger, 1e3 * larger, 1e-6 * larger,
-                             1e6 * larger, 1e-3, 0.5, 1e3}) {
-    if (!(moved > domain.lower && moved < domain.upper)) continue;
-    theta[i] = moved - origin;
-    const double other = criterion_at(model, theta);
-    if (std::isnan(other)) continue;
-    if (!is_same_value(value, other)) return false;
-    has_moved = true;
-  }
-  return has_moved;
-}
-
-// Among many levels, one pass shows all those whose curvature is that of an effect.
-void erase_curved(Model& model, const Vector& theta, std::vector<std::size_t>& coefficients) {
-  constexpr double plain_bend = 1e-4;  // over a change of the coefficient's own size
-  if (!has_many_levels(model.layout())) return;
-  Quadratic there;
-  there.resize(root_pattern(model.layout(), model.likelihood().size()), false);
-  if (nestim_evaluation total = there.start(with_hessian);
-      !model.likelihood().add_all(theta.data(), total))
-    return;
-  std::erase_if(coefficients, [&](std::size_t i) {
-    return std::abs(there.curvature(i)) * std::pow(theta[i] + model.origin(i), 2) > plain_bend;
-  });
-}
 
 bool is_drawable(const Solver& restricted) {
   const Status status = restricted.diagnosis().status;
@@ -149,8 +64,9 @@ RestrictedFit::RestrictedFit(Restriction restriction, Toolkit toolkit, Solver& f
         if (involves(i)) point[i] = restricted[i];
     if (hold_idle(points)) solve();
   }
-  const bool has_edge = std::ranges::any_of(
-      restriction_.pins, [&](const Restriction::Pin& pin) { return is_on_domain_edge(pin); });
+  const bool has_edge = std::ranges::any_of(restriction_.pins, [&](const Restriction::Pin& pin) {
+    return is_on_domain_edge(whole_, pin);
+  });
   // A component that is far from the others keeps some effect, until they have spread to its rows.
   for (int round = 0; has_edge && round < 2; ++round) {
     const Status status = solver_->diagnosis().status;
@@ -221,13 +137,8 @@ void RestrictedFit::solve() {
   ratio_ = likelihood_ratio(full_, *solver_);
 }
 
-bool RestrictedFit::is_on_domain_edge(const Restriction::Pin& pin) const {
-  const Interval domain = whole_.parameter(pin.coefficient).domain;
-  return pin.value == domain.lower || pin.value == domain.upper;
-}
-
 double RestrictedFit::stand_in(const Restriction::Pin& pin, double nearness) const {
-  if (!is_on_domain_edge(pin)) return pin.value;
+  if (!is_on_domain_edge(whole_, pin)) return pin.value;
   const double usual = full_.guess().from_data[pin.coefficient] + whole_.origin(pin.coefficient);
   if (std::isinf(pin.value)) return std::copysign((usual == 0 ? 1 : usual) / nearness, pin.value);
   const double value = pin.value + nearness * (usual - pin.value);
@@ -290,99 +201,6 @@ double RestrictedFit::degrees() {
   return static_cast<double>(whole_.estimated_count() + rank) - static_cast<double>(left);
 }
 
-// The model is the same to either side, as it is in s of sqrt(1 + s^2).
-bool RestrictedFit::is_fold(const Restriction::Pin& pin) {
-  const std::size_t i = pin.coefficient;
-  return std::ranges::all_of(std::array{full_.theta(), full_.guess().theta}, [&](Vector theta) {
-    const double centre = pin.value - whole_.origin(i);
-    if (theta[i] == centre) theta[i] += 1;
-    const double value = criterion_at(whole_, theta);
-    theta[i] = 2 * centre - theta[i];
-    return i != whole_.concentrated() && is_same_value(value, criterion_at(whole_, theta));
-  });
-}
-
-// The name of a restricted coefficient or of an inequality whose edge the fit stands on.
-std::string RestrictedFit::edge_met() {
-  constexpr double touching = 1e-6;  // as a share of the terms of an inequality
-  for (const Restriction::Pin& pin : restriction_.pins) {
-    const Interval bounds = whole_.parameter(pin.coefficient).bounds;
-    if (is_on_domain_edge(pin) || pin.value == bounds.lower || pin.value == bounds.upper ||
-        is_fold(pin))
-      return "the range of " + whole_.name(pin.coefficient);
-  }
-  const std::vector<std::size_t> places = places_in(solver_->estimation().model(), whole_);
-  for (std::size_t i = 0; i < places.size(); ++i) {
-    const Parameter& parameter = whole_.parameter(i);
-    const bool meets_rows =
-        (parameter.pivot || parameter.moves_support) && full_.diagnosis().concerns(i);
-    const bool is_held =
-        solver_->diagnosis().status == Status::at_bound && solver_->diagnosis().concerns(places[i]);
-    if (involves(i) && (meets_rows || is_held)) return "the range of " + whole_.name(i);
-  }
-  const Vector theta = as_full(*solver_, whole_);
-  ModelConstraints& constraints = whole_.constraints();
-  for (std::size_t j = constraints.equalities(); j < constraints.count(); ++j) {
-    const std::span<const std::size_t> inputs = constraints.inputs(j);
-    Vector slopes(inputs.size());
-    const double excess = constraints.evaluate(j, theta.data(), slopes.data());
-    double size = 0;
-    for (std::size_t k = 0; k < inputs.size(); ++k)
-      size +=
-          std::abs(slopes[k]) * (std::abs(theta[inputs[k]]) + std::abs(full_.theta()[inputs[k]]));
-    if (std::ranges::any_of(inputs, [&](std::size_t i) { return involves(i); }) &&
-        excess >= -touching * size)
-      return fmt::format("the constraint '{}'", constraints.text(j));
-  }
-  return "";
-}
-
-// An equality that only touches 0, as a^2 + b^2 does, restricts more than its rank says.
-std::string RestrictedFit::constraint_without_slope() {
-  constexpr double share = 0.1;  // of the way to the full fit
-  constexpr double clear = 10;
-  Model& model = solver_->estimation().model();
-  ModelConstraints& constraints = model.constraints();
-  const Vector full = as_restricted(full_, model);
-  for (std::size_t j = 0; j < constraints.equalities(); ++j) {
-    const auto excess_at = [&](double way) {
-      Vector theta = solver_->theta();
-      for (std::size_t i = 0; i < theta.size(); ++i) theta[i] += way * (full[i] - theta[i]);
-      return constraints.evaluate(j, theta.data(), nullptr);
-    };
-    const double noise = clear * (std::abs(excess_at(0)) + constraints.rounding(j, full.data()));
-    const double ahead = excess_at(share);
-    const double behind = excess_at(-share);
-    if (ahead * behind > 0 && std::min(std::abs(ahead), std::abs(behind)) > noise)
-      return constraints.text(j);
-  }
-  return "";
-}
-
-std::string RestrictedFit::irregularity() {
-  std::vector<std::string> names;
-  names.reserve(idle_.size());
-  for (const Restriction::Pin& pin : idle_) names.push_back(whole_.name(pin.coefficient));
-  if (!names.empty())
-    return fmt::format("the restriction leaves {} without effect", list_in_words(names));
-  if (const std::string edge = edge_met(); !edge.empty())
-    return fmt::format("the test is on the edge of {}", edge);
-  if (const std::string text = constraint_without_slope(); !text.empty())
-    return fmt::format("the left side of '{}' cannot pass the right", text);
-  const Vector theta = as_full(*solver_, whole_);
-  const double value = criterion_at(whole_, theta);
-  std::vector<std::size_t> doubtful = whole_.free();
-  erase_curved(whole_, theta, doubtful);
-  for (const std::size_t i : doubtful)
-    if (involves(i) && has_no_effect(whole_, theta, i, value, full_.theta()[i]))
-      return fmt::format("the restriction leaves {} without effect", whole_.name(i));
-  if (solver_->diagnosis().status == Status::not_identified)
-    return "the restricted model is not identified";
-  if (!is_optimum(full_.diagnosis().status))
-    return fmt::format("the full fit is {}", name_of(full_.diagnosis().status));
-  return "";
-}
-
 std::string RestrictedFit::explain_failure() {
   const Diagnosis& diagnosis = solver_->diagnosis();
   if (is_drawable(*solver_))
@@ -390,11 +208,11 @@ std::string RestrictedFit::explain_failure() {
         "The restricted fit is better than the full one, by {:.3g} in log-likelihood, so that is "
         "not the best. Give it other starts.",
         full_.diagnosis().value - diagnosis.value);
-  const std::string cause = diagnosis.status == Status::refused
-                                ? diagnosis.cause
-                                : explain(diagnosis, solver_->estimation().model());
-  return fmt::format("The restricted fit is {}.{}{}", name_of(diagnosis.status),
-                     cause.empty() ? "" : " ", cause);
+  std::string text = fmt::format("The restricted fit is {}.", name_of(diagnosis.status));
+  add_sentence(text, diagnosis.status == Status::refused
+                         ? diagnosis.cause
+                         : explain(diagnosis, solver_->estimation().model()));
+  return text;
 }
 
 }  // namespace nestim

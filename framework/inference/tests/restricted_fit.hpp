@@ -1,5 +1,4 @@
-// The best fit of a sample under a hypothesis, and whether Wilks's theorem covers its comparison
-// with the full fit.
+// The best fit of a sample under a hypothesis.
 #pragma once
 
 #include <optional>
@@ -34,21 +33,18 @@ class RestrictedFit {
   // The rank of the restrictions.
   double degrees();
   bool involves(std::size_t coefficient) const { return restriction_.is_involved[coefficient]; }
-  // Why the ratio has no chi-square law, as a clause; empty if it has.
-  std::string irregularity();
+  const std::vector<Restriction::Pin>& pins() const { return restriction_.pins; }
+  // Without effect under the hypothesis, and so held.
+  const std::vector<Restriction::Pin>& idle() const { return idle_; }
 
  private:
   void solve();
-  bool is_on_domain_edge(const Restriction::Pin& pin) const;
   double stand_in(const Restriction::Pin& pin, double nearness) const;
   Vector pinned(Vector theta, double nearness) const;
   bool reaches_edges();
   bool hold_idle(const std::vector<Vector>& points);
   bool is_relabelled();
   void keep_labelling();
-  std::string constraint_without_slope();
-  bool is_fold(const Restriction::Pin& pin);
-  std::string edge_met();
   std::string explain_failure();
 
   Restriction restriction_;
@@ -56,7 +52,7 @@ class RestrictedFit {
   Solver& full_;
   Model& whole_;
   double nearness_;
-  std::vector<Restriction::Pin> idle_;  // without effect under the hypothesis, and so held
+  std::vector<Restriction::Pin> idle_;
   Problem problem_;
   Strategy strategy_;
   std::optional<Solver> solver_;

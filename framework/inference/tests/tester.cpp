@@ -8,6 +8,7 @@
 
 #include <nestim/inference/covariance.hpp>
 #include <nestim/inference/tests/goodness.hpp>
+#include <nestim/inference/tests/irregularity.hpp>
 #include <nestim/inference/tests/restricted_fit.hpp>
 #include <nestim/inference/tests/tester.hpp>
 
@@ -130,7 +131,7 @@ void Tester::test_restriction(const Hypothesis& hypothesis, Solver& solver,
     result.statistic = std::expm1(restricted.ratio() / model.observations().units().total()) *
                        result.residual_df / df;
   }
-  const std::string irregularity = restricted.irregularity();
+  const std::string irregularity = irregularity_of(solver, restricted);
   if (irregularity.empty() && !hypotheses_.always_resamples) {
     result.kind = is_f ? TestKind::f : TestKind::likelihood_ratio;
     result.p = is_f ? f_tail(result.statistic, df, result.residual_df)

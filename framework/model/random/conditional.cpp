@@ -2,6 +2,7 @@
 #include <utility>
 
 #include <nestim/model/censoring.hpp>
+#include <nestim/model/random/centring.hpp>
 #include <nestim/model/random/conditional.hpp>
 #include <nestim/model/random/pairs.hpp>
 #include <nestim/model/random/varying_curve.hpp>
@@ -96,6 +97,11 @@ void ConditionalRows::arrange(const Problem& problem, const Observations& observ
   gather_each(design.inputs, problem.inputs, inputs);
   for (const Argument& argument : problem.arguments)
     if (argument.curve) gather_each(design.predictors, argument.curve->predictors, predictors);
+  if (!observations.centring()) return;
+  for (const Centring::Column& column : observations.centring()->columns()) {
+    predictors.resize(std::max(predictors.size(), column.predictor + 1));
+    gather(column.values.data(), predictors[column.predictor]);
+  }
 }
 
 class ConditionalDensity::Work {

@@ -4,6 +4,7 @@
 #include <limits>
 #include <numbers>
 
+#include <nestim/model/random/centring.hpp>
 #include <nestim/model/random/linear.hpp>
 #include <nestim/sdk/dense.hpp>
 
@@ -85,6 +86,7 @@ void LinearMarginal::bind_rows() {
 void LinearMarginal::read_segment(const Segment& segment, const double* reference) {
   if (!enter(reference, segment)) return;
   const std::vector<std::size_t> variables = parameters_of_mean(problem_);
+  const Centring* const centring = observations_.centring();
   std::vector<double> scales(block_rows);
   each_block(segment, 1, [&](std::size_t offset, std::size_t count) {
     const std::size_t first = segment.first + offset;
@@ -100,9 +102,12 @@ void LinearMarginal::read_segment(const Segment& segment, const double* referenc
     for (std::size_t column = 0; column < parameters_.size(); ++column) {
       double* const values = &columns_[column][first];
       const auto variable = std::ranges::find(variables, parameters_[column]) - variables.begin();
+      const Centring::Column* const centred =
+          centring ? centring->column_of(parameters_[column]) : nullptr;
       if (!problem_.arguments[0].curve)
         std::copy_n(scales.data(), count, values);
-      else if (const double* const slopes = arguments_.curve_columns(0)[1 + variable])
+      else if (const double* const slopes =
+                   centred ? &centred->values[first] : arguments_.curve_columns(0)[1 + variable])
         std::transform(slopes, slopes + count, scales.data(), values, std::multiplies());
     }
     return true;

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include <nestim/model/random/centring.hpp>
 #include <nestim/model/random/marginal.hpp>
 #include <nestim/model/random/ridges.hpp>
 #include <nestim/model/random/working_point.hpp>
@@ -45,9 +46,16 @@ std::vector<std::size_t> linear_places(const Problem& problem, const Layout& lay
 
 MarginalLikelihood::MarginalLikelihood(const Problem& problem, const Observations& observations)
     : Likelihood(problem, observations, problem.arguments.size(),
-                 observations.layout().coefficients.size()) {
-  for (const Coefficient& coefficient : observations.layout().coefficients)
-    is_constant_.push_back(settled_parameter(problem, coefficient).fixed.has_value());
+                 observations.layout().coefficients.size()) {}
+
+void MarginalLikelihood::find_constants() {
+  const Centring* const centring = observations_.centring();
+  is_constant_.clear();
+  for (const Coefficient& coefficient : observations_.layout().coefficients)
+    is_constant_.push_back(
+        settled_parameter(problem_, coefficient).fixed &&
+        !(centring && std::ranges::count(centring->shears(), coefficient.parameter,
+                                         &Centring::Shear::taker) > 0));
   // An entry of L moves with its row's sd, and with the correlations of that row and those above.
   for (const RandomTerm& term : terms()) {
     bool is_known = true;
@@ -61,6 +69,7 @@ MarginalLikelihood::MarginalLikelihood(const Problem& problem, const Observation
 
 std::optional<std::string> MarginalLikelihood::find_levels(const Sample& sample) {
   arguments_.bind(observations_.design());
+  find_constants();
   levels_.resize(terms().size());
   for (std::size_t index = 0; index < levels_.size(); ++index) {
     const RandomTerm& term = terms()[index];

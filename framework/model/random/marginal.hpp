@@ -4,7 +4,8 @@
 // Its subclasses integrate at a working point `phi`, which has an entry for each coefficient. A
 // random parameter is there on its WorkingScale. In the places of sd(i) and cor(i, j) stand the
 // entries (i, i) and (i, j) of a lower triangle L: a level's deviations are L times independent
-// standard normals, so that an sd of 0 is a point like any other.
+// standard normals, so that an sd of 0 is a point like any other. Under a Centring, all of it is in
+// the centred basis, and so are the modes.
 #pragma once
 
 #include <functional>
@@ -81,6 +82,7 @@ class MarginalLikelihood : public Likelihood {
   std::size_t threads() const { return threads_; }
 
  private:
+  void find_constants();
   double margin_for_curvature(const double* theta) const;
 
   std::vector<TermLevels> levels_;

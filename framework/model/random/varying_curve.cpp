@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include <nestim/model/problem/random.hpp>
+#include <nestim/model/random/centring.hpp>
 #include <nestim/model/random/pairs.hpp>
 #include <nestim/model/random/varying_curve.hpp>
 #include <nestim/sdk/operation.hpp>
@@ -129,9 +130,32 @@ VaryingCurve::VaryingCurve(const Problem& problem, const Argument& argument, con
       wholes_(varying_.size() * block_rows),
       unlinked_(argument.link == LinkFunction::identity ? 0 : 3 * block_rows) {}
 
+bool VaryingCurve::is_centred(std::size_t parameter) const {
+  return own_.centring() && own_.centring()->column_of(parameter);
+}
+
+// The formula has been run with these parameters at 0.
+void VaryingCurve::add_centred_terms(const std::vector<std::vector<double>>& predictors,
+                                     std::size_t first, std::size_t count) {
+  sums_.assign(count, 0);
+  if (columns_[0]) std::copy_n(columns_[0], count, sums_.begin());
+  columns_[0] = sums_.data();
+  for (std::size_t i = 0; i < curve_.parameters.size(); ++i) {
+    const std::size_t parameter = curve_.parameters[i];
+    const Centring::Column* const column = own_.centring()->column_of(parameter);
+    if (!column) continue;
+    const double* const slopes = columns_[1 + i] = &predictors[column->predictor][first];
+    const double* const values = own_.values(parameter);
+    const std::size_t stride = own_.varies(parameter) ? 1 : 0;
+    for (std::size_t row = 0; row < count; ++row) sums_[row] += values[row * stride] * slopes[row];
+  }
+}
+
 void VaryingCurve::set() {
-  for (std::size_t i = 0; i < curve_.parameters.size(); ++i)
-    parameters_[i] = own_.varies(curve_.parameters[i]) ? 0 : own_.whole(curve_.parameters[i], 0);
+  for (std::size_t i = 0; i < curve_.parameters.size(); ++i) {
+    const std::size_t parameter = curve_.parameters[i];
+    parameters_[i] = own_.varies(parameter) || is_centred(parameter) ? 0 : own_.whole(parameter, 0);
+  }
   is_set_ = curve_.typed && instance_.set(parameters_.data());
 }
 
@@ -147,6 +171,8 @@ const double* VaryingCurve::load(const std::vector<std::vector<double>>& predict
     for (std::size_t row = 0; has_origin && row < count; ++row)
       whole[row] = own_.whole(parameter, row);
     predictors_[given.size() + i] = has_origin ? whole : own_.values(parameter);
+    static constexpr std::array<double, block_rows> zeros{};
+    if (is_centred(parameter)) predictors_[given.size() + i] = zeros.data();
   }
   instance_.bind(predictors_.data(), count);
   const std::size_t width = column_count(curve_.parameters.size(), order);
@@ -154,6 +180,7 @@ const double* VaryingCurve::load(const std::vector<std::vector<double>>& predict
     std::copy_n(columns, width, columns_.begin());
   else
     load_by_stretches(count, width, order);
+  if (own_.centring()) add_centred_terms(predictors, first, count);
   if (unlinked_.empty()) return columns_[0];
   unlink(count, order);
   return unlinked_.data();

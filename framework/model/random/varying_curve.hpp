@@ -17,6 +17,7 @@ class OwnValues {
   void set(const double* phi) { phi_ = phi; }
   void load(const std::uint32_t* cells, const double* const* deviations, std::size_t count);
 
+  const Centring* centring() const { return observations_.centring(); }
   bool varies(std::size_t parameter) const { return !columns_[parameter].empty(); }
   // Measured from their origins: one for each loaded row if it varies, and otherwise one for all.
   const double* values(std::size_t parameter) const {
@@ -68,6 +69,9 @@ class VaryingCurve {
   const double* inverse_link() const { return unlinked_.empty() ? nullptr : unlinked_.data(); }
 
  private:
+  bool is_centred(std::size_t parameter) const;
+  void add_centred_terms(const std::vector<std::vector<double>>& predictors, std::size_t first,
+                         std::size_t count);
   void load_by_stretches(std::size_t count, std::size_t width, unsigned order);
   void unlink(std::size_t count, unsigned order);
 
@@ -79,7 +83,7 @@ class VaryingCurve {
   CurveInstance instance_;
   bool is_set_ = false;
   std::vector<const double*> predictors_, columns_;
-  std::vector<double> parameters_, wholes_, copies_, unlinked_;
+  std::vector<double> parameters_, wholes_, copies_, sums_, unlinked_;
 };
 
 }  // namespace nestim

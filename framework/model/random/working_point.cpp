@@ -2,6 +2,8 @@
 #include <cmath>
 #include <utility>
 
+#include <nestim/model/random/centring.hpp>
+#include <nestim/model/random/hyper_dual.hpp>
 #include <nestim/model/random/working_point.hpp>
 
 namespace nestim {
@@ -10,25 +12,6 @@ namespace {
 // Both are too little to show in a value.
 constexpr double least_shrinkage = 1e-12;
 constexpr double floor_of_pivot = 1e-13;
-
-// A value with its derivatives along two directions, and the mixed one.
-struct HyperDual {
-  double value = 0, first = 0, second = 0, mixed = 0;
-
-  HyperDual operator-(const HyperDual& b) const {
-    return {value - b.value, first - b.first, second - b.second, mixed - b.mixed};
-  }
-  HyperDual operator*(const HyperDual& b) const {
-    return {value * b.value, first * b.value + value * b.first, second * b.value + value * b.second,
-            mixed * b.value + first * b.second + second * b.first + value * b.mixed};
-  }
-  HyperDual power(double exponent) const {
-    const double result = std::pow(value, exponent);
-    const double slope = exponent * result / value;
-    return {result, slope * first, slope * second,
-            slope * (mixed + (exponent - 1) * first * second / value)};
-  }
-};
 
 std::size_t in_triangle(std::size_t i, std::size_t j) { return i * (i + 1) / 2 + j; }
 
@@ -78,6 +61,22 @@ WorkingPoint::WorkingPoint(const Problem& problem, const Observations& observati
   }
   for (const RandomTerm& term : problem.random->terms)
     if (term.correlated > 0) add_correlated(term, layout.cells[0], take);
+  if (const Centring* const centring = observations.centring()) add_shears(*centring, layout);
+}
+
+// Derivatives are carried back through them in the opposite order.
+void WorkingPoint::add_shears(const Centring& centring, const Layout& layout) {
+  const std::ptrdiff_t first = std::ssize(blocks_);
+  for (const auto& [taker, giver, factor] : centring.shears()) {
+    std::vector<bool> has_taken(phi_.size());
+    for (const std::vector<std::size_t>& cell : layout.cells) {
+      if (has_taken[cell[taker]]) continue;
+      has_taken[cell[taker]] = true;
+      phi_[cell[taker]] = std::fma(factor, phi_[cell[giver]], phi_[cell[taker]]);
+      blocks_.push_back({{cell[taker], cell[giver]}, {1, factor, 0, 1}, {}});
+    }
+  }
+  std::reverse(blocks_.begin() + first, blocks_.end());
 }
 
 void WorkingPoint::add_correlated(const RandomTerm& term, const std::vector<std::size_t>& cell,

@@ -38,6 +38,7 @@ class WorkingPoint {
   };
 
   void add_correlated(const RandomTerm& term, const std::vector<std::size_t>& cell, Take take);
+  void add_shears(const Centring& centring, const Layout& layout);
 
   std::vector<double> phi_;
   std::vector<Block> blocks_;

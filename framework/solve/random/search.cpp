@@ -1,3 +1,4 @@
+#include <nestim/model/random/centred_spreads.hpp>
 #include <nestim/solve/coordinates.hpp>
 #include <nestim/solve/random/search.hpp>
 #include <nestim/solve/random/verdict.hpp>
@@ -8,6 +9,7 @@ namespace {
 // The same point, from the origins of another model.
 Vector moved_between(Vector theta, const Model& from, const Model& to) {
   for (std::size_t i = 0; i < theta.size(); ++i) theta[i] += from.origin(i) - to.origin(i);
+  carry_spreads(from, to, theta.data());
   return theta;
 }
 

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include <nestim/model/random/centred_spreads.hpp>
 #include <nestim/model/random/conditional.hpp>
 #include <nestim/model/random/working_point.hpp>
 #include <nestim/solve/components/search.hpp>
@@ -182,12 +183,13 @@ std::optional<Vector> RandomStart::from_groups() {
     const double middle = middle_of(values);
     theta[index] = middle - model_.origin(index);
     const auto effect = std::ranges::find(term.parameters, index);
-    if (effect == term.parameters.end()) continue;
+    const std::size_t spread = term.sd(static_cast<std::size_t>(effect - term.parameters.begin()));
+    if (effect == term.parameters.end() || is_centred_spread(model_, spread)) continue;
     const WorkingScale scale{problem.parameters[index].domain};
     for (double& value : values)
       value = std::abs(scale.to_working(value).value - scale.to_working(middle).value);
     if (const double sd = sds_in_median_deviation * middle_of(values); std::isnormal(sd))
-      theta[term.sd(static_cast<std::size_t>(effect - term.parameters.begin()))] = sd;
+      theta[spread] = sd;
   }
   return theta;
 }

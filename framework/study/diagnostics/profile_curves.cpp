@@ -1,6 +1,7 @@
 #include <nestim/inference/inference.hpp>
 #include <nestim/inference/region.hpp>
 #include <nestim/model/guess.hpp>
+#include <nestim/model/random/centred_spreads.hpp>
 #include <nestim/solve/boundary/search.hpp>
 #include <nestim/solve/coordinates.hpp>
 #include <nestim/study/diagnostics/profile_curves.hpp>
@@ -252,6 +253,7 @@ ProfileCurves profile_curves_of(Solver& solver, const std::optional<Cutoff>& cut
   if (cutoff && is_optimum(diagnosis.status) && has_profile(strategy)) curves.cut = cutoff->rise();
 
   std::vector<std::size_t> chosen = model.free();
+  std::erase_if(chosen, [&](std::size_t i) { return is_centred_spread(model, i); });
   std::ranges::sort(chosen, {},
                     [&](std::size_t i) { return std::pair(!diagnosis.concerns(i), i); });
   const double algebra = algebra_of(model);
