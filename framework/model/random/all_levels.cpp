@@ -58,6 +58,7 @@ AllLevelsMarginal::AllLevelsMarginal(const Problem& problem, const Observations&
 }
 
 void AllLevelsMarginal::bind() {
+  twins_.clear();
   std::vector<const TermLevels*> all(terms().size());
   for (std::size_t term = 0; term < all.size(); ++term) all[term] = &levels(term);
   is_too_large_ = !precision_.arrange(all);

@@ -171,40 +171,58 @@ void LinearMarginal::add_slopes(const Penalized& fit, double factor, double* slo
         factor * precision_.over_levels(fit.by_level, entry.row, fit_.u, entry.column);
 }
 
-void LinearMarginal::add_hessian_row(double factor, double* row) {
+// It is one more solution, for the change that the coefficient makes in the right side.
+void LinearMarginal::add_hessian_row(std::size_t place, double factor, double* row) {
+  const std::size_t column =
+      std::ranges::find(parameters_, observations_.layout().coefficients[place].parameter) -
+      parameters_.begin();
+  const auto entry = std::ranges::find(entries_, place, &RootEntry::place);
+  if (column == parameters_.size() && entry == entries_.end()) return;
+  std::ranges::fill(change_.u, 0);
+  if (entry == entries_.end())
+    move_coefficient(place, column);
+  else
+    move_root(*entry);
   solve(change_);
   add_slopes(change_, factor, row);
-  for (const RootEntry& entry : entries_)
-    row[entry.place] -=
-        factor * precision_.over_levels(fit_.by_level, entry.row, change_.u, entry.column);
+  for (const RootEntry& other : entries_)
+    row[other.place] -=
+        factor * precision_.over_levels(fit_.by_level, other.row, change_.u, other.column);
 }
 
-// Each row is one more solution, for the change that a coefficient makes in the right side.
-void LinearMarginal::add_squares_hessian(double factor, std::vector<double>& hessian) {
-  for (std::size_t place = 0; place < size(); ++place) {
-    const std::size_t column =
-        std::ranges::find(parameters_, observations_.layout().coefficients[place].parameter) -
-        parameters_.begin();
-    if (column == parameters_.size()) continue;
-    std::ranges::fill(change_.residuals, 0);
-    std::ranges::fill(change_.u, 0);
-    for (const Segment& segment : observations_.segments())
-      if (coefficient_of(segment, column) == place)
-        for (std::size_t row = segment.first; row < segment.first + segment.count; ++row)
-          change_.residuals[row] = -columns_[column][row];
-    add_hessian_row(factor, &hessian[place * size()]);
-  }
-  for (const RootEntry& entry : entries_) {
-    const JointPrecision::Effect& moved = precision_.effects()[entry.row];
-    const std::size_t mover = precision_.effects()[entry.column].first;
-    const std::vector<double>& column = columns_[column_of_effect_[entry.row]];
-    const std::vector<std::uint32_t>& level = precision_.meeting_of_row(entry.row, entry.row);
-    for (std::size_t row = 0; row < level.size(); ++row)
-      change_.residuals[row] = -column[row] * fit_.u[mover + level[row]];
-    std::ranges::fill(change_.u, 0);
-    std::copy_n(&fit_.by_level[moved.first], moved.levels, &change_.u[mover]);
-    add_hessian_row(factor, &hessian[entry.place * size()]);
-  }
+void LinearMarginal::move_coefficient(std::size_t place, std::size_t column) {
+  std::ranges::fill(change_.residuals, 0);
+  for (const Segment& segment : observations_.segments())
+    if (coefficient_of(segment, column) == place)
+      for (std::size_t row = segment.first; row < segment.first + segment.count; ++row)
+        change_.residuals[row] = -columns_[column][row];
+}
+
+void LinearMarginal::move_root(const RootEntry& entry) {
+  const JointPrecision::Effect& moved = precision_.effects()[entry.row];
+  const std::size_t mover = precision_.effects()[entry.column].first;
+  const std::vector<double>& column = columns_[column_of_effect_[entry.row]];
+  const std::vector<std::uint32_t>& level = precision_.meeting_of_row(entry.row, entry.row);
+  for (std::size_t row = 0; row < level.size(); ++row)
+    change_.residuals[row] = -column[row] * fit_.u[mover + level[row]];
+  std::copy_n(&fit_.by_level[moved.first], moved.levels, &change_.u[mover]);
+}
+
+void LinearMarginal::add_squares_hessian(const double* phi, double factor,
+                                         std::vector<double>& hessian) {
+  constexpr double passes = 10;  // over the rows, for each effect
+  share_out<LinearMarginal>(
+      size(), passes * static_cast<double>(observations_.rows() * column_of_effect_.size()),
+      [&](std::size_t place, LinearMarginal& own) {
+        if (&own != this) {
+          own.set_root(phi, sd_at(phi));
+          own.precision_.factor_values() = precision_.factor_values();
+          own.fit_.u = fit_.u;
+          own.fit_.by_level = fit_.by_level;
+        }
+        own.add_hessian_row(place, factor, &hessian[place * size()]);
+        return true;
+      });
 }
 
 // In each entry of L, at the last factor.
@@ -218,30 +236,37 @@ std::vector<double> LinearMarginal::determinant_slopes() {
 
 // By differences of the exact slopes: the exact form needs the whole inverse, which is dense.
 // Where the factor is most of the work they are one-sided, and keep six digits instead of eight.
-bool LinearMarginal::add_determinant_hessian(const std::vector<double>& slopes,
-                                             std::vector<double>& hessian) {
+bool LinearMarginal::add_determinant_row(const RootEntry& moved, const std::vector<double>& slopes,
+                                         double* row) {
   constexpr double costly = 1e6;  // about a millisecond
   constexpr double one_sided_step = 2e-7;
   const bool is_central = precision_.cost() < costly;
-  for (const RootEntry& moved : entries_) {
-    double& root = precision_.root(moved.row, moved.column);
-    const double centre = root;
-    const auto slopes_at = [&](double value) {
-      root = value;
-      return precision_.factor() ? determinant_slopes() : std::vector<double>();
-    };
-    const double step =
-        (is_central ? difference_step : one_sided_step) * precision_.scale_of(moved.row);
-    const Interval span{is_central ? centre - step : centre, centre + step};
-    const std::vector<double> below = is_central ? slopes_at(span.lower) : slopes;
-    const std::vector<double> above = slopes_at(span.upper);
-    if (below.empty() || above.empty()) return false;
-    for (std::size_t i = 0; i < entries_.size(); ++i)
-      hessian[moved.place * size() + entries_[i].place] +=
-          (above[i] - below[i]) / (span.upper - span.lower);
-    root = centre;
-  }
+  double& root = precision_.root(moved.row, moved.column);
+  const double step =
+      (is_central ? difference_step : one_sided_step) * precision_.scale_of(moved.row);
+  const Interval span{is_central ? root - step : root, root + step};
+  const auto slopes_at = [&](double value) {
+    root = value;
+    return precision_.factor() ? determinant_slopes() : std::vector<double>();
+  };
+  const std::vector<double> below = is_central ? slopes_at(span.lower) : slopes;
+  const std::vector<double> above = slopes_at(span.upper);
+  if (below.empty() || above.empty()) return false;
+  for (std::size_t i = 0; i < entries_.size(); ++i)
+    row[entries_[i].place] += (above[i] - below[i]) / (span.upper - span.lower);
   return true;
+}
+
+bool LinearMarginal::add_determinant_hessian(const double* phi, const std::vector<double>& slopes,
+                                             std::vector<double>& hessian) {
+  constexpr double work_of_entry = 50;  // of G, in two factors and their inverses
+  return share_out<LinearMarginal>(
+      entries_.size(),
+      precision_.cost() + work_of_entry * static_cast<double>(precision_.curvature().size()),
+      [&](std::size_t i, LinearMarginal& own) {
+        own.set_root(phi, sd_at(phi));
+        return own.add_determinant_row(entries_[i], slopes, &hessian[entries_[i].place * size()]);
+      });
 }
 
 // The chain rule from L / sd and sd to L and sd.
@@ -285,7 +310,7 @@ bool LinearMarginal::integrate(const double* phi, unsigned order, MarginalSum& s
   if (order == 0) return true;
 
   add_slopes(fit_, weight, sum.gradient.data());
-  if (order == 2) add_squares_hessian(weight, sum.hessian);
+  if (order == 2) add_squares_hessian(phi, weight, sum.hessian);
   if (order == 2 && sd_) {
     const MatrixView hessian{sum.hessian.data(), size()};
     for (std::size_t i = 0; i < size(); ++i)
@@ -295,7 +320,7 @@ bool LinearMarginal::integrate(const double* phi, unsigned order, MarginalSum& s
   if (sd_) sum.gradient[*sd_] = (units - squares) / sd;
   const std::vector<double> slopes = determinant_slopes();
   for (std::size_t i = 0; i < slopes.size(); ++i) sum.gradient[entries_[i].place] += slopes[i];
-  if (order == 2 && !add_determinant_hessian(slopes, sum.hessian)) return false;
+  if (order == 2 && !add_determinant_hessian(phi, slopes, sum.hessian)) return false;
   if (sd_) leave_units_of_sd(phi, order, sum);
   if (order == 2) symmetrize(sum.hessian, size());
   return true;

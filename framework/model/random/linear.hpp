@@ -41,10 +41,14 @@ class LinearMarginal final : public AllLevelsMarginal {
   void solve(Penalized& fit);
   void sum_by_level(Penalized& fit) const;
   void add_slopes(const Penalized& fit, double factor, double* slopes) const;
-  void add_squares_hessian(double factor, std::vector<double>& hessian);
-  void add_hessian_row(double factor, double* row);
+  void move_coefficient(std::size_t place, std::size_t column);
+  void move_root(const RootEntry& entry);
+  void add_hessian_row(std::size_t place, double factor, double* row);
+  void add_squares_hessian(const double* phi, double factor, std::vector<double>& hessian);
   std::vector<double> determinant_slopes();
-  bool add_determinant_hessian(const std::vector<double>& slopes, std::vector<double>& hessian);
+  bool add_determinant_row(const RootEntry& moved, const std::vector<double>& slopes, double* row);
+  bool add_determinant_hessian(const double* phi, const std::vector<double>& slopes,
+                               std::vector<double>& hessian);
   void leave_units_of_sd(const double* phi, unsigned order, MarginalSum& sum) const;
 
   std::vector<std::size_t> parameters_;        // of the columns of X

@@ -97,6 +97,12 @@ std::optional<std::string> MarginalLikelihood::find_levels(const Sample& sample)
   return std::nullopt;
 }
 
+void MarginalLikelihood::copy_levels(const MarginalLikelihood& other) {
+  arguments_.bind(observations_.design());
+  levels_ = other.levels_;
+  is_constant_ = other.is_constant_;
+}
+
 // Beside the edge of the correlations, the curvature in them is a small difference of those in L.
 // It is taken so far inside, which is less where the groups say much of their deviations. This
 // reads the Hessian in phi.

@@ -64,6 +64,9 @@ class MarginalLikelihood : public Likelihood {
  protected:
   MarginalLikelihood(const Problem& problem, const Observations& observations);
 
+  // In the place of find_levels(), from another of the same observations.
+  void copy_levels(const MarginalLikelihood& other);
+
   // Adds to a sum that starts at zero, and is sized for the order. False where it is not finite.
   // The derivatives in a coefficient that is_constant() are not read.
   virtual bool integrate(const double* phi, unsigned order, MarginalSum& sum) = 0;

@@ -58,6 +58,7 @@ class JointPrecision {
 
   // Of the precision, with a ridge on its diagonal. False if that is not positive definite.
   bool factor(double ridge = 0);
+  std::vector<double>& factor_values() { return cholesky_.values(); }
   double cost() const { return cholesky_.cost(); }
   double half_log_determinant() const { return cholesky_.log_determinant() / 2; }
   void solve(std::span<double> x) { cholesky_.solve(x); }

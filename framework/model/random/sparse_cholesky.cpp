@@ -43,6 +43,8 @@ class SparseCholesky::Factor {
     return Eigen::LLT<Eigen::Ref<Eigen::MatrixXd>>(tail).info() == Eigen::Success;
   }
 
+  std::vector<double>& values() { return values_; }
+
   double log_determinant() const {
     long double sum = 0;  // as thousands of like terms would add up their rounding
     for (std::size_t j = 0; j < head_; ++j) sum += std::log(values_[starts_[j]]);
@@ -267,6 +269,7 @@ bool SparseCholesky::analyze(std::size_t size, std::span<const Entry> entries) {
 }
 double SparseCholesky::cost() const { return factor_->cost(); }
 bool SparseCholesky::factor(std::span<const double> values) { return factor_->factor(values); }
+std::vector<double>& SparseCholesky::values() { return factor_->values(); }
 double SparseCholesky::log_determinant() const { return factor_->log_determinant(); }
 void SparseCholesky::solve(std::span<double> x) { factor_->solve(x); }
 void SparseCholesky::invert(std::span<double> values) { factor_->invert(values); }

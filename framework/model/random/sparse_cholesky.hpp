@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <memory>
 #include <span>
+#include <vector>
 
 namespace nestim {
 
@@ -27,6 +28,8 @@ class SparseCholesky {
   // With a value for each entry. False if the matrix is not positive definite.
   bool factor(std::span<const double> values);
 
+  // All that solve() reads of a factor. Another with the same pattern may take it over.
+  std::vector<double>& values();
   double log_determinant() const;
   void solve(std::span<double> x);
   // The inverse, at the entries alone.

@@ -170,30 +170,46 @@ std::vector<double> SparseLaplace::steps_at(const double* phi) const {
   return steps;
 }
 
-bool SparseLaplace::difference_gradient(const double* phi, std::vector<double>& hessian) {
-  const std::vector<double> steps = steps_at(phi);
+// One row of the Hessian. It starts from the mode at phi, and the factor there.
+bool SparseLaplace::difference_along(const double* phi, std::size_t place, double step,
+                                     double* row) {
   const std::vector<double> mode = u_;
   std::vector<double> moved(phi, phi + size());
   std::vector<double> above(size());
   std::vector<double> below(size());
-  const auto gradient_at = [&](std::size_t place, double value, std::vector<double>& gradient) {
+  const auto gradient_at = [&](double value, std::vector<double>& gradient) {
     moved[place] = value;
-    std::ranges::fill(gradient, 0);
     return find_mode(moved.data(), true) && add_gradient(gradient.data());
   };
-  for (std::size_t place = 0; place < size(); ++place) {
-    if (is_constant(place)) continue;
-    const Interval span{phi[place] - steps[place], phi[place] + steps[place]};
-    if (!gradient_at(place, span.upper, above)) return false;
-    for (std::size_t i = 0; i < u_.size(); ++i) u_[i] = 2 * mode[i] - u_[i];
-    if (!gradient_at(place, span.lower, below)) return false;
-    for (std::size_t i = 0; i < size(); ++i)
-      hessian[place * size() + i] = (above[i] - below[i]) / (span.upper - span.lower);
-    moved[place] = phi[place];
-    u_ = mode;
-  }
-  symmetrize(hessian, size());
+  const Interval span{phi[place] - step, phi[place] + step};
+  if (!gradient_at(span.upper, above)) return false;
+  for (std::size_t i = 0; i < u_.size(); ++i) u_[i] = 2 * mode[i] - u_[i];
+  if (!gradient_at(span.lower, below)) return false;
+  for (std::size_t i = 0; i < size(); ++i)
+    row[i] = (above[i] - below[i]) / (span.upper - span.lower);
   return true;
+}
+
+bool SparseLaplace::difference_gradient(const double* phi, std::vector<double>& hessian) {
+  constexpr double work_of_row = 1000;  // in a dozen passes over its density
+  const std::vector<double> steps = steps_at(phi);
+  const std::vector<double> mode = u_;
+  const std::vector<double> factor = precision_.factor_values();
+  const auto return_to_mode = [&](SparseLaplace& own) {
+    own.u_ = mode;
+    own.precision_.factor_values() = factor;
+    own.has_factor_ = true;
+  };
+  const bool exists = share_out<SparseLaplace>(
+      size(), work_of_row * static_cast<double>(observations_.rows()) + precision_.cost(),
+      [&](std::size_t place, SparseLaplace& own) {
+        if (is_constant(place)) return true;
+        return_to_mode(own);
+        return own.difference_along(phi, place, steps[place], &hessian[place * size()]);
+      });
+  return_to_mode(*this);
+  symmetrize(hessian, size());
+  return exists;
 }
 
 bool SparseLaplace::integrate(const double* phi, unsigned order, MarginalSum& sum) {

@@ -52,6 +52,7 @@ class SparseLaplace final : public AllLevelsMarginal {
   void add_first_derivatives(const Run& run, double* gradient);
   bool add_gradient(double* gradient);
   std::vector<double> steps_at(const double* phi) const;
+  bool difference_along(const double* phi, std::size_t place, double step, double* row);
   bool difference_gradient(const double* phi, std::vector<double>& hessian);
 
   std::vector<std::size_t> variables_;  // parameters, the random ones first
