@@ -72,7 +72,10 @@ void Search::run(const Guess& guess, Conclusion& best, std::vector<Vector>& othe
   if (components_) return components_->run(guess, best, others);
   multistart_.clear();
   if (curves_) {
-    curves_->feed(guess, multistart_);
+    if (std::optional<Conclusion> limit = curves_->feed(guess, multistart_)) {
+ best = std::move(*limit);
+ return;
+ }
     feed_gaps();
     choose(guess, best);
     return curves_->finish(best);

@@ -1,6 +1,7 @@
 #include <bit>
 
 #include <nestim/solve/curve/exploration.hpp>
+#include <nestim/solve/curve/levels.hpp>
 
 namespace nestim {
 namespace {
@@ -56,7 +57,7 @@ const std::vector<Minimum>& Exploration::run(const Minimum* hint) {
     const Candidate start =
         restart == 0 && hint ? Start{hint->space, hint->at.theta} : propose(restart);
     idle += screened_ > many_draws ? worth_of_wave : 1;
-    if (start && multistart_.descend_from(start->space, start->theta)) {
+    if (start && descend_from(*start)) {
       idle = 0;
       rule_.reconsider();
       unmirrored_ = drawn_ & ~(structure_.periodic | structure_.phases | disguised_);
@@ -64,6 +65,12 @@ const std::vector<Minimum>& Exploration::run(const Minimum* hint) {
     if (restart >= least_restarts && estimation_.evaluations() > limit) break;
   }
   return multistart_.minima();
+}
+
+bool Exploration::descend_from(const Start& start) {
+  if (!has_levels_to_search(model_)) return multistart_.descend_from(start.space, start.theta);
+  return multistart_.offer(
+      start.space, {estimation_.local().minimize(start.space, start.theta, effort_before_levels)});
 }
 
 bool Exploration::has_fast_wave(const Vector& theta) {

@@ -29,6 +29,7 @@ class Exploration {
   // A point that has been screened; nothing if it has no value.
   using Candidate = std::optional<Start>;
 
+  bool descend_from(const Start& start);
   Candidate propose(std::size_t restart);
   Candidate next_of_transect();
   Candidate next_mirror_image();

@@ -38,9 +38,37 @@ class LevelSearch {
     LeastSquares& squares = *whole_.likelihood().least_squares();
     const double least_gain = 2 * same_minimum * squares.variance_for(squares.rss(theta.data()));
     bool has_moved = false;
-    for (const std::vector<std::uint32_t>& rows : rows_)
-      has_moved |= bind(rows) && improve_level(theta, least_gain);
+    loose_.clear();
+    for (std::size_t block = 0; block < rows_.size(); ++block) {
+      if (!bind(rows_[block])) continue;
+      has_moved |= improve_level(theta, least_gain);
+      if (!settles(theta)) loose_.push_back(block);
+    }
     return has_moved;
+  }
+
+  // Those of the levels in which that has found no plain minimum.
+  Indices loose_coefficients() const {
+    const Layout& layout = whole_.layout();
+    Indices loose;
+    for (const std::size_t i : whole_.free())
+      if (is_in_block(layout, i) && std::ranges::binary_search(loose_, layout.places[i] / layout.width))
+        loose.push_back(i);
+    return loose;
+  }
+
+  // What runs away in those levels.
+  std::vector<Finding> runaways(const Vector& theta) {
+    std::vector<Finding> findings;
+    for (const std::size_t block : loose_) {
+      if (!bind(rows_[block])) continue;
+      const Start start = start_in(theta);
+      const Diagnosis own = conclude(*own_, start.space, start.theta).diagnosis;
+      if (own.status != Status::unbounded) continue;
+      for (const Finding& finding : own.findings)
+        findings.push_back({finding.kind, places_[finding.coefficient], finding.value});
+    }
+    return findings;
   }
 
  private:
@@ -66,21 +94,38 @@ class LevelSearch {
     return true;
   }
 
-  bool improve_level(Vector& theta, double least_gain) {
-    Model& model = own_->model();
+  // The bound level's part of a point of the whole.
+  Start start_in(const Vector& theta) {
+    const Model& model = own_->model();
     Vector point;
     for (const std::size_t i : places_) point.push_back(theta[i]);
     Indices held;
     for (const std::size_t i : model.free())
       if (parameter_of(model, i) & held_) held.push_back(i);
-    LeastSquares& squares = *model.likelihood().least_squares();
-    const double before = squares.rss(point.data());
-    const Start start{start_anew(*own_, point, {}).space.holding(held), point};
+    return {start_anew(*own_, point, {}).space.holding(held), point};
+  }
+
+  void put_back(const Vector& point, Vector& theta) const {
+    for (std::size_t i = 0; i < places_.size(); ++i)
+      if (is_in_block(whole_.layout(), places_[i])) theta[places_[i]] = point[i];
+  }
+
+  bool improve_level(Vector& theta, double least_gain) {
+    LeastSquares& squares = *own_->model().likelihood().least_squares();
+    const Start start = start_in(theta);
+    const double before = squares.rss(start.theta.data());
     const std::vector<Vector> found = search_->survey(start, held_, false);
     if (found.empty() || !(squares.rss(found[0].data()) < before - least_gain)) return false;
-    for (std::size_t i = 0; i < places_.size(); ++i)
-      if (is_in_block(whole_.layout(), places_[i])) theta[places_[i]] = found[0][i];
+    put_back(found[0], theta);
     return true;
+  }
+
+  // Takes the level as far down as it goes.
+  bool settles(Vector& theta) {
+    const Start start = start_in(theta);
+    const Optimality end = own_->local().descend(start.space, start.theta);
+    if (end.exists()) put_back(end.theta, theta);
+    return end.is_certified;
   }
 
   Model& whole_;
@@ -88,6 +133,7 @@ class LevelSearch {
   Problem problem_;
   Strategy strategy_;
   std::vector<std::vector<std::uint32_t>> rows_;  // of each block
+  std::vector<std::size_t> loose_;  // blocks, in order
   // Of the level that is bound.
   SampleStorage storage_;
   std::unique_ptr<Estimation> own_;
@@ -97,22 +143,35 @@ class LevelSearch {
 
 }  // namespace
 
-void restart_each_level(Estimation& estimation, Multistart& multistart) {
+bool has_levels_to_search(const Model& model) {
+  return has_many_levels(model.layout()) && std::ranges::any_of(model.free(), [&](std::size_t i) {
+           return is_in_block(model.layout(), i) && !model.parameter(i).linear;
+         });
+}
+
+std::optional<Conclusion> restart_each_level(Estimation& estimation, Multistart& multistart) {
   constexpr int most_rounds = 3;  // what is shared hardly moves after the first
-  const Model& model = estimation.model();
-  if (!has_many_levels(model.layout()) || multistart.minima().empty() ||
-      std::ranges::none_of(model.free(), [&](std::size_t i) {
-        return is_in_block(model.layout(), i) && !model.parameter(i).linear;
-      }))
-    return;
+  if (multistart.minima().empty()) return std::nullopt;
+  LocalSearch& local = estimation.local();
   LevelSearch search(estimation);
+  Minimum end = multistart.minima().front();
   for (int round = 0; round < most_rounds; ++round) {
-    Vector theta = multistart.minima().front().at.theta;
-    if (!search.improve(theta)) return;
+    Vector theta = end.at.theta;
+    if (!search.improve(theta) && round > 0) break;
     const Start start = start_anew(estimation, theta, {});
-    if (!multistart.offer(start.space, estimation.local().descend(start.space, start.theta)))
-      return;
+    const Space rest = start.space.holding(search.loose_coefficients());
+    const double before = end.at.value;
+    end = {start.space, local.descend(rest, start.theta)};
+    if (!(end.at.value < before - same_minimum)) break;
   }
+  if (!search.loose_coefficients().empty()) {
+    std::vector<Finding> findings = search.runaways(end.at.theta);
+    if (end.at.is_minimum() && !findings.empty())
+      return Conclusion{end, {Status::unbounded, std::move(findings), false, end.at.value}};
+    end.at = local.descend(end.space, Vector(end.at.theta));
+  }
+  multistart.offer(end.space, end.at);
+  return std::nullopt;
 }
 
 }  // namespace nestim

@@ -30,7 +30,8 @@ CurveSearch::CurveSearch(Estimation& estimation)
       structure_(estimation.model().problem()),
       symmetry_(estimation, structure_) {}
 
-void CurveSearch::feed(const Guess& guess, Multistart& multistart) {
+std::optional<Conclusion> CurveSearch::feed(const Guess& guess, Multistart& multistart) {
+  if (has_levels_to_search(estimation_.model())) return feed_levels(guess, multistart);
   const ParameterSet missing = unstarted() & structure_.nonlinear;
   SourceTeller tell_of(estimation_, multistart);
   if (missing == 0) {
@@ -42,8 +43,25 @@ void CurveSearch::feed(const Guess& guess, Multistart& multistart) {
   if (structure_.nonlinear != 0 && !multistart.is_best_certified())
     explore(guess, structure_.nonlinear, multistart);
   tell_of("the best draws of all nonlinear parameters");
-  if (missing != 0 || !multistart.is_best_certified()) restart_each_level(estimation_, multistart);
+  return std::nullopt;
+}
+
+// Until each level has been searched alone, no descent of them all is taken far.
+std::optional<Conclusion> CurveSearch::feed_levels(const Guess& guess, Multistart& multistart) {
+  const ParameterSet missing = unstarted() & structure_.nonlinear;
+  SourceTeller tell_of(estimation_, multistart);
+  if (missing == 0) {
+    const Solution end = estimation_.local().minimize(guess.space, guess.theta, effort_before_levels);
+    multistart.offer(guess.space, {end});
+    const bool is_certified = end.has_converged() && multistart.is_best_certified();
+    tell_of("the starts");
+    if (is_certified) return std::nullopt;
+  }
+  explore(guess, missing == 0 ? structure_.nonlinear : missing, multistart);
+  tell_of("the best draws for all levels at once");
+  std::optional<Conclusion> limit = restart_each_level(estimation_, multistart);
   tell_of("the rows of each level alone");
+  return limit;
 }
 
 void CurveSearch::finish(Conclusion& best) {
@@ -145,6 +163,10 @@ void CurveSearch::explore(const Start& start, ParameterSet drawn, Multistart& mu
   }
   for (const Minimum& minimum : minima) {
     Start found = released(estimation_.model(), minimum.space, minimum.at.theta);
+    if (has_levels_to_search(estimation_.model())) {
+      multistart.offer(found.space, {estimation_.local().minimize(found.space, found.theta, effort_before_levels)});
+      break;
+    }
     const bool is_first = &minimum == minima.data();
     const Optimality end =
         is_first ? estimation_.local().descend(found.space, found.theta) : minimum.at;

@@ -14,7 +14,8 @@ class CurveSearch {
  public:
   explicit CurveSearch(Estimation& estimation);
 
-  void feed(const Guess& guess, Multistart& multistart);
+  // Gives a conclusion only where it has shown that no finite optimum exists.
+  std::optional<Conclusion> feed(const Guess& guess, Multistart& multistart);
   // Names a limit of the formula, and chooses among equivalent optima.
   void finish(Conclusion& best);
   // Gives each coefficient that has no start its value in the best of some draws.
@@ -26,6 +27,7 @@ class CurveSearch {
   CurveSymmetry& symmetry() { return symmetry_; }
 
  private:
+  std::optional<Conclusion> feed_levels(const Guess& guess, Multistart& multistart);
   ParameterSet unstarted() const;
   Exploration exploration(Estimation& on, const Start& start, ParameterSet drawn);
   void prefer_slow_waves(Estimation& on, const Start& start, ParameterSet drawn,
