@@ -56,7 +56,14 @@ Levels::Levels(Model& model, const Space& space, const Vector& optimum, bool cou
     is_stuck_.push_back(space[i].is_held || (is_in_block(layout, i) && has_many_levels(layout) &&
                                              !(whole.gradient[i] * whole.gradient[i] <
                                                plain_gain * whole.curvature(i))));
-  std::erase_if(moving, [&](std::size_t i) { return is_stuck_[i]; });
+  const auto is_stuck = [&](std::size_t i) { return is_stuck_[i]; };
+  std::erase_if(moving, is_stuck);
+  // Next to an edge, one coefficient of a level may only repeat another.
+  SchurComplement factor;
+  factor.run(whole, moving, {});
+  for (const std::size_t i : factor.dependent())
+    is_stuck_[i] = is_in_block(layout, i) && has_many_levels(layout);
+  std::erase_if(moving, is_stuck);
   const auto shared =
       std::ranges::count_if(moving, [&](auto i) { return place(i) >= layout.banded; });
   shared_ = reduced(whole, moving, static_cast<std::size_t>(shared));

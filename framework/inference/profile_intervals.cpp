@@ -1,5 +1,6 @@
 
 #include <deque>
+#include <map>
 
 #include <fmt/format.h>
 
@@ -69,12 +70,20 @@ ProfileIntervals::ProfileIntervals(Solver& solver, const Cutoff& cutoff,
     surrogates_.emplace(solver, region_.space, cutoff);
 }
 
-// A trace of the whole criterion for each level would take time in the square of their number.
-bool ProfileIntervals::may_trace_whole(const Indices& inputs, const Estimate& term) {
-  constexpr std::size_t most_levels = 20;
-  const auto is_of_level = [&](std::size_t i) { return is_in_block(model_.layout(), i); };
-  if (!is_past_dense_limit(model_.problem(), model_.layout()) ||
-      std::ranges::none_of(inputs, is_of_level) || ++levels_traced_ <= most_levels)
+bool ProfileIntervals::is_of_many_levels(const Indices& inputs) const {
+  return has_many_levels(model_.layout()) && std::ranges::any_of(inputs, [&](std::size_t i) {
+           return is_in_block(model_.layout(), i);
+         });
+}
+
+// A trace of the whole criterion for each level would take time in the square of their number. So
+// they share an allowance, counted in evaluations so that results can be repeated.
+bool ProfileIntervals::may_trace_level(const Estimate& term) {
+  constexpr std::uint64_t rows_in_all = 50'000'000;  // a second or two
+  constexpr std::uint64_t least = 1000;              // evaluations, however many the rows
+  constexpr std::uint64_t of_plain_trace = 50;       // which every term of a dense fit may have
+  if (!is_past_dense_limit(model_.problem(), model_.layout())) allowance_ += of_plain_trace;
+  if (spent_ < allowance_ + std::max(least, rows_in_all / model_.observations().rows()))
     return true;
   untraced_.push_back(term.name);
   return false;
@@ -119,6 +128,33 @@ static void set_typical(Profile& profile, Solver& solver, std::size_t i) {
 }
 
 void ProfileIntervals::write(const Indices& coefficients, std::span<Estimate> parameters) {
+  const Layout& layout = model_.layout();
+  Indices shared;
+  std::map<std::size_t, Indices> of_block;
+  for (const std::size_t i : coefficients)
+    if (!surrogates_ || !surrogates_->write(i, parameters[i]))
+      (is_of_many_levels({i}) ? of_block[layout.places[i] / layout.width] : shared).push_back(i);
+
+  // One of many levels learns nothing from the traces of another.
+  for (auto& [block, own] : of_block) {
+    Indices allowed;
+    for (const std::size_t i : own)
+      if (may_trace_level(parameters[i])) allowed.push_back(i);
+    if (allowed.empty()) continue;
+    Seeds seeds = seeds_;
+    const std::uint64_t before = solver_.estimation().evaluations();
+    trace_together(allowed, seeds, parameters);
+    spent_ += solver_.estimation().evaluations() - before;
+    seeds_.lower = seeds.lower;
+  }
+  trace_together(shared, seeds_, parameters);
+  // The traces of centred spreads have left seeds for those of users' own.
+  for (const std::size_t i : shared)
+    if (is_centred_spread(model_, i)) write_own_spread(i, parameters[i]);
+}
+
+void ProfileIntervals::trace_together(const Indices& coefficients, Seeds& seeds,
+                                      std::span<Estimate> parameters) {
   // Where a coefficient at its edge has still made no difference, in the logarithm of its guess.
   constexpr double still_flat = -12;
   struct Traced {
@@ -130,15 +166,12 @@ void ProfileIntervals::write(const Indices& coefficients, std::span<Estimate> pa
   all.reserve(coefficients.size());
   // The first points come first, since they share one evaluation.
   for (const std::size_t i : coefficients) {
-    if ((surrogates_ && surrogates_->write(i, parameters[i])) ||
-        !may_trace_whole({i}, parameters[i]))
-      continue;
     Profile& profile =
         profiles.emplace_back(solver_.estimation().local().nesting(), region_.space, i);
     set_typical(profile, solver_, i);
     const bool is_on_edge = is_at_edge(solver_.conclusion(), i);
     all.push_back({i,
-                   {solver_, region_, seeds_, profile, contour_of(solver_, cutoff_, i),
+                   {solver_, region_, seeds, profile, contour_of(solver_, cutoff_, i),
                     is_on_edge ? still_flat : -infinity}});
     if (IntervalSearch& search = all.back().search; is_on_edge)
       search.towards(-1) = End{End::Kind::open, search.origin(), {}};
@@ -173,9 +206,6 @@ void ProfileIntervals::write(const Indices& coefficients, std::span<Estimate> pa
   for (auto& [i, search] : all)
     for (const double sign : both_directions)
       if (!is_centred_spread(model_, i)) write_end_of(i, search, sign);
-  // The traces of centred spreads have left seeds for those of users' own.
-  for (const std::size_t i : coefficients)
-    if (is_centred_spread(model_, i)) write_own_spread(i, parameters[i]);
 }
 
 void ProfileIntervals::write_own_spread(std::size_t coefficient, Estimate& estimate) {
@@ -225,9 +255,11 @@ void ProfileIntervals::write(Quantity& quantity, Conditional& conditional, const
     estimate.upper = target.quantity_at(values->upper);
     return;
   }
-  if (!may_trace_whole(target.inputs(), estimate)) return;
+  const bool is_of_level = is_of_many_levels(target.inputs());
+  if (is_of_level && !may_trace_level(estimate)) return;
 
   Estimation& estimation = solver_.estimation();
+  const std::uint64_t before = estimation.evaluations();
   Space space = region_.space;
   space.is_collinear |= !fit.covariance_root.empty();
   // A coefficient that the quantity depends on cannot stay concentrated out.
@@ -252,6 +284,7 @@ void ProfileIntervals::write(Quantity& quantity, Conditional& conditional, const
   search.trace_from_optimum();
   search.try_other_branches();
   seeds_.lower = own.lower;
+  if (is_of_level) spent_ += estimation.evaluations() - before + (whole ? whole->evaluations() : 0);
   write_ends(quantity, conditional, target, search, estimate);
   if (search.has_met_no_value() && (quantity.derived().reads(Derived::Operand::Kind::mean) ||
                                     quantity.derived().reads(Derived::Operand::Kind::inverse)))

@@ -34,9 +34,11 @@ class ProfileIntervals {
   };
 
   void write_end(End::Kind kind, const Side& side, Estimate& estimate);
+  void trace_together(const Indices& coefficients, Seeds& seeds, std::span<Estimate> parameters);
+  bool is_of_many_levels(const Indices& inputs) const;
   void write_own_spread(std::size_t coefficient, Estimate& estimate);
   // Notes a term that may not.
-  bool may_trace_whole(const Indices& inputs, const Estimate& term);
+  bool may_trace_level(const Estimate& term);
   void find_directly(const Derived& derived, Target& target, IntervalSearch& search);
   void write_ends(Quantity& quantity, Conditional& conditional, QuantityTarget& target,
                   IntervalSearch& search, Estimate& estimate);
@@ -49,7 +51,7 @@ class ProfileIntervals {
   std::optional<Surrogates> surrogates_;
   std::optional<RegionEnds> region_ends_;
   std::vector<std::string> into_pole_, lost_, partial_, untraced_;
-  std::size_t levels_traced_ = 0;  // on the whole criterion
+  std::uint64_t allowance_ = 0, spent_ = 0;  // by terms of levels, on the whole criterion
 };
 
 }  // namespace nestim
