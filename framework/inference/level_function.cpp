@@ -184,6 +184,11 @@ bool LevelFunction::add(const double* theta, nestim_evaluation& total) {
   return true;
 }
 
+void LevelFunction::put_levels(const Vector& theta, Vector& whole) const {
+  for (std::size_t k = 0; k < size(); ++k)
+    if (is_in_block(levels_.model_.layout(), coefficients_[k])) whole[coefficients_[k]] = theta[k];
+}
+
 double LevelFunction::error_at(const Vector& theta) const {
   const Vector moves = shared_moves(theta.data());
   const ArrowView hessian(levels_.shared_.hessian.data(), levels_.shared_.pattern);

@@ -55,6 +55,8 @@ class LevelFunction final : public ObjectiveFunction {
 
   const Space& space() const { return space_; }
   const Vector& optimum() const { return optimum_; }
+  // Writes the few levels' own coefficients into a point of the whole.
+  void put_levels(const Vector& theta, Vector& whole) const;
   // By about so much it may differ from the rise of the whole likelihood.
   double error_at(const Vector& theta) const;
 

@@ -148,6 +148,9 @@ void ProfileIntervals::write(const Indices& coefficients, std::span<Estimate> pa
     seeds_.lower = seeds.lower;
   }
   trace_together(shared, seeds_, parameters);
+  if (auto lower = surrogates_ ? surrogates_->lower_point() : std::nullopt;
+      lower && !(seeds_.lower && seeds_.lower->value < lower->value))
+    seeds_.lower = std::move(lower);
   // The traces of centred spreads have left seeds for those of users' own.
   for (const std::size_t i : shared)
     if (is_centred_spread(model_, i)) write_own_spread(i, parameters[i]);

@@ -74,7 +74,8 @@ Surrogates::Surrogates(Solver& solver, const Space& space, const Cutoff& cutoff)
       contour_of_levels_{0, cutoff.rise()},
       counts_priors_(estimation_.criterion().estimator().is(NESTIM_COUNTS_PRIORS)),
       guess_(solver.guess().theta),
-      theta_(optimum_) {
+      theta_(optimum_),
+      lower_(optimum_) {
   Model& model = estimation_.model();
   Criterion& criterion = estimation_.criterion();
   is_parabola_ = criterion.is_least_squares() && std::ranges::all_of(model.free(), [&](auto i) {
@@ -115,6 +116,9 @@ std::optional<Interval> Surrogates::trace(Profile& profile, const Vector& optimu
   Interval ends;
   for (const double direction : {-1.0, 1.0}) {
     const End end = find_end(profile, *first, direction, contour, path_);
+    if (function && std::ranges::any_of(path_, is_lower))
+      function->put_levels(std::ranges::min_element(path_, {}, &ProfilePoint::value)->theta,
+                           lower_);
     // Where a formula itself ceases, the trace has come to no infinity.
     constexpr double far = 10;  // times the estimate's size
     const bool is_open =
@@ -180,6 +184,13 @@ bool Surrogates::write(std::size_t coefficient, Estimate& estimate) {
   estimate.lower = std::max({estimate.lower, parameter.domain.lower, parameter.bounds.lower});
   estimate.upper = std::min({estimate.upper, parameter.domain.upper, parameter.bounds.upper});
   return true;
+}
+
+std::optional<Solution> Surrogates::lower_point() {
+  if (lower_ == optimum_ || !has_many_levels(estimation_.model().layout())) return std::nullopt;
+  const double value = estimation_.local().value(space_, lower_);
+  if (!(value < contour_.base - same_minimum)) return std::nullopt;
+  return Solution{lower_, value};
 }
 
 std::optional<Interval> Surrogates::ends_of(Target& target) {

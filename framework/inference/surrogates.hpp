@@ -24,6 +24,8 @@ class Surrogates {
   bool write(std::size_t coefficient, Estimate& estimate);
   // The values of a target at the ends of its interval. An open end is infinite.
   std::optional<Interval> ends_of(Target& target);
+  // With every level at once where its traces have found it better, if that is below the optimum.
+  std::optional<Solution> lower_point();
 
  private:
   std::optional<Interval> on_levels(std::size_t coefficient);
@@ -45,6 +47,7 @@ class Surrogates {
   std::optional<Levels> levels_with_sd_;
   const Vector& guess_;
   Vector theta_;  // the optimum, but while a target is evaluated
+  Vector lower_;
   std::unique_ptr<ObjectiveFunction> secant_;
   std::optional<LocalSearch> secant_search_;
   Path path_;

@@ -74,6 +74,35 @@ TEST_CASE("a group's prediction has the same interval, whatever those of the par
   CHECK(std::isnan(with("none").lower));
 }
 
+TEST_CASE("each format says that a group's interval is Wald's, among profile intervals") {
+  const std::string plan = R"toml(
+      model.formula = 'y ~ a + b*x'
+      parameters.a.random = 'g'
+      inference.derived.m = 'mean()'
+      inference.at.x = 1
+      )toml";
+  const Fits one =
+      fit_all(plan + "inference.at.g = 'C'\ninference.derived.twice = '2*b'", eight_groups());
+  const auto json = nlohmann::json::parse(text_from(write_fits_json, one))["fits"][0]["derived"];
+  CHECK(json["m"]["intervals"] == "wald");
+  CHECK_FALSE(json["twice"].contains("intervals"));
+  const std::string table = text_from(write_fits_table, one);
+  CHECK(says(table, "] Wald\n"));
+  CHECK(table.find("] Wald\n") == table.rfind("] Wald\n"));
+  const std::string csv = text_from(write_fits_csv, one);
+  const auto row_of = [&](const std::string& term) {
+    const std::size_t first = csv.find("," + term + ",");
+    return csv.substr(first, csv.find('\n', first) - first);
+  };
+  CHECK(row_of("m").ends_with(",wald"));
+  CHECK(row_of("a[g=C]").ends_with(",wald"));
+  CHECK(row_of("twice").ends_with(",profile"));
+
+  const Fits several = fit_all(plan + "inference.at.g = ['A', 'C']", eight_groups());
+  CHECK(says(text_from(write_fits_table, several), "95% Wald interval"));
+  CHECK_FALSE(says(text_from(write_fits_table, several), "] Wald"));
+}
+
 TEST_CASE("a positive parameter's own value is that of a formula with a log link") {
   const std::string counts = "model.distribution = 'poisson'\nstrategy.nodes = 1\n";
   const Fit plain =

@@ -167,6 +167,20 @@ TEST_CASE("each of many levels finds its own curve without starts") {
   CHECK(fit.rss == near(rss));
 }
 
+TEST_CASE("levels without a finite optimum are named, and cost the others few evaluations") {
+  Levelled data(120, 8);
+  // The decay that fits these rows best has ended before the second.
+  for (const std::size_t level : {7, 90})
+    for (std::size_t row = 0; row < data.each; ++row) {
+      data.x[level * data.each + row] = static_cast<double>(row);
+      data.z[level * data.each + row] = row == 0 ? 2 : -0.01;
+    }
+  const Fit fit = fit_one("model.formula = 'z ~ a[g]*exp(-k[g]*x) + c'", data.table());
+  CHECK(says(fit.message, "as k[7] goes to infinity and k[90] goes to infinity."));
+  CHECK(fit.status == Status::unbounded);
+  CHECK(fit.evaluations < 1000);
+}
+
 TEST_CASE("many levels may stand on an edge or a bound") {
   const Levelled data(past_limit, 3);
   const std::string counts = "model.distribution = 'poisson'\ndata.response = 'n'\n";

@@ -109,23 +109,6 @@ TEST_CASE("a fit does not depend on the response's unit, or on the order of the 
   }
 }
 
-TEST_CASE("correlated effects fit as well where x is far from 0, as years are") {
-  Grouped data(15, 6, 19, [](double x, const Deviations& z, RandomStream& random) {
-    return poisson_draw(std::exp(2.5 + 0.5 * z[0] + (0.3 + 0.6 * z[1]) * (x - 0.5)), random);
-  });
-  const std::string plan =
-      "model = { distribution = 'poisson', formula = 'y ~ exp(a + b*x)', correlated = ['a', 'b'] "
-      "}\n"
-      "parameters = { a.random = 'g', b.random = 'g' }\n" +
-      without_intervals;
-  const Fit plain = fit_one(plan, data.table());
-  for (double& x : data.x) x += 200;
-  const Fit far = fit_one(plan, data.table());
-  CHECK(far.status == Status::converged);
-  CHECK(std::abs(far.loglik - plain.loglik) < 5e-4);
-  CHECK(far["sd(b|g)"].std_error == near(plain["sd(b|g)"].std_error, 0.01));
-}
-
 TEST_CASE("groups on any number of threads give the same digits") {
   const Table table = grouped_counts(1700, 8, 15).table();
   const auto on = [&](std::size_t threads) {

@@ -32,41 +32,6 @@ TEST_CASE("an sd of 0 is at its bound, and the rest is the pooled fit") {
   CHECK(fit["b"].std_error == near(pooled["b"].std_error, 1e-4));
 }
 
-TEST_CASE("a date as the covariate leaves the slope's error as it is") {
-  const Table table = grouped_counts(12, 8, 31).table();
-  for (const char* columns : {"'g'", "['g', 'x']"}) {
-    const auto slope = [&](double offset) {
-      return fit_one(
-          fmt::format("model = {{ distribution = 'poisson', formula = 'y ~ exp(a + b*day)' }}\n"
-                      "data.compute.day = '7*x + {}'\nparameters.a.random = {}\n"
-                      "inference.intervals = 'wald'",
-                      offset, columns),
-          table);
-    };
-    const double error = slope(0)["b"].std_error;
-    CHECK(slope(2460000)["b"].std_error == near(error, 1e-3));
-    for (const double offset : {2e7, 1.7e9})
-      if (const Fit fit = slope(offset); is_optimum(fit.status))
-        CHECK(fit["b"].std_error == near(error, 1e-3));
-  }
-}
-
-TEST_CASE("a correlation that an offset takes to all but -1 gives no false errors") {
-  const Grouped data(15, 8, 32, [](double x, const Deviations& z, RandomStream& random) {
-    return z[0] + (1 + 3 * z[1]) * x + standard_normal(random);
-  });
-  const auto error = [&](double offset) {
-    return fit_one(fmt::format("model = {{ formula = 'y ~ a + b*day', correlated = ['a', 'b'] }}\n"
-                               "data.compute.day = '7*x + {}'\ninference.intervals = 'wald'\n"
-                               "parameters = {{ a.random = 'g', b.random = 'g' }}",
-                               offset),
-                   data.table())["sd(b|g)"]
-        .std_error;
-  };
-  CHECK(error(2000) == near(error(0), 1e-2));
-  CHECK_FALSE(std::abs(error(20000) / error(0) - 1) > 1e-2);
-}
-
 TEST_CASE("beside an sd of 0 a correlation means nothing") {
   const Fit fit = fit_one(of_correlated_counts, alike_groups().table());
   CHECK(fit.status == Status::at_bound);

@@ -90,6 +90,28 @@ TEST_CASE("regressions, with their profiles, bands and diagnostics") {
   });
 }
 
+TEST_CASE("the Hessians of crossed effects, in closed form and by Laplace's method") {
+  for (const bool is_linear : {true, false}) {
+    const std::size_t rows = is_linear ? 16'000 : 320;  // enough for threads to be worth while
+    const auto level = [&](std::size_t count) {
+      return generate(rows, [=](std::size_t row) { return static_cast<double>(row % count); });
+    };
+    const Column g = level(is_linear ? 701 : 11);
+    const Column h = level(10);
+    const Column noise = weibull_sample(rows, 3, 2, 0, 1);
+    const Column y = generate(rows, [&](std::size_t row) {
+      return noise[row] * std::exp(0.3 * (std::sin(g[row]) + std::cos(3 * h[row])));
+    });
+    const Plan plan =
+        plan_of(std::string("model.formula = 'y ~ a'\nparameters.a.random = ['g', 'h']\n") +
+                "inference.intervals = 'wald'\n" +
+                (is_linear ? "" : "model.distribution = 'weibull'\nmodel.link = 'log'"));
+    check_same_on_any_threads([&](const Resources& resources) {
+      return numbers_of(fit(plan, Table().add("y", y).add("g", g).add("h", h), resources).fits);
+    });
+  }
+}
+
 TEST_CASE("replications, which are watched in their order") {
   const Plan plan = parse_plan(R"(
     model.distribution = "shifted-weibull"

@@ -95,6 +95,8 @@ Figure groups_figure(const Fits& fits, std::size_t fits_per_group, std::size_t p
       fits.intervals == "none" ? ". " : fmt::format(", with its {}. ", interval_title(fits));
   for (std::vector<Entry>& entries : terms) {
     if (entries.size() < fewest_groups) continue;
+    if (const Estimate& term = *entries.front().term; term.is_wald)
+      figure.caption += fmt::format("That of {} is Wald's. ", term.name);
     figure.plots.push_back(plot_of(entries, key.pen));
     if (are_named) name_groups(entries, fits, figure.plots.back());
   }
