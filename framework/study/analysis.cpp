@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include <nestim/model/random/centred_spreads.hpp>
 #include <nestim/result/outline.hpp>
 #include <nestim/study/analysis.hpp>
 #include <nestim/study/diagnostics/choice.hpp>
@@ -60,6 +61,7 @@ class Resolved {
     Vector theta;
     for (const Estimate& each : fit.parameters)
       theta.push_back(each.estimate - solver_.estimation().model().origin(theta.size()));
+    centre_spreads(solver_.estimation().model(), theta.data());
     solver_.move_to(theta);
     if (!is_at(fit)) throw_other_data(fits);
   }

@@ -176,6 +176,7 @@ TEST_CASE("levels without a finite optimum are named, and cost the others few ev
       data.z[level * data.each + row] = row == 0 ? 2 : -0.01;
     }
   const Fit fit = fit_one("model.formula = 'z ~ a[g]*exp(-k[g]*x) + c'", data.table());
+  CAPTURE(fit.message);
   CHECK(says(fit.message, "as k[7] goes to infinity and k[90] goes to infinity."));
   CHECK(fit.status == Status::unbounded);
   CHECK(fit.evaluations < 1000);

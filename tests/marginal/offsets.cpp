@@ -32,8 +32,9 @@ void check_alike(const Estimate& term, const Estimate& other) {
   const double leeway = 2e-3 * (other.upper - other.lower);
   for (const auto figure :
        {&Estimate::estimate, &Estimate::std_error, &Estimate::lower, &Estimate::upper})
-    CHECK((std::abs(term.*figure - other.*figure) < leeway ||
-           (std::isnan(term.*figure) && std::isnan(other.*figure))));
+    CHECK_MESSAGE((std::abs(term.*figure - other.*figure) < leeway ||
+                   (std::isnan(term.*figure) && std::isnan(other.*figure))),
+                  term.*figure, " and ", other.*figure);
   CHECK(std::isfinite(leeway));
 }
 
@@ -73,9 +74,9 @@ TEST_CASE("so it does where the groups hardly differ in their slopes") {
 TEST_CASE(
     "the intercept's spreads are those at 0, with the intervals of a fit that is not centred") {
   const std::string plan = line_on_d + both_vary + "inference.derived.ratio = 'sd(a|g)/sd'\n";
-  const Fit centred = fit_one(plan, shifted_rows(60));
+  const Fit centred = fit_one(plan, shifted_rows(60, 41, 0.8));
   // What the plan says of a spread keeps it users' own in the search too.
-  const Fit own = fit_one(plan + "parameters.'sd(a|g)'.upper = 1e6", shifted_rows(60));
+  const Fit own = fit_one(plan + "parameters.'sd(a|g)'.upper = 1e6", shifted_rows(60, 41, 0.8));
   for (const char* name : {"a", "sd(a|g)", "cor(a,b|g)", "ratio"})
     check_alike(centred[name], own[name]);
   for (std::size_t i = 0; i < own.covariance.size(); ++i)

@@ -153,6 +153,10 @@ void make_spreads_own(const Model& model, double* theta) {
   change_centring(model, model.observations().centring(), nullptr, theta);
 }
 
+void centre_spreads(const Model& model, double* theta) {
+  change_centring(model, nullptr, model.observations().centring(), theta);
+}
+
 void carry_spreads(const Model& from, const Model& to, double* theta) {
   change_centring(to, from.observations().centring(), to.observations().centring(), theta);
 }

@@ -42,6 +42,7 @@ class SpreadSlopes {
 
 // In place. Other coefficients stay as they are.
 void make_spreads_own(const Model& model, double* theta);
+void centre_spreads(const Model& model, double* theta);
 // From the centring of one model to that of another, with the same terms and layout.
 void carry_spreads(const Model& from, const Model& to, double* theta);
 

@@ -52,7 +52,8 @@ class LevelSearch {
     const Layout& layout = whole_.layout();
     Indices loose;
     for (const std::size_t i : whole_.free())
-      if (is_in_block(layout, i) && std::ranges::binary_search(loose_, layout.places[i] / layout.width))
+      if (is_in_block(layout, i) &&
+          std::ranges::binary_search(loose_, layout.places[i] / layout.width))
         loose.push_back(i);
     return loose;
   }
@@ -63,9 +64,10 @@ class LevelSearch {
     for (const std::size_t block : loose_) {
       if (!bind(rows_[block])) continue;
       const Start start = start_in(theta);
-      const Diagnosis own = conclude(*own_, start.space, start.theta).diagnosis;
-      if (own.status != Status::unbounded) continue;
-      for (const Finding& finding : own.findings)
+      Conclusion own = conclude(*own_, start.space, start.theta);
+      if (!is_optimum(own.diagnosis.status)) search_->finish(own);
+      if (own.diagnosis.status != Status::unbounded) continue;
+      for (const Finding& finding : own.diagnosis.findings)
         findings.push_back({finding.kind, places_[finding.coefficient], finding.value});
     }
     return findings;
@@ -133,7 +135,7 @@ class LevelSearch {
   Problem problem_;
   Strategy strategy_;
   std::vector<std::vector<std::uint32_t>> rows_;  // of each block
-  std::vector<std::size_t> loose_;  // blocks, in order
+  std::vector<std::size_t> loose_;                // blocks, in order
   // Of the level that is bound.
   SampleStorage storage_;
   std::unique_ptr<Estimation> own_;

@@ -13,6 +13,13 @@ namespace {
 constexpr double far_factor = 10, loose_factor = 10;
 constexpr double vanished = 1e-3;  // a term, in standard deviations of the noise
 
+// A level that is judged alone has the shared coefficients held.
+std::vector<std::size_t> unheld_in(const Model& model, const Space& space) {
+  std::vector<std::size_t> free = model.free();
+  std::erase_if(free, [&](std::size_t i) { return space[i].is_held; });
+  return free;
+}
+
 struct Ordinary {
   std::vector<double> sizes;  // of each coefficient
   bool is_identified = false;
@@ -23,6 +30,7 @@ Ordinary ordinary_values(Estimation& estimation, const FormulaStructure& structu
                          const DesignPoints& design, const Minimum& end) {
   constexpr std::size_t draw_count = 31;
   const Model& model = estimation.model();
+  const std::vector<std::size_t> free = unheld_in(model, end.space);
 
   CurveDraws draws(model.problem(), structure, design);
   RandomStream random(estimation.strategy().seed, 2);
@@ -35,7 +43,7 @@ Ordinary ordinary_values(Estimation& estimation, const FormulaStructure& structu
     for (std::size_t i = 0; i < values.size(); ++i)
       values[i] = end.at.theta[model.layout().cells[0][i]];
     draws.draw(structure.linear | structure.nonlinear, 0, random, values);
-    for (const std::size_t coefficient : model.free()) {
+    for (const std::size_t coefficient : free) {
       const double value = values[model.layout().coefficients[coefficient].parameter];
       theta[coefficient] = end.space[coefficient].nearest(value);
       drawn[coefficient].push_back(std::abs(value));
@@ -43,7 +51,7 @@ Ordinary ordinary_values(Estimation& estimation, const FormulaStructure& structu
     const Quadratic* local =
         ordinary.is_identified ? nullptr : estimation.criterion().evaluate(theta, with_root);
     if (!local) continue;
-    rank.run(*local, model.free(), {});
+    rank.run(*local, free, {});
     // By a wide margin, since rounding can hide a ridge.
     ordinary.is_identified = rank.dependent().empty();
     for (std::size_t i = 0; i < rank.kept().size(); ++i)
@@ -51,7 +59,7 @@ Ordinary ordinary_values(Estimation& estimation, const FormulaStructure& structu
           rank.pivot(i) > lost_pivot * lost_pivot * local->curvature(rank.kept()[i]);
   }
   ordinary.sizes.resize(model.size());
-  for (const std::size_t coefficient : model.free()) {
+  for (const std::size_t coefficient : free) {
     std::ranges::sort(drawn[coefficient]);
     ordinary.sizes[coefficient] = drawn[coefficient][draw_count / 2];
   }
@@ -59,8 +67,8 @@ Ordinary ordinary_values(Estimation& estimation, const FormulaStructure& structu
 }
 
 // How far the curve moves, in the root's units, when a coefficient doubles and the rest make up.
-double hold_on(const Quadratic& local, const Model& model, std::size_t coefficient, double theta) {
-  std::vector<std::size_t> others = model.free();
+double hold_on(const Quadratic& local, std::vector<std::size_t> others, std::size_t coefficient,
+               double theta) {
   std::erase(others, coefficient);
   SchurComplement elimination;
   elimination.run(local, others, {&coefficient, 1});
@@ -108,12 +116,13 @@ void recognise_limit(Estimation& estimation, const FormulaStructure& structure,
   const Ordinary ordinary = ordinary_values(estimation, structure, design, conclusion);
   if (!ordinary.is_identified) return;
 
+  const std::vector<std::size_t> free = unheld_in(model, conclusion.space);
   const double blur = noise_in_root(model, end.theta);
   const Vector variances = variances_of_levels(local, model);
   std::size_t tried = 0;
   std::vector<Finding> findings;
   bool has_leader = false;
-  for (const std::size_t coefficient : model.free()) {
+  for (const std::size_t coefficient : free) {
     const ParameterSet parameter = parameter_of(model, coefficient);
     const Interval bounds = model.parameter(coefficient).bounds;
     const double theta = end.theta[coefficient];
@@ -135,7 +144,7 @@ void recognise_limit(Estimation& estimation, const FormulaStructure& structure,
         local.rounding > blurring_error ||
         std::abs(theta) * loose_factor <= blur * std::sqrt(variances[coefficient]);
     if (!is_loose && (!is_followed(model.layout(), tried++, coefficient) ||
-                      hold_on(local, model, coefficient, theta) * loose_factor > blur))
+                      hold_on(local, free, coefficient, theta) * loose_factor > blur))
       continue;
     findings.push_back({Finding::Kind::runs_away, coefficient, limit});
     // Zero is an ordinary value of all but a divisor. And the amplitude of exp(b*year) is extreme
