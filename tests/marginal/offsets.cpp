@@ -79,10 +79,12 @@ TEST_CASE(
   const Fit own = fit_one(plan + "parameters.'sd(a|g)'.upper = 1e6", shifted_rows(60, 41, 0.8));
   for (const char* name : {"a", "sd(a|g)", "cor(a,b|g)", "ratio"})
     check_alike(centred[name], own[name]);
-  for (std::size_t i = 0; i < own.covariance.size(); ++i)
-    CHECK(std::abs(centred.covariance[i] - own.covariance[i]) <
-          5e-3 * own.parameters[i / own.parameters.size()].std_error *
-              own.parameters[i % own.parameters.size()].std_error);
+  for (std::size_t i = 0; i < own.covariance.size(); ++i) {
+    const double errors = own.parameters[i / own.parameters.size()].std_error *
+                          own.parameters[i % own.parameters.size()].std_error;
+    CHECK(std::isnan(centred.covariance[i]) == std::isnan(errors));
+    CHECK_FALSE(std::abs(centred.covariance[i] - own.covariance[i]) > 5e-3 * errors);
+  }
   for (std::size_t i = 0; i < own.effects[0].effects.size(); ++i) {
     const Effect& effect = centred.effects[0].effects[i];
     const Effect& other = own.effects[0].effects[i];
