@@ -15,5 +15,5 @@ nestim_add_stage(study
           diagnostics/charts/strata.cpp diagnostics/charts/suits.cpp diagnostics/charts/survival.cpp
           diagnostics/views.cpp simulate/collation.cpp simulate/experiment.cpp
           simulate/replicator.cpp simulate/simulate.cpp simulate/tally.cpp simulate/truth.cpp
-          tests.cpp analysis.cpp nested_test.cpp new_rows.cpp
+          tests.cpp analysis.cpp nested_test.cpp new_rows.cpp resolved.cpp
   AFTER inference)
