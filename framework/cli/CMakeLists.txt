@@ -3,7 +3,7 @@ add_subdirectory(mpi)
 
 add_executable(nestim_program
   arguments.cpp band_files.cpp cluster.cpp commands.cpp common_flags.cpp compare.cpp fit.cpp help.cpp
-  interrupt.cpp main.cpp plugin_check.cpp plugin_list.cpp plugin_new.cpp report_files.cpp
+  interrupt.cpp main.cpp plugin_check.cpp plugin_list.cpp plugin_new.cpp
   simulate.cpp terminal.cpp)
 add_executable(nestim::program ALIAS nestim_program)
 nestim_compile_together(nestim_program)

@@ -6,7 +6,7 @@
 
 #include <nestim/cli/cluster.hpp>
 #include <nestim/cli/common_flags.hpp>
-#include <nestim/support/names.hpp>
+#include <nestim/report/writers/format_choice.hpp>
 
 namespace nestim {
 namespace {
@@ -33,23 +33,18 @@ Overrides overrides_from(const Arguments& arguments, std::vector<Keyword> keywor
 }
 
 Format format_from(const Arguments& arguments) {
-  const std::vector<std::string> names(format_names.begin(), format_names.end());
-  const std::optional<std::string> typed = arguments.value(flags::format);
-  const std::string extension =
-      std::filesystem::path(arguments.value(flags::output).value_or("")).extension();
-  std::string name = typed.value_or(extension.substr(extension.empty() ? 0 : 1));
-  if (equal_ignoring_case(name, "md")) name = "markdown";
-  if (equal_ignoring_case(name, "tex")) name = "latex";
-  const auto found = std::ranges::find(names, lower_case(name));
-  if (found != names.end()) return static_cast<Format>(found - names.begin());
-  if (!typed) return Format::table;
-  throw Error(flags::format.spelling(), fmt::format("unknown format '{}'", name),
-              equal_ignoring_case(name, "html") ? "A page is written by --report FILE."
-                                                : suggestion(name, names));
+  return format_for(arguments.value(flags::format), arguments.value(flags::output).value_or(""),
+                    flags::format.spelling());
 }
 
 OutputFile output_from(const Arguments& arguments, std::span<const std::string> inputs) {
   return OutputFile(arguments.value(flags::output).value_or("-"), inputs);
+}
+
+ReportFiles report_from(const Arguments& arguments, std::span<const std::string> inputs) {
+  refuse_shared_output(arguments, flags::report);
+  return {arguments.value(flags::report), arguments.value(flags::plots), flags::plots.spelling(),
+          inputs};
 }
 
 void refuse_shared_output(const Arguments& arguments, const Flag& flag,

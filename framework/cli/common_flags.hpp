@@ -7,6 +7,7 @@
 
 #include <nestim/cli/arguments.hpp>
 #include <nestim/plan/keywords.hpp>
+#include <nestim/report/pictures/report_files.hpp>
 #include <nestim/report/writers/format.hpp>
 #include <nestim/report/writers/output_file.hpp>
 #include <nestim/study/resources.hpp>
@@ -38,6 +39,8 @@ Overrides overrides_from(const Arguments& arguments, std::vector<Keyword> keywor
 Format format_from(const Arguments& arguments);
 // --output, which may not be one of `inputs`.
 OutputFile output_from(const Arguments& arguments, std::span<const std::string> inputs = {});
+// --report and --plots.
+ReportFiles report_from(const Arguments& arguments, std::span<const std::string> inputs);
 // Throws if `flag` would write where --output or one of `others` does.
 void refuse_shared_output(const Arguments& arguments, const Flag& flag,
                           std::initializer_list<Flag> others = {});

@@ -4,7 +4,6 @@
 #include <nestim/cli/cluster.hpp>
 #include <nestim/cli/commands.hpp>
 #include <nestim/cli/common_flags.hpp>
-#include <nestim/cli/report_files.hpp>
 #include <nestim/cli/terminal.hpp>
 #include <nestim/plan/suites.hpp>
 #include <nestim/plan/write.hpp>
@@ -131,7 +130,7 @@ Exit run_compare(const Arguments& arguments) {
     return Exit::done;
   }
   OutputFile output = output_from(arguments, inputs);
-  ReportFiles report(arguments, inputs);
+  ReportFiles report = report_from(arguments, inputs);
 
   const Comparison comparison = run_watched(plans, settings, arguments);
   print_notes(comparison.notes, arguments);

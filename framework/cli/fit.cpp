@@ -8,7 +8,6 @@
 #include <nestim/cli/cluster.hpp>
 #include <nestim/cli/commands.hpp>
 #include <nestim/cli/common_flags.hpp>
-#include <nestim/cli/report_files.hpp>
 #include <nestim/cli/terminal.hpp>
 #include <nestim/plan/limits.hpp>
 #include <nestim/plan/read.hpp>
@@ -166,7 +165,7 @@ Exit run_fit(const Arguments& arguments) {
     return Exit::done;
   }
   BandFiles band_files(arguments, inputs);
-  ReportFiles report(arguments, inputs);
+  ReportFiles report = report_from(arguments, inputs);
   refuse_shared_output(arguments, trace_flag, {flags::report, flags::fitted, flags::bands});
   std::optional<TraceFile> trace;
   if (const auto path = arguments.value(trace_flag))

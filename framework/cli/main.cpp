@@ -29,6 +29,7 @@ int main(int argc, char** argv) {
   // A failed write is then an error like any other, which leaves no temporary file behind.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
+  nestim::TemporaryFile::remove_at_signals();
   std::set_new_handler(end_out_of_memory);
   try {
     return static_cast<int>(nestim::dispatch_in_team({argv + (argc > 0), argv + argc}));

@@ -4,7 +4,6 @@
 #include <nestim/cli/commands.hpp>
 #include <nestim/cli/common_flags.hpp>
 #include <nestim/cli/interrupt.hpp>
-#include <nestim/cli/report_files.hpp>
 #include <nestim/cli/terminal.hpp>
 #include <nestim/plan/read.hpp>
 #include <nestim/report/pictures/pages.hpp>
@@ -40,7 +39,7 @@ Exit run_simulate(const Arguments& arguments) {
     return Exit::done;
   }
   OutputFile output = output_from(arguments, inputs);
-  ReportFiles report(arguments, inputs);
+  ReportFiles report = report_from(arguments, inputs);
   std::optional<OutputFile> estimates;
   if (const auto path = arguments.value(estimates_flag)) {
     estimates.emplace(*path, inputs);

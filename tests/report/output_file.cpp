@@ -104,6 +104,7 @@ TEST_CASE("a signal leaves the old file and no other") {
   const pid_t child = fork();
   if (child == 0) {
     std::signal(SIGINT, SIG_DFL);
+    TemporaryFile::remove_at_signals();
     OutputFile output(folder / "out");
     output.write(std::string(past_any_buffer, 'x'));
     if (folder.files() == 2) std::raise(SIGINT);

@@ -8,6 +8,7 @@ nestim_add_stage(picture
   AFTER report)
 nestim_optimize_lightly(nestim_picture)
 
-# It starts a process, and so is for the program alone.
-nestim_add_stage(gnuplot SOURCES gnuplot.cpp script.cpp subprocess.cpp AFTER picture files)
+# It starts a process, and so is no part of the library.
+nestim_add_stage(gnuplot SOURCES gnuplot.cpp report_files.cpp script.cpp subprocess.cpp
+  AFTER files picture plan)
 nestim_optimize_lightly(nestim_gnuplot)

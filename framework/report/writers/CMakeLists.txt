@@ -3,5 +3,6 @@ nestim_add_stage(output
           typeset.cpp
   AFTER support)
 
-# These print and catch signals, and so are for the program alone.
-nestim_add_stage(files SOURCES output_file.cpp progress.cpp temporary_file.cpp AFTER output)
+# These print and catch signals, and so are no part of the library.
+nestim_add_stage(files SOURCES format_choice.cpp output_file.cpp progress.cpp temporary_file.cpp
+  AFTER output)

@@ -26,14 +26,6 @@ extern "C" void remove_and_end(int signal) {
   std::raise(signal);
 }
 
-void watch_signals() {
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
-    struct sigaction current {};
-    sigaction(signal, nullptr, &current);
-    if (current.sa_handler == SIG_DFL) std::signal(signal, remove_and_end);
-  }
-}
-
 std::atomic<const char*>& claim_slot(const char* path) {
   for (auto& slot : open_paths) {
     const char* vacant = nullptr;
@@ -89,7 +81,6 @@ void copy_contents(int from, const std::filesystem::path& target) {
 
 TemporaryFile::TemporaryFile(const std::filesystem::path& folder) {
   static std::atomic<unsigned> serial;
-  watch_signals();
   while (true) {
     path_ = folder / fmt::format(".nestim-{}-{}.tmp", getpid(), serial++);
     slot_ = &claim_slot(path_.c_str());
@@ -110,6 +101,14 @@ TemporaryFile::~TemporaryFile() {
 void TemporaryFile::remove_all() {
   for (const auto& slot : open_paths)
     if (const char* path = slot.load()) unlink(path);
+}
+
+void TemporaryFile::remove_at_signals() {
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+    struct sigaction current {};
+    sigaction(signal, nullptr, &current);
+    if (current.sa_handler == SIG_DFL) std::signal(signal, remove_and_end);
+  }
 }
 
 void TemporaryFile::take_permissions_of(const std::filesystem::path& target) {

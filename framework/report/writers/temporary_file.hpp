@@ -6,8 +6,7 @@
 
 namespace nestim {
 
-// A new file that is removed unless it is installed or kept: by the destructor, or when SIGINT,
-// SIGTERM or SIGHUP ends the process. A signal that the program handles itself is left to it.
+// A new file that is removed unless it is installed or kept.
 class TemporaryFile {
  public:
   // Throws std::system_error.
@@ -18,6 +17,9 @@ class TemporaryFile {
 
   // For a process that must end at once. It allocates nothing, and a signal handler may call it.
   static void remove_all();
+  // From now on, also when SIGINT, SIGTERM or SIGHUP ends the process. Only for the program: a
+  // library leaves signals to its host.
+  static void remove_at_signals();
 
   int descriptor() const { return descriptor_; }
   // Gives it the owner, group, mode and ACL of the file that it is to replace, as far as it can.

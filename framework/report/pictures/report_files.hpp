@@ -4,16 +4,17 @@
 #include <filesystem>
 #include <optional>
 
-#include <nestim/cli/common_flags.hpp>
 #include <nestim/plan/plan.hpp>
 #include <nestim/report/pictures/page.hpp>
+#include <nestim/report/writers/output_file.hpp>
 
 namespace nestim {
 
 class ReportFiles {
  public:
-  // Throws at once if a file cannot be written, is one of `inputs`, or is named for two outputs.
-  ReportFiles(const Arguments& arguments, std::span<const std::string> inputs);
+  // Throws at once if a file cannot be written, or is one of `inputs`.
+  ReportFiles(const std::optional<std::string>& page, const std::optional<std::string>& folder,
+              std::string_view folder_place, std::span<const std::string> inputs);
 
   bool is_wanted() const { return page_ || folder_; }
   // Call once the results are printed: without gnuplot it throws, and replaces no file.

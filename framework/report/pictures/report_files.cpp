@@ -1,20 +1,17 @@
 #include <fmt/format.h>
 
-#include <nestim/cli/help.hpp>
-#include <nestim/cli/report_files.hpp>
 #include <nestim/plan/write.hpp>
+#include <nestim/report/pictures/report_files.hpp>
+#include <nestim/support/version.hpp>
 
 namespace nestim {
 namespace {
 
-namespace fs = std::filesystem;
-
 constexpr std::size_t most_plans = 200;
 
 Provenance provenance_of(std::span<const Plan> plans, std::span<const std::string> notes) {
-  std::string version = version_line();
-  version.pop_back();
-  Provenance provenance{version, plans.front().seed, {}, {notes.begin(), notes.end()}};
+  Provenance provenance{
+      fmt::format("nestim {}", version()), plans.front().seed, {}, {notes.begin(), notes.end()}};
   for (const Plan& plan : plans.first(std::min(plans.size(), most_plans)))
     provenance.plans.emplace_back(plan.name, to_toml(plan));
   if (plans.size() > most_plans)
@@ -25,15 +22,16 @@ Provenance provenance_of(std::span<const Plan> plans, std::span<const std::strin
 
 }  // namespace
 
-ReportFiles::ReportFiles(const Arguments& arguments, std::span<const std::string> inputs)
-    : inputs_(inputs.begin(), inputs.end()), folder_(arguments.value(flags::plots)) {
-  if (const auto path = arguments.value(flags::report)) page_.emplace(*path, inputs);
-  refuse_shared_output(arguments, flags::report);
+ReportFiles::ReportFiles(const std::optional<std::string>& page,
+                         const std::optional<std::string>& folder, std::string_view folder_place,
+                         std::span<const std::string> inputs)
+    : inputs_(inputs.begin(), inputs.end()), folder_(folder) {
+  if (page) page_.emplace(*page, inputs);
   if (!folder_) return;
   std::error_code code;
-  fs::create_directories(*folder_, code);
+  std::filesystem::create_directories(*folder_, code);
   if (code)
-    throw Error(flags::plots.spelling(),
+    throw Error(folder_place,
                 fmt::format("cannot make the folder '{}': {}", folder_->string(), code.message()));
   const OutputFile trial(*folder_ / "figure-1.svg", inputs);
 }
