@@ -8,6 +8,7 @@ option(NESTIM_R "Give the R package's sources compile commands, for clang-tidy" 
 option(NESTIM_OPTIONAL_MINIMIZERS "Build the Ceres and Ipopt plugins, where those are installed"
        ${PROJECT_IS_TOP_LEVEL})
 option(NESTIM_WARNINGS_AS_ERRORS "Stop at any compiler warning, as developers should" OFF)
+option(NESTIM_PYTHON "Build the Python module, as pip does; it needs nanobind" OFF)
 option(NESTIM_UNITY "Compile each folder as a few units: quicker from scratch, slower after an edit" ON)
 set(NESTIM_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
@@ -23,6 +24,9 @@ add_subdirectory(plugins)
 
 if(NESTIM_INSTALL)
   add_subdirectory(packaging)
+endif()
+if(NESTIM_PYTHON)
+  add_subdirectory(bindings/python)
 endif()
 if(NESTIM_TESTS)
   enable_testing()
