@@ -2,7 +2,6 @@
 
 #include <set>
 
-#include <nestim/report/bands_csv.hpp>
 #include <nestim/report/pictures/pages.hpp>
 
 namespace nestim::python {
@@ -42,9 +41,9 @@ void Files::commit(const auto& result) {
 std::vector<std::string> Files::write(const Analysis& analysis, const Watcher& watcher) {
   const Fits& fits = analysis.fits();
   if (OutputFile* file = find("fitted"))
-    write_bands_csv(fits, analysis.fitted({}, watcher), true, file->sink());
+    file->write(text_of(fits, analysis.fitted({}, watcher)));
   if (OutputFile* file = find("bands"))
-    write_bands_csv(fits, analysis.bands({}, watcher), false, file->sink());
+    file->write(text_of(fits, analysis.bands({}, watcher)));
   commit(fits);
   if (!report_->is_wanted()) return {};
   const Page page = page_of(fits, analysis.diagnostics(watcher));

@@ -14,6 +14,8 @@ from ._results import Comparison, Simulation
 from ._session import (PATHS, Outputs, PlanLike, Session, count, is_plan_text, plan_from,
                        session_from, tell)
 
+_FILES_OF_FIT = ("fitted", "bands", "trace")
+
 
 def _is_plan(first: Any) -> bool:
     if isinstance(first, dict):
@@ -35,20 +37,15 @@ def _columns_from(data: Any, flags: dict[str, Any]) -> Columns | None:
 def analyse(source: PlanLike | None, columns: Columns | None, session: Session,
             flags: dict[str, Any], explain: bool = False) -> tuple[Fits, int]:
     """With the number of fits that have no optimum."""
-    if Outputs.KEYWORDS.isdisjoint(flags):
-        plan, files, keeps_trace, shown = plan_from(source, flags), None, False, None
-    else:
-        outputs = Outputs(flags, "fitted", "bands", "trace")
-        plan = plan_from(source, flags)
-        files, keeps_trace, shown = outputs.open([source], [plan]), outputs.keeps_frame, outputs.shown
-    try:
-        analysis, notes, failed, trace = _core.analyse(plan, columns, session, files,
-                                                       bool(explain), keeps_trace)
-    finally:
-        del files  # a traceback would keep its temporary files
+    outputs = None if Outputs.KEYWORDS.isdisjoint(flags) else Outputs(flags, *_FILES_OF_FIT)
+    plan = plan_from(source, flags)
+    # No name holds the files, or a traceback would keep their temporary ones.
+    analysis, notes, failed, trace = _core.analyse(
+        plan, columns, session, outputs.open([source], [plan]) if outputs else None, bool(explain),
+        outputs.keeps_frame if outputs else False)
     if columns:
         columns.let_go()
-    return Fits(analysis, notes, shown, trace, columns, session), failed
+    return Fits(analysis, notes, outputs.shown if outputs else None, trace, columns, session), failed
 
 
 @overload
@@ -108,7 +105,7 @@ def fit(data: Any = None, plan: PlanLike | None = None, *, explain: bool = False
     columns = _columns_from(data, flags)
     session = session_from(flags)
     if print_plan:
-        Outputs(flags, "fitted", "bands", "trace")
+        Outputs(flags, *_FILES_OF_FIT)
         return plan_from(plan, flags).toml()
     fits, failed = analyse(plan, columns, session, flags, explain)
     if not quiet:
@@ -117,7 +114,7 @@ def fit(data: Any = None, plan: PlanLike | None = None, *, explain: bool = False
         if failed:
             warn(StatusWarning(
                 f"{fits.status}: {_core.printable(fits.message)}" if len(fits) == 1 else
-                f"{failed} of {len(fits)} fits found no optimum. Their status and message say why."))
+                f"{failed} of {len(fits)} fits found no optimum: see their status and message"))
     return fits
 
 

@@ -115,8 +115,8 @@ class Fits(Result, OneFit):
     def bands(self, *, mean: bool = False, quantile: float | None = None,
               level: float | None = None, population: bool = False, library: Library = None) -> Any:
         """The same on a grid along the one covariate."""
-        columns, _, _ = self._analysis.predict(None, True, _settings(mean, quantile, level, population))
-        return self._frame(columns, library)
+        settings = _settings(mean, quantile, level, population)
+        return self._frame(self._analysis.predict(None, True, settings)[0], library)
 
     @property
     def fitted(self) -> np.ndarray:
@@ -175,7 +175,7 @@ class Fits(Result, OneFit):
             raise wrong("data", "new rows must be in memory", "Read the file into a data frame.")
         new = None if data is None else Columns(data)
         found, fits, lines = self._analysis.predict(new, False,
-                                                _settings(mean, quantile, level, population))
+                                                    _settings(mean, quantile, level, population))
         rows = np.arange(len(fits)) if index is None else np.flatnonzero(fits == index)
         rows = rows[np.argsort(lines[rows], kind="stable")]
         columns = [column.take(rows) for column in self._typed(found)]
@@ -209,7 +209,7 @@ class Fits(Result, OneFit):
         return _core.restore(_core.parse_plan(plan, {}), self._columns, self._session, saved)
 
     def __getstate__(self) -> dict[str, Any]:
-        state = {name: its for name, its in vars(self).items() if name not in ("_made", "_analysis")}
+        state = {name: vars(self)[name] for name in vars(self).keys() - {"_made", "_analysis"}}
         # Python's own functions stay behind: only a new search would need them.
         return state | {"_pickled": self._pickled or (self.plan, self._analysis.saved()),
                         "_session": Session(self._session.threads, self._session.directories)}
