@@ -17,7 +17,6 @@ nestim_add_benchmark(weibull SOURCES weibull.cpp USES weibull_baseline)
 nestim_add_benchmark(simulate SOURCES simulate.cpp USES weibull_baseline)
 nestim_add_benchmark(bookkeeping SOURCES bookkeeping.cpp)
 nestim_add_benchmark(calls SOURCES calls.cpp)
-nestim_add_benchmark(call SOURCES call.cpp)
 # tests/reliability builds reliability.cpp and curve_reliability.cpp.
 
 # Hidden symbols keep this CPU's Eigen apart from the one inside the installed Ceres.

@@ -114,24 +114,22 @@ def time_jobs(pattern: str, sizes: list[int], seed: int) -> None:
               flush=True)
 
 
-def time_calls(program: str, seed: int) -> None:
-    random = np.random.default_rng(seed)
-    samples = list(300 + 100 * random.weibull(2, (200, 128)))
-    text = "".join(" ".join(map(str, sample)) + "\n" for sample in samples)
-    flags: dict[str, Any] = {"distribution": "shifted-weibull", "intervals": "none"}
-    native = subprocess.check_output([program, *flags.values()], input=text, text=True).split()
-    print("| A shifted Weibull on 128 values | µs |\n|---|--:|")
-    for name, taken in zip(["from keywords", "`fit(plan, table)`", "`Refitter`"], native):
-        print(f"| C++, {name} | {float(taken):.1f} |")
+def time_calls(program: str) -> None:
+    """The same 128 values and keywords as in benchmark-calls."""
+    print("| A Weibull on 128 values | µs |\n|---|--:|")
+    native = subprocess.check_output([program], text=True)
+    for name, taken in re.findall(r"^  (.*?) +([\d.]+) µs", native.split("formula")[0], re.M):
+        print(f"| C++: {name} | {float(taken):.1f} |")
+    x = np.sqrt(-np.log((np.arange(128) + 0.5) / 128))
+    flags: dict[str, Any] = {"distribution": "weibull", "intervals": "none"}
     whole = partial(nestim.fit, **flags)
     calls: list[tuple[str, Any, Any]] = [
-        ("`fit` on an array", whole, samples),
-        ("on a dict", whole, [{"x": x} for x in samples]),
-        ("on a Polars frame", whole, [pl.DataFrame({"x": x}) for x in samples]),
-        ("on a pandas frame", whole, [pd.DataFrame({"x": x}) for x in samples]),
-        ("`Refitter`", nestim.Refitter(**flags).fit, samples)]
+        ("Refitter.fit", nestim.Refitter(**flags).fit, x), ("fit, on an array", whole, x),
+        ("on a dict", whole, {"x": x}), ("on a Polars frame", whole, pl.DataFrame({"x": x})),
+        ("on a pandas frame", whole, pd.DataFrame({"x": x}))]
     for name, call, data in calls:
-        print(f"| Python, {name} | {1e6 * min(seconds_each(call, data) for _ in range(5)):.1f} |")
+        least = min(seconds_each(call, [data] * 200) for _ in range(5))
+        print(f"| Python: {name} | {1e6 * least:.1f} |")
     code = "import time; t = time.process_time(); import nestim; print(time.process_time() - t)"
     taken_by_import = min(float(subprocess.check_output([sys.executable, "-c", code]))
                           for _ in range(5))
@@ -140,14 +138,14 @@ def time_calls(program: str, seed: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("call", help="the program benchmark-call")
+    parser.add_argument("calls", help="the program benchmark-calls")
     parser.add_argument("pattern", nargs="?", default="", help="only the jobs that match")
     parser.add_argument("--sizes", default="10,1000,100000")
     parser.add_argument("--seed", type=int, default=time.time_ns() % 10_000)
     options = parser.parse_args()
     warnings.simplefilter("ignore")
     print(f"Seed {options.seed}\n")
-    time_calls(options.call, options.seed)
+    time_calls(options.calls)
     time_jobs(options.pattern, [int(rows) for rows in options.sizes.split(",")], options.seed)
 
 

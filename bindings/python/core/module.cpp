@@ -15,8 +15,11 @@ void raise_as_error(const std::exception_ptr& thrown, void* /*payload*/) try {
   const auto shown = [](std::string_view text) {
     return str_of(printable_lines(text)).attr("rstrip")();
   };
-  PyErr_SetObject(type.ptr(),
-                  type(shown(error.place()), shown(error.cause()), shown(error.remedy())).ptr());
+  const std::string& place = error.place();
+  const bool is_flag = place.starts_with("--");
+  PyErr_SetObject(type.ptr(), type(shown(is_flag ? place_of_keyword(place.substr(2)) : place),
+                                   shown(error.cause()), shown(error.remedy()))
+                                  .ptr());
 }
 
 }  // namespace

@@ -33,7 +33,7 @@ def _is_of(thing: Any, library: str, kind: str) -> bool:
 
 def _is_missing(value: Any) -> bool:
     try:
-        return value is None or value is np.ma.masked or bool(value != value)
+        return value is None or value is np.ma.masked or bool(value != value or value == "")
     except TypeError:  # pandas.NA has no truth value
         return True
 

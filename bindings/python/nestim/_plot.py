@@ -16,6 +16,7 @@ Picture = dict[str, Any]
 _PLAIN: dict[str, Any] = {"parse_math": False, "usetex": False}
 _DASHES = ("solid", "dashed", "dotted", "dashdot")
 _SYMBOLS = "osD^vx"
+_USUAL_FIGURES = 2  # which show the data, and fill a screen
 _PIXELS_PER_INCH = 96
 _LINE_POINTS, _SYMBOL_POINTS, _FONT_POINTS = 1.3, 4.5, 9
 _LEGEND_LETTER_INCHES, _LEGEND_SAMPLE_INCHES, _LINE_INCHES = 0.075, 0.7, 0.22
@@ -32,7 +33,8 @@ def chosen(pictures: Sequence[Picture], which: str | int | None) -> list[Picture
                     f"Give a number below {len(pictures)}" + "".join(f", '{k}'" for k in kinds)
                     + ". figures={'show': [...]} in fit() asks for other kinds.")
     suited = [picture for picture in pictures if which in (None, picture["kind"])]
-    return [picture for picture in suited if picture["heading"] == suited[0]["heading"]]
+    together = [picture for picture in suited if picture["heading"] == suited[0]["heading"]]
+    return together if which else together[:_USUAL_FIGURES]
 
 
 def _draw_layer(axes: Any, layer: dict[str, Any], height: float) -> Any:

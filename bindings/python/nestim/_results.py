@@ -38,7 +38,7 @@ class Result:
                                    else _core.format_for(format, "")))
 
     def plot(self, which: str | int | None = None) -> "Figure":
-        """A matplotlib figure of the first section of the report.
+        """A matplotlib figure with the first two of the report.
 
         `which` is a kind of figure, such as "residuals", or the number of one of `figures()`.
         """

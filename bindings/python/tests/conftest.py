@@ -26,8 +26,7 @@ class Program:
         return json.loads(self.run(*words, "--format", "json"))
 
     def csv(self, *words):
-        return pd.read_csv(io.StringIO(self.run(*words, "--format", "csv")),
-                           float_precision="round_trip")
+        return pd.read_csv(io.StringIO(self.run(*words, "--format", "csv")))
 
 
 @pytest.fixture

@@ -23,9 +23,9 @@ def assert_same_frame(ours, its):
     ({"distribution": "weibull,gamma", "where": "hours>20", "event": "failed=='True'"},
      "--distribution weibull,gamma --where hours>20 --event failed=='True'"),
     ({"distribution": "weibull", "compute": {"long": "hours>90"}, "per": {"scale": "long"},
-      "set": {"inference.level": 0.9}, "estimator": "mps", "explain": True},
+      "set": {"inference.level": 0.9}, "estimator": "ml", "explain": True},
      "--distribution weibull --compute long=hours>90 --set parameters.scale.per=long "
-     "--set inference.level=0.9 --estimator mps --explain"),
+     "--set inference.level=0.9 --estimator ml --explain"),
     ({"distribution": "weibull", "minimizer": ["nlopt:LN_BOBYQA", "newton"], "starts": 3, "seed": 5,
       "constraint": ["shape<=1.5"], "threads": 1},
      "--distribution weibull --minimizer nlopt:LN_BOBYQA,newton --starts 3 --seed 5 "
@@ -83,7 +83,7 @@ def test_files_are_those_of_the_flags(program, saved, decay, tmp_path):
     for file in files:
         assert (ours / file).read_text() == (its / file).read_text(), file
     assert_same_frame(nestim.fit(decay, formula=CURVE, trace=True).trace(),
-                      pd.read_csv(its / "d.csv", float_precision="round_trip"))
+                      pd.read_csv(its / "d.csv"))
 
 
 def test_a_mistake_replaces_no_file(saved, decay, tmp_path):
@@ -103,7 +103,7 @@ def test_simulate(program, examples, tmp_path):
     assert simulation.to_dict() == program.json(*words, "--estimates", tmp_path / "all.csv")
     assert_same_frame(simulation.to_frame(), program.csv(*words))
     assert_same_frame(simulation.estimates(),
-                      pd.read_csv(tmp_path / "all.csv", float_precision="round_trip"))
+                      pd.read_csv(tmp_path / "all.csv"))
     design = pd.read_csv(examples / "oml-bias/design.csv")
     in_memory = nestim.simulate(plan, design, replications=3, seed=4, quiet=True)
     assert in_memory.to_dict() == simulation.to_dict()

@@ -2,6 +2,7 @@
 
 import copy
 import gc
+import html
 import pickle
 import warnings
 
@@ -75,7 +76,7 @@ def test_tests(decay):
 
 
 def test_effects(examples):
-    fits = nestim.fit(examples / "random/enzyme.toml", intervals="none", nodes=1)
+    fits = nestim.fit(examples / "random/enzyme.toml", intervals="wald", nodes=1)
     effects, expected = fits.effects(), fits.to_dict()["fits"][0]["effects"]
     assert len(effects) == 24
     for row in effects.to_dict("records"):
@@ -113,7 +114,7 @@ def test_pickles(decay, saved):
 def test_labels_stay_text():
     fits = nestim.fit({"y": [1, 2, 4] * 2, "g": ["<script>\x1b"] * 3 + ["=1+1"] * 3},
                       distribution="normal", by="g")
-    assert "<table" in fits._repr_html_() and "&lt;script" in fits._repr_html_()
+    assert "<table" in fits._repr_html_() and "<script>" in html.unescape(fits._repr_html_())
     assert "<script" not in fits._repr_html_()
     assert "\x1b" not in repr(fits) + repr(fits[0])
     assert "=1+1" in fits.to_frame()["g"].tolist()
@@ -139,7 +140,7 @@ def test_warnings_point_at_the_caller(tmp_path):
     with pytest.warns(nestim.StatusWarning, match="refused") as caught:
         assert not nestim.fit([1, -2, 3], distribution="weibull").success
     assert caught[0].filename == __file__
-    (tmp_path / "data.csv").write_text("g,y\na,1\na,2\na,4\nTotal,7\n")
+    (tmp_path / "data.csv").write_text("Measured on Monday\n\ng,y\na,1\na,2\na,4\n")
     with pytest.warns(nestim.Note) as caught:
         fits = nestim.fit(tmp_path / "data.csv", distribution="normal")
     assert [str(note.message) for note in caught] == fits.notes
