@@ -27,6 +27,12 @@ def test_a_curve_is_drawn_in_the_datas_units(decay):
         fits.plot("nothing")
 
 
+def test_error_bars_are_apart(examples):
+    axes = nestim.fit(examples / "lifetimes/b10.toml").plot("life-stress").axes[0]
+    assert max(np.nanmax(line.get_xdata()) for line in axes.lines) < axes.get_xlim()[1]
+    assert any(np.isnan(line.get_xdata()).any() for line in axes.lines)
+
+
 def test_labels_are_not_mathematics(decay):
     label = r"_$\nonsense$"
     fits = nestim.fit(decay.assign(g=[label, "b"] * 15), formula="y ~ a[g]*exp(-b*x)",

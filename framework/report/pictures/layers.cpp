@@ -19,7 +19,9 @@ class Bearing {
       : ruler_(ruler), scale_(scale_along(ruler, plot, coordinate)) {}
 
   const Scale& scale() const { return scale_; }
-  double at(double position) const { return is_paper() ? position : scale_.value_at(position); }
+  double at(double position) const {
+    return is_paper() || std::isnan(position) ? position : scale_.value_at(position);
+  }
 
   // An area ends at the edge of the plot, and any other mark that has no place is NaN.
   double of(double value, bool is_area) const {
