@@ -6,6 +6,7 @@
 
 #include <nestim/plan/write.hpp>
 #include <nestim/support/ascii.hpp>
+#include <nestim/support/text.hpp>
 
 namespace nestim {
 namespace {
@@ -15,7 +16,7 @@ std::string value_of(const std::string& text) {
   for (const char c : text) {
     if (c == '"' || c == '\\')
       quoted += {'\\', c};
-    else if (std::iscntrl(static_cast<unsigned char>(c)))
+    else if (is_control(c))
       quoted += fmt::format("\\u{:04X}", static_cast<int>(c));
     else
       quoted += c;

@@ -24,7 +24,7 @@ auto figures_of(const Run& run) {
   return std::to_array<NamedNumber>({{"objective", run.objective},
                                      {"best_known", run.best_known},
                                      {"digits", run.digits},
-                                     {"evaluations", static_cast<double>(run.evaluations)},
+                                     {"evaluations", static_cast<double>(run.evaluations), true},
                                      {"evaluations_to_target", run.evaluations_to_target},
                                      {"seconds", run.seconds},
                                      {"seconds_to_target", run.seconds_to_target}});

@@ -47,16 +47,16 @@ inline auto figures_of(const Units& units, bool has_data = true) {
 inline auto figures_of(const Fit& fit, bool has_data = true) {
   return std::to_array<NamedNumber>(
       {{"n", has_data ? fit.units.total() : not_a_number},
-       {"dropped", has_data ? static_cast<double>(fit.dropped) : not_a_number},
+       {"dropped", has_data ? static_cast<double>(fit.dropped) : not_a_number, true},
        {"objective", fit.objective},
        {"loglik", fit.loglik},
        {"aic", fit.aic},
        {"bic", fit.bic},
-       {"evaluations", static_cast<double>(fit.evaluations)},
+       {"evaluations", static_cast<double>(fit.evaluations), true},
        {"rss", fit.rss},
        {"residual_sd", fit.residual_sd},
        {"orthogonal_error", fit.orthogonal_error},
-       {"rank", fit.rank > 0 ? static_cast<double>(fit.rank) : not_a_number},
+       {"rank", fit.rank > 0 ? static_cast<double>(fit.rank) : not_a_number, true},
        {"delta_aic", fit.delta_aic},
        {"ks_distance", fit.ks_distance}});
 }

@@ -13,31 +13,32 @@ namespace {
 
 auto figures_of(const Accuracy& term) {
   return std::to_array<NamedNumber>({{"truth", term.truth},
-                                     {"used", static_cast<double>(term.used)},
+                                     {"used", static_cast<double>(term.used), true},
                                      {"bias", term.bias.value},
                                      {"bias_error", term.bias.error},
                                      {"sd", term.sd.value},
                                      {"sd_error", term.sd.error},
                                      {"rmse", term.rmse.value},
                                      {"rmse_error", term.rmse.error},
-                                     {"intervals", static_cast<double>(term.intervals)},
+                                     {"intervals", static_cast<double>(term.intervals), true},
                                      {"coverage", term.coverage.value},
                                      {"coverage_error", term.coverage.error}});
 }
 
 auto figures_of(const MeanAccuracy& term) {
-  return std::to_array<NamedNumber>({{"rmse", term.rmse.value},
-                                     {"rmse_error", term.rmse.error},
-                                     {"rmse_percent", term.rmse_percent.value},
-                                     {"rmse_percent_error", term.rmse_percent.error},
-                                     {"percent_cells", static_cast<double>(term.percent_cells)},
-                                     {"coverage", term.coverage.value},
-                                     {"coverage_error", term.coverage.error}});
+  return std::to_array<NamedNumber>(
+      {{"rmse", term.rmse.value},
+       {"rmse_error", term.rmse.error},
+       {"rmse_percent", term.rmse_percent.value},
+       {"rmse_percent_error", term.rmse_percent.error},
+       {"percent_cells", static_cast<double>(term.percent_cells), true},
+       {"coverage", term.coverage.value},
+       {"coverage_error", term.coverage.error}});
 }
 
 auto figures_of(const Power& test) {
-  return std::to_array<NamedNumber>({{"used", static_cast<double>(test.used)},
-                                     {"bootstrapped", static_cast<double>(test.bootstrapped)},
+  return std::to_array<NamedNumber>({{"used", static_cast<double>(test.used), true},
+                                     {"bootstrapped", static_cast<double>(test.bootstrapped), true},
                                      {"rejected", test.rejected.value},
                                      {"rejected_error", test.rejected.error}});
 }

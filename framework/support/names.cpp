@@ -54,6 +54,9 @@ std::optional<std::string> nearest_name(std::string_view typed,
   std::size_t least = std::max<std::size_t>(1, typed.size() / 3) + 1;
   if (typed.size() == 1) least = 1;  // any letter is one step from any other
   for (const std::string& name : valid) {
+    const auto [shorter, longer] = std::minmax(
+        {std::min(typed.size(), longest_compared), std::min(name.size(), longest_compared)});
+    if (longer - shorter >= least) continue;
     const std::size_t distance = edit_distance(typed, name);
     if (distance < least) {
       least = distance;

@@ -34,6 +34,11 @@ TEST_CASE("a function is minimized from its values, its gradient or its residual
     const Fit bounded = minimum_of(objective);
     CHECK(bounded.status == Status::at_bound);
     CHECK(bounded["v"].estimate == near(0.25, 1e-6));
+    objective.lower = {0.5, -infinity};
+    const Fit held = minimum_of(objective);
+    CHECK(held.status == Status::converged);
+    CHECK(held["u"].fixed);
+    CHECK(held["v"].estimate == near(0.25, 1e-6));
   }
   CHECK_THROWS_AS(with({}, CallableObjective{.start = {1}}), Error);
   CHECK_THROWS_AS(with({}, CallableObjective{.start = {1}, .lower = {0, 0}, .value = banana}),

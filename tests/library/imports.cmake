@@ -9,7 +9,8 @@ set(barred
   umask chdir setenv putenv setrlimit srand fesetround
   stdout stderr "(__)?v?printf(_chk)?" puts putchar perror "_ZSt4c(out|err|log)"
   setlocale "_ZNSt6locale6global.*" localeconv "strto[df]" atof "(__isoc[0-9]+_)?sscanf" strcoll
-  "is(alnum|alpha|punct|space|print|upper|lower)" "to(lower|upper)" "__ctype_.*_loc" "strn?casecmp")
+  "is(alnum|alpha|blank|cntrl|graph|punct|space|print|upper|lower)" "to(lower|upper)"
+  "__ctype_.*_loc" "strn?casecmp")
 list(JOIN barred "|" barred)
 
 file(GLOB plugins ${PLUGINS}/*.so)

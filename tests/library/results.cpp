@@ -66,6 +66,7 @@ TEST_CASE("each frame holds what its CSV does") {
          {analysis.fitted(), analysis.bands(), analysis.predict(data)})
       check_frame(frame_of(fits, bands), text_of(fits, bands));
     CHECK(column_in(summary_frame(fits), "loglik").numbers.back() == fits.fits.back().loglik);
+    CHECK(column_in(frame_of(fits), "dropped").kind == FrameColumn::Kind::whole);
     if (fits.by.empty()) continue;
     CHECK(column_in(tests_frame(fits), "p").numbers.at(2) == fits.fits[2].tests.at(0).p);
     CHECK(column_in(optima_frame(fits), "estimate").numbers.at(1) ==

@@ -304,14 +304,16 @@ void ProblemBuilder::point_out_near_columns() {
   for (const Parameter& parameter : problem_.parameters) {
     const std::string& name = parameter.name;
     if (parameter.argument || parameter.factor || settings_of(plan_, name)) continue;
-    std::vector<std::string> columns = source_.columns();
     // Names as short as x0 or b1 are close to anything, so they must look like a column left out.
-    std::erase_if(columns, [&](const std::string& column) {
-      if (equal_ignoring_case(column, name)) return true;
-      const bool unused = std::ranges::count(columns_.predictors, column) == 0;
-      const bool alike = equal_ignoring_case(column.substr(0, 1), name.substr(0, 1));
-      return name.size() < 3 && !(unused && alike && name.size() == 2 && column != "y");
-    });
+    if (name.size() == 1) continue;
+    const auto may_be_meant = [&](const std::string& column) {
+      if (equal_ignoring_case(column, name)) return false;
+      return name.size() > 2 ||
+             (equal_ignoring_case(column.substr(0, 1), name.substr(0, 1)) && column != "y" &&
+              std::ranges::count(columns_.predictors, column) == 0);
+    };
+    std::vector<std::string> columns;
+    std::ranges::copy_if(source_.columns(), std::back_inserter(columns), may_be_meant);
     if (const auto column = nearest_name(name, columns))
       problem_.caution += fmt::format(
           "{}'{}' was fitted as a parameter, but is nearly the column '{}'; if it is meant as a "

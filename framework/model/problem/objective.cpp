@@ -140,6 +140,8 @@ class ObjectiveCompiler {
                     fmt::format("the bounds of '{}' leave it no value: {} to {}", name,
                                 parameter.bounds.lower, parameter.bounds.upper),
                     "The plugin has bounds of its own. Give both `lower` and `upper`.");
+      if (parameter.bounds.lower == parameter.bounds.upper && !parameter.fixed)
+        parameter.fixed = parameter.bounds.lower;
       variables_.push_back(parameter.name);
     }
   }

@@ -11,6 +11,7 @@
 
 #include <nestim/model/random/sparse_cholesky.hpp>
 #include <nestim/sdk/dense.hpp>
+#include <nestim/support/checkpoint.hpp>
 
 namespace nestim {
 
@@ -202,6 +203,7 @@ class SparseCholesky::Factor {
     const Dense factor = tail_of(values_);
     Dense inverse = tail_of(inverse_);
     for (Eigen::Index end = factor.cols(); end > 0; end -= panel) {
+      checkpoint();
       const Eigen::Index first = std::max<Eigen::Index>(0, end - panel);
       const Eigen::Index width = end - first;
       const Eigen::Index rest = factor.cols() - end;
@@ -268,7 +270,10 @@ bool SparseCholesky::analyze(std::size_t size, std::span<const Entry> entries) {
   return factor_->analyze(size, entries);
 }
 double SparseCholesky::cost() const { return factor_->cost(); }
-bool SparseCholesky::factor(std::span<const double> values) { return factor_->factor(values); }
+bool SparseCholesky::factor(std::span<const double> values) {
+  checkpoint();
+  return factor_->factor(values);
+}
 std::vector<double>& SparseCholesky::values() { return factor_->values(); }
 double SparseCholesky::log_determinant() const { return factor_->log_determinant(); }
 void SparseCholesky::solve(std::span<double> x) { factor_->solve(x); }

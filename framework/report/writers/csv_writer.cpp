@@ -68,6 +68,14 @@ CsvWriter& CsvWriter::number(double value) {
   return *this;
 }
 
+CsvWriter& CsvWriter::figures(std::span<const NamedNumber> all) {
+  for (const NamedNumber& figure : all) {
+    number(figure.value);
+    if (sink_.frame && figure.is_whole) cells_.back().kind = FrameColumn::Kind::whole;
+  }
+  return *this;
+}
+
 CsvWriter& CsvWriter::whole(std::uint64_t value) {
   if (sink_.frame) return keep(FrameColumn::Kind::whole, static_cast<double>(value));
   return text(std::to_string(value));

@@ -29,10 +29,7 @@ class CsvWriter {
   CsvWriter& number(double value);
   CsvWriter& whole(std::uint64_t value);
   CsvWriter& truth(std::optional<bool> value);
-  CsvWriter& figures(std::span<const NamedNumber> all) {
-    for (const NamedNumber& figure : all) number(figure.value);
-    return *this;
-  }
+  CsvWriter& figures(std::span<const NamedNumber> all);
   // Adds the cells that another writer holds, so that those which rows share are spelt once.
   CsvWriter& cells_of(const CsvWriter& other) {
     row_ += other.row_;

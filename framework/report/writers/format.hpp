@@ -15,6 +15,7 @@ inline constexpr std::array<std::string_view, 5> format_names{"table", "json", "
 struct NamedNumber {
   std::string_view name;
   double value;
+  bool is_whole = false;  // a count, or NaN
 };
 
 class TextTable;
