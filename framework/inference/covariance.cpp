@@ -1,8 +1,10 @@
 
 #include <nestim/inference/covariance.hpp>
+#include <nestim/model/problem/random.hpp>
 #include <nestim/model/random/centred_spreads.hpp>
 #include <nestim/optimize/arrow_root.hpp>
 #include <nestim/solve/size_limits.hpp>
+#include <nestim/support/text.hpp>
 
 namespace nestim {
 namespace {
@@ -137,6 +139,21 @@ Indices irregular_coefficients(LocalSearch& local, const Model& model, const Con
   return irregular;
 }
 
+// So near to 1 without being there, a correlation leaves the curvature no digits. An offset takes
+// it there only if the plan's settings have kept the effects from being centred.
+bool has_all_but_perfect_correlation(const Model& model, const Conclusion& optimum) {
+  constexpr double too_near = 5e-8;
+  if (!model.problem().random) return false;
+  for (const RandomTerm& term : model.problem().random->terms)
+    for (std::size_t i = 0; i < term.correlated; ++i)
+      for (std::size_t j = 0; j < i; ++j)
+        if (const std::size_t k = model.layout().cells[0][term.cor(i, j)];
+            !model.parameter(k).fixed && !optimum.diagnosis.concerns(k) &&
+            1 - std::abs(optimum.at.theta[k]) < too_near)
+          return true;
+  return false;
+}
+
 }  // namespace
 
 std::optional<std::size_t> regression_sd(const Model& model) {
@@ -164,6 +181,11 @@ void write_covariance_of_theta(Solver& solver, Fit& fit) {
   const bool is_factored = is_past_dense_limit(model.problem(), model.layout());
   fit.covariance_factors = {};
   if (!is_factored) fit.covariance.assign(size * size, not_a_number);
+
+  if (has_all_but_perfect_correlation(model, optimum))
+    return add_sentence(fit.message,
+                        "A correlation is too near to 1 or -1 for standard errors to be found. "
+                        "Subtract a typical value from the covariate, as in b*(day - 20000).");
 
   LocalSearch& local = solver.estimation().local();
   const Indices stuck = irregular_coefficients(local, model, optimum);

@@ -78,14 +78,14 @@ bool ProfileIntervals::is_of_many_levels(const Indices& inputs) const {
 
 // A trace of the whole criterion for each level would take time in the square of their number. So
 // they share an allowance, counted in evaluations so that results can be repeated.
-bool ProfileIntervals::may_trace_level(const Estimate& term) {
-  constexpr std::uint64_t rows_in_all = 50'000'000;  // a second or two
+bool ProfileIntervals::may_trace_level() {
+  constexpr std::uint64_t rows_in_all = 20'000'000;  // under a second
   constexpr std::uint64_t least = 1000;              // evaluations, however many the rows
   constexpr std::uint64_t of_plain_trace = 50;       // which every term of a dense fit may have
   if (!is_past_dense_limit(model_.problem(), model_.layout())) allowance_ += of_plain_trace;
   if (spent_ < allowance_ + std::max(least, rows_in_all / model_.observations().rows()))
     return true;
-  untraced_.push_back(term.name);
+  if (surrogates_) surrogates_->be_content_with_less();
   return false;
 }
 
@@ -138,8 +138,12 @@ void ProfileIntervals::write(const Indices& coefficients, std::span<Estimate> pa
   // One of many levels learns nothing from the traces of another.
   for (auto& [block, own] : of_block) {
     Indices allowed;
-    for (const std::size_t i : own)
-      if (may_trace_level(parameters[i])) allowed.push_back(i);
+    for (const std::size_t i : own) {
+      if (may_trace_level())
+        allowed.push_back(i);
+      else if (!surrogates_ || !surrogates_->write(i, parameters[i]))
+        untraced_.push_back(parameters[i].name);
+    }
     if (allowed.empty()) continue;
     Seeds seeds = seeds_;
     const std::uint64_t before = solver_.estimation().evaluations();
@@ -253,13 +257,15 @@ void ProfileIntervals::write(Quantity& quantity, Conditional& conditional, const
       !quantity.derived().has_steps &&
       std::ranges::count(quantity.gradient(), 0.0) == std::ssize(quantity.gradient());
   QuantityTarget target(quantity, conditional, model_, estimate, solver_.guess().theta);
+  const bool is_of_level = is_of_many_levels(target.inputs());
+  const bool may_trace = !is_of_level || may_trace_level();
   if (const auto values = surrogates_ ? surrogates_->ends_of(target) : std::nullopt) {
     estimate.lower = target.quantity_at(values->lower);
     estimate.upper = target.quantity_at(values->upper);
     return;
   }
-  const bool is_of_level = is_of_many_levels(target.inputs());
-  if (is_of_level && !may_trace_level(estimate)) return;
+
+  if (!may_trace) return untraced_.push_back(estimate.name);
 
   Estimation& estimation = solver_.estimation();
   const std::uint64_t before = estimation.evaluations();

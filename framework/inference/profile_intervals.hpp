@@ -37,8 +37,7 @@ class ProfileIntervals {
   void trace_together(const Indices& coefficients, Seeds& seeds, std::span<Estimate> parameters);
   bool is_of_many_levels(const Indices& inputs) const;
   void write_own_spread(std::size_t coefficient, Estimate& estimate);
-  // Notes a term that may not.
-  bool may_trace_level(const Estimate& term);
+  bool may_trace_level();
   void find_directly(const Derived& derived, Target& target, IntervalSearch& search);
   void write_ends(Quantity& quantity, Conditional& conditional, QuantityTarget& target,
                   IntervalSearch& search, Estimate& estimate);

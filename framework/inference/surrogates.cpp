@@ -106,7 +106,6 @@ Surrogates::Surrogates(Solver& solver, const Space& space, const Cutoff& cutoff)
 // The ends' targets, towards lower and higher t.
 std::optional<Interval> Surrogates::trace(Profile& profile, const Vector& optimum,
                                           const Contour& contour, const LevelFunction* function) {
-  constexpr double most_error = 1e-4;  // of the rise, and so half as much of the way to an end
   const auto is_lower = [&](const ProfilePoint& point) {
     return point.value < contour.base - same_minimum;
   };
@@ -129,7 +128,7 @@ std::optional<Interval> Surrogates::trace(Profile& profile, const Vector& optimu
                            (function && has_many_levels(estimation_.model().layout()) &&
                             (is_open || end.kind == End::Kind::bound));
     if (!is_served || std::ranges::any_of(path_, is_lower) ||
-        (function && !(function->error_at(end.last.theta) < most_error * contour.rise)))
+        (function && !(function->error_at(end.last.theta) < most_error_ * contour.rise)))
       return std::nullopt;
     (direction < 0 ? ends.lower : ends.upper) = is_open ? direction * infinity : end.t;
   }

@@ -24,6 +24,8 @@ class Surrogates {
   bool write(std::size_t coefficient, Estimate& estimate);
   // The values of a target at the ends of its interval. An open end is infinite.
   std::optional<Interval> ends_of(Target& target);
+  // From now on it serves levels whose ends it knows only to half a percent of the way.
+  void be_content_with_less() { most_error_ = 1e-2; }
   // With every level at once where its traces have found it better, if that is below the optimum.
   std::optional<Solution> lower_point();
 
@@ -40,6 +42,7 @@ class Surrogates {
   const Cutoff& cutoff_;
   const Vector& optimum_;
   Contour contour_, contour_of_levels_;
+  double most_error_ = 1e-4;  // of the rise, and so half as much of the way to an end
   bool is_parabola_ = false, counts_priors_;
   std::optional<Levels> levels_;
   // The sd of least squares cannot be held beside priors, or under a target that reads it.

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <nestim/model/problem/refusal.hpp>
+#include <nestim/model/random/centring.hpp>
 #include <nestim/model/random/marginal.hpp>
 #include <nestim/optimize/crossing.hpp>
 #include <nestim/solve/components/search.hpp>
@@ -38,6 +39,16 @@ std::string impossible_rows(Model& model, const Vector& theta) {
       });
   const std::string rows = marked_rows(model.sample(), is_impossible);
   return rows.empty() ? rows : fmt::format("At its start the model cannot give what is {}.", rows);
+}
+
+// The gradient of Laplace's method is partly differences, and loses its digits beside an offset
+// that could not be centred.
+bool is_too_collinear_for_laplace(const Model& model, const Strategy& strategy) {
+  constexpr double least_share = 6e-7;  // a week of Julian days passes
+  const MarginalLikelihood* const marginal = model.marginal();
+  return marginal && marginal->method() != MarginalLikelihood::Method::closed_form &&
+         (model.problem().random->terms.size() > 1 || strategy.nodes == 1) &&
+         least_share_of_slopes(model.problem(), model.observations()) < least_share;
 }
 
 // Least squares has a root of its own, and levels or a minimizer that the plan names get the
@@ -104,6 +115,11 @@ const Diagnosis& Solver::solve(const Sample& sample, std::span<const double> /*n
       guess_.space.is_collinear && is_past_dense_limit(problem_, layout))
     return refuse(past_dense_limit(problem_, layout, "where predictors are all but collinear",
                                    "Subtract a typical value from each, as in b*(year - 2000)."));
+  if (guess_.space.is_collinear && is_too_collinear_for_laplace(estimation().model(), strategy_))
+    return refuse(
+        "A predictor lies so far from 0 that Laplace's method cannot tell its slope from the "
+        "intercept, and in this model it cannot be centred. Subtract a typical value, as in "
+        "b*(day - 20240101).");
   estimation().bind_criteria(guess_.pilot);
   if (components()) components()->bind();
   if (strategy_.levels.empty()) {

@@ -93,6 +93,23 @@ TEST_CASE(
   }
 }
 
+TEST_CASE("what cannot be centred has the right errors, or says why it has none") {
+  const std::string of_halves = R"toml(
+      model = { distribution = 'poisson', formula = 'y ~ exp(a + w + b*d)' }
+      parameters = { a.random = ['g', 'h'], b.per = 'half', w = { per = 'half', reference = '0' } }
+      inference.intervals = 'wald')toml";
+  check_shift(
+      of_halves, {"b[0]", "b[1]"}, [](double offset) { return shifted_rows(offset); }, 1e6);
+  CHECK(fit_one(of_halves, shifted_rows(time_stamp)).status == Status::refused);
+
+  const std::string bounded =
+      line_on_d + both_vary + "parameters.'sd(a|g)'.upper = 1e12\ninference.intervals = 'wald'";
+  const double error = fit_one(bounded, shifted_rows(0))["sd(b|g)"].std_error;
+  for (const double offset : {2e3, 2e4, 2e5})
+    CHECK_FALSE(std::abs(fit_one(bounded, shifted_rows(offset))["sd(b|g)"].std_error / error - 1) >
+                0.01);
+}
+
 TEST_CASE("a group's prediction, a test and the bootstrap do not feel a time stamp") {
   const auto at = [](double offset, const std::string& inference) {
     return fit_one(line_on_d + both_vary +

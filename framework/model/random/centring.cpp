@@ -11,6 +11,9 @@
 namespace nestim {
 namespace {
 
+// Of a slope, as a share: where no more is left, its parameter is not identified.
+constexpr double only_rounding = 1e-13;
+
 // The slope of a curve in a parameter, where no estimate changes it.
 struct KnownSlope {
   std::size_t parameter;
@@ -208,7 +211,6 @@ std::shared_ptr<const Centring> Centring::find(const Problem& problem,
 void Centring::centre(const Problem& problem, const Observations& observations,
                       const Curve& curve) {
   constexpr double collinear = 1.0 / 30;  // differences then leave a curvature five digits
-  constexpr double nothing = 1e-13;       // but rounding: the parameter is not identified
   constexpr double large = 3;             // a part of a slope, in multiples of the rest
   std::vector<KnownSlope> slopes = known_slopes(problem, observations, curve);
   for (std::size_t k = 1; k < slopes.size(); ++k) {
@@ -217,7 +219,7 @@ void Centring::centre(const Problem& problem, const Observations& observations,
     for (const KnownSlope& other : std::span(slopes).first(k))
       if (can_take(problem, other.parameter, giver.parameter)) takers.push_back(&other);
     SlopeRegression fit = regress_slope(*problem.kernels, giver, takers);
-    if (!(fit.size < collinear * giver.size && fit.size > nothing * giver.size)) continue;
+    if (!(fit.size < collinear * giver.size && fit.size > only_rounding * giver.size)) continue;
     for (std::size_t i = takers.size(); i-- > 0;)
       if (std::abs(fit.factors[i]) * takers[i]->size < large * fit.size)
         takers.erase(takers.begin() + static_cast<std::ptrdiff_t>(i));
@@ -246,6 +248,27 @@ void Centring::add_term(const Problem& problem, const RandomTerm& term) {
   }
   to_centred_.push_back(std::move(forth));
   to_own_.push_back(std::move(back));
+}
+
+double least_share_of_slopes(const Problem& problem, const Observations& observations) {
+  const Centring* const centring = observations.centring();
+  double least = 1;
+  for (const Argument& argument : problem.arguments) {
+    if (!argument.curve || !argument.curve->typed) continue;
+    std::vector<KnownSlope> slopes = known_slopes(problem, observations, *argument.curve);
+    std::vector<const KnownSlope*> before;
+    for (KnownSlope& slope : slopes) {
+      if (problem.parameters[slope.parameter].fixed) continue;
+      if (const auto* const column = centring ? centring->column_of(slope.parameter) : nullptr) {
+        slope.values = column->values;
+        slope.size *= column->share;
+      }
+      const double share = regress_slope(*problem.kernels, slope, before).size / slope.size;
+      if (share > only_rounding) least = std::min(least, share);
+      before.push_back(&slope);
+    }
+  }
+  return least;
 }
 
 std::vector<double> square_product(const std::vector<double>& a, const std::vector<double>& b,

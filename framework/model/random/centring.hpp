@@ -58,6 +58,9 @@ class Centring {
   std::vector<bool> is_moved_;
 };
 
+// After any centring: the least share of a known slope that the others leave. 1 if there is none.
+double least_share_of_slopes(const Problem& problem, const Observations& observations);
+
 // Of two squares of this size, by rows.
 std::vector<double> square_product(const std::vector<double>& a, const std::vector<double>& b,
                                    std::size_t size);

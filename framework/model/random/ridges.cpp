@@ -41,13 +41,15 @@ void measure_ridges(MatrixView hessian, std::span<const double> point,
     std::vector<double> product(hessian.row(i), hessian.row(i) + size);
     ridge[i] = 1;
     for (std::size_t j = 0; j < ridges.size(); ++j) {
-      const double share = products[j][i] / dot(products[j].data(), ridges[j].data(), size);
+      const double share = dot(products[j].data(), ridge.data(), size) /
+                           dot(products[j].data(), ridges[j].data(), size);
       for (std::size_t k = 0; k < size; ++k) {
         ridge[k] -= share * ridges[j][k];
         product[k] -= share * products[j][k];
       }
     }
-    if (const double pivot = std::abs(product[i]); pivot < weak_share * hessian(i, i)) {
+    if (const double pivot = std::abs(dot(product.data(), ridge.data(), size));
+        pivot < weak_share * hessian(i, i)) {
       const double step = root_of_rise / std::sqrt(std::max(pivot, least_share * hessian(i, i)));
       std::vector<double> moved(size);
       std::vector<double> slopes;

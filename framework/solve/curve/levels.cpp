@@ -157,21 +157,20 @@ std::optional<Conclusion> restart_each_level(Estimation& estimation, Multistart&
   LocalSearch& local = estimation.local();
   LevelSearch search(estimation);
   Minimum end = multistart.minima().front();
-  for (int round = 0; round < most_rounds; ++round) {
+  bool is_settled = false;
+  for (int round = 0; round < most_rounds && !is_settled; ++round) {
     Vector theta = end.at.theta;
-    if (!search.improve(theta) && round > 0) break;
+    is_settled = !search.improve(theta) && round > 0;
     const Start start = start_anew(estimation, theta, {});
     const Space rest = start.space.holding(search.loose_coefficients());
     const double before = end.at.value;
-    end = {start.space, local.descend(rest, start.theta)};
-    if (!(end.at.value < before - same_minimum)) break;
+    end = {start.space, {local.minimize(rest, start.theta, effort_before_levels)}};
+    is_settled |= !(end.at.value < before - same_minimum);
   }
-  if (!search.loose_coefficients().empty()) {
-    std::vector<Finding> findings = search.runaways(end.at.theta);
-    if (end.at.is_minimum() && !findings.empty())
-      return Conclusion{end, {Status::unbounded, std::move(findings), false, end.at.value}};
-    end.at = local.descend(end.space, Vector(end.at.theta));
-  }
+  if (std::vector<Finding> findings = search.runaways(end.at.theta);
+      !findings.empty() && (is_settled || end.at.has_converged()))
+    return Conclusion{end, {Status::unbounded, std::move(findings), false, end.at.value}};
+  end.at = local.descend(end.space, Vector(end.at.theta));
   multistart.offer(end.space, end.at);
   return std::nullopt;
 }
