@@ -18,6 +18,27 @@ constexpr double settled_move = 2e-3;    // in standard errors
 // Where the intervals end. This moves an end by a thousandth of its distance from the estimate.
 constexpr double settled_wide_change = 4e-3;
 
+// A bound on how many standard errors a change of the gradient moves any estimate. Taken for each
+// coefficient alone it is far too large where they are collinear, so the covariance gives another.
+double move_between(const std::vector<double>& last, const std::vector<double>& next,
+                    const Vector& errors, const OptimalityTest& test) {
+  double apart = 0;
+  for (std::size_t i = 0; i < errors.size(); ++i) apart += std::abs(next[i] - last[i]) * errors[i];
+  if (!(apart > 0)) return apart;
+  const auto& kept = test.factor().kept();
+  const Vector inverse = test.factor().inverse_of_root();
+  double together = 0;
+  for (std::size_t k = 0; k < kept.size(); ++k) {
+    double part = 0;
+    for (std::size_t j = 0; j < kept.size(); ++j) {
+      const std::size_t i = test.variable_at(kept[j]);
+      part += (next[i] - last[i]) * test.slope_at(kept[j]) * inverse[j * kept.size() + k];
+    }
+    together += std::abs(part);
+  }
+  return std::fmin(apart, std::sqrt(static_cast<double>(kept.size())) * together);
+}
+
 }  // namespace
 
 void NodeChoice::use(std::size_t nodes) {
@@ -91,9 +112,8 @@ bool NodeChoice::raise(const Minimum& minimum) {
     marginal_.set_nodes(nodes[1]);
     Trial next = trial_at(minimum.at.theta, wide);
     change_ = multiple_ * std::abs(next.value - last.value);
-    move_ = 0;
-    for (std::size_t i = 0; i < errors.size(); ++i)
-      move_ += std::abs(next.gradient[i] - last.gradient[i]) * errors[i] * std::sqrt(multiple_);
+    move_ = std::sqrt(multiple_) *
+            move_between(last.gradient, next.gradient, errors, estimation_.local().last_test());
     if (!(change_ > settled_change || move_ > settled_move ||
           std::abs(next.wide_value - last.wide_value) > settled_wide_change))
       break;
