@@ -99,12 +99,14 @@ void FitTracer::begin(std::size_t index, const TracedFit& fit) {
   start = 1;
 }
 
-// All phases of a fit have the same coefficients.
 void FitTracer::note(Phase phase, const Criterion& criterion, const double* theta, unsigned wanted,
                      double value) {
   constexpr auto phases =
       std::to_array<std::string_view>({"search", "pilot", "unconstrained", "some rows"});
   const Model& model = criterion.model();
+  // The pilot of a fit with random effects has fewer coefficients, and a batch has one set.
+  if (!batch_.columns.empty() && batch_.columns.size() != criterion.size())
+    queue_.push(std::exchange(batch_, {batch_.index, batch_.fit}));
   for (std::size_t i = 0; i < criterion.size(); ++i) {
     if (i == batch_.columns.size()) batch_.columns.push_back(queue_.column_of(model.name(i)));
     batch_.points.push_back(model.parameter(i).fixed.value_or(theta[i] + model.origin(i)));

@@ -64,6 +64,23 @@ TEST_CASE_FIXTURE(Terminal, "a trace has the searches that find starts, and not 
   }
 }
 
+TEST_CASE_FIXTURE(Terminal, "a trace of random effects has their sds only once it has them") {
+  write("groups.csv", "g,x,y\nA,0,1\nA,1,2.2\nB,0,4\nB,1,4.9\nC,0,7.5\nC,1,8.1\n");
+  const json fit = only_fit(
+      *this, "groups.csv --formula 'y ~ a + b*x' --set parameters.a.random=g --trace t.csv");
+  const std::vector rows = csv_rows(read("t.csv"));
+  CHECK(rows.front().at("phase") == "pilot");
+  CHECK(rows.front().at("sd(a|g)").empty());
+  const auto best = std::ranges::min_element(rows, {}, [](const CsvRow& row) {
+    return row.at("phase") == "search" && !row.at("objective").empty()
+               ? std::stod(row.at("objective"))
+               : 1e300;
+  });
+  for (const char* name : {"a", "b", "sd", "sd(a|g)"})
+    CHECK(std::stod(best->at(name)) ==
+          Approx(fit.at("parameters").at(name).at("estimate").get<double>()).epsilon(1e-3));
+}
+
 TEST_CASE_FIXTURE(Terminal, "a trace is written whole or not at all") {
   write("t.csv", "old");
   const std::string line = "fit rt.csv --distribution normal --trace ";
