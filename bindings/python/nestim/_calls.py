@@ -45,7 +45,8 @@ def analyse(source: PlanLike | None, columns: Columns | None, session: Session,
         outputs.keeps_frame if outputs else False)
     if columns:
         columns.let_go()
-    return Fits(analysis, notes, outputs.shown if outputs else None, trace, columns, session), failed
+    shown = outputs.shown if outputs else None
+    return Fits(analysis, notes, shown, trace, columns, session), failed
 
 
 @overload

@@ -116,6 +116,13 @@ def _from_pandas(name: str, series: Any) -> Lent:
     return _from_levels(name, codes, levels.tolist())
 
 
+def _column_of_pandas(frame: Any, i: int) -> Any:
+    # Making a Series takes longer than a small fit. The shortcut is not public, and may go.
+    array = frame._get_column_array(i) if hasattr(frame, "_get_column_array") else None
+    is_plain = isinstance(array, np.ndarray) and array.dtype.kind in "fiub"
+    return array if is_plain else frame.iloc[:, i]
+
+
 def _from_polars(name: str, series: Any) -> Lent:
     polars = sys.modules["polars"]
     dtype = series.dtype
@@ -167,10 +174,8 @@ class Columns:
             self._hold_keyed(data, list(data))
         elif _is_of(data, "pandas", "DataFrame"):
             self.index = data.index
-            keys = data.columns.tolist()
-            self._hold_keyed(data, keys)
-            if not data.columns.is_unique:
-                self._fetch = lambda i: data.iloc[:, i]
+            self.names = list(map(str, data.columns.tolist()))
+            self._fetch = lambda i: _column_of_pandas(data, i)
         elif _is_of(data, "polars", "DataFrame"):
             self.names, self._fetch = data.columns, data.to_series
         elif _is_of(data, "pandas", "Series") or _is_of(data, "polars", "Series"):
@@ -197,7 +202,6 @@ class Columns:
         self._fetch = lambda i: data[keys[i]]
 
     def _column(self, i: int) -> Any:
-        # While a Series is held, pandas copies its numbers before it changes them in the frame.
         if i not in self._fetched:
             assert self._fetch
             self._fetched[i] = self._fetch(i)

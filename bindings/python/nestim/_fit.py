@@ -30,8 +30,6 @@ class Estimate(NamedTuple):
 class Test(NamedTuple):
     """Without a p-value, the message says why."""
 
-    __test__ = False  # type: ignore[misc]  # or pytest would collect it
-
     name: str
     kind: str
     statistic: float

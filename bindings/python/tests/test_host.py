@@ -1,10 +1,12 @@
 """How the package shares its process."""
 
+import ast
 import signal
 import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -55,6 +57,25 @@ def test_threads_get_the_answers_of_one():
     samples = np.split(SAMPLE[:4000], 40)
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(both, samples)) == list(map(both, samples))
+
+
+def test_the_stubs_name_what_the_module_has():
+    def name_of(node):
+        return getattr(node, "name", None) or (getattr(node, "target", None) or node.targets[0]).id
+
+    def check(tree, thing):
+        stated = {name_of(node): node for node in tree.body
+                  if not isinstance(node, (ast.Import, ast.ImportFrom, ast.Expr))}
+        assert public(stated) == public(vars(thing))
+        for name, node in stated.items():
+            if isinstance(node, ast.ClassDef):
+                check(node, getattr(thing, name))
+
+    def public(names):
+        return {name for name in names if not name.startswith("_")}
+    folder = Path(nestim.__file__).parent
+    assert (folder / "py.typed").exists()
+    check(ast.parse((folder / "_core.pyi").read_text()), nestim._core)
 
 
 def test_only_numpy_is_needed_and_only_on_use():
