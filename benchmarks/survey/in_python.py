@@ -46,7 +46,7 @@ def by_statsmodels(model: Any) -> InPython:
 def censored_by_scipy(name: str) -> InPython:
     fixed = {"floc": 0} if name in POSITIVE else {}
     return InPython("SciPy", lambda d: FAMILIES[name][0].fit(
-        stats.CensoredData.right_censored(d["x"], ~d["event"]), **fixed))
+        stats.CensoredData.right_censored(d["x"], d["event"] == 0), **fixed))
 
 
 # Beside those that the survey has.
@@ -89,6 +89,7 @@ def shown(seconds: float) -> str:
 def cell_of(job: jobs.Job, peers: list[InPython], rows: int, seed: int) -> str:
     random = np.random.default_rng(seed)
     samples = [job.recipe(random, rows) for _ in range(max(1, min(50, 20_000 // rows)))]
+    samples = [{name: its.astype(float) for name, its in d.items()} for d in samples]
     plan = tomllib.loads(job.plan)
     plan.setdefault("inference", {}).setdefault("intervals", "none")
     ours = seconds_each(lambda d: nestim.fit(d, plan, threads=1, quiet=True).params, samples)
