@@ -74,9 +74,8 @@ class Objective:
         self._last: tuple[bytes, Any, Any] = (b"", None, None)
 
     def keywords(self) -> dict[str, Any]:
-        fixed = {self.names[i]: self.lower[i] for i in np.flatnonzero(self.lower == self.upper)}
         return {"objective": self.name, "constraints": self.constraints or None,
-                "optimum": self.optimum, "fixed": fixed or None}
+                "optimum": self.optimum}
 
     def _with_gradient(self, x: np.ndarray) -> tuple[bytes, Any, Any]:
         point = x.tobytes()
