@@ -13,6 +13,7 @@ namespace {
 
 Integration integration_of(const MarginalLikelihood& marginal) {
   if (marginal.method() == MarginalLikelihood::Method::closed_form) return {"exact", 0};
+  if (marginal.method() == MarginalLikelihood::Method::trapezoid) return {"trapezoid", 0};
   return {marginal.nodes() > 1 ? "quadrature" : "laplace", marginal.nodes()};
 }
 

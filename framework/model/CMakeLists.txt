@@ -7,6 +7,7 @@ nestim_add_stage(model
           model.cpp naming.cpp objective.cpp observations.cpp
           drawn_groups.cpp priors.cpp recorder.cpp scales.cpp
           random/choice.cpp random/conditional.cpp random/group_modes.cpp random/hermite.cpp
+          random/group_density.cpp random/joint_gaps.cpp random/lattice.cpp random/mode_survey.cpp
           random/integrator.cpp random/joint.cpp random/marginal.cpp random/quadrature.cpp
           random/varying_curve.cpp random/ridges.cpp
           random/centred_spreads.cpp random/centring.cpp random/working_point.cpp

@@ -78,7 +78,8 @@ std::optional<std::string> Boundary::bind(const Sample& sample) {
 
 bool Boundary::has_pivots(Side side) const {
   const SupportEnd& end = problem_.distribution.end(side);
-  return end.kind == EndKind::parameter && problem_.arguments[end.parameter].is_plain();
+  return end.kind == EndKind::parameter && problem_.arguments[end.parameter].is_plain() &&
+         problem_.parameters[problem_.arguments[end.parameter].parameter].pivot.has_value();
 }
 
 // `nearest` is the value next to it, with the sign of the way inward.

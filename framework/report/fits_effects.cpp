@@ -59,6 +59,8 @@ std::string integration_in_words(const Fits& fits) {
   if (is_used("laplace")) methods.emplace_back("Laplace's method");
   if (!nodes.empty())
     methods.push_back(quadrature_in_words(std::ranges::min(nodes), std::ranges::max(nodes)));
+  if (is_used("trapezoid"))
+    methods.emplace_back("the trapezoid rule, over all of each group's modes");
   return methods.empty() ? "" : list_in_words(methods, "or");
 }
 

@@ -12,5 +12,6 @@ nestim_add_stage(solve
           curve/design_points.cpp curve/draws.cpp curve/exploration.cpp curve/levels.cpp curve/limit.cpp
           curve/projection.cpp curve/search.cpp curve/stopping.cpp curve/structure.cpp
           curve/symmetry.cpp curve/transect.cpp
+          random/all_or_none.cpp random/level_density.cpp random/survey.cpp
           random/nodes.cpp random/search.cpp random/start.cpp random/verdict.cpp
   AFTER model)

@@ -53,7 +53,10 @@ std::unique_ptr<Estimation> Estimation::on(const Sample& sample, std::size_t kno
   auto other = std::make_unique<Estimation>(model_.problem(), strategy_, std::move(layout),
                                             audience_.of(Phase::some_rows));
   if (other->model().bind(sample, known)) return nullptr;
-  if (model_.marginal()) other->model().marginal()->set_nodes(model_.marginal()->nodes());
+  if (MarginalLikelihood* const marginal = other->model().marginal()) {
+    marginal->set_nodes(model_.marginal()->nodes());
+    marginal->set_group_rule(model_.marginal()->group_rule());
+  }
   other->bind_criteria(pilot_);
   return other;
 }

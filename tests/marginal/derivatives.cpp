@@ -6,8 +6,6 @@
 namespace nestim::test {
 namespace {
 
-using Loglik = std::function<double(const Named&)>;
-
 // One model's likelihood, at points that are given by name.
 class Marginal {
  public:

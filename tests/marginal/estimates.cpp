@@ -8,12 +8,6 @@ namespace {
 
 const std::string without_intervals = "inference.intervals = 'none'\n";
 
-Named estimates_of(const Fit& fit) {
-  Named point;
-  for (const Estimate& each : fit.parameters) point[each.name] = each.estimate;
-  return point;
-}
-
 // Short series of yes and no in groups that differ widely, which few nodes get wrong.
 Grouped wide_binary_groups() {
   return {40, 4, 11, [](double x, const Deviations& z, RandomStream& random) {

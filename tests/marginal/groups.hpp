@@ -57,10 +57,11 @@ using Named = std::map<std::string, double>;
 using RowLaw = std::function<std::function<double(std::size_t, double, double)>(const Named&)>;
 
 inline double loglik_on_grid(const Grouped& data, std::size_t effects, const RowLaw& law,
-                             const Named& at) {
-  const double step = effects == 1 ? 0.04 : 0.25;
-  const int reach = effects == 1 ? 200 : 26;
-  const int second_reach = effects == 1 ? 0 : reach;
+                             const Named& at, int finer = 1) {
+  const double second_step = 0.25;
+  const double step = (effects == 1 ? 0.04 : second_step) / finer;
+  const int reach = (effects == 1 ? 200 : 26) * finer;
+  const int second_reach = effects == 1 ? 0 : 26;
   const auto of_row = law(at);
   double total = 0;
   for (std::size_t group = 0; group < data.groups; ++group) {
@@ -68,15 +69,50 @@ inline double loglik_on_grid(const Grouped& data, std::size_t effects, const Row
     for (int i = -reach; i <= reach; ++i) {
       for (int j = -second_reach; j <= second_reach; ++j) {
         double log_term = log_normal(i * step, 0, 1) + std::log(step);
-        if (effects == 2) log_term += log_normal(j * step, 0, 1) + std::log(step);
+        if (effects == 2) log_term += log_normal(j * second_step, 0, 1) + std::log(second_step);
         for (std::size_t row = group * data.size; row < (group + 1) * data.size; ++row)
-          log_term += of_row(row, i * step, j * step);
+          log_term += of_row(row, i * step, j * second_step);
         if (std::isfinite(log_term)) sum += std::exp(log_term);
       }
     }
     total += std::log(sum);
   }
   return total;
+}
+
+inline Named estimates_of(const Fit& fit) {
+  Named point;
+  for (const Estimate& each : fit.parameters) point[each.name] = each.estimate;
+  return point;
+}
+
+using Loglik = std::function<double(const Named&)>;
+
+// That the fit has the value, the slope of 0 and the curvature of `slow`.
+inline void check_is_maximum_of(const Fit& fit, const Loglik& slow) {
+  REQUIRE(fit.status == Status::converged);
+  CHECK(fit.message.empty());
+  const Named best = estimates_of(fit);
+  const double top = slow(best);
+  CHECK(std::abs(fit.loglik - top) < 5e-4);
+  constexpr double step = 0.03;  // in standard errors
+  for (std::size_t i = 0; i < fit.parameters.size(); ++i) {
+    if (!(fit.parameters[i].std_error > 0)) continue;
+    // Along the profile of this coefficient.
+    const auto aside = [&](double errors) {
+      Named point = best;
+      for (std::size_t j = 0; j < fit.parameters.size(); ++j)
+        if (fit.parameters[j].std_error > 0)
+          point[fit.parameters[j].name] +=
+              errors * fit.covariance[i * fit.parameters.size() + j] / fit.parameters[i].std_error;
+      return slow(point);
+    };
+    const double above = aside(step);
+    const double below = aside(-step);
+    CAPTURE(fit.parameters[i].name);
+    CHECK(std::abs(above - below) / (2 * step) < 5e-3);
+    CHECK((2 * top - above - below) / (step * step) == near(1, 0.02));
+  }
 }
 
 inline Grouped grouped_counts(std::size_t groups, std::size_t size, std::uint64_t seed,

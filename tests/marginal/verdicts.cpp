@@ -103,16 +103,74 @@ TEST_CASE("deviations that fit every row leave no maximum") {
   CHECK(says(fit.message, "sd goes to 0"));
 }
 
-TEST_CASE("an integral that does not settle is no optimum") {
+TEST_CASE("groups may differ by a hundred million times the noise") {
+  for (const std::string family : {"normal", "logistic"}) {
+    const auto fit_with = [&](double noise) {
+      const Grouped data(8, 4, 30, [=](double x, const Deviations& z, RandomStream& random) {
+        return z[0] + x + noise * standard_normal(random);
+      });
+      return fit_one("model = { formula = 'y ~ a + b*x', distribution = '" + family +
+                         "' }\nparameters.a.random = 'g'\ninference.intervals = 'wald'",
+                     data.table());
+    };
+    const Fit loose = fit_with(1e-3);
+    for (const double share : {1e-2, 1e-5}) {
+      const Fit tight = fit_with(1e-3 * share);
+      REQUIRE(tight.status == Status::converged);
+      CHECK(tight.parameters[2].estimate / share == near(loose.parameters[2].estimate, 1e-3));
+      for (const std::size_t i : {0, 3})
+        CHECK(tight.parameters[i].std_error == near(loose.parameters[i].std_error, 0.02));
+    }
+  }
+}
+
+TEST_CASE("an offset of the response moves only the intercept, under Laplace's method too") {
+  const auto fit_with = [](double offset) {
+    std::size_t row = 0;
+    const Grouped data(8, 6, 31, [&](double x, const Deviations& z, RandomStream& random) {
+      return offset + z[0] + x + static_cast<double>(row++ % 2) + 0.5 * standard_normal(random);
+    });
+    return fit_one(
+        "model = { formula = 'y ~ a + b*x', distribution = 'logistic' }\n"
+        "parameters.a.random = ['g', 'half']\ninference.intervals = 'wald'",
+        data.table());
+  };
+  const Fit plain = fit_with(0);
+  const Fit far = fit_with(1e9);
+  REQUIRE(far.status == Status::converged);
+  CHECK(far.loglik == near(plain.loglik, 1e-6));
+  for (std::size_t i = 0; i < plain.parameters.size(); ++i) {
+    CHECK(far.parameters[i].estimate - (i == 0 ? 1e9 : 0) ==
+          near(plain.parameters[i].estimate, 1e-3));
+    CHECK(far.parameters[i].std_error == near(plain.parameters[i].std_error, 1e-3));
+  }
+}
+
+TEST_CASE("groups that are all or none have no finite sd") {
   const Grouped data(6, 4, 29, [](double /*x*/, const Deviations& z, RandomStream& /*random*/) {
     return z[0] > 0 ? 1.0 : 0.0;
   });
-  const Fit fit = fit_one(
+  const std::string plan =
       "model = { distribution = 'binomial', formula = 'y ~ logistic(a)' }\n"
-      "parameters.a.random = 'g'",
-      data.table());
-  CHECK(fit.status == Status::not_converged);
-  CHECK(says(fit.message, "has not settled"));
+      "parameters.a.random = 'g'\n";
+  const Fit fit = fit_one(plan, data.table());
+  CHECK(fit.status == Status::unbounded);
+  CHECK(says(fit.message, "sd(a|g) goes to infinity"));
+  const Fit laplace = fit_one(plan + "strategy.nodes = 1", data.table());
+  CHECK(laplace.status == Status::not_converged);
+  CHECK(says(laplace.message, "one response throughout"));
+
+  // One group that has both holds it.
+  Grouped mixed = data;
+  mixed.y[0] = 1 - mixed.y[0];
+  const RowLaw law = [&](const Named& at) {
+    return
+        [&, a = at.at("a"), sd = at.at("sd(a|g)")](std::size_t row, double z, double /*unused*/) {
+          return -std::log1p(std::exp((1 - 2 * mixed.y[row]) * (a + sd * z)));
+        };
+  };
+  check_is_maximum_of(fit_one(plan + "inference.intervals = 'wald'", mixed.table()),
+                      [&](const Named& at) { return loglik_on_grid(mixed, 1, law, at, 2); });
 }
 
 TEST_CASE("a single group is refused") {
@@ -139,9 +197,6 @@ TEST_CASE("mistakes in random effects") {
   CHECK(says(mistake(by_group + "parameters.b.random = 'g'\nparameters.sd.random = 'g'\n"
                                 "strategy.nodes = 99"),
              "fewer nodes"));
-  CHECK(says(mistake("data.response = 'y'\nmodel.distribution = 'shifted-weibull'\n"
-                     "parameters.shift.random = 'g'"),
-             "end of the support"));
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include <nestim/model/problem/objective.hpp>
 #include <nestim/model/problem/parameter.hpp>
 #include <nestim/model/problem/random.hpp>
+#include <nestim/model/problem/random_ends.hpp>
 #include <nestim/model/problem/random_terms.hpp>
 #include <nestim/model/problem/roles.hpp>
 #include <nestim/support/error.hpp>
@@ -34,15 +35,6 @@ std::vector<std::string> columns_of_groups(const std::string& typed, const Sourc
   return columns;
 }
 
-void check_may_deviate(const Parameter& parameter, const std::string& place) {
-  if (parameter.pivot || parameter.moves_support)
-    throw Error(place,
-                fmt::format("'{}' moves an end of the support, so the integral over its deviations "
-                            "is not smooth",
-                            parameter.name),
-                "Give it a value for each level with `per`. The other parameters may be random.");
-}
-
 std::vector<RandomTerm> random_terms_of(const Problem& problem, const Plan& plan,
                                         const Source& source, Columns& columns) {
   std::vector<RandomTerm> terms;
@@ -52,7 +44,6 @@ std::vector<RandomTerm> random_terms_of(const Problem& problem, const Plan& plan
     if (!settings) continue;
     const std::string place = place_of_random(plan, parameter.name);
     for (const std::string& typed : settings->random) {
-      check_may_deviate(parameter, place);
       const std::vector<std::string> names = columns_of_groups(typed, source, place);
       const std::size_t factor = columns.use_factor(names);
       if (parameter.factor == factor)
@@ -93,7 +84,8 @@ void check_correlated(const Plan& plan) {
   }
 }
 
-// Puts those that are correlated first, in the plan's order.
+// Puts those that are correlated first, in the plan's order. One that moves an end leads them, so
+// that a single standard normal moves it.
 void correlate(RandomTerm& term, const Problem& problem, const std::vector<std::string>& names) {
   const auto rank = [&](std::size_t index) {
     return std::ranges::find(names, problem.parameters[index].name) - names.begin();
@@ -102,6 +94,8 @@ void correlate(RandomTerm& term, const Problem& problem, const std::vector<std::
       term.parameters, [&](std::size_t index) { return rank(index) < std::ssize(names); });
   if (count < 2) return;
   std::ranges::stable_sort(term.parameters, {}, rank);
+  std::stable_partition(term.parameters.begin(), term.parameters.begin() + count,
+                        [&](std::size_t index) { return moves_declared_end(problem, index); });
   term.correlated = static_cast<std::size_t>(count);
 }
 
@@ -142,9 +136,15 @@ void add_spreads(RandomTerm& term, Problem& problem, const Plan& plan, const Reg
   term.first = problem.parameters.size();
   for (std::size_t i = 0; i < term.size(); ++i)
     add(fmt::format("sd({}|{})", name(i), term.column), {0, infinity});
-  for (std::size_t i = 0; i < term.correlated; ++i)
-    for (std::size_t j = 0; j < i; ++j)
-      add(fmt::format("cor({},{}|{})", name(j), name(i), term.column), {-1, 1});
+  const auto rank = [&](std::size_t i) {
+    return std::ranges::find(plan.model.correlated, name(i));
+  };
+  for (std::size_t i = 0; i < term.correlated; ++i) {
+    for (std::size_t j = 0; j < i; ++j) {
+      const auto [first, second] = std::ranges::minmax(j, i, {}, rank);
+      add(fmt::format("cor({},{}|{})", name(first), name(second), term.column), {-1, 1});
+    }
+  }
 }
 
 // Minus the determinant of a term's correlations. Each minor of its first rows is expanded once.
@@ -216,6 +216,7 @@ std::vector<std::string> add_random_terms(Problem& problem, const Plan& plan, co
       if (std::ranges::count(random->parameters, index) == 0) random->parameters.push_back(index);
   }
   check_each_has_a_partner(problem, plan, terms);
+  release_random_ends(problem, terms, plan);
   std::ranges::sort(random->parameters);
   random->terms = std::move(terms);
   problem.is_least_squares = false;

@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <cmath>
+#include <optional>
 #include <utility>
 
 #include <nestim/model/censoring.hpp>
@@ -31,6 +33,47 @@ std::vector<SortedTerm> sorted_terms(Segments segments, std::span<const std::uin
   }
   if (!std::ranges::is_sorted(terms)) std::ranges::sort(terms);
   return terms;
+}
+
+// The parameter that is simply added to the family's only location, and does nothing else.
+std::optional<std::size_t> intercept_of_location(const Problem& problem) {
+  const auto is_location = [](const nestim_parameter& each) {
+    return each.role == NESTIM_LOCATION || each.role == NESTIM_SHIFT;
+  };
+  const auto declared = problem.distribution.parameters();
+  if (problem.distribution.has_local_roles() || problem.distribution.is_discrete() ||
+      std::ranges::count_if(declared, is_location) != 1)
+    return std::nullopt;
+  const Argument& location =
+      problem.arguments[std::ranges::find_if(declared, is_location) - declared.begin()];
+  if (!location.curve || !location.curve->typed || location.link != LinkFunction::identity)
+    return std::nullopt;
+  for (std::size_t i = 0; i < location.curve->parameters.size(); ++i) {
+    const std::size_t parameter = location.curve->parameters[i];
+    const auto reads_it = [&](const Argument& each) {
+      return each.curve && std::ranges::count(each.curve->parameters, parameter) > 0;
+    };
+    const TypedCurve& typed = *location.curve->typed;
+    const nestim_operation slope = typed.formula.derivative(typed.parameters[i]).nodes.back();
+    if (slope.code == NESTIM_OP_CONSTANT && slope.constant == 1 &&
+        !problem.parameters[parameter].argument &&
+        std::ranges::count_if(problem.arguments, reads_it) == 1)
+      return parameter;
+  }
+  return std::nullopt;
+}
+
+// A deviation that is added to a large offset loses its digits, and the modes are then never found.
+void take_off_offset(const Problem& problem, const nestim_sample& values, ConditionalRows& rows) {
+  constexpr double large_offset = 1e3;  // in sds of the values
+  rows.origin = 0;
+  if (!(std::abs(values.mean) > large_offset * values.sd)) return;
+  const std::optional<std::size_t> intercept = intercept_of_location(problem);
+  if (!intercept) return;
+  rows.origin = values.mean;
+  rows.intercept = *intercept;
+  for (auto* column : {&rows.x, &rows.upper})
+    for (double& value : *column) value -= rows.origin;
 }
 
 // result = a b c, or result += a b c. Null stands for ones, but `a` is never null.
@@ -81,6 +124,8 @@ void ConditionalRows::arrange(const Problem& problem, const Observations& observ
     if (segment.weights) weights[i] = segment.weights[term.offset];
   }
 
+  take_off_offset(problem, observations.summary(), *this);
+
   const Design design = observations.design();
   const auto gather = [&](const double* column, std::vector<double>& copy) {
     copy.resize(column ? row.size() : 0);
@@ -108,6 +153,7 @@ class ConditionalDensity::Work {
  public:
   Work(const Problem& problem, const Observations& observations, const ConditionalRows& rows)
       : problem_(problem),
+        layout_(observations.layout()),
         rows_(rows),
         own_(problem, observations),
         curves_(problem.arguments.size()),
@@ -124,7 +170,12 @@ class ConditionalDensity::Work {
   }
 
   void set(const double* phi) {
-    own_.set(phi);
+    if (rows_.origin != 0) {
+      phi_.assign(phi, phi + layout_.coefficients.size());
+      for (std::size_t i = 0; i < phi_.size(); ++i)
+        if (layout_.coefficients[i].parameter == rows_.intercept) phi_[i] -= rows_.origin;
+    }
+    own_.set(rows_.origin != 0 ? phi_.data() : phi);
     for (const auto& curve : curves_)
       if (curve) curve->set();
   }
@@ -136,10 +187,28 @@ class ConditionalDensity::Work {
     KnownRows known{problem_, columns_.data(), other_.data(), spare_.data()};
     if (!known.evaluate(run.known, block_at(run, 0, run.count), upper_at(run.first), order))
       take_singly(run, order);
-    const ColumnKernels& kernels = *problem_.kernels;
     if (!rows_.weights.empty())
-      kernels.weigh(columns_.data(), column_count(curves_.size(), order), &rows_.weights[run.first],
-                    run.count);
+      problem_.kernels->weigh(columns_.data(), column_count(curves_.size(), order),
+                              &rows_.weights[run.first], run.count);
+    return carry_to_variables(run, variables, order);
+  }
+
+  const double* const* evaluate_argument(const ConditionalRows::Run& run,
+                                         const double* const* deviations,
+                                         std::span<const std::size_t> variables, std::size_t k) {
+    own_.load(&rows_.cell[run.first], deviations, run.count);
+    load_arguments(run, 2);
+    std::ranges::fill(columns_, 0);
+    std::copy_n(values_[k], run.count, columns_.begin());
+    std::fill_n(&columns_[(1 + k) * block_rows], run.count, 1);
+    return carry_to_variables(run, variables, 2);
+  }
+
+ private:
+  // From the columns, which have derivatives in the arguments.
+  const double* const* carry_to_variables(const ConditionalRows::Run& run,
+                                          std::span<const std::size_t> variables, unsigned order) {
+    const ColumnKernels& kernels = *problem_.kernels;
 
     const std::size_t width = column_count(variables.size(), order);
     if (results_.size() < width * block_rows) results_.resize(width * block_rows);
@@ -163,7 +232,6 @@ class ConditionalDensity::Work {
     return pointers_.data();
   }
 
- private:
   // One way in which a variable enters: as an argument, or as a variable of an argument's curve.
   struct Path {
     std::size_t argument, variable;
@@ -261,7 +329,9 @@ class ConditionalDensity::Work {
   }
 
   const Problem& problem_;
+  const Layout& layout_;
   const ConditionalRows& rows_;
+  std::vector<double> phi_;  // measured from the rows' origin, if they have one
   OwnValues own_;
   std::vector<std::unique_ptr<VaryingCurve>> curves_;  // for each argument
   std::uint32_t varying_ = 0;
@@ -283,6 +353,13 @@ const double* const* ConditionalDensity::evaluate(const ConditionalRows::Run& ru
                                                   std::span<const std::size_t> variables,
                                                   unsigned order) {
   return work_->evaluate(run, deviations, variables, order);
+}
+
+const double* const* ConditionalDensity::evaluate_argument(const ConditionalRows::Run& run,
+                                                           const double* const* deviations,
+                                                           std::span<const std::size_t> variables,
+                                                           std::size_t argument) {
+  return work_->evaluate_argument(run, deviations, variables, argument);
 }
 
 }  // namespace nestim

@@ -27,6 +27,9 @@ struct ConditionalRows {
                std::span<const std::uint32_t> key_of_row = {});
 
   std::vector<Run> runs;
+  // What the values are measured from, and the parameter that is then measured from it too.
+  double origin = 0;
+  std::size_t intercept = 0;
   // For each term. `row` is that of the observations; the others are empty where none applies.
   std::vector<std::uint32_t> row, cell;
   std::vector<double> x, upper, weights, sigma;
@@ -53,6 +56,11 @@ class ConditionalDensity {
   // leaves the others as they are.
   const double* const* evaluate(const ConditionalRows::Run& run, const double* const* deviations,
                                 std::span<const std::size_t> variables, unsigned order);
+  // The same for one of the family's arguments, with two derivatives and without weights.
+  const double* const* evaluate_argument(const ConditionalRows::Run& run,
+                                         const double* const* deviations,
+                                         std::span<const std::size_t> variables,
+                                         std::size_t argument);
 
  private:
   class Work;

@@ -29,48 +29,62 @@ bool invert_curvature(const JointDensity& group, double damping, std::vector<dou
   return true;
 }
 
-bool ModeSearch::run(JointEvaluator& evaluator, const GroupedRows::Batch& batch,
+bool ModeSearch::run(GroupDensity& density, const GroupedRows::Batch& batch,
                      std::span<JointDensity> groups) {
   constexpr int most_steps = 200;  // far out on an exponential, each gains only a factor of e
   if (climbs_.size() < groups.size()) climbs_.resize(groups.size());
-  for (std::size_t g = 0; g < groups.size(); ++g) {
-    groups[g].is_wanted = true;
-    climbs_[g].value = -infinity;
-    climbs_[g].decrement = infinity;
-    climbs_[g].share = 0;
+  auto missing = std::ranges::count(groups, true, &JointDensity::is_wanted);
+  for (Climb& climb : std::span(climbs_).first(groups.size())) {
+    climb.value = -infinity;
+    climb.decrement = infinity;
+    climb.share = 0;
+    climb.reach = infinity;
+    climb.failures = 0;
+    climb.has_found = false;
   }
-  for (int step = 0; step < most_steps; ++step) {
-    evaluator.evaluate(batch, groups, JointEvaluator::In::z_alone, 2);
-    for (std::size_t g = 0; g < groups.size(); ++g)
-      if (groups[g].is_wanted && !advance(groups[g], climbs_[g])) return false;
-    if (std::ranges::any_of(groups, &JointDensity::is_wanted)) continue;
-    for (JointDensity& group : groups) group.is_wanted = true;
-    return true;
+  for (int step = 0; step < most_steps && std::ranges::any_of(groups, &JointDensity::is_wanted);
+       ++step) {
+    density.evaluate(batch, groups, JointEvaluator::In::z_alone, 2);
+    for (std::size_t g = 0; g < groups.size(); ++g) {
+      if (!groups[g].is_wanted) continue;
+      if (!advance(groups[g], climbs_[g])) {
+        groups[g].is_wanted = false;
+      } else if (!groups[g].is_wanted) {
+        climbs_[g].has_found = true;
+        --missing;
+      }
+    }
   }
-  return false;
+  return missing == 0;
 }
 
 bool ModeSearch::advance(JointDensity& group, Climb& climb) {
   constexpr double converged = 1e-13;  // one more step leaves an error of about this, in sds
   constexpr double near = 1e-6;        // where rounding may hide a gain, and steps need no check
-  constexpr double least_share = 1e-12;
+  constexpr int most_failures = 23;    // which leave 1e-12 of a step
+  constexpr double growth = 3;
   constexpr double backtrack = 0.3;
 
+  const auto longest = [](const std::vector<double>& moves) {
+    return std::abs(std::ranges::max(moves, {}, [](double move) { return std::abs(move); }));
+  };
   const double before = climb.decrement;
+  // Where the density is all but straight, Newton's step says nothing of the distance to go.
+  const double reach =
+      climb.failures > 0 ? climb.share * longest(climb.step) : growth * climb.reach;
   if (std::isfinite(group.value) && (group.value > climb.value || before < near) &&
       find_step(group, climb)) {
     climb.from = group.z;
     climb.value = group.value;
     // A step is at most a few sds of the prior long, or doubles the way so far.
-    double longest = 0;
-    double reach = 3;
-    for (const double z : group.z) reach = std::max(reach, std::abs(z));
-    for (const double move : climb.step) longest = std::max(longest, std::abs(move));
-    climb.share = longest > reach ? reach / longest : 1;
+    climb.reach = reach;
+    climb.failures = 0;
+    climb.share =
+        std::fmin(1, std::min(reach, std::max(3.0, longest(group.z))) / longest(climb.step));
     group.is_wanted = climb.decrement > converged && !(before < near && climb.decrement >= before);
   } else {
     climb.share *= backtrack;
-    if (climb.share < least_share) return false;
+    if (climb.share == 0 || ++climb.failures > most_failures) return false;
   }
   for (std::size_t j = 0; j < group.z.size(); ++j)
     group.z[j] = climb.from[j] + climb.share * climb.step[j];

@@ -1,7 +1,7 @@
 // The mode of each group's z, by Newton's method for all the groups of a batch at once.
 #pragma once
 
-#include <nestim/model/random/joint.hpp>
+#include <nestim/model/random/group_density.hpp>
 
 namespace nestim {
 
@@ -11,9 +11,10 @@ bool invert_curvature(const JointDensity& group, double damping, std::vector<dou
 
 class ModeSearch {
  public:
-  // From the groups' z to their modes. False if any has none.
-  bool run(JointEvaluator& evaluator, const GroupedRows::Batch& batch,
-           std::span<JointDensity> groups);
+  // From the z of each group that is wanted to a mode, where it is wanted no more. It keeps its
+  // value and curvature from just before. False if any has found none.
+  bool run(GroupDensity& density, const GroupedRows::Batch& batch, std::span<JointDensity> groups);
+  bool has_found(std::size_t group) const { return climbs_[group].has_found; }
 
  private:
   struct Climb {
@@ -21,6 +22,9 @@ class ModeSearch {
     double value = 0;      // at `from`
     double decrement = 0;  // Newton's: twice the gain that the step promises
     double share = 0;      // of the step, which is being tried
+    double reach = 0;      // no step is longer
+    int failures = 0;      // of this step
+    bool has_found = false;
   };
 
   // Takes what was evaluated, and sets the next z. False if there is no way on.

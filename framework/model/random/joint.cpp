@@ -8,13 +8,12 @@ namespace nestim {
 namespace {
 
 // Of three columns at a time, so that no addition waits for the last.
-void sum_stretch(const double* const* columns, std::size_t width,
-                 const GroupedRows::Stretch& stretch, double* sums) {
-  const std::size_t end = stretch.first + stretch.count;
+void sum_stretch(const double* const* columns, std::size_t width, std::size_t first,
+                 std::size_t end, double* sums) {
   for (std::size_t k = 0; k < width; k += 3) {
     const std::array which{k, std::min(k + 1, width - 1), std::min(k + 2, width - 1)};
     std::array<TwoRows, 3> totals{};
-    std::size_t row = stretch.first;
+    std::size_t row = first;
     for (; row + 2 <= end; row += 2)
       for (std::size_t i = 0; i < 3; ++i) totals[i] += two_rows_at(columns[which[i]] + row);
     for (std::size_t i = 0; i < 3; ++i)
@@ -30,6 +29,10 @@ void GroupedRows::arrange(const Problem& problem, const Observations& observatio
   constexpr std::size_t rows_of_batch = 4 * block_rows;
 
   choose_variables(problem, observations.layout());
+  ends = random_ends(problem);
+  // Without a count of 0 the density vanishes at a mean of 0, and that edge needs no care.
+  if (observations.summary().min > 0)
+    std::erase_if(ends, [](const RandomEnd& end) { return end.constant && !end.stays_below; });
   std::vector<std::uint32_t> sizes(levels.codes.size());
   for (const std::uint32_t level : levels.level_of_row) ++sizes[level];
   batches.clear();
@@ -136,8 +139,8 @@ void JointEvaluator::set(const double* phi) {
     root_[row * grouped_.effects + column] = phi[place];
 }
 
-void JointEvaluator::evaluate(const GroupedRows::Batch& batch, std::span<JointDensity> groups,
-                              In in, unsigned order) {
+void JointEvaluator::begin(const GroupedRows::Batch& batch, std::span<JointDensity> groups, In in,
+                           unsigned order) {
   const std::size_t effects = grouped_.effects;
   deviations_.assign(groups.size() * effects, 0);
   for (std::size_t g = 0; g < groups.size(); ++g) {
@@ -153,6 +156,12 @@ void JointEvaluator::evaluate(const GroupedRows::Batch& batch, std::span<JointDe
     if (order > 0) group.gradient.assign(group.size, 0);
     if (order > 1) group.hessian.assign(packed_at(group.size, 0), 0);
   }
+}
+
+void JointEvaluator::evaluate(const GroupedRows::Batch& batch, std::span<JointDensity> groups,
+                              In in, unsigned order) {
+  const std::size_t effects = grouped_.effects;
+  begin(batch, groups, in, order);
   for (std::size_t run = batch.first_run; run < batch.first_run + batch.runs; ++run)
     add_run(run, groups, in, order);
   for (JointDensity& group : groups) {
@@ -168,29 +177,41 @@ void JointEvaluator::evaluate(const GroupedRows::Batch& batch, std::span<JointDe
   }
 }
 
+JointEvaluator::Part JointEvaluator::load_wanted(std::size_t index,
+                                                 std::span<const JointDensity> groups) {
+  const std::size_t effects = grouped_.effects;
+  std::size_t first = grouped_.first_stretch[index];
+  std::size_t end = grouped_.first_stretch[index + 1];
+  const auto is_wanted = [&](std::size_t k) {
+    return groups[grouped_.stretches[k].group].is_wanted;
+  };
+  while (first < end && !is_wanted(first)) ++first;
+  while (first < end && !is_wanted(end - 1)) --end;
+  Part part{grouped_.rows.runs[index], std::span(grouped_.stretches).subspan(first, end - first)};
+  if (first == end) return part;
+  const std::size_t skipped = part.stretches.front().first;
+  part.run.first += skipped;
+  part.run.count = part.stretches.back().first + part.stretches.back().count - skipped;
+  for (std::size_t i = 0; i < effects; ++i)
+    for (const GroupedRows::Stretch& stretch : part.stretches)
+      std::fill_n(&columns_[i * block_rows + stretch.first - skipped], stretch.count,
+                  deviations_[stretch.group * effects + i]);
+  return part;
+}
+
 void JointEvaluator::add_run(std::size_t index, std::span<JointDensity> groups, In in,
                              unsigned order) {
-  const std::size_t effects = grouped_.effects;
-  const std::span stretches(&grouped_.stretches[grouped_.first_stretch[index]],
-                            grouped_.first_stretch[index + 1] - grouped_.first_stretch[index]);
-  const auto is_wanted = [&](const GroupedRows::Stretch& each) {
-    return groups[each.group].is_wanted;
-  };
-  if (std::ranges::none_of(stretches, is_wanted)) return;
-  for (std::size_t i = 0; i < effects; ++i)
-    for (const GroupedRows::Stretch& stretch : stretches)
-      std::fill_n(&columns_[i * block_rows + stretch.first], stretch.count,
-                  deviations_[stretch.group * effects + i]);
-
-  const std::size_t variables = in == In::z_alone ? effects : grouped_.variables.size();
-  const std::size_t sources = in == In::z_alone ? effects : grouped_.sources.size();
-  const double* const* columns =
-      density_.evaluate(grouped_.rows.runs[index], by_parameter_.data(),
-                        std::span(grouped_.variables).first(variables), order);
+  const auto [part, stretches] = load_wanted(index, groups);
+  if (stretches.empty()) return;
+  const std::size_t variables = in == In::z_alone ? grouped_.effects : grouped_.variables.size();
+  const std::size_t sources = in == In::z_alone ? grouped_.effects : grouped_.sources.size();
+  const double* const* columns = density_.evaluate(
+      part, by_parameter_.data(), std::span(grouped_.variables).first(variables), order);
   const std::size_t width = column_count(variables, order);
   for (const GroupedRows::Stretch& stretch : stretches) {
-    if (!is_wanted(stretch)) continue;
-    sum_stretch(columns, width, stretch, sums_.data());
+    if (!groups[stretch.group].is_wanted) continue;
+    const std::size_t first = stretch.first - stretches.front().first;
+    sum_stretch(columns, width, first, first + stretch.count, sums_.data());
     add_stretch(stretch, variables, sources, order, groups[stretch.group]);
   }
 }

@@ -5,6 +5,7 @@
 #include <limits>
 #include <vector>
 
+#include <nestim/model/problem/random_ends.hpp>
 #include <nestim/model/random/conditional.hpp>
 #include <nestim/model/random/marginal.hpp>
 
@@ -37,6 +38,7 @@ struct GroupedRows {
 
   std::size_t effects = 0;
   std::vector<Entry> entries;  // of L
+  std::vector<RandomEnd> ends;
   // The parameters that are random, and then the others that are not fixed.
   std::vector<std::size_t> variables;
   // What a stretch adds to, as variables: each of them, and once more the effects that have levels.
@@ -64,6 +66,7 @@ struct JointDensity {
   double value = 0;
   std::vector<double> gradient, hessian;  // the second is packed
   std::size_t size = 0;
+  double noise = 0;  // the Hessian's rounding error, where large terms cancel in it
 
   std::size_t first_z() const { return size - z.size(); }
 };
@@ -83,8 +86,25 @@ class JointEvaluator {
   void evaluate(const GroupedRows::Batch& batch, std::span<JointDensity> groups, In in,
                 unsigned order);
 
+  // In place of the density: the gap of the row that an end will meet first, as the z of `effect`
+  // moves in a direction. It has two derivatives in everything, and is NaN if no row is met.
+  void evaluate_nearest_gaps(const GroupedRows::Batch& batch, std::span<JointDensity> groups,
+                             std::size_t effect, double direction);
+  const std::vector<double>& root() const { return root_; }
+
  private:
+  // Of a run, from the first of its groups that is wanted to the last.
+  struct Part {
+    ConditionalRows::Run run;
+    std::span<const GroupedRows::Stretch> stretches;
+  };
+
+  void begin(const GroupedRows::Batch& batch, std::span<JointDensity> groups, In in,
+             unsigned order);
+  Part load_wanted(std::size_t index, std::span<const JointDensity> groups);
   void add_run(std::size_t index, std::span<JointDensity> groups, In in, unsigned order);
+  void take_nearer_gaps(std::size_t index, const RandomEnd& end, double direction,
+                        std::span<JointDensity> groups);
   void add_stretch(const GroupedRows::Stretch& stretch, std::size_t variables, std::size_t sources,
                    unsigned order, JointDensity& group) const;
   void carry_to_z(JointDensity& group, unsigned order);
@@ -97,6 +117,7 @@ class JointEvaluator {
   std::vector<double> columns_;     // of each effect, by row
   std::vector<const double*> by_parameter_;
   std::vector<double> sums_, scratch_;
+  std::vector<double> distances_;  // in z, to each group's nearest gap
 };
 
 }  // namespace nestim

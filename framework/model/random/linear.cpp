@@ -127,10 +127,26 @@ void LinearMarginal::sum_by_level(Penalized& fit) const {
 
 // Takes what the deviations are to explain as the residuals, and in u any more of the right side.
 void LinearMarginal::solve(Penalized& fit) {
+  constexpr double stiff = 1e6;
+  std::vector<double> correction;
+  if (precision_.stiffness() > stiff) correction = fit.u;
   sum_by_level(fit);
   precision_.add_transposed_root_times(fit.by_level, fit.u);
   precision_.solve(fit.u);
-  precision_.times_root(fit.u, deviations_);
+  subtract_deviations(fit.u, fit);
+  if (correction.empty()) return;
+
+  // A level's residuals then sum to less than their rounding, and the slopes are in those sums. One
+  // step of iterative refinement restores them.
+  precision_.add_transposed_root_times(fit.by_level, correction);
+  std::ranges::transform(correction, fit.u, correction.begin(), std::minus());
+  precision_.solve(correction);
+  std::ranges::transform(fit.u, correction, fit.u.begin(), std::plus());
+  subtract_deviations(correction, fit);
+}
+
+void LinearMarginal::subtract_deviations(const std::vector<double>& u, Penalized& fit) {
+  precision_.times_root(u, deviations_);
   for (std::size_t k = 0; k < column_of_effect_.size(); ++k) {
     const std::vector<double>& column = columns_[column_of_effect_[k]];
     const std::vector<std::uint32_t>& level = precision_.meeting_of_row(k, k);
@@ -240,10 +256,12 @@ bool LinearMarginal::add_determinant_row(const RootEntry& moved, const std::vect
                                          double* row) {
   constexpr double costly = 1e6;  // about a millisecond
   constexpr double one_sided_step = 2e-7;
-  const bool is_central = precision_.cost() < costly;
+  // Columns whose effects can stand in for each other cancel in the factor.
+  const double noise = terms().size() > 1 ? epsilon * precision_.stiffness() : 0;
+  const bool is_central = precision_.cost() < costly || std::sqrt(noise) > 100 * one_sided_step;
   double& root = precision_.root(moved.row, moved.column);
-  const double step =
-      (is_central ? difference_step : one_sided_step) * precision_.scale_of(moved.row);
+  const double step = (is_central ? std::max(difference_step, std::cbrt(noise)) : one_sided_step) *
+                      precision_.scale_of(moved.row);
   const Interval span{is_central ? root - step : root, root + step};
   const auto slopes_at = [&](double value) {
     root = value;

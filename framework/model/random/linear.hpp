@@ -39,6 +39,7 @@ class LinearMarginal final : public AllLevelsMarginal {
   }
   bool solve_at(const double* phi);
   void solve(Penalized& fit);
+  void subtract_deviations(const std::vector<double>& u, Penalized& fit);
   void sum_by_level(Penalized& fit) const;
   void add_slopes(const Penalized& fit, double factor, double* slopes) const;
   void move_coefficient(std::size_t place, std::size_t column);

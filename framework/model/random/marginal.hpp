@@ -39,9 +39,26 @@ struct MarginalSum {
   std::vector<double> gradient, hessian;  // the Hessian is dense, with both its halves
 };
 
+// How quadrature treats a group whose deviations may have several modes.
+struct GroupRule {
+  static constexpr std::size_t least_probes = 48;  // 0.3 sds apart
+
+  std::size_t probes = 0;     // on each line along which modes are sought. With 0, only from z = 0
+  bool is_trapezoid = false;  // over all the modes, and not Gauss-Hermite about the heaviest
+
+  bool operator==(const GroupRule&) const = default;
+};
+
+// What a survey of the groups' modes has found.
+struct OtherModes {
+  double log_mass = 0;         // of all the modes, by Laplace's method and but for a constant
+  double gain = 0;             // the part of it that is from the modes beside each group's heaviest
+  bool hold_heaviest = false;  // in some group, it is not the one that is reached from 0
+};
+
 class MarginalLikelihood : public Likelihood {
  public:
-  enum class Method : std::uint8_t { closed_form, laplace, quadrature };
+  enum class Method : std::uint8_t { closed_form, laplace, quadrature, trapezoid };
 
   // After the observations have been bound to it, and before bind(). Says why it cannot be fitted.
   std::optional<std::string> find_levels(const Sample& sample);
@@ -54,11 +71,22 @@ class MarginalLikelihood : public Likelihood {
   // For each term. Empty where they cannot be found.
   std::vector<TermModes> modes(const double* theta, bool needs_covariances = true);
 
+  // The whole of L, by rows.
+  std::vector<double> root_of(const RandomTerm& term, const double* phi) const;
+
   virtual Method method() const = 0;
   // In each dimension. Only quadrature has more than one, and other methods ignore the request.
   virtual std::size_t nodes() const { return 1; }
   virtual void set_nodes(std::size_t /*nodes*/) {}
   virtual std::size_t most_nodes() const { return 1; }
+  // Likewise, these serve only the likelihood of one column that has no closed form.
+  // Whether the Hessian of Laplace's method need only be good enough to steer a descent.
+  virtual void set_rough(bool /*is_rough*/) {}
+  virtual GroupRule group_rule() const { return {}; }
+  virtual void set_group_rule(GroupRule /*rule*/) {}
+  // Whether a few points show that no group has several modes.
+  virtual bool looks_concave(const double* /*theta*/) { return true; }
+  virtual OtherModes other_modes(const double* /*theta*/, std::size_t /*probes*/) { return {}; }
   void set_threads(std::size_t threads) { threads_ = threads; }
 
  protected:
@@ -77,8 +105,7 @@ class MarginalLikelihood : public Likelihood {
   std::size_t place_of(const RandomTerm& term, std::size_t i, std::size_t j) const {
     return observations_.layout().cells[0][i == j ? term.sd(i) : term.cor(i, j)];
   }
-  // The whole of L, by rows.
-  std::vector<double> root_of(const RandomTerm& term, const double* phi) const;
+
   bool is_constant(std::size_t place) const { return is_constant_[place]; }
   // Whether modes_at() must give them. For crossed columns they cost more than the modes.
   bool needs_covariances() const { return needs_covariances_; }

@@ -148,6 +148,15 @@ bool JointPrecision::factor(double ridge) {
          cholesky_.factor(precision_);
 }
 
+double JointPrecision::stiffness() const {
+  double most = 0;
+  for (std::size_t k = 0; k < effects_.size(); ++k)
+    most = std::max(most, root(k, k) * root(k, k) / static_cast<double>(effects_[k].levels) *
+                              kernels_.sum_product(&curvature_[run_of(k, k)], nullptr, nullptr,
+                                                   effects_[k].levels));
+  return most;
+}
+
 double JointPrecision::slope_in_root(std::size_t k, std::size_t i) const {
   double slope = 0;
   for (std::size_t j = 0; j < effects_.size(); ++j)

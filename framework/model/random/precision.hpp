@@ -55,6 +55,8 @@ class JointPrecision {
   std::vector<double>& curvature() { return curvature_; }
   // The change in a row of L that alters the likelihood's shape.
   double scale_of(std::size_t k) const;
+  // How many times more the rows say of some effect than its sd does. Rounding errors grow by that.
+  double stiffness() const;
 
   // Of the precision, with a ridge on its diagonal. False if that is not positive definite.
   bool factor(double ridge = 0);

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include <nestim/solve/random/nodes.hpp>
+#include <nestim/support/text.hpp>
 
 namespace nestim {
 namespace {
@@ -13,10 +14,7 @@ namespace {
 constexpr std::array<std::size_t, 14> node_ladder{3,  5,  7,  11,  15,  21,  31,
                                                   41, 55, 75, 101, 141, 191, 255};
 
-constexpr double settled_change = 2e-4;  // of the log-likelihood
-constexpr double settled_move = 2e-3;    // in standard errors
-// Where the intervals end. This moves an end by a thousandth of its distance from the estimate.
-constexpr double settled_wide_change = 4e-3;
+constexpr double settled_move = 2e-3;  // in standard errors
 
 // A bound on how many standard errors a change of the gradient moves any estimate. Taken for each
 // coefficient alone it is far too large where they are collinear, so the covariance gives another.
@@ -50,6 +48,7 @@ void NodeChoice::use(std::size_t nodes) {
 void NodeChoice::begin() {
   constexpr std::size_t for_one_effect = 7;
   change_ = move_ = 0;
+  survey_.begin();
   if (is_open())
     use(estimation_.model().problem().random->parameters.size() == 1 ? for_one_effect : 1);
 }
@@ -92,6 +91,7 @@ NodeChoice::Trial NodeChoice::trial_at(const Vector& theta, const Vector& wide) 
   nestim_evaluation total{
       .size = sizeof(total), .wanted = NESTIM_GRADIENT, .gradient = trial.gradient.data()};
   if (marginal_.add_all(theta.data(), total)) trial.value = total.value;
+  trial.rounding = total.rounding;
   total = {.size = sizeof(total)};
   if (!wide.empty() && marginal_.add_all(wide.data(), total)) trial.wide_value = total.value;
   return trial;
@@ -99,7 +99,14 @@ NodeChoice::Trial NodeChoice::trial_at(const Vector& theta, const Vector& wide) 
 
 bool NodeChoice::raise(const Minimum& minimum) {
   const std::size_t before = marginal_.nodes();
-  if (!is_open() || !minimum.at.exists()) return false;
+  if (!minimum.at.exists()) return false;
+  if (survey_.revise(minimum.at)) return true;
+  if (!is_open()) return false;
+  if (marginal_.group_rule().is_trapezoid) {
+    change_ = multiple_ * trial_at(minimum.at.theta, {}).rounding;
+    move_ = 0;
+    return false;
+  }
   const Vector errors = errors_at(minimum);
   const Vector wide = widened(minimum.at.theta, errors);
 
@@ -114,14 +121,29 @@ bool NodeChoice::raise(const Minimum& minimum) {
     change_ = multiple_ * std::abs(next.value - last.value);
     move_ = std::sqrt(multiple_) *
             move_between(last.gradient, next.gradient, errors, estimation_.local().last_test());
-    if (!(change_ > settled_change || move_ > settled_move ||
-          std::abs(next.wide_value - last.wide_value) > settled_wide_change))
-      break;
+    if (is_settled() && !(std::abs(next.wide_value - last.wide_value) > settled_wide_change)) break;
     last = std::move(next);
   }
   marginal_.set_nodes(std::max(*nodes, before));
+  if (*nodes == marginal_.most_nodes() && try_trapezoid(minimum.at.theta)) return true;
   if (*nodes > before) use(*nodes);
   return *nodes > before;
+}
+
+bool NodeChoice::is_settled(double times) const {
+  return !(change_ > times * settled_change || move_ > times * settled_move);
+}
+
+// It stays in use if its error is less than what the last nodes changed.
+bool NodeChoice::try_trapezoid(const Vector& theta) {
+  if (!survey_.allows_trapezoid()) return false;
+  const GroupRule before = marginal_.group_rule();
+  survey_.use_trapezoid();
+  const Trial trial = trial_at(theta, {});
+  if (std::isfinite(trial.value) && multiple_ * trial.rounding < std::max(change_, settled_change))
+    return true;
+  survey_.use(before);
+  return false;
 }
 
 bool NodeChoice::is_far_off() const {
@@ -132,16 +154,19 @@ bool NodeChoice::is_far_off() const {
 }
 
 void NodeChoice::qualify(Diagnosis& diagnosis) const {
-  constexpr double worth_a_word = 10;  // times what counts as settled
-  if (!(change_ > worth_a_word * settled_change || move_ > worth_a_word * settled_move) ||
+  if (is_settled(worth_a_word) ||
       !(is_optimum(diagnosis.status) || diagnosis.status == Status::not_converged))
     return;
   if (is_far_off()) diagnosis.status = Status::not_converged;
-  diagnosis.cause += fmt::format(
-      "{}The integral has not settled at {} nodes: the last ones changed the log-likelihood by "
-      "{:.2g}, and the estimates by up to {:.2g} standard errors. An sd may be growing without "
-      "limit, as it does where each group has one response throughout.",
-      diagnosis.cause.empty() ? "" : " ", marginal_.nodes(), change_, move_);
+  add_sentence(
+      diagnosis.cause,
+      marginal_.group_rule().is_trapezoid
+          ? fmt::format("The integral has not settled: the log-likelihood may be off by {:.2g}.",
+                        change_)
+          : fmt::format(
+                "The integral has not settled at {} nodes: the last ones changed the "
+                "log-likelihood by {:.2g}, and the estimates by up to {:.2g} standard errors.",
+                marginal_.nodes(), change_, move_));
 }
 
 }  // namespace nestim

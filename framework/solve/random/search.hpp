@@ -19,14 +19,19 @@ class RandomSearch {
   Conclusion finish(Minimum end);
 
  private:
+  void leave_rough(Minimum& end);
+  Conclusion settle(Minimum end);
   void descend(Minimum& point);
   // For the estimation's own rows, or some of them.
-  void descend_from_starts(Estimation& on, const Guess& guess, Multistart& multistart);
+  void search(Estimation& on, SurveyChoice& survey, const Guess& guess, Multistart& multistart);
+  // Gives the start that is likeliest to be near the optimum.
+  Vector descend_from_starts(Estimation& on, const Guess& guess, Multistart& multistart);
   bool feed_from_some_groups(const Guess& guess, Multistart& multistart);
 
   Estimation& estimation_;
   RandomStart& start_;
   NodeChoice nodes_;
+  bool is_rough_ = false;  // the likelihood's Hessian, since feed()
 };
 
 }  // namespace nestim

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include <nestim/model/problem/random_ends.hpp>
 #include <nestim/model/random/centred_spreads.hpp>
 #include <nestim/model/random/conditional.hpp>
 #include <nestim/model/random/working_point.hpp>
@@ -50,10 +51,14 @@ RandomStart::RandomStart(Estimation& estimation)
 
 Vector RandomStart::whole_of(const Vector& pooled) {
   Vector theta(model_.size());
-  const auto& cells = pooled_.estimation().model().layout().cells;
+  const Model& from = pooled_.estimation().model();
+  const auto& cells = from.layout().cells;
   for (std::size_t cell = 0; cell < cells.size(); ++cell)
-    for (std::size_t index = 0; index < cells[cell].size(); ++index)
-      theta[model_.layout().cells[cell][index]] = pooled[cells[cell][index]];
+    for (std::size_t index = 0; index < cells[cell].size(); ++index) {
+      const std::size_t at = model_.layout().cells[cell][index];
+      theta[at] =
+          pooled[cells[cell][index]] + (from.origin(cells[cell][index]) - model_.origin(at));
+    }
   return theta;
 }
 
@@ -167,7 +172,8 @@ std::optional<Vector> RandomStart::from_groups() {
   constexpr double sds_in_median_deviation = 1.4826;
   const Problem& problem = model_.problem();
   const auto bends = [&](std::size_t index) {
-    return !problem.parameters[index].linear && !problem.parameters[index].argument;
+    return (!problem.parameters[index].linear && !problem.parameters[index].argument) ||
+           moves_declared_end(problem, index);
   };
   if (problem.has_factors() || std::ranges::none_of(random_.parameters, bends)) return std::nullopt;
   const std::vector<Vector> fits = fit_some_groups();

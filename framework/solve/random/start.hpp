@@ -21,6 +21,8 @@ class RandomStart {
   // The medians and spreads of some groups' own fits. Nothing for a model that is linear in its
   // effects, or whose groups cannot be fitted.
   std::optional<Vector> from_groups();
+  // Of the fit that pools the groups, which is this model with every sd at 0.
+  const Diagnosis& pooled_diagnosis() const { return pooled_.diagnosis(); }
   // Of an sd: the standard error that a typical level would give its deviation.
   double unit_of(std::size_t coefficient) const { return units_[coefficient]; }
 

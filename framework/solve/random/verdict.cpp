@@ -3,7 +3,9 @@
 
 #include <fmt/format.h>
 
+#include <nestim/model/problem/random_ends.hpp>
 #include <nestim/model/random/marginal.hpp>
+#include <nestim/solve/random/level_density.hpp>
 #include <nestim/solve/random/verdict.hpp>
 #include <nestim/support/names.hpp>
 
@@ -157,21 +159,38 @@ class RandomVerdict {
                                        list_in_words(names));
   }
 
+  // Whether what the deviations leave of the rows is rounding, or far below the noise. That shrinks
+  // with this coefficient to the given power.
+  bool are_rows_exact(std::size_t coefficient, double power) const {
+    constexpr double far_below = 1e-3;
+    constexpr double roundings = 1e4;
+    const nestim_sample& values = model_.observations().summary();
+    const double largest = power > 0 ? std::max(-values.min, values.max) : 1;
+    if (std::pow(at_.theta[coefficient], power) < roundings * epsilon * largest) return true;
+    Vector theta = at_.theta;
+    theta[coefficient] *= std::pow(far_below, power);
+    LevelDensity smaller(model_, theta, at_.theta);
+    return smaller.exists() && smaller.at_modes() > LevelDensity(model_, at_.theta).at_modes();
+  }
+
   // Where the deviations can fit every row, the noise vanishes and the likelihood has no maximum.
+  // The noise is a scale, or the inverse of a shape.
   std::optional<Conclusion> find_collapse() const {
     constexpr double vanished = -18;  // in the logarithm of the pooled noise
     for (const std::size_t i : space_.moving()) {
-      if (at_.is_certified || model_.parameter(i).role != NESTIM_SCALE ||
+      const std::uint32_t role = model_.parameter(i).role;
+      const double power = role == NESTIM_SHAPE ? -1 : 1;
+      if (at_.is_certified || (role != NESTIM_SCALE && role != NESTIM_SHAPE) ||
           !space_[i].is_logarithmic ||
-          !(std::log(at_.theta[i] / start_.from_pooled()[i]) < vanished))
+          !(power * std::log(at_.theta[i] / start_.from_pooled()[i]) < vanished))
         continue;
       // If it has levelled off instead, the rows do not tell the noise from the deviations.
       Vector theta = at_.theta;
-      theta[i] = start_.from_pooled()[i] * std::exp(vanished / 2);
-      if (!(local_.value(space_, theta) > at_.value + 1)) continue;
+      theta[i] = start_.from_pooled()[i] * std::exp(power * vanished / 2);
+      if (!(local_.value(space_, theta) > at_.value + 1) || !are_rows_exact(i, power)) continue;
       return Conclusion{{space_, at_},
                         {.status = Status::unbounded,
-                         .findings = {{Finding::Kind::runs_away, i, 0}},
+                         .findings = {{Finding::Kind::runs_away, i, power > 0 ? 0 : +infinity}},
                          .has_estimates = false,
                          .value = not_a_number}};
     }
@@ -256,6 +275,41 @@ class RandomVerdict {
 };
 
 }  // namespace
+
+std::optional<Conclusion> conclude_at_end(const Model& model, const RandomStart& start,
+                                          const Minimum& end) {
+  constexpr double vanished = 1e-6;  // of the values' sd
+  const Diagnosis& pooled = start.pooled_diagnosis();
+  if (end.at.is_certified ||
+      !(pooled.has(Finding::Kind::pole) || pooled.has(Finding::Kind::at_edge) ||
+        pooled.has(Finding::Kind::meets_rows)))
+    return std::nullopt;
+  const RandomTerm& term = model.problem().random->terms.front();
+  for (std::size_t i = 0; i < term.size(); ++i) {
+    const std::size_t sd = model.layout().cells[0][term.sd(i)];
+    if (!moves_declared_end(model.problem(), term.parameters[i]) || model.parameter(sd).fixed ||
+        model.parameter(sd).bounds.lower > 0 ||
+        !(end.at.theta[sd] < vanished * model.observations().summary().sd))
+      continue;
+    if (pooled.status != Status::unbounded)
+      return Conclusion{
+          end,
+          {.value = end.at.value,
+           .cause =
+               fmt::format("{} goes to 0, and the end of the support then meets the nearest value. "
+                           "The groups show no difference in it, so remove its `random`.",
+                           model.name(sd))}};
+    return Conclusion{
+        end,
+        {.status = Status::unbounded,
+         .findings = {{Finding::Kind::runs_away, sd, 0}},
+         .has_estimates = false,
+         .value = not_a_number,
+         .cause =
+             "The end of the support then meets the nearest value, where the density has a pole."}};
+  }
+  return std::nullopt;
+}
 
 Conclusion conclude_random(Estimation& estimation, const RandomStart& start, const Minimum& end) {
   return RandomVerdict(estimation, start, end).run();

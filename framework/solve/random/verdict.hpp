@@ -9,4 +9,9 @@ namespace nestim {
 // From where a descent has ended. It goes on from any better point that it finds.
 Conclusion conclude_random(Estimation& estimation, const RandomStart& start, const Minimum& end);
 
+// For a descent that has found no optimum. As the sd of a shift goes to 0, the likelihood gets the
+// pole or the corner of the fit that pools the groups.
+std::optional<Conclusion> conclude_at_end(const Model& model, const RandomStart& start,
+                                          const Minimum& end);
+
 }  // namespace nestim
