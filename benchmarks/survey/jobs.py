@@ -85,9 +85,24 @@ def regressions() -> Iterator[Job]:
               typed(CURVES["rat42"]) + model("student"))
 
 
+def linear_predictor(covariates: list[str]) -> tuple[str, str]:
+    """As R spells it, and as a plan does."""
+    return " + ".join(covariates), "a + " + " + ".join(f"b{name}*{name}" for name in covariates)
+
+
+def wide_regressions() -> Iterator[Job]:
+    terms, linear = linear_predictor(likelihoods.MANY_COVARIATES)
+    yield Job("50 covariates, censored weibull", likelihoods.wide_lifetimes,
+              "data.response = 'y'\n" + model("weibull") + EVENT
+              + f"parameters.scale.formula = 'exp({linear})'\n",
+              survreg(f"Surv(y, event) ~ {terms}"), sizes=("1,000", "20,000"))
+    yield Job("50 covariates, least squares", likelihoods.wide_normal,
+              f"model.formula = 'y ~ {linear}'\n", [InR("lm", f"lm(y ~ {terms}, d)")],
+              sizes=("1,000", "100,000"))
+
+
 def other_likelihoods() -> Iterator[Job]:
-    terms = " + ".join(likelihoods.COVARIATES)
-    linear = "a + " + " + ".join(f"b{name}*{name}" for name in likelihoods.COVARIATES)
+    terms, linear = linear_predictor(likelihoods.COVARIATES)
     for name, recipe, link, rival in [
             ("poisson", likelihoods.poisson, "exp", InR("glm", f"glm(y ~ {terms}, poisson, d)")),
             ("binomial", likelihoods.logistic, "logistic",
@@ -191,5 +206,6 @@ def commands() -> Iterator[Job]:
 
 
 def every_job(nlopt_names: list[str]) -> list[Job]:
-    return [*distributions(), *censoring(), *regressions(), *other_likelihoods(), *estimators(),
+    return [*distributions(), *censoring(), *regressions(), *wide_regressions(),
+            *other_likelihoods(), *estimators(),
             *minimizers(nlopt_names), *intervals(), *commands()]

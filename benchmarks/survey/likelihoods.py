@@ -8,12 +8,14 @@ from scipy import special, stats
 from samples import Columns, Random, Recipe
 
 COVARIATES = [f"x{k}" for k in range(1, 11)]
+MANY_COVARIATES = [f"x{k}" for k in range(1, 51)]
 
 
-def regression(draw: Callable[[Random, np.ndarray], np.ndarray]) -> Recipe:
+def regression(draw: Callable[[Random, np.ndarray], np.ndarray],
+               covariates: list[str] = COVARIATES) -> Recipe:
     """`draw` gives the responses from the linear predictor."""
     def recipe(random: Random, n: int) -> Columns:
-        columns = {name: random.normal(random.uniform(-1, 1), 1, n) for name in COVARIATES}
+        columns = {name: random.normal(random.uniform(-1, 1), 1, n) for name in covariates}
         linear = sum(random.uniform(-0.3, 0.3) * x for x in columns.values())
         return columns | {"y": draw(random, random.uniform(-0.5, 1) + np.asarray(linear))}
     return recipe
@@ -23,6 +25,16 @@ poisson = regression(lambda random, linear: random.poisson(np.exp(linear)))
 logistic = regression(lambda random, linear: random.binomial(1, special.expit(linear)))
 overdispersed = regression(
     lambda random, linear: random.negative_binomial(2, 2 / (2 + np.exp(linear))))
+wide_normal = regression(lambda random, linear: random.normal(linear), MANY_COVARIATES)
+
+
+def wide_lifetimes(random: Random, n: int) -> Columns:
+    """Weibull lives, of which about a third are censored."""
+    columns = regression(lambda random, linear: np.exp(linear) * random.weibull(1.5, n),
+                         MANY_COVARIATES)(random, n)
+    lives = columns["y"]
+    limits = random.exponential(3 * np.median(lives), n)
+    return columns | {"y": np.minimum(lives, limits), "event": lives <= limits}
 
 
 def maxima(random: Random, n: int) -> Columns:

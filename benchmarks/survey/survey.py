@@ -20,7 +20,7 @@ from timers import GROUP_ROWS, Data, Size, Timers, seconds_of, start_up
 
 MILLION = 1_000_000
 MANY_SAMPLES = 10_000  # rows, of which small samples are cut
-SIZES = {f"{rows:,}": Size(rows) for rows in [10, 100, 1000, 100_000, 300_000, MILLION]}
+SIZES = {f"{rows:,}": Size(rows) for rows in [10, 100, 1000, 20_000, 100_000, 300_000, MILLION]}
 SIZES["100,000 groups"] = Size(MILLION, in_groups=True)
 GROWING = ["shifted-weibull", "right-censored weibull", "censored regression", "per level",
            "formula rat42", "mps", "profile intervals, weibull"]

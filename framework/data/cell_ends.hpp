@@ -13,19 +13,15 @@ namespace nestim {
 
 class CellEnds {
  public:
-  // ' ' stands for tabs too.
-  explicit CellEnds(char separator)
-      : separator_(separator), alternative_(separator == ' ' ? '\t' : separator) {}
-
-  // Of one character, or of each in a vector.
-  auto includes(auto c) const {
-    return (c == '\n') | (c == '\r') | (c == separator_) | (c == alternative_);
+  // The text must end with a line end.
+  CellEnds(char separator, std::string_view text) : separator_(separator), rest_(text) {
+    mark_stretch();
   }
 
-  // The text must end with a line end.
-  void start(std::string_view text) {
-    rest_ = text;
-    ends_ = 0;
+  // Of one character, or of each in a vector. ' ' stands for tabs too.
+  static auto includes(char separator, auto c) {
+    const char alternative = separator == ' ' ? '\t' : separator;
+    return (c == '\n') | (c == '\r') | (c == separator) | (c == alternative);
   }
 
   // Takes the first end at or after `at`, which must be past the last one taken.
@@ -52,18 +48,18 @@ class CellEnds {
 #endif
   }
 
-  std::uint64_t ends_in(const char* stretch) const {
+  [[gnu::always_inline]] std::uint64_t ends_in(const char* stretch) const {
     std::uint64_t ends = 0;
 #pragma GCC unroll 4
     for (std::size_t first = 0; first < sizeof(Stretch); first += sizeof(Bytes)) {
       Bytes bytes;
       std::memcpy(&bytes, stretch + first, sizeof bytes);
-      ends |= bits_of(includes(bytes)) << first;
+      ends |= bits_of(includes(separator_, bytes)) << first;
     }
     return ends;
   }
 
-  void mark_stretch() {
+  [[gnu::always_inline]] void mark_stretch() {
     stretch_ = rest_.data();
     if (rest_.size() >= sizeof(Stretch)) [[likely]] {
       ends_ = ends_in(stretch_);
@@ -75,7 +71,7 @@ class CellEnds {
     }
   }
 
-  char separator_, alternative_;
+  char separator_;
   std::string_view rest_;
   const char* stretch_ = nullptr;
   std::uint64_t ends_ = 0;  // those of the stretch that have not been taken

@@ -88,8 +88,8 @@ void Collector::add_rows(std::span<const Record> batch) {
   totals_.see(batch, is_kept_);
 
   for (NumberColumn& column : numbers_) {
-    std::size_t count = 0;
-    for (std::size_t row = 0; row < batch.size(); ++row) {
+    std::size_t count = filter_ ? 0 : batch.size();
+    for (std::size_t row = 0; filter_ && row < batch.size(); ++row) {
       column.latest[count] = column.latest[row];
       count += is_kept_[row];
     }

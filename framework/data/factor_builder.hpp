@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include <nestim/data/table.hpp>
 #include <nestim/support/text_map.hpp>
@@ -22,22 +23,38 @@ class FactorBuilder {
     factor_.codes.push_back(code);
     return true;
   }
-  bool has(std::string_view label) const { return codes_.contains(label); }
+  bool has(std::string_view label) const { return slots_[slot_of(label)].is_taken(); }
   const std::string& newest_level() const { return factor_.levels.back(); }
   void add_missing() { factor_.codes.push_back(Factor::missing); }
   void reserve(std::size_t rows) { factor_.codes.reserve(rows); }
   Factor take() { return std::move(factor_); }
 
  private:
+  // Open addressing over the levels themselves: a map of nodes would hold each label twice, and
+  // take most of the time where there are a million.
+  struct Slot {
+    std::uint32_t code = Factor::missing;
+    std::uint32_t hash = 0;
+
+    bool is_taken() const { return code != Factor::missing; }
+  };
+
+  // That of the level, or else the free one where it belongs.
+  std::size_t slot_of(std::string_view level) const;
+  std::uint32_t code_of(std::string_view label);
+  std::uint32_t add_level(std::string level);
+
   // Far cheaper than a hash, and enough to tell a few labels apart.
   static std::size_t sketch_of(std::string_view label) {
     if (label.empty()) return 0;
     return label.size() + static_cast<std::size_t>(7 * label.front() +
                                                    31 * label[label.size() / 2] + 3 * label.back());
   }
+
   Factor factor_;
-  TextMap<std::uint32_t> codes_;
-  std::array<std::uint32_t, 256> recent_{};  // the last code with each sketch
+  std::vector<Slot> slots_ = std::vector<Slot>(4);  // a power of two, at most half taken
+  TextMap<std::uint32_t> respelt_;                  // the labels that are not in normal form
+  std::array<std::uint32_t, 256> recent_{};         // the last code with each sketch
 };
 
 }  // namespace nestim

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string_view>
 
+#include <nestim/data/short_decimal.hpp>
 #include <nestim/support/error.hpp>
 
 namespace nestim {
@@ -32,10 +33,11 @@ class NumberReader {
   NumberReader(const NumberEvidence& column, const NumberEvidence& file, char separator);
 
   // NaN for a missing value; nothing for a cell that cannot be read beyond doubt.
-  std::optional<double> read(std::string_view cell) {
+  [[gnu::always_inline]] std::optional<double> read(std::string_view cell) {
     // Inline, because an optional that passes through memory costs as much as the parsing.
     double value = 0;
-    if (read_usual(cell, value)) return value;
+    if (decimal_ != 0 && read_short_decimal(cell, decimal_, value)) return value;
+    if (double usual = 0; read_usual(cell, usual)) return usual;
     if (const std::optional<double> unusual = read_unusual(cell)) return {*unusual};
     return std::nullopt;
   }

@@ -2,6 +2,7 @@
 #include <utility>
 
 #include <nestim/data/cell.hpp>
+#include <nestim/data/cell_ends.hpp>
 #include <nestim/data/input.hpp>
 #include <nestim/data/splitter.hpp>
 
@@ -32,7 +33,6 @@ void Splitter::start(std::string_view text, std::size_t line, bool is_last) {
   line_ = line;
   is_last_ = is_last;
   unescaped_.clear();
-  ends_.start(text);
 }
 
 bool Splitter::next(Record& record) {
@@ -62,38 +62,39 @@ Record Splitter::split_comment(const Record& comment) {
   // Quotes must not reach past the comment's own line.
   const char* const end = std::exchange(end_, comment.text.data() + comment.text.size() + 1);
   const bool is_last = std::exchange(is_last_, true);
-  ends_.start({at, end_});
+
   split(at, record);
   end_ = end;
   is_last_ = is_last;
-  ends_.start({at_, end_});
-  return record;
-}
 
-[[gnu::always_inline]] inline const char* Splitter::take_bare(const char* at, Record& record) {
-  const char* const end = ends_.take_from(at);
-  const std::string_view cell = trimmed_cell(at, end);
-  record.cells.emplace_back(cell.data(), cell.size());
-  return end;
+  return record;
 }
 
 // The text ends with a line end, which stops every scan.
 inline const char* Splitter::split(const char* at, Record& record) {
+  // A local, so that it stays in registers.
+  CellEnds ends(separator_, {at, end_});
   for (;; ++at) {
     // Padding, quotes and comments all start with a character up to '#'.
-    at = *at > '#' ? take_bare(at, record) : take_unusual(at, record);
+    const auto [stop, is_bare] = *at > '#' ? Opening{at, true} : open_unusual(at, record);
+    at = stop;
+    if (is_bare) {
+      at = ends.take_from(stop);
+      const std::string_view cell = trimmed_cell(stop, at);
+      record.cells.emplace_back(cell.data(), cell.size());
+    }
     if (!at || is_line_end(*at)) return at;
   }
 }
 
-const char* Splitter::take_unusual(const char* at, Record& record) {
+Splitter::Opening Splitter::open_unusual(const char* at, Record& record) {
   at = after_padding(at);
   const bool is_over = separator_ == ' ' && !record.cells.empty() &&
                        (is_line_end(*at) || (*at == '#' && at[1] == ' '));
-  if (is_over) return std::find_if(at, end_, is_line_end);
+  if (is_over) return {std::find_if(at, end_, is_line_end), false};
   const Quote quote = *at == '"' ? take_quoted(at, record) : Quote::stray;
-  if (quote == Quote::open && !is_last_) return nullptr;
-  return quote == Quote::closed ? at : take_bare(at, record);
+  if (quote == Quote::open && !is_last_) return {nullptr, false};
+  return {at, quote != Quote::closed};
 }
 
 Splitter::Quote Splitter::take_quoted(const char*& at, Record& record) {
@@ -106,7 +107,7 @@ Splitter::Quote Splitter::take_quoted(const char*& at, Record& record) {
     return Quote::open;
   }
   const char* const after = separator_ == ' ' ? close + 1 : after_padding(close + 1);
-  if (ends_.includes(*after) == 0) {
+  if (CellEnds::includes(separator_, *after) == 0) {
     if (std::any_of(at, close, is_line_end)) record.has_open_quote = true;
     return Quote::stray;
   }

@@ -8,8 +8,6 @@
 #include <string_view>
 #include <vector>
 
-#include <nestim/data/cell_ends.hpp>
-
 namespace nestim {
 
 constexpr char no_separator = '\n';  // for a file of one column
@@ -36,7 +34,7 @@ struct Record {
 class Splitter {
  public:
   // ' ' means any run of spaces and tabs.
-  explicit Splitter(char separator) : separator_(separator), ends_(separator) {}
+  explicit Splitter(char separator) : separator_(separator) {}
 
   // `text` is whole lines, from `line` on. Unless it `is_last`, more may close an open quote.
   void start(std::string_view text, std::size_t line, bool is_last);
@@ -53,16 +51,21 @@ class Splitter {
  private:
   enum class Quote { closed, stray, open };
 
+  // Where a bare cell starts, or else where a cell that has been taken ends.
+  struct Opening {
+    const char* at;
+    bool is_bare;
+  };
+
   // Each returns where it stopped. Null if more text may close an open quote.
   const char* split(const char* at, Record& record);
-  const char* take_unusual(const char* at, Record& record);
-  const char* take_bare(const char* at, Record& record);
+  Opening open_unusual(const char* at, Record& record);
   Quote take_quoted(const char*& at, Record& record);
   const char* after_padding(const char* at) const;
   void end_line(const char* at);
 
   char separator_;
-  CellEnds ends_;
+
   const char* begin_ = nullptr;
   const char* at_ = nullptr;
   const char* end_ = nullptr;

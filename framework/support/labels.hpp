@@ -1,6 +1,7 @@
 // Whether a label in the data is the one that a plan names.
 #pragma once
 
+#include <algorithm>
 #include <string_view>
 
 #include <nestim/support/names.hpp>
@@ -18,7 +19,9 @@ enum class Spelling {
 };
 
 inline bool same_label(std::string_view a, std::string_view b, Spelling spelling) {
-  if (spelling == Spelling::exact) return a == b;
+  // Labels are short, and a call of memcmp would cost more than their letters.
+  if (spelling == Spelling::exact)
+    return a.size() == b.size() && std::ranges::mismatch(a, b).in1 == a.end();
   return equal_ignoring_case(a, b) || number_in(a) == number_in(b);
 }
 

@@ -22,6 +22,9 @@ TEST_CASE("a parameter that is nearly a column is pointed out, unless the plan l
   CHECK(says(fit_one(curve_plan("y ~ a*dose+tme"), doses()).message, "nearly the column 'Time'"));
   CHECK(fit_one(curve_plan("y ~ a*dose+tme", "tme.start = 1"), doses()).message.empty());
   CHECK(fit_one(curve_plan("y ~ a*dose+b1"), doses()).message.empty());
+  Table numbered;
+  numbered.add("x10", std::vector<double>{1, 2, 3, 4}).add("y", std::vector<double>{2, 5, 6, 9});
+  CHECK(fit_one(curve_plan("y ~ a + b10*x10"), numbered).message.empty());
 }
 
 TEST_CASE("columns match in any case, unless the name is listed or the exact one is used too") {

@@ -19,9 +19,13 @@ constexpr std::size_t most_kept_values = 1 << 20;
 constexpr std::size_t most_kept_columns_per_predictor = 4;
 
 // Fills the last pack with a real value: an arbitrary one could send exp down its slow path.
-void copy_padded(const double* values, std::size_t count, double* block) {
+// The next block is fetched meanwhile, since the hardware follows only a few columns at once.
+void copy_padded(const double* values, std::size_t count, std::size_t ahead, double* block) {
   std::size_t row = 0;
-  for (; row + lanes <= count; row += lanes) store(block + row, load(values + row));
+  for (; row + lanes <= count; row += lanes) {
+    __builtin_prefetch(values + row + ahead, 0, 2);
+    store(block + row, load(values + row));
+  }
   if (row < count) store(block + row, load(values + row, count - row, values[row]));
 }
 
@@ -42,6 +46,7 @@ class Evaluator {
 
   void bind(const double* const* predictors, std::size_t rows) {
     std::copy_n(predictors, predictors_.size(), predictors_.begin());
+    rows_ = rows;
     loaded_count_ = 0;
     kept_rows_ = 0;
     if (is_worth_keeping(rows)) keep_data_results(rows);
@@ -87,19 +92,20 @@ class Evaluator {
   void load_block(std::size_t first, std::size_t count) {
     loaded_first_ = first;
     loaded_count_ = count;
+    const std::size_t ahead = std::min(count, rows_ - first - count);
     for (std::size_t k = 0; k < predictors_.size(); ++k)
       if (double* block = schedule_.predictors[k])
-        copy_padded(predictors_[k] + first, count, block);
+        copy_padded(predictors_[k] + first, count, ahead, block);
     if (kept_rows_ == 0) return run(schedule_.data, schedule_.data.size(), count);
     for (std::size_t k = 0; k < schedule_.data_results.size(); ++k)
-      copy_padded(&kept_[k * kept_rows_ + first], count, schedule_.data_results[k]);
+      copy_padded(&kept_[k * kept_rows_ + first], count, ahead, schedule_.data_results[k]);
   }
 
   std::size_t variables_;
   Schedule schedule_;
   std::vector<const double*> predictors_;
   std::vector<double> kept_;  // the data results of all rows, column by column
-  std::size_t kept_rows_ = 0;
+  std::size_t rows_ = 0, kept_rows_ = 0;
   std::size_t loaded_first_ = 0, loaded_count_ = 0;
   std::size_t scalars_done_ = 0;
 };

@@ -304,13 +304,14 @@ void ProblemBuilder::point_out_near_columns() {
   for (const Parameter& parameter : problem_.parameters) {
     const std::string& name = parameter.name;
     if (parameter.argument || parameter.factor || settings_of(plan_, name)) continue;
-    // Names as short as x0 or b1 are close to anything, so they must look like a column left out.
+    // Names such as xo or b12 are close to anything, so they must look like a column left out.
     if (name.size() == 1) continue;
+    const bool is_word =
+        name.size() > 2 && name.find_first_not_of("0123456789", 1) != std::string::npos;
     const auto may_be_meant = [&](const std::string& column) {
       if (equal_ignoring_case(column, name)) return false;
-      return name.size() > 2 ||
-             (equal_ignoring_case(column.substr(0, 1), name.substr(0, 1)) && column != "y" &&
-              std::ranges::count(columns_.predictors, column) == 0);
+      return is_word || (equal_ignoring_case(column.substr(0, 1), name.substr(0, 1)) &&
+                         column != "y" && std::ranges::count(columns_.predictors, column) == 0);
     };
     std::vector<std::string> columns;
     std::ranges::copy_if(source_.columns(), std::back_inserter(columns), may_be_meant);
