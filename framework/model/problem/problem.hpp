@@ -111,12 +111,6 @@ struct PlainObjective {
   std::vector<Expression> terms;
   ObjectivePlugin plugin;
   std::vector<double> options;
-
-  PluginInstance instantiate() const {
-    void* instance = nullptr;
-    plugin.library->require(plugin->create(options.data(), &instance));
-    return {instance, plugin->destroy};
-  }
 };
 
 struct RandomEffects;
