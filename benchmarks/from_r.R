@@ -93,24 +93,29 @@ jobs <- list(
       glm.nb = MASS::glm.nb(clumped ~ u + v + w, d), least = 100)
 )
 
-cpu_seconds <- function() sum(proc.time()[1:2])
+# The wall clock is fine enough for a short call, and CPU time spares a long one the waits.
+seconds_once <- function(run, d) {
+  cpu <- sum(proc.time()[1:2])
+  began <- Sys.time()
+  try(run(d), silent = TRUE)
+  ended <- Sys.time()
+  resolution <- 0.002
+  min(as.double(ended) - as.double(began), sum(proc.time()[1:2]) - cpu + resolution)
+}
 
-# The mean over the samples, in rounds until the clock's milliseconds no longer matter.
+# The mean over the samples of each one's best time, in up to 15 rounds.
 seconds_of <- function(call, samples) {
   run <- function(d) NULL
   body(run) <- call
-  round <- function() for (d in samples) try(run(d), silent = TRUE)
-  suppressWarnings({
-    if (length(samples) > 1) round()
-    invisible(gc())
-    began <- cpu_seconds()
-    rounds <- 0
-    while (rounds == 0 || cpu_seconds() - began < 0.15) {
-      round()
-      rounds <- rounds + 1
-    }
-  })
-  (cpu_seconds() - began) / rounds / length(samples)
+  best <- Inf
+  spent <- 0
+  for (round in 1:15) {
+    times <- suppressWarnings(vapply(samples, seconds_once, 0, run = run))
+    best <- pmin(best, times)
+    spent <- spent + sum(times)
+    if (spent > 0.1 && (round > 1 || length(samples) == 1)) break
+  }
+  mean(best)
 }
 
 in_words <- function(seconds) {
@@ -130,11 +135,13 @@ check_answer <- function(job, ours, d) {
 
 row_of <- function(job) {
   ours <- as.call(c(quote(nestim), job$ours, data = quote(d), intervals = "wald", quiet = TRUE))
-  cell <- function(own, peer) sprintf("%s (%.3g)", in_words(own), signif(peer / own, 2))
+  cell <- function(own, peer) {
+    sprintf("%s (%s)", in_words(own), format(signif(peer / own, 2), big.mark = ","))
+  }
   cells <- character()
   fastest <- character()
   for (n in pmax(sizes, job$least)) {
-    samples <- lapply(rep(n, if (n <= 1000) 20 else 1), job$draw)
+    samples <- lapply(rep(n, if (n <= 1000) 10 else 1), job$draw)
     if (n == 1000) check_answer(job, ours, samples[[1]])
     peers <- vapply(job$peers, seconds_of, 0, samples)
     if (length(cells) == 0) of_one_group <- min(peers)
@@ -142,8 +149,7 @@ row_of <- function(job) {
     cells <- c(cells, cell(seconds_of(ours, samples), min(peers)))
   }
   ours$by <- "id"
-  many <- cbind(do.call(rbind, lapply(rep(job$least, groups), job$draw)),
-                id = gl(groups, job$least))
+  many <- cbind(job$draw(groups * job$least), id = gl(groups, job$least))
   cells <- c(cells, cell(seconds_of(ours, list(many)), groups * of_one_group))
   c(job$name, cells, toString(fastest))
 }

@@ -44,13 +44,12 @@ need_no_more <- function(...) {
 }
 
 tell <- function(notes, quiet) {
-  if (!isTRUE(quiet)) for (note in notes) message("note: ", note)
+  for (note in notes) if (!isTRUE(quiet)) message("note: ", note)
 }
 
 warn_of_status <- function(object) {
   fits <- object$fits
   failed <- which(!fits$is_optimum)
-  if (length(failed) == 0) return()
   shown <- utils::head(failed, 3)
   reasons <- paste0(fits$status[shown], ": ", fits$message[shown])
   message <- if (length(fits$status) == 1) {

@@ -40,8 +40,8 @@ self_starting <- alist(
 
 calls_only <- function(expression, functions) {
   # A parameter may have the name of a function, so uses are counted.
-  sum(!all.names(expression) %in% functions) ==
-    sum(!all.vars(expression, unique = FALSE) %in% functions)
+  sum(is.na(match(all.names(expression), functions))) ==
+    sum(is.na(match(all.names(expression, functions = FALSE), functions)))
 }
 
 is_native <- function(expression, model) {
@@ -175,15 +175,15 @@ summands <- function(x) {
 
 # Stops at what an R user would read in another way than nestim does.
 check_curve <- function(curve, parameters, model) {
-  terms <- summands(curve)
-  if (any(all.names(curve) %in% c("|", "||")) && any(vapply(terms, is_bar, NA))) {
+  if (mentions(curve, "|", "||") && any(vapply(summands(curve), is_bar, NA))) {
     refuse(argument("formula"),
            sprintf("a term such as (1 | group) cannot go with the parameter '%s'", parameters[1]),
            "Say which parameter is random, as in random = list(a = \"group\").")
   }
   if (!is.list(model$data)) return()
-  unknown <- parameters[!parameters %in% model$declared]
-  if (length(unknown) == length(parameters)) check_for_slip(terms, unknown, model)
+  unknown <- parameters[is.na(match(parameters, model$declared))]
+  if (length(unknown) == 0) return()
+  if (length(unknown) == length(parameters)) check_for_slip(summands(curve), unknown, model)
   if (!is.null(model$keywords[["start"]])) warn_of_constants(unknown, model)
   declare(unknown[tolower(unknown) %in% tolower(names(model$data))], model)
 }

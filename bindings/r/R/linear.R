@@ -8,6 +8,39 @@ usual_links <- c(normal = "identity", student = "identity", logistic = "identity
 
 # NULL for y ~ 1, which is the distribution itself.
 linear_curve <- function(formula, response, model) {
+  columns <- plain_sum(formula, model)
+  if (is.null(columns)) return(curve_of_terms(formula, response, model))
+  model$terms <- formula
+  sum_of(columns, model)
+}
+
+# The columns of y ~ x + z, or NULL for any other formula. Reading its terms would take as long as
+# fitting a hundred rows.
+plain_sum <- function(formula, model) {
+  names <- all.names(formula[[3]])
+  variables <- all.vars(formula)[-1]
+  is_sum <- is.name(formula[[2]]) && length(names) == 2 * length(variables) - 1 &&
+    identical(names[names != "+"], variables)
+  if (!is_sum) return(NULL)
+  columns <- list(Intercept = 1)
+  for (name in variables) {
+    column <- .subset2(model$data, name)
+    if (!is.numeric(column) || !is.null(dim(column)) || name == "Intercept") return(NULL)
+    columns[[name]] <- as.name(name)
+  }
+  columns
+}
+
+sum_of <- function(columns, model) {
+  choose_link(model)
+  names <- model$coefficients <- coefficient_names(columns, model)
+  declare(names, model)
+  curve <- 0
+  for (i in seq_along(columns)) curve <- plus(curve, times(as.name(names[i]), columns[[i]]))
+  curve
+}
+
+curve_of_terms <- function(formula, response, model) {
   terms <- withCallingHandlers(
     stats::terms.formula(formula, data = own_columns(formula, model)),
     error = function(e) refuse(argument("formula"), conditionMessage(e))
@@ -19,15 +52,10 @@ linear_curve <- function(formula, response, model) {
     if (is.null(model$keywords[["interval"]])) model$keywords$response <- as.character(response)
     return(NULL)
   }
-  choose_link(model)
-  columns <- design_columns(terms, model)
-  names <- coefficient_names(columns, model)
-  if (any(all.names(variables) %in% c("|", "||"))) {
-    set_random(random_blocks(Filter(has_bar, as.list(variables)), names, model), model)
+  curve <- sum_of(design_columns(terms, model), model)
+  if (mentions(variables, "|", "||")) {
+    set_random(random_blocks(Filter(has_bar, as.list(variables)), model), model)
   }
-  declare(names, model)
-  curve <- 0
-  for (i in seq_along(columns)) curve <- plus(curve, times(as.name(names[i]), columns[[i]]))
   for (i in attr(terms, "offset")) curve <- plus(curve, rewritten(variables[[i + 1]][[2]], model))
   curve
 }
@@ -85,9 +113,9 @@ design_columns <- function(terms, model) {
   codes <- attr(terms, "factors")
   if (length(codes) == 0) return(columns)
   variables <- attr(terms, "variables")
-  parts <- vector("list", nrow(codes))
+  parts <- rep(list(NULL), dim(codes)[1])
   lacks_constant <- length(columns) == 0
-  for (term in seq_len(ncol(codes))) {
+  for (term in seq_len(dim(codes)[2])) {
     product <- NULL
     for (i in seq_along(parts)[codes[, term] > 0]) {
       if (is.null(parts[[i]])) parts[[i]] <- variable_of(variables[[i + 1]], model)
@@ -124,9 +152,10 @@ variable_of <- function(variable, model) {
     label <- name_for(variable)
     is_plain <- calls_only(variable, c(arithmetic, "log")) &&
       all(vapply(.subset(model$data, all.vars(variable)), is_plain_number, NA))
+    if (is_plain) variable <- rewritten(variable, model)
   }
-  if (is_plain) return(list(contrasts = `names<-`(list(rewritten(variable, model)), label)))
-  computed_variable(variable, label, model)
+  if (!is_plain) return(computed_variable(variable, label, model))
+  list(contrasts = `names<-`(list(variable), label))
 }
 
 computed_variable <- function(variable, label, model) {
@@ -175,12 +204,12 @@ levels_in_use <- function(value, model) {
 }
 
 # lme4's terms, such as (1 + x | group). Gives each column's sets of correlated coefficients.
-random_blocks <- function(bars, coefficients, model) {
+random_blocks <- function(bars, model) {
   blocks <- list()
   for (bar in bars) {
     columns <- design_columns(stats::terms(stats::as.formula(call("~", bar[[2]]))), model)
     names <- coefficient_names(columns, model)
-    for (name in setdiff(names, coefficients)) {
+    for (name in setdiff(names, model$coefficients)) {
       refuse(argument("formula"), sprintf("(%s) makes '%s' random, which is no fixed term",
                                           deparse1(bar), name), "Add that term to the formula.")
     }

@@ -8,7 +8,7 @@ nestim <- function(formula = NULL, data = NULL, start = NULL, distribution = NUL
                    output, format, report, plots, fitted, bands, trace = FALSE, explain = FALSE,
                    print_plan = FALSE, threads = getOption("nestim.threads"), plugin_dir = NULL,
                    quiet = FALSE) {
-  call <- match.call()
+  call <- match.call(nestim)
   given <- names(call)
   keywords <- mget(as.character(given[given %in% plan_arguments]), environment())
   if (...length() > 0) keywords <- c(keywords, more_keywords(...))
@@ -35,12 +35,12 @@ nestim <- function(formula = NULL, data = NULL, start = NULL, distribution = NUL
 
   if (is.character(trace)) files <- c(files, files_asked(list(trace = trace)))
   if (length(files) > 0) need_other_files(files, list(plan, data))
-  object <- c(list(call = call, formula = formula, design = model$design),
-              run_fit(request, explain, trace, quiet))
+  result <- run_fit(request, explain, trace, quiet)
+  object <- c(list(call = call, formula = formula, design = model$design), result)
   class(object) <- "nestim"
-  tell(c(model$notes, object$notes), quiet)
+  tell(c(model$notes, result$notes), quiet)
   if (length(files) > 0) write_files(object, files)
-  warn_of_status(object)
+  if (!all(result$fits$is_optimum)) warn_of_status(object)
   object
 }
 
@@ -53,7 +53,7 @@ plan_arguments <- setdiff(names(formals(nestim)), c(
 run_fit <- function(request, explain = FALSE, trace = FALSE, quiet = TRUE) {
   progress <- progress_bar(quiet)
   if (!is.null(progress)) on.exit(progress(NULL))
-  result <- checked(.Call(C_fit, request, isTRUE(explain), manner_of(trace), progress))
+  result <- checked(.Call(C_fit, request, explain, manner_of(trace), progress))
   if (!is.null(result$toml)) {
     request$plan <- structure(result$toml, class = "toml")
     request$keywords <- list()

@@ -8,7 +8,7 @@ is_data <- function(x) is.list(x) || is.numeric(x)
 
 # A named list of columns, a path, or NULL.
 columns_of <- function(data, name = "data") {
-  if (is.data.frame(data) || is.null(data)) return(data)
+  if (inherits(data, "data.frame") || is.null(data)) return(data)
   if (is.matrix(data)) return(as.data.frame(data))
   if (is.numeric(data)) return(list(x = data))
   is_path <- is_one_text(data) && name == "data"

@@ -20,15 +20,19 @@ set_implied <- function(model, name, value, source) {
   model$keywords[[name]] <- value
 }
 
-# Gives the expression that stands for the response.
-translate_response <- function(response, model) {
-  if (!is.list(model$data)) return(rewritten(response, model))
+check_response <- function(response, model) {
   for (name in parameters_in(response, model)) {
     # With `interval`, the response is only a name.
     if (name %in% model$declared || !is.null(model$keywords[["interval"]])) next
     refuse(argument("formula"), sprintf("the data have no column '%s' for the response", name),
            paste0("The columns are ", toString(names(model$data), width = 200), "."))
   }
+}
+
+# Gives the expression that stands for the response.
+translate_response <- function(response, model) {
+  if (!is.list(model$data)) return(rewritten(response, model))
+  check_response(response, model)
   if (is.name(response)) return(plain_response(response, model))
   head <- head_name(response)
   if (head == "Surv") {
@@ -70,8 +74,8 @@ censored_response <- function(times, expression, model) {
            "Name one, as in Surv(time, cause == \"relapse\").")
   }
   if (is.null(model$keywords$distribution)) model$keywords$distribution <- "weibull"
-  times <- unname(unclass(times))
-  status <- times[, ncol(times)]
+  attributes(times) <- list(dim = dim(times))
+  status <- times[, dim(times)[2]]
   add <- function(name, values) as.character(set_column(model, name, values))
   if (type %in% c("right", "counting")) {
     set_implied(model, "event", sprintf("`%s` == 1", add("Surv status", status)), "Surv()")

@@ -12,6 +12,11 @@ as_formula <- function(formula, env) {
 
 is_call <- function(x, heads) is.call(x) && is.name(x[[1]]) && any(as.character(x[[1]]) == heads)
 
+mentions <- function(expression, one, other) {
+  names <- all.names(expression)
+  any(names == one, names == other)
+}
+
 # The last name of survival::Surv.
 head_name <- function(x) {
   if (!is.call(x)) return("")
@@ -22,7 +27,7 @@ head_name <- function(x) {
 # Gives the data with their new columns, the keywords with text for each formula, and in `design`
 # what predict() needs to make those columns again.
 translation <- function(formula, data, keywords, subset, caller, has_plan = FALSE) {
-  is_model <- inherits(formula, "formula")
+  is_model <- is.call(formula)
   model <- new_model(if (is_model) formula, data, keywords, caller, has_plan)
   if (is_model) formula <- gather_columns(formula, model)
   if (!is.null(subset)) take_subset(subset, model, caller)
@@ -50,20 +55,22 @@ new_model <- function(formula, data, keywords, caller, has_plan) {
   model
 }
 
+setting_names <- c("start", "lower", "upper", "fixed", "per", "random", "prior", "parameters")
+
 # The names that the call itself calls parameters.
 declared_names <- function(keywords) {
-  settings <- names(keywords) %in% c("start", "lower", "upper", "fixed", "per", "random",
-                                     "prior", "parameters")
-  if (!any(settings)) return(NULL)
-  names <- unlist(lapply(keywords[settings], names), use.names = FALSE)
-  if (any(endsWith(as.character(names), "]"))) sub("[[].*", "", names) else names
+  names <- NULL
+  for (setting in keywords[match(setting_names, names(keywords), 0L)]) {
+    names <- c(names, names(setting))
+  }
+  if (!is.null(names) && any(endsWith(names, "]"))) sub("[[].*", "", names) else names
 }
 
 column_names <- function(model) c(names(model$data), names(model$keywords$compute))
 
 parameters_in <- function(expression, model) {
-  names <- all.vars(expression)
-  names[!names %in% c(column_names(model), if (!"pi" %in% model$declared) "pi")]
+  names <- if (is.name(expression)) as.character(expression) else all.vars(expression)
+  names[is.na(match(names, c(column_names(model), if (all(model$declared != "pi")) "pi")))]
 }
 
 # As in lm(), a vector of the workspace serves as a column, and so does d$x.
@@ -72,10 +79,11 @@ gather_columns <- function(formula, model) {
     refuse(argument("formula"), "it has no response", "Write it as in y ~ a + b*x.")
   }
   if (!is.list(model$data)) return(formula)
-  if (any(all.names(formula) %in% c("$", "[["))) formula <- with_members(formula, model)
+  if (mentions(formula, "$", "[[")) formula <- with_members(formula, model)
   for (name in parameters_in(formula, model)) {
+    if (any(name == model$declared)) next
     value <- get0(name, model$env)
-    if (!is_column(value, model) || name %in% model$declared) next
+    if (!is_column(value, model)) next
     if (is.data.frame(model$data)) {
       model$notes <- c(model$notes, sprintf("'%s' is a column from the workspace.", name))
     }
@@ -193,7 +201,7 @@ spread_starts <- function(formula, model) {
   start <- model$keywords$start
   for (side in c("lower", "upper")) {
     bounds <- model$keywords[[side]]
-    if (is.null(names(bounds)) && length(bounds) %in% c(1, sum(lengths(start)))) {
+    if (is.null(names(bounds)) && any(length(bounds) == c(1, sum(lengths(start))))) {
       model$keywords[[side]] <- setNames(rep_len(bounds, sum(lengths(start))),
                                          start_names(start, formula, model))
     }

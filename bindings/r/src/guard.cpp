@@ -75,7 +75,9 @@ std::vector<std::string> texts_from(SEXP strings) {
 
 double number_from(SEXP value) { return Rf_isReal(value) ? *reals_of(value) : *integers_of(value); }
 
-bool is_true(SEXP value) { return Rf_isLogical(value) && *integers_of(value) == 1; }
+bool is_true(SEXP value) {
+  return Rf_isLogical(value) && Rf_xlength(value) == 1 && *integers_of(value) == 1;
+}
 
 SEXP member(SEXP list, std::string_view name) {
   SEXP names = Rf_getAttrib(list, R_NamesSymbol);

@@ -22,7 +22,8 @@ test_that("a curve agrees with nls", {
 test_that("linear models agree with lm, whatever their terms", {
   d <- survey_data()
   d$x[3] <- d$g[7] <- NA
-  formulas <- c(y ~ x + z, y ~ x * g, y ~ 0 + g + h, y ~ g:h - 1, y ~ h / x, y ~ (x + z + flag)^2,
+  formulas <- c(y ~ x + z, y ~ x + z + 0, y ~ x + x + z, y ~ x + flag, y ~ x * g,
+                y ~ 0 + g + h, y ~ g:h - 1, y ~ h / x, y ~ (x + z + flag)^2,
                 y ~ poly(z, 2) + grade, log(z) ~ I(x^2) + offset(y), y ~ factor(id) + I(x > 0),
                 y ~ splines::ns(z, 3) + scale(x), y ~ 0 + z + x:g, y ~ cut(z, c(0, 2, 3)))
   for (formula in formulas) {
