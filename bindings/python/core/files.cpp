@@ -40,10 +40,8 @@ void Files::commit(const auto& result) {
 
 std::vector<std::string> Files::write(const Analysis& analysis, const Watcher& watcher) {
   const Fits& fits = analysis.fits();
-  if (OutputFile* file = find("fitted"))
-    file->write(text_of(fits, analysis.fitted({}, watcher)));
-  if (OutputFile* file = find("bands"))
-    file->write(text_of(fits, analysis.bands({}, watcher)));
+  if (OutputFile* file = find("fitted")) file->write(text_of(fits, analysis.fitted({}, watcher)));
+  if (OutputFile* file = find("bands")) file->write(text_of(fits, analysis.bands({}, watcher)));
   commit(fits);
   if (!report_->is_wanted()) return {};
   const Page page = page_of(fits, analysis.diagnostics(watcher));
