@@ -193,7 +193,7 @@ bool Density::solve_conditional(std::size_t coefficient, double* theta) const {
     std::vector<const double*>& own = data[is_exact ? 0 : 1];
     for (std::size_t k = 0; k < problem_.inputs.size(); ++k)
       own.push_back(observations_.summary().data[k] + segment.first);
-    (is_exact ? exact : censored) = {
+    (is_exact ? exact : censored) = nestim_block{
         .rows = segment.count, .x = segment.x, .weights = segment.weights, .data = own.data()};
   }
   return problem_.distribution.conditional(coefficient, exact, censored, theta);

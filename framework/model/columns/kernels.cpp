@@ -297,7 +297,10 @@ void fold(double* root, std::size_t variables, const double* const* jacobian,
   const auto column = [=](std::size_t index) { return scratch + index * block_rows; };
   double* const products = column(end);
   each_tile(0, end, [&](std::size_t first, auto count) {
-    std::array<const double*, count> from;
+    // Of one size for all tiles: GCC merges the subscripts of several sizes, and then warns of
+    // them.
+    std::array<const double*, 4> from{};
+    static_assert(count <= 4);
     for (std::size_t k = 0; k < count; ++k) {
       from[k] = first + k < variables ? jacobian[first + k] : residuals;
       if (!from[k]) from[k] = zeros.data();
