@@ -93,7 +93,8 @@ Figure paper_figure(const Panels& panels) {
       "their line. " +
           remarks_on_positions(panels),
       [&](const Panel& panel) {
-        const ChartSeries& scale = panels.series(panel, ChartSeries::Role::scale).front();
+        const auto scales = panels.series(panel, ChartSeries::Role::scale);
+        const ChartSeries& scale = scales.front();
         Plot plot = quantile_lines(panels, panel);
         for (Series& series : plot.series) {
           for (Xy& point : series.points) point = {point.y, height_on(scale, point.x)};
