@@ -30,6 +30,14 @@ nestim_add_benchmark(regression SOURCES regression.cpp nist_file.cpp USES regres
 nestim_add_benchmark(fits SOURCES survey/fits.cpp
   USES regression_peers weibull_baseline Ceres::ceres)
 
+# It runs the program, and so only the peer's code is in it.
+find_package(fmt REQUIRED)
+add_executable(benchmark-groups groups.cpp)
+target_compile_options(benchmark-groups PRIVATE -O2 -march=native
+  "$<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>")
+target_link_libraries(benchmark-groups PRIVATE Ceres::ceres fmt::fmt)
+set_target_properties(benchmark-groups PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
 find_library(NESTIM_PEER_IPOPT ipopt REQUIRED)
 nestim_add_benchmark(objectives SOURCES objectives/main.cpp objectives/peers.cpp
   USES Ceres::ceres ${NESTIM_PEER_IPOPT} ${NESTIM_BASELINE_NLOPT})

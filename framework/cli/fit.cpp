@@ -174,19 +174,30 @@ Exit run_fit(const Arguments& arguments) {
   FitVisitor visit;
   if (band_files.are_wanted())
     visit = [&](std::size_t index, Fitter& fitter) { band_files.take(index, fitter); };
+  bool has_failure = false;
+  const auto note_failures = [&](const Fits& part) {
+    has_failure |= !std::ranges::all_of(part.fits, is_optimum, &Fit::status);
+  };
+  const PartWriter write_part = writer_in_parts(format, output.sink());
+  if (write_part && !visit && !report.is_wanted())
+    insight.take_part = [&](const Fits& part) {
+      note_failures(part);
+      write_part(part, false);
+    };
   const Fits fits = fit(plan, resources_from(arguments), visit,
                         report.is_wanted() ? &diagnostics : nullptr, insight);
   print_notes(fits.notes, arguments);
   band_files.write(fits);
   if (trace) trace->output.commit();
-  write_fits(fits, format, output.sink());
+  write_part ? write_part(fits, true) : write_fits(fits, format, output.sink());
   output.commit();
   if (report.is_wanted()) {
     const Page page = page_of(fits, diagnostics);
     print_notes(page.notes, arguments);
     report.write(page, {&plan, 1}, fits.notes);
   }
-  return std::ranges::all_of(fits.fits, is_optimum, &Fit::status) ? Exit::done : Exit::some_failed;
+  note_failures(fits);
+  return has_failure ? Exit::some_failed : Exit::done;
 }
 
 }  // namespace

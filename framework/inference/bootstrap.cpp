@@ -58,7 +58,8 @@ Bootstrap::Bootstrap(const Problem& problem, const Strategy& strategy, const Req
 Bootstrap::~Bootstrap() = default;
 
 void Bootstrap::resample(Worker& worker, RandomStream random, std::span<double> row) const {
-  if (!is_optimum(worker.solver.solve(worker.drawer.draw(random)).status)) return;
+  const std::span<const double> near = is_interior_ ? truth_ : std::span<const double>();
+  if (!is_optimum(worker.solver.solve(worker.drawer.draw(random), near).status)) return;
   worker.solver.align_with(truth_);
   const Model& model = worker.solver.estimation().model();
 
@@ -83,6 +84,7 @@ std::string Bootstrap::write(Solver& solver, std::span<const Quantity> quantitie
                              const Cutoff& cutoff, std::uint64_t stream, Fit& fit) {
   const Model& model = solver.estimation().model();
   truth_ = usable_estimates(solver);
+  is_interior_ = solver.diagnosis().status == Status::converged;
   pivots_.clear();
   for (const std::size_t coefficient : model.free())
     if (model.parameter(coefficient).pivot) pivots_.push_back(coefficient);

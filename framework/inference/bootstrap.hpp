@@ -51,6 +51,7 @@ class Bootstrap {
   std::vector<std::size_t> pivots_;
   bool meets_rows_ = false;   // an end that is a formula stands on some values
   bool is_on_limit_ = false;  // that, or some pivot
+  bool is_interior_ = false;  // the fit, which resamples then start from
   std::vector<double> truth_;
   double tail_ = 0;  // the share of resamples beyond each end
 };

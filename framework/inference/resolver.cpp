@@ -30,10 +30,10 @@ class Resolver {
   }
 
   Derived resolve(const std::string& name, const Formula& formula) {
-    derived_ = {.place = {name},
-                .setting = setting_,
-                .factor_columns = columns_.factor_columns,
-                .formula = formula};
+    derived_.place.quantity = name;
+    derived_.setting = setting_;
+    derived_.factor_columns = columns_.factor_columns;
+    derived_.formula = formula;
     if (std::ranges::count(names_, name) > 0)
       refuse(fmt::format("'{}' is already the name of a parameter", name),
              "Give the derived quantity another name.");

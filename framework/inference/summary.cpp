@@ -1,10 +1,5 @@
 #include <algorithm>
 #include <cmath>
-#include <map>
-#include <numeric>
-#include <string_view>
-#include <unordered_map>
-#include <utility>
 
 #include <nestim/inference/cutoff.hpp>
 #include <nestim/inference/summary.hpp>
@@ -38,50 +33,57 @@ void describe_values(std::vector<double>& values, double level, TermOverGroups& 
                     : *std::max_element(values.begin(), middle) / 2 + *middle / 2;
 }
 
-SummaryOverGroups summarize_fits(const std::vector<const Fit*>& fits, double level) {
-  SummaryOverGroups summary{fits.front()->model, fits.front()->strategy, fits.size()};
-  std::vector<std::vector<double>> values;
-  std::unordered_map<std::string_view, std::size_t> numbers;
-  for (const Fit* fit : fits) {
-    if (!is_optimum(fit->status)) {
-      ++summary.without_optimum;
-      continue;
-    }
-    std::size_t number = 0;  // most fits have their terms in the same order
-    for (const auto* terms : {&fit->parameters, &fit->derived})
-      for (const Estimate& term : *terms) {
-        if (term.fixed) continue;
-        if (number >= values.size() || summary.terms[number].name != term.name)
-          number = numbers.emplace(term.name, values.size()).first->second;
-        if (number == values.size()) {
-          summary.terms.push_back({term.name, terms == &fit->derived});
-          values.emplace_back();
-        }
-        if (!std::isnan(term.estimate)) values[number].push_back(term.estimate);
-        ++number;
-      }
-  }
-  for (std::size_t i = 0; i < values.size(); ++i)
-    describe_values(values[i], level, summary.terms[i]);
-  std::ranges::stable_partition(summary.terms, [](const auto& term) { return !term.is_derived; });
-  return summary;
-}
-
 }  // namespace
 
-std::vector<SummaryOverGroups> summarize_groups(const Fits& fits) {
-  if (fits.by.empty()) return {};
-  std::vector<std::vector<const Fit*>> parts;
-  std::map<std::pair<std::string_view, std::string_view>, std::size_t> numbers;
-  for (const Fit& fit : fits.fits) {
-    const auto [entry, is_new] = numbers.try_emplace({fit.model, fit.strategy}, parts.size());
-    if (is_new) parts.emplace_back();
-    parts[entry->second].push_back(&fit);
+void GroupSummarizer::Tally::add(const Fit& fit) {
+  ++summary.groups;
+  if (!is_optimum(fit.status)) {
+    ++summary.without_optimum;
+    return;
   }
+  std::size_t number = 0;  // most fits have their terms in the same order
+  for (const auto* terms : {&fit.parameters, &fit.derived})
+    for (const Estimate& term : *terms) {
+      if (term.fixed) continue;
+      if (number >= values.size() || summary.terms[number].name != term.name)
+        number = numbers.emplace(term.name, values.size()).first->second;
+      if (number == values.size()) {
+        summary.terms.push_back({term.name, terms == &fit.derived});
+        values.emplace_back();
+      }
+      if (!std::isnan(term.estimate)) values[number].push_back(term.estimate);
+      ++number;
+    }
+}
+
+void GroupSummarizer::add(const Fits& part) {
+  if (part.by.empty()) return;
+  for (const Fit& fit : part.fits) {
+    auto entry = numbers_.find(std::tie(fit.model, fit.strategy));
+    if (entry == numbers_.end()) {
+      entry = numbers_.emplace(std::tie(fit.model, fit.strategy), tallies_.size()).first;
+      tallies_.push_back({{fit.model, fit.strategy}});
+    }
+    tallies_[entry->second].add(fit);
+  }
+}
+
+std::vector<SummaryOverGroups> GroupSummarizer::finish(double level) {
   std::vector<SummaryOverGroups> summaries;
-  summaries.reserve(parts.size());
-  for (const auto& part : parts) summaries.push_back(summarize_fits(part, fits.level));
+  summaries.reserve(tallies_.size());
+  for (Tally& tally : tallies_) {
+    std::vector<TermOverGroups>& terms = summaries.emplace_back(tally.summary).terms;
+    for (std::size_t i = 0; i < terms.size(); ++i)
+      describe_values(tally.values[i], level, terms[i]);
+    std::ranges::stable_partition(terms, [](const auto& term) { return !term.is_derived; });
+  }
   return summaries;
+}
+
+std::vector<SummaryOverGroups> summarize_groups(const Fits& fits) {
+  GroupSummarizer summarizer;
+  summarizer.add(fits);
+  return summarizer.finish(fits.level);
 }
 
 }  // namespace nestim

@@ -57,7 +57,7 @@ Optimality LocalSearch::descend(const Space& space, const Vector& start) {
   // Gauss-Newton crawls where residuals are large, so it hands over early, and goes on to the end
   // only if Newton's method cannot.
   constexpr Effort to_hand_over{
-      .tolerance = 1e-5, .budget = 500, .wanted = with_root | with_hessian};
+      .tolerance = 1e-5, .budget = 500, .wanted = with_root | with_hessian, .looks_ahead = true};
   constexpr Effort to_the_end{1e-12, 500};
 
   const Solution first = minimize(space, start, projection_ ? to_hand_over : close_effort);

@@ -141,7 +141,7 @@ void Nesting::load(const Space& space, const Vector& theta, const Effort& effort
 
   double tolerance = effort.tolerance;
   for (State* state : active_) {
-    state->has_anchor = false;
+    state->has_anchor = state->owes_step = false;
     state->least_value = infinity;
     const Minimizer* minimizer = state->level.minimizer;
     if (!minimizer) continue;
@@ -190,10 +190,11 @@ Solution Nesting::minimize(const Space& space, const Vector& start, const Effort
     const bool is_known =
         active_.size() == 1 && !is_constrained_ && outermost.level.minimizer &&
         (outermost.level.is_named || !outermost.level.minimizer->needs(NESTIM_NEEDS_CLOSED_FORM));
+    const unsigned wanted = effort.looks_ahead && outermost.version == version_ ? 0 : effort.wanted;
     if (is_known) {
       solution.value = outermost.least_value;
       solution.rounding = outermost.least_rounding;
-    } else if (const Quadratic* model = evaluate(outermost, effort.wanted)) {
+    } else if (const Quadratic* model = evaluate(outermost, wanted)) {
       solution.value = model->value;
       solution.rounding = model->rounding;
       // What the constraints still miss by shows in the value in first order. A caller that will
@@ -205,9 +206,33 @@ Solution Nesting::minimize(const Space& space, const Vector& start, const Effort
       }
     }
   }
+  if (solution.exists()) take_last_steps(effort.looks_ahead);
   solution.theta = theta_;
   read_stop(outermost, solution);
   return solution;
+}
+
+// An evaluation at the point where a search has arrived tells less than one a step further on.
+void Nesting::take_last_steps(bool looks_ahead) {
+  constexpr double short_step = 0.01;  // of a large change: along a ridge it is far longer
+  State& outermost = *active_.front();
+  const bool is_owed = active_.size() == 2 && active_[1]->owes_step;
+  looks_ahead = looks_ahead && outermost.claim.success && outermost.version == version_ &&
+                outermost.model.has_root() && outermost.model.rounding < outermost.tolerance;
+  if (!is_owed && !looks_ahead) return;
+  Vector moves(order_.size());
+  if (looks_ahead) {
+    eliminate(outermost);
+    carry_inward(0, moves, infinity);
+    for (std::size_t i = 0; i < moves.size(); ++i)
+      looks_ahead &= std::abs(moves[i]) < short_step * transform(i).size_at(u_[i]) &&
+                     transform(i).clamp(u_[i] + moves[i]) == u_[i] + moves[i];
+  }
+  if (!looks_ahead) {
+    std::ranges::fill(moves, 0);
+    if (is_owed) carry_inward(1, moves, infinity);
+  }
+  for (std::size_t i = 0; i < moves.size(); ++i) move(i, transform(i).clamp(u_[i] + moves[i]));
 }
 
 std::optional<ProfilePoint> Nesting::profile(const Space& space, const Vector& start,
@@ -436,25 +461,42 @@ nestim_status Nesting::serve_closed_form(State& state, double* x) {
   return NESTIM_OK;
 }
 
-bool Nesting::solve_linear(State& state, bool may_start_over) {
-  // A correction that is small beside the outer level's next step, and beside the function, is left
-  // to the Schur complement, which saves evaluating the terms again.
+// Whether the linear variables' correction may be left to the Schur complement, which saves
+// evaluating the terms again. Its gain is exact, but the outer slopes are those from before it.
+bool Nesting::may_owe_step(const State& state) const {
+  // It may if it is small beside the outer level's next step, and beside the function.
   constexpr double share_of_outer_gain = 0.02;
   constexpr double share_of_terms = 0.005;
+  // Or if it changes the amplitudes, and so those slopes, by little, and leaves the sum its digits.
+  constexpr double share_of_amplitude = 0.25;
+
+  if (state.index == 0 || state.level.is_named || !active_[state.index - 1]->level.minimizer)
+    return false;
+  const Quadratic& model = state.model;
+  double outer_gain = 0;
+  for (std::size_t i = 0; i < active_[state.index - 1]->count; ++i)
+    outer_gain += std::pow(model.packed_root()(state.count + i, model.size), 2) / 2;
+  const double terms = objective().terms();
+  if (state.schur.gain() < std::min(share_of_outer_gain * outer_gain, share_of_terms * terms))
+    return true;
+  if (active_.size() > 2 || !objective().is_concentrated() || is_constrained_ ||
+      !(model.rounding < (1 - 2 * state.schur.gain() / terms) * negligible_gain))
+    return false;
+  const double share = std::min(share_of_amplitude, std::sqrt(outer_gain / terms));
+  for (std::size_t i = 0; i < state.count; ++i)
+    if (!(std::abs(state.step[i]) < share * std::abs(u_[state.first + i]))) return false;
+  return true;
+}
+
+bool Nesting::solve_linear(State& state, bool may_start_over) {
   // A step that leaves less than this of itself has left little but its own rounding error.
   constexpr double cancellation = 1e-6;
 
-  const Quadratic* model = evaluate(state, with_root);
-  if (!model) return false;
+  state.owes_step = false;
+  if (!evaluate(state, with_root)) return false;
   eliminate(state);
-  if (state.index > 0 && !state.level.is_named && active_[state.index - 1]->level.minimizer) {
-    double outer_gain = 0;
-    for (std::size_t i = 0; i < active_[state.index - 1]->count; ++i)
-      outer_gain += std::pow(model->packed_root()(state.count + i, model->size), 2) / 2;
-    if (state.schur.gain() <
-        std::min(share_of_outer_gain * outer_gain, share_of_terms * objective().terms()))
-      return true;
-  }
+  state.owes_step = may_owe_step(state);
+  if (state.owes_step) return true;
 
   bool cancels = false;
   for (std::size_t i = 0; i < state.count; ++i) {

@@ -7,6 +7,17 @@
 
 namespace nestim {
 
+// A gain in the squares of a concentrated function also shrinks the unit of its residuals.
+static void concentrate(Quadratic& model, double gain, double terms) {
+  const double explained = 2 * gain / terms;
+  const double growth = 1 / (1 - explained);
+  const double growth_of_root = std::sqrt(growth);
+  model.value += terms / 2 * std::log1p(-explained);
+  model.rounding *= growth;
+  for (double& slope : model.gradient) slope *= growth;
+  for (double& entry : model.root) entry *= growth_of_root;
+}
+
 const Quadratic* Nesting::evaluate(State& state, unsigned wanted) {
   const bool is_solved = state.version == version_;
   if (is_solved && state.model.covers(wanted)) return &state.model;
@@ -135,7 +146,9 @@ bool Nesting::trusts_model(const State& state) {
 bool Nesting::reduce(State& state, unsigned wanted) {
   State& inner = *active_[state.index + 1];
   const unsigned curvature = wanted & NESTIM_ROOT ? with_root : with_hessian;
-  if (!evaluate(inner, wanted || !inner.constraints.empty() ? curvature : 0)) return false;
+  const unsigned needed = wanted || !inner.constraints.empty() ? curvature : 0;
+  const bool is_fresh = inner.version == version_ && inner.model.covers(needed);
+  if (!evaluate(inner, needed)) return false;
 
   Quadratic& model = state.model;
   model.filled = 0;
@@ -143,11 +156,14 @@ bool Nesting::reduce(State& state, unsigned wanted) {
   model.rounding = inner.model.rounding;
   const bool is_eliminated = inner.model.has_curvature();
   if (is_eliminated) {
-    if (!eliminate(inner)) return false;
+    if (!(inner.owes_step && is_fresh) && !eliminate(inner)) return false;
     model.value = eliminated(inner).value;
     model.rounding = eliminated(inner).rounding;
     inner.schur.reduce(model);
-    if (trusts_model(inner)) model.value -= inner.schur.gain();
+    if (inner.owes_step && model.has_root() && objective().is_concentrated())
+      concentrate(model, inner.schur.gain(), objective().terms());
+    else if (trusts_model(inner))
+      model.value -= inner.schur.gain();
   }
   note_value(state, is_eliminated);
   return true;

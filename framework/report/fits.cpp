@@ -19,4 +19,9 @@ void write_fits(const Fits& fits, Format format, const Sink& sink) {
   }
 }
 
+PartWriter writer_in_parts(Format format, const Sink& sink) {
+  if (format == Format::json) return json_in_parts(sink);
+  return format == Format::csv ? csv_in_parts(sink) : PartWriter();
+}
+
 }  // namespace nestim

@@ -1,3 +1,5 @@
+#include <utility>
+
 #include <fmt/format.h>
 
 #include <nestim/report/fits.hpp>
@@ -40,9 +42,7 @@ class GridCells {
   std::vector<std::string> columns_, titles_;
 };
 
-}  // namespace
-
-void write_fits_csv(const Fits& fits, const Sink& sink) {
+void write_rows_of_fits(const Fits& fits, bool has_header, const Sink& sink) {
   std::vector<std::string_view> names{"model", "strategy", "status", "term"};
   const auto add_names = [&](const auto& figures) {
     for (const NamedNumber& figure : figures) names.push_back(figure.name);
@@ -66,7 +66,7 @@ void write_fits_csv(const Fits& fits, const Sink& sink) {
   const EffectColumns effect_columns(fits);
   names.insert(names.end(), effect_columns.titles().begin(), effect_columns.titles().end());
   CsvWriter csv(sink);
-  csv.header(fits.by, names);
+  if (has_header) csv.header(fits.by, names);
 
   CsvWriter before(sink);
   CsvWriter after(sink);
@@ -101,5 +101,15 @@ void write_fits_csv(const Fits& fits, const Sink& sink) {
     after.drop_row();
   }
 }
+
+}  // namespace
+
+PartWriter csv_in_parts(const Sink& sink) {
+  return [sink, is_first = true](const Fits& part, bool /*is_last*/) mutable {
+    write_rows_of_fits(part, std::exchange(is_first, false), sink);
+  };
+}
+
+void write_fits_csv(const Fits& fits, const Sink& sink) { write_rows_of_fits(fits, true, sink); }
 
 }  // namespace nestim

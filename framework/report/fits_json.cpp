@@ -1,3 +1,5 @@
+#include <utility>
+
 #include <nestim/report/fits.hpp>
 #include <nestim/report/fits_effects.hpp>
 #include <nestim/report/fits_figures.hpp>
@@ -130,21 +132,35 @@ void write_models(const Outline& outline, JsonWriter& json) {
   json.end();
 }
 
-}  // namespace
-
-void write_fits_json(const Fits& fits, const Sink& sink) {
-  JsonWriter json(sink);
+void write_before_fits(const Fits& fits, JsonWriter& json) {
   json.begin_object(on_lines).key("format").integer(1);
   json.key("intervals").text(fits.intervals);
   json.key("level").number(fits.is_objective ? not_a_number : fits.level);
   json.key("filtered_out").integer(fits.filtered_out).key("ungrouped").integer(fits.ungrouped);
   json.key("fits").begin_list(on_lines);
-  for (const Fit& fit : fits.fits) write_fit(fit, fits, json);
-  write_summary(fits, json.end());
+}
+
+void write_after_fits(const Fits& fits, GroupSummarizer& groups, JsonWriter& json) {
+  json.end();
+  if (!fits.by.empty()) write_summary(groups.finish(fits.level), json);
   write_overall_tests(fits, json);
   if (fits.outline && !fits.is_objective) write_models(*fits.outline, json.key("models"));
   if (fits.outline && fits.outline->models.size() > 1) write_totals_json(fits, json.key("totals"));
   json.end();
 }
+
+}  // namespace
+
+PartWriter json_in_parts(const Sink& sink) {
+  return [json = JsonWriter(sink), groups = GroupSummarizer(), is_first = true](
+             const Fits& part, bool is_last) mutable {
+    if (std::exchange(is_first, false)) write_before_fits(part, json);
+    for (const Fit& fit : part.fits) write_fit(fit, part, json);
+    groups.add(part);
+    if (is_last) write_after_fits(part, groups, json);
+  };
+}
+
+void write_fits_json(const Fits& fits, const Sink& sink) { json_in_parts(sink)(fits, true); }
 
 }  // namespace nestim

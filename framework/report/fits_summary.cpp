@@ -3,7 +3,6 @@
 
 #include <fmt/format.h>
 
-#include <nestim/inference/summary.hpp>
 #include <nestim/report/fits_summary.hpp>
 #include <nestim/report/writers/numbers.hpp>
 #include <nestim/report/writers/text_table.hpp>
@@ -70,10 +69,9 @@ void write_summary(const Fits& fits, const Sink& sink) {
   }
 }
 
-void write_summary(const Fits& fits, JsonWriter& json) {
-  if (fits.by.empty()) return;
+void write_summary(const std::vector<SummaryOverGroups>& summaries, JsonWriter& json) {
   json.key("summary").begin_list(on_lines);
-  for (const SummaryOverGroups& summary : summarize_groups(fits)) {
+  for (const SummaryOverGroups& summary : summaries) {
     json.begin_object(on_lines).key("model").text(summary.model);
     json.key("strategy").text(summary.strategy).key("groups").integer(summary.groups);
     json.key("without_optimum").integer(summary.without_optimum);

@@ -92,7 +92,7 @@ std::optional<std::string> Solver::bind(const Sample& sample) {
   return parts_->objection;
 }
 
-const Diagnosis& Solver::solve(const Sample& sample, std::span<const double> /*near*/) {
+const Diagnosis& Solver::solve(const Sample& sample, std::span<const double> near) {
   evaluations_ = 0;
   claimed_success_ = false;
   others_.clear();
@@ -132,6 +132,7 @@ const Diagnosis& Solver::solve(const Sample& sample, std::span<const double> /*n
              strategy_.levels.size() > estimation().stages().size()) {
     run_planned();
   } else {
+    if (CurveSearch* const curves = parts_->search.curves()) curves->expect(near);
     begin_count();
     parts_->search.run(guess_, conclusion_, others_);
     // The search of least squares does both itself.

@@ -99,6 +99,8 @@ namespace {
 
 // A fitter keeps a copy of its last sample, so large ones would add up over models and strategies.
 constexpr std::size_t most_rows_kept = 100'000;
+// Few enough to stay in the cache, and enough that threads seldom wait for a part's last.
+constexpr std::size_t fits_in_part = 4096;
 
 struct Worker {
   Audience audience(const Insight& insight) {
@@ -145,6 +147,15 @@ bool has_dear_intervals(const PreparedPlan& prepared) {
   return prepared.intervals() == Intervals::profile || prepared.intervals() == Intervals::bootstrap;
 }
 
+// Whether no figure and no column of the results depends on other groups, their summary aside.
+bool stand_alone(const Rivals& rivals) {
+  for (std::size_t i = 0; i < rivals.jobs(); ++i)
+    if (const Job& job = rivals.job(i); job.hypotheses || !job.problem->constraints.empty() ||
+                                        job.problem->random || !job.request->setting.lists.empty())
+      return false;
+  return true;
+}
+
 void rank_groups(const Ranking& ranking, std::span<Fit> fits, std::size_t jobs) {
   for (std::size_t group = 0; group * jobs < fits.size(); ++group)
     ranking.rank(group, fits.subspan(group * jobs, jobs));
@@ -179,7 +190,8 @@ Fits fit_rivals(const Plan& plan, const Rivals& rivals, const std::string& sourc
   const Dataset& dataset = rivals.all().front().dataset;
   const Columns& columns = prepared.columns();
   const std::size_t jobs = rivals.jobs();
-  check_count_of_fits(plan, rivals.groups() * jobs);
+  const std::size_t count = rivals.groups() * jobs;
+  check_count_of_fits(plan, count);
 
   Fits fits{.source = source,
             .response = columns.response_text,
@@ -189,7 +201,6 @@ Fits fit_rivals(const Plan& plan, const Rivals& rivals, const std::string& sourc
             .ungrouped = dataset.ungrouped(),
             .intervals = std::string(name_of(prepared.intervals())),
             .level = plan.inference.level,
-            .fits = std::vector<Fit>(rivals.groups() * jobs),
             .notes = rivals.notes(),
             .is_objective = plan.model.is_objective(),
             .outline = std::make_shared<Outline>(outline_of(plan, rivals, ranking))};
@@ -203,9 +214,11 @@ Fits fit_rivals(const Plan& plan, const Rivals& rivals, const std::string& sourc
     worker.fitters.resize(jobs);
     if (trace) worker.tracer.emplace(*trace);
   }
-  const Division division = divide(resources, fits.fits.size(),
-                                   may_resample(prepared, plan.inference), visit || insight.trace);
-  const Hand hand = division.fits.deal(fits.fits.size());
+  const Division division =
+      divide(resources, count, may_resample(prepared, plan.inference), visit || insight.trace);
+  const bool has_parts = insight.take_part && resources.team->size() == 1 && models == 1 &&
+                         !insight.trace && stand_alone(rivals);
+  std::size_t first = 0;  // of the present part
   const auto fit_one = [&](std::size_t index, Worker& worker) {
     const Rival& rival = rivals.owner(index % jobs);
     const Dataset::Group& group = rival.dataset.groups()[index / jobs];
@@ -216,7 +229,8 @@ Fits fit_rivals(const Plan& plan, const Rivals& rivals, const std::string& sourc
                                         division.resamples, worker.audience(insight));
     std::vector<std::string> labels = rival.dataset.labels(group);
     if (trace) worker.tracer->begin(index, {labels, job.problem->name, job.strategy.name});
-    Fit& fit = fits.fits[index] = fitter->fit(rival.dataset.sample(group, worker.storage), index);
+    Fit& fit = fits.fits[index - first] =
+        fitter->fit(rival.dataset.sample(group, worker.storage), index);
     if (trace) worker.tracer->end();
     fit.group = std::move(labels);
     fit.dropped = group.dropped;
@@ -225,15 +239,24 @@ Fits fit_rivals(const Plan& plan, const Rivals& rivals, const std::string& sourc
     if (visit) visit(index, *fitter);
     if (jobs > 1 && group.count > most_rows_kept) fitter.reset();
   };
-  parallel_for(hand.size(), division.threads_for_fits, [&](std::size_t turn, std::size_t worker) {
-    try {
-      note_progress(static_cast<double>(turn) / static_cast<double>(hand.size()));
-      fit_one(hand[turn], workers[worker]);
-    } catch (...) {
-      if (trace) trace->abandon();
-      throw;
-    }
-  });
+  const auto fit_part = [&](std::size_t size) {
+    fits.fits.resize(size);
+    const Hand hand = division.fits.deal(size);
+    parallel_for(hand.size(), division.threads_for_fits, [&](std::size_t turn, std::size_t worker) {
+      try {
+        note_progress(static_cast<double>(first + hand[turn]) / static_cast<double>(count));
+        fit_one(first + hand[turn], workers[worker]);
+      } catch (...) {
+        if (trace) trace->abandon();
+        throw;
+      }
+    });
+  };
+  for (; has_parts && count - first > fits_in_part; first += fits_in_part) {
+    fit_part(fits_in_part);
+    insight.take_part(fits);
+  }
+  fit_part(count - first);
   division.fits.pool(fits.fits.size(), Team::Audience::leader,
                      [&](std::size_t index, Wire& wire) { wire(fits.fits[index]); });
   if (!resources.team->leads()) return {};

@@ -19,10 +19,13 @@ struct Diagnostics;
 // `index` is into Fits::fits. Calls come from several threads at once, in no order.
 using FitVisitor = std::function<void(std::size_t index, Fitter& fitter)>;
 
-// What to show of the searches themselves.
+// What to show of the work while it is done.
 struct Insight {
   bool explains = false;  // in Fit::explanation
   TraceSink* trace = nullptr;
+  // If set, it may be handed the fits of many groups in parts, in order, which saves holding them.
+  // The result then has only the last part.
+  std::function<void(const Fits& part)> take_part{};
 };
 
 // A mistake in the plan, the data or a plugin throws an Error. A group that cannot be fitted

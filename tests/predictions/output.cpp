@@ -65,5 +65,36 @@ TEST_CASE("the summary over groups is that of t.test, and leaves out fits withou
   }
 }
 
+TEST_CASE("fits that are written in parts give the same bytes as when they are all held") {
+  constexpr std::size_t groups = 4200;
+  // The last group has one value, and so no fit.
+  const Column x =
+      generate(3 * groups - 2, [](auto row) { return std::sin(static_cast<double>(row)); });
+  Factor id;
+  for (std::uint32_t row = 0; row < x.size(); ++row) id.codes.push_back(row / 3);
+  for (std::size_t group = 0; group < groups; ++group) id.levels.push_back(std::to_string(group));
+  const Table table = table_of(x).add("id", id);
+  const std::string plan =
+      "model.distribution = 'normal'\ndata.by = 'id'\ninference.intervals = 'wald'\n";
+  // A constraint adds columns, which a part of refused groups would lack.
+  for (const std::string more : {"", "model.constraints = ['mean <= 2']"}) {
+    const Fits whole = fit_all(plan + more, table);
+    std::string json;
+    std::string csv;
+    const PartWriter to_json = json_in_parts([&](std::string_view piece) { json += piece; });
+    const PartWriter to_csv = csv_in_parts([&](std::string_view piece) { csv += piece; });
+    const auto take = [&](const Fits& part) {
+      to_json(part, false);
+      to_csv(part, false);
+    };
+    const Fits rest = fit(plan_of(plan + more), table, {}, {}, nullptr, {.take_part = take});
+    CHECK((rest.fits.size() < groups) == more.empty());
+    to_json(rest, true);
+    to_csv(rest, true);
+    CHECK((json == written_by(write_fits_json, whole)));
+    CHECK((csv == written_by(write_fits_csv, whole)));
+  }
+}
+
 }  // namespace
 }  // namespace nestim::test

@@ -158,6 +158,49 @@ TEST_CASE("a plain curve needs few evaluations without starts") {
   CHECK(fit_one(curve_plan("y ~ a*exp(-k*x)+c"), points(x, y)).evaluations < 70);
 }
 
+TEST_CASE("a clear sigmoid is not searched for twice") {
+  const Column x = grid(11, -9, -4);
+  const Table table =
+      points(x, noisy(x, 2, [](double t) { return 5 + 95 / (1 + std::exp(2.3 * (t + 6.4))); }));
+  const std::string formula = "y ~ b + (t - b)/(1 + exp(h*(x - m)))";
+  const Fit fit = fit_one(curve_plan(formula), table);
+  CHECK(fit.evaluations < 60);
+  CHECK(fit.rss == near(fit_one(curve_plan(formula, "h.start = 2\nm.start = -6"), table).rss));
+}
+
+TEST_CASE("a skewed sigmoid beats its mirror image, on however few rows") {
+  const std::string formula = "y ~ a*exp(-exp(-k*(x - m))) + c";
+  for (const double k : {0.3, -0.3})
+    for (const std::size_t rows : {7, 9, 12, 20})
+      for (const double m : {10.0, 22.0, 33.0}) {
+        CAPTURE(k);
+        CAPTURE(rows);
+        CAPTURE(m);
+        const Column x = grid(rows, 0, 45);
+        const Table table = points(
+            x, noisy(x, 1, [=](double t) { return 100 * std::exp(-std::exp(-k * (t - m))); }));
+        const std::string truth =
+            "k.start = " + std::to_string(k) + "\nm.start = " + std::to_string(m);
+        CHECK(fit_one(curve_plan(formula), table).rss <
+              (1 + 1e-6) * fit_one(curve_plan(formula, truth), table).rss);
+      }
+}
+
+TEST_CASE("resamples that start from the fit end where the plan's starts lead") {
+  const auto resampled = [](const std::string& more) {
+    return fit_one("model.formula = '" + two_decays +
+                       "'\ninference = { intervals = 'bootstrap', resamples = 100 }\n" + more,
+                   decays());
+  };
+  const std::string starts = "parameters = { k.start = 0.1, m.start = 1 }";
+  const Fit named = resampled("strategy.minimizer = 'levenberg-marquardt'\n" + starts);
+  for (const Fit& fit : {resampled(""), resampled(starts)})
+    for (const char* name : {"a", "k", "b", "m"}) {
+      CHECK(fit[name].lower == near(named[name].lower, 1e-4));
+      CHECK(fit[name].upper == near(named[name].upper, 1e-4));
+    }
+}
+
 TEST_CASE("the order of the rows does not change the search") {
   Experiment experiment = simulate(lab_models()[13], 1);
   const Fit forward = fit_one(experiment.plan, experiment.table());

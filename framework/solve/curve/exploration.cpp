@@ -1,4 +1,5 @@
 #include <bit>
+#include <utility>
 
 #include <nestim/solve/curve/exploration.hpp>
 #include <nestim/solve/curve/levels.hpp>
@@ -15,6 +16,17 @@ void rescale(Space& space, std::size_t i, double theta) {
   transform.scale = std::min(std::abs(theta), transform.upper.theta - transform.lower.theta);
   for (Transform::Limit* limit : {&transform.lower, &transform.upper})
     limit->u = limit->theta / transform.scale;
+}
+
+// The parameters that are added to a column, and whose sign says only where that has its zero.
+ParameterSet places_in(const FormulaStructure& structure) {
+  ParameterSet places = 0;
+  for (const FormulaStructure::Node& node : structure.nodes)
+    if (node.varies && (node.code == NESTIM_OP_ADD || node.code == NESTIM_OP_SUBTRACT))
+      for (const std::uint32_t side : {node.left, node.right})
+        if (structure.nodes[side].code == NESTIM_OP_PARAMETER)
+          places |= structure.nodes[side].parameters;
+  return places;
 }
 
 }  // namespace
@@ -45,22 +57,24 @@ Start Exploration::best_draw() {
   return projected(screen(start_.space, start_.theta, drawn_, count)).value_or(start_);
 }
 
-const std::vector<Minimum>& Exploration::run(const Minimum* hint) {
+const std::vector<Minimum>& Exploration::run(const Start* hint) {
   constexpr std::size_t least_restarts = 3;
   constexpr std::size_t worth_of_wave = 3;  // a restart of waves has looked at most frequencies
   if (std::popcount(drawn_) == 1 && model_.layout().cells.size() == 1)
     single_ = model_.layout().cells[0][std::countr_zero(drawn_)];
 
+  if (may_settle_ && settles_at_once(hint)) return multistart_.minima();
+
   const std::uint64_t limit = estimation_.evaluations() + affordable_evaluations();
   for (std::size_t restart = 0, idle = 0; !rule_.says_stop(idle); ++restart) {
     screened_ = 0;
-    const Candidate start =
-        restart == 0 && hint ? Start{hint->space, hint->at.theta} : propose(restart);
+    const Candidate start = restart == 0 && hint ? *hint : propose(restart);
     idle += screened_ > many_draws ? worth_of_wave : 1;
     if (start && descend_from(*start)) {
       idle = 0;
       rule_.reconsider();
       unmirrored_ = drawn_ & ~(structure_.periodic | structure_.phases | disguised_);
+      if (may_settle_ && is_settled()) break;
     }
     if (restart >= least_restarts && estimation_.evaluations() > limit) break;
   }
@@ -71,6 +85,34 @@ bool Exploration::descend_from(const Start& start) {
   if (!has_levels_to_search(model_)) return multistart_.descend_from(start.space, start.theta);
   return multistart_.offer(
       start.space, {estimation_.local().minimize(start.space, start.theta, effort_before_levels)});
+}
+
+void Exploration::want_only_best() {
+  may_settle_ = drawn_ == structure_.nonlinear && model_.layout().cells.size() == 1 &&
+                is_single_slope(structure_);
+}
+
+// A few draws serve most single slopes. If they do not, the search begins as if it had not tried.
+bool Exploration::settles_at_once(const Start* hint) {
+  constexpr std::size_t few_draws = 8;
+  const RandomStream unused = random_;
+  const Candidate start =
+      hint ? *hint : projected(screen(start_.space, start_.theta, drawn_, few_draws));
+  if (start && multistart_.descend_from(start->space, start->theta) && is_settled()) return true;
+  random_ = unused;
+  multistart_.clear();
+  return false;
+}
+
+// A skewed sigmoid has a rival in its mirror image, which one descent may not find. So no sign may
+// make a difference.
+bool Exploration::is_settled() {
+  if (!rule_.is_clear()) return false;
+  const ParameterSet untried =
+      std::exchange(unmirrored_, drawn_ & ~(disguised_ | places_in(structure_)));
+  may_settle_ = !next_mirror_image();
+  unmirrored_ = untried;
+  return may_settle_;
 }
 
 bool Exploration::has_fast_wave(const Vector& theta) {

@@ -19,17 +19,21 @@ class Exploration {
 
   Start best_draw();
   // The first descent is from `hint`, if there is one.
-  const std::vector<Minimum>& run(const Minimum* hint);
+  const std::vector<Minimum>& run(const Start* hint);
   bool has_doubt() { return rule_.has_doubt(); }
   // A wave faster than the rows can be an alias of a slower one, or fit them by chance.
   bool has_fast_wave(const Vector& theta);
   void keep_waves_slow();
+  // For a caller that needs no minimum but the lowest.
+  void want_only_best();
 
  private:
   // A point that has been screened; nothing if it has no value.
   using Candidate = std::optional<Start>;
 
   bool descend_from(const Start& start);
+  bool settles_at_once(const Start* hint);
+  bool is_settled();
   Candidate propose(std::size_t restart);
   Candidate next_of_transect();
   Candidate next_mirror_image();
@@ -54,7 +58,7 @@ class Exploration {
   Multistart multistart_;
   StoppingRule rule_;
 
-  bool keeps_waves_slow_ = false;
+  bool keeps_waves_slow_ = false, may_settle_ = false;
   std::size_t screened_ = 0;  // for this restart
   ParameterSet unmirrored_ = 0;
   std::optional<std::size_t> single_;  // the coefficient, if only one is explored

@@ -30,18 +30,29 @@ CurveSearch::CurveSearch(Estimation& estimation)
       structure_(estimation.model().problem()),
       symmetry_(estimation, structure_) {}
 
+void CurveSearch::expect(std::span<const double> near) {
+  near_.clear();
+  if (near.size() != estimation_.model().size()) return;
+  for (const double estimate : near)
+    near_.push_back(estimate - estimation_.model().origin(near_.size()));
+}
+
 std::optional<Conclusion> CurveSearch::feed(const Guess& guess, Multistart& multistart) {
   if (has_levels_to_search(estimation_.model())) return feed_levels(guess, multistart);
   const ParameterSet missing = unstarted() & structure_.nonlinear;
   SourceTeller tell_of(estimation_, multistart);
-  if (missing == 0) {
-    multistart.offer(guess.space, estimation_.local().descend(guess.space, guess.theta));
+  std::optional<Start> near;
+  if (!near_.empty()) near = start_anew(estimation_, near_, guess.space);
+  near_.clear();
+  if (missing == 0 || (near && missing != structure_.nonlinear)) {
+    const Start& start = near ? *near : static_cast<const Start&>(guess);
+    multistart.offer(start.space, estimation_.local().descend(start.space, start.theta));
   } else if (missing != structure_.nonlinear) {
     explore(guess, missing, multistart);
   }
   tell_of(missing == 0 ? "the starts" : "the best draws of the starts that are missing");
   if (structure_.nonlinear != 0 && !multistart.is_best_certified())
-    explore(guess, structure_.nonlinear, multistart);
+    explore(guess, structure_.nonlinear, multistart, near ? &*near : nullptr);
   tell_of("the best draws of all nonlinear parameters");
   return std::nullopt;
 }
@@ -51,7 +62,8 @@ std::optional<Conclusion> CurveSearch::feed_levels(const Guess& guess, Multistar
   const ParameterSet missing = unstarted() & structure_.nonlinear;
   SourceTeller tell_of(estimation_, multistart);
   if (missing == 0) {
-    const Solution end = estimation_.local().minimize(guess.space, guess.theta, effort_before_levels);
+    const Solution end =
+        estimation_.local().minimize(guess.space, guess.theta, effort_before_levels);
     multistart.offer(guess.space, {end});
     const bool is_certified = end.has_converged() && multistart.is_best_certified();
     tell_of("the starts");
@@ -150,13 +162,17 @@ void CurveSearch::prefer_slow_waves(Estimation& on, const Start& start, Paramete
 }
 
 // What a few rows leave in doubt, more may settle.
-void CurveSearch::explore(const Start& start, ParameterSet drawn, Multistart& multistart) {
+void CurveSearch::explore(const Start& start, ParameterSet drawn, Multistart& multistart,
+                          const Start* hint) {
   std::vector<Minimum> minima;
   bool is_whole = false;
   for (const std::size_t rows : {few_rows, more_rows}) {
     Estimation& on = subsample_.of(estimation_, rows);
     Exploration search = exploration(on, start, drawn);
-    minima = search.run(minima.empty() ? nullptr : minima.data());
+    search.want_only_best();
+    std::optional<Start> best;
+    if (!minima.empty()) best = {minima.front().space, minima.front().at.theta};
+    minima = search.run(best ? &*best : hint);
     prefer_slow_waves(on, start, drawn, minima);
     is_whole = &on == &estimation_;
     if (is_whole || !search.has_doubt()) break;
@@ -164,7 +180,8 @@ void CurveSearch::explore(const Start& start, ParameterSet drawn, Multistart& mu
   for (const Minimum& minimum : minima) {
     Start found = released(estimation_.model(), minimum.space, minimum.at.theta);
     if (has_levels_to_search(estimation_.model())) {
-      multistart.offer(found.space, {estimation_.local().minimize(found.space, found.theta, effort_before_levels)});
+      multistart.offer(found.space, {estimation_.local().minimize(found.space, found.theta,
+                                                                  effort_before_levels)});
       break;
     }
     const bool is_first = &minimum == minima.data();

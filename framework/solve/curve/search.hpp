@@ -14,6 +14,8 @@ class CurveSearch {
  public:
   explicit CurveSearch(Estimation& estimation);
 
+  // Estimates that the next search descends from first, in the place of the plan's starts.
+  void expect(std::span<const double> near);
   // Gives a conclusion only where it has shown that no finite optimum exists.
   std::optional<Conclusion> feed(const Guess& guess, Multistart& multistart);
   // Names a limit of the formula, and chooses among equivalent optima.
@@ -32,13 +34,15 @@ class CurveSearch {
   Exploration exploration(Estimation& on, const Start& start, ParameterSet drawn);
   void prefer_slow_waves(Estimation& on, const Start& start, ParameterSet drawn,
                          std::vector<Minimum>& minima);
-  void explore(const Start& start, ParameterSet drawn, Multistart& multistart);
+  void explore(const Start& start, ParameterSet drawn, Multistart& multistart,
+               const Start* hint = nullptr);
 
   Estimation& estimation_;
   FormulaStructure structure_;
   CurveSymmetry symmetry_;
   Subsample subsample_;
   DesignPoints design_;
+  Vector near_;
 };
 
 }  // namespace nestim

@@ -1,4 +1,7 @@
+#include <bit>
+
 #include <nestim/optimize/arrow_root.hpp>
+#include <nestim/sdk/operation.hpp>
 #include <nestim/solve/curve/stopping.hpp>
 
 namespace nestim {
@@ -36,6 +39,25 @@ double agreement(std::vector<Residual>& residuals) {
 
 }  // namespace
 
+bool is_single_slope(const FormulaStructure& structure) {
+  const auto keeps_order = [&](const FormulaStructure::Node& node) {
+    constexpr auto monotone = std::to_array<std::uint32_t>(
+        {NESTIM_OP_ADD, NESTIM_OP_SUBTRACT, NESTIM_OP_MULTIPLY, NESTIM_OP_DIVIDE, NESTIM_OP_POWER,
+         NESTIM_OP_NEGATE, NESTIM_OP_EXP, NESTIM_OP_LOG, NESTIM_OP_SQRT, NESTIM_OP_ATAN,
+         NESTIM_OP_TANH, NESTIM_OP_ERF, NESTIM_OP_ERFC, NESTIM_OP_PNORM, NESTIM_OP_LOGISTIC,
+         NESTIM_OP_LOG1P, NESTIM_OP_EXPM1});
+    if (!node.varies || node.code == NESTIM_OP_PREDICTOR) return true;
+    if (std::ranges::count(monotone, node.code) == 0) return false;
+    if (operand_count(node.code) == 1) return true;
+    const FormulaStructure::Node& right = structure.nodes[node.right];
+    const bool may_be_square =
+        node.code == NESTIM_OP_POWER && !right.varies && !(right.parameters & structure.nonlinear);
+    return !may_be_square && !(structure.nodes[node.left].varies && right.varies);
+  };
+  return std::popcount(structure.nonlinear) == 2 && !structure.nodes.empty() &&
+         std::ranges::all_of(structure.nodes, keeps_order);
+}
+
 double StoppingRule::rival_value() const {
   constexpr double within_noise = 5;  // of log-likelihood
   return minima_.empty() ? +infinity : minima_.front().at.value + within_noise * unit_;
@@ -65,15 +87,34 @@ bool StoppingRule::says_stop(std::size_t idle) {
   return trust_ == Trust::convincing || idle >= (is_single ? 3 : 3 * usual / 2);
 }
 
+void StoppingRule::measure_unit() {
+  LeastSquares& squares = *estimation_.model().likelihood().least_squares();
+  const double rss = squares.rss(minima_.front().at.theta.data());
+  unit_ = rss / squares.variance_for(rss) / estimation_.criterion().terms();
+}
+
+bool StoppingRule::is_clear() {
+  constexpr double reach = 2;
+  constexpr double leeway = 2;
+  constexpr std::size_t least_spare_rows = 3;  // fewer say nothing of the noise
+  const Model& model = estimation_.model();
+  const Minimum& best = minima_.front();
+  if (!best.at.has_converged() ||
+      model.observations().rows() < model.free().size() + least_spare_rows)
+    return false;
+  measure_unit();
+  return is_bowl(best, reach, leeway) && leaves_only_noise(best.at.theta);
+}
+
 bool StoppingRule::has_doubt() {
+  constexpr double reach = 5;
+  constexpr double leeway = 1.75;
   if (minima_.empty()) return true;
   if (trust_ == Trust::unknown) {
     const Minimum& best = minima_.front();
-    LeastSquares& squares = *estimation_.model().likelihood().least_squares();
-    const double rss = squares.rss(best.at.theta.data());
-    unit_ = rss / squares.variance_for(rss) / estimation_.criterion().terms();
+    measure_unit();
     trust_ = Trust::doubtful;
-    if (is_bowl(best))
+    if (is_bowl(best, reach, leeway))
       trust_ = leaves_only_noise(best.at.theta) ? Trust::convincing : Trust::incomplete;
   }
   return trust_ == Trust::doubtful || rivals() > 0;
@@ -81,10 +122,7 @@ bool StoppingRule::has_doubt() {
 
 // Whether the criterion is a bowl for some standard errors around the point. If not, a term is
 // barely seen or mimics another, and other minima may be as deep.
-bool StoppingRule::is_bowl(const Minimum& best) {
-  constexpr double reach = 5;      // in standard errors
-  constexpr double leeway = 1.75;  // of the rise there, as a factor
-
+bool StoppingRule::is_bowl(const Minimum& best, double reach, double leeway) {
   Nesting& nesting = estimation_.local().nesting();
   const Quadratic* here = nesting.expand(best.space, best.at.theta, with_root);
   if (!here) return false;

@@ -6,6 +6,10 @@
 
 namespace nestim {
 
+// Whether the formula can only rise or only fall, by two nonlinear parameters: a sigmoid, a
+// stretched decay, a shifted power. A peak is not, since it can also fit as a dip beside itself.
+bool is_single_slope(const FormulaStructure& structure);
+
 class StoppingRule {
  public:
   // The multistart moves `drawn` nonlinear parameters.
@@ -20,6 +24,9 @@ class StoppingRule {
   void reconsider() { trust_ = Trust::unknown; }
   // After so many restarts without a lower minimum.
   bool says_stop(std::size_t idle);
+  // Whether the lowest is a bowl over its intervals, and leaves residuals like noise. For a single
+  // rise or fall, only its mirror image can then be lower.
+  bool is_clear();
   // Whether the noise could have decided which minimum is the lowest.
   bool has_doubt();
   bool has_examined_best() const { return trust_ != Trust::unknown; }
@@ -30,7 +37,9 @@ class StoppingRule {
   enum class Trust { unknown, doubtful, incomplete, convincing };
 
   std::size_t rivals() const;
-  bool is_bowl(const Minimum& best);
+  void measure_unit();
+  // `reach` is in standard errors, and `leeway` a factor of the rise there.
+  bool is_bowl(const Minimum& best, double reach, double leeway);
   bool leaves_only_noise(const Vector& theta);
 
   Estimation& estimation_;
