@@ -34,9 +34,10 @@ namespace detail {
 #else
 #define NESTIM_LIBMVEC_PREFIX "_ZGVbN2"
 #endif
-#define NESTIM_FROM_LIBMVEC(name)                                                          \
-  [[gnu::const]] Doubles vector_##name(Doubles) noexcept __asm__(NESTIM_LIBMVEC_PREFIX "v" \
-                                                                                       "_" #name);
+#define NESTIM_FROM_LIBMVEC(name)                                                      \
+  [[gnu::const]] Doubles vector_##name(Doubles) noexcept __asm__(NESTIM_LIBMVEC_PREFIX \
+                                                                 "v"                   \
+                                                                 "_" #name);
 #define NESTIM_BY_LANES(name)                                             \
   inline Doubles vector_##name(Doubles x) {                               \
     return each_lane([](double lane) { return std::name(lane); }, x).raw; \

@@ -73,9 +73,9 @@ void Search::run(const Guess& guess, Conclusion& best, std::vector<Vector>& othe
   multistart_.clear();
   if (curves_) {
     if (std::optional<Conclusion> limit = curves_->feed(guess, multistart_)) {
- best = std::move(*limit);
- return;
- }
+      best = std::move(*limit);
+      return;
+    }
     feed_gaps();
     choose(guess, best);
     return curves_->finish(best);
