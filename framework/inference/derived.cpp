@@ -12,6 +12,7 @@
 #include <nestim/model/problem/parameter.hpp>
 #include <nestim/plan/limits.hpp>
 #include <nestim/plan/unsuited.hpp>
+#include <nestim/support/lists.hpp>
 #include <nestim/support/names.hpp>
 
 namespace nestim {
@@ -19,10 +20,6 @@ namespace {
 
 // Of one fit, before any levels that `at` leaves open.
 constexpr std::size_t most_derived_terms = 10 * plan_limits::predictions;
-
-bool is_among(const std::vector<std::string>& names, std::string_view name) {
-  return std::ranges::find(names, name) != names.end();
-}
 
 bool is_estimated(const Derived::Operand& operand, const Problem& problem) {
   if (operand.kind == Derived::Operand::Kind::parameter)
@@ -54,7 +51,7 @@ class DerivedCompiler {
     std::vector<std::string> read;
     for (const auto& entry : plan_.inference.derived) parse(entry.first, first_, read);
     for (const auto& entry : plan_.inference.at)
-      if (!find_column(entry.first, settable_) && !is_among(read, entry.first))
+      if (!find_column(entry.first, settable_) && !contains(read, entry.first))
         refuse_entry(
             entry.first, fmt::format("the model does not depend on a column '{}'", entry.first),
             settable_.empty() ? "It has no covariates, and no derived quantity reads that name."
@@ -80,7 +77,7 @@ class DerivedCompiler {
   void span_lists(const Derived& first, const Problem& problem, DerivedList& list) const {
     Setting own = setting_;
     std::erase_if(own.lists,
-                  [&](const auto& each) { return !is_among(first.columns, each.first); });
+                  [&](const auto& each) { return !contains(first.columns, each.first); });
     // The others keep a value, so that the same covariate stays open for inverse().
     for (const auto& [name, values] : setting_.lists)
       if (!find_entry(own.lists, name)) own.values.emplace_back(name, values.front());
@@ -124,7 +121,7 @@ class DerivedCompiler {
     const std::array<std::string, 5> calls{"quantile", "survival", "hazard", "mean()", "inverse"};
     const auto constant = [&](std::string_view typed) -> std::optional<double> {
       const Setting::Level* const value = find_entry(point.values, typed);
-      if (!value || is_among(settable_, typed) || is_parameter(std::string(typed)))
+      if (!value || contains(settable_, typed) || is_parameter(std::string(typed)))
         return std::nullopt;
       read.emplace_back(typed);
       if (const double* number = std::get_if<double>(value)) return *number;

@@ -10,6 +10,7 @@
 #include <nestim/inference/quantity.hpp>
 #include <nestim/model/random/centred_spreads.hpp>
 #include <nestim/model/random/centring.hpp>
+#include <nestim/support/lists.hpp>
 
 namespace nestim {
 namespace {
@@ -163,8 +164,7 @@ std::span<const double> GroupEstimates::own(std::span<const std::size_t> places,
     double sum = 0;
     for (std::size_t term = 0; term < terms_.size(); ++term) {
       const std::vector<std::size_t>& effects = terms_[term].parameters;
-      const auto k =
-          static_cast<std::size_t>(std::ranges::find(effects, parameter) - effects.begin());
+      const std::size_t k = index_in(effects, parameter);
       if (k == effects.size() || !levels[term]) continue;
       shares.push_back({term, *levels[term] * effects.size() + k, 1});
       sum += deviation(term, *levels[term], k);

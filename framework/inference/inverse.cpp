@@ -6,6 +6,7 @@
 #include <boost/math/special_functions/erf.hpp>
 
 #include <nestim/inference/inverse.hpp>
+#include <nestim/support/lists.hpp>
 
 namespace nestim {
 namespace {
@@ -51,9 +52,7 @@ void InverseCurve::set(std::span<const double> parameters, std::span<const doubl
   pointers_.clear();
   for (const double& predictor : predictors_) pointers_.push_back(&predictor);
   open_ = open;
-  slope_column_ = 1 + parameters_.size() +
-                  static_cast<std::size_t>(std::ranges::find(curve_->predictors, open) -
-                                           curve_->predictors.begin());
+  slope_column_ = 1 + parameters_.size() + index_in(curve_->predictors, open);
   level_ = level;
 }
 

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <nestim/inference/normalization.hpp>
+#include <nestim/support/lists.hpp>
 
 namespace nestim {
 namespace {
@@ -101,8 +102,7 @@ std::vector<double> some_values(const Observations& observations) {
   std::vector<double> values{least, greatest};
   for (std::size_t row = 0; row < column.size(); row += 1 + column.size() / most)
     values.push_back(column[row]);
-  std::ranges::sort(values);
-  values.erase(std::unique(values.begin(), values.end()), values.end());
+  sort_distinct(values);
   return values;
 }
 

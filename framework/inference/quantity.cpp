@@ -7,6 +7,7 @@
 #include <nestim/inference/quantity.hpp>
 #include <nestim/model/naming.hpp>
 #include <nestim/support/error.hpp>
+#include <nestim/support/lists.hpp>
 #include <nestim/support/names.hpp>
 
 namespace nestim {
@@ -79,7 +80,7 @@ Quantity::Quantity(const Derived& derived, const Problem& problem, const Layout&
   places_ = *cell;
   input_of_parameter_.resize(places_.size());
   for (const std::size_t parameter : derived.parameters)
-    input_of_parameter_[parameter] = input_for(places_[parameter]);
+    input_of_parameter_[parameter] = add_once(inputs_, places_[parameter]);
   for (std::size_t symbol = 0; symbol < values_.size(); ++symbol) {
     if (derived.operands[symbol].kind != OperandKind::coefficient) continue;
     const auto [entry, is_new] = named.try_emplace(derived.formula.symbols[symbol].name);
@@ -89,7 +90,7 @@ Quantity::Quantity(const Derived& derived, const Problem& problem, const Layout&
       exists_ = false;
       objection_ = fmt::format("no row has the level of {}", derived.formula.symbols[symbol].name);
     } else {
-      input_of_symbol_[symbol] = input_for(found);
+      input_of_symbol_[symbol] = add_once(inputs_, found);
     }
   }
   read_ = places_;
@@ -101,11 +102,6 @@ Quantity::Quantity(const Derived& derived, const Problem& problem, const Layout&
 bool Quantity::is_positive() const {
   return !branches_.empty() && derived_->is_symbol() &&
          branches_[derived_->formula.nodes.back().left].is_logarithmic;
-}
-
-std::size_t Quantity::input_for(std::size_t coefficient) {
-  if (std::ranges::count(inputs_, coefficient) == 0) inputs_.push_back(coefficient);
-  return static_cast<std::size_t>(std::ranges::find(inputs_, coefficient) - inputs_.begin());
 }
 
 void Quantity::find_branch(std::size_t symbol, const Sample& sample, Conditional& conditional) {

@@ -56,7 +56,6 @@ class Quantity {
 
  private:
   bool is_positive() const;
-  std::size_t input_for(std::size_t coefficient);
   void find_branch(std::size_t symbol, const Sample& sample, Conditional& conditional);
   double operand(std::size_t symbol, std::span<const double> inputs, Conditional& conditional,
                  Steps steps);

@@ -3,6 +3,7 @@
 
 #include <nestim/inference/quantity_target.hpp>
 #include <nestim/model/random/centred_spreads.hpp>
+#include <nestim/support/lists.hpp>
 
 namespace nestim {
 namespace {
@@ -30,7 +31,7 @@ QuantityTarget::QuantityTarget(Quantity& quantity, Conditional& conditional, con
       coefficients_(quantity.read().size()) {
   for (const std::size_t i : quantity.inputs())
     for (const std::size_t j : is_centred_spread(model, i) ? inputs_of_spread(model, i) : Indices())
-      if (std::ranges::count(inputs_, j) == 0) inputs_.push_back(j);
+      add_once(inputs_, j);
   constexpr double large_change = 3;     // in standard errors
   constexpr double far_from_zero = 1e3;  // in large changes: the size is then only an offset
   if (quantity.derived().has_steps) link_.range = {link_.range.lower - 1, infinity};
@@ -57,8 +58,7 @@ void QuantityTarget::carry_to_centred(const Vector& theta, Vector& gradient) con
     const Indices places = inputs_of_spread(model_, inputs_[k]);
     const Vector slopes = own_spread(model_, theta.data(), inputs_[k]).slopes;
     for (std::size_t j = 0; j < places.size(); ++j)
-      gradient[static_cast<std::size_t>(std::ranges::find(inputs_, places[j]) - inputs_.begin())] +=
-          in_own[k] * slopes[j];
+      gradient[index_in(inputs_, places[j])] += in_own[k] * slopes[j];
   }
 }
 

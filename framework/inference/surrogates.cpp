@@ -3,13 +3,10 @@
 #include <nestim/inference/surrogates.hpp>
 #include <nestim/model/blocks.hpp>
 #include <nestim/optimize/secant.hpp>
+#include <nestim/support/lists.hpp>
 
 namespace nestim {
 namespace {
-
-std::size_t index_in(const Indices& list, std::size_t value) {
-  return static_cast<std::size_t>(std::ranges::find(list, value) - list.begin());
-}
 
 // A target as a function of some of the coefficients, with the others at the optimum.
 class NarrowedTarget final : public Target {

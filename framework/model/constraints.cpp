@@ -5,6 +5,7 @@
 
 #include <nestim/model/constraints.hpp>
 #include <nestim/model/naming.hpp>
+#include <nestim/support/lists.hpp>
 #include <nestim/support/names.hpp>
 #include <nestim/support/random.hpp>
 #include <nestim/support/text.hpp>
@@ -52,10 +53,7 @@ void ModelConstraints::lay_out(const Constraint& typed) {
   if (uses.empty()) objection_ = fmt::format("The constraint '{}' {}", typed.text, absent);
   for (const std::vector<std::size_t>& use : uses) {
     Bound& bound = bound_.emplace_back(Bound{&typed, typed.term.tape, {}, {}, uses.size() > 1});
-    for (const std::size_t i : use) {
-      bound.places.push_back(std::ranges::find(bound.inputs, i) - bound.inputs.begin());
-      if (bound.places.back() == bound.inputs.size()) bound.inputs.push_back(i);
-    }
+    for (const std::size_t i : use) bound.places.push_back(add_once(bound.inputs, i));
   }
 }
 

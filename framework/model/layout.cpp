@@ -6,6 +6,7 @@
 #include <nestim/model/problem/levels.hpp>
 #include <nestim/model/problem/partition.hpp>
 #include <nestim/sdk/arrow.hpp>
+#include <nestim/support/lists.hpp>
 
 namespace nestim {
 namespace {
@@ -112,8 +113,7 @@ Layout lay_out(const Problem& problem, const Sample& sample) {
     std::vector<std::uint32_t> present;
     present.reserve(first_rows.size());
     for (const std::size_t row : first_rows) present.push_back(labels.codes[row]);
-    std::ranges::sort(present);
-    present.erase(std::unique(present.begin(), present.end()), present.end());
+    sort_distinct(present);
     for (const std::uint32_t code : present)
       layout.coefficients.push_back({index, parameter.name + "[" + (*labels.levels)[code] + "]"});
     assign_settings(parameter, labels, present, std::span(layout.coefficients).subspan(first));

@@ -4,16 +4,12 @@
 
 #include <nestim/model/recorder.hpp>
 #include <nestim/support/kaplan_meier.hpp>
+#include <nestim/support/lists.hpp>
 
 namespace nestim {
 namespace {
 
 bool is_measured(Interval ends) { return std::isfinite(ends.lower) && std::isfinite(ends.upper); }
-
-void sort_distinct(std::vector<double>& values) {
-  std::ranges::sort(values);
-  values.erase(std::unique(values.begin(), values.end()), values.end());
-}
 
 }  // namespace
 

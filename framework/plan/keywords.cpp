@@ -6,6 +6,7 @@
 #include <nestim/plan/keys.hpp>
 #include <nestim/plan/keywords.hpp>
 #include <nestim/support/error.hpp>
+#include <nestim/support/lists.hpp>
 #include <nestim/support/names.hpp>
 
 namespace nestim {
@@ -234,8 +235,7 @@ std::vector<std::string> keyword_names() {
     std::ranges::copy(keys_of(entry.first), std::back_inserter(names));
   for (const PlanSection section : {PlanSection::plan, PlanSection::parameter})
     std::ranges::copy(keys_of(section), std::back_inserter(names));
-  std::ranges::sort(names);
-  names.erase(std::unique(names.begin(), names.end()), names.end());
+  sort_distinct(names);
   return names;
 }
 

@@ -4,6 +4,7 @@
 
 #include <nestim/registry/options.hpp>
 #include <nestim/support/error.hpp>
+#include <nestim/support/lists.hpp>
 #include <nestim/support/names.hpp>
 #include <nestim/support/text.hpp>
 
@@ -34,7 +35,7 @@ std::vector<double> option_values(std::string_view plugin, std::span<const Typed
     names.emplace_back(option.name);
   }
   for (const auto& [name, given] : typed) {
-    const auto index = static_cast<std::size_t>(std::ranges::find(names, name) - names.begin());
+    const std::size_t index = index_in(names, name);
     if (index == names.size())
       throw Error(place, fmt::format("'{}' has no option '{}'", plugin, name),
                   names.empty() ? "It takes none." : suggestion(name, names));

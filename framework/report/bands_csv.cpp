@@ -2,6 +2,7 @@
 
 #include <nestim/report/bands_csv.hpp>
 #include <nestim/report/writers/csv_writer.hpp>
+#include <nestim/support/lists.hpp>
 
 namespace nestim {
 namespace {
@@ -14,8 +15,7 @@ struct BandKeys {
 BandKeys keys_of_bands(std::span<const Bands> all) {
   BandKeys keys;
   const auto add = [](const std::vector<std::string>& names, std::vector<std::string>& known) {
-    for (const std::string& name : names)
-      if (std::ranges::count(known, name) == 0) known.push_back(name);
+    for (const std::string& name : names) add_once(known, name);
   };
   for (const Bands& bands : all) {
     add(bands.factor_names, keys.factors);
@@ -28,7 +28,7 @@ BandKeys keys_of_bands(std::span<const Bands> all) {
 template <class Column>
 const Column* band_column(const std::string& name, const std::vector<std::string>& names,
                           const std::vector<Column>& columns) {
-  const auto index = static_cast<std::size_t>(std::ranges::find(names, name) - names.begin());
+  const std::size_t index = index_in(names, name);
   return index < columns.size() ? &columns[index] : nullptr;
 }
 

@@ -9,6 +9,7 @@
 #include <nestim/report/writers/json_writer.hpp>
 #include <nestim/report/writers/typeset.hpp>
 #include <nestim/result/comparison_profiles.hpp>
+#include <nestim/support/lists.hpp>
 
 namespace nestim {
 namespace {
@@ -142,8 +143,7 @@ void write_json(const Comparison& comparison, const Sink& sink) {
 std::vector<std::string> grouping_columns(const Comparison& comparison) {
   std::vector<std::string> columns;
   for (const ComparedProblem& problem : comparison.problems)
-    for (const std::string& column : problem.by)
-      if (std::ranges::count(columns, column) == 0) columns.push_back(column);
+    for (const std::string& column : problem.by) add_once(columns, column);
   return columns;
 }
 

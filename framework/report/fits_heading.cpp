@@ -8,6 +8,7 @@
 #include <nestim/report/fits_heading.hpp>
 #include <nestim/report/writers/text_table.hpp>
 #include <nestim/result/outline.hpp>
+#include <nestim/support/lists.hpp>
 #include <nestim/support/names.hpp>
 #include <nestim/support/text.hpp>
 
@@ -71,8 +72,7 @@ std::vector<std::string> common_parameters(const Fits& fits) {
 std::string roles_of_names(const Fits& fits, const Outline& outline) {
   std::vector<std::string> predictors = fits.predictors;
   for (const ModelOutline& model : outline.models)
-    for (const std::string& name : model.predictors)
-      if (std::ranges::count(predictors, name) == 0) predictors.push_back(name);
+    for (const std::string& name : model.predictors) add_once(predictors, name);
   if (predictors.empty()) return "";
   const std::vector<std::string> names = common_parameters(fits);
   std::string text = fmt::format("Columns: {}.", list_in_words(predictors));

@@ -2,6 +2,7 @@
 
 #include <nestim/report/fits_columns.hpp>
 #include <nestim/report/fits_predictions.hpp>
+#include <nestim/support/lists.hpp>
 
 namespace nestim {
 
@@ -9,8 +10,7 @@ std::vector<std::string> grid_columns(FitRows rows) {
   std::vector<std::string> columns;
   for (const Fit* fit : rows)
     for (const Prediction& place : fit->predictions)
-      for (const std::string& column : place.columns)
-        if (std::ranges::count(columns, column) == 0) columns.push_back(column);
+      for (const std::string& column : place.columns) add_once(columns, column);
   return columns;
 }
 

@@ -11,13 +11,10 @@
 #include <nestim/study/new_rows.hpp>
 #include <nestim/support/checkpoint.hpp>
 #include <nestim/support/labels.hpp>
+#include <nestim/support/lists.hpp>
 
 namespace nestim {
 namespace {
-
-bool is_listed(const std::vector<std::string>& names, const std::string& name) {
-  return std::ranges::count(names, name) > 0;
-}
 
 // The coefficients and the groups of one fit, by the codes of the fitted factors.
 class LevelFinder {
@@ -91,15 +88,15 @@ NewRows::NewRows(const Rival& rival, Source& source)
   choose_columns(source);
   read(source);
   for (const std::string& name : fitted_.factors)
-    factors_.push_back(is_listed(columns_.factors, name) ? as_fitted(rows_.table.factor(name), name)
-                                                         : Factor());
+    factors_.push_back(contains(columns_.factors, name) ? as_fitted(rows_.table.factor(name), name)
+                                                        : Factor());
   sort_into_groups();
 }
 
 bool NewRows::is_only_random(const std::string& column) const {
   const auto holds_column = [&](std::optional<std::size_t> factor) {
     return factor && (fitted_.factors[*factor] == column ||
-                      is_listed(fitted_.factor_columns[*factor], column));
+                      contains(fitted_.factor_columns[*factor], column));
   };
   bool is_random = false;
   for (const Job& job : rival_.prepared.jobs()) {
@@ -154,7 +151,7 @@ Factor NewRows::as_fitted(const Factor& given, const std::string& column) const 
   const std::vector<std::string>& known = fitted_table_.factor(column).levels;
   std::unordered_map<std::string_view, std::uint32_t> code_of;
   for (std::uint32_t code = 0; code < known.size(); ++code) code_of.emplace(known[code], code);
-  const bool may_be_new = is_only_random(column) && !is_listed(fitted_.by, column);
+  const bool may_be_new = is_only_random(column) && !contains(fitted_.by, column);
   Factor factor{known, given.codes};
   std::vector<std::uint32_t> codes;
   // A file may spell 1.0 where columns in memory give 1.
@@ -228,7 +225,7 @@ Bands NewRows::bands(const SolvedFit& solved) const {
   Bands bands = empty_bands(solved.prepared);
   std::vector<std::string> labels;
   for (std::size_t i = 0; i < fitted_.by.size(); ++i)
-    if (is_listed(columns_.by, fitted_.by[i])) labels.push_back(solved.fit.group[i]);
+    if (contains(columns_.by, fitted_.by[i])) labels.push_back(solved.fit.group[i]);
   const auto rows = rows_by_labels_.find(labels);
   if (rows == rows_by_labels_.end() || !solved.has_estimates()) return bands;
 

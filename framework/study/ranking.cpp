@@ -8,6 +8,7 @@
 #include <nestim/model/problem/measure.hpp>
 #include <nestim/study/ranking.hpp>
 #include <nestim/support/error.hpp>
+#include <nestim/support/lists.hpp>
 #include <nestim/support/text.hpp>
 
 namespace nestim {
@@ -31,15 +32,11 @@ bool are_on_one_scale(const Columns& a, const Columns& b) {
 // taken as given.
 std::size_t recorded_symbol(const Rival& rival, const Rivals& rivals) {
   const std::vector<Symbol>& symbols = rival.prepared.columns().response->symbols;
-  const auto index_of = [&](std::string_view name) {
-    return static_cast<std::size_t>(std::ranges::find(symbols, name, &Symbol::name) -
-                                    symbols.begin());
-  };
-  std::size_t index = index_of(rival.prepared.plan().data.response);
+  std::size_t index = index_in(symbols, rival.prepared.plan().data.response, &Symbol::name);
   for (const Rival& other : rivals.all())
     if (const std::optional<Formula>& its = other.prepared.columns().response;
         index == symbols.size() && its && its->symbols.size() == 1)
-      index = index_of(its->symbols.front().name);
+      index = index_in(symbols, its->symbols.front().name, &Symbol::name);
   return index == symbols.size() ? 0 : index;
 }
 

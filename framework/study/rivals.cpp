@@ -4,6 +4,7 @@
 #include <nestim/plan/models.hpp>
 #include <nestim/study/rivals.hpp>
 #include <nestim/study/tests.hpp>
+#include <nestim/support/lists.hpp>
 
 namespace nestim {
 namespace {
@@ -49,8 +50,7 @@ std::size_t Rivals::strategies() const {
 std::vector<std::string> Rivals::notes() const {
   std::vector<std::string> notes;
   const auto add = [&](const std::vector<std::string>& more) {
-    for (const std::string& note : more)
-      if (std::ranges::count(notes, note) == 0) notes.push_back(note);
+    for (const std::string& note : more) add_once(notes, note);
   };
   for (const Dataset& dataset : datasets_) add(dataset.rows().notes);
   add(notes_);

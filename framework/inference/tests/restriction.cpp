@@ -10,6 +10,7 @@
 #include <nestim/inference/tests/restriction.hpp>
 #include <nestim/model/constraints.hpp>
 #include <nestim/solve/size_limits.hpp>
+#include <nestim/support/lists.hpp>
 
 namespace nestim {
 namespace {
@@ -87,7 +88,7 @@ class Restrictor {
   std::vector<std::size_t> unknowns_of(const BoundEquality& equality) const {
     std::vector<std::size_t> unknowns;
     for (const std::size_t i : equality.coefficients)
-      if (!known_[i] && std::ranges::count(unknowns, i) == 0) unknowns.push_back(i);
+      if (!known_[i]) add_once(unknowns, i);
     return unknowns;
   }
 

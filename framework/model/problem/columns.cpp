@@ -7,17 +7,11 @@
 #include <nestim/model/problem/computed.hpp>
 #include <nestim/model/problem/made_columns.hpp>
 #include <nestim/plan/unsuited.hpp>
+#include <nestim/support/lists.hpp>
 #include <nestim/support/names.hpp>
 
 namespace nestim {
 namespace {
-
-template <class Name>
-std::size_t use(std::vector<Name>& names, const Name& name) {
-  const auto index = static_cast<std::size_t>(std::ranges::find(names, name) - names.begin());
-  if (index == names.size()) names.push_back(name);
-  return index;
-}
 
 std::string only_numeric_column(const Columns& columns, const Plan& plan, const Source& source) {
   const Selection used = columns.selection(plan);
@@ -42,10 +36,12 @@ Formula formula_of_column(const std::string& column, bool logarithm) {
   return formula;
 }
 
-std::size_t Columns::use_predictor(const std::string& column) { return use(predictors, column); }
+std::size_t Columns::use_predictor(const std::string& column) {
+  return add_once(predictors, column);
+}
 
 std::size_t Columns::use_factor(const std::vector<std::string>& columns) {
-  const std::size_t index = use(factor_columns, columns);
+  const std::size_t index = add_once(factor_columns, columns);
   if (index == factors.size()) factors.push_back(fmt::format("{}", fmt::join(columns, ", ")));
   return index;
 }
@@ -56,7 +52,7 @@ std::size_t Columns::use_indicator(const Indicator& indicator) {
   return use_predictor(indicator.name);
 }
 
-std::size_t Columns::use_input(const FamilyInput& input) { return use(inputs, input); }
+std::size_t Columns::use_input(const FamilyInput& input) { return add_once(inputs, input); }
 
 Selection Columns::selection(const Plan& plan) const {
   Selection selection = ingredients_of(*this);
@@ -69,10 +65,10 @@ Selection Columns::used() const {
   Selection selection;
   const auto add = [](std::vector<std::string>& list, const std::vector<std::string>& names) {
     for (const std::string& name : names)
-      if (!name.empty()) use(list, name);
+      if (!name.empty()) add_once(list, name);
   };
   if (response && lower.empty())
-    for (const Symbol& symbol : response->symbols) use(selection.numbers, symbol.name);
+    for (const Symbol& symbol : response->symbols) add_once(selection.numbers, symbol.name);
   add(selection.numbers, predictors);
   add(selection.numbers, predictor_sigmas);
   add(selection.numbers, {count, sigma});
@@ -91,7 +87,7 @@ Columns named_columns(const Plan& plan, const Source& source) {
     return typed.empty() ? typed : require_column(typed, source, plan.place(key));
   };
   Columns columns;
-  for (const std::string& typed : data.by) use(columns.by, column(typed, "data.by"));
+  for (const std::string& typed : data.by) add_once(columns.by, column(typed, "data.by"));
   if (data.event) {
     const auto& [typed, observed, condition] = *data.event;
     columns.event = condition.empty() ? column(typed, "data.event") : condition;

@@ -9,14 +9,11 @@
 #include <nestim/model/problem/made_columns.hpp>
 #include <nestim/model/problem/partition.hpp>
 #include <nestim/sdk/plugin.hpp>
+#include <nestim/support/lists.hpp>
 #include <nestim/support/names.hpp>
 
 namespace nestim {
 namespace {
-
-void add_once(std::vector<std::string>& names, const std::string& name) {
-  if (std::ranges::count(names, name) == 0) names.push_back(name);
-}
 
 // Those that are used, with an indicator or a factor replaced by the labels that it is made of.
 Selection single_columns(const Columns& columns) {
@@ -109,20 +106,19 @@ std::vector<double> values_of(const ComputedColumn& computed, Extract& rows) {
 
 void add_computed(Extract& rows, const ComputedColumn& computed, const Selection& used) {
   const std::string& name = computed.name;
-  const auto is_in = [&](const std::vector<std::string>& names) {
-    return std::ranges::count(names, name) > 0;
-  };
-  if (!is_in(used.numbers) && !is_in(used.open_ends) && !is_in(used.labels)) return;
+  if (!contains(used.numbers, name) && !contains(used.open_ends, name) &&
+      !contains(used.labels, name))
+    return;
   Table& table = rows.table;
   if (!table.has_numbers(name)) table.add(name, values_of(computed, rows));
   const std::span values = table.numbers(name);
   if (const auto endless = std::ranges::find_if(values, [](double x) { return std::isinf(x); });
-      endless != values.end() && is_in(used.numbers))
+      endless != values.end() && contains(used.numbers, name))
     throw Error(place_of(table.source(), table.line_of(endless - values.begin())),
                 fmt::format("the computed column {} is infinite here", in_quotes(name)),
                 "Check for a logarithm of 0 or a division by 0. Leave such rows out with `where`, "
                 "or write the expression in the model's formula, which may have a limit there.");
-  if (!is_in(used.labels) || table.has_factor(name)) return;
+  if (!contains(used.labels, name) || table.has_factor(name)) return;
   Table alone;
   alone.add(name, std::vector(values.begin(), values.end()));
   table.add(name, open_table(std::move(alone))->read({.labels = {name}}).table.factor(name));

@@ -6,6 +6,7 @@
 
 #include <nestim/model/problem/monotone.hpp>
 #include <nestim/support/error.hpp>
+#include <nestim/support/lists.hpp>
 
 namespace nestim {
 namespace {
@@ -118,8 +119,7 @@ bool falls_throughout(const Formula& formula, std::span<const double> lower,
     const double end = std::isfinite(lower[row]) ? lower[row] : upper[row];
     if (end > least && end < most) points.push_back(end);
   }
-  std::ranges::sort(points);
-  points.erase(std::unique(points.begin(), points.end()), points.end());
+  sort_distinct(points);
 
   Transformation transformation(formula, place);
   transformation.check_between(points);

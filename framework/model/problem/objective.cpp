@@ -9,6 +9,7 @@
 #include <nestim/registry/options.hpp>
 #include <nestim/registry/variables.hpp>
 #include <nestim/support/error.hpp>
+#include <nestim/support/lists.hpp>
 #include <nestim/support/names.hpp>
 #include <nestim/support/text.hpp>
 
@@ -18,8 +19,7 @@ namespace {
 std::vector<std::string> parameter_names(std::span<const Problem> models) {
   std::vector<std::string> names;
   for (const Problem& model : models)
-    for (const Parameter& parameter : model.parameters)
-      if (std::ranges::count(names, parameter.name) == 0) names.push_back(parameter.name);
+    for (const Parameter& parameter : model.parameters) add_once(names, parameter.name);
   return names;
 }
 
@@ -71,8 +71,7 @@ class ObjectiveCompiler {
     if (has_condition(formula))
       throw Error(plan_.place("model"), "an objective cannot hold a condition",
                   "Join its pieces with min, max or abs, or state the condition in `constraints`.");
-    for (const Symbol& symbol : formula.symbols)
-      if (std::ranges::count(variables_, symbol.name) == 0) variables_.push_back(symbol.name);
+    for (const Symbol& symbol : formula.symbols) add_once(variables_, symbol.name);
     check_count(variables_.size());
   }
 

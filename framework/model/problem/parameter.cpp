@@ -4,6 +4,7 @@
 
 #include <nestim/model/problem/parameter.hpp>
 #include <nestim/support/error.hpp>
+#include <nestim/support/lists.hpp>
 #include <nestim/support/names.hpp>
 
 namespace nestim {
@@ -58,7 +59,7 @@ Formula expanded(Formula formula, const Plan& plan, std::vector<std::string>& us
         throw Error(place, fmt::format("the formula of '{}' depends on '{}' itself", name, name),
                     "Give the parameters in the formula names of their own.");
       formula = formula.substituted(name, definition);
-      if (std::ranges::count(used, name) == 0) used.push_back(name);
+      add_once(used, name);
       changed = true;
     }
     if (!changed) return formula;

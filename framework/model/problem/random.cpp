@@ -11,6 +11,7 @@
 #include <nestim/model/problem/random_terms.hpp>
 #include <nestim/model/problem/roles.hpp>
 #include <nestim/support/error.hpp>
+#include <nestim/support/lists.hpp>
 #include <nestim/support/names.hpp>
 
 namespace nestim {
@@ -212,8 +213,7 @@ std::vector<std::string> add_random_terms(Problem& problem, const Plan& plan, co
     correlate(term, problem, plan.model.correlated);
     add_spreads(term, problem, plan, registry);
     constrain_correlations(term, problem, plan);
-    for (const std::size_t index : term.parameters)
-      if (std::ranges::count(random->parameters, index) == 0) random->parameters.push_back(index);
+    for (const std::size_t index : term.parameters) add_once(random->parameters, index);
   }
   check_each_has_a_partner(problem, plan, terms);
   release_random_ends(problem, terms, plan);

@@ -6,6 +6,7 @@
 
 #include <nestim/model/problem/roles.hpp>
 #include <nestim/support/error.hpp>
+#include <nestim/support/lists.hpp>
 #include <nestim/support/names.hpp>
 #include <nestim/support/random.hpp>
 #include <nestim/support/unicode.hpp>
@@ -107,9 +108,6 @@ Habits habits_of_response(const KnownNames& known, const Source& source) {
 SymbolColumns columns_of_symbols(const Formula& formula, const KnownNames& known,
                                  const Source& source, std::string_view place) {
   const auto name_of = [&](std::size_t i) -> const std::string& { return formula.symbols[i].name; };
-  const auto is_among = [](const auto& names, const std::string& name) {
-    return std::ranges::count(names, name) > 0;
-  };
   Habits habits = habits_of_response(known, source);
 
   SymbolColumns columns;
@@ -122,17 +120,17 @@ SymbolColumns columns_of_symbols(const Formula& formula, const KnownNames& known
       continue;
     }
     auto& column = columns.emplace_back(find_column(name, source.columns()));
-    const bool is_parameter = is_among(known.parameters, name);
+    const bool is_parameter = contains(known.parameters, name);
     if (!column) {
       if (!is_parameter) refuse_undecodable_column(name, source, place);
     } else if (normal_form(*column) == normal_form(name)) {
       habits.add(name, *column);
       spells_a_predictor = true;
-    } else if (is_parameter || is_among(known.response, *column) ||
+    } else if (is_parameter || contains(known.response, *column) ||
                std::ranges::count(formula.symbols, *column, &Symbol::name) > 0) {
       column.reset();
     } else if (is_letter(name) && lower_case(name)[0] != 'x' &&
-               !is_among(known.predictors, *column)) {
+               !contains(known.predictors, *column)) {
       doubtful.push_back(i);
     }
   }

@@ -2,6 +2,7 @@
 #include <functional>
 
 #include <nestim/model/problem/shared_rows.hpp>
+#include <nestim/support/lists.hpp>
 
 namespace nestim {
 namespace {
@@ -11,8 +12,7 @@ Selection selection_for_all(std::span<const DataUse> uses) {
   for (const auto& [plan, columns] : uses.subspan(1)) {
     const Selection its = columns->selection(*plan);
     for (const auto list : {&Selection::numbers, &Selection::open_ends, &Selection::labels})
-      for (const std::string& name : its.*list)
-        if (std::ranges::count(all.*list, name) == 0) (all.*list).push_back(name);
+      for (const std::string& name : its.*list) add_once(all.*list, name);
   }
   return all;
 }

@@ -4,6 +4,7 @@
 #include <nestim/model/random/centred_spreads.hpp>
 #include <nestim/model/random/centring.hpp>
 #include <nestim/model/random/hyper_dual.hpp>
+#include <nestim/support/lists.hpp>
 
 namespace nestim {
 namespace {
@@ -119,7 +120,7 @@ Indices inputs_of_spread(const Model& model, std::size_t coefficient) {
 OwnSpread own_spread(const Model& model, const double* theta, std::size_t coefficient) {
   const std::size_t index = term_of_spread(model, coefficient);
   const Indices places = inputs_of_spread(model, coefficient);
-  const auto k = static_cast<std::size_t>(std::ranges::find(places, coefficient) - places.begin());
+  const std::size_t k = index_in(places, coefficient);
   OwnSpread spread{};
   for (std::size_t varied = 0; varied < places.size(); ++varied) {
     const MappedSpreads mapped(model.problem().random->terms[index],

@@ -7,6 +7,7 @@
 #include <nestim/model/random/centring.hpp>
 #include <nestim/sdk/dense.hpp>
 #include <nestim/sdk/operation.hpp>
+#include <nestim/support/lists.hpp>
 
 namespace nestim {
 namespace {
@@ -90,13 +91,8 @@ std::vector<KnownSlope> known_slopes(const Problem& problem, const Observations&
   return slopes;
 }
 
-std::size_t effect_in(const RandomTerm& term, std::size_t parameter) {
-  return static_cast<std::size_t>(std::ranges::find(term.parameters, parameter) -
-                                  term.parameters.begin());
-}
-
 bool deviates_in(const Problem& problem, const RandomTerm& term, std::size_t parameter) {
-  const std::size_t effect = effect_in(term, parameter);
+  const std::size_t effect = index_in(term.parameters, parameter);
   return effect < term.size() && problem.parameters[term.sd(effect)].fixed != 0.0;
 }
 
@@ -135,8 +131,8 @@ bool can_take(const Problem& problem, std::size_t taker, std::size_t giver) {
     return false;
   return std::ranges::all_of(problem.random->terms, [&](const RandomTerm& term) {
     if (!deviates_in(problem, term, giver)) return true;
-    const std::size_t effect = effect_in(term, taker);
-    return std::max(effect, effect_in(term, giver)) < term.correlated &&
+    const std::size_t effect = index_in(term.parameters, taker);
+    return std::max(effect, index_in(term.parameters, giver)) < term.correlated &&
            std::ranges::all_of(spreads_of_effect(term, effect), [&](std::size_t spread) {
              return is_left_to_data(problem, term, spread);
            });
@@ -240,8 +236,8 @@ void Centring::add_term(const Problem& problem, const RandomTerm& term) {
   for (std::size_t index = shears_.size(); index-- > 0;) {
     const auto [taker, giver, factor] = shears_[index];
     if (!deviates_in(problem, term, giver)) continue;
-    const std::size_t i = effect_in(term, taker);
-    const std::size_t j = effect_in(term, giver);
+    const std::size_t i = index_in(term.parameters, taker);
+    const std::size_t j = index_in(term.parameters, giver);
     forth[i * size + j] = factor;
     for (std::size_t k = 0; k < size; ++k) back[i * size + k] -= factor * back[j * size + k];
     for (const std::size_t spread : spreads_of_effect(term, i)) is_moved_[spread] = true;

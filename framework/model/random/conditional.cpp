@@ -8,6 +8,7 @@
 #include <nestim/model/random/conditional.hpp>
 #include <nestim/model/random/pairs.hpp>
 #include <nestim/model/random/varying_curve.hpp>
+#include <nestim/support/lists.hpp>
 
 namespace nestim {
 namespace {
@@ -293,8 +294,7 @@ class ConditionalDensity::Work {
           paths_[i].push_back({k, 0, nullptr});
         if (!argument.curve) continue;
         const std::vector<std::size_t>& used = argument.curve->parameters;
-        const auto at =
-            static_cast<std::size_t>(std::ranges::find(used, variables[i]) - used.begin());
+        const std::size_t at = index_in(used, variables[i]);
         if (const double* slope = at < used.size() ? curves_[k]->column(1 + at) : nullptr)
           paths_[i].push_back({k, at, slope});
       }

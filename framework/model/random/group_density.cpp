@@ -3,6 +3,7 @@
 #include <utility>
 
 #include <nestim/model/random/group_density.hpp>
+#include <nestim/support/lists.hpp>
 
 namespace nestim {
 namespace {
@@ -28,8 +29,7 @@ void GroupDensity::set(const double* phi) {
   joint_.set(phi);
   batch_of_ranges_ = nullptr;
   effects_.clear();
-  for (const RandomEnd& end : grouped_.ends)
-    if (std::ranges::count(effects_, end.effect) == 0) effects_.push_back(end.effect);
+  for (const RandomEnd& end : grouped_.ends) add_once(effects_, end.effect);
 }
 
 void GroupDensity::find_ranges(const GroupedRows::Batch& batch) {

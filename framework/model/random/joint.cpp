@@ -3,6 +3,7 @@
 
 #include <nestim/model/random/joint.hpp>
 #include <nestim/model/random/pairs.hpp>
+#include <nestim/support/lists.hpp>
 
 namespace nestim {
 namespace {
@@ -102,10 +103,7 @@ void GroupedRows::find_places(const Problem& problem, const Layout& layout, std:
       for (std::size_t source = 0; source < sources.size(); ++source) {
         const std::size_t parameter = variables[sources[source]];
         const bool is_sum = source < effects && problem.parameters[parameter].factor;
-        const std::size_t slot =
-            is_sum ? source
-                   : static_cast<std::size_t>(std::ranges::find(known, cell[parameter]) -
-                                              known.begin());
+        const std::size_t slot = is_sum ? source : index_in(known, cell[parameter]);
         if (slot == known.size()) known.push_back(is_sum ? no_place : cell[parameter]);
         slots.push_back(static_cast<std::uint32_t>(slot));
       }

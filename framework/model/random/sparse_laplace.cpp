@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include <nestim/model/random/sparse_laplace.hpp>
+#include <nestim/support/lists.hpp>
 
 namespace nestim {
 
@@ -22,7 +23,7 @@ SparseLaplace::SparseLaplace(const Problem& problem, const Observations& observa
   for (std::size_t p = 0; p < random_; ++p)
     deviation_columns_.push_back(&row_deviations_[p * block_rows]);
   for (std::size_t i = 0; i < problem.random->pooled.parameters.size(); ++i)
-    if (std::ranges::count(variables_, i) == 0) variables_.push_back(i);
+    add_once(variables_, i);
   row_sums_.resize(variables_.size() * block_rows);
 }
 

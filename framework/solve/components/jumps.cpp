@@ -1,5 +1,6 @@
 #include <nestim/model/guess.hpp>
 #include <nestim/solve/components/jumps.hpp>
+#include <nestim/support/lists.hpp>
 
 namespace nestim {
 namespace {
@@ -14,8 +15,7 @@ std::vector<double> places_outside_values(const Model& model, std::size_t coeffi
     for (const double x : std::span(segment.x, segment.count))
       places.push_back(x - inward(side) * 4 * epsilon * (std::abs(x) + spread));
   }
-  std::ranges::sort(places);
-  places.erase(std::unique(places.begin(), places.end()), places.end());
+  sort_distinct(places);
   return places;
 }
 

@@ -8,6 +8,7 @@
 #include <nestim/solve/components/search.hpp>
 #include <nestim/solve/curve/symmetry.hpp>
 #include <nestim/solve/random/start.hpp>
+#include <nestim/support/lists.hpp>
 
 namespace nestim {
 namespace {
@@ -32,12 +33,6 @@ LevelScores scores_of(ConditionalDensity& density, const ConditionalRows& rows,
     }
   }
   return scores;
-}
-
-double middle_of(std::vector<double> values) {
-  const auto middle = values.begin() + std::ssize(values) / 2;
-  std::ranges::nth_element(values, middle);
-  return *middle;
 }
 
 }  // namespace
@@ -186,7 +181,7 @@ std::optional<Vector> RandomStart::from_groups() {
     std::vector<double> values;
     values.reserve(fits.size());
     for (const Vector& fit : fits) values.push_back(fit[index]);
-    const double middle = middle_of(values);
+    const double middle = upper_median(values);
     theta[index] = middle - model_.origin(index);
     const auto effect = std::ranges::find(term.parameters, index);
     const std::size_t spread = term.sd(static_cast<std::size_t>(effect - term.parameters.begin()));
@@ -194,7 +189,7 @@ std::optional<Vector> RandomStart::from_groups() {
     const WorkingScale scale{problem.parameters[index].domain};
     for (double& value : values)
       value = std::abs(scale.to_working(value).value - scale.to_working(middle).value);
-    if (const double sd = sds_in_median_deviation * middle_of(values); std::isnormal(sd))
+    if (const double sd = sds_in_median_deviation * upper_median(values); std::isnormal(sd))
       theta[spread] = sd;
   }
   return theta;

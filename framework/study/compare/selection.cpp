@@ -8,6 +8,7 @@
 #include <nestim/study/compare/selection.hpp>
 #include <nestim/study/compare/sweep.hpp>
 #include <nestim/support/error.hpp>
+#include <nestim/support/lists.hpp>
 #include <nestim/support/names.hpp>
 
 namespace nestim {
@@ -15,10 +16,6 @@ namespace {
 
 constexpr std::string_view minimizers_place = "--minimizers";
 constexpr std::size_t most_minimizers = 1000;
-
-void add_once(std::vector<std::string>& list, const std::string& item) {
-  if (std::ranges::count(list, item) == 0) list.push_back(item);
-}
 
 std::vector<std::string> matching(const std::string& pattern, const Registry& registry,
                                   std::vector<std::string>& notes) {

@@ -8,6 +8,7 @@
 #include <nestim/study/diagnostics/choice.hpp>
 #include <nestim/support/error.hpp>
 #include <nestim/support/labels.hpp>
+#include <nestim/support/lists.hpp>
 
 namespace nestim {
 namespace {
@@ -106,7 +107,7 @@ std::vector<std::string> names_in_figures(std::span<const ModelData> models,
                                           std::span<const std::string> file_columns) {
   std::vector<std::string> names(file_columns.begin(), file_columns.end());
   const auto add = [&](const std::string& name) {
-    if (!name.empty() && std::ranges::count(names, name) == 0) names.push_back(name);
+    if (!name.empty()) add_once(names, name);
   };
   for (const ModelData& model : models) {
     add(model.prepared->columns().response_text);

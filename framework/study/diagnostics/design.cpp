@@ -10,6 +10,7 @@
 #include <nestim/model/problem/random.hpp>
 #include <nestim/study/diagnostics/design.hpp>
 #include <nestim/support/labels.hpp>
+#include <nestim/support/lists.hpp>
 
 namespace nestim {
 namespace {
@@ -19,8 +20,7 @@ constexpr std::size_t most_values_as_levels = 8;
 
 std::vector<double> distinct_among(std::span<const double> values) {
   std::vector<double> sorted(values.begin(), values.end());
-  std::ranges::sort(sorted);
-  sorted.erase(std::unique(sorted.begin(), sorted.end()), sorted.end());
+  sort_distinct(sorted);
   return sorted;
 }
 
@@ -242,8 +242,7 @@ std::vector<std::size_t> spread_of(std::span<const std::size_t> rows, std::size_
     kept[i] =
         rows[static_cast<std::size_t>(std::fmod(static_cast<double>(i) * std::numbers::phi, 1) *
                                       static_cast<double>(rows.size()))];
-  std::ranges::sort(kept);
-  kept.erase(std::unique(kept.begin(), kept.end()), kept.end());
+  sort_distinct(kept);
   return kept;
 }
 

@@ -4,6 +4,7 @@
 
 #include <nestim/study/diagnostics/empirical.hpp>
 #include <nestim/support/kaplan_meier.hpp>
+#include <nestim/support/lists.hpp>
 
 namespace nestim {
 namespace {
@@ -103,10 +104,10 @@ double grain_of(std::span<const Mass> masses) {
   std::vector<double> steps(masses.size() - 1);
   for (std::size_t i = 0; i < steps.size(); ++i) steps[i] = masses[i + 1].lower - masses[i].lower;
   if (steps.empty()) return 0;
-  const auto middle = steps.begin() + std::ssize(steps) / 2;
-  std::ranges::nth_element(steps, middle);
-  const auto is_usual = [&](double step) { return std::abs(step - *middle) < 1e-6 * *middle; };
-  return 3 * std::ranges::count_if(steps, is_usual) > std::ssize(steps) + 2 ? *middle : 0;
+  constexpr double alike = 1e-6;  // as a share: steps that differ only by their rounding
+  const double median = upper_median(steps);
+  const auto is_usual = [&](double step) { return std::abs(step - median) < alike * median; };
+  return 3 * std::ranges::count_if(steps, is_usual) > std::ssize(steps) + 2 ? median : 0;
 }
 
 }  // namespace

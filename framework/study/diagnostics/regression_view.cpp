@@ -11,6 +11,7 @@
 #include <nestim/study/diagnostics/empirical.hpp>
 #include <nestim/study/diagnostics/proportions.hpp>
 #include <nestim/study/diagnostics/regression_view.hpp>
+#include <nestim/support/lists.hpp>
 
 namespace nestim {
 namespace {
@@ -241,8 +242,7 @@ void RegressionView::choose_dots(std::span<const double> tails) {
           std::back_inserter(dotted_));
     dotted_.insert(dotted_.end(), {least, greatest});
     dotted_.insert(dotted_.end(), outliers.begin(), outliers.end());
-    std::ranges::sort(dotted_);
-    dotted_.erase(std::unique(dotted_.begin(), dotted_.end()), dotted_.end());
+    sort_distinct(dotted_);
   }
   for (const std::size_t row : dotted_) {
     Dot dot{x_of(row),

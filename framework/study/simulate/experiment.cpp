@@ -14,6 +14,7 @@
 #include <nestim/study/simulate/truth.hpp>
 #include <nestim/study/tests.hpp>
 #include <nestim/support/error.hpp>
+#include <nestim/support/lists.hpp>
 
 namespace nestim {
 namespace {
@@ -48,8 +49,9 @@ Plan plan_to_draw(Plan plan) {
 std::vector<std::string> names_of_tests(std::span<const Job> jobs) {
   std::vector<std::string> names;
   for (const Job& job : jobs)
-    for (std::string& name : job.hypotheses ? job.hypotheses->names() : std::vector<std::string>())
-      if (std::ranges::count(names, name) == 0) names.push_back(std::move(name));
+    for (const std::string& name :
+         job.hypotheses ? job.hypotheses->names() : std::vector<std::string>())
+      add_once(names, name);
   return names;
 }
 

@@ -2,6 +2,7 @@
 
 #include <nestim/inference/tests/tester.hpp>
 #include <nestim/study/simulate/replicator.hpp>
+#include <nestim/support/lists.hpp>
 
 namespace nestim {
 namespace {
@@ -65,8 +66,7 @@ Status Replicator::estimate(Fitter& fitter, const Sample& sample) {
 void Replicator::tally_tests(std::span<TestTally> tallies) const {
   const std::vector<std::string>& names = experiment_.outline().tests;
   for (const TestResult& test : tests_)
-    tallies[static_cast<std::size_t>(std::ranges::find(names, test.name) - names.begin())].add(
-        test, size_of_tests(experiment_.outline()));
+    tallies[index_in(names, test.name)].add(test, size_of_tests(experiment_.outline()));
 }
 
 bool Replicator::run(const Experiment::Chunk& chunk, ChunkResult& result,

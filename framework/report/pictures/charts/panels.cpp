@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include <nestim/report/pictures/charts/panels.hpp>
+#include <nestim/support/lists.hpp>
 #include <nestim/support/names.hpp>
 
 namespace nestim {
@@ -69,7 +70,7 @@ Figure figure_of_kind(const Panels& panels) {
 std::vector<std::size_t> Panels::fits() const {
   std::vector<std::size_t> found;
   for (const ChartSeries& each : chart.series)
-    if (each.fit && std::ranges::count(found, *each.fit) == 0) found.push_back(*each.fit);
+    if (each.fit) add_once(found, *each.fit);
   std::ranges::sort(found);
   return found;
 }
