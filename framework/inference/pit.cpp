@@ -99,7 +99,7 @@ bool pit_of_blocks(Solver& solver, const std::function<void(std::span<const PitR
       const auto cdf = [&](double logarithm) { return cdf_within(logarithm, top[i], bottom[i]); };
       const double here = cdf(at_x[i]);
       rows[i] = {segment.known == Known::below ? 0 : here, has_upper ? cdf(at_upper[i]) : here,
-                 segment.weights ? segment.weights[offset + i] : 1, segment.known == Known::above,
+                 segment.weight(offset + i), segment.known == Known::above,
                  observations.source_row(first + i)};
     }
     take(std::span(rows).first(count));

@@ -5,7 +5,6 @@
 
 #include <nestim/inference/grid.hpp>
 #include <nestim/inference/quantity.hpp>
-#include <nestim/model/naming.hpp>
 #include <nestim/support/error.hpp>
 #include <nestim/support/lists.hpp>
 #include <nestim/support/names.hpp>

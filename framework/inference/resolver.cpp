@@ -181,7 +181,7 @@ class Resolver {
   }
 
   void read_groups(std::size_t index) {
-    if (!problem_.random || std::ranges::count(problem_.random->parameters, index) == 0) return;
+    if (!is_random(problem_, index)) return;
     for (const RandomTerm& term : problem_.random->terms) {
       const bool is_named = names_group(setting_, term);
       derived_.is_of_group |= is_named;
@@ -237,7 +237,7 @@ class Resolver {
 
   Interval fixed_support() const {
     Interval support = link_of_quantiles(problem_).range;
-    for (const Side side : {Side::lower, Side::upper}) {
+    for (const Side side : both_sides) {
       const SupportEnd& end = problem_.distribution.end(side);
       if (end.kind != SupportEnd::Kind::parameter || !problem_.arguments[end.parameter].is_plain())
         continue;

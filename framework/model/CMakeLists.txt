@@ -4,7 +4,7 @@ add_subdirectory(problem)
 nestim_add_stage(model
   SOURCES arguments.cpp boundary.cpp censoring.cpp constraints.cpp density.cpp draw.cpp estimator_view.cpp guess.cpp
           layout.cpp least_squares.cpp least_squares_blocks.cpp
-          model.cpp naming.cpp objective.cpp observations.cpp
+          model.cpp objective.cpp observations.cpp
           drawn_groups.cpp priors.cpp recorder.cpp scales.cpp
           random/choice.cpp random/conditional.cpp random/group_modes.cpp random/hermite.cpp
           random/group_density.cpp random/joint_gaps.cpp random/lattice.cpp random/mode_survey.cpp

@@ -10,7 +10,6 @@ namespace nestim {
 namespace {
 
 using EndKind = SupportEnd::Kind;
-constexpr std::array both_sides{Side::lower, Side::upper};
 
 // Doubles are in the order of these, so halving them finds a threshold exactly.
 std::int64_t rank_of(double x) {
@@ -150,7 +149,7 @@ double Boundary::units_at_limit(std::size_t pivot) const {
   for (const Segment& segment : observations_.observed_segments()) {
     if (segment.known != Known::exactly || !is_pivot_of(segment, pivot)) continue;
     for (std::size_t i = 0; i < segment.count; ++i)
-      if (segment.x[i] == limit(pivot)) units += segment.weights ? segment.weights[i] : 1;
+      if (segment.x[i] == limit(pivot)) units += segment.weight(i);
   }
   return units;
 }

@@ -4,7 +4,6 @@
 #include <fmt/format.h>
 
 #include <nestim/model/constraints.hpp>
-#include <nestim/model/naming.hpp>
 #include <nestim/support/lists.hpp>
 #include <nestim/support/names.hpp>
 #include <nestim/support/random.hpp>
@@ -31,8 +30,8 @@ std::vector<std::vector<std::size_t>> uses_of(const Expression& term, const Layo
     named.push_back(coefficient_named(layout, name));
     if (named.back() < all.size() || !name.ends_with(']')) continue;
     std::vector<std::string> names;
-    for (const Coefficient& each : all)
-      if (each.parameter == term.parameters[named.size() - 1]) names.push_back(each.name);
+    for (const std::size_t i : layout.coefficients_of(term.parameters[named.size() - 1]))
+      names.push_back(all[i].name);
     absent =
         fmt::format("names {}, which these rows do not have. {}", name, suggestion(name, names));
     return {};

@@ -49,6 +49,13 @@ nestim_pattern Layout::pattern() const {
   return pattern;
 }
 
+std::vector<std::size_t> Layout::coefficients_of(std::size_t parameter) const {
+  std::vector<std::size_t> own;
+  for (std::size_t i = 0; i < coefficients.size(); ++i)
+    if (coefficients[i].parameter == parameter) own.push_back(i);
+  return own;
+}
+
 Parameter settled_parameter(const Problem& problem, const Coefficient& coefficient) {
   Parameter parameter = problem.parameters[coefficient.parameter];
   const std::vector<LevelSettings> levels = std::exchange(parameter.levels, {});
@@ -64,6 +71,15 @@ Parameter settled_parameter(const Problem& problem, const Coefficient& coefficie
 std::string_view level_of(const Problem& problem, const Coefficient& coefficient) {
   const std::size_t first = problem.parameters[coefficient.parameter].name.size() + 1;
   return std::string_view(coefficient.name).substr(first, coefficient.name.size() - first - 1);
+}
+
+std::size_t coefficient_named(const Layout& layout, std::string_view typed) {
+  const std::vector<Coefficient>& all = layout.coefficients;
+  auto found = std::ranges::find(all, typed, &Coefficient::name);
+  if (found == all.end() && typed.find(',') != std::string_view::npos)
+    found = std::ranges::find(all, between_commas(typed),
+                              [](const Coefficient& each) { return between_commas(each.name); });
+  return static_cast<std::size_t>(found - all.begin());
 }
 
 // The first that suits a level counts.

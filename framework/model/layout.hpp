@@ -30,6 +30,8 @@ struct Layout {
   std::uint32_t banded = 0, width = 0;
 
   nestim_pattern pattern() const;
+  // One, or one for each of its levels.
+  std::vector<std::size_t> coefficients_of(std::size_t parameter) const;
   std::size_t cell_of(std::size_t row) const { return cell_of_row.empty() ? 0 : cell_of_row[row]; }
   bool operator==(const Layout&) const = default;
 };
@@ -40,5 +42,7 @@ Layout lay_out(const Problem& problem, const Sample& sample);
 Parameter settled_parameter(const Problem& problem, const Coefficient& coefficient);
 // The level of a coefficient whose parameter has one for each.
 std::string_view level_of(const Problem& problem, const Coefficient& coefficient);
+// The coefficient that a plan names, or else their count. a[adeno, 2] will do for a[adeno,2].
+std::size_t coefficient_named(const Layout& layout, std::string_view typed);
 
 }  // namespace nestim

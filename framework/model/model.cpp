@@ -26,8 +26,7 @@ PriorInformation prior_information(const Problem& problem) {
   for (std::size_t k = 0; k < problem.arguments.size(); ++k) {
     const Argument& argument = problem.arguments[k];
     if (argument.is_known_sigma) continue;
-    const std::span<const std::size_t> parameters =
-        argument.curve ? std::span(argument.curve->parameters) : std::span(&argument.parameter, 1);
+    const std::span parameters = argument.parameters();
     const std::uint32_t role = problem.distribution.parameters()[k].role;
     if (k == problem.described_argument())
       priors.on_location = std::ranges::any_of(parameters, is_held);

@@ -269,7 +269,7 @@ void Observations::add_truncation(const Sample& sample) {
       window_x_[at + i] = (known == Known::below ? window.upper : window.lower) - origin;
     }
     for (std::size_t i = 0; i < segment.count; ++i)
-      window_weights_[by_row ? at + i : at] -= segment.weights ? segment.weights[i] : 1;
+      window_weights_[by_row ? at + i : at] -= segment.weight(i);
     segments_.push_back({known, segment.cell, segment.first, by_row ? segment.count : 1,
                          &window_x_[at], &window_upper_[at], &window_weights_[at], true});
   }

@@ -26,6 +26,7 @@ struct Segment {
   const double* weights;   // null for ones
   bool is_window = false;  // of truncation, whose probability divides that of its rows
 
+  double weight(std::size_t offset) const { return weights ? weights[offset] : 1; }
   // What an end of the support must stay clear of: for the lower one, what the values cannot
   // exceed. Empty where nothing limits them.
   std::span<const double> limits_for(Side end) const {

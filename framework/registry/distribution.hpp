@@ -13,6 +13,8 @@
 
 namespace nestim {
 
+inline constexpr std::array both_sides{Side::lower, Side::upper};
+
 struct SupportEnd {
   enum class Kind { none, constant, parameter, function };
   Kind kind = Kind::none;

@@ -14,13 +14,6 @@ namespace {
 using ParameterGroups = std::map<std::int64_t, std::vector<std::size_t>>;
 constexpr std::int64_t not_added = -2;
 
-std::vector<std::size_t> coefficients_of(const Model& model, std::size_t parameter) {
-  std::vector<std::size_t> own;
-  for (std::size_t i = 0; i < model.size(); ++i)
-    if (model.layout().coefficients[i].parameter == parameter) own.push_back(i);
-  return own;
-}
-
 // Parameters whose slopes are the same, but for their sign, are added to each other.
 std::int64_t slope_in(const Curve& curve, std::size_t variable) {
   if (!curve.program) return not_added;
@@ -39,7 +32,7 @@ ParameterGroups groups_on_ridge(const Diagnosis& diagnosis, const Model& model,
   for (const Finding& finding : diagnosis.findings) is_on_ridge[finding.coefficient] = true;
   ParameterGroups by_slope;
   for (std::size_t k = 0; k < curve.parameters.size(); ++k) {
-    std::vector<std::size_t> own = coefficients_of(model, curve.parameters[k]);
+    std::vector<std::size_t> own = model.layout().coefficients_of(curve.parameters[k]);
     std::erase_if(own, [&](std::size_t i) { return model.parameter(i).fixed.has_value(); });
     if (!own.empty() && std::ranges::all_of(own, [&](auto i) { return is_on_ridge[i]; }))
       by_slope[slope_in(curve, k)].push_back(curve.parameters[k]);
@@ -93,7 +86,7 @@ std::vector<std::size_t> surplus_in(const Model& model, std::vector<std::size_t>
 // A level held at 0 that leaves the others of its factor on the ridge must be a multiplier.
 std::string remedy_for_zero(const Model& model, const std::vector<std::size_t>& group) {
   for (const std::size_t parameter : group)
-    for (const std::size_t i : coefficients_of(model, parameter))
+    for (const std::size_t i : model.layout().coefficients_of(parameter))
       if (group.size() > 1 && model.parameter(i).fixed == 0.0)
         return fmt::format(
             R"({0} is held at 0, but it multiplies. Hold it at 1 instead, in [parameters] and )"
@@ -107,7 +100,7 @@ struct ReferenceAdvice {
 
   void add(const Model& model, std::size_t index, bool is_added) {
     const Parameter& parameter = model.problem().parameters[index];
-    const std::vector<std::size_t> own = coefficients_of(model, index);
+    const std::vector<std::size_t> own = model.layout().coefficients_of(index);
     if (std::ranges::any_of(own, [&](auto i) { return model.parameter(i).fixed.has_value(); }))
       return;
     if (std::ranges::any_of(parameter.levels, &LevelSettings::is_reference)) {

@@ -30,7 +30,7 @@ void adjust_levels(const Model& model, Vector& theta) {
   for (const Segment& segment : model.observations().observed_segments()) {
     const std::size_t coefficient = model.layout().cells[segment.cell][described];
     for (std::size_t i = 0; i < segment.count; ++i) {
-      const double weight = segment.weights ? segment.weights[i] : 1;
+      const double weight = segment.weight(i);
       totals[coefficient] += weight * values.x[segment.first + i];
       units[coefficient] += weight;
     }

@@ -167,9 +167,8 @@ Bands bands_at_rows(const SolvedFit& solved) {
     GroupLevels levels = writer.predictor().levels_of(row);
     if (solved.settings.is_population) std::ranges::fill(levels, std::nullopt);
     const Band& band = writer.add(row, covariates, std::move(levels));
-    const std::size_t source = sample.rows.empty() ? row : sample.rows[row];
     const double value = sample.response[row];
-    bands.lines.push_back(sample.table ? sample.table->line_of(source) : source + 1);
+    bands.lines.push_back(sample.line_of(row));
     bands.observed.push_back({bands.lines.back(), value, sample.upper_end(row), sample.count(row),
                               value == sample.upper_end(row) ? value - band.fitted : not_a_number,
                               not_a_number});

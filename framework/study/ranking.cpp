@@ -123,8 +123,7 @@ bool Ranking::find_jacobian(std::size_t job, std::size_t group, Fit& fit) const 
   bool falls = false;
   for (std::size_t row = 0; row < sample.size(); ++row) {
     if (sample.response[row] != sample.upper_end(row) || sample.count(row) == 0) continue;
-    for (std::size_t i = 0; i < values.size(); ++i)
-      values[i] = recorded[i][sample.rows.empty() ? row : sample.rows[row]];
+    for (std::size_t i = 0; i < values.size(); ++i) values[i] = recorded[i][sample.table_row(row)];
     const double slope = derivative.evaluate(values);
     (slope > 0 ? rises : falls) = true;
     sum += sample.count(row) * std::log(std::abs(slope));

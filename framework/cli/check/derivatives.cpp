@@ -35,7 +35,7 @@ void check_derivatives(const Member& member) {
   for (const double x : member.integral.quantiles({0.013, 0.21, 0.43, 0.66, 0.87, 0.991}))
     for (std::uint32_t function = 0; function < family.function_count(); ++function)
       compare(function, x);
-  for (const Side side : sides) {
+  for (const Side side : both_sides) {
     constexpr double far_out = 1e-7;
     const double x = member.integral.quantiles({side == Side::lower ? far_out : 1 - far_out})[0];
     compare(NESTIM_LOG_PDF, x);

@@ -12,7 +12,6 @@
 
 namespace nestim::check {
 
-inline constexpr std::array sides{Side::lower, Side::upper};
 inline constexpr std::array function_names{"log_pdf", "log_cdf", "log_sf"};
 
 // Thrown where the plugin says so. It is a failure unless a check expects it.

@@ -59,9 +59,9 @@ std::vector<Mismatch> mismatches_at(const Member& member, std::initializer_list<
   if (!member.family.is(NESTIM_HAS_CDF)) throw Skipped("it has no log_cdf or log_sf");
   std::vector<Mismatch> mismatches;
   for (const double share : shares) {
-    for (const Side end : sides) {
+    for (const Side end : both_sides) {
       const Knot& knot = member.integral.knot_at(end, share);
-      for (const Side side : sides) {
+      for (const Side side : both_sides) {
         const auto [due, error] = knot.tail(side);
         if (!(error < unresolved * due)) continue;
         const double found =
@@ -179,7 +179,7 @@ void check_far_tails(const Member& member) {
 
 void check_quantiles(const Member& member) {
   for (const double share : {0.45, 0.2, 0.01, 1e-4, 1e-6})
-    for (const Side side : sides)
+    for (const Side side : both_sides)
       compare_quantile(member, member.integral.knot_at(side, share), side);
 }
 

@@ -115,7 +115,7 @@ void check_contact(const Family& family, const Values& parameters, Side side, bo
 void check_ends(const Member& member) {
   const Family& family = member.family;
   const bool is_discrete = family.is(NESTIM_DISCRETE);
-  for (const Side side : sides) {
+  for (const Side side : both_sides) {
     const double end = family.end(side, member.parameters)[0];
     check_before_end(member, side, end);
     if (std::isinf(end)) continue;
@@ -134,7 +134,7 @@ void check_ends(const Member& member) {
 }
 
 void check_modes(const Member& member) {
-  for (const Side side : sides) {
+  for (const Side side : both_sides) {
     if (!member.family.has(side, NESTIM_END_IS_MODE)) continue;
     Values shares = even_shares(block_rows);
     shares.insert(shares.begin(), {1e-6, 1e-4});
@@ -155,7 +155,7 @@ void check_modes(const Member& member) {
 
 void check_contacts(const Family& family, const std::vector<Values>& points, Checklist& list,
                     std::string_view name) {
-  for (const Side side : sides) {
+  for (const Side side : both_sides) {
     if (family.declared(side).kind == NESTIM_END_NONE) continue;
     const bool is_declared = std::ranges::any_of(points, [&](const Values& at) {
       return contact_claimed(family, at, side) != contact_by_default(family, side);

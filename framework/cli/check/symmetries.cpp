@@ -92,7 +92,7 @@ void check_scales(const Member& member) {
   if (names.empty() || family.is(NESTIM_DISCRETE)) return;
   Values x = member.integral.quantiles(even_shares(2 * std::size_t{NESTIM_MAX_PARAMETERS}));
   // A step must be slight beside the way to an end. An atom has no density to be stretched.
-  for (const Side side : sides) {
+  for (const Side side : both_sides) {
     const double end = family.end(side, member.parameters)[0];
     const double margin = family.declared(side).kind == NESTIM_END_CONSTANT ? 0 : 0.01;
     std::erase_if(x, [&](double each) { return std::abs(each - end) <= margin; });

@@ -108,8 +108,7 @@ class StatedTest {
   }
 
   bool is_of_named_group(std::size_t parameter, const Problem& problem) const {
-    if (!problem.random || std::ranges::count(problem.random->parameters, parameter) == 0)
-      return false;
+    if (!is_random(problem, parameter)) return false;
     std::vector<std::string> given;
     given.reserve(plan_.inference.at.size());
     for (const auto& entry : plan_.inference.at) given.push_back(entry.first);

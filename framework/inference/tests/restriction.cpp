@@ -69,19 +69,12 @@ class Restrictor {
     if (!absent.empty()) object(fmt::format("'{}' {}", typed.text, absent));
   }
 
-  std::vector<std::size_t> levels_of(std::size_t parameter) const {
-    std::vector<std::size_t> levels;
-    for (std::size_t i = 0; i < layout_.coefficients.size(); ++i)
-      if (layout_.coefficients[i].parameter == parameter) levels.push_back(i);
-    return levels;
-  }
-
   void tie_levels(std::size_t parameter) {
     const Constraint tie{{Tape(parse_formula("a - b", "")), {parameter, parameter}, {"", ""}},
                          fmt::format("equal({})", result_.problem.parameters[parameter].name),
                          true,
                          false};
-    const std::vector<std::size_t> levels = levels_of(parameter);
+    const std::vector<std::size_t> levels = layout_.coefficients_of(parameter);
     for (std::size_t k = 1; k < levels.size(); ++k) add(tie, {levels[k], levels[0]});
   }
 
@@ -189,7 +182,7 @@ class Restrictor {
       joins += one == other ? 0 : 1;
       family[one] = other;
     }
-    if (joins == 0 || joins + 1 < levels_of(index).size()) return;
+    if (joins == 0 || joins + 1 < layout_.coefficients_of(index).size()) return;
     parameter.factor.reset();
     std::erase_if(open_, [&](const BoundEquality& each) { return has_it(each.constraint); });
   }

@@ -11,6 +11,7 @@
 #include <nestim/model/problem/parameter.hpp>
 #include <nestim/support/error.hpp>
 #include <nestim/support/names.hpp>
+#include <nestim/support/text.hpp>
 
 namespace nestim {
 namespace {
@@ -283,7 +284,7 @@ void ProblemBuilder::give_levels() {
 }
 
 void ProblemBuilder::mark_support() {
-  for (const Side side : {Side::lower, Side::upper}) {
+  for (const Side side : both_sides) {
     const SupportEnd& end = problem_.distribution.end(side);
     for (std::size_t k = 0; k < problem_.arguments.size(); ++k) {
       const Argument& argument = problem_.arguments[k];
@@ -291,8 +292,7 @@ void ProblemBuilder::mark_support() {
       if (is_end && argument.is_plain()) {
         problem_.parameters[argument.parameter].pivot = side;
       } else if (is_end || end.kind == SupportEnd::Kind::function) {
-        for (const std::size_t i :
-             argument.curve ? argument.curve->parameters : std::vector{argument.parameter})
+        for (const std::size_t i : argument.parameters())
           problem_.parameters[i].moves_support = true;
       }
     }
@@ -316,10 +316,12 @@ void ProblemBuilder::point_out_near_columns() {
     std::vector<std::string> columns;
     std::ranges::copy_if(source_.columns(), std::back_inserter(columns), may_be_meant);
     if (const auto column = nearest_name(name, columns))
-      problem_.caution += fmt::format(
-          "{}'{}' was fitted as a parameter, but is nearly the column '{}'; if it is meant as a "
-          "parameter, list it in [parameters].",
-          problem_.caution.empty() ? "" : " ", name, *column);
+      add_sentence(
+          problem_.caution,
+          fmt::format(
+              "'{}' was fitted as a parameter, but is nearly the column '{}'; if it is meant as a "
+              "parameter, list it in [parameters].",
+              name, *column));
   }
 }
 

@@ -6,6 +6,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
@@ -86,6 +87,11 @@ struct Argument {
   LinkFunction link = LinkFunction::identity;  // the curve is this function of the argument
 
   bool is_plain() const { return !curve && !is_known_sigma; }
+  // The indices into Problem::parameters of all that it depends on.
+  std::span<const std::size_t> parameters() const {
+    if (curve) return curve->parameters;
+    return {&parameter, is_known_sigma ? 0U : 1U};
+  }
 };
 
 // A formula of parameters alone.
@@ -151,6 +157,12 @@ struct Problem {
   bool has_factors() const {
     return std::ranges::any_of(parameters,
                                [](const Parameter& each) { return each.factor.has_value(); });
+  }
+  // Whether several arguments depend on the parameter.
+  bool is_shared(std::size_t parameter) const {
+    return std::ranges::count_if(arguments, [=](const Argument& each) {
+             return std::ranges::count(each.parameters(), parameter) > 0;
+           }) > 1;
   }
   bool is_truncated() const { return has_row_windows || !window.is_everything(); }
   // Whether the family reads a column that is no part of the response.

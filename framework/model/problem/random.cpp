@@ -169,7 +169,7 @@ Formula minus_determinant(const RandomTerm& term, const Problem& problem) {
     const auto i = static_cast<std::size_t>(std::popcount(columns) - 1);
     for (std::size_t j = 0; j < term.correlated; ++j) {
       if ((columns >> j & 1U) == 0) continue;
-      const std::size_t entry = i == j ? one : term.cor(std::max(i, j), std::min(i, j)) - first;
+      const std::size_t entry = i == j ? one : term.cor(i, j) - first;
       const std::uint32_t product = add(NESTIM_OP_MULTIPLY, static_cast<std::uint32_t>(entry),
                                         minors[columns ^ (std::size_t{1} << j)]);
       minors[columns] = add(NESTIM_OP_SUBTRACT, product, minors[columns]);

@@ -19,11 +19,12 @@ struct RandomTerm {
   std::size_t size() const { return parameters.size(); }
   // Whether one of Problem::constraints keeps its correlations possible.
   bool needs_constraint() const { return correlated > 2; }
-  // These two give indices into Problem::parameters. A correlation needs j < i < correlated.
+  // These give indices into Problem::parameters. A correlation is of two correlated effects.
   std::size_t sd(std::size_t i) const { return first + i; }
   std::size_t cor(std::size_t i, std::size_t j) const {
-    return first + size() + i * (i - 1) / 2 + j;
+    return i < j ? cor(j, i) : first + size() + i * (i - 1) / 2 + j;
   }
+  std::size_t spread(std::size_t i, std::size_t j) const { return i == j ? sd(i) : cor(i, j); }
 };
 
 struct RandomEffects {
@@ -32,6 +33,10 @@ struct RandomEffects {
   // The same model without deviations. Its parameters are the leading ones of the whole.
   Problem pooled;
 };
+
+inline bool is_random(const Problem& problem, std::size_t parameter) {
+  return problem.random && std::ranges::binary_search(problem.random->parameters, parameter);
+}
 
 // Whether a parameter is the sd or a correlation of a random term.
 inline bool is_spread(const Problem& problem, std::size_t parameter) {

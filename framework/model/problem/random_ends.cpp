@@ -10,21 +10,14 @@
 namespace nestim {
 namespace {
 
-constexpr std::array sides_of_support{Side::lower, Side::upper};
-
-std::vector<std::size_t> movers_of(const Argument& argument) {
-  if (argument.is_known_sigma) return {};
-  return argument.curve ? argument.curve->parameters : std::vector{argument.parameter};
-}
-
 // Empty unless that end is an argument.
-std::vector<std::size_t> movers_of_end(const Problem& problem, Side side) {
+std::span<const std::size_t> movers_of_end(const Problem& problem, Side side) {
   const SupportEnd& end = problem.distribution.end(side);
   if (end.kind != SupportEnd::Kind::parameter) return {};
-  return movers_of(problem.arguments[end.parameter]);
+  return problem.arguments[end.parameter].parameters();
 }
 
-std::vector<std::size_t> effects_among(const std::vector<std::size_t>& parameters,
+std::vector<std::size_t> effects_among(std::span<const std::size_t> parameters,
                                        const RandomTerm& term) {
   std::vector<std::size_t> effects;
   for (std::size_t i = 0; i < term.size(); ++i)
@@ -62,7 +55,7 @@ void check_suits_quadrature(const Problem& problem, const std::vector<RandomTerm
 }  // namespace
 
 bool moves_declared_end(const Problem& problem, std::size_t parameter) {
-  return std::ranges::any_of(sides_of_support, [&](Side side) {
+  return std::ranges::any_of(both_sides, [&](Side side) {
     return std::ranges::count(movers_of_end(problem, side), parameter) > 0;
   });
 }
@@ -70,8 +63,8 @@ bool moves_declared_end(const Problem& problem, std::size_t parameter) {
 void release_random_ends(Problem& problem, const std::vector<RandomTerm>& terms, const Plan& plan) {
   check_suits_quadrature(problem, terms, plan);
   const RandomTerm& term = terms.front();
-  for (const Side side : sides_of_support) {
-    const std::vector<std::size_t> movers = movers_of_end(problem, side);
+  for (const Side side : both_sides) {
+    const std::span movers = movers_of_end(problem, side);
     const std::vector<std::size_t> effects = effects_among(movers, term);
     if (effects.empty()) continue;
     const Parameter& last = problem.parameters[term.parameters[effects.back()]];
@@ -92,12 +85,12 @@ void release_random_ends(Problem& problem, const std::vector<RandomTerm>& terms,
 std::vector<RandomEnd> random_ends(const Problem& problem) {
   const RandomTerm& term = problem.random->terms.front();
   std::vector<RandomEnd> ends;
-  for (const Side side : sides_of_support)
+  for (const Side side : both_sides)
     if (const auto effects = effects_among(movers_of_end(problem, side), term); !effects.empty())
       ends.push_back({problem.distribution.end(side).parameter, effects[0], side == Side::lower});
   for (std::size_t k = 0; problem.distribution.is_discrete() && k < problem.arguments.size(); ++k) {
     const Argument& argument = problem.arguments[k];
-    const std::vector<std::size_t> effects = effects_among(movers_of(argument), term);
+    const std::vector<std::size_t> effects = effects_among(argument.parameters(), term);
     if (!argument.curve || argument.link != LinkFunction::identity ||
         !is_one_plain_effect(effects, term) ||
         !problem.parameters[term.parameters[effects[0]]].linear)

@@ -20,8 +20,7 @@ std::optional<std::string> rows_where(const Sample& sample, IsFaulty is_faulty) 
   std::size_t count = 0;
   for (; i < sample.size(); ++i) {
     if (!is_faulty(i) || ++count > most_listed) continue;
-    const std::size_t row = sample.rows.empty() ? i : sample.rows[i];
-    lines.push_back(std::to_string(sample.table ? sample.table->line_of(row) : row + 1));
+    lines.push_back(std::to_string(sample.line_of(i)));
   }
   if (count > most_listed) lines.push_back(fmt::format("{} more", count - most_listed));
   return fmt::format("on line{} {}", count > 1 ? "s" : "", list_in_words(lines));

@@ -39,6 +39,10 @@ struct Sample {
   std::size_t size() const { return response.size(); }
   double upper_end(std::size_t row) const { return upper.empty() ? response[row] : upper[row]; }
   double count(std::size_t row) const { return counts.empty() ? 1 : counts[row]; }
+  std::size_t table_row(std::size_t row) const { return rows.empty() ? row : rows[row]; }
+  std::size_t line_of(std::size_t row) const {
+    return table ? table->line_of(table_row(row)) : table_row(row) + 1;
+  }
   void copy_covariates(std::size_t row, Covariates& covariates) const;
 };
 

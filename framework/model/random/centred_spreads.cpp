@@ -77,7 +77,7 @@ Indices places_of_spreads(const Model& model, const RandomTerm& term) {
   Indices places;
   for (std::size_t i = 0; i < term.correlated; ++i)
     for (std::size_t j = 0; j <= i; ++j)
-      places.push_back(model.layout().cells[0][i == j ? term.sd(i) : term.cor(i, j)]);
+      places.push_back(model.layout().cells[0][term.spread(i, j)]);
   return places;
 }
 

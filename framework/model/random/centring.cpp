@@ -37,20 +37,15 @@ bool reads_estimate(const Problem& problem, const Curve& curve, const Formula& f
     if (found == symbols.end()) continue;
     const std::size_t index = curve.parameters[static_cast<std::size_t>(found - symbols.begin())];
     const Parameter& parameter = problem.parameters[index];
-    reads.back() = !parameter.fixed || parameter.factor ||
-                   std::ranges::binary_search(problem.random->parameters, index);
+    reads.back() = !parameter.fixed || parameter.factor || is_random(problem, index);
   }
   return reads.back();
 }
 
 bool has_known_slope(const Problem& problem, const Curve& curve, std::size_t variable) {
   const std::size_t index = curve.parameters[variable];
-  const auto reads_it = [&](const Argument& argument) {
-    return argument.curve && std::ranges::count(argument.curve->parameters, index) > 0;
-  };
   const Parameter& parameter = problem.parameters[index];
-  return !parameter.argument && parameter.domain.is_everything() &&
-         std::ranges::count_if(problem.arguments, reads_it) == 1 &&
+  return !parameter.argument && parameter.domain.is_everything() && !problem.is_shared(index) &&
          !reads_estimate(problem, curve,
                          curve.typed->formula.derivative(curve.typed->parameters[variable]));
 }
@@ -100,7 +95,7 @@ bool deviates_in(const Problem& problem, const RandomTerm& term, std::size_t par
 std::vector<std::size_t> spreads_of_effect(const RandomTerm& term, std::size_t effect) {
   std::vector<std::size_t> spreads{term.sd(effect)};
   for (std::size_t j = 0; j < term.correlated; ++j)
-    if (j != effect) spreads.push_back(term.cor(std::max(effect, j), std::min(effect, j)));
+    if (j != effect) spreads.push_back(term.cor(effect, j));
   return spreads;
 }
 
@@ -126,9 +121,7 @@ bool can_take(const Problem& problem, std::size_t taker, std::size_t giver) {
   const bool has_fixed = own.fixed || std::ranges::any_of(own.levels, [](const auto& level) {
                            return level.fixed.has_value();
                          });
-  if ((levels && levels != own.factor) ||
-      (has_fixed && !std::ranges::binary_search(problem.random->parameters, taker)))
-    return false;
+  if ((levels && levels != own.factor) || (has_fixed && !is_random(problem, taker))) return false;
   return std::ranges::all_of(problem.random->terms, [&](const RandomTerm& term) {
     if (!deviates_in(problem, term, giver)) return true;
     const std::size_t effect = index_in(term.parameters, taker);

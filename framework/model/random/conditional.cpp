@@ -51,14 +51,10 @@ std::optional<std::size_t> intercept_of_location(const Problem& problem) {
     return std::nullopt;
   for (std::size_t i = 0; i < location.curve->parameters.size(); ++i) {
     const std::size_t parameter = location.curve->parameters[i];
-    const auto reads_it = [&](const Argument& each) {
-      return each.curve && std::ranges::count(each.curve->parameters, parameter) > 0;
-    };
     const TypedCurve& typed = *location.curve->typed;
     const nestim_operation slope = typed.formula.derivative(typed.parameters[i]).nodes.back();
     if (slope.code == NESTIM_OP_CONSTANT && slope.constant == 1 &&
-        !problem.parameters[parameter].argument &&
-        std::ranges::count_if(problem.arguments, reads_it) == 1)
+        !problem.parameters[parameter].argument && !problem.is_shared(parameter))
       return parameter;
   }
   return std::nullopt;

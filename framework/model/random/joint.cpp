@@ -60,7 +60,7 @@ void GroupedRows::choose_variables(const Problem& problem, const Layout& layout)
   entries.clear();
   for (std::size_t i = 0; i < effects; ++i)
     for (std::size_t j = i < term.correlated ? 0 : i; j <= i; ++j)
-      entries.push_back({i, j, layout.cells[0][i == j ? term.sd(i) : term.cor(i, j)]});
+      entries.push_back({i, j, layout.cells[0][term.spread(i, j)]});
   variables = term.parameters;
   for (std::size_t index = 0; index < term.first; ++index)
     if (const Parameter& parameter = problem.parameters[index];

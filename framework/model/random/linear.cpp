@@ -91,7 +91,7 @@ void LinearMarginal::read_segment(const Segment& segment, const double* referenc
   each_block(segment, 1, [&](std::size_t offset, std::size_t count) {
     const std::size_t first = segment.first + offset;
     for (std::size_t i = 0; i < count; ++i) {
-      const double weight = segment.weights ? segment.weights[offset + i] : 1;
+      const double weight = segment.weight(offset + i);
       scales[i] = std::sqrt(weight);
       if (!sd_) {
         scales[i] /= arguments_.value(1, i);

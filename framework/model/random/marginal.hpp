@@ -103,7 +103,7 @@ class MarginalLikelihood : public Likelihood {
   const std::vector<RandomTerm>& terms() const { return problem_.random->terms; }
   // The place in phi of an entry of a term's L: the diagonal, or j < i < correlated.
   std::size_t place_of(const RandomTerm& term, std::size_t i, std::size_t j) const {
-    return observations_.layout().cells[0][i == j ? term.sd(i) : term.cor(i, j)];
+    return observations_.layout().cells[0][term.spread(i, j)];
   }
 
   bool is_constant(std::size_t place) const { return is_constant_[place]; }

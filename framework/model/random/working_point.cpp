@@ -53,8 +53,7 @@ WorkingPoint::WorkingPoint(const Problem& problem, const Observations& observati
   for (std::size_t i = 0; i < phi_.size(); ++i) {
     const std::size_t parameter = layout.coefficients[i].parameter;
     const WorkingScale scale{problem.parameters[parameter].domain};
-    if (scale.is_identity() || !std::ranges::binary_search(problem.random->parameters, parameter))
-      continue;
+    if (scale.is_identity() || !is_random(problem, parameter)) continue;
     const auto [value, slope, curvature] = scale.to_working(theta[i] + observations.origin(i));
     phi_[i] = value;
     blocks_.push_back({{i}, {slope}, {curvature}});
@@ -83,8 +82,7 @@ void WorkingPoint::add_correlated(const RandomTerm& term, const std::vector<std:
                                   Take take) {
   Block& block = blocks_.emplace_back();
   for (std::size_t i = 0; i < term.correlated; ++i)
-    for (std::size_t j = 0; j <= i; ++j)
-      block.places.push_back(cell[i == j ? term.sd(i) : term.cor(i, j)]);
+    for (std::size_t j = 0; j <= i; ++j) block.places.push_back(cell[term.spread(i, j)]);
   const std::size_t size = block.places.size();
   block.slopes.resize(size * size);
   block.curvatures.resize(size * size * size);

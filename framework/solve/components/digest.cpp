@@ -36,9 +36,7 @@ Estimation& Digest::of(Estimation& whole) {
 // The lengths of the runs are those of Dunning and Ertl's t-digest. Ties are never parted.
 void Digest::add_runs(const Observations& observations, const Segment& segment) {
   const double* const x = observations.summary().x + segment.first;
-  const auto weight = [&](const Entry& entry) {
-    return segment.weights ? segment.weights[entry.index] : 1;
-  };
+  const auto weight = [&](const Entry& entry) { return segment.weight(entry.index); };
   entries_.resize(segment.count);
   double units = 0;
   for (std::uint32_t i = 0; i < segment.count; ++i) units += weight(entries_[i] = {x[i], i});

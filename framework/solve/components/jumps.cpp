@@ -24,7 +24,7 @@ std::vector<double> places_outside_values(const Model& model, std::size_t coeffi
 Jumps::Jumps(Estimation& estimation, Spikes& spikes) : local_(estimation.local()), spikes_(spikes) {
   const Model& model = estimation.model();
   for (const nestim_component& component : model.problem().distribution.components()) {
-    for (const Side side : {Side::lower, Side::upper}) {
+    for (const Side side : both_sides) {
       const nestim_end& end = component.ends[static_cast<std::size_t>(side)];
       if (end.kind != NESTIM_END_PARAMETER || (end.flags & NESTIM_END_IS_MODE) == 0) continue;
       for (const std::size_t i : model.free()) {

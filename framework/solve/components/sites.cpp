@@ -30,7 +30,7 @@ void Sites::bind() {
     for (std::size_t i = 0; i < segment.count; ++i) {
       const std::size_t site = by_row ? segment.first + i : segment.cell;
       cells_[site] = segment.cell;
-      units_[site] += segment.weights ? segment.weights[i] : 1;
+      units_[site] += segment.weight(i);
     }
   }
 }

@@ -60,23 +60,16 @@ Spikes::Spikes(Model& model) : model_(model) {
 // The described argument places a component, and the others give it its width.
 Spikes::Freedom Spikes::freedom_of(const nestim_component& component) const {
   const Problem& problem = model_.problem();
-  const auto parameters_of = [](const Argument& argument) {
-    return argument.curve ? std::span(argument.curve->parameters)
-                          : std::span(&argument.parameter, 1);
-  };
   Freedom freedom;
   for (std::size_t k = component.first; k < component.first + component.count; ++k) {
-    for (const std::size_t index : parameters_of(problem.arguments[k])) {
+    for (const std::size_t index : problem.arguments[k].parameters()) {
       const Parameter& parameter = problem.parameters[index];
       if (parameter.fixed) continue;
       ++freedom.unknowns;
       if (k == component.described) continue;
-      const auto uses_it = [&](const Argument& argument) {
-        return std::ranges::count(parameters_of(argument), index) > 0;
-      };
       freedom.can_shrink = true;
-      freedom.is_restrained &= !parameter.bounds.is_everything() || parameter.prior ||
-                               std::ranges::count_if(problem.arguments, uses_it) > 1;
+      freedom.is_restrained &=
+          !parameter.bounds.is_everything() || parameter.prior || problem.is_shared(index);
       if (parameter.factor) freedom.per_level = index;
     }
   }
@@ -86,7 +79,7 @@ Spikes::Freedom Spikes::freedom_of(const nestim_component& component) const {
 // Widths are compared on a scale that has no ends: that of the logarithm, for positive values.
 double Spikes::log_stretch(double x) const {
   double sum = 0;
-  for (const Side side : {Side::lower, Side::upper})
+  for (const Side side : both_sides)
     if (const SupportEnd& end = model_.problem().distribution.end(side);
         end.kind == SupportEnd::Kind::constant && x != end.value)
       sum += std::log(std::abs(x - end.value));
@@ -128,7 +121,7 @@ bool Spikes::at(const Vector& theta) {
                                                   columns_.data()))
           return;
         for (std::size_t row = 0; row < rows; ++row) {
-          const double weight = segment.weights ? segment.weights[offset + row] : 1;
+          const double weight = segment.weight(offset + row);
           const double stretch = log_stretch(x[row]);
           for (std::size_t c = 0; c < count; ++c) {
             const double share = columns_[2 * c * block_rows + row];

@@ -94,12 +94,11 @@ void SurveyChoice::begin() {
 // The search treats a knot as a corner of the likelihood itself.
 bool SurveyChoice::allows_trapezoid() {
   const Model& model = estimation_.model();
-  const auto is_random = [&](std::size_t i) {
-    return std::ranges::count(model.problem().random->parameters,
-                              model.layout().coefficients[i].parameter) > 0;
+  const auto deviates = [&](std::size_t i) {
+    return is_random(model.problem(), model.layout().coefficients[i].parameter);
   };
   return estimation_.strategy().nodes == 0 && marginal_.most_nodes() > 1 &&
-         std::ranges::none_of(estimation_.criterion().knots(), is_random);
+         std::ranges::none_of(estimation_.criterion().knots(), deviates);
 }
 
 void SurveyChoice::use_trapezoid() {

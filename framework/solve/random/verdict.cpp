@@ -58,7 +58,7 @@ class RandomVerdict {
   };
 
   std::size_t correlation(const RandomTerm& term, std::size_t i, std::size_t j) const {
-    return model_.layout().cells[0][term.cor(std::max(i, j), std::min(i, j))];
+    return model_.layout().cells[0][term.cor(i, j)];
   }
   // The other effects with which it has a correlation that is estimated.
   Indices partners_of(const Sd& sd) const {
@@ -199,8 +199,7 @@ class RandomVerdict {
 
   void name_corner(Diagnosis& diagnosis) const {
     for (const std::size_t i : estimation_.criterion().knots())
-      if (std::ranges::count(model_.problem().random->parameters,
-                             model_.layout().coefficients[i].parameter) > 0)
+      if (is_random(model_.problem(), model_.layout().coefficients[i].parameter))
         diagnosis.cause = fmt::format(
             "The formula has a corner in {}, and the integral over its deviations needs a smooth "
             "one. Round the corner, as w*log1p(exp((x - k)/w)) does for max(x - k, 0).",
