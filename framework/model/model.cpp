@@ -5,6 +5,7 @@
 
 #include <nestim/model/model.hpp>
 #include <nestim/model/problem/refusal.hpp>
+#include <nestim/model/random/centred_spreads.hpp>
 #include <nestim/model/random/centring.hpp>
 #include <nestim/model/random/marginal.hpp>
 
@@ -135,6 +136,18 @@ std::optional<std::string> Model::too_little_information(std::size_t unknowns) c
       observations_.summary().sd == 0)
     return "The data are constant, so they say nothing of the spread.";
   return std::nullopt;
+}
+
+Vector from_origins(const Model& model, std::span<const double> values) {
+  Vector theta(values.begin(), values.end());
+  for (std::size_t i = 0; i < theta.size(); ++i) theta[i] -= model.origin(i);
+  return theta;
+}
+
+Vector carried(Vector theta, const Model& from, const Model& to) {
+  for (std::size_t i = 0; i < theta.size(); ++i) theta[i] += from.origin(i) - to.origin(i);
+  carry_spreads(from, to, theta.data());
+  return theta;
 }
 
 }  // namespace nestim

@@ -83,4 +83,9 @@ class Model {
   bool is_density_bound_ = false;
 };
 
+// From coefficients as users see them, but for centred spreads, which stay as they are.
+Vector from_origins(const Model& model, std::span<const double> values);
+// A point of one model as another takes it, which has the same layout and other rows.
+Vector carried(Vector theta, const Model& from, const Model& to);
+
 }  // namespace nestim

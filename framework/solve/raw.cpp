@@ -3,13 +3,6 @@
 namespace nestim {
 namespace {
 
-// A model measures each coefficient from an origin inside the data.
-Vector from_origins(const Model& model, const double* values, std::size_t size) {
-  Vector theta(values, values + size);
-  for (std::size_t i = 0; i < size; ++i) theta[i] -= model.origin(i);
-  return theta;
-}
-
 Vector with_origins(const Model& model, Vector theta) {
   for (std::size_t i = 0; i < theta.size(); ++i) theta[i] += model.origin(i);
   return theta;
@@ -88,7 +81,7 @@ class RawSearch::Function final : public ModelFunction {
   using ObjectiveFunction::forget;
 
   bool add(const double* values, nestim_evaluation& total) override {
-    const Vector theta = from_origins(model_, values, size());
+    const Vector theta = from_origins(model_, {values, size()});
     if (!criterion_.add(theta.data(), total)) return false;
     if (is_least_squares() && !model_.problem().objective)
       restate_as_half_squares(theta.data(), total);
@@ -98,7 +91,7 @@ class RawSearch::Function final : public ModelFunction {
   }
   Constraints* constraints() override { return criterion_.constraints() ? &constraints_ : nullptr; }
   bool closed_form(std::size_t i, Vector& values) override {
-    Vector theta = from_origins(model_, values.data(), values.size());
+    Vector theta = from_origins(model_, values);
     if (!criterion_.closed_form(i, theta)) return false;
     values[i] = theta[i] + model_.origin(i);
     return true;
@@ -145,7 +138,7 @@ Solution RawSearch::minimize(const Space& space, const Vector& start, const Effo
   for (std::size_t i = 0; i < space.size(); ++i)
     raw.transforms.push_back(raw_transform(model, i, space[i]));
   Solution reached = nesting_.minimize(raw, with_origins(model, start), effort);
-  reached.theta = from_origins(model, reached.theta.data(), reached.theta.size());
+  reached.theta = from_origins(model, reached.theta);
   return reached;
 }
 

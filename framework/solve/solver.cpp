@@ -226,10 +226,8 @@ Vector Solver::equivalent_of(const Solution& point, std::span<const double> like
   if (components()) {
     // Curves may cross, and then their order says less than their likeness.
     const bool is_matched = !like.empty() && problem_.has_curves();
-    Vector example =
-        is_matched ? Vector(like.begin(), like.end()) : components()->example_in(guess_);
-    for (std::size_t i = 0; is_matched && i < example.size(); ++i)
-      example[i] -= estimation().model().origin(i);
+    const Vector example =
+        is_matched ? from_origins(estimation().model(), like) : components()->example_in(guess_);
     return components()->numbering().ordered(conclusion_.space, point.theta, example);
   }
   if (CurveSearch* const curves = parts_->search.curves())

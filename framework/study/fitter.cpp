@@ -100,9 +100,7 @@ void Fitter::write_constraints() {
   Estimation& estimation = solver_.estimation();
   ModelConstraints& constraints = estimation.model().constraints();
   const Vector& multipliers = solver_.conclusion().at.multipliers;
-  Vector theta;
-  for (const double estimate : solver_.estimates())
-    theta.push_back(estimate - estimation.model().origin(theta.size()));
+  const Vector theta = from_origins(estimation.model(), solver_.estimates());
   for (const std::size_t j : constraints.in_typed_order()) {
     ConstraintState& state = fit_.constraints.emplace_back(ConstraintState{constraints.text(j)});
     state.value = constraints.sign(j) * constraints.evaluate(j, theta.data(), nullptr) + 0.0;

@@ -86,12 +86,13 @@ void estimate_at_poles(Estimation& estimation, Conclusion& result) {
   }
   const TrimmedSample rest(estimation, poles);
   if (!rest.estimation) return;
-  Vector theta = rest.from_whole(result.at.theta);
+  Vector theta = carried(result.at.theta, estimation.model(), rest.estimation->model());
   const Space space = start_anew(*rest.estimation, theta, result.space).space.holding(held);
   follow_shift(rest.estimation->model(), space, theta);
   const Optimality fitted = rest.estimation->local().descend(space, theta);
   result.diagnosis.has_estimates = fitted.is_certified;
-  for (const std::size_t i : space.moving()) result.at.theta[i] = fitted.theta[i] + rest.shifts[i];
+  theta = carried(fitted.theta, rest.estimation->model(), estimation.model());
+  for (const std::size_t i : space.moving()) result.at.theta[i] = theta[i];
 }
 
 std::optional<Conclusion> conclude_at(Estimation& estimation, const Indices& coefficients,
@@ -175,13 +176,6 @@ TrimmedSample::TrimmedSample(const Estimation& whole, const Indices& pivots)
   }
   sample.counts = counts;
   estimation = whole.on(sample, pivots.size());
-  for (std::size_t i = 0; estimation && i < model.size(); ++i)
-    shifts.push_back(estimation->model().origin(i) - model.origin(i));
-}
-
-Vector TrimmedSample::from_whole(Vector theta) const {
-  for (std::size_t i = 0; i < theta.size(); ++i) theta[i] -= shifts[i];
-  return theta;
 }
 
 }  // namespace nestim

@@ -30,13 +30,9 @@ std::optional<Conclusion> search_boundary(Estimation& estimation, const Indices&
 struct TrimmedSample {
   TrimmedSample(const Estimation& whole, const Indices& pivots);
 
-  // A point of the whole model as this one takes it, and coordinates for that.
-  Vector from_whole(Vector theta) const;
-
   std::vector<double> counts;
   Sample sample;
   std::unique_ptr<Estimation> estimation;  // null if too little is left
-  Vector shifts;                           // of the origins
 };
 
 }  // namespace nestim

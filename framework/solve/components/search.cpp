@@ -10,12 +10,6 @@ namespace {
 
 constexpr double slight_loss = 2;  // the rise at which intervals end
 
-// Two models of different rows measure their locations from different origins.
-Vector carried(Vector theta, const Model& from, const Model& to) {
-  for (std::size_t i = 0; i < theta.size(); ++i) theta[i] += from.origin(i) - to.origin(i);
-  return theta;
-}
-
 // Unless it has a limit, a criterion that keeps falling is on its way to a pole.
 bool is_settled(const Diagnosis& diagnosis) {
   return diagnosis.status != Status::not_converged &&

@@ -3,7 +3,6 @@
 
 #include <fmt/format.h>
 
-#include <nestim/model/random/centred_spreads.hpp>
 #include <nestim/solve/coordinates.hpp>
 #include <nestim/solve/random/all_or_none.hpp>
 #include <nestim/solve/random/search.hpp>
@@ -12,13 +11,6 @@
 
 namespace nestim {
 namespace {
-
-// The same point, from the origins of another model.
-Vector moved_between(Vector theta, const Model& from, const Model& to) {
-  for (std::size_t i = 0; i < theta.size(); ++i) theta[i] += from.origin(i) - to.origin(i);
-  carry_spreads(from, to, theta.data());
-  return theta;
-}
 
 // Whether the value falls from there to the best minimum as a parabola does.
 bool is_in_bowl_of_best(Multistart& multistart, const Vector& theta) {
@@ -74,7 +66,7 @@ Vector RandomSearch::descend_from_starts(Estimation& on, const Guess& guess,
   SourceTeller tell_of(on, multistart);
   const auto descend_from = [&](const Vector& theta) {
     const Start start =
-        start_anew(on, moved_between(theta, estimation_.model(), on.model()), guess.space);
+        start_anew(on, carried(theta, estimation_.model(), on.model()), guess.space);
     multistart.descend_from(start.space, start.theta);
   };
   if (&on == &estimation_)
@@ -91,7 +83,7 @@ Vector RandomSearch::descend_from_starts(Estimation& on, const Guess& guess,
   for (const Vector& theta : start_.from_pooled_rivals()) descend_from(theta);
   tell_of("that fit's rivals and equivalents");
   const std::optional<Vector> apart = start_.from_groups();
-  Vector start = moved_between(apart.value_or(guess.theta), model, on.model());
+  Vector start = carried(apart.value_or(guess.theta), model, on.model());
   if (apart && !is_in_bowl_of_best(multistart, start)) descend_from(*apart);
   tell_of("fits of the groups apart");
   return start;
@@ -127,7 +119,7 @@ bool RandomSearch::feed_from_some_groups(const Guess& guess, Multistart& multist
   for (const Minimum& minimum : trials.minima()) {
     if (minimum.at.value > trials.minima().front().at.value + rival_loss) break;
     const Start start =
-        start_anew(estimation_, moved_between(minimum.at.theta, some->model(), model), guess.space);
+        start_anew(estimation_, carried(minimum.at.theta, some->model(), model), guess.space);
     multistart.offer(start.space, estimation_.local().descend(start.space, start.theta));
   }
   tell_of("the optima of some of the groups");

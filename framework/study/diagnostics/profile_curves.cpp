@@ -219,7 +219,7 @@ ProfileCurve profile_curve(Solver& solver, std::size_t coefficient, double top, 
   if (const Indices poles = poles_of(fit.diagnosis); !poles.empty()) {
     const TrimmedSample rest(estimation, poles);
     if (!fit.diagnosis.has_estimates || !rest.estimation) return {};
-    const Vector theta = rest.from_whole(fit.at.theta);
+    const Vector theta = carried(fit.at.theta, estimation.model(), rest.estimation->model());
     ProfileCurve curve =
         draw(*rest.estimation, start_anew(*rest.estimation, theta, fit.space).space.holding(poles),
              theta);
