@@ -8,6 +8,7 @@
 #include <nestim/model/random/centred_spreads.hpp>
 #include <nestim/model/random/centring.hpp>
 #include <nestim/model/random/marginal.hpp>
+#include <nestim/support/text.hpp>
 
 namespace nestim {
 namespace {
@@ -114,8 +115,8 @@ std::optional<std::string> Model::too_little_information(std::size_t unknowns) c
                                       return parameter(i).prior.has_value();
                                     }));
   if (total == 0 || total < static_cast<double>(needed))
-    return fmt::format("Too few values: {} for {} parameter{}{}.{}", total, needed,
-                       needed == 1 ? "" : "s", needed < unknowns ? " without a prior" : "",
+    return fmt::format("Too few values: {} for {}{}.{}", total, count_of(needed, "parameter"),
+                       needed < unknowns ? " without a prior" : "",
                        priors.any && !priors.on_spread ? " Give the spread a prior." : "");
   if (unknowns == 0) return std::nullopt;
   // An end of the support is searched from the nearest value that limits it.

@@ -56,13 +56,6 @@ std::string explain_bound(const Finding& finding, const Model& model) {
                      limit_in_words(finding.value));
 }
 
-std::vector<std::string> names_with(Kind kind, const Diagnosis& diagnosis, const Model& model) {
-  std::vector<std::string> names;
-  for (const Finding& finding : diagnosis.findings)
-    if (finding.kind == kind) names.push_back(model.name(finding.coefficient));
-  return names;
-}
-
 std::string hint_against_pole(const Model& model) {
   for (std::size_t i = 0; i < model.size(); ++i)
     if (const double threshold = model.boundary().pole_threshold(i); std::isfinite(threshold))
@@ -78,7 +71,7 @@ std::string explain_pole(const Diagnosis& diagnosis, const Model& model) {
         name_of_end(model), hint_against_pole(model));
   std::string text =
       fmt::format("The likelihood has no maximum: it grows without limit as {} nears the {}.",
-                  list_in_words(names_with(Kind::pole, diagnosis, model), "or"),
+                  list_in_words(names_with(Kind::pole, diagnosis.findings, model), "or"),
                   value_at_pole(diagnosis, model));
   if (!model.problem().has_shift()) return text;
   if (diagnosis.has_estimates)
@@ -126,7 +119,7 @@ std::string explain_runaway(const Diagnosis& diagnosis, const Model& model) {
 }
 
 std::string explain_ridge(const Diagnosis& diagnosis, const Model& model) {
-  const std::vector<std::string> names = names_with(Kind::trades_off, diagnosis, model);
+  const std::vector<std::string> names = names_with(Kind::trades_off, diagnosis.findings, model);
   if (model.problem().distribution.components().size() > 1)
     return fmt::format(
         "The data do not settle {}. If two components coincide, or one has no share of the rows, "
@@ -177,7 +170,7 @@ std::string explain_failure(const Diagnosis& diagnosis, Model& model) {
     return fmt::format(
         "{}The search ran into the pole where {} meets the {}, although a "
         "maximum exists away from it.",
-        cause, list_in_words(names_with(Kind::pole, diagnosis, model)),
+        cause, list_in_words(names_with(Kind::pole, diagnosis.findings, model)),
         value_at_pole(diagnosis, model));
   if (!(diagnosis.gain >= negligible_gain))
     return cause +
@@ -196,6 +189,20 @@ bool Diagnosis::has(Finding::Kind kind) const {
 
 bool Diagnosis::concerns(std::size_t coefficient) const {
   return std::ranges::count(findings, coefficient, &Finding::coefficient) > 0;
+}
+
+Indices coefficients_in(std::span<const Finding> findings) {
+  Indices coefficients;
+  for (const Finding& finding : findings) coefficients.push_back(finding.coefficient);
+  return coefficients;
+}
+
+std::vector<std::string> names_with(Finding::Kind kind, std::span<const Finding> findings,
+                                    const Model& model) {
+  std::vector<std::string> names;
+  for (const Finding& finding : findings)
+    if (finding.kind == kind) names.push_back(model.name(finding.coefficient));
+  return names;
 }
 
 std::string explain(const Diagnosis& diagnosis, Model& model) {

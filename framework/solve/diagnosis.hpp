@@ -9,6 +9,10 @@
 
 namespace nestim {
 
+// Rises of the criterion. The usual intervals end at about the first, so a point within it fits
+// about as well. A minimum within the second may still be reached by a profile.
+inline constexpr double slight_rise = 2, rival_rise = 10;
+
 struct Finding {
   enum class Kind {
     on_bound,       // it stands on a bound of the plan
@@ -55,6 +59,19 @@ struct Diagnosis {
   bool has(Finding::Kind kind) const;
   bool concerns(std::size_t coefficient) const;
 };
+
+// Of a criterion that falls without limit, and so leaves no estimates.
+inline Diagnosis endless_fall(std::vector<Finding> findings = {}) {
+  return {.status = Status::unbounded,
+          .findings = std::move(findings),
+          .has_estimates = false,
+          .value = not_a_number};
+}
+
+Indices coefficients_in(std::span<const Finding> findings);
+// The names of those with a finding of this kind.
+std::vector<std::string> names_with(Finding::Kind kind, std::span<const Finding> findings,
+                                    const Model& model);
 
 // Whole sentences; empty for a plain converged fit.
 std::string explain(const Diagnosis& diagnosis, Model& model);

@@ -18,8 +18,12 @@ class Estimation {
 
   // Call after the model has been bound.
   void bind_criteria(const Pilot& pilot);
-  // The same on other rows, which must stay valid. Null if they cannot be fitted, or lack a level.
-  // So many coefficients are `known`, and need no rows.
+  // After the likelihood has changed its rule.
+  void forget() {
+    for (Criterion& each : criteria_) each.forget();
+  }
+  // This estimation on other rows, which must stay valid. Null if they cannot be fitted, or lack a
+  // level. So many coefficients are `known`, and need no rows.
   std::unique_ptr<Estimation> on(const Sample& sample, std::size_t known = 0) const;
 
   const Strategy& strategy() const { return strategy_; }

@@ -58,10 +58,7 @@ class Explainer {
   }
 
   std::string having(Finding::Kind kind) const {
-    std::vector<std::size_t> which;
-    for (const Finding& finding : diagnosis_.findings)
-      if (finding.kind == kind) which.push_back(finding.coefficient);
-    return coefficients(which);
+    return list_in_words(names_with(kind, diagnosis_.findings, model_));
   }
 
   // Nothing unless the levels differ in it.

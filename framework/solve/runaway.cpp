@@ -9,10 +9,6 @@ namespace {
 
 constexpr double farthest_range = 1e100;  // in a variable's scale
 
-void declare_unbounded(Diagnosis& diagnosis) {
-  diagnosis = {.status = Status::unbounded, .has_estimates = false, .value = not_a_number};
-}
-
 void name_runaway(Diagnosis& diagnosis, std::size_t variable, double direction) {
   diagnosis.findings.push_back(
       {Finding::Kind::runs_away, variable, std::copysign(infinity, direction)});
@@ -83,7 +79,7 @@ bool recognise_endless_fall(Estimation& estimation, double first_unit, Conclusio
   if (!(result.at.value * estimation.model().likelihood().unit() < -endless * first_unit) &&
       std::ranges::none_of(moving, [&](std::size_t i) { return distance(i) > endless; }))
     return false;
-  declare_unbounded(result.diagnosis);
+  result.diagnosis = endless_fall();
   for (const std::size_t i : moving)
     if (distance(i) > far_out) name_runaway(result.diagnosis, i, result.at.theta[i]);
   if (result.diagnosis.findings.empty())
@@ -113,7 +109,7 @@ bool recognise_pole(Estimation& estimation, Conclusion& result) {
             inner_fall > std::min(at.rounding, plain_share * std::abs(middle)) &&
             std::isfinite(inner_fall + outer_fall)))
         continue;
-      declare_unbounded(result.diagnosis);
+      result.diagnosis = endless_fall();
       constexpr double unresolved = 1e-12;  // in the variable's scale
       result.diagnosis.cause = fmt::format(
           "No finite optimum exists: the objective falls without limit as {} nears {:.6g}. Give "
@@ -138,7 +134,7 @@ std::optional<Vector> follow_fall(Estimation& estimation, const Vector& start, C
     if (trace.falls == 0 && !(has_fallen && trace.strides > 0)) continue;
     if (trace.ends || trace.strides < 3) return trace.last.theta;
 
-    declare_unbounded(result.diagnosis);
+    result.diagnosis = endless_fall();
     if (!trace.is_falling) result.diagnosis.value = std::min(at.value, trace.last.value);
     result.diagnosis.has_limit = !trace.is_falling;
     for (const std::size_t k : result.space.moving())

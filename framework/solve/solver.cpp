@@ -191,8 +191,7 @@ bool Solver::adopt(const Vector& theta) {
 
 // Whether a descent has gone into a pole or a spike, as seen from a point that is clear of them.
 bool Solver::is_degenerate(const Conclusion& end, const Space& space, const Vector& clear) {
-  Indices on_edges;
-  for (const Finding& finding : end.diagnosis.findings) on_edges.push_back(finding.coefficient);
+  const Indices on_edges = coefficients_in(end.diagnosis.findings);
   return has_collapsed(estimation(), space.holding(on_edges), clear, end.at.theta) ||
          (components() && components()->is_spike(end.at.theta));
 }
@@ -287,14 +286,13 @@ Labelling Solver::labelling(const Vector& errors) {
 // Far out a criterion is level, so a descent that has overshot an optimum cannot come back. One
 // from where a profile begins to rise meets that optimum first.
 void Solver::look_back() {
-  constexpr double rise = 2;
   const Conclusion far = conclusion_;
   Path path;
   for (const Finding& finding : far.diagnosis.findings) {
     if (estimation().model().parameter(finding.coefficient).linear) continue;
     const Start start = start_anew(estimation(), far.at.theta, far.space);
     Profile profile(estimation().local().nesting(), start.space, finding.coefficient);
-    const Contour contour{far.at.value, rise};
+    const Contour contour{far.at.value, slight_rise};
     profile.demand_evidence(contour);
     const auto first =
         profile.solve(start.theta, profile.target_at(start.theta), crossing_tolerance);

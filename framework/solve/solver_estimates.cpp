@@ -11,8 +11,7 @@ void Solver::follow_to_edges() {
   constexpr double small_move = 0.5;  // in u, over which a tangent holds
   const Space& space = conclusion_.space;
   const Vector& theta = conclusion_.at.theta;
-  Indices stuck;
-  for (const Finding& finding : diagnosis().findings) stuck.push_back(finding.coefficient);
+  const Indices stuck = coefficients_in(diagnosis().findings);
   std::size_t count = 0;
   for (const auto& [kind, i, edge] : diagnosis().findings) {
     if (kind != Finding::Kind::at_edge || !space[i].is_logarithmic ||

@@ -99,7 +99,7 @@ void clear_of_rows(Model& model, Start& start) {
 Guesser::Guesser(Estimation& estimation) : estimation_(estimation), model_(estimation.model()) {
   const Problem& problem = model_.problem();
   if (problem.random) {
-    random_start_ = std::make_shared<RandomStart>(estimation);
+    random_start_ = std::make_unique<RandomStart>(estimation);
   } else if (problem.is_typed) {
     typed_starts_ = std::make_unique<TypedStarts>(estimation);
   } else if (!problem.is_least_squares) {

@@ -45,7 +45,7 @@ class Guesser {
   Model& model_;
   std::unique_ptr<CurveStart> curve_start_;
   std::unique_ptr<TypedStarts> typed_starts_;
-  std::shared_ptr<RandomStart> random_start_;
+  std::unique_ptr<RandomStart> random_start_;
   Strategy pilot_strategy_;
   std::unique_ptr<Solver> pilot_;
 };

@@ -9,6 +9,7 @@
 #include <nestim/solve/strategy.hpp>
 #include <nestim/support/error.hpp>
 #include <nestim/support/names.hpp>
+#include <nestim/support/text.hpp>
 
 namespace nestim {
 namespace {
@@ -146,6 +147,11 @@ class StrategyCompiler {
     return first;
   }
 
+  bool has_factor(std::span<const std::size_t> parameters) const {
+    return std::ranges::any_of(
+        parameters, [&](std::size_t i) { return problem_.parameters[i].factor.has_value(); });
+  }
+
   void check_nodes() const {
     if (written_.nodes < 2 || !problem_.random) return;
     const std::vector<RandomTerm>& terms = problem_.random->terms;
@@ -175,11 +181,7 @@ class StrategyCompiler {
         return constraint.is_equality && std::ranges::find_first_of(used, own) != used.end() &&
                std::ranges::find_first_of(used, inside) == used.end();
       };
-      const auto has_levels = [&](std::size_t i) {
-        return problem_.parameters[i].factor.has_value();
-      };
-      if (std::ranges::count_if(problem_.constraints, is_own) > std::ssize(own) &&
-          std::ranges::none_of(own, has_levels))
+      if (std::ranges::count_if(problem_.constraints, is_own) > std::ssize(own) && !has_factor(own))
         throw Error(plan_.place(path_ + ".levels"),
                     fmt::format("the level of {} has more equalities to meet than parameters",
                                 list_in_words(names_of(problem_, own))),
@@ -223,10 +225,7 @@ class StrategyCompiler {
                               remedy);
     };
     const std::uint32_t needs = minimizer.plugin.method->needs;
-    const auto has_levels = [&](std::size_t i) {
-      return problem_.parameters[i].factor.has_value();
-    };
-    if (std::ranges::none_of(level.parameters, has_levels))
+    if (!has_factor(level.parameters))
       if (const auto objection = objection_to_dimension(minimizer, level.parameters.size()))
         refuse(*objection, "Divide the parameters among `levels`, or choose another minimizer.");
 
@@ -238,8 +237,7 @@ class StrategyCompiler {
       refuse(fmt::format("needs finite bounds on {}", list_in_words(names_of(problem_, open))),
              "Give `lower` and `upper` in [parameters].");
 
-    const bool least_squares = problem_.is_sum_of_squares() && !strategy_.is_mixed() &&
-                               strategy_.estimators[0].is(NESTIM_IS_LIKELIHOOD);
+    const bool least_squares = problem_.is_sum_of_squares() && maximizes_likelihood(strategy_);
     if ((needs & NESTIM_ROOT) && !least_squares)
       refuse(problem_.objective
                  ? "needs a least-squares problem: an objective given as `residuals`"
@@ -358,8 +356,8 @@ std::optional<std::string> objection_to_dimension(const Minimizer& minimizer,
                                                   std::size_t dimension) {
   const nestim_method& method = *minimizer.plugin.method;
   if (dimension > method.max_dimension)
-    return fmt::format("searches at most {} parameter{} at a time, but is given {}",
-                       method.max_dimension, method.max_dimension == 1 ? "" : "s", dimension);
+    return fmt::format("searches at most {} at a time, but is given {}",
+                       count_of(method.max_dimension, "parameter"), dimension);
   if (dimension < method.min_dimension)
     return fmt::format("needs at least {} parameters, but is given {}", method.min_dimension,
                        dimension);

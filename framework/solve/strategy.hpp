@@ -36,6 +36,11 @@ struct Strategy {
   bool names_a_minimizer() const;
 };
 
+// Whether the differences of its criterion are log-likelihood ratios.
+inline bool maximizes_likelihood(const Strategy& strategy) {
+  return !strategy.is_mixed() && strategy.estimators[0].is(NESTIM_IS_LIKELIHOOD);
+}
+
 // The plan is sound, but one of its minimizers cannot take this problem.
 struct UnsuitedMinimizer : Error {
   UnsuitedMinimizer(std::string_view place, const std::string& why, std::string_view remedy)

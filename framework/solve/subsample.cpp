@@ -19,6 +19,13 @@ std::uint64_t stirred(std::uint64_t ticket, double value) {
 
 }  // namespace
 
+Estimation& CountedRows::estimation_for(Estimation& whole) {
+  gather_rows(whole.model().sample(), rows_, storage_);
+  storage_.sample.counts = counts_;
+  estimation_ = whole.on(storage_.sample);
+  return estimation_ ? *estimation_ : whole;
+}
+
 Estimation& Subsample::of(Estimation& whole, std::size_t rows) {
   const Model& model = whole.model();
   if (model.observations().rows() <= 2 * rows) return whole;
@@ -26,10 +33,7 @@ Estimation& Subsample::of(Estimation& whole, std::size_t rows) {
       model.observations().rows() <= 2 * enough_rows_of_cell * model.layout().cells.size())
     return whole;
   choose_rows(whole, rows);
-  sample_ = gather_rows(model.sample(), rows_, storage_);
-  sample_.counts = counts_;
-  estimation_ = whole.on(sample_);
-  return estimation_ ? *estimation_ : whole;
+  return rows_.estimation_for(whole);
 }
 
 // Each row holds a ticket made from its values, so their order does not matter, and the lowest
@@ -42,7 +46,6 @@ void Subsample::choose_rows(const Estimation& whole, std::size_t rows) {
   const Observations& observations = whole.model().observations();
   const Sample& sample = whole.model().sample();
   rows_.clear();
-  counts_.clear();
   for (const Segment& segment : observations.observed_segments()) {
     const std::size_t share =
         std::max(rows * segment.count / observations.rows(), enough_rows_of_cell);
@@ -60,10 +63,7 @@ void Subsample::choose_rows(const Estimation& whole, std::size_t rows) {
       if (winners.size() > share) winners.erase(std::prev(winners.end()));
       if (winners.size() == share) highest = winners.rbegin()->first;
     }
-    for (const auto& [ticket, winner] : winners) {
-      rows_.push_back(static_cast<std::uint32_t>(winner.row));
-      counts_.push_back(winner.count);
-    }
+    for (const auto& [ticket, winner] : winners) rows_.add(winner.row, winner.count);
   }
 }
 

@@ -17,7 +17,7 @@ const Fit& fit_to_test(const FitAmong& among) {
                 fmt::format("There are {}, counted from 0.", among.fits.fits.size()));
   const Job& job = among.rivals.job(among.index % among.rivals.jobs());
   if (job.problem->objective) throw Error("", "an objective has no likelihood to test");
-  if (job.strategy.is_mixed() || !job.strategy.estimators[0].is(NESTIM_IS_LIKELIHOOD))
+  if (!maximizes_likelihood(job.strategy))
     throw Error("",
                 fmt::format("a test needs maximum likelihood, and one fit is by {}",
                             job.strategy.estimators[0].plugin.name),
@@ -80,9 +80,8 @@ TestResult test_nested(const FitAmong& one, const FitAmong& other) {
   } else {
     result.residual_df = larger.residual_df;
     if (!(result.residual_df > 0)) return fail("The larger model leaves no degrees of freedom.");
-    // The ratio is n log(rss0 / rss).
     result.statistic =
-        std::expm1(result.statistic / larger.units.total()) * result.residual_df / result.df;
+        f_statistic(result.statistic, larger.units.total(), result.df, result.residual_df);
     result.kind = TestKind::f;
     result.p = f_tail(result.statistic, result.df, result.residual_df);
   }

@@ -191,8 +191,4 @@ std::vector<std::vector<Hypothesis>> compile_hypotheses(const Plan& plan,
   return all;
 }
 
-bool maximizes_likelihood(const Strategy& strategy) {
-  return !strategy.is_mixed() && strategy.estimators[0].is(NESTIM_IS_LIKELIHOOD);
-}
-
 }  // namespace nestim

@@ -40,7 +40,4 @@ std::vector<std::vector<Hypothesis>> compile_hypotheses(const Plan& plan,
                                                         std::span<const Problem> problems,
                                                         std::span<const std::string> columns);
 
-// Whether the differences of its criterion are log-likelihood ratios.
-bool maximizes_likelihood(const Strategy& strategy);
-
 }  // namespace nestim

@@ -1,6 +1,7 @@
 // From a statistic to its p-value: by its law, or by a parametric bootstrap.
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <functional>
 #include <string>
@@ -12,6 +13,10 @@
 namespace nestim {
 
 double chi_square_tail(double statistic, double df);
+// Of a normal regression, whose likelihood ratio is units times log(rss0 / rss).
+inline double f_statistic(double ratio, double units, double df, double residual_df) {
+  return std::expm1(ratio / units) * residual_df / df;
+}
 double f_tail(double statistic, double df, double residual_df);
 
 // Resample number i is drawn from the stream (seed, stream, i), on whichever thread or process.

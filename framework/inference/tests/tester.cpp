@@ -127,9 +127,8 @@ void Tester::test_restriction(const Hypothesis& hypothesis, Solver& solver,
   if (is_f) {
     result.residual_df = degrees_of_freedom(model);
     if (!(result.residual_df > 0)) return fail(nothing_spare);
-    // The ratio is n log(rss0 / rss).
-    result.statistic = std::expm1(restricted.ratio() / model.observations().units().total()) *
-                       result.residual_df / df;
+    result.statistic = f_statistic(restricted.ratio(), model.observations().units().total(), df,
+                                   result.residual_df);
   }
   const std::string irregularity = irregularity_of(solver, restricted);
   if (irregularity.empty() && !hypotheses_.always_resamples) {

@@ -10,7 +10,6 @@ namespace {
 bool end_at_their_limits(const Estimation& estimation, const Space& space, const Indices& pivots) {
   const Model& model = estimation.model();
   const Units& units = model.observations().units();
-  const Strategy& strategy = estimation.strategy();
   const auto gains = [&](std::size_t i) {
     const std::optional<Side> side = model.parameter(i).pivot;
     return side && model.boundary().is_mode(i) && !space[i].lower.is_bound &&
@@ -19,8 +18,7 @@ bool end_at_their_limits(const Estimation& estimation, const Space& space, const
                 : units.censored()) == 0;
   };
   return std::ranges::all_of(pivots, gains) && units.interval_censored == 0 &&
-         !strategy.is_mixed() && strategy.estimators[0].is(NESTIM_IS_LIKELIHOOD) &&
-         !model.problem().is_truncated();
+         maximizes_likelihood(estimation.strategy()) && !model.problem().is_truncated();
 }
 
 // Most samples have one optimum, which Newton's method finds in a few steps.

@@ -24,13 +24,9 @@ Estimation& Digest::of(Estimation& whole) {
   if (observations.rows() <= few_rows) return whole;
 
   rows_.clear();
-  counts_.clear();
   for (const Segment& segment : observations.observed_segments()) add_runs(observations, segment);
 
-  sample_ = gather_rows(model.sample(), rows_, storage_);
-  sample_.counts = counts_;
-  estimation_ = whole.on(sample_);
-  return estimation_ ? *estimation_ : whole;
+  return rows_.estimation_for(whole);
 }
 
 // The lengths of the runs are those of Dunning and Ertl's t-digest. Ties are never parted.
@@ -63,9 +59,7 @@ void Digest::add_runs(const Observations& observations, const Segment& segment) 
     while (end < sorted_.size() && continues(first, end, longest - count))
       count += weight(sorted_[end++]);
     const Entry& middle = sorted_[(first + end - rows_.size() % 2) / 2];
-    rows_.push_back(
-        static_cast<std::uint32_t>(observations.source_row(segment.first + middle.index)));
-    counts_.push_back(count);
+    rows_.add(observations.source_row(segment.first + middle.index), count);
     below += count;
   }
 }

@@ -24,11 +24,7 @@ class Digest {
   Subsample subsample_;
   BucketSort sort_;
   std::vector<Entry> entries_, sorted_;
-  std::vector<std::uint32_t> rows_;
-  std::vector<double> counts_;
-  SampleStorage storage_;
-  Sample sample_;
-  std::unique_ptr<Estimation> estimation_;
+  CountedRows rows_;
 };
 
 }  // namespace nestim

@@ -8,8 +8,6 @@
 namespace nestim {
 namespace {
 
-constexpr double slight_loss = 2;  // the rise at which intervals end
-
 // Unless it has a limit, a criterion that keeps falling is on its way to a pole.
 bool is_settled(const Diagnosis& diagnosis) {
   return diagnosis.status != Status::not_converged &&
@@ -21,16 +19,15 @@ bool outweighs(const Diagnosis& one, const Diagnosis& other) {
   if (is_settled(one) != is_settled(other)) return is_settled(one);
   if (!is_settled(one) || is_optimum(one.status) == is_optimum(other.status))
     return is_better(one, other);
-  return is_optimum(one.status) ? !(one.value > other.value + slight_loss)
-                                : other.value > one.value + slight_loss;
+  return is_optimum(one.status) ? !(one.value > other.value + slight_rise)
+                                : other.value > one.value + slight_rise;
 }
 
 // A component that has lost its weight leaves its own coefficients without any effect.
 void look_for_idle(Estimation& estimation, Conclusion& result) {
   Diagnosis& diagnosis = result.diagnosis;
   if (!is_optimum(diagnosis.status) || !diagnosis.has(Finding::Kind::at_edge)) return;
-  Indices held;
-  for (const Finding& finding : diagnosis.findings) held.push_back(finding.coefficient);
+  const Indices held = coefficients_in(diagnosis.findings);
   const Optimality rest = estimation.local().test(result.space.holding(held), result.at.theta);
   if (!rest.is_flat()) return;
   diagnosis.status = Status::not_identified;
@@ -38,7 +35,7 @@ void look_for_idle(Estimation& estimation, Conclusion& result) {
 }
 
 Diagnosis only_spikes(const Problem& problem) {
-  Diagnosis diagnosis{.status = Status::unbounded, .has_estimates = false, .value = not_a_number};
+  Diagnosis diagnosis = endless_fall();
   diagnosis.cause =
       "The likelihood has no maximum away from its poles: a component keeps shrinking onto one "
       "value, or onto a few that lie close together. Use fewer components, or fix or bound their "
@@ -83,8 +80,6 @@ Conclusion ComponentSearch::conclude_near(Jumps& jumps, const Guess& guess, cons
 }
 
 void ComponentSearch::run(const Guess& guess, Conclusion& best, std::vector<Vector>& others) {
-  constexpr double nearby_loss = 10;  // a profile may still reach a minimum that is so much higher
-
   // For each unit: by so much a digest may misjudge one minimum against another.
   constexpr double error_of_digest = 1e-3;
 
@@ -99,7 +94,7 @@ void ComponentSearch::run(const Guess& guess, Conclusion& best, std::vector<Vect
   const Vector example = carried(example_in(guess), model, few.model());
   ComponentStarts starts(few);
   const double leeway =
-      is_digest ? slight_loss + error_of_digest * few.model().observations().summary().units : 0;
+      is_digest ? slight_rise + error_of_digest * few.model().observations().summary().units : 0;
 
   Jumps jumps(estimation_, spikes_);
   std::optional<double> leader;  // the best conclusion's value among the few
@@ -110,10 +105,10 @@ void ComponentSearch::run(const Guess& guess, Conclusion& best, std::vector<Vect
   if (minima.empty() && !has_account) best.diagnosis = {};
   for (const Minimum& minimum : minima) {
     const double loss = minimum.at.value - leader.value_or(infinity);
-    if (loss > std::max(leeway, nearby_loss)) break;
+    if (loss > std::max(leeway, rival_rise)) break;
     const bool may_win = !is_settled(best.diagnosis) ||
                          (minimum.at.has_converged() &&
-                          loss < leeway + (is_optimum(best.diagnosis.status) ? 0 : slight_loss));
+                          loss < leeway + (is_optimum(best.diagnosis.status) ? 0 : slight_rise));
     if (!may_win && !minimum.at.has_converged()) continue;
     const Vector theta = carried(
         starts.numbering().ordered(minimum.space, minimum.at.theta, example), few.model(), model);

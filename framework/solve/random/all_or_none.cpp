@@ -66,12 +66,9 @@ std::optional<Conclusion> follow_sd_out(Estimation& estimation, const RandomStar
     last = std::move(next);
     theta = last.theta;
   }
-  return Conclusion{{start_anew(estimation, last.theta, space).space, {last}},
-                    {.status = Status::unbounded,
-                     .findings = {{Finding::Kind::runs_away, sd, infinity}},
-                     .has_estimates = false,
-                     .value = not_a_number,
-                     .has_limit = true}};
+  Diagnosis diagnosis = endless_fall({{Finding::Kind::runs_away, sd, infinity}});
+  diagnosis.has_limit = true;
+  return Conclusion{{start_anew(estimation, last.theta, space).space, {last}}, diagnosis};
 }
 
 }  // namespace nestim

@@ -41,7 +41,7 @@ double move_between(const std::vector<double>& last, const std::vector<double>& 
 
 void NodeChoice::use(std::size_t nodes) {
   marginal_.set_nodes(nodes);
-  for (Criterion& criterion : estimation_.criteria()) criterion.forget();
+  estimation_.forget();
 }
 
 // With one effect a few nodes cost no more than Laplace's Hessian does.

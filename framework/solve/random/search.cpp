@@ -93,7 +93,6 @@ Vector RandomSearch::descend_from_starts(Estimation& on, const Guess& guess,
 bool RandomSearch::feed_from_some_groups(const Guess& guess, Multistart& multistart) {
   constexpr std::size_t some_groups = 100;
   constexpr std::size_t least_stride = 5;  // which repays the second search
-  constexpr double rival_loss = 10;        // the other groups may still make up for less
   Model& model = estimation_.model();
   const TermLevels& levels = model.marginal()->levels(0);
   // An odd stride, since groups often alternate between two treatments.
@@ -117,7 +116,7 @@ bool RandomSearch::feed_from_some_groups(const Guess& guess, Multistart& multist
   nodes_.survey().use(some->model().marginal()->group_rule());
   SourceTeller tell_of(estimation_, multistart);
   for (const Minimum& minimum : trials.minima()) {
-    if (minimum.at.value > trials.minima().front().at.value + rival_loss) break;
+    if (minimum.at.value > trials.minima().front().at.value + rival_rise) break;
     const Start start =
         start_anew(estimation_, carried(minimum.at.theta, some->model(), model), guess.space);
     multistart.offer(start.space, estimation_.local().descend(start.space, start.theta));

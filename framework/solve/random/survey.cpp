@@ -82,7 +82,7 @@ void qualify_several_columns(const Model& model, const Vector& theta, Diagnosis&
 
 void SurveyChoice::use(GroupRule rule) {
   marginal_.set_group_rule(rule);
-  for (Criterion& criterion : estimation_.criteria()) criterion.forget();
+  estimation_.forget();
 }
 
 void SurveyChoice::begin() {

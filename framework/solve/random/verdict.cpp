@@ -38,9 +38,7 @@ class RandomVerdict {
 
     Vector theta = at_.theta;
     const std::vector<Finding> known = put_on_zero(theta);
-    Indices held;
-    for (const Finding& finding : known) held.push_back(finding.coefficient);
-    const Space rest = space_.holding(held);
+    const Space rest = space_.holding(coefficients_in(known));
     if (!known.empty()) at_ = local_.descend(rest, theta);
     if (std::optional<Conclusion> collapse = find_collapse()) return *collapse;
     if (std::optional<Conclusion> ridge = find_ridge(rest, known)) return *ridge;
@@ -150,10 +148,7 @@ class RandomVerdict {
   }
 
   std::string idle_correlations(const std::vector<Finding>& known) const {
-    std::vector<std::string> names;
-    for (const Finding& finding : known)
-      if (finding.kind == Finding::Kind::singular)
-        names.push_back(model_.name(finding.coefficient));
+    const std::vector<std::string> names = names_with(Finding::Kind::singular, known, model_);
     return names.empty() ? ""
                          : fmt::format("Beside an sd of 0, the fit does not depend on {}.",
                                        list_in_words(names));
@@ -189,10 +184,7 @@ class RandomVerdict {
       theta[i] = start_.from_pooled()[i] * std::exp(power * vanished / 2);
       if (!(local_.value(space_, theta) > at_.value + 1) || !are_rows_exact(i, power)) continue;
       return Conclusion{{space_, at_},
-                        {.status = Status::unbounded,
-                         .findings = {{Finding::Kind::runs_away, i, power > 0 ? 0 : +infinity}},
-                         .has_estimates = false,
-                         .value = not_a_number}};
+                        endless_fall({{Finding::Kind::runs_away, i, power > 0 ? 0 : +infinity}})};
     }
     return std::nullopt;
   }
@@ -298,14 +290,10 @@ std::optional<Conclusion> conclude_at_end(const Model& model, const RandomStart&
                fmt::format("{} goes to 0, and the end of the support then meets the nearest value. "
                            "The groups show no difference in it, so remove its `random`.",
                            model.name(sd))}};
-    return Conclusion{
-        end,
-        {.status = Status::unbounded,
-         .findings = {{Finding::Kind::runs_away, sd, 0}},
-         .has_estimates = false,
-         .value = not_a_number,
-         .cause =
-             "The end of the support then meets the nearest value, where the density has a pole."}};
+    Conclusion pole{end, endless_fall({{Finding::Kind::runs_away, sd, 0}})};
+    pole.diagnosis.cause =
+        "The end of the support then meets the nearest value, where the density has a pole.";
+    return pole;
   }
   return std::nullopt;
 }
