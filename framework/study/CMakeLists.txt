@@ -1,6 +1,6 @@
 nestim_add_stage(study
   SOURCES bands.cpp fit.cpp fitter.cpp labels.cpp orthogonal_error.cpp plan_data.cpp prepared.cpp
-          outline.cpp ranking.cpp rivals.cpp
+          outline.cpp packing.cpp ranking.cpp rivals.cpp
           refitter.cpp trace.cpp diagnostics/landscape.cpp
           compare/attempt.cpp compare/benchmark.cpp compare/compare.cpp
           compare/progress.cpp compare/run_observer.cpp compare/scoring.cpp compare/selection.cpp

@@ -10,6 +10,7 @@
 #include <nestim/study/fit_rivals.hpp>
 #include <nestim/study/nested_test.hpp>
 #include <nestim/study/new_rows.hpp>
+#include <nestim/study/packing.hpp>
 #include <nestim/study/plan_data.hpp>
 #include <nestim/study/resolved.hpp>
 #include <nestim/support/checkpoint.hpp>

@@ -4,7 +4,6 @@
 #include <nestim/study/diagnostics/diagnostics.hpp>
 #include <nestim/study/fit.hpp>
 #include <nestim/study/rivals.hpp>
-#include <nestim/support/wire.hpp>
 
 namespace nestim {
 
@@ -12,8 +11,5 @@ Fits fit_rivals(const Plan& plan, const Rivals& rivals, const std::string& sourc
                 const Resources& resources, const FitVisitor& visit, const Insight& insight);
 
 std::vector<ModelData> data_of_models(const Rivals& rivals);
-
-// All but what the outline takes from the plan.
-void carry(Wire& wire, Fits& fits);
 
 }  // namespace nestim

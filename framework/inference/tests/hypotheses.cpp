@@ -7,7 +7,7 @@
 
 #include <nestim/data/source.hpp>
 #include <nestim/inference/tests/hypotheses.hpp>
-#include <nestim/model/problem/objective.hpp>
+#include <nestim/model/problem/constraints.hpp>
 #include <nestim/model/problem/parameter.hpp>
 #include <nestim/model/problem/random.hpp>
 #include <nestim/plan/unsuited.hpp>

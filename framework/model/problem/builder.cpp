@@ -5,9 +5,9 @@
 
 #include <nestim/formula/conditions.hpp>
 #include <nestim/model/problem/builder.hpp>
+#include <nestim/model/problem/constraints.hpp>
 #include <nestim/model/problem/levels.hpp>
 #include <nestim/model/problem/link.hpp>
-#include <nestim/model/problem/objective.hpp>
 #include <nestim/model/problem/parameter.hpp>
 #include <nestim/support/error.hpp>
 #include <nestim/support/names.hpp>

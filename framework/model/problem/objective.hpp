@@ -1,25 +1,12 @@
-// From a plan to an objective without data, and to the constraints of any problem.
+// From a plan to an objective without data.
 #pragma once
 
-#include <nestim/model/problem/problem.hpp>
-#include <nestim/plan/plan.hpp>
+#include <nestim/model/problem/constraints.hpp>
 #include <nestim/registry/registry.hpp>
 
 namespace nestim {
 
-// A name such as a[left] is of the parameter a.
-std::optional<std::size_t> parameter_named(const Problem& problem, std::string_view name);
-// The problem must have all its parameters.
-Expression term_of(Formula formula, const Problem& problem, const std::string& place);
-
 // With its constraints. Mistakes throw an Error with their place in the plan.
 Problem compile_objective(const Plan& plan, const Registry& registry);
-
-// Gives each model those of the plan's constraints whose parameters it has. Returns notes on the
-// others. `columns` are those of the data.
-std::vector<std::string> add_constraints(const Plan& plan, std::span<Problem> models,
-                                         std::span<const std::string> columns);
-
-bool is_constrained(const Plan& plan, std::string_view parameter);
 
 }  // namespace nestim

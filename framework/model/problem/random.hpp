@@ -22,7 +22,8 @@ struct RandomTerm {
   // These give indices into Problem::parameters. A correlation is of two correlated effects.
   std::size_t sd(std::size_t i) const { return first + i; }
   std::size_t cor(std::size_t i, std::size_t j) const {
-    return i < j ? cor(j, i) : first + size() + i * (i - 1) / 2 + j;
+    if (i < j) std::swap(i, j);
+    return first + size() + i * (i - 1) / 2 + j;
   }
   std::size_t spread(std::size_t i, std::size_t j) const { return i == j ? sd(i) : cor(i, j); }
 };
