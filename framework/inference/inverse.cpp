@@ -112,7 +112,7 @@ double InverseCurve::between(Probe low, Probe high) {
 }
 
 // Newton's method, with steps that keep to the stretch on which the curve is monotone.
-double InverseCurve::walk(Probe from) {
+double InverseCurve::along_branch(Probe from) {
   constexpr double growth = 4;           // of the longest step
   constexpr double level_share = 1e-10;  // of the miss, that the slope would still make up
   const double sign = std::copysign(1.0, from.slope);
@@ -170,7 +170,7 @@ std::vector<CurveBranch> InverseCurve::find(std::span<const double> values) {
   for (const double side : {-1.0, 1.0})
     if (const Probe end = probe(side < 0 ? range_.lower : range_.upper);
         end.miss == 0 || side * end.miss * std::copysign(1.0, end.slope) < 0)
-      add(walk(end));
+      add(along_branch(end));
   return roots;
 }
 
@@ -183,12 +183,12 @@ double InverseCurve::follow(const CurveBranch& branch, std::span<double> gradien
   for (const double start : {v_of(branch.root), range_.lower, range_.upper}) {
     if (const Probe from = probe(start); branch.sign * from.slope > 0) {
       has_branch = true;
-      v = walk(from);
+      v = along_branch(from);
     }
     if (!std::isnan(v)) break;
   }
   // The whole curve has tipped over, as a line does whose slope passes 0.
-  if (!has_branch) v = walk(probe(v_of(branch.root)));
+  if (!has_branch) v = along_branch(probe(v_of(branch.root)));
   if (!std::isfinite(v)) return x_of(v);
   probe(v);
   if (!columns_ || !columns_[slope_column_]) return not_a_number;

@@ -52,7 +52,7 @@ class InverseCurve {
   double noise(const Probe& at) const;
   double checked(const Probe& near) const;
   double between(Probe low, Probe high);
-  double walk(Probe from);
+  double along_branch(Probe from);
 
   const Curve* curve_;
   CurveInstance instance_;

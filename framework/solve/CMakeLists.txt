@@ -13,5 +13,5 @@ nestim_add_stage(solve
           curve/projection.cpp curve/search.cpp curve/stopping.cpp curve/structure.cpp
           curve/symmetry.cpp curve/transect.cpp
           random/all_or_none.cpp random/level_density.cpp random/survey.cpp
-          random/nodes.cpp random/search.cpp random/start.cpp random/verdict.cpp
+          random/nodes.cpp random/search.cpp random/start.cpp random/diagnose.cpp
   AFTER model)

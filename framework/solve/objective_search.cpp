@@ -53,8 +53,8 @@ void declare_minimum(Estimation& estimation, Conclusion& result) {
 }
 
 // For a point that has no certificate. Returns one from which to go on, if it finds any.
-std::optional<Vector> judge_by_values(Estimation& estimation, double first_unit,
-                                      Conclusion& result) {
+std::optional<Vector> diagnose_by_values(Estimation& estimation, double first_unit,
+                                         Conclusion& result) {
   LocalSearch& local = estimation.local();
   Optimality& at = result.at;
   const auto has_no_floor = [&] {
@@ -98,13 +98,13 @@ Conclusion settle_in(Estimation& estimation, const Start& start) {
     result.at = descend_objective(estimation, result.space, *from, descent == 0);
     diagnose_by_derivatives(estimation, result);
     if (result.at.is_certified || !result.at.exists()) return result;
-    from = judge_by_values(estimation, first_unit, result);
+    from = diagnose_by_values(estimation, first_unit, result);
   }
   if (from) result.diagnosis = {.value = result.at.value};
   return result;
 }
 
-// No verdict may rest on the coordinates that the start happened to give.
+// No status may rest on the coordinates that the start happened to give.
 Conclusion settle_from(Estimation& estimation, const Start& start) {
   constexpr int most_spaces = 12;  // each gains four digits or more
   Conclusion result = settle_in(estimation, start);
@@ -128,7 +128,7 @@ Conclusion settle_from(Estimation& estimation, const Start& start) {
 }
 
 // The start of the search that follows a named minimizer's has the scales of that one's start.
-Start judged_start(Estimation& estimation, const Start& reached) {
+Start start_after_minimizer(Estimation& estimation, const Start& reached) {
   const Model& model = estimation.model();
   const Vector planned = objective_start(model);
   Start start = start_at(model, planned, objective_scales(model, planned));
@@ -245,9 +245,9 @@ Conclusion search_objective(Estimation& estimation, const Start& start) {
   return best;
 }
 
-Conclusion judge_objective(Estimation& estimation, const Start& reached) {
+Conclusion diagnose_objective(Estimation& estimation, const Start& reached) {
   constexpr double near_share = 1e-5;  // of a large change
-  Conclusion result = settle_measured(estimation, judged_start(estimation, reached));
+  Conclusion result = settle_measured(estimation, start_after_minimizer(estimation, reached));
   Diagnosis& diagnosis = result.diagnosis;
   if (diagnosis.status == Status::unbounded) return result;
   const Optimality own = estimation.local().test(result.space, reached.theta);

@@ -21,6 +21,6 @@ Conclusion settle_objective(Estimation& estimation, Start start);
 Conclusion search_objective(Estimation& estimation, const Start& start);
 
 // Diagnoses the point at which a named minimizer stopped, which stays where it is.
-Conclusion judge_objective(Estimation& estimation, const Start& reached);
+Conclusion diagnose_objective(Estimation& estimation, const Start& reached);
 
 }  // namespace nestim

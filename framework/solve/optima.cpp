@@ -16,9 +16,9 @@ double distance_between(const Space& space, const Vector& one, const Vector& oth
 
 }  // namespace
 
-Optima::Entry Optima::entry_of(Estimation& estimation, const Conclusion& end, Landing landing) {
+Optima::Entry Optima::entry_of(Estimation& estimation, const Conclusion& end, ShownEnd shown) {
   const double unit = estimation.model().likelihood().unit();
-  return {{end.diagnosis.status, landing.objective, 0, std::move(landing.estimates)},
+  return {{end.diagnosis.status, shown.objective, 0, std::move(shown.estimates)},
           end.at.theta,
           end.diagnosis.value * unit,
           (same_minimum + 4 * end.at.rounding) * unit};
@@ -71,18 +71,18 @@ void Optima::add_failure(Estimation& estimation, const Diagnosis& diagnosis, std
   least_failure_ = std::isnan(value) ? -infinity : std::min(least_failure_, value);
 }
 
-void Optima::add(Estimation& estimation, const Conclusion& end, Landing landing) {
+void Optima::add(Estimation& estimation, const Conclusion& end, ShownEnd shown) {
   if (!is_minimum(end.diagnosis.status)) return add_failure(estimation, end.diagnosis, 1);
-  const Entry entry = entry_of(estimation, end, std::move(landing));
+  const Entry entry = entry_of(estimation, end, std::move(shown));
   const std::size_t place = place_of(estimation, end.space, entry);
   ++minima_[place].shown.starts;
 }
 
-void Optima::add_first(Estimation& estimation, const Conclusion& end, Landing landing,
+void Optima::add_first(Estimation& estimation, const Conclusion& end, ShownEnd shown,
                        std::size_t starts) {
   has_first_ = is_minimum(end.diagnosis.status);
   if (!has_first_) return add_failure(estimation, end.diagnosis, starts);
-  Entry entry = entry_of(estimation, end, std::move(landing));
+  Entry entry = entry_of(estimation, end, std::move(shown));
   const std::size_t place = place_of(estimation, end.space, entry);
   entry.shown.starts = minima_[place].shown.starts + starts;
   minima_[place] = std::move(entry);

@@ -12,7 +12,7 @@ constexpr bool is_minimum(Status status) {
 }
 
 // A conclusion as users see it. Only a minimum needs estimates.
-struct Landing {
+struct ShownEnd {
   double objective;
   std::vector<double> estimates{};
 };
@@ -28,9 +28,9 @@ class Optima {
   bool empty() const { return minima_.empty() && failures_.empty(); }
 
   // Counts a start. The criterion must be in the unit of the conclusion.
-  void add(Estimation& estimation, const Conclusion& end, Landing landing);
+  void add(Estimation& estimation, const Conclusion& end, ShownEnd shown);
   // The same for one that becomes the fit, and so stands for its minimum.
-  void add_first(Estimation& estimation, const Conclusion& end, Landing landing,
+  void add_first(Estimation& estimation, const Conclusion& end, ShownEnd shown,
                  std::size_t starts = 1);
 
   // The minima: that of the fit, and then from the lowest up. Last, without estimates, the starts
@@ -46,7 +46,7 @@ class Optima {
     double value, noise;  // free of the criterion's unit
   };
 
-  static Entry entry_of(Estimation& estimation, const Conclusion& end, Landing landing);
+  static Entry entry_of(Estimation& estimation, const Conclusion& end, ShownEnd shown);
   static bool are_one(Estimation& estimation, const Space& space, const Entry& one,
                       const Entry& other);
   std::size_t place_of(Estimation& estimation, const Space& space, const Entry& entry);

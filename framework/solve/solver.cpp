@@ -179,7 +179,7 @@ bool Solver::adopt(const Vector& theta) {
   const bool has_moved = move_to_better(theta);
   if (has_moved) {
     align({});
-    if (!optima_.empty()) optima_.add_first(estimation(), conclusion_, landing(), 0);
+    if (!optima_.empty()) optima_.add_first(estimation(), conclusion_, shown_end(), 0);
     evaluations_ += estimation().evaluations() - before;
     tell_outcome(estimation(), "A profile met a lower point, and the descent from there",
                  diagnosis());

@@ -81,14 +81,14 @@ class Solver {
   // In solver_planned.cpp.
   void run_planned();
   void run_named(const Vector& start);
-  void judge_planned(const Solution& reached);
+  void diagnose_planned(const Solution& reached);
   void explain_by_default_search();
 
   // In solver_starts.cpp.
   void try_further_starts();
   Start centre_of_starts();
   void run_from(Start start);
-  Landing landing();
+  ShownEnd shown_end();
 
   // In solver_estimates.cpp.
   void follow_to_edges();

@@ -1,4 +1,4 @@
-// The run of the levels and minimizers that a plan names, and the judgement of where it ends.
+// The run of the levels and minimizers that a plan names, and the diagnosis of where it ends.
 #include <fmt/format.h>
 
 #include <nestim/solve/coordinates.hpp>
@@ -14,7 +14,7 @@ bool is_close_to_minimum(Estimation& estimation, const Start& point) {
   if (!estimation.model().problem().objective)
     return estimation.local().test(point.space, point.theta).is_certified;
   const double unit = estimation.model().likelihood().unit();
-  const Status status = judge_objective(estimation, point).diagnosis.status;
+  const Status status = diagnose_objective(estimation, point).diagnosis.status;
   estimation.criterion().set_unit(unit);
   return status != Status::not_converged;
 }
@@ -50,7 +50,7 @@ void Solver::run_planned() {
   parts_->search.run(guess_, conclusion_, others_);
 }
 
-// The count must have begun, and ends before the judgement.
+// The count must have begun, and ends before the diagnosis.
 void Solver::run_named(const Vector& start) {
   const std::optional<Minimizer>& outermost = strategy_.levels.front().minimizer;
   Effort effort = planned_effort(estimation());
@@ -66,15 +66,15 @@ void Solver::run_named(const Vector& start) {
     end_count();
   }
   claimed_success_ = reached.has_converged();
-  judge_planned(reached);
+  diagnose_planned(reached);
   if (diagnosis().status == Status::not_converged && outermost && *reached.reason)
     conclusion_.diagnosis.cause =
         fmt::format("{} stopped because {}.", reached.minimizer, reached.reason);
 }
 
-void Solver::judge_planned(const Solution& reached) {
+void Solver::diagnose_planned(const Solution& reached) {
   if (problem_.objective) {
-    conclusion_ = judge_objective(estimation(), {guess_.space, reached.theta});
+    conclusion_ = diagnose_objective(estimation(), {guess_.space, reached.theta});
     return;
   }
   conclusion_.space = guess_.space;

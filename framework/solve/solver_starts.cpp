@@ -46,7 +46,7 @@ void Solver::try_further_starts() {
                         RandomStream(strategy_.seed, 0, substream), measured);
   const Vector clear = is_optimum(diagnosis().status) ? conclusion_.at.theta : guess_.from_data;
   Leader leader{conclusion_, likelihood.unit(), claimed_success_};
-  optima_.add_first(estimation(), conclusion_, landing());
+  optima_.add_first(estimation(), conclusion_, shown_end());
 
   for (std::size_t index = 0; index < scatter.size(); ++index) {
     if (audience_.tracer) audience_.tracer->start = index + 2;
@@ -55,13 +55,13 @@ void Solver::try_further_starts() {
       conclusion_.diagnosis = {.status = Status::unbounded, .value = not_a_number};
     if (!strategy_.names_a_minimizer()) align({});
     if (!takes_lead(estimation(), diagnosis(), likelihood.unit(), leader)) {
-      optima_.add(estimation(), conclusion_, landing());
+      optima_.add(estimation(), conclusion_, shown_end());
       continue;
     }
     if (is_optimum(leader.conclusion.diagnosis.status))
       others_.push_back(leader.conclusion.at.theta);
     leader = {conclusion_, likelihood.unit(), claimed_success_};
-    optima_.add_first(estimation(), conclusion_, landing());
+    optima_.add_first(estimation(), conclusion_, shown_end());
     if (audience_.account) audience_.account->leading_start = index + 2;
   }
   conclusion_ = std::move(leader.conclusion);
@@ -95,12 +95,12 @@ void Solver::run_from(Start start) {
 }
 
 // It leaves the conclusion as it is.
-Landing Solver::landing() {
+ShownEnd Solver::shown_end() {
   if (!is_minimum(diagnosis().status))
     return {diagnosis().value * estimation().criterion().scale()};
   Conclusion kept = conclusion_;
   write_estimates();
-  Landing result{diagnosis().value * estimation().criterion().scale(), estimates_};
+  ShownEnd result{diagnosis().value * estimation().criterion().scale(), estimates_};
   conclusion_ = std::move(kept);
   return result;
 }

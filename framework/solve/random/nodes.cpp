@@ -59,7 +59,7 @@ Vector NodeChoice::errors_at(const Minimum& minimum) {
   const auto& [space, at] = minimum;
   if (!local.test(space, at.theta).exists()) return Vector(at.theta.size());
   Vector errors = local.last_test().variances();
-  // Along a ridge any error would move the estimates, which is for the verdict to say.
+  // Along a ridge any error would move the estimates, which is for the diagnosis to say.
   for (const std::size_t i : space.moving())
     errors[i] = std::fmin(std::sqrt(errors[i]), space[i].size_at(space[i].u_at(at.theta[i]))) *
                 std::abs(space[i].slope_at(at.theta[i]));

@@ -32,7 +32,7 @@ class NodeChoice {
   bool raise(const Minimum& minimum);
   void use(std::size_t nodes);
   SurveyChoice& survey() { return survey_; }
-  // Whether the last call left the integral too uncertain for any verdict.
+  // Whether the last call left the integral too uncertain for any status.
   bool is_far_off() const;
   // Says so if the last call left the answer in doubt.
   void qualify(Diagnosis& diagnosis) const;

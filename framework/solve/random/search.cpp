@@ -5,8 +5,8 @@
 
 #include <nestim/solve/coordinates.hpp>
 #include <nestim/solve/random/all_or_none.hpp>
+#include <nestim/solve/random/diagnose.hpp>
 #include <nestim/solve/random/search.hpp>
-#include <nestim/solve/random/verdict.hpp>
 #include <nestim/support/text.hpp>
 
 namespace nestim {
@@ -170,7 +170,7 @@ Conclusion RandomSearch::finish(Minimum end) {
 }
 
 Conclusion RandomSearch::settle(Minimum end) {
-  // The verdict may move the point. Each round after the first has a closer rule, so they end.
+  // The diagnosis may move the point. Each round after the first has a closer rule, so they end.
   for (;;) {
     if (std::optional<Conclusion> limit = conclude_at_end(estimation_.model(), start_, end))
       return *limit;

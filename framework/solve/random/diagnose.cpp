@@ -5,16 +5,16 @@
 
 #include <nestim/model/problem/random_ends.hpp>
 #include <nestim/model/random/marginal.hpp>
+#include <nestim/solve/random/diagnose.hpp>
 #include <nestim/solve/random/level_density.hpp>
-#include <nestim/solve/random/verdict.hpp>
 #include <nestim/support/names.hpp>
 
 namespace nestim {
 namespace {
 
-class RandomVerdict {
+class RandomExamination {
  public:
-  RandomVerdict(Estimation& estimation, const RandomStart& start, const Minimum& end)
+  RandomExamination(Estimation& estimation, const RandomStart& start, const Minimum& end)
       : estimation_(estimation),
         model_(estimation.model()),
         local_(estimation.local()),
@@ -299,7 +299,7 @@ std::optional<Conclusion> conclude_at_end(const Model& model, const RandomStart&
 }
 
 Conclusion conclude_random(Estimation& estimation, const RandomStart& start, const Minimum& end) {
-  return RandomVerdict(estimation, start, end).run();
+  return RandomExamination(estimation, start, end).run();
 }
 
 }  // namespace nestim
