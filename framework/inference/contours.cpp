@@ -42,8 +42,9 @@ std::vector<EdgeError> edge_errors(Solver& solver, const Quantity& quantity) {
 
 // How many times further the tail of E + share E' lies than that of E, for two exponentials.
 double stretch_by_second_edge(double rise, double share) {
-  constexpr int rounds = 20;  // each of which gains a factor of at least 3
-  const double ratio = std::min(share, 1 - 1e-6);
+  constexpr int rounds = 20;               // each of which gains a factor of at least 3
+  constexpr double most_ratio = 1 - 1e-6;  // at 1 the formula is 0 / 0
+  const double ratio = std::min(share, most_ratio);
   double end = rise;
   for (int round = 0; round < rounds; ++round)
     end = rise + std::log((1 - ratio * std::exp(end - end / ratio)) / (1 - ratio));

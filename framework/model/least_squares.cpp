@@ -57,7 +57,9 @@ void LeastSquares::bind() {
 
 double LeastSquares::variance_for(double rss) const {
   // The floor keeps the logarithm finite where the curve goes through every point.
-  const double floor = std::pow(0.01 * epsilon * response_norm_, 2) + 1e-300;
+  constexpr double below_rounding = 0.01 * epsilon;
+  constexpr double least_floor = 1e-300;  // for a response of zeros
+  const double floor = std::pow(below_rounding * response_norm_, 2) + least_floor;
   if (problem_.estimates_residual_sd()) return (rss + floor) / observations_.summary().units;
   return problem_.residual_sd ? std::pow(*problem_.parameters.back().fixed, 2) : 1;
 }

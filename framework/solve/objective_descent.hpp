@@ -22,6 +22,7 @@ double relative_step(const Space& space, const Optimality& at, std::size_t varia
 // Whether they differ by less than the last digits of a large change.
 bool is_same_point(const Space& space, const Vector& one, const Vector& other);
 
+// It leaves room, within a double, for what is divided by it.
 inline bool is_sound_unit(double unit) { return unit > 1e-280 && unit < 1e280; }
 
 }  // namespace nestim

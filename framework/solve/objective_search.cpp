@@ -212,7 +212,6 @@ Conclusion settle_objective(Estimation& estimation, Start start) {
 
 Conclusion search_objective(Estimation& estimation, const Start& start) {
   constexpr std::size_t restarts = 16;
-  constexpr std::uint64_t substream = 3;  // that of no other source of starts
   const Model& model = estimation.model();
   Conclusion best = settle_objective(estimation, start);
   double unit = unit_of(estimation);
@@ -228,7 +227,8 @@ Conclusion search_objective(Estimation& estimation, const Start& start) {
   };
   tell_outcome(estimation, "The descent from the start", best.diagnosis);
   if (is_over()) return best;
-  const Scatter scatter(start, restarts, RandomStream(estimation.strategy().seed, 0, substream));
+  const Scatter scatter(start, restarts,
+                        RandomStream(estimation.strategy().seed, 0, substream_of_objective));
   for (std::size_t restart = 0; restart < restarts && !is_over(); ++restart) {
     Conclusion next = settle_objective(estimation, {start.space, scatter[restart]});
     const bool is_first = !best.at.exists() && next.at.exists();

@@ -92,6 +92,10 @@ bool recognise_endless_fall(Estimation& estimation, double first_unit, Conclusio
 bool recognise_pole(Estimation& estimation, Conclusion& result) {
   constexpr double undiminished = 0.9;
   constexpr double plain_share = 1e-3;  // of the value: in a pole itself rounding is no guide
+  // Distances in large changes, at equal ratios, and clear of the variable's last digits.
+  constexpr double outer = 1e-6;
+  constexpr double between = 1e-9;
+  constexpr double inner = 1e-12;
   const Optimality& at = result.at;
   for (const std::size_t i : result.space.moving()) {
     const Transform& transform = result.space[i];
@@ -102,9 +106,9 @@ bool recognise_pole(Estimation& estimation, Conclusion& result) {
         theta[i] = transform.nearest_at(u + side * share * transform.size_at(u));
         return estimation.local().value(result.space, theta);
       };
-      const double middle = value_at(1e-9);
-      const double outer_fall = value_at(1e-6) - middle;
-      const double inner_fall = middle - value_at(1e-12);
+      const double middle = value_at(between);
+      const double outer_fall = value_at(outer) - middle;
+      const double inner_fall = middle - value_at(inner);
       if (!(outer_fall > 0 && inner_fall > undiminished * outer_fall &&
             inner_fall > std::min(at.rounding, plain_share * std::abs(middle)) &&
             std::isfinite(inner_fall + outer_fall)))

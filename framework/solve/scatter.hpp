@@ -6,6 +6,10 @@
 
 namespace nestim {
 
+// The substreams of a strategy's seed, so that no two sources of starts draw the same numbers.
+inline constexpr std::uint64_t substream_of_box = 2, substream_of_objective = 3,
+                               substream_of_starts = 4;
+
 // A variable with two limits goes anywhere between them. Any other moves either way: by up to a
 // factor of ten if it is searched as a logarithm, by up to two of its scales if those are
 // `measured` from data, and otherwise by a tenth to ten of them.

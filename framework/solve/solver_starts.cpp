@@ -37,13 +37,12 @@ bool takes_lead(const Estimation& estimation, const Diagnosis& next, double unit
 }  // namespace
 
 void Solver::try_further_starts() {
-  constexpr std::uint64_t substream = 4;  // that of no other source of starts
   Likelihood& likelihood = estimation().model().likelihood();
   Indices measured;
   for (const std::size_t i : estimation().model().free())
     if (estimation().model().parameter(i).argument) measured.push_back(i);
   const Scatter scatter(centre_of_starts(), strategy_.starts - 1,
-                        RandomStream(strategy_.seed, 0, substream), measured);
+                        RandomStream(strategy_.seed, 0, substream_of_starts), measured);
   const Vector clear = is_optimum(diagnosis().status) ? conclusion_.at.theta : guess_.from_data;
   Leader leader{conclusion_, likelihood.unit(), claimed_success_};
   optima_.add_first(estimation(), conclusion_, shown_end());

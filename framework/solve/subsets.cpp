@@ -2,6 +2,7 @@
 
 #include <nestim/solve/coordinates.hpp>
 #include <nestim/solve/curve/search.hpp>
+#include <nestim/solve/scatter.hpp>
 #include <nestim/solve/solver.hpp>
 #include <nestim/solve/subsample.hpp>
 #include <nestim/solve/subsets.hpp>
@@ -102,9 +103,10 @@ std::vector<Vector> exact_fits(Estimation& estimation, const Start& from, const 
 std::vector<Vector> few_exact_fits(Estimation& squares, const Start& from) {
   constexpr std::size_t largest_subset = 8;
   constexpr double clean_subsets = 12;
+  constexpr double draws_for_clean_row = 1.5;
   const std::size_t size = squares.model().free().size();
   if (size == 0 || size > largest_subset) return {};
-  const auto count = static_cast<std::size_t>(clean_subsets * std::pow(1.5, size));
+  const auto count = static_cast<std::size_t>(clean_subsets * std::pow(draws_for_clean_row, size));
   return exact_fits(squares, from, distinct_rows(squares.model()), count);
 }
 
@@ -171,7 +173,7 @@ void add_draws_from_box(const Estimation& estimation, const Guess& guess,
     return model.parameter(i).bounds.upper - model.parameter(i).bounds.lower;
   };
   if (!std::ranges::all_of(model.free(), [&](auto i) { return std::isfinite(width(i)); })) return;
-  RandomStream random(estimation.strategy().seed, 0, 2);
+  RandomStream random(estimation.strategy().seed, 0, substream_of_box);
   for (std::size_t draw = 0; draw < draws; ++draw) {
     Vector& theta = starts.emplace_back(guess.theta);
     for (const std::size_t i : model.free())

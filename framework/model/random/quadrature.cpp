@@ -184,7 +184,10 @@ class QuadratureLikelihood final : public MarginalLikelihood {
     constexpr double lost = 2e3;  // by the third derivatives in the gradient
     const double noise = lost * epsilon * total_.narrowing / static_cast<double>(grouped_.groups());
     // Of the standard error that one group would give.
-    const double share = std::max(group_rule_.is_trapezoid ? 0.03 : 1e-5, std::sqrt(noise));
+    constexpr double on_lattice = 0.03;
+    constexpr double on_nodes = 1e-5;
+    const double share =
+        std::max(group_rule_.is_trapezoid ? on_lattice : on_nodes, std::sqrt(noise));
     // The slopes in an sd of 0 vanish, and its parameter's curvature must then give the scale.
     constexpr double least_information = 1e-4;
     hessian.assign(size_ * size_, 0);

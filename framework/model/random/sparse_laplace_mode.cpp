@@ -106,7 +106,8 @@ bool SparseLaplace::converge() {
   constexpr int most_steps = 200;
   constexpr double gain = 0.01;
   // The determinant, unlike h, is off by as much as the mode is.
-  const double tolerance = 1e-24 * static_cast<double>(u_.size());
+  constexpr double squared_error = 1e-24;  // of each deviation, in its sds
+  const double tolerance = squared_error * static_cast<double>(u_.size());
   double previous = 1 / gain;
   bool was_newton = false;
   for (int steps = 0; steps < most_steps; ++steps) {

@@ -78,8 +78,10 @@ std::vector<Approach> draw_back(Estimation& estimation, const Space& space,
   const bool has_pivots = are_pivots(model, coefficients);
   // As in the scan, no optimum lies nearer than the first. An edge must be followed much further,
   // but a formula's gap is a difference, with the digits of the values.
-  const double past_optima = 1e-3 * spread / (values.units * values.units);
-  const double nearest = std::max(1e-8 * spread / values.units,
+  constexpr double share_for_optima = 1e-3;  // of spread / n^2
+  constexpr double share_for_edges = 1e-8;   // of spread / n
+  const double past_optima = share_for_optima * spread / (values.units * values.units);
+  const double nearest = std::max(share_for_edges * spread / values.units,
                                   has_pivots ? 0 : 256 * epsilon * std::abs(values.mean));
 
   Barrier barrier(estimation);
@@ -90,7 +92,9 @@ std::vector<Approach> draw_back(Estimation& estimation, const Space& space,
   std::vector<Approach> approaches(coefficients.size(), Approach::minimum);
   Vector gaps = gaps_at(model, coefficients, theta);
   // Pushed far out, a formula comes back only slowly, as its coordinates are no logarithms.
-  double margin = (has_pivots ? 1 : 0.3) * std::min(std::ranges::max(gaps), receded_gap * spread);
+  constexpr double share_for_formula = 0.3;
+  double margin =
+      (has_pivots ? 1 : share_for_formula) * std::min(std::ranges::max(gaps), receded_gap * spread);
   double factor = 1;
   for (int stage = 0; stage < most_stages; ++stage, margin /= factor) {
     barrier.set_margin(margin);

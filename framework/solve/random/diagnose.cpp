@@ -217,8 +217,9 @@ class RandomExamination {
   std::optional<Vector> level_step(const Space& space, std::size_t i) {
     constexpr double share = 0.15;
     // A rule's error bends a ridge of the integral a little.
+    constexpr double bend_by_rule = 1e-4;
     const bool is_exact = model_.marginal()->method() == MarginalLikelihood::Method::closed_form;
-    const double level = is_exact ? 10 * negligible_gain : 1e-4;
+    const double level = is_exact ? 10 * negligible_gain : bend_by_rule;
     const bool is_sd = std::ranges::count(sds_, i, &Sd::at) > 0;
     const double step = share * (is_sd ? std::max(at_.theta[i], 2 * start_.unit_of(i)) : 2);
     for (const double value : {at_.theta[i] - step, at_.theta[i] + step}) {

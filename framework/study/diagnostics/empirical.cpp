@@ -98,6 +98,9 @@ double quantile_of(std::span<const Mass> masses, double amount) {
   return masses.back().upper;
 }
 
+// In bars: so far rounding may put a value outside the first or the last.
+constexpr double past_bar = 1e-9;
+
 // The usual distance from one value to the next. Bars that hold unequal numbers of the values that
 // rounding allows would look like a comb.
 double grain_of(std::span<const Mass> masses) {
@@ -120,20 +123,25 @@ std::vector<Mass> estimate_masses(std::vector<Mass> rows) {
   std::vector<double> cdf(places.size() + 1);
   for (std::size_t i = 0; i < cdf.size(); ++i)
     cdf[i] = static_cast<double>(i) / static_cast<double>(places.size());
-  const std::size_t most_steps = std::clamp<std::size_t>(30'000'000 / rows.size(), 30, 3000);
+  constexpr std::size_t rows_in_all_steps = 30'000'000;
+  constexpr double settled = 1e-9;   // a change of the cdf, far below what a figure shows
+  constexpr double emptied = 1e-12;  // EM takes a mass towards 0, but never there
+  const std::size_t most_steps = std::clamp<std::size_t>(rows_in_all_steps / rows.size(), 30, 3000);
   for (std::size_t step = 0; step < most_steps; ++step)
-    if (improve(reaches, cdf) < 1e-9) break;
+    if (improve(reaches, cdf) < settled) break;
   for (std::size_t i = 0; i < places.size(); ++i) places[i].amount = cdf[i + 1] - cdf[i];
-  std::erase_if(places, [](const Mass& place) { return !(place.amount > 1e-12); });
+  std::erase_if(places, [](const Mass& place) { return !(place.amount > emptied); });
   return places;
 }
 
 std::vector<Xy> plotting_positions(std::span<const Mass> masses) {
+  constexpr double all_but_rounding = 1 - 1e-10;  // no paper has a place for 1
   std::vector<Xy> positions;
   double below = 0;
   for (const auto& [lower, upper, amount] : masses) {
     const double probability = below + (lower == upper ? amount / 2 : amount);
-    if (std::isfinite(upper) && probability < 1 - 1e-10) positions.push_back({upper, probability});
+    if (std::isfinite(upper) && probability < all_but_rounding)
+      positions.push_back({upper, probability});
     below += amount;
   }
   return positions;
@@ -182,7 +190,7 @@ Histogram histogram_of(std::span<const Mass> masses, double units) {
     histogram.width = grain * std::max(1.0, std::round(histogram.width / grain));
     if (lowest->lower == lowest->upper) histogram.first -= grain / 2;
   }
-  const double bars = std::ceil((end[-1].upper - histogram.first) / histogram.width - 1e-9);
+  const double bars = std::ceil((end[-1].upper - histogram.first) / histogram.width - past_bar);
   histogram.densities.resize(static_cast<std::size_t>(bars));
   fill_bars({lowest, end}, histogram);
   return histogram;
@@ -195,7 +203,7 @@ void fill_bars(std::span<const Mass> masses, Histogram& histogram) {
   for (const auto& [lower, upper, amount] : masses) {
     const double from = (lower - histogram.first) / histogram.width;
     const double to = (upper - histogram.first) / histogram.width;
-    if (!(from > -1e-9 && to < bars + 2e-9)) continue;
+    if (!(from > -past_bar && to < bars + 2 * past_bar)) continue;
     histogram.beyond -= amount;
     const auto first = static_cast<std::size_t>(std::clamp(from, 0.0, bars - 1));
     for (std::size_t bar = first; bar == first || static_cast<double>(bar) < std::min(to, bars);
