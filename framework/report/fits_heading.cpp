@@ -40,8 +40,7 @@ RowCounts row_counts_of(const Fits& fits) {
 std::string title(const Fits& fits, const Outline& outline, std::size_t models) {
   std::vector<std::string> responses;
   for (const ModelOutline& model : outline.models)
-    if (!model.response.empty() && std::ranges::count(responses, model.response) == 0)
-      responses.push_back(model.response);
+    if (!model.response.empty()) add_once(responses, model.response);
   const std::string response = responses.empty() ? fits.response : list_in_words(responses);
   const Fit& first = fits.fits.front();
   std::string text = models > 1 ? fmt::format("{} models", models) : first.model;

@@ -117,16 +117,13 @@ void write_fit(const Fit& fit, const Fits& fits, JsonWriter& json) {
 }
 
 void write_models(const Outline& outline, JsonWriter& json) {
-  const auto text_or_null = [&](std::string_view key, const std::string& value) {
-    value.empty() ? json.key(key).null() : json.key(key).text(value);
-  };
   json.begin_list(on_lines);
   for (const ModelOutline& model : outline.models) {
     json.begin_object().key("model").text(model.name);
-    text_or_null("distribution", model.family);
-    text_or_null("formula", model.formula);
-    text_or_null("link", model.link);
-    text_or_null("response", model.response);
+    json.key("distribution").text_or_null(model.family);
+    json.key("formula").text_or_null(model.formula);
+    json.key("link").text_or_null(model.link);
+    json.key("response").text_or_null(model.response);
     json.key("likelihood_of").text(model.subject).end();
   }
   json.end();

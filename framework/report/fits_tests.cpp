@@ -7,6 +7,7 @@
 #include <nestim/report/fits_columns.hpp>
 #include <nestim/report/fits_tests.hpp>
 #include <nestim/report/writers/numbers.hpp>
+#include <nestim/support/lists.hpp>
 #include <nestim/support/text.hpp>
 
 namespace nestim {
@@ -133,8 +134,7 @@ void write_overall_tests(const Fits& fits, JsonWriter& json) {
 
 TestColumns::TestColumns(const Fits& fits) {
   for (const Fit& fit : fits.fits)
-    for (const TestResult& test : fit.tests)
-      if (std::ranges::find(names_, test.name) == names_.end()) names_.emplace_back(test.name);
+    for (const TestResult& test : fit.tests) add_once(names_, test.name);
   for (const OverallTest& sum : fits.overall_tests)
     overall_[{sum.model, sum.strategy, sum.test.name}] = &sum;
   for (const std::string_view name : names_) {

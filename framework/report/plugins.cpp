@@ -69,18 +69,15 @@ void write_table(std::span<const PluginRow> rows, const Sink& sink) {
 
 void write_json(std::span<const PluginRow> rows, const Sink& sink) {
   JsonWriter json(sink);
-  const auto text_or_null = [&](std::string_view key, const std::string& value) {
-    value.empty() ? json.key(key).null() : json.key(key).text(value);
-  };
   json.begin_object(on_lines).key("format").integer(1).key("plugins").begin_list(on_lines);
   for (const PluginRow& row : rows) {
     json.begin_object(on_lines).key("kind").text(row.kind).key("name").text(row.name);
-    text_or_null("summary", row.summary);
+    json.key("summary").text_or_null(row.summary);
     json.key("parameters").texts(row.parameters).key("options").texts(row.options);
     json.key("capabilities").texts(row.capabilities);
-    text_or_null("cpu_level", row.cpu_level);
-    text_or_null("path", row.path);
-    text_or_null("error", row.error);
+    json.key("cpu_level").text_or_null(row.cpu_level);
+    json.key("path").text_or_null(row.path.string());
+    json.key("error").text_or_null(row.error);
     json.end();
   }
   json.end().end();

@@ -157,7 +157,7 @@ void Fitter::write_figures() {
     fit_.aic = 2 * estimated - 2 * fit_.loglik;
     fit_.bic = std::log(units) * estimated - 2 * fit_.loglik;
   }
-  if (strategy_.estimators[0].plugin.name == orthogonal_estimator) {
+  if (minimizes_orthogonal_error(strategy_)) {
     fit_.orthogonal_error = fit_.objective;
   } else if (orthogonal_error_) {
     fit_.orthogonal_error = orthogonal_error_->at(fit_, model.sample());

@@ -6,10 +6,15 @@
 
 #include <nestim/result/fit.hpp>
 #include <nestim/solve/criterion.hpp>
+#include <nestim/solve/strategy.hpp>
 
 namespace nestim {
 
 inline constexpr std::string_view orthogonal_estimator = "odr";
+
+inline bool minimizes_orthogonal_error(const Strategy& strategy) {
+  return strategy.estimators[0].plugin.name == orthogonal_estimator;
+}
 
 // The estimator that measures it, if the plan asks. Throws an Error for a problem that has none.
 std::optional<Estimator> orthogonal_measure(const Plan& plan, const Problem& problem,

@@ -20,8 +20,7 @@ namespace {
 
 // Orthogonal distances are a chi-square too, if every axis has its errors (York's).
 bool has_chi_square(const Plan& plan, const Columns& columns, const Job& job) {
-  const bool is_orthogonal = !job.strategy.is_mixed() &&
-                             job.strategy.estimators[0].plugin.name == orthogonal_estimator &&
+  const bool is_orthogonal = !job.strategy.is_mixed() && minimizes_orthogonal_error(job.strategy) &&
                              plan.data.sigma_x.size() == columns.predictors.size();
   return has_known_errors(*job.problem) && (maximizes_likelihood(job.strategy) || is_orthogonal);
 }

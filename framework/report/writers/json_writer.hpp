@@ -35,6 +35,7 @@ class JsonWriter {
   JsonWriter& integer(std::uint64_t value);
   JsonWriter& boolean(bool value) { return literal(value ? "true" : "false"); }
   JsonWriter& null() { return literal("null"); }
+  JsonWriter& text_or_null(std::string_view value) { return value.empty() ? null() : text(value); }
 
  private:
   struct Open {

@@ -87,9 +87,7 @@ void add_label(LevelLabels& labels, const std::string& column, const std::string
 std::string shared_label(const Sample& sample, const std::string& column,
                          std::span<const std::size_t> rows) {
   const Factor& factor = sample.table->factor(column);
-  const auto code_of = [&](std::size_t row) {
-    return factor.codes[sample.rows.empty() ? row : sample.rows[row]];
-  };
+  const auto code_of = [&](std::size_t row) { return factor.codes[sample.table_row(row)]; };
   const std::uint32_t code = code_of(rows.front());
   const bool is_shared = std::ranges::count(rows, code, code_of) == std::ssize(rows);
   return is_shared && code != Factor::missing ? factor.levels[code] : "other";

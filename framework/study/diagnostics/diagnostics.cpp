@@ -22,7 +22,7 @@ constexpr std::size_t dots_on_a_page = 5000, fewest_dots_in_a_plot = 200,
 
 // Of evaluating a criterion at one row, against a plain density.
 double weight_of(const Job& job) {
-  if (job.strategy.estimators[0].plugin.name == orthogonal_estimator) return 500;
+  if (minimizes_orthogonal_error(job.strategy)) return 500;
   if (job.problem->random) return 100;
   return job.problem->censored || !job.strategy.estimators[0].is(NESTIM_IS_LIKELIHOOD) ? 4 : 1;
 }

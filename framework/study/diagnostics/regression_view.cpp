@@ -100,17 +100,13 @@ class RowFit {
   Covariates covariates_;
 };
 
-bool has_normal_errors(const Problem& problem) {
-  return problem.is_least_squares || problem.distribution.name == usual_noise;
-}
-
 ResidualKind residuals_for(const Problem& problem, const Sample& sample,
                            std::span<const double> spreads) {
   if (problem.distribution.is_discrete() || problem.is_truncated()) return ResidualKind::quantile;
   // Quartiles far from 0 lose some digits of their difference.
   const auto differs = [&](double spread) { return std::abs(spread / spreads[0] - 1) > 1e-3; };
   if (sample.sigma.empty() && std::ranges::none_of(spreads, differs)) return ResidualKind::plain;
-  return has_normal_errors(problem) ? ResidualKind::standardized : ResidualKind::quantile;
+  return problem.distribution.is_gaussian() ? ResidualKind::standardized : ResidualKind::quantile;
 }
 
 // It suits values that span well over a decade, if their errors grow with them.
@@ -293,7 +289,7 @@ void RegressionView::overlay(const DrawnFit& one, Solver& solver, const Fit& fit
   if (dotted_.empty()) choose_dots(tails);
 
   RowFit rows(one, design_, solver, fit, cutoff);
-  RegressionFit result{one.fit, !is_discrete && !has_normal_errors(problem)};
+  RegressionFit result{one.fit, !is_discrete && !problem.distribution.is_gaussian()};
   result.has_effects = problem.random != nullptr;
   result.is_common = !result.has_effects && !problem.has_factors() &&
                      one.columns().predictors == std::vector{design_.predictor};

@@ -20,14 +20,10 @@ constexpr double least_units_of_a_value = 4;
 // Every point of a fitted curve costs an evaluation for each.
 constexpr std::size_t cohorts_in_a_group = 480;
 
-std::size_t row_in_table(const Sample& sample, std::size_t row) {
-  return sample.rows.empty() ? row : sample.rows[row];
-}
-
 std::vector<double> numbers_in(const Sample& sample, const std::string& column) {
   const std::span<const double> all = sample.table->numbers(column);
   std::vector<double> own(sample.size());
-  for (std::size_t row = 0; row < own.size(); ++row) own[row] = all[row_in_table(sample, row)];
+  for (std::size_t row = 0; row < own.size(); ++row) own[row] = all[sample.table_row(row)];
   return own;
 }
 
@@ -75,7 +71,7 @@ std::vector<Divider> dividers_of(std::span<const DrawnFit> rivals,
       const Factor& factor = sample.table->factor(column);
       dividers.push_back({column, std::vector<double>(sample.size()), &factor.levels});
       for (const std::size_t row : rows)
-        dividers.back().keys[row] = factor.codes[row_in_table(sample, row)];
+        dividers.back().keys[row] = factor.codes[sample.table_row(row)];
     }
     for (const std::string& name : drawn.columns().predictors)
       if (const std::string column = source_of(drawn, name);
@@ -219,7 +215,7 @@ bool join_settings(const StratumRows& own, std::vector<StratumRows>& settings) {
 
 const std::string& label_in(const Sample& sample, const std::string& column, std::size_t row) {
   const Factor& factor = sample.table->factor(column);
-  return factor.levels[factor.codes[row_in_table(sample, row)]];
+  return factor.levels[factor.codes[sample.table_row(row)]];
 }
 
 std::string source_of(const DrawnFit& drawn, const std::string& predictor) {
