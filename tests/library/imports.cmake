@@ -14,7 +14,8 @@ set(barred
 list(JOIN barred "|" barred)
 
 file(GLOB plugins ${PLUGINS}/*.so)
-list(FILTER plugins EXCLUDE REGEX "ceres")  # it may hold all of that library, used or not
+# The Ceres plugin may hold all of that library, used or not. Only the program loads the MPI module.
+list(FILTER plugins EXCLUDE REGEX "(ceres[^/]*|/mpi\\.so)$")
 foreach(file ${LIBRARY} ${plugins})
   execute_process(COMMAND ${NM} --dynamic --undefined-only ${file} OUTPUT_VARIABLE table
                   COMMAND_ERROR_IS_FATAL ANY)
