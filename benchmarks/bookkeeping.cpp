@@ -41,7 +41,7 @@ void run(const std::vector<std::string>& words) {
   std::vector<Plan> plans;
   for (auto path = words.begin() + 1; path != words.end(); ++path)
     plans.push_back(read_plan(*path));
-  const Benchmark comparison(plans, {.minimizers = {words[0]}}, Registry());
+  const Benchmark comparison(plans, {}, {.minimizers = {words[0]}}, Registry());
   std::vector<double> ratios;
   for (const RunSpec& spec : comparison.runs())
     if (const double ratio = spec.configuration->strategy ? time_ratio(spec) : not_a_number;

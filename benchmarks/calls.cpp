@@ -35,6 +35,7 @@ void time_job(const std::string& keyword, const std::string& value, const Table&
   const Plan plan = make_plan();
   const Data data = data_of(table);
   std::vector<Refitter::Column> columns;
+  columns.reserve(data.names.size());
   for (const std::string& name : data.names) columns.push_back(table.numbers(name));
   Refitter refitter(plan, data.names);
   time_call("the plan, from keywords", make_plan);

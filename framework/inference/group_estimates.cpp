@@ -214,7 +214,7 @@ GroupEstimates::Shares GroupEstimates::in_modes(Shares shares) const {
       const Share part{share.term, share.index - effect + k,
                        share.slope * centring->to_own(share.term)[effect * size + k]};
       // Slopes must cancel before they are squared.
-      const auto same = std::ranges::find_if(centred, [&](const Share& other) {
+      auto* const same = std::ranges::find_if(centred, [&](const Share& other) {
         return other.term == part.term && other.index == part.index;
       });
       if (same != centred.end())

@@ -371,6 +371,7 @@ End find_end(Profile& profile, const ProfilePoint& from, double direction, const
              Path& path, std::optional<double> optimum) {
   path.assign(1, from);
   profile.left_aside().clear();
+  if (!contour.encloses(from)) return {Kind::unknown, from.t, from};
   EndSearch search(profile, direction, contour, path,
                    optimum && direction * (from.t - *optimum) > 0 ? *optimum : from.t);
   for (;;) {

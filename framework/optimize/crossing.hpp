@@ -39,8 +39,9 @@ struct Tail {
 // The gain that the search for a point next to a crossing may leave to its quadratic model.
 inline constexpr double crossing_tolerance = 1e-4;
 
-// From a point inside, which is the optimum unless the t of that is given. `path` is left with the
-// points that were traced, and the profile's left_aside() with those inside that were not.
+// From the optimum, unless the t of that is given; from a point outside, the end is unknown. `path`
+// is left with the points that were traced, and the profile's left_aside() with those inside that
+// were not.
 End find_end(Profile& profile, const ProfilePoint& from, double direction, const Contour& contour,
              Path& path, std::optional<double> optimum = {});
 

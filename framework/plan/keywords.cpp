@@ -209,8 +209,8 @@ Node list_value(std::vector<Node> items) {
 Node table_value(std::vector<std::pair<std::string, Node>> entries) {
   Node table;
   table.children.reserve(entries.size());
-  for (auto& [key, value] : entries)
-    table.children.emplace_back(std::move(value)).key = std::move(key);
+  for (auto& entry : entries)
+    table.children.emplace_back(std::move(entry.second)).key = std::move(entry.first);
   return table;
 }
 

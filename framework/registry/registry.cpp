@@ -169,8 +169,9 @@ Registry Registry::with(std::shared_ptr<const Library> callable) const {
   Registry wider = *this;
   wider.state_ = std::make_shared<State>();
   std::vector<PluginFile>& files = wider.state_->files;
-  files.push_back({.kind = callable->entry->kind,
-                   .name = callable->entry->name,
+  const auto& entry = *callable->entry;
+  files.push_back({.kind = entry.kind,
+                   .name = entry.name,
                    .tier = CpuLevel::baseline,
                    .callable = std::move(callable)});
   files.insert(files.end(), state_->files.begin(), state_->files.end());

@@ -1,5 +1,6 @@
 #include <nestim/model/blocks.hpp>
 #include <nestim/model/scales.hpp>
+#include <nestim/optimize/newton_step.hpp>
 #include <nestim/optimize/profile.hpp>
 #include <nestim/optimize/without_root.hpp>
 #include <nestim/solve/degenerate.hpp>
@@ -15,6 +16,7 @@ namespace {
 constexpr double stride = 1.2;
 constexpr int most_strides = 30;
 constexpr int few_strides = 2;  // over fewer, a level stretch may be the floor of a minimum
+constexpr double trace_tolerance = 1e-4 * negligible_gain;  // well below any change that counts
 
 // What a profile does on one side of the point.
 struct Trend {
@@ -173,6 +175,11 @@ class Examination {
       return false;
     const Optimality exact = newton.descend(space_, here_.theta);
     if (!exact.is_certified) return false;
+    // Beside a curved ridge the curvature comes from what is left of the slope across it, and so
+    // has the other sign on the other side.
+    const Optimality across = newton.test(space_.holding({exact.flattest}), exact.theta);
+    if (!across.exists() || !newton.test(space_, after_step(space_, across, 2)).is_definite)
+      return false;
     here_ = exact;
     diagnosis_.value = exact.value;
     diagnosis_.gain = exact.gain;
@@ -194,9 +201,12 @@ class Examination {
   }
 
   void compare_sides(std::size_t i, double direction) {
-    const Trend back =
-        trend(i, -direction, few_strides + std::abs(strides_from_start(i, here_.theta)));
-    const Trend ahead = trend(i, direction, few_strides);
+    // A plateau may reach all the way back to the start, on whichever side that is.
+    const int strides = strides_from_start(i, here_.theta);
+    const double growth = space_[i].is_logarithmic ? direction : direction * outward(i);
+    const Trend back = trend(i, -direction, few_strides + std::abs(strides));
+    const Trend ahead =
+        trend(i, direction, few_strides + (growth * strides < 0 ? std::abs(strides) : 0));
     if (back.drop > negligible_ && (back.rises || back.drop > ahead.drop + negligible_)) return;
     if (!ahead.rises) {
       if (back.rises || ahead.drop > negligible_) return declare_drift(i, direction, ahead);
@@ -403,13 +413,38 @@ class Examination {
                     longest / space_[i].scale);
   }
 
+  // One step can lead from a plateau over a minimum. Bisection finds where the plateau ends, and
+  // the value there if it ends downwards.
+  double dip_between(Profile& profile, ProfilePoint level, double risen) {
+    constexpr int halvings = 8;
+    for (int count = 0; count < halvings; ++count) {
+      const double t = (level.t + risen) / 2;
+      std::optional<ProfilePoint> point = profile.step(level, t, trace_tolerance);
+      if (!point || point->value > here_.value + std::max(flat_, 4 * point->rounding)) {
+        risen = t;
+        continue;
+      }
+      if (point->value + point->rounding < here_.value - negligible_) {
+        keep_if_better(*point);
+        return point->value + point->rounding;
+      }
+      level = std::move(*point);
+    }
+    return infinity;
+  }
+
+  void keep_if_better(const ProfilePoint& point) {
+    if (point.value + point.rounding <
+        (better ? better->value + better->rounding : here_.value - flat_))
+      better = point;
+  }
+
   Trend trend(std::size_t i, double direction, int least_strides) {
-    constexpr double tolerance = 1e-4 * negligible_gain;
     // Where derivatives have lost their digits, a search stalls up to so far above the profile.
     const double left_by_stall = estimation_.is_least_squares() ? 0 : 1e-3;
     Profile profile(estimation_.local().nesting(), space_, i);
     Trend trend{.last = here_.theta, .rises = true};
-    const auto first = profile.solve(here_.theta, profile.target_at(here_.theta), tolerance);
+    const auto first = profile.solve(here_.theta, profile.target_at(here_.theta), trace_tolerance);
     if (!first) return trend;
     trend.is_blurred = !estimation_.is_least_squares() && first->rounding > blurring_error;
 
@@ -428,9 +463,7 @@ class Examination {
       trend.last = point.theta;
       // Far along a ridge, rounding alone can lower the value.
       lowest = std::min(lowest, point.value + point.rounding);
-      if (point.value + point.rounding <
-          (better ? better->value + better->rounding : here_.value - flat_))
-        better = point;
+      keep_if_better(point);
 
       const double share = path.size() == 1 ? 1 : std::abs(point.t - path.end()[-2].t) / length;
       const double fall = (path.size() == 1 ? here_.value : path.end()[-2].value) - point.value;
@@ -438,7 +471,7 @@ class Examination {
       if (path.size() > 1) strides += share;
       if ((trend.flattens && strides > least_strides - 0.5) || path.size() > most_strides)
         return {};
-      return {length = stride_from(i, point.t, direction, longest), tolerance};
+      return {length = stride_from(i, point.t, direction, longest), trace_tolerance};
     });
     if (ending == Ending::bound || ending == Ending::range_limit) {
       // There only the slope can say whether the fall goes on, over what is left of the way.
@@ -452,6 +485,9 @@ class Examination {
     // either.
     if (ending == Ending::lost)
       trend.rises = strides < few_strides || estimation_.criterion().constraints();
+    if (trend.rises && ending == Ending::stopped && path.size() > 1 &&
+        here_.value - lowest <= negligible_ && (!here_.is_definite || here_.is_flat()))
+      lowest = std::min(lowest, dip_between(profile, path.end()[-2], path.back().t));
     trend.drop = here_.value - lowest;
     trend.slope = std::abs(path.back().slope) * space_[i].size_at(path.back().t);
     return trend;

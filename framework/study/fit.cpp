@@ -82,6 +82,16 @@ bool stand_alone(const Rivals& rivals) {
   return true;
 }
 
+std::vector<Worker> make_workers(std::size_t threads, std::size_t jobs,
+                                 std::optional<TraceQueue>& trace) {
+  std::vector<Worker> workers(worker_count(threads));
+  for (Worker& worker : workers) {
+    worker.fitters.resize(jobs);
+    if (trace) worker.tracer.emplace(*trace);
+  }
+  return workers;
+}
+
 void rank_groups(const Ranking& ranking, std::span<Fit> fits, std::size_t jobs) {
   for (std::size_t group = 0; group * jobs < fits.size(); ++group)
     ranking.rank(group, fits.subspan(group * jobs, jobs));
@@ -135,11 +145,7 @@ Fits fit_rivals(const Plan& plan, const Rivals& rivals, const std::string& sourc
   const bool measures_distance = models > 1 || has_dear_intervals(prepared);
   std::optional<TraceQueue> trace;
   if (insight.trace) trace.emplace(*insight.trace, rivals);
-  std::vector<Worker> workers(worker_count(resources.usable_threads()));
-  for (Worker& worker : workers) {
-    worker.fitters.resize(jobs);
-    if (trace) worker.tracer.emplace(*trace);
-  }
+  std::vector<Worker> workers = make_workers(resources.usable_threads(), jobs, trace);
   const Division division =
       divide(resources, count, may_resample(prepared, plan.inference), visit || insight.trace);
   const bool has_parts = insight.take_part && resources.team->size() == 1 && models == 1 &&

@@ -138,19 +138,20 @@ TEST_CASE("plans at and past the limits need no more than 2 MiB of stack") {
 
   const std::string line = "model.formula = 'y ~ a + b*x'\n";
   const std::string sum = times(9990, "+x");
-  for (const std::string& plan : {
-           "model.formula = 'y ~ a + " + times(98, "abs(") + "b*x" + times(98, ")") + "'",
-           "model.formula = 'y ~ a + b*x" + times(98, "^1") + "'",
-           "model.formula = 'y ~ a + b*(x" + sum + ")'",
-           "model.formula = 'y ~ a + b*x" + times(9990, "*1") + "'",
-           "model.formula = 'y ~ a" + times(4990, "+b*x") + "'",
-           "model.minimize = '(x - 1)^2" + sum + "'",
-           line + "data.where = 'x" + sum + " > 0'",
-           line + "data.where = 'x > 0" + times(2800, " or x>0") + "'",
-           line + "inference.derived.d = 'a" + times(9990, "+b") + "'",
-           line + "model.constraints = 'a" + times(9990, "+b") + " >= 0'",
-           "model.formula = 'y ~ a + b*z'\ndata.compute.z = 'x" + sum + "'",
-       }) {
+  const std::vector<std::string> plans{
+      "model.formula = 'y ~ a + " + times(98, "abs(") + "b*x" + times(98, ")") + "'",
+      "model.formula = 'y ~ a + b*x" + times(98, "^1") + "'",
+      "model.formula = 'y ~ a + b*(x" + sum + ")'",
+      "model.formula = 'y ~ a + b*x" + times(9990, "*1") + "'",
+      "model.formula = 'y ~ a" + times(4990, "+b*x") + "'",
+      "model.minimize = '(x - 1)^2" + sum + "'",
+      line + "data.where = 'x" + sum + " > 0'",
+      line + "data.where = 'x > 0" + times(2800, " or x>0") + "'",
+      line + "inference.derived.d = 'a" + times(9990, "+b") + "'",
+      line + "model.constraints = 'a" + times(9990, "+b") + " >= 0'",
+      "model.formula = 'y ~ a + b*z'\ndata.compute.z = 'x" + sum + "'",
+  };
+  for (const std::string& plan : plans) {
     CAPTURE(plan.substr(0, 70));
     CHECK(outcome_on_small_stack(plan) == "converged");
   }

@@ -142,4 +142,17 @@ TEST_CASE("an end is that of the branch, and not of its higher mirror image") {
   CHECK(end.last.theta[1] > 0);
 }
 
+TEST_CASE("no end is found from a point outside") {
+  Function function(2, levelling_at(5));
+  LocalSearch search(function, toolkit(), 1);
+  const Space space = plain_space(2);
+  Profile profile(search.nesting(), space, 0);
+  const Contour contour{0, 2};
+  profile.demand_evidence(contour);
+  const ProfilePoint from = profile.solve({3, 0}, 3, 1e-10).value();
+  Path path;
+  for (const double direction : {-1.0, 1.0})
+    CHECK(find_end(profile, from, direction, contour, path).kind == End::Kind::unknown);
+}
+
 }  // namespace nestim::test

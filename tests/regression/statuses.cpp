@@ -78,6 +78,31 @@ TEST_CASE("a limit that fits exactly is no optimum") {
   }
 }
 
+TEST_CASE("a step with one noisy row on its flank is a limit, however the slope is written") {
+  const Table table =
+      points(grid(6, 0, 10), {9.214768846392218, 1.636682857658923, 2.117761292728347,
+                              52.72291384651661, 103.04612376688006, 104.74112823763707});
+  for (const char* formula : {"y ~ a + b/(1+exp(k*(m-x)))", "y ~ a + b/(1+exp((m-x)/s))"}) {
+    CAPTURE(std::string(formula));
+    CHECK(fit_one(curve_plan(formula), table).status == Status::unbounded);
+  }
+}
+
+TEST_CASE("a time constant finds the optimum of its rate, past a plateau or through infinity") {
+  const auto check = [](const std::string& curve, const Column& y) {
+    const Table table = points(grid(y.size(), 0, 10), y);
+    const Fit rate = fit_one(curve_plan(curve + "exp(-k*x)"), table);
+    const Fit time = fit_one(curve_plan(curve + "exp(-x/s)"), table);
+    CHECK(rate.status == Status::converged);
+    CHECK(time.status == Status::converged);
+    CHECK(time.rss == near(rate.rss));
+  };
+  check("y ~ a + b*",
+        {73.9, 20.8, 5.4, 12.3, 8.4, 4.6, 9.2, 4.8, 12.5, 7.4, 25.4, 11.6, 8.3, 14.4, 6.2, 9.9});
+  check("y ~ a + b*", {72.138, 20.6, 21.526, 8.126, 4.689, 10.967});
+  check("y ~ b*x*", {6.48, 6.43, 15.14, 18.78, 26.36, 29.63, 34.07, 40.84, 47.91, 58.76, 62.76});
+}
+
 TEST_CASE("a term that exact data do not need is a ridge, not a limit") {
   const Column x = grid(20, 0, 8);
   const Table table = points(x, noisy(x, 0, [](double t) { return 3 * std::exp(-0.5 * t); }));

@@ -13,7 +13,7 @@ class Transect {
   void add_minimum(double theta, double value) { spots_[theta] = {value, true}; }
 
   // Marks and returns the lowest dip that has not been visited. The criterion may also fall beyond
-  // either end, which counts as a dip if it is below `promising`.
+  // either end, which counts as a dip if one of them is below `promising`.
   std::optional<double> visit_next(double promising);
 
  private:
