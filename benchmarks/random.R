@@ -43,7 +43,7 @@ by_tmb <- function(formula, family = gaussian) function(d) logLik(glmmTMB(formul
 by_lme <- function(random) function(d) logLik(nlme::lme(y ~ x, d, random, method = "ML"))
 # With more than one node, glmer measures from the saturated model.
 by_quadrature <- function(d) {
-  logLik(glmer(y ~ x + (1 | g), d, poisson, nAGQ = 15)) + sum(dpois(d$y, d$y, log = TRUE))
+  logLik(lme4::glmer(y ~ x + (1 | g), d, poisson, nAGQ = 15)) + sum(dpois(d$y, d$y, log = TRUE))
 }
 # It needs starts, and is given the truth.
 by_nlme <- function(d) {

@@ -22,7 +22,7 @@ cpu_seconds <- function() sum(proc.time()[1:2])
 
 # The clock counts milliseconds, so quick calls are repeated.
 seconds_of <- function(file, size, call) {
-  rows <- fread(file, nrows = 20 * size, data.table = FALSE)
+  rows <- data.table::fread(file, nrows = 20 * size, data.table = FALSE)
   groups <- split(rows, (seq_len(nrow(rows)) - 1) %/% size)
   run <- function(d) try(suppressMessages(suppressWarnings(eval(call))), silent = TRUE)
   if (size <= 1000) run(groups[[1]])

@@ -21,3 +21,4 @@ endfunction()
 
 nestim_add_fuzzer(reader STAGES data)
 nestim_add_fuzzer(formula STAGES formula)
+nestim_add_fuzzer(plan STAGES plan)
