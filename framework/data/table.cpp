@@ -1,4 +1,7 @@
 #include <algorithm>
+#include <array>
+#include <cmath>
+#include <numeric>
 #include <limits>
 
 #include <fmt/format.h>
@@ -7,6 +10,17 @@
 #include <nestim/support/error.hpp>
 
 namespace nestim {
+
+bool has_finite_sum(std::span<const double> values) {
+  // Separate sums, which a compiler puts in vectors.
+  constexpr std::size_t lanes = 16;
+  std::array<double, lanes> sums{};
+  for (; values.size() >= lanes; values = values.subspan(lanes))
+#pragma GCC unroll 16
+    for (std::size_t lane = 0; lane < lanes; ++lane) sums[lane] += values[lane];
+  return std::isfinite(std::reduce(sums.begin(), sums.end()) +
+                       std::reduce(values.begin(), values.end()));
+}
 namespace {
 
 constexpr std::size_t most_steps_per_mark = 256;

@@ -11,6 +11,9 @@
 
 namespace nestim {
 
+// A quick test that spares most columns a look at each value. Huge values may fail it too.
+bool has_finite_sum(std::span<const double> values);
+
 // A column read as labels.
 struct Factor {
   static constexpr std::uint32_t missing = ~0U;

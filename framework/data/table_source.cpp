@@ -161,7 +161,8 @@ class TableSource final : public Source {
   void add_numbers(const std::string& column, bool may_be_infinite, Table& table) const {
     std::vector<double> copy = table_.has_numbers(column) ? std::vector<double>() : parsed(column);
     const std::span values = copy.empty() ? table_.numbers(column) : std::span<const double>(copy);
-    for (std::size_t row = 0; !may_be_infinite && row < values.size(); ++row)
+    const bool is_sound = may_be_infinite || has_finite_sum(values);
+    for (std::size_t row = 0; !is_sound && row < values.size(); ++row)
       if (std::isinf(values[row]) && keeps(row)) throw infinite_value(column, place(row));
     if (is_kept_.empty() && copy.empty()) {
       table.share(table_, column);

@@ -114,7 +114,8 @@ std::vector<bool> Dataset::incomplete_rows(const Columns& columns,
       std::erase(selection.labels, name);
   }
   for (const std::string& name : selection.numbers)
-    mark([values = table.numbers(name)](std::size_t row) { return std::isnan(values[row]); });
+    if (const auto values = table.numbers(name); !has_finite_sum(values))
+      mark([=](std::size_t row) { return std::isnan(values[row]); });
   for (const std::string& name : selection.labels)
     mark([codes = std::span(table.factor(name).codes)](std::size_t row) {
       return codes[row] == Factor::missing;
