@@ -105,7 +105,10 @@ class TrustRegion {
     for (;;) {
       const double growth = quadratic_.prepare(here_, free_, weights_);
       if (!is_raw_) radius_ *= growth;
-      if (radius_ == 0) radius_ = std::sqrt(dot(weights_.data(), weights_.data(), size_));
+      // A whole unit would put a lone coefficient on 0, where many formulas have lost their digits.
+      constexpr double first_share = 0.9;
+      if (radius_ == 0)
+        radius_ = first_share * std::sqrt(dot(weights_.data(), weights_.data(), size_));
       const bool damped = step_within_radius();
       if (std::erase_if(free_, [&](std::size_t i) { return is_blocked(i, step_[i]); }) == 0)
         return damped;

@@ -103,6 +103,19 @@ TEST_CASE("a time constant finds the optimum of its rate, past a plateau or thro
   check("y ~ b*x*", {6.48, 6.43, 15.14, 18.78, 26.36, 29.63, 34.07, 40.84, 47.91, 58.76, 62.76});
 }
 
+TEST_CASE("a start far too high does not lead to the rounding errors beside 0") {
+  const Table table =
+      points(grid(16, 0, 10),
+             {1.4121355778668803, 8.750785663769888, 15.5065777125851, 17.019832967171418,
+              18.92318026700424, 19.32147941670966, 14.56976351765808, 34.92407475048647,
+              23.545337872968727, 28.30751507080847, 28.765440756424482, 44.24841053275695,
+              50.35672542117939, 44.309034592650974, 65.78068816113107, 34.60467563796479});
+  const std::string formula = "y ~ b*(1-exp(-k*x))";
+  const Fit fit = fit_one(curve_plan(formula, "b.start = 50\nk.start = 3.333333"), table);
+  CHECK(fit.status == Status::converged);
+  CHECK(fit.rss == near(fit_one(curve_plan(formula), table).rss));
+}
+
 TEST_CASE("a term that exact data do not need is a ridge, not a limit") {
   const Column x = grid(20, 0, 8);
   const Table table = points(x, noisy(x, 0, [](double t) { return 3 * std::exp(-0.5 * t); }));
