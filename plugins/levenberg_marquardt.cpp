@@ -10,6 +10,8 @@ class GaussNewtonQuadratic {
   static constexpr unsigned needs = NESTIM_GRADIENT | NESTIM_ROOT;
   static constexpr bool stretches = false;
   static constexpr bool packs = false;
+  // A whole unit would put a lone coefficient on 0, where many formulas have lost their digits.
+  static constexpr double first_radius = 0.9;
 
   explicit GaussNewtonQuadratic(std::size_t size)
       : size_(size), selected_(size * (size + 1)), factor_(selected_.size()), row_(size + 1) {}

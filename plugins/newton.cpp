@@ -11,6 +11,7 @@ class ExactQuadratic {
   static constexpr unsigned needs = NESTIM_GRADIENT | NESTIM_HESSIAN;
   static constexpr bool stretches = true;
   static constexpr bool packs = is_packed;
+  static constexpr double first_radius = 1;  // a large change
 
   explicit ExactQuadratic(std::size_t size)
       : size_(size), factor_(is_packed ? 0 : size * (size + 1)) {}

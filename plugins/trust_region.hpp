@@ -4,6 +4,7 @@
 //
 // A Quadratic has:
 //   bool packs;   // whether its Hessian comes in the objective's pattern
+//   double first_radius;   // as a step in each variable
 //   double prepare(const Trial&, std::vector<size_t>& free, std::vector<double>& weights);
 //       may drop variables from `free`, and change the weights of the trust region's norm;
 //       returns the factor by which the radius must follow them
@@ -105,10 +106,8 @@ class TrustRegion {
     for (;;) {
       const double growth = quadratic_.prepare(here_, free_, weights_);
       if (!is_raw_) radius_ *= growth;
-      // A whole unit would put a lone coefficient on 0, where many formulas have lost their digits.
-      constexpr double first_share = 0.9;
       if (radius_ == 0)
-        radius_ = first_share * std::sqrt(dot(weights_.data(), weights_.data(), size_));
+        radius_ = Quadratic::first_radius * std::sqrt(dot(weights_.data(), weights_.data(), size_));
       const bool damped = step_within_radius();
       if (std::erase_if(free_, [&](std::size_t i) { return is_blocked(i, step_[i]); }) == 0)
         return damped;
