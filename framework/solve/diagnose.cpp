@@ -48,10 +48,18 @@ void shrink_units_on_tail(Estimation& estimation, Conclusion& result) {
            std::abs(at.step[i] * result.space[i].scale) > long_step * std::abs(at.theta[i]);
   };
   if (!at.is_certified || std::ranges::none_of(model.free(), goes_on)) return;
-  const double change =
-      estimation.local().test(result.space, after_step(result.space, result.at, 2)).least_bend /
-      at.least_bend;
-  if (change > steady.lower && change < steady.upper) return;
+  const auto variances_at = [&](const Vector& theta) {
+    LocalSearch& local = estimation.local();
+    return local.test(result.space, theta).exists() ? local.last_test().variances()
+                                                    : Vector(theta.size());
+  };
+  const Vector here = variances_at(at.theta);
+  const Vector further = variances_at(after_step(result.space, at, 2));
+  const auto is_on_tail = [&](std::size_t i) {
+    return goes_on(i) &&
+           !(further[i] > steady.lower * here[i] && further[i] < steady.upper * here[i]);
+  };
+  if (std::ranges::none_of(model.free(), is_on_tail)) return;
 
   Vector scales;
   for (std::size_t i = 0; i < model.size(); ++i) {
