@@ -3,7 +3,7 @@ nestim_add_stage(solve
           curve_squares.cpp curve_start.cpp degenerate.cpp diagnose.cpp diagnosis.cpp estimation.cpp
           examination.cpp explanation.cpp gaps.cpp implicit_knot.cpp kinks.cpp knots.cpp
           last_step.cpp objective_descent.cpp objective_scales.cpp objective_search.cpp optima.cpp
-          options.cpp raw.cpp redundancy.cpp references.cpp restarts.cpp runaway.cpp scatter.cpp
+          options.cpp plateau.cpp raw.cpp redundancy.cpp references.cpp restarts.cpp runaway.cpp scatter.cpp
           search.cpp separation.cpp size_limits.cpp solver.cpp solver_estimates.cpp solver_planned.cpp
           solver_starts.cpp start.cpp strategy.cpp subsample.cpp subsets.cpp typed_starts.cpp 
           boundary/barrier.cpp boundary/scan.cpp boundary/search.cpp

@@ -2,6 +2,7 @@
 #include <nestim/solve/coordinates.hpp>
 #include <nestim/solve/diagnose.hpp>
 #include <nestim/solve/gaps.hpp>
+#include <nestim/solve/plateau.hpp>
 #include <nestim/solve/size_limits.hpp>
 
 namespace nestim {
@@ -33,46 +34,6 @@ bool pass_inflection(Estimation& estimation, Conclusion& result) {
   return true;
 }
 
-// A coefficient that starts where its curve has saturated has so little effect that its unit is
-// huge, and in that unit a tail passes for a minimum. The curvature then changes along the step.
-void shrink_units_on_tail(Estimation& estimation, Conclusion& result) {
-  constexpr double long_step = 1e-3;  // of the coefficient itself
-  constexpr Interval steady{0.5, 2};
-  const Model& model = estimation.model();
-  const Optimality& at = result.at;
-  const auto is_nonlinear = [&](std::size_t i) {
-    return !model.parameter(i).argument && !model.parameter(i).linear;
-  };
-  const auto goes_on = [&](std::size_t i) {
-    return is_nonlinear(i) &&
-           std::abs(at.step[i] * result.space[i].scale) > long_step * std::abs(at.theta[i]);
-  };
-  if (!at.is_certified || std::ranges::none_of(model.free(), goes_on)) return;
-  const auto variances_at = [&](const Vector& theta) {
-    LocalSearch& local = estimation.local();
-    return local.test(result.space, theta).exists() ? local.last_test().variances()
-                                                    : Vector(theta.size());
-  };
-  const Vector here = variances_at(at.theta);
-  const Vector further = variances_at(after_step(result.space, at, 2));
-  const auto is_on_tail = [&](std::size_t i) {
-    return goes_on(i) &&
-           !(further[i] > steady.lower * here[i] && further[i] < steady.upper * here[i]);
-  };
-  if (std::ranges::none_of(model.free(), is_on_tail)) return;
-
-  Vector scales;
-  for (std::size_t i = 0; i < model.size(); ++i) {
-    const double scale = result.space[i].scale;
-    scales.push_back(is_nonlinear(i) && at.theta[i] != 0 ? std::min(scale, std::abs(at.theta[i]))
-                                                         : scale);
-  }
-  const Space anew = start_at(model, at.theta, scales).space;
-  for (const std::size_t i : result.space.moving())
-    if (is_nonlinear(i)) result.space[i] = anew[i];
-  result.at = estimation.local().descend(result.space, Vector(at.theta));
-}
-
 // Returns the lowest point that it has met.
 Vector examine(Estimation& estimation, Conclusion& result) {
   constexpr int most_rounds = 4;
@@ -98,6 +59,7 @@ Vector examine(Estimation& estimation, Conclusion& result) {
       whole = result.space;
       static_cast<Minimum&>(result) = descend_across_gaps(estimation, whole, result.at.theta);
     }
+    doubt_plateau(estimation, result);
     const std::optional<Solution> better = diagnose_point(estimation, result);
     if (is_confined) result.space = whole;
 
@@ -157,7 +119,9 @@ std::optional<Conclusion> optimum_in_narrow_valley(Estimation& estimation, const
   Conclusion result{end};
   result.space.is_collinear = true;
   result.at = estimation.local().descend(result.space, end.at.theta);
-  if (!result.at.is_certified || result.at.rounding > blurring_error) return std::nullopt;
+  if (!result.at.is_certified || result.at.rounding > blurring_error ||
+      doubt_plateau(estimation, result))
+    return std::nullopt;
   diagnose_by_derivatives(estimation, result);
   return result;
 }
@@ -167,7 +131,6 @@ std::optional<Conclusion> optimum_in_narrow_valley(Estimation& estimation, const
 void diagnose(Estimation& estimation, Conclusion& result) {
   if (!result.at.is_tested()) result.at = estimation.local().descend(result.space, result.at.theta);
 
-  if (!estimation.is_least_squares()) shrink_units_on_tail(estimation, result);
   const Vector lowest = examine(estimation, result);
   if (!is_optimum(result.diagnosis.status)) {
     if (auto beyond = optimum_beyond_range(estimation, {result.space, lowest}))

@@ -88,6 +88,22 @@ TEST_CASE("a step with one noisy row on its flank is a limit, however the slope 
   }
 }
 
+TEST_CASE("under other errors too, a saturated curve is no optimum") {
+  // The second row is below the level, and only the seventh is on the flank.
+  const Column x = grid(11, 0, 10);
+  const Table spike = points(x, {71, 7.5, 11.2, 9.1, 12.4, 8.8, 10.9, 9.6, 11.8, 8.3, 10.4});
+  const Table step = points(x, {4.1, 6.3, 3.8, 5.9, 6.6, 2.7, 41, 103.2, 98.1, 101.4, 97.6});
+  for (const auto& [formula, table] : {std::pair{"y ~ a + b*exp(-x/s)", spike},
+                                       {"y ~ a + b*exp(-k*x)", spike},
+                                       {"y ~ a + b/(1+exp(k*(m-x)))", step},
+                                       {"y ~ a + b/(1+exp((m-x)/s))", step}}) {
+    CAPTURE(std::string(formula));
+    const std::string plan =
+        "model.distribution = 'student'\n" + curve_plan(formula, "df.fixed = 30");
+    CHECK_FALSE(is_optimum(fit_one(plan, table).status));
+  }
+}
+
 TEST_CASE("a time constant finds the optimum of its rate, past a plateau or through infinity") {
   const auto check = [](const std::string& curve, const Column& y) {
     const Table table = points(grid(y.size(), 0, 10), y);
