@@ -165,6 +165,7 @@ void OptimalityTest::weigh_pivots(const Space& space, Optimality& result) {
 }
 
 void OptimalityTest::conclude(const Space& space, Optimality& result) const {
+  constexpr double plain_bend = 1e-4;     // a hundred times what counts as flat
   constexpr double short_step = 0.01;     // of a large change; towards infinity a step stays near 1
   constexpr double follower_share = 0.1;  // a linear variable only follows the others
   constexpr double dependent_step = 1e100;

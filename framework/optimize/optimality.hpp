@@ -5,9 +5,6 @@
 
 namespace nestim {
 
-// The least bend that vouches for a minimum: a hundred times what counts as flat.
-inline constexpr double plain_bend = 1e-4;
-
 // The value does not exist if some level's function is not finite, or a constraint is not met.
 struct Optimality : Solution {
   struct Active {

@@ -1,3 +1,4 @@
+#include <nestim/model/blocks.hpp>
 #include <nestim/solve/coordinates.hpp>
 #include <nestim/solve/plateau.hpp>
 
@@ -36,16 +37,18 @@ bool doubt_plateau(Estimation& estimation, Minimum& minimum) {
     return false;
 
   const Vector variances = variances_at(estimation.local(), minimum.space, at.theta);
-  std::optional<std::size_t> flattest;
-  double least_bend = plain_bend;
-  for (const std::size_t i : minimum.space.moving()) {
-    const double bend = std::pow(at.theta[i] / minimum.space[i].scale, 2) / variances[i];
-    if (!is_nonlinear(i) || !(bend < least_bend)) continue;
-    least_bend = bend;
-    flattest = i;
-  }
-  if (!flattest || !is_saturated(estimation.local(), minimum, *flattest, variances[*flattest]))
-    return false;
+  const auto bend_of = [&](std::size_t i) {
+    return std::pow(at.theta[i] / minimum.space[i].scale, 2) / variances[i];
+  };
+  constexpr double slight_bend = 0.01;  // a standard error of ten times the coefficient
+  std::size_t tried = 0;
+  const Indices moving = minimum.space.moving();
+  const auto* const saturated = std::ranges::find_if(moving, [&](std::size_t i) {
+    return is_nonlinear(i) && bend_of(i) < slight_bend && is_followed(model.layout(), tried++, i) &&
+           is_saturated(estimation.local(), minimum, i, variances[i]);
+  });
+  if (saturated == moving.end()) return false;
+  const double bend = bend_of(*saturated);
 
   Vector scales;
   for (std::size_t i = 0; i < model.size(); ++i) {
@@ -53,12 +56,12 @@ bool doubt_plateau(Estimation& estimation, Minimum& minimum) {
     scales.push_back(is_nonlinear(i) ? std::min(scale, std::abs(at.theta[i])) : scale);
   }
   const Space anew = start_at(model, at.theta, scales).space;
-  for (const std::size_t i : minimum.space.moving())
+  for (const std::size_t i : moving)
     if (is_nonlinear(i)) minimum.space[i] = anew[i];
   at = estimation.local().test(minimum.space, Vector(at.theta));
   at.is_certified = false;
-  at.least_bend = std::min(at.least_bend, least_bend);
-  at.flattest = at.loosest = *flattest;
+  at.least_bend = std::min(at.least_bend, bend);
+  at.flattest = at.loosest = *saturated;
   return true;
 }
 

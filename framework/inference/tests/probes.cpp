@@ -77,6 +77,7 @@ bool has_no_effect(Model& model, Vector theta, std::size_t i, double value, doub
 }
 
 void erase_curved(Model& model, const Vector& theta, std::vector<std::size_t>& coefficients) {
+  constexpr double plain_bend = 1e-4;  // over a change of the coefficient's own size
   if (!has_many_levels(model.layout())) return;
   Quadratic there;
   there.resize(root_pattern(model.layout(), model.likelihood().size()), false);
