@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <numeric>
 #include <limits>
+#include <numeric>
 
 #include <fmt/format.h>
 
