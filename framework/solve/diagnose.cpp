@@ -119,10 +119,9 @@ std::optional<Conclusion> optimum_in_narrow_valley(Estimation& estimation, const
   Conclusion result{end};
   result.space.is_collinear = true;
   result.at = estimation.local().descend(result.space, end.at.theta);
-  if (!result.at.is_certified || result.at.rounding > blurring_error ||
-      doubt_plateau(estimation, result))
-    return std::nullopt;
+  if (!result.at.is_certified || result.at.rounding > blurring_error) return std::nullopt;
   diagnose_by_derivatives(estimation, result);
+  if (is_optimum(result.diagnosis.status) && doubt_plateau(estimation, result)) return std::nullopt;
   return result;
 }
 
