@@ -59,8 +59,9 @@ Vector examine(Estimation& estimation, Conclusion& result) {
       whole = result.space;
       static_cast<Minimum&>(result) = descend_across_gaps(estimation, whole, result.at.theta);
     }
-    doubt_plateau(estimation, result);
-    const std::optional<Solution> better = diagnose_point(estimation, result);
+    std::optional<Solution> better = diagnose_point(estimation, result);
+    if (is_optimum(result.diagnosis.status) && doubt_plateau(estimation, result))
+      better = diagnose_point(estimation, result);
     if (is_confined) result.space = whole;
 
     Vector lowest = better ? better->theta : result.at.theta;
