@@ -153,8 +153,10 @@ std::vector<Vector> RandomStart::fit_some_groups() {
   SampleStorage storage;
   const bool has_example = is_optimum(pooled_.diagnosis().status);
   for (const std::vector<std::uint32_t>& rows : groups) {
-    if (rows.size() <= random_.pooled.parameters.size() ||
-        apart_.solve(gather_rows(model_.sample(), rows, storage)).status != Status::converged)
+    if (rows.size() <= random_.pooled.parameters.size()) continue;
+    // At an end of the support the scores say nothing of an sd, so boundary estimates must.
+    const Diagnosis& found = apart_.solve(gather_rows(model_.sample(), rows, storage));
+    if (!is_optimum(found.status) && !(found.has_estimates && found.has(Finding::Kind::pole)))
       continue;
     if (has_example) apart_.align_with(pooled_.estimates());
     fits.emplace_back(apart_.estimates().begin(), apart_.estimates().end());
