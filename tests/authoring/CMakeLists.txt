@@ -62,4 +62,4 @@ target_compile_definitions(test_authoring PRIVATE
   VARIANT_DIR="${CMAKE_CURRENT_BINARY_DIR}" PLAIN_PLUGIN="$<TARGET_FILE:fixture_distribution-plain>"
   $<$<BOOL:${NESTIM_INSTALL}>:CMAKE_PROGRAM="${CMAKE_COMMAND}">)
 
-add_test(NAME bundled_plugins COMMAND nestim_program plugin check)
+add_test(NAME bundled_plugins COMMAND $<TARGET_FILE:nestim_program> plugin check)

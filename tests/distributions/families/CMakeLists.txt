@@ -11,5 +11,5 @@ foreach(family ${families})
   add_dependencies(nestim_test_families distribution-${family})
 endforeach()
 
-add_test(NAME checked_families COMMAND nestim_program plugin check ${families}
-                                       --plugin-dir ${CMAKE_CURRENT_BINARY_DIR})
+add_test(NAME checked_families COMMAND $<TARGET_FILE:nestim_program> plugin check
+                                       ${families} --plugin-dir ${CMAKE_CURRENT_BINARY_DIR})
