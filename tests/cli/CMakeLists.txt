@@ -8,3 +8,6 @@ target_compile_definitions(test_cli PRIVATE
 if(NESTIM_SANITIZE)
   target_compile_definitions(test_cli PRIVATE NESTIM_SANITIZED)
 endif()
+if(CMAKE_CROSSCOMPILING_EMULATOR)
+  target_compile_definitions(test_cli PRIVATE NESTIM_EMULATED)
+endif()

@@ -69,8 +69,8 @@ TEST_CASE_FIXTURE(Terminal, "too many fits or derived quantities are refused bef
   CHECK(holds(nestim("fit derived.toml").err, "257 entries, and the limit is 256"));
 }
 
-// Sanitizers reserve terabytes of addresses.
-#ifndef NESTIM_SANITIZED
+// Sanitizers reserve terabytes of addresses, and an emulator would meet the limits itself.
+#if !defined(NESTIM_SANITIZED) && !defined(NESTIM_EMULATED)
 TEST_CASE_FIXTURE(Terminal, "running out of memory is status 2 with a message, and loses no file") {
   write("plan.toml", scarce_plan);
   write("saved", "old");
