@@ -47,11 +47,12 @@ std::optional<ProfilePoint> IntervalSearch::extend(double direction, const Vecto
 void IntervalSearch::extend(double direction, const ProfilePoint& from) {
   if (is_open(direction) || !contour_.encloses(from)) return;
   End next = find_end(profile_, from, direction, contour_, seeds_.path, origin_);
-  // A pole is no part of the region, unless the optimum's own trace leads there.
+  // A pole is no part of the region, unless the optimum's own trace leads there, or this one stands
+  // in for that because the target is flat at the optimum.
   const bool is_pole =
       (seeds_.note_lowest() && !has_levelled_off(next)) || next.kind == End::Kind::pole;
   std::optional<End>& end = towards(direction);
-  if (is_pole && !(first_ && &from == &*first_)) {
+  if (is_pole && !(first_ && &from == &*first_) && !(end && end->t == origin_)) {
     if (direction < 0 && joins_pole(from)) {
       end = End{End::Kind::pole, next.t, next.last};
       seeds_.add_rival(from.theta);

@@ -143,7 +143,12 @@ void Seeds::note(Profile& profile, const End& end, double origin) {
         (end.kind == End::Kind::open || (point.t - origin) * (end.t - point.t) > 0))
       add(reached, point.theta);
   add(reached, end.last.theta);
-  if (end.kind == End::Kind::crossing) add(crossings, end.last.theta);
+  if (end.kind == End::Kind::crossing) {
+    add(crossings, end.last.theta);
+    // A profile loses its curvature as it nears a fold, where another branch takes over.
+    constexpr double near_fold = 0.2;
+    is_multimodal |= end.last.curvature < near_fold * path.front().curvature;
+  }
   if (!profile.left_aside().empty()) {
     add(reached, profile.left_aside().back().theta);
     add_start(profile.left_aside().back().theta);
@@ -151,7 +156,9 @@ void Seeds::note(Profile& profile, const End& end, double origin) {
   if (end.kind == End::Kind::open) {
     escapes.push_back({path, origin, profile.is_logarithmic()});
 
-    // The end itself is too far out for a search to come back from.
+    // At the end the model is its limit, where another variable may have lost its effect.
+    add_start(end.last.theta);
+    // But that is too far out for a search to come back from.
     Vector midway = path[path.size() / 2].theta;
     add_start(midway);
     // So is a logarithm that has left for a limit of its own.

@@ -197,6 +197,14 @@ class EndSearch {
     const double climb = contour_.base + contour_.rise - tail.points[0]->value;
     const double noise = crossing_tolerance + 2 * tail.points[0]->rounding;
     if (tail.count == 3 && slope(0) > most_growth * std::abs(slope(1)) + noise) return false;
+    // On the way from an edge the slopes show that growth long before the values do.
+    const auto own_slope = [&](std::size_t i) {
+      const ProfilePoint& point = *tail.points[i];
+      return direction_ * point.slope * (profile_.is_logarithmic() ? 1 : distance(point));
+    };
+    if (tail.count == 3 && own_slope(2) > tail.points[2]->rounding &&
+        own_slope(1) > most_growth * own_slope(2) && own_slope(0) > most_growth * own_slope(1))
+      return false;
     if (std::abs(slope(0)) < slight_share * climb) return true;
     if (tail.count < 3) return false;
     const double decay = 2 * std::log(slope(1) / slope(0)) / (places[0] - places[2]);

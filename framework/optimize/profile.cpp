@@ -43,14 +43,18 @@ std::optional<ProfilePoint> Profile::correct(const Space& space, const Vector& s
   return point;
 }
 
+bool Profile::is_hopeless(const ProfilePoint& stalled) const {
+  constexpr double far_outside = 4;  // times the contour's rise
+  return is_probing_ && stalled.value - contour_->base > far_outside * contour_->rise;
+}
+
 std::optional<ProfilePoint> Profile::finish(const Space& space, const Vector& start,
                                             const ProfilePoint& stalled, double tolerance) {
   constexpr double loosest_tolerance = 1e-4;
   if (stalled.pressure > contour_->rise ||
       (stalled.rounding > contour_->rise && stalled.value < contour_->base - contour_->rise))
     return stalled;                  // it has fallen into a pole
-  constexpr double far_outside = 4;  // times the contour's rise
-  if (is_probing_ && stalled.value - contour_->base > far_outside * contour_->rise) return stalled;
+  if (is_hopeless(stalled)) return stalled;
   tolerance = std::min(tolerance, loosest_tolerance);
   const HeldSearch search = search_at(stalled.t, tolerance);
   // A variable that runs off soon takes the value's digits with it.
@@ -236,8 +240,12 @@ double Profile::shortened(const ProfilePoint& from, double direction, double len
     if (i == variable_ || !(speed * length > clearance)) continue;
     const double u = space_[i].u_at(from.theta[i]);
     if (!space_[i].is_logarithmic) {
-      if (contour_ && has_outgrown_scale(nesting_, space_, i, from.theta[i]))
+      if (!contour_) continue;
+      if (has_outgrown_scale(nesting_, space_, i, from.theta[i]))
         length = std::min(length, longest_move(std::log(std::abs(u))) * std::abs(u) / speed);
+      // Its effect may fade at 0, and a prediction that passes there lands on another branch.
+      else if (direction * from.tangent[i] * u < 0 && !nesting_.objective().is_linear(i))
+        length = std::min(length, space_[i].size_at(u) / speed);
       continue;
     }
     const double way = way_to_range_limit(space_[i], u, direction * from.tangent[i]);

@@ -66,7 +66,7 @@ class Profile {
   const Transform& axis() const { return space_[variable_]; }
   // The point with the t beyond which the target itself cannot go from there, if there is one.
   virtual std::optional<ProfilePoint> extreme_near(const ProfilePoint& point, double direction);
-  // A step from a point, cut so that no other logarithm should move far, or out of its range.
+  // A step from a point, cut so that no other variable should move far, or out of its range.
   double shortened(const ProfilePoint& from, double direction, double length) const;
   // The greatest factor by which a linear variable differs between two points, or any other
   // has outgrown its scale at the second.
@@ -95,6 +95,8 @@ class Profile {
                                               double tolerance);
   virtual bool depends_on(std::size_t variable) const { return variable == variable_; }
   HeldSearch search_at(double t, double tolerance) const;
+  // Whether a search from a mere guess has stopped so far outside that it is not worth finishing.
+  bool is_hopeless(const ProfilePoint& stalled) const;
   // Goes on from a point at which the search from `start` did not end.
   std::optional<ProfilePoint> finish(const Space& space, const Vector& start,
                                      const ProfilePoint& stalled, double tolerance);

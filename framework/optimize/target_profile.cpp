@@ -125,7 +125,8 @@ std::optional<double> ReducedFunction::solve_basic(Vector& theta, double t, Vect
   double longest = transform.is_logarithmic ? longest_logarithmic_step : +infinity;
   Vector there = theta;
   Vector slopes_there;
-  for (int round = 0; round < most_steps; ++round) {
+  int round = 0;
+  for (; round < most_steps; ++round) {
     const double newton = miss / (slopes[basic_] * transform.slope_at(theta[basic]));
     if (!std::isfinite(newton)) break;
     const double share = std::abs(newton) / transform.size_at(u);
@@ -153,12 +154,16 @@ std::optional<double> ReducedFunction::solve_basic(Vector& theta, double t, Vect
       longest = std::abs(next - u) / 4;
     }
   }
+  wasted_steps_ += round;
   return std::nullopt;
 }
 
 // With the multiplier m = f_b / z_b of the basic variable b, and P the derivative of theta in the
 // other variables and t, the gradient is P' f and the Hessian P' (f'' - m z'') P.
 bool ReducedFunction::add(const double* theta, nestim_evaluation& total) {
+  // A basic variable that keeps failing to reach t is the wrong one, and its search is cut short.
+  constexpr int most_wasted_steps = 400;
+  if (wasted_steps_ > most_wasted_steps) return false;
   const std::size_t last = size() - 1;
   const std::size_t basic = target_.inputs()[basic_];
   Vector point(theta, theta + last);
@@ -278,7 +283,7 @@ std::optional<ProfilePoint> TargetProfile::correct(const Space& space, const Vec
     auto point =
         search.from(space.holding({target_.inputs()[basic]}), goes_on ? best->theta : start);
     complete(point, basic);
-    if (search.has_ended(point)) return point;
+    if (search.has_ended(point) || (point && !best && is_hopeless(*point))) return point;
     if (!point) continue;
     if (!best) its_basic = basic;
     if (!best || point->value + point->rounding < best->value + best->rounding)

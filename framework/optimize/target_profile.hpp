@@ -39,6 +39,7 @@ class ReducedFunction : public AugmentedFunction {
   // An index into the target's inputs.
   void choose_basic(std::size_t input) {
     basic_ = input;
+    wasted_steps_ = 0;
     forget();
   }
   // Moves the basic variable until z is t, and gives the gradient of z there and its rounding
@@ -57,6 +58,7 @@ class ReducedFunction : public AugmentedFunction {
                 const HessianView& hessian);
 
   std::size_t basic_ = 0;
+  int wasted_steps_ = 0;  // in the solutions for it that have failed
 };
 
 class TargetProfile final : private ReducedFunction, public Profile {

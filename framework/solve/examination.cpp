@@ -333,9 +333,16 @@ class Examination {
       if (trend.drop > negligible_ || nears_zero) return;
       const Optimality rest = estimation_.local().test(space_.holding({i}), here_.theta);
       if (!rest.is_minimum()) return;
-      diagnosis_.findings.push_back({Finding::Kind::at_edge, i, limit});
-      declare_levels_beside(i, rest);
-      return declare_optimum(rest);
+      // Where two must near their edges together, the limit depends on their ratio, and no
+      // estimates describe it.
+      const auto keeps_pace = [&](const Finding& other) {
+        return rest.is_certified && space_[other.coefficient].is_logarithmic;
+      };
+      if (std::ranges::none_of(companions, keeps_pace)) {
+        diagnosis_.findings.push_back({Finding::Kind::at_edge, i, limit});
+        declare_levels_beside(i, rest);
+        return declare_optimum(rest);
+      }
     }
 
     diagnosis_.status = Status::unbounded;
