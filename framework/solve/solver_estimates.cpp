@@ -8,7 +8,7 @@ namespace nestim {
 // A search stops short of an edge once the criterion is level, but other estimates may still be
 // moving in proportion to the gap, which is one unit of its logarithm along the tangent.
 void Solver::follow_to_edges() {
-  constexpr double small_move = 0.5;  // in u, over which a tangent holds
+  constexpr double small_move = 0.5;  // of a large change: over so much a tangent holds
   const Space& space = conclusion_.space;
   const Vector& theta = conclusion_.at.theta;
   const Indices stuck = coefficients_in(diagnosis().findings);
@@ -21,7 +21,7 @@ void Solver::follow_to_edges() {
     const auto point = estimation().local().nesting().profile(
         space.holding(stuck), theta, i, space[i].u_at(theta[i]), close_effort);
     for (std::size_t j = 0; point && point->has_converged() && j < theta.size(); ++j)
-      if (j != i && std::abs(point->tangent[j]) < small_move)
+      if (j != i && std::abs(point->tangent[j]) < small_move * space[j].size_at(space[j].u_at(theta[j])))
         estimates_[j] -= space[j].slope_at(theta[j]) * point->tangent[j];
   }
 }

@@ -81,7 +81,12 @@ class ExtremesModel(FamilyModel):
         return (self.has_upper_pole() and theta[-1] < -0.97) or self.is_in_pole(theta)
 
     def is_in_pole(self, theta: Array) -> bool:
-        return self.has_lower_pole() and theta[-1] > 0.8 * GREATEST_SHAPE
+        """With delayed entry a smaller shape makes one, as the scale shrinks onto a value."""
+        if not self.has_lower_pole():
+            return False
+        location, scale, shape = self.law(theta, self.z)[1]
+        gaps = (self.sample.lower - location)[self.exact_rows]
+        return shape > 0.8 * GREATEST_SHAPE or max(abs(gaps).min(), scale) < 1e-4 * self.spread
 
     def is_at_range_limit(self, theta: Array) -> bool:
         return abs(theta[-1]) > 50 or bool(abs(self.coordinates(theta)).max() > 100)

@@ -1,5 +1,6 @@
 """Judges a fit's status and estimates, and then its intervals."""
 
+import re
 from typing import Any, Optional
 
 import numpy as np
@@ -47,6 +48,16 @@ def judge_lack_of_optimum(search: Search, fit: dict[str, Any], verdict: Verdict)
     verdict.add(kind if is_sure else "undecided",
                 f"{fit['status']}, but there is an optimum with log-likelihood {-best.value:.4f} "
                 f"at {describe(model, best.theta)}")
+
+
+def named_point(search: Search, fit: dict[str, Any]) -> list[Point]:
+    """Where the program says that a profile met a better value: a start, and no evidence."""
+    place = re.search(r"criterion better by \S+ at (.*?)\. No optimum", fit.get("message") or "")
+    values = dict(re.findall(r"(\S+) = (\S+?)(?:,| and|$)", place[1])) if place else {}
+    if not set(search.model.names) <= set(values):
+        return []
+    theta = np.array([values[name] for name in search.model.names], dtype=float)
+    return search.points_at(search.model.coordinates(theta)[None])
 
 
 def judge_optimum(search: Search, fit: dict[str, Any], verdict: Verdict) -> None:
@@ -100,4 +111,5 @@ def judge_optimum(search: Search, fit: dict[str, Any], verdict: Verdict) -> None
             verdict.add("value", f"{target.name} is {term['estimate']}, but "
                                  f"{target.of(theta):.7g} at {describe(model, theta)}")
     model.adopt_labelling(theta)
+    search.remember(named_point(search, fit))
     EndJudge(search, Point(claimed, theta), verdict).judge(fit)
