@@ -12,11 +12,10 @@ namespace nestim::odr {
 template <std::size_t extent>
 class Curvature {
  public:
-  void resize(std::size_t axes) {
-    slope_.resize(axes);
-    along_.resize(axes);
-    root_.resize(axes * axes);
-  }
+  explicit Curvature(std::size_t axes)
+      : slope_(zeros_by_axis<extent>(axes)),
+        along_(zeros_by_axis<extent>(axes)),
+        root_(zeros_by_axis<extent>(axes * axes)) {}
 
   // False if H is not positive definite. With a residual of 0 it always is.
   bool factor(const Probe<extent>& probe, std::size_t lane, double residual) {
@@ -51,7 +50,7 @@ class Curvature {
   }
 
  private:
-  std::size_t axes() const { return extent == 1 ? 1 : slope_.size(); }
+  std::size_t axes() const { return slope_.size(); }
   double rise(const double* move) const { return dot(slope_.data(), move, axes()); }
   MatrixView root() { return {root_.data(), axes()}; }
 
@@ -69,7 +68,7 @@ class Curvature {
     }
   }
 
-  std::vector<double> slope_, along_, root_;
+  ByAxis<extent> slope_, along_, root_;
   double apart_ = 1, share_ = 1;
 };
 

@@ -20,7 +20,6 @@ class Distances {
     model_ = model;
     size_ = model->coefficient_count;
     axes_ = model->predictor_count;
-    curvature_.resize(axes());
     offsets_.resize(axes());
     step_.resize(axes());
     pushes_.resize(size_);
@@ -31,13 +30,15 @@ class Distances {
   }
 
   // Adds `factor` times the sum over the probe's block, which starts at row `first`.
-  void add(Probe<extent>& probe, const Feet& feet, std::size_t first, double factor, Total& total) {
+  [[gnu::flatten]] void add(Probe<extent>& probe, const Feet& feet, std::size_t first,
+                            double factor, Total& total) {
     for (std::size_t row = 0; row < probe.rows(); ++row) probe.place(row, row, feet);
     probe.evaluate(probe.rows());
+    Curvature<extent> curvature(axes());
     std::size_t corners = 0;
     for (std::size_t row = 0; row < probe.rows(); ++row)
       if (is_asymptote(probe, row, feet.distance[row]) ||
-          !add_smooth(probe, row, factor * model_.weight(first + row), total))
+          !add_smooth(probe, row, curvature, factor * model_.weight(first + row), total))
         corners_[corners++] = {row, steepest_axis(probe, row)};
     for (const Corner& corner : std::span(corners_.data(), corners))
       add_corner(probe, feet, corner, factor * model_.weight(first + corner.row), total);
@@ -62,11 +63,12 @@ class Distances {
   }
 
   // False unless the foot is where the line to the row's point meets the curve at right angles.
-  bool add_smooth(const Probe<extent>& probe, std::size_t lane, double weight, Total& total) {
+  bool add_smooth(const Probe<extent>& probe, std::size_t lane, Curvature<extent>& curvature,
+                  double weight, Total& total) {
     const double before = probe.residual(lane);
-    if (!curvature_.factor(probe, lane, before) && !curvature_.factor(probe, lane, 0)) return false;
+    if (!curvature.factor(probe, lane, before) && !curvature.factor(probe, lane, 0)) return false;
     // One more Newton step, on paper, goes where the spacing of numbers in x does not allow.
-    const double residual = curvature_.step(probe, lane, step_.data());
+    const double residual = curvature.step(probe, lane, step_.data());
     const double rise = residual - before;
     const double move = rise * rise + dot(step_.data(), step_.data(), axes());
     if (!(move <= 1e-10 * probe.distance(lane) + std::pow(16 * probe.blur(lane), 2))) return false;
@@ -76,11 +78,11 @@ class Distances {
       steepness += probe.slope(lane, a) * probe.slope(lane, a);
     }
     const bool is_stale = total.wanted && std::abs(rise) > 1e-6 * std::abs(residual);
-    if (is_stale && !curvature_.factor(probe, lane, residual)) curvature_.factor(probe, lane, 0);
+    if (is_stale && !curvature.factor(probe, lane, residual)) curvature.factor(probe, lane, 0);
     for (std::size_t i = 0; total.wanted && i < size_; ++i) {
       for (std::size_t a = 0; a < axes(); ++a) slide(i)[a] = residual * probe.twist(lane, a, i);
       pushes_[i] = residual * probe.effect(lane, i) + dot(slide(i), step_.data(), axes());
-      lifts_[i] = curvature_.solve(probe.effect(lane, i), slide(i));
+      lifts_[i] = curvature.solve(probe.effect(lane, i), slide(i));
       // The pull, C + B S / 2, makes the Hessian's last three terms two.
       for (std::size_t a = 0; a < axes(); ++a) {
         pull(i)[a] = probe.twist(lane, a, i);
@@ -131,8 +133,8 @@ class Distances {
 
   // The foot slides with the corner, which is found from how the derivatives jump across it. The
   // gradient is exact. The Hessian lacks the bend of the corner's own path, if it has one.
-  void add_corner(Probe<extent>& probe, const Feet& feet, Corner corner, double weight,
-                  Total& total) {
+  [[gnu::noinline]] void add_corner(Probe<extent>& probe, const Feet& feet, Corner corner,
+                                    double weight, Total& total) {
     const std::size_t axis = corner.axis;
     const double distance = feet.distance[corner.row];
     const double x = feet.x[axis][corner.row];
@@ -180,7 +182,6 @@ class Distances {
 
   BoundModel model_;
   std::size_t size_ = 0, axes_ = 0;
-  Curvature<extent> curvature_;
   // Of one row: d, the last Newton step, half the gradient, t, S and the pulls.
   std::vector<double> offsets_, step_, pushes_, lifts_, slides_, pulls_;
   std::array<Corner, block_rows> corners_{};

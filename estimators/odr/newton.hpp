@@ -8,15 +8,13 @@ namespace nestim::odr {
 template <std::size_t extent>
 class Newton {
  public:
-  void resize(std::size_t axes) {
-    curvature_.resize(axes);
-    steps_.resize(axes * block_rows);
-  }
+  void resize(std::size_t axes) { steps_.resize(axes * block_rows); }
 
   // Takes each foot to the bottom of its valley.
-  void run(Probe<extent>& probe, Feet& feet) {
+  [[gnu::flatten]] void run(Probe<extent>& probe, Feet& feet) {
     constexpr int most_trials = 60;
     const std::size_t axes = probe.axes();
+    Curvature<extent> curvature(axes);
     std::size_t lanes = 0;
     for (std::size_t row = 0; row < probe.rows(); ++row)
       if (!feet.is_settled[row]) active_[lanes++] = row;
@@ -31,37 +29,41 @@ class Newton {
       }
       probe.evaluate(lanes);
       std::size_t remaining = 0;
-      for (std::size_t lane = 0; lane < lanes; ++lane)
-        if (advance(probe, lane, feet)) active_[remaining++] = active_[lane];
+      // Without a branch, since which rows are done cannot be predicted.
+      for (std::size_t lane = 0; lane < lanes; ++lane) {
+        const bool goes_on = advance(probe, lane, curvature, feet);
+        active_[remaining] = active_[lane];
+        remaining += goes_on ? 1 : 0;
+      }
       lanes = remaining;
     }
   }
 
  private:
   // Takes or shortens the step that a lane has tried. False once no step is worth trying.
-  bool advance(const Probe<extent>& probe, std::size_t lane, Feet& feet) {
+  bool advance(const Probe<extent>& probe, std::size_t lane, Curvature<extent>& curvature,
+               Feet& feet) {
     const std::size_t row = active_[lane];
     const std::size_t axes = probe.axes();
     double* const step = &steps_[row * axes];
+    const double distance = probe.distance(lane);
+    const double least = feet.distance[row];
     // The last steps gain less than rounding hides.
-    const double noise = 4 * probe.blur(lane) * std::sqrt(feet.distance[row]);
-    const double allowed = feet.distance[row] + std::min(1e-10 * feet.distance[row], noise);
-    if (const double distance = probe.distance(lane); distance <= allowed) {
+    if (distance <= least ||
+        distance <= least + std::min(1e-10 * least, 4 * probe.blur(lane) * std::sqrt(least))) {
       probe.keep(lane, distance, feet);
-      if (!curvature_.factor(probe, lane, probe.residual(lane)) &&
-          !curvature_.factor(probe, lane, 0))
+      if (!curvature.factor(probe, lane, probe.residual(lane)) && !curvature.factor(probe, lane, 0))
         return false;
-      const double rise = curvature_.step(probe, lane, step) - probe.residual(lane);
+      const double rise = curvature.step(probe, lane, step) - probe.residual(lane);
       const double move = rise * rise + dot(step, step, axes);
-      const double negligible = 1e-16 * distance;
-      if (move <= negligible) feet.slope[row] = probe.slope(lane, 0);
+      const double negligible = 1e-12 * distance;  // the sum takes one more step, on paper
+      feet.slope[row] = std::array{not_a_number, probe.slope(lane, 0)}[move <= negligible];
       return move > negligible + std::pow(4 * probe.blur(lane), 2);
     }
     for (std::size_t a = 0; a < axes; ++a) step[a] /= 4;
-    return dot(step, step, axes) > 1e-22 * feet.distance[row];
+    return dot(step, step, axes) > 1e-22 * least;
   }
 
-  Curvature<extent> curvature_;
   std::vector<double> steps_;
   std::array<std::size_t, block_rows> active_{};  // the row of each lane
 };

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
 #include <vector>
 
@@ -27,13 +28,17 @@ class Outline {
   }
 
   void trace(const double* theta) {
-    bends_.fill(infinity);
     if (model_->predictor_count != 1) return;
+    bends_[0].fill(infinity);
     for (std::size_t first = 0; first < cells; first += block_rows - 1) {
       const double* const x = &x_[first];
-      if (!model_.curve_rows(theta, &x, block_rows, 2, columns_.data())) return;
-      for (std::size_t cell = 0; cell + 1 < block_rows; ++cell) bends_[first + cell] = bend(cell);
+      if (!model_.curve_rows(theta, &x, block_rows, 2, columns_.data())) break;
+      for (std::size_t cell = 0; cell + 1 < block_rows; ++cell)
+        bends_[0][first + cell] = bend(cell);
     }
+    for (std::size_t k = 1, half = 1; k < bends_.size(); ++k, half *= 2)
+      for (std::size_t cell = 0; cell + 2 * half <= cells; ++cell)
+        bends_[k][cell] = std::max(bends_[k - 1][cell], bends_[k - 1][cell + half]);
   }
 
   // Whether a foot with this squared distance and slope, both in sigmas, is its row's nearest.
@@ -44,8 +49,10 @@ class Outline {
     const double from = (model_->predictors[0][row] - reach - x_[0]) / width_;
     const double to = from + 2 * reach / width_;
     if (!(from >= 0 && to < cells)) return false;
-    const double most = *std::max_element(bends_.data() + static_cast<std::size_t>(from),
-                                          bends_.data() + static_cast<std::size_t>(to) + 1);
+    const auto first = static_cast<std::uint32_t>(from);
+    const auto count = static_cast<std::uint32_t>(to) + 1 - first;
+    const auto& spans = bends_[std::bit_width(count) - 1];
+    const double most = std::max(spans[first], spans[first + count - std::bit_floor(count)]);
     // Twice the bend, since only the nodes have been seen.
     const double product = 2 * most * reach * sigma_x / model_.sigma(row);
     return product * (1 + product) < 1 + slope * slope;
@@ -76,7 +83,8 @@ class Outline {
   std::vector<const double*> columns_;
   double width_ = 0;
   std::array<double, cells + 1> x_{};
-  std::array<double, cells> bends_{};
+  // A sparse table: the greatest over 2^k cells from each.
+  std::array<std::array<double, cells>, std::bit_width(cells)> bends_{};
 };
 
 }  // namespace nestim::odr
