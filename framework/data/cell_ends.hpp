@@ -9,7 +9,32 @@
 #include <cstring>
 #include <string_view>
 
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
 namespace nestim {
+
+inline constexpr std::size_t stretch_bytes = 64;
+
+// A bit for each byte of a stretch that passes a test, which takes a vector of signed characters.
+[[gnu::always_inline]] inline std::uint64_t marks_in(const char* stretch, auto test) {
+  using Bytes [[gnu::vector_size(16)]] = signed char;
+  std::uint64_t marks = 0;
+#pragma GCC unroll 4
+  for (std::size_t first = 0; first < stretch_bytes; first += sizeof(Bytes)) {
+    Bytes bytes;
+    std::memcpy(&bytes, stretch + first, sizeof bytes);
+    const auto truths = test(bytes);
+#ifdef __SSE2__
+    marks |= static_cast<std::uint64_t>(_mm_movemask_epi8(std::bit_cast<__m128i>(truths))) << first;
+#else
+    for (std::size_t i = 0; i < sizeof bytes; ++i)
+      marks |= std::uint64_t{truths[i] != 0} << (first + i);
+#endif
+  }
+  return marks;
+}
 
 class CellEnds {
  public:
@@ -20,8 +45,9 @@ class CellEnds {
 
   // Of one character, or of each in a vector. ' ' stands for tabs too.
   static auto includes(char separator, auto c) {
-    const char alternative = separator == ' ' ? '\t' : separator;
-    return (c == '\n') | (c == '\r') | (c == separator) | (c == alternative);
+    const auto own = static_cast<signed char>(separator);
+    const auto alternative = static_cast<signed char>(separator == ' ' ? '\t' : separator);
+    return (c == '\n') | (c == '\r') | (c == own) | (c == alternative);
   }
 
   // Takes the first end at or after `at`, which must be past the last one taken.
@@ -35,37 +61,17 @@ class CellEnds {
   }
 
  private:
-  using Bytes [[gnu::vector_size(16)]] = char;
-  using Stretch = std::array<char, 64>;
-
-  static std::uint64_t bits_of(auto truths) {
-#ifdef __SSE2__
-    return static_cast<unsigned>(__builtin_ia32_pmovmskb128(std::bit_cast<Bytes>(truths)));
-#else
-    std::uint64_t bits = 0;
-    for (std::size_t i = 0; i < sizeof truths; ++i) bits |= std::uint64_t{truths[i] != 0} << i;
-    return bits;
-#endif
-  }
-
   [[gnu::always_inline]] std::uint64_t ends_in(const char* stretch) const {
-    std::uint64_t ends = 0;
-#pragma GCC unroll 4
-    for (std::size_t first = 0; first < sizeof(Stretch); first += sizeof(Bytes)) {
-      Bytes bytes;
-      std::memcpy(&bytes, stretch + first, sizeof bytes);
-      ends |= bits_of(includes(separator_, bytes)) << first;
-    }
-    return ends;
+    return marks_in(stretch, [&](auto c) { return includes(separator_, c); });
   }
 
   [[gnu::always_inline]] void mark_stretch() {
     stretch_ = rest_.data();
-    if (rest_.size() >= sizeof(Stretch)) [[likely]] {
+    if (rest_.size() >= stretch_bytes) [[likely]] {
       ends_ = ends_in(stretch_);
-      rest_.remove_prefix(sizeof(Stretch));
+      rest_.remove_prefix(stretch_bytes);
     } else {
-      Stretch padded{};
+      std::array<char, stretch_bytes> padded{};
       std::ranges::copy(rest_, padded.begin());
       ends_ = ends_in(padded.data());
     }

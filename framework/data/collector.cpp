@@ -96,6 +96,15 @@ void Collector::add_rows(std::span<const Record> batch) {
     column.values.insert(column.values.end(), column.latest.data(), column.latest.data() + count);
   }
   for (LabelColumn& column : labels_) add_labels(column, batch);
+  mark_lines(batch);
+}
+
+void Collector::mark_lines(std::span<const Record> batch) {
+  if (!filter_ && !batch.empty() && batch.back().line - batch.front().line < batch.size()) {
+    rows_.table.mark_line(kept_, batch.front().line);
+    kept_ += batch.size();
+    return;
+  }
   for (std::size_t row = 0; row < batch.size(); ++row)
     if (is_kept_[row]) rows_.table.mark_line(kept_++, batch[row].line);
 }

@@ -44,6 +44,7 @@ class Collector {
   std::size_t index_of(const std::string& name) const;
   bool is_malformed(const Record& row) const;
   void add_rows(std::span<const Record> batch);
+  void mark_lines(std::span<const Record> batch);
   void check_numbers(const NumberColumn& column, std::span<const Record> batch) const;
   void add_labels(LabelColumn& column, std::span<const Record> batch) const;
   void refuse_twin(LabelColumn& column, const Record& row) const;

@@ -23,7 +23,9 @@ std::size_t first_slot_where(const auto& slots, std::uint32_t hash, auto is_want
 bool FactorBuilder::add(std::string_view label) {
   if (add_recent(label)) return false;
   const std::size_t known = factor_.levels.size();
-  factor_.codes.push_back(recent_[sketch_of(label) % recent_.size()] = code_of(label));
+  const std::uint32_t code = factor_.codes.emplace_back(code_of(label));
+  const ShortText text(label);
+  recent_[place_of_recent(text)] = {text, static_cast<std::uint32_t>(label.size()), code};
   return factor_.levels.size() > known;
 }
 

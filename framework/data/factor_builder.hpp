@@ -8,6 +8,7 @@
 #include <vector>
 
 #include <nestim/data/table.hpp>
+#include <nestim/support/labels.hpp>
 #include <nestim/support/text_map.hpp>
 
 namespace nestim {
@@ -17,10 +18,13 @@ class FactorBuilder {
   // Returns whether the label is a new level.
   bool add(std::string_view label);
   // The quick part of add(), which does nothing and gives false unless it has just met the label.
-  bool add_recent(std::string_view label) {
-    const std::uint32_t code = recent_[sketch_of(label) % recent_.size()];
-    if (code >= factor_.levels.size() || factor_.levels[code] != label) return false;
-    factor_.codes.push_back(code);
+  [[gnu::always_inline]] bool add_recent(std::string_view label) {
+    const ShortText text(label);
+    const Recent& recent = recent_[place_of_recent(text)];
+    if (recent.size != label.size() || recent.text != text ||
+        (label.size() > ShortText::most_bytes && factor_.levels[recent.code] != label))
+      return false;
+    factor_.codes.push_back(recent.code);
     return true;
   }
   bool has(std::string_view label) const { return slots_[slot_of(label)].is_taken(); }
@@ -44,17 +48,19 @@ class FactorBuilder {
   std::uint32_t code_of(std::string_view label);
   std::uint32_t add_level(std::string level);
 
-  // Far cheaper than a hash, and enough to tell a few labels apart.
-  static std::size_t sketch_of(std::string_view label) {
-    if (label.empty()) return 0;
-    return label.size() + static_cast<std::size_t>(7 * label.front() +
-                                                   31 * label[label.size() / 2] + 3 * label.back());
+  struct Recent {
+    ShortText text{{}};
+    std::uint32_t size = Factor::missing, code = 0;
+  };
+  // Fibonacci hashing, to eight bits.
+  static std::size_t place_of_recent(const ShortText& text) {
+    return (text.head + 3 * text.tail) * 0x9E3779B97F4A7C15 >> 56;
   }
 
   Factor factor_;
   std::vector<Slot> slots_ = std::vector<Slot>(4);  // a power of two, at most half taken
   TextMap<std::uint32_t> respelt_;                  // the labels that are not in normal form
-  std::array<std::uint32_t, 256> recent_{};         // the last code with each sketch
+  std::array<Recent, 256> recent_{};
 };
 
 }  // namespace nestim

@@ -73,14 +73,14 @@ class FileSource final : public Source {
 
   // With the next rows of the window. Returns their number.
   std::size_t fill(std::span<Record> batch) {
-    auto record = batch.begin();
-    while (record != batch.end() && splitter_.next(*record)) {
-      if (record->is_comment())
-        require_remark(*record);
-      else if (!record->is_blank())
-        ++record;
+    std::size_t rows = splitter_.take_plain(batch, layout_.columns.size());
+    while (rows < batch.size() && splitter_.next(batch[rows])) {
+      if (batch[rows].is_comment())
+        require_remark(batch[rows]);
+      else if (!batch[rows].is_blank())
+        ++rows;
     }
-    return record - batch.begin();
+    return rows;
   }
 
   // "#1,0.52" under a column of labels may be a row.

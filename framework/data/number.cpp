@@ -13,7 +13,6 @@
 namespace nestim {
 namespace {
 
-constexpr std::string_view unicode_minus = "\u2212";
 constexpr std::string_view digits = "0123456789";
 
 struct Parsed {
@@ -100,12 +99,6 @@ struct Readings {
 };
 
 }  // namespace
-
-bool may_be_number(std::string_view cell) {
-  const char first = cell.empty() ? ' ' : cell[0];
-  return (first >= '+' && first <= '9') || first == 'i' || first == 'I' ||
-         first == unicode_minus[0];
-}
 
 bool is_number(std::string_view cell) {
   return may_be_number(cell) &&

@@ -9,8 +9,14 @@
 
 namespace nestim {
 
+inline constexpr std::string_view unicode_minus = "\u2212";
+
 // A quick test of the first letter, which turns most text away.
-bool may_be_number(std::string_view cell);
+inline bool may_be_number(std::string_view cell) {
+  const char first = cell.empty() ? ' ' : cell[0];
+  return (first >= '+' && first <= '9') || first == 'i' || first == 'I' ||
+         first == unicode_minus[0];
+}
 // Whether the cell is a number with either decimal mark.
 bool is_number(std::string_view cell);
 

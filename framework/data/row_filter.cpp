@@ -41,7 +41,8 @@ RowFilter::RowFilter(const Selection& selection, const Source& source)
   }
 }
 
-inline Filter::Cell RowFilter::read(Column& column, const Record& row) const {
+[[gnu::always_inline]] inline Filter::Cell RowFilter::read(Column& column,
+                                                           const Record& row) const {
   using enum Filter::Cell::Kind;
   const std::string_view cell = row.cells[column.index];
   if (!may_be_number(cell)) {
@@ -85,10 +86,12 @@ void RowFilter::load(std::uint32_t column, std::span<const Record> batch) {
 }
 
 void RowFilter::look_for(Label& label, std::size_t rows) const {
+  const std::string_view wanted = label.text;
   for (const std::string_view cell : std::span(texts_).first(rows)) {
-    if (same_label(cell, label.text, Spelling::exact))
+    if (cell.size() != wanted.size()) continue;
+    if (same_label(cell, wanted, Spelling::exact))
       label.occurs = true;
-    else if (label.other_case.empty() && equal_ignoring_case(cell, label.text))
+    else if (label.other_case.empty() && equal_ignoring_case(cell, wanted))
       label.other_case = cell;
   }
 }

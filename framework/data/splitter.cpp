@@ -25,6 +25,37 @@ bool starts_with_error_value(std::string_view text) {
   return std::ranges::any_of(values, [&](const char* value) { return text.starts_with(value); });
 }
 
+// Fills the cells from a plain row, and gives its end. Null for any other row, and for one that
+// comes within a stretch of `limit`.
+inline const char* split_plain(const char* at, const char* limit, char separator,
+                               std::span<std::string_view> cells) {
+  // Padding, quotes, comments, line ends and bytes beyond ASCII are all below '$'.
+  const auto is_stop = [own = static_cast<signed char>(separator)](auto c) {
+    return (c < '$') | (c == own);
+  };
+  std::string_view* cell = cells.data();
+  std::size_t quotes = 0;  // in the present cell
+  for (const char* stretch = at; limit - stretch >= std::ptrdiff_t{stretch_bytes};
+       stretch += stretch_bytes) {
+    for (std::uint64_t stops = marks_in(stretch, is_stop); stops != 0; stops &= stops - 1) {
+      const char* const stop = stretch + std::countr_zero(stops);
+      if (*stop == '"') [[unlikely]] {
+        ++quotes;
+        continue;
+      }
+      *cell = {at, stop};
+      if (quotes != 0) [[unlikely]] {
+        if (std::exchange(quotes, 0) != 2 || *at != '"' || stop[-1] != '"') return nullptr;
+        *cell = {at + 1, stop - 1};
+      }
+      if (cell++ == &cells.back()) return is_line_end(*stop) ? stop : nullptr;
+      if (*stop != separator) return nullptr;
+      at = stop + 1;
+    }
+  }
+  return nullptr;
+}
+
 }  // namespace
 
 void Splitter::start(std::string_view text, std::size_t line, bool is_last) {
@@ -48,6 +79,22 @@ bool Splitter::next(Record& record) {
   if (has_quotes_) line_ += count_line_ends(record.text);
   end_line(at);
   return true;
+}
+
+std::size_t Splitter::take_plain(std::span<Record> batch, std::size_t width) {
+  if (separator_ == ' ') return 0;
+  const std::size_t first_line = line_;
+  for (Record& record : batch) {
+    const char* const end =
+        record.cells.size() == width ? split_plain(at_, end_, separator_, record.cells) : nullptr;
+    if (!end) break;
+    record.text = {at_, end};
+    if (record.cells.back().empty() && record.is_blank()) break;
+    record.line = line_;
+    record.has_open_quote = false;
+    end_line(end);
+  }
+  return line_ - first_line;
 }
 
 bool Splitter::skip_line() {
@@ -107,7 +154,7 @@ Splitter::Quote Splitter::take_quoted(const char*& at, Record& record) {
     return Quote::open;
   }
   const char* const after = separator_ == ' ' ? close + 1 : after_padding(close + 1);
-  if (CellEnds::includes(separator_, *after) == 0) {
+  if (CellEnds::includes(separator_, static_cast<signed char>(*after)) == 0) {
     if (std::any_of(at, close, is_line_end)) record.has_open_quote = true;
     return Quote::stray;
   }
@@ -129,7 +176,7 @@ const char* Splitter::after_padding(const char* at) const {
   return at;
 }
 
-void Splitter::end_line(const char* at) {
+inline void Splitter::end_line(const char* at) {
   at_ = at + (*at == '\r' && at + 1 != end_ && at[1] == '\n' ? 2 : 1);
   ++line_;
 }

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <deque>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -40,6 +41,9 @@ class Splitter {
   void start(std::string_view text, std::size_t line, bool is_last);
   // False when no whole record is left. Cells last as long as the text and until the next start().
   bool next(Record& record);
+  // The same, in half the time, for as many rows as are plain: `width` cells of ASCII without
+  // spaces, not all empty. It fills only records that have so many already. Returns their number.
+  std::size_t take_plain(std::span<Record> batch, std::size_t width);
   // Takes the next line whole.
   bool skip_line();
   // The cells of a comment, as if it were none.

@@ -21,6 +21,7 @@ bool has_finite_sum(std::span<const double> values) {
   return std::isfinite(std::reduce(sums.begin(), sums.end()) +
                        std::reduce(values.begin(), values.end()));
 }
+
 namespace {
 
 constexpr std::size_t most_steps_per_mark = 256;

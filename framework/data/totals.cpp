@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -33,27 +34,49 @@ bool names_a_sum(std::string_view cell) {
   return is_summary_label(cell) || lowered.find("total") != std::string::npos || lowered == "all";
 }
 
+bool is_apart(double number, double sum, double tolerance) {
+  return std::abs(number - sum) >= tolerance * std::abs(sum);
+}
+
 }  // namespace
 
 inline bool TotalsWatch::is_sum(std::size_t at, double tolerance) const {
   bool has_number = false;
   for (const auto& [numbers, sum] : columns_) {
-    if (std::abs((*numbers)[at] - sum) >= tolerance * std::abs(sum)) return false;
+    if (is_apart((*numbers)[at], sum, tolerance)) return false;
     has_number = has_number || !std::isnan((*numbers)[at]);
   }
   return has_number && summed_rows_ >= 2;
 }
 
+bool TotalsWatch::pass_over(std::size_t rows) {
+  for (Column& column : columns_) {
+    double sum = column.sum;
+    bool is_near = false;
+    for (const double number : std::span(*column.numbers).first(rows)) {
+      is_near |= !is_apart(number, sum, rounding);
+      if (std::isfinite(number)) sum += number;
+    }
+    if (is_near && &column == columns_.data()) return false;
+    column.sum = sum;
+  }
+  summed_rows_ += rows;
+  return true;
+}
+
 void TotalsWatch::see(std::span<const Record> batch, const Batch<bool>& is_kept) {
   if (rows_ == 0 && !batch.empty()) first_row_.assign(batch[0].cells.begin(), batch[0].cells.end());
+  const std::size_t above = std::exchange(rows_, rows_ + batch.size());
   for (std::size_t at = 0; at < batch.size(); ++at) {
-    const Record& row = batch[at];
-    ++rows_;
-    const auto label = std::ranges::find_if_not(row.cells, &std::string_view::empty);
-    if (label != row.cells.end() && label->front() >= 'A' && is_summary_label(*label))
-      see_label(row, *label, is_kept[at]);
+    auto label = batch[at].cells.begin();
+    while (label->empty() && label + 1 != batch[at].cells.end()) ++label;
+    if (!label->empty() && label->front() >= 'A' && is_summary_label(*label))
+      see_label({above + at + 1, is_kept[at] ? batch[at].line : 0, std::string(*label)});
+  }
+  if (pass_over(batch.size())) return;
 
-    if (is_sum(at, rounding) && see_sum(row, at, is_kept[at])) {
+  for (std::size_t at = 0; at < batch.size(); ++at) {
+    if (is_sum(at, rounding) && see_sum(batch[at], above, at, is_kept[at])) {
       for (Column& column : columns_) column.sum = 0;
       summed_rows_ = 0;
       continue;
@@ -65,7 +88,7 @@ void TotalsWatch::see(std::span<const Record> batch, const Batch<bool>& is_kept)
 }
 
 // Small counts match a sum by chance, so something else must set the row apart from the first.
-bool TotalsWatch::see_sum(const Record& row, std::size_t at, bool is_kept) {
+bool TotalsWatch::see_sum(const Record& row, std::size_t above, std::size_t at, bool is_kept) {
   bool has_gap = false;
   for (std::size_t j = 0; j < std::min(row.cells.size(), first_row_.size()); ++j) {
     const std::string_view cell = row.cells[j];
@@ -80,17 +103,17 @@ bool TotalsWatch::see_sum(const Record& row, std::size_t at, bool is_kept) {
   const auto is_gap = [=](const Column& column) { return std::isnan((*column.numbers)[at]); };
   if (!is_kept || std::ranges::any_of(columns_, is_gap)) return false;
   if (has_gap)
-    unlabelled_ = {rows_, row.line};
+    unlabelled_ = {above + at + 1, row.line};
   else if (summed_rows_ >= 3 && is_sum(at, exact))
-    coincident_ = {rows_, row.line};
+    coincident_ = {above + at + 1, row.line};
   return false;
 }
 
 // A word that also occurs above the footer is a level like any other.
-void TotalsWatch::see_label(const Record& row, std::string_view label, bool is_kept) {
-  const auto earlier = std::ranges::find(labelled_, label, &Suspect::label);
+void TotalsWatch::see_label(Suspect row) {
+  const auto earlier = std::ranges::find(labelled_, row.label, &Suspect::label);
   if (earlier == labelled_.end())
-    labelled_.push_back({rows_, is_kept ? row.line : 0, std::string(label)});
+    labelled_.push_back(std::move(row));
   else
     earlier->line = 0;
 }

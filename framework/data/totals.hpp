@@ -35,11 +35,13 @@ class TotalsWatch {
     double sum = 0;  // since the last subtotal
   };
 
-  // `at` is a row's place in the batch.
+  // Adds a whole batch to the sums, unless its first column has a number that is near its sum.
+  bool pass_over(std::size_t rows);
+  // `at` is a row's place in the batch, which has so many rows `above` it.
   bool is_sum(std::size_t at, double tolerance) const;
   // Returns whether the row is a subtotal that the filter removed.
-  bool see_sum(const Record& row, std::size_t at, bool is_kept);
-  void see_label(const Record& row, std::string_view label, bool is_kept);
+  bool see_sum(const Record& row, std::size_t above, std::size_t at, bool is_kept);
+  void see_label(Suspect row);
   Error error(std::size_t line, std::string_view evidence) const;
 
   std::string source_;

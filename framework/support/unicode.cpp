@@ -30,11 +30,15 @@ std::optional<std::string> composed(std::string_view bytes) {
 
 // Eight bytes at a time: taking 1 from a NUL sets its high bit.
 bool is_ascii_text(std::string_view bytes) {
-  for (std::uint64_t word = 0; bytes.size() >= sizeof word; bytes.remove_prefix(sizeof word)) {
-    std::memcpy(&word, bytes.data(), sizeof word);
-    if ((word | (word - 0x0101010101010101)) & 0x8080808080808080) return false;
-  }
-  return std::ranges::all_of(bytes, [](char c) { return static_cast<signed char>(c) > 0; });
+  const auto is_ascii = [](std::string_view part) {
+    unsigned char most = 0;  // less 1, which makes NUL the greatest
+    for (const char c : part) most = std::max(most, static_cast<unsigned char>(c - 1));
+    return most < 127;
+  };
+  constexpr std::size_t stretch = 256;  // a loop of known length, which a compiler puts in vectors
+  for (; bytes.size() >= stretch; bytes.remove_prefix(stretch))
+    if (!is_ascii({bytes.data(), stretch})) return false;
+  return is_ascii(bytes);
 }
 
 bool is_utf8_text(std::string_view bytes) {
