@@ -56,7 +56,7 @@ class Newton {
         return false;
       const double rise = curvature.step(probe, lane, step) - probe.residual(lane);
       const double move = rise * rise + dot(step, step, axes);
-      const double negligible = 1e-12 * distance;  // the sum takes one more step, on paper
+      const double negligible = 1e-14 * distance;  // the sum takes one more step, on paper
       feet.slope[row] = std::array{not_a_number, probe.slope(lane, 0)}[move <= negligible];
       return move > negligible + std::pow(4 * probe.blur(lane), 2);
     }

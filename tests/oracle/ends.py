@@ -273,6 +273,7 @@ class EndJudge:
         is_sure &= walk.is_at_crossing() and point.is_settled and abs(value - point.value) < 1e-3
         is_sure &= not any(self.model.is_in_pole(each.theta) for each in (walk.point, point))
         is_sure &= not (end.is_absent and self.model.is_at_range_limit(point.theta))
+        is_sure &= not self.model.is_held_by_range(point.theta)
         # A coefficient that has grown this large lies in a valley too narrow to trust the walk.
         is_sure &= not (end.axis.kind == "real" and abs(walk.u - end.start) > WIDEST)
         self.verdict.add(

@@ -110,6 +110,11 @@ class Model:
         """Whether a parameter has run as far as the oracle can follow it."""
         return bool((abs(np.log10(abs(theta[theta != 0]))) > 250).any())
 
+    def is_held_by_range(self, theta: Array) -> bool:
+        """Whether a real parameter stands on the oracle's own upper limit, and could go on."""
+        return any(self.axes[i].kind == "real" and u >= self.axes[i].most - 1e-9
+                   for i, u in zip(self.searched, self.coordinates(theta)))
+
     def off_edge(self, theta: Array) -> Array:
         """A point like this one, at which the criterion has a value and not only a limit."""
         return theta
