@@ -90,6 +90,7 @@ bool Exploration::descend_from(const Start& start) {
 void Exploration::want_only_best() {
   may_settle_ = drawn_ == structure_.nonlinear && model_.layout().cells.size() == 1 &&
                 is_single_slope(structure_);
+  if (may_settle_) rule_.note_single_slope();
 }
 
 // A few draws serve most single slopes. If they do not, the search begins as if it had not tried.

@@ -75,8 +75,13 @@ bool StoppingRule::says_stop(std::size_t idle) {
   constexpr std::size_t most_multiples = 6;
   const std::size_t cells = estimation_.model().layout().cells.size();
   const std::size_t for_levels = cells > 1 ? 4 * cells * drawn_ : 0;
-  const std::size_t usual = (3 + drawn_ * drawn_ + for_levels) *
-                            std::clamp<std::size_t>(minima_.size(), 1, most_multiples);
+  // A single slope has a plateau for each gap between rows, and those far above say nothing.
+  constexpr double far_above = 12;  // in log-likelihood
+  const std::size_t found = std::ranges::count_if(minima_, [&](const Minimum& minimum) {
+    return !is_single_slope_ || minimum.at.value < minima_.front().at.value + far_above * unit_;
+  });
+  const std::size_t usual =
+      (3 + drawn_ * drawn_ + for_levels) * std::clamp<std::size_t>(found, 1, most_multiples);
   if (minima_.empty()) return idle >= 4 * usual;
   if (idle == 0)
     return estimation_.model().likelihood().least_squares()->is_exact(

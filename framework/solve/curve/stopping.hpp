@@ -20,6 +20,7 @@ class StoppingRule {
         minima_(multistart.minima()),
         drawn_(drawn) {}
 
+  void note_single_slope() { is_single_slope_ = true; }
   // Call when there is a new best.
   void reconsider() { trust_ = Trust::unknown; }
   // After so many restarts without a lower minimum.
@@ -46,6 +47,7 @@ class StoppingRule {
   Projection& projection_;
   const std::vector<Minimum>& minima_;
   std::size_t drawn_;
+  bool is_single_slope_ = false;
   Trust trust_ = Trust::unknown;  // in the lowest, rivals aside
   double unit_ = 1;  // what a unit of log-likelihood would be, had the noise been estimated
 };
