@@ -4,6 +4,7 @@
 #include <nestim/solve/gaps.hpp>
 #include <nestim/solve/plateau.hpp>
 #include <nestim/solve/size_limits.hpp>
+#include <nestim/solve/trend.hpp>
 
 namespace nestim {
 namespace {

@@ -1,33 +1,14 @@
 #include <nestim/model/blocks.hpp>
-#include <nestim/model/scales.hpp>
 #include <nestim/optimize/newton_step.hpp>
-#include <nestim/optimize/profile.hpp>
 #include <nestim/optimize/without_root.hpp>
 #include <nestim/solve/degenerate.hpp>
 #include <nestim/solve/examination.hpp>
 #include <nestim/solve/gaps.hpp>
 #include <nestim/solve/redundancy.hpp>
+#include <nestim/solve/trend.hpp>
 
 namespace nestim {
 namespace {
-
-// Each step of a trace multiplies or divides a coefficient by e to this power, so that the most
-// steps cross more than the range of a logarithm.
-constexpr double stride = 1.2;
-constexpr int most_strides = 30;
-constexpr int few_strides = 2;  // over fewer, a level stretch may be the floor of a minimum
-constexpr double trace_tolerance = 1e-4 * negligible_gain;  // well below any change that counts
-
-// What a profile does on one side of the point.
-struct Trend {
-  Vector last;               // the farthest point before any rise
-  double drop = 0;           // to the lowest value met
-  double slope = 0;          // at its end, over a large change
-  bool rises = false;        // it ended by going up, or at an obstacle close by
-  bool is_blurred = false;   // by rounding or a stalled search, so that it shows no ridge
-  bool has_stalled = false;  // the rise is only that of a search which gave up
-  bool flattens = false;     // it ended because it had all but stopped falling
-};
 
 bool has_reached_range(const Space& space, const Optimality& at) {
   return std::ranges::any_of(at.active, [&](const Optimality::Active& active) {
@@ -43,8 +24,7 @@ class Examination {
         space_(result.space),
         here_(result.at),
         diagnosis_(result.diagnosis),
-        flat_(std::max(negligible_gain / 100, 4 * here_.rounding)),
-        negligible_(std::max(2 * negligible_gain, flat_)) {
+        trends_(estimation, space_, here_) {
     diagnosis_.clear();
   }
 
@@ -70,7 +50,7 @@ class Examination {
     follow_profiles();
   }
 
-  std::optional<Solution> better;  // the lowest point that a trace has met
+  std::optional<Solution> take_better() { return std::move(trends_.better); }
 
  private:
   // As on a tail, where the curvature is slight but real.
@@ -84,7 +64,8 @@ class Examination {
   bool read_neighbourhood() {
     using enum Neighbourhood::Kind;
     if (!estimation_.criterion().constraints() || has_reached_range(space_, here_)) return false;
-    const Neighbourhood found = probe_neighbourhood(estimation_.local(), space_, here_, flat_);
+    const Neighbourhood found =
+        probe_neighbourhood(estimation_.local(), space_, here_, trends_.flat());
     if (found.kind == minimum && here_.is_stationary()) {
       for (const std::size_t i : here_.dependent)
         diagnosis_.findings.push_back({Finding::Kind::singular, i});
@@ -92,7 +73,7 @@ class Examination {
     } else if (found.kind == level && !has_long_step(found.variable)) {
       declare_ridge_of(found.variable);
     } else {
-      if (found.kind == lower) better = found.lower;
+      if (found.kind == lower) trends_.better = found.lower;
       return false;
     }
     return true;
@@ -196,7 +177,7 @@ class Examination {
 
   int strides_from_start(std::size_t i, const Vector& theta) const {
     const double strides =
-        std::log(std::abs((theta[i] - space_[i].anchor) / space_[i].scale)) / stride;
+        std::log(std::abs((theta[i] - space_[i].anchor) / space_[i].scale)) / log_stride;
     return static_cast<int>(std::clamp(strides, -1.0 * most_strides, 1.0 * most_strides));
   }
 
@@ -204,21 +185,24 @@ class Examination {
     // A plateau may reach all the way back to the start, on whichever side that is.
     const int strides = strides_from_start(i, here_.theta);
     const double growth = space_[i].is_logarithmic ? direction : direction * outward(i);
-    const Trend back = trend(i, -direction, few_strides + std::abs(strides));
+    const Trend back = trends_.follow(i, -direction, few_strides + std::abs(strides));
     const Trend ahead =
-        trend(i, direction, few_strides + (growth * strides < 0 ? std::abs(strides) : 0));
-    if (back.drop > negligible_ && (back.rises || back.drop > ahead.drop + negligible_)) return;
+        trends_.follow(i, direction, few_strides + (growth * strides < 0 ? std::abs(strides) : 0));
+    if (back.drop > trends_.negligible() &&
+        (back.rises || back.drop > ahead.drop + trends_.negligible()))
+      return;
     if (!ahead.rises) {
-      if (back.rises || ahead.drop > negligible_) return declare_drift(i, direction, ahead);
+      if (back.rises || ahead.drop > trends_.negligible())
+        return declare_drift(i, direction, ahead);
       if (!back.is_blurred && !ahead.is_blurred) return declare_ridge_of(i);
       diagnosis_.cause =
           "Rounding hides the criterion here, as it does where a scale or a shape has all but "
           "vanished: give that a bound or a fixed value, or a formula that stays positive.";
       return;
     }
-    if (ahead.drop > negligible_) return;
-    if (!back.rises && back.drop <= negligible_)
-      return declare_drift(i, -direction, trend(i, -direction, few_strides));
+    if (ahead.drop > trends_.negligible()) return;
+    if (!back.rises && back.drop <= trends_.negligible())
+      return declare_drift(i, -direction, trends_.follow(i, -direction, few_strides));
     if (!here_.is_minimum() || ahead.has_stalled) return;
     // Where the Hessian itself says that a stride changes nothing, the point is as good as its
     // limit.
@@ -268,18 +252,15 @@ class Examination {
     declare_ridge(involved);
   }
 
-  // The edge of the domain that lies in a direction, as users see it.
   double limit_of(std::size_t i, double direction) const {
-    if (space_[i].is_logarithmic && direction < 0) return space_[i].anchor + model_.origin(i);
-    const Interval domain = model_.parameter(i).domain;
-    return space_[i].direction_of(direction) < 0 ? domain.lower : domain.upper;
+    return edge_towards(model_, space_, i, direction);
   }
 
   // What has grown by a stride along the trace, or had come far before, is running with it.
   std::vector<Finding> companions_of(std::size_t coefficient, const Vector& last) const {
     constexpr int many_strides = 8;
-    constexpr double plain_growth = 0.75 * stride;  // a root of the leader grows by one stride
-    constexpr double near_the_data = 100;           // in their standard deviations
+    constexpr double plain_growth = 0.75 * log_stride;  // a root of the leader grows by one stride
+    constexpr double near_the_data = 100;               // in their standard deviations
     std::vector<Finding> companions;
     for (const std::size_t i : space_.moving()) {
       const Transform& transform = space_[i];
@@ -330,7 +311,7 @@ class Examination {
 
     const auto is_infinite = [](const Finding& finding) { return std::isinf(finding.value); };
     if (std::isfinite(limit) && trend.flattens && std::ranges::none_of(companions, is_infinite)) {
-      if (trend.drop > negligible_ || nears_zero) return;
+      if (trend.drop > trends_.negligible() || nears_zero) return;
       const Optimality rest = estimation_.local().test(space_.holding({i}), here_.theta);
       if (!rest.is_minimum()) return;
       // Where two must near their edges together, the limit depends on their ratio, and no
@@ -397,115 +378,12 @@ class Examination {
     return true;
   }
 
-  // On a ridge such as that of a exp(x - m), tripling a large m would overflow and look like a
-  // rise.
-  double longest_step(std::size_t i) const {
-    constexpr double sizes_of_response = 15;  // e^15 is far from overflow, even after many steps
-    if (!estimation_.is_least_squares() || std::ranges::count(here_.dependent, i) == 0)
-      return infinity;
-    const nestim_sample& response = model_.observations().summary();
-    Vector scales(model_.size(), infinity);
-    measure_scales(model_, here_.theta, {std::hypot(response.mean, response.sd)}, scales);
-    return sizes_of_response * scales[i];
-  }
-
-  // In u. Without a logarithm it scales the coefficient, or near zero adds the coordinate's unit.
-  double stride_from(std::size_t i, double u, double direction, double longest) const {
-    constexpr double near_zero = 1e-3;
-    if (space_[i].is_logarithmic) return stride;
-    const Parameter& parameter = model_.parameter(i);
-    const bool has_own_unit = parameter.argument && parameter.domain.is_everything();
-    if (std::abs(u) < (has_own_unit ? 1 : near_zero)) return 1;
-    return std::min(std::abs(u * std::expm1(direction * u > 0 ? stride : -stride)),
-                    longest / space_[i].scale);
-  }
-
-  // One step can lead from a plateau over a minimum. Bisection finds where the plateau ends, and
-  // the value there if it ends downwards.
-  double dip_between(Profile& profile, ProfilePoint level, double risen) {
-    constexpr int halvings = 8;
-    for (int count = 0; count < halvings; ++count) {
-      const double t = (level.t + risen) / 2;
-      std::optional<ProfilePoint> point = profile.step(level, t, trace_tolerance);
-      if (!point || point->value > here_.value + std::max(flat_, 4 * point->rounding)) {
-        risen = t;
-        continue;
-      }
-      if (point->value + point->rounding < here_.value - negligible_) {
-        keep_if_better(*point);
-        return point->value + point->rounding;
-      }
-      level = std::move(*point);
-    }
-    return infinity;
-  }
-
-  void keep_if_better(const ProfilePoint& point) {
-    if (point.value + point.rounding <
-        (better ? better->value + better->rounding : here_.value - flat_))
-      better = point;
-  }
-
-  Trend trend(std::size_t i, double direction, int least_strides) {
-    // Where derivatives have lost their digits, a search stalls up to so far above the profile.
-    const double left_by_stall = estimation_.is_least_squares() ? 0 : 1e-3;
-    Profile profile(estimation_.local().nesting(), space_, i);
-    Trend trend{.last = here_.theta, .rises = true};
-    const auto first = profile.solve(here_.theta, profile.target_at(here_.theta), trace_tolerance);
-    if (!first) return trend;
-    trend.is_blurred = !estimation_.is_least_squares() && first->rounding > blurring_error;
-
-    const double longest = longest_step(i);
-    double lowest = here_.value;
-    double strides = 0;
-    double length = 0;
-    Path path{*first};
-    const Ending ending = trace(profile, path, direction, [&](const Path&) -> Step {
-      const ProfilePoint& point = path.back();
-      const bool is_higher = point.value > lowest + std::max(flat_, 4 * point.rounding);
-      trend.rises = is_higher && (point.has_converged() || point.value > lowest + left_by_stall);
-      trend.has_stalled = trend.rises && !point.has_converged() && !estimation_.is_least_squares();
-      if (trend.rises) return {};
-      trend.is_blurred |= is_higher;
-      trend.last = point.theta;
-      // Far along a ridge, rounding alone can lower the value.
-      lowest = std::min(lowest, point.value + point.rounding);
-      keep_if_better(point);
-
-      const double share = path.size() == 1 ? 1 : std::abs(point.t - path.end()[-2].t) / length;
-      const double fall = (path.size() == 1 ? here_.value : path.end()[-2].value) - point.value;
-      trend.flattens = fall < std::max(share * negligible_gain / 10, 4 * point.rounding);
-      if (path.size() > 1) strides += share;
-      if ((trend.flattens && strides > least_strides - 0.5) || path.size() > most_strides)
-        return {};
-      return {length = stride_from(i, point.t, direction, longest), trace_tolerance};
-    });
-    if (ending == Ending::bound || ending == Ending::range_limit) {
-      // There only the slope can say whether the fall goes on, over what is left of the way.
-      const double edge = limit_of(i, direction) - model_.origin(i);
-      const bool is_short = !space_[i].is_logarithmic && ending == Ending::range_limit;
-      const double way = is_short ? std::abs((edge - path.back().theta[i]) / space_[i].scale) : 1;
-      trend.flattens = std::abs(path.back().slope) * std::min(way, 1.0) < negligible_gain;
-      trend.rises = ending == Ending::bound && path.size() == 1;
-    }
-    // Overflow after a long fall is the end of the arithmetic, not of the fall. A constraint may be
-    // either.
-    if (ending == Ending::lost)
-      trend.rises = strides < few_strides || estimation_.criterion().constraints();
-    if (trend.rises && ending == Ending::stopped && path.size() > 1 &&
-        here_.value - lowest <= negligible_ && (!here_.is_definite || here_.is_flat()))
-      lowest = std::min(lowest, dip_between(profile, path.end()[-2], path.back().t));
-    trend.drop = here_.value - lowest;
-    trend.slope = std::abs(path.back().slope) * space_[i].size_at(path.back().t);
-    return trend;
-  }
-
   Estimation& estimation_;
   Model& model_;
   const Space& space_;
   Optimality& here_;
   Diagnosis& diagnosis_;
-  double flat_, negligible_;  // changes that count as none: along a trace, and in all
+  Trends trends_;
 };
 
 }  // namespace
@@ -517,7 +395,7 @@ void diagnose_by_derivatives(Estimation& estimation, Conclusion& result) {
 std::optional<Solution> diagnose_point(Estimation& estimation, Conclusion& result) {
   Examination examination(estimation, result);
   examination.run();
-  return std::move(examination.better);
+  return examination.take_better();
 }
 
 }  // namespace nestim

@@ -12,9 +12,6 @@ struct Conclusion : Minimum {
   Diagnosis diagnosis;
 };
 
-// Over this rounding error no stride can show a ridge, and no derivative a minimum.
-inline constexpr double blurring_error = 0.05;
-
 inline bool is_near_overflow(double theta) {
   constexpr double root_of_range = 1e150;  // beyond which its square is no double
   return theta != 0 && (std::abs(theta) > root_of_range || std::abs(theta) < 1 / root_of_range);

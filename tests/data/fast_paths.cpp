@@ -9,6 +9,7 @@
 
 #include <nestim/data/factor_builder.hpp>
 #include <nestim/data/short_decimal.hpp>
+#include <nestim/data/splitter.hpp>
 
 namespace nestim {
 
@@ -60,6 +61,38 @@ TEST_CASE("labels are numbered by first appearance, however many there are") {
   const Factor factor = builder.take();
   CHECK(factor.codes == expected);
   CHECK(factor.levels[known.begin()->second] == "\u00E9" + std::to_string(known.begin()->first));
+}
+
+TEST_CASE("a row that is taken as plain is split as any other would be") {
+  const std::vector<std::string> plain{
+      "1", "-0.25", "", "speed", "\"word\"", "\"\"", std::string(70, 'x')};
+  const std::vector<std::string> odd{" 1", "a b",    "\"a,b\"", "\"a\"\"b\"", "\"a\"b", "a\"",
+                                     "#",  "\u00A0", "\t",      "\"a\nb\"",   "1,2",    "\n"};
+  const std::array line_ends{"\n", "\r\n", "\r"};
+  std::mt19937 random(3);
+  for (const std::size_t width : {1, 2, 7}) {
+    std::string text;
+    for (std::size_t cell = 1; cell <= 3000 * width; ++cell) {
+      const auto& choices = random() % (8 * width) == 0 ? odd : plain;
+      text += choices[random() % choices.size()];
+      text += cell % width == 0 ? line_ends[random() % line_ends.size()] : ",";
+    }
+    Splitter quick(',');
+    Splitter slow(',');
+    for (Splitter* splitter : {&quick, &slow}) splitter->start(text, 1, true);
+    int taken = 0;
+    int wrong = 0;
+    for (Record expected; slow.next(expected);) {
+      Record row{.cells = std::vector<std::string_view>(width)};
+      const bool is_plain = quick.take_plain({&row, 1}, width) == 1;
+      if (!is_plain) quick.next(row);
+      taken += is_plain;
+      wrong += row.cells != expected.cells || row.text != expected.text ||
+               row.line != expected.line || (is_plain && expected.is_blank());
+    }
+    CHECK(taken > 1500);
+    CHECK(wrong == 0);
+  }
 }
 
 }  // namespace nestim

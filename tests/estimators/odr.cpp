@@ -56,6 +56,19 @@ TEST_CASE("odr finds the nearest point of a curve with several valleys") {
       [](double x) { return 9 * std::exp(-900 * (x - 1) * (x - 1)) + 0.3 * x; }, 6);
 }
 
+TEST_CASE("odr's figures at the pilot, which it keeps, agree with those beside it") {
+  RandomStream random(2);
+  const Column x = generate(40, [&](std::size_t) { return 4 * random.uniform(); });
+  const Column y = generate(40, [&](std::size_t i) { return std::exp(x[i]) + random.uniform(); });
+  Surface surface(regression("y ~ a*exp(b*x)", "'odr'"), points(x, y));
+  surface.check({surface.pilot[0], surface.pilot[1]}, [&](const Column& at) {
+    double sum = 0;
+    for (std::size_t i = 0; i < x.size(); ++i)
+      sum += slow_distance([&](double t) { return at[0] * std::exp(at[1] * t); }, x[i], y[i]);
+    return sum;
+  });
+}
+
 TEST_CASE("odr finds the nearest point of a steep curve, and beside a pole") {
   check_strewn(
       "y ~ a*(exp(b*x) - 3)", {1e9, 0.5}, [](double x) { return 1e9 * (std::exp(x / 2) - 3); },

@@ -38,7 +38,10 @@ class Surface {
     Guess guess;
     Guesser(estimation_).guess(guess);
     estimation_.bind_criteria(guess.pilot);
+    pilot.assign(guess.pilot.theta.begin(), guess.pilot.theta.end());
   }
+
+  Column pilot;  // the fit by least squares, if the estimator asks for one
 
   Quadratic at(const Column& parameters, unsigned wanted = with_hessian) {
     Vector theta(parameters.begin(), parameters.end());

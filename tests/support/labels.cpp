@@ -20,4 +20,14 @@ TEST_CASE("letter case and a number's form count only in exact spelling") {
   CHECK(!same_label("failed", "running", Spelling::any));
 }
 
+TEST_CASE("each byte of a label counts, whatever its size") {
+  for (std::size_t size = 1; size <= 2 * ShortText::most_bytes; ++size) {
+    const std::string label(size, 'a');
+    CHECK(same_label(label, std::string(size, 'a'), Spelling::exact));
+    CHECK(!same_label(label, label + "a", Spelling::exact));
+    for (std::size_t at = 0; at < size; ++at)
+      CHECK(!same_label(label, std::string(label).replace(at, 1, 1, 'b'), Spelling::exact));
+  }
+}
+
 }  // namespace nestim

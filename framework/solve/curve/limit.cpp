@@ -4,6 +4,7 @@
 #include <nestim/model/blocks.hpp>
 #include <nestim/solve/curve/limit.hpp>
 #include <nestim/solve/curve/projection.hpp>
+#include <nestim/solve/trend.hpp>
 
 namespace nestim {
 namespace {
