@@ -37,6 +37,8 @@ void Seeds::add_start(const Vector& theta) {
   constexpr std::size_t most_starts = 24;
   constexpr double near_share = 0.3;
   const auto is_new = [&](const Vector& start) { return differ(theta, start, near_share); };
+  // The optimum's own branch may be the one that a trace has left.
+  if (starts.empty()) add(starts, solver_->conclusion().at.theta);
   if (starts.size() < most_starts && std::ranges::all_of(starts, is_new)) add(starts, theta);
 }
 

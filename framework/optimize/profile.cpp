@@ -53,7 +53,7 @@ std::optional<ProfilePoint> Profile::finish(const Space& space, const Vector& st
   constexpr double loosest_tolerance = 1e-4;
   if (stalled.pressure > contour_->rise ||
       (stalled.rounding > contour_->rise && stalled.value < contour_->base - contour_->rise))
-    return stalled;                  // it has fallen into a pole
+    return stalled;  // it has fallen into a pole
   if (is_hopeless(stalled)) return stalled;
   tolerance = std::min(tolerance, loosest_tolerance);
   const HeldSearch search = search_at(stalled.t, tolerance);
@@ -243,9 +243,9 @@ double Profile::shortened(const ProfilePoint& from, double direction, double len
       if (!contour_) continue;
       if (has_outgrown_scale(nesting_, space_, i, from.theta[i]))
         length = std::min(length, longest_move(std::log(std::abs(u))) * std::abs(u) / speed);
-      // Its effect may fade at 0, and a prediction that passes there lands on another branch.
+      // Its effect may fade at 0, and a prediction that gets there lands on another branch.
       else if (direction * from.tangent[i] * u < 0 && !nesting_.objective().is_linear(i))
-        length = std::min(length, space_[i].size_at(u) / speed);
+        length = std::min(length, space_[i].size_at(u) / 2 / speed);
       continue;
     }
     const double way = way_to_range_limit(space_[i], u, direction * from.tangent[i]);

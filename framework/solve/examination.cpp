@@ -302,6 +302,19 @@ class Examination {
     }
   }
 
+  // On the way to its edge, with the others held.
+  bool stays_level_alone(std::size_t i) {
+    constexpr double nearer = 8;        // in the logarithm
+    constexpr double plain_rise = 0.5;  // less may be left by others that have all but settled
+    if (!space_[i].is_logarithmic || estimation_.criterion().constraints()) return true;
+    Space wide = space_;
+    wide[i].widen();
+    Vector theta = here_.theta;
+    theta[i] = wide[i].nearest_at(wide[i].u_at(theta[i]) - nearer);
+    const double rise = estimation_.local().value(wide, theta) - here_.value;
+    return !(rise > plain_rise && rise < infinity);
+  }
+
   void declare_drift(std::size_t i, double direction, const Trend& trend) {
     const bool nears_zero = !space_[i].is_logarithmic && std::isinf(limit_of(i, direction)) &&
                             std::abs(trend.last[i]) < std::abs(here_.theta[i]);
@@ -314,12 +327,11 @@ class Examination {
       if (trend.drop > trends_.negligible() || nears_zero) return;
       const Optimality rest = estimation_.local().test(space_.holding({i}), here_.theta);
       if (!rest.is_minimum()) return;
-      // Where two must near their edges together, the limit depends on their ratio, and no
-      // estimates describe it.
       const auto keeps_pace = [&](const Finding& other) {
         return rest.is_certified && space_[other.coefficient].is_logarithmic;
       };
-      if (std::ranges::none_of(companions, keeps_pace)) {
+      // If others must go along, the limit depends on how they do, and no estimates describe it.
+      if (std::ranges::none_of(companions, keeps_pace) && stays_level_alone(i)) {
         diagnosis_.findings.push_back({Finding::Kind::at_edge, i, limit});
         declare_levels_beside(i, rest);
         return declare_optimum(rest);
