@@ -4,6 +4,11 @@
 
 namespace nestim {
 
+bool nears_fold(const ProfilePoint& first, const End& end) {
+  constexpr double share_left = 0.2;
+  return end.kind == End::Kind::crossing && end.last.curvature < share_left * first.curvature;
+}
+
 Seeds::Seeds(Solver& solver, const Region& region, const Contour& contour)
     : solver_(&solver), region_(&region) {
   constexpr std::size_t usual_points = 16;
@@ -145,12 +150,7 @@ void Seeds::note(Profile& profile, const End& end, double origin) {
         (end.kind == End::Kind::open || (point.t - origin) * (end.t - point.t) > 0))
       add(reached, point.theta);
   add(reached, end.last.theta);
-  if (end.kind == End::Kind::crossing) {
-    add(crossings, end.last.theta);
-    // A profile loses its curvature as it nears a fold, where another branch takes over.
-    constexpr double near_fold = 0.2;
-    is_multimodal |= end.last.curvature < near_fold * path.front().curvature;
-  }
+  if (end.kind == End::Kind::crossing) add(crossings, end.last.theta);
   if (!profile.left_aside().empty()) {
     add(reached, profile.left_aside().back().theta);
     add_start(profile.left_aside().back().theta);
@@ -169,6 +169,8 @@ void Seeds::note(Profile& profile, const End& end, double origin) {
           transform.is_logarithmic && transform.u_at(midway[i]) > remote)
         midway[i] = transform.nearest_at(remote / 3);
     add_start(midway);
+  } else if (nears_fold(path.front(), end)) {
+    add(starts, end.last.theta);
   } else if (path.size() > short_path ||
              differ(end.last.theta, solver_->conclusion().at.theta, far_share)) {
     add_start(end.last.theta);

@@ -7,6 +7,9 @@
 
 namespace nestim {
 
+// A profile loses its curvature as it nears a fold, where another branch takes over.
+bool nears_fold(const ProfilePoint& first, const End& end);
+
 class Seeds {
  public:
   // The solver's last sample must have an optimum. The region must outlive it.

@@ -59,7 +59,7 @@ def descend(model: Model, starts: Array, held: Array, at: Array, steps: int,
         around = model.evaluate(here + stencil(size)[0] @ (frame[live] * h[live, :, None]),
                                 held[live], at[live])[0]
         slope, hessian = derivatives(value[live], around, h[live])
-        is_clear = np.isfinite(hessian).all(axis=(1, 2))
+        is_clear = (abs(hessian) < 1e150).all(axis=(1, 2))  # LAPACK squares them
         slope[~is_clear], hessian[~is_clear] = 0, np.eye(size)
         curvature, turn = np.linalg.eigh(hessian)
         curvature = np.abs(curvature) + 1e-9

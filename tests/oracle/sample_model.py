@@ -196,6 +196,9 @@ class SampleModel(Model):
         return self.has_pole and self.base != "exponential" and self.coordinates(theta)[0] < -8
 
     def is_in_pole(self, theta: Array) -> bool:
+        if self.base == "wald" and self.has_pole and self.z is not None:
+            # A row whose own mean shrinks to its gap is a spike.
+            return bool(self.law(theta, self.z)[1][0].min() < 1e-2 * self.spread)
         return self.base in ("lognormal", "student") and self.is_near_pole(theta)
 
     def is_at_range_limit(self, theta: Array) -> bool:
