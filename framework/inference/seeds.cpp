@@ -6,7 +6,8 @@ namespace nestim {
 
 bool nears_fold(const ProfilePoint& first, const End& end) {
   constexpr double share_left = 0.2;
-  return end.kind == End::Kind::crossing && end.last.curvature < share_left * first.curvature;
+  return end.kind == End::Kind::crossing && end.last.is_curvature_exact &&
+         end.last.curvature < share_left * first.curvature;
 }
 
 Seeds::Seeds(Solver& solver, const Region& region, const Contour& contour)
