@@ -251,7 +251,7 @@ void IntervalSearch::restart_past_end(double direction) {
   // Under a sharper law than the optimum's, the rows can disagree on which of them are outliers.
   const bool is_sharper =
       has_outlier_modes_ && direction * (end->t - origin_) > sharper && direction < 0;
-  if (seeds_.is_multimodal || is_sharper || (first_ && nears_fold(*first_, *end)))
+  if (seeds_.is_multimodal || is_sharper || (first_ && seeds_.nears_fold(*first_, *end)))
     restart_from(seeds_.crossings, tried.crossings,
                  std::min(seeds_.crossings.size(), most_crossings));
   if (is_sharper && end->kind == End::Kind::crossing && !std::exchange(has_scattered_, true))

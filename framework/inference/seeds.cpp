@@ -4,14 +4,8 @@
 
 namespace nestim {
 
-bool nears_fold(const ProfilePoint& first, const End& end) {
-  constexpr double share_left = 0.2;
-  return end.kind == End::Kind::crossing && end.last.is_curvature_exact &&
-         end.last.curvature < share_left * first.curvature;
-}
-
 Seeds::Seeds(Solver& solver, const Region& region, const Contour& contour)
-    : solver_(&solver), region_(&region) {
+    : solver_(&solver), region_(&region), may_branch_(region.space.moving().size() > 2) {
   constexpr std::size_t usual_points = 16;
   reached.reserve(usual_points);
   crossings.reserve(usual_points / 2);
@@ -33,6 +27,15 @@ Seeds::Seeds(Solver& solver, const Region& region, const Contour& contour)
     explore_gaps(knot, contour);
 }
 
+// A profile loses its curvature as it nears a fold. So it does in any small sample, and towards a
+// pivot's limit.
+bool Seeds::nears_fold(const ProfilePoint& first, const End& end) const {
+  constexpr double share_left = 0.2;
+  return end.kind == End::Kind::crossing && end.last.is_curvature_exact &&
+         end.last.curvature < share_left * first.curvature && region_->pivots.empty() &&
+         may_branch_;
+}
+
 // Without the target of a derived quantity.
 void Seeds::add(std::vector<Vector>& list, const Vector& theta) const {
   if (region_->has_own_labelling(theta))
@@ -44,7 +47,7 @@ void Seeds::add_start(const Vector& theta) {
   constexpr double near_share = 0.3;
   const auto is_new = [&](const Vector& start) { return differ(theta, start, near_share); };
   // The optimum's own branch may be the one that a trace has left.
-  if (starts.empty()) add(starts, solver_->conclusion().at.theta);
+  if (starts.empty() && may_branch_) add(starts, solver_->conclusion().at.theta);
   if (starts.size() < most_starts && std::ranges::all_of(starts, is_new)) add(starts, theta);
 }
 

@@ -7,9 +7,6 @@
 
 namespace nestim {
 
-// A profile loses its curvature as it nears a fold, where another branch takes over.
-bool nears_fold(const ProfilePoint& first, const End& end);
-
 class Seeds {
  public:
   // The solver's last sample must have an optimum. The region must outlive it.
@@ -18,6 +15,8 @@ class Seeds {
   // Learns from the trace in `path`, whose optimum is at the t of `origin`.
   void note(Profile& profile, const End& end, double origin);
 
+  // Whether another branch may take over near the end of a trace that began at `first`.
+  bool nears_fold(const ProfilePoint& first, const End& end) const;
   // Keeps the trace's lowest point if it is below the optimum. True if it may be on the way to a
   // pole.
   bool note_lowest();
@@ -52,6 +51,7 @@ class Seeds {
 
   Solver* solver_;
   const Region* region_;
+  bool may_branch_;  // with one other variable alone, a profile seldom does
   bool is_lower_collapsed_ = false;
   std::uint64_t draws_ = 0;
 };

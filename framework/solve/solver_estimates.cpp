@@ -21,7 +21,8 @@ void Solver::follow_to_edges() {
     const auto point = estimation().local().nesting().profile(
         space.holding(stuck), theta, i, space[i].u_at(theta[i]), close_effort);
     for (std::size_t j = 0; point && point->has_converged() && j < theta.size(); ++j)
-      if (j != i && std::abs(point->tangent[j]) < small_move * space[j].size_at(space[j].u_at(theta[j])))
+      if (j != i &&
+          std::abs(point->tangent[j]) < small_move * space[j].size_at(space[j].u_at(theta[j])))
         estimates_[j] -= space[j].slope_at(theta[j]) * point->tangent[j];
   }
 }
