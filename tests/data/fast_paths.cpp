@@ -66,8 +66,8 @@ TEST_CASE("labels are numbered by first appearance, however many there are") {
 TEST_CASE("a row that is taken as plain is split as any other would be") {
   const std::vector<std::string> plain{
       "1", "-0.25", "", "speed", "\"word\"", "\"\"", std::string(70, 'x')};
-  const std::vector<std::string> odd{" 1", "a b",    "\"a,b\"", "\"a\"\"b\"", "\"a\"b", "a\"",
-                                     "#",  "\u00A0", "\t",      "\"a\nb\"",   "1,2",    "\n"};
+  const std::vector<std::string> odd{" 1", "a b",    "\"a,b\"", R"("a""b")", "\"a\"b", "a\"",
+                                     "#",  "\u00A0", "\t",      "\"a\nb\"",  "1,2",    "\n"};
   const std::array line_ends{"\n", "\r\n", "\r"};
   std::mt19937 random(3);
   for (const std::size_t width : {1, 2, 7}) {
