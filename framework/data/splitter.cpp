@@ -82,7 +82,7 @@ bool Splitter::next(Record& record) {
 }
 
 std::size_t Splitter::take_plain(std::span<Record> batch, std::size_t width) {
-  if (separator_ == ' ') return 0;
+  if (separator_ == ' ' || separator_ == '#') return 0;  // they also pad, or begin a comment
   const std::size_t first_line = line_;
   for (Record& record : batch) {
     const char* const end =
