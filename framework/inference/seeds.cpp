@@ -27,8 +27,8 @@ Seeds::Seeds(Solver& solver, const Region& region, const Contour& contour)
     explore_gaps(knot, contour);
 }
 
-// A profile loses its curvature as it nears a fold. So it does in any small sample, and towards a
-// pivot's limit.
+// A profile loses its curvature as it nears a fold. Towards a pivot's limit it does so without one,
+// so models with a pivot are left out.
 bool Seeds::nears_fold(const ProfilePoint& first, const End& end) const {
   constexpr double share_left = 0.2;
   return end.kind == End::Kind::crossing && end.last.is_curvature_exact &&

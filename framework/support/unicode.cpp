@@ -1,7 +1,5 @@
 #include <algorithm>
-#include <cstdint>
 #include <cstdlib>
-#include <cstring>
 #include <memory>
 #include <new>
 #include <optional>
@@ -28,7 +26,6 @@ std::optional<std::string> composed(std::string_view bytes) {
 
 }  // namespace
 
-// Eight bytes at a time: taking 1 from a NUL sets its high bit.
 bool is_ascii_text(std::string_view bytes) {
   const auto is_ascii = [](std::string_view part) {
     unsigned char most = 0;  // less 1, which makes NUL the greatest
